@@ -1,0 +1,79 @@
+package sdk
+
+import (
+	"context"
+
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+// Approximation trains one Gaussian process for each output.
+type Approximation interface {
+	Component
+	Fit(ctx context.Context, req FitRequest) (FitResponse, error)
+}
+
+// Posterior is what every approximation returns and every simulator takes.
+//
+// With L = chol(K(Z,Z) + Jitter·I) and a(z) = L⁻¹k(Z,z), the inducing values are u = L·v, where
+// v ~ N(Mean, S) and S = Root·Rootᵀ. A prediction has mean aᵀMean and variance k(z,z) − aᵀa + aᵀSa.
+type Posterior struct {
+	Params   []float64 // of the kernel expression
+	Jitter   float64
+	Noise    float64       // variance of an observation about the latent value
+	Inducing linalg.Matrix // Z: inducing × dim
+	Mean     []float64
+	Root     linalg.Matrix // inducing × inducing, lower triangular
+}
+
+// FitRequest is a training job on scaled data.
+type FitRequest struct {
+	Job
+	Kernel   KernelExpr
+	Layout   Layout
+	Segments []linalg.Matrix
+	Params   []Hyper // one for each value in the kernel's parameter vector
+	Noise    Hyper
+	Jitter   float64 // an approximation may raise it where a factorisation fails
+	Inducing int     // the most inducing inputs to use
+
+	// Start, if not empty, holds a posterior for each output from which to go on. Each part that is
+	// set (Params, Noise, Inducing, Mean with Root) replaces the approximation's own start.
+	Start []Posterior
+	// Hold keeps the parameters, the noise and the inducing inputs at their start, so that only q(v)
+	// is fitted.
+	Hold bool
+	// WantGradient asks for [Fitted.Gradient].
+	WantGradient bool
+}
+
+// FitResponse holds the result for each output.
+type FitResponse struct {
+	Outputs []Fitted
+}
+
+// Fitted is the result of training for one output.
+type Fitted struct {
+	Posterior  Posterior
+	Objective  float64 // on all rows; higher is better
+	Iterations int
+	Stop       Stop
+	Gradient   Gradient
+}
+
+// Gradient is that of the objective on all rows, with respect to plain values.
+type Gradient struct {
+	Params   []float64
+	Noise    float64
+	Inducing linalg.Matrix // no rows where the inducing inputs are the data
+}
+
+// Stop is the reason that training ended.
+type Stop string
+
+// The reasons that training ends.
+const (
+	StopHeld       Stop = "nothing to train"
+	StopConverged  Stop = "converged"
+	StopIterations Stop = "iteration limit"
+	StopStalled    Stop = "no further progress"
+)

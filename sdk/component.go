@@ -1,0 +1,86 @@
+package sdk
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpx/gpx/sdk/wire"
+)
+
+// Version is the release of gpx, of its SDK and of the shipped plugins.
+const Version = "0.1.0"
+
+// Kind names one of the four interfaces.
+type Kind string
+
+// The kinds of component.
+const (
+	KindKernel        Kind = "kernel"
+	KindApproximation Kind = "approximation"
+	KindSimulator     Kind = "simulator"
+	KindSeries        Kind = "series"
+)
+
+// Capability is something optional that a component offers, or needs of its kernel.
+type Capability string
+
+// The capabilities that the host and the SDK act on.
+const (
+	// Features marks a kernel whose covariances implement [Featurer].
+	Features Capability = "features"
+	// Periodic marks a kernel that repeats exactly, with a parameter in the role [RolePeriod].
+	Periodic Capability = "periodic"
+	// Moments marks a simulator that gives a mean and a variance instead of samples.
+	Moments Capability = "moments"
+)
+
+// Component is the part common to all four interfaces.
+type Component interface {
+	Describe() Info
+}
+
+// Info is how a component presents itself.
+type Info struct {
+	Name       string       `json:"name"`
+	Kind       Kind         `json:"kind"` // set by Serve
+	Version    string       `json:"version"`
+	Help       string       `json:"help"`
+	Options    []Option     `json:"options,omitempty"`
+	Parameters []Parameter  `json:"parameters,omitempty"` // kernels only
+	Offers     []Capability `json:"offers,omitempty"`
+	Needs      []Capability `json:"needs,omitempty"` // of the kernel
+}
+
+// Has reports whether the component offers c.
+func (i Info) Has(c Capability) bool { return slices.Contains(i.Offers, c) }
+
+// Job holds what every long call is told.
+type Job struct {
+	Options Options
+	Seed    uint64
+	Workers int   // at least 1; results must not depend on it
+	Memory  int64 // bytes that the call may hold at once; 0 sets no limit
+}
+
+// Sizer is implemented by an approximation or simulator whose memory can outgrow a machine.
+// The host asks before the work starts, and refuses a job that cannot fit.
+type Sizer interface {
+	// Size returns the fewest bytes in which the job can run.
+	Size(ctx context.Context, req SizeRequest) (int64, error)
+}
+
+// SizeRequest gives the dimensions of a job. Fields that do not apply are 0.
+type SizeRequest struct {
+	Job
+	Rows     int // regressor rows to fit
+	Steps    int // in the longest run
+	Inducing int
+	Dim      int
+	Outputs  int
+}
+
+// Progress says how far a stage of a long call has come.
+type Progress = wire.Progress
+
+// Report passes progress on to whoever made the call. It is safe for concurrent use.
+func Report(ctx context.Context, p Progress) { wire.Report(ctx, p) }

@@ -1,0 +1,23 @@
+//go:build !linux
+
+package doorbell
+
+import "os"
+
+const anyCPU = -1
+
+// newFile returns a private file that is already unlinked.
+func newFile() (*os.File, error) {
+	file, err := os.CreateTemp("", "gpx-slot")
+	if err != nil {
+		return nil, err
+	}
+	return file, os.Remove(file.Name())
+}
+
+// Pin does nothing here: only Linux lets a thread choose its CPU.
+func Pin(_, _ int) (release func()) { return func() {} }
+
+func pinnedCPU() int32 { return anyCPU }
+
+func runOn(int32) {}

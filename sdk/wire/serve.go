@@ -1,0 +1,117 @@
+package wire
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+)
+
+// Protocol changes only when an older plugin could no longer work with a newer host.
+const Protocol = 1
+
+// The environment through which the host and a plugin meet.
+const (
+	EnvLogLevel = "GPX_LOG_LEVEL"
+	EnvAttach   = "GPX_ATTACH"
+)
+
+// lifeline is the descriptor of the pipe that a plugin inherits. It ends when the host does.
+const lifeline = 3
+
+// Handshake is what go-plugin checks before any call.
+var Handshake = plugin.HandshakeConfig{ProtocolVersion: Protocol, MagicCookieKey: "GPX_PLUGIN", MagicCookieValue: "gaussian-process"}
+
+// Plugins returns go-plugin's view of a plugin that serves these routes. The host passes none.
+func Plugins(routes ...Route) plugin.PluginSet {
+	return plugin.PluginSet{service: &adapter{routes: routes}}
+}
+
+type adapter struct {
+	plugin.NetRPCUnsupportedPlugin
+	routes []Route
+}
+
+func (a *adapter) GRPCServer(_ *plugin.GRPCBroker, s *grpc.Server) error {
+	s.RegisterService(&grpc.ServiceDesc{ServiceName: service, Streams: a.routes}, nil)
+	return nil
+}
+
+func (a *adapter) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
+	return conn, nil
+}
+
+// NewSocketDir names, but does not make, a folder for one plugin's sockets. The plugin makes it, so
+// that it never exists without a process that will remove it.
+func NewSocketDir() string {
+	base := os.TempDir()
+	if len(base) > 64 || !filepath.IsAbs(base) { // A socket's whole path must fit in 104 bytes.
+		base = "/tmp"
+	}
+	return filepath.Join(base, "gpx-"+rand.Text()[:12])
+}
+
+// Serve answers calls until the host is done or gone. It first calls listen with a private folder.
+// With debug, it prints how a host can attach, and serves until it is interrupted.
+func Serve(debug bool, routes []Route, listen func(dir string) error) error {
+	dir := os.Getenv(plugin.EnvUnixSocketDir)
+	if debug {
+		dir = NewSocketDir()
+		if err := os.Setenv(plugin.EnvUnixSocketDir, dir); err != nil {
+			return err
+		}
+	} else if os.Getenv(Handshake.MagicCookieKey) != Handshake.MagicCookieValue {
+		return errors.New("this is a gpx plugin, which gpx starts itself; see 'gpx plugin list', or pass --debug")
+	}
+	// A write to the dead host's pipes must not end the process before it has cleaned up.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	defer stop()
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
+	defer removeAll(dir)
+	if err := listen(dir); err != nil {
+		return err
+	}
+	hclog.SetDefault(hclog.New(&hclog.LoggerOptions{Level: hclog.LevelFromString(os.Getenv(EnvLogLevel)), Output: os.Stderr, JSONFormat: !debug}))
+	config := &plugin.ServeConfig{HandshakeConfig: Handshake, Plugins: Plugins(routes...), GRPCServer: plugin.DefaultGRPCServer, Logger: hclog.L()}
+	if debug {
+		announce(config)
+	} else {
+		go func() {
+			_, _ = io.Copy(io.Discard, os.NewFile(lifeline, "lifeline"))
+			stop()
+		}()
+	}
+	go func() {
+		plugin.Serve(config)
+		stop()
+	}()
+	<-ctx.Done()
+	return nil
+}
+
+// removeAll tries twice, since go-plugin may be creating its socket during the first attempt.
+func removeAll(dir string) {
+	if os.RemoveAll(dir) != nil {
+		_ = os.RemoveAll(dir)
+	}
+}
+
+func announce(config *plugin.ServeConfig) {
+	ready := make(chan *plugin.ReattachConfig)
+	config.Test = &plugin.ServeTestConfig{ReattachConfigCh: ready}
+	go func() {
+		fmt.Printf("Waiting for gpx. In another terminal, run it after:\n\n\texport %s='%s'\n\n", EnvAttach, (<-ready).Addr)
+	}()
+}
