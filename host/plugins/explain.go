@@ -1,0 +1,76 @@
+package plugins
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/status"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/wire"
+)
+
+// Fault is a failure that a plugin caused or reported.
+type Fault struct {
+	Component sdk.Info
+	Plugin    string // the program's name
+	Cause     string
+	Crashed   bool // the process is gone, so that going on with the same connection is pointless
+	log       string
+}
+
+func (f *Fault) Error() string {
+	return fmt.Sprintf("%s %q (plugin %s %s): %s%s", f.Component.Kind, f.Component.Name, f.Plugin, f.Component.Version, f.Cause, f.log)
+}
+
+// Explain turns the error of a call to a component, or of an evaluation of kernels in this process,
+// into a [Fault] of the plugin to blame. An error of the host's own passes through, and so does nil.
+func (s *Session) Explain(ctx context.Context, called sdk.Info, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	kernel, cause := "", err.Error()
+	_, broken := status.FromError(err)
+	broken = broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+	if failure, ok := errors.AsType[*wire.Failure](err); ok {
+		kernel = failure.Kernel
+	} else if failure, ok := errors.AsType[*wire.KernelError](err); ok {
+		kernel = failure.Name
+	} else if !broken {
+		return err
+	}
+	if info, _, ok := s.lookup(sdk.KindKernel, kernel); ok {
+		called, cause = info, strings.Replace(cause, fmt.Sprintf("kernel %q: ", kernel), "", 1)
+		broken = strings.Contains(cause, "stopped answering")
+	}
+	return s.fault(called, cause, broken)
+}
+
+// Blame reports that a component returned something that breaks its contract.
+func (s *Session) Blame(component sdk.Info, cause error) error {
+	return s.fault(component, cause.Error(), false)
+}
+
+func (s *Session) fault(component sdk.Info, cause string, broken bool) *Fault {
+	_, file, _ := s.lookup(component.Kind, component.Name)
+	f := &Fault{Component: component, Plugin: file.Name(), Cause: cause}
+	s.mu.Lock()
+	p := s.running[file.Path]
+	s.mu.Unlock()
+	if p != nil {
+		if broken && p.awaitExit() {
+			f.Cause, f.Crashed = fmt.Sprintf("it died in mid-call (%s)", p.exitState()), true
+		} else {
+			time.Sleep(20 * time.Millisecond) // Its last log lines travel apart from its reply.
+		}
+		f.log = p.log.String()
+	}
+	return f
+}

@@ -1,0 +1,176 @@
+package plugins
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/wire"
+)
+
+const (
+	startLimit = 5 * time.Second // to answer the handshake and describe itself
+	exitLimit  = time.Second     // for a dying process to be seen dead
+)
+
+// process is a running plugin.
+type process struct {
+	file        File
+	client      *plugin.Client
+	conn        wire.Conn
+	description sdk.Description
+	log         *logTail
+
+	cmd     *exec.Cmd // nil if attached
+	release func()    // ends the process and removes its sockets
+}
+
+// start runs a plugin. Its errors are predicates about the file: "did not answer …".
+// ctx bounds only the start.
+func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
+	if err := file.checkPin(); err != nil {
+		return nil, err
+	}
+	p := &process{file: file, log: &logTail{forward: log.Named(file.Name())}, release: func() {}}
+	config := &plugin.ClientConfig{
+		HandshakeConfig: wire.Handshake, Plugins: wire.Plugins(), AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		Logger: hclog.NewNullLogger(), Stderr: p.log.writer(), SyncStdout: p.log.writer(), SyncStderr: p.log.writer(),
+		SkipHostEnv: true,
+	}
+	if file.attached {
+		config.Reattach = &plugin.ReattachConfig{
+			Protocol: plugin.ProtocolGRPC, ProtocolVersion: wire.Protocol, Test: true,
+			Addr: &net.UnixAddr{Name: file.Path, Net: "unix"}, Pid: os.Getpid(),
+		}
+	} else {
+		inherited, err := p.prepare(log.GetLevel())
+		if err != nil {
+			return nil, fmt.Errorf("could not be started: %w", err)
+		}
+		defer inherited.Close()
+		config.Cmd = p.cmd
+	}
+	p.client = plugin.NewClient(config)
+
+	limited, cancel := context.WithTimeout(ctx, startLimit)
+	defer cancel()
+	keep := context.AfterFunc(limited, p.release)
+	err := p.connect(limited)
+	if keep() && err == nil {
+		return p, nil
+	}
+	if err != nil && strings.Contains(err.Error(), "Failed to read any lines") {
+		p.awaitExit()
+	}
+	p.stop()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case limited.Err() != nil:
+		return nil, fmt.Errorf("did not answer the handshake within %v%s", startLimit, p.log)
+	}
+	return nil, fmt.Errorf("%s%s", p.startFailure(err), p.log)
+}
+
+// prepare builds the command. The plugin watches the returned pipe, and exits when it ends, which
+// covers a host that is killed. In a group of its own, it outlives a signal to the host's group for
+// long enough to remove its sockets.
+func (p *process) prepare(level hclog.Level) (inherited *os.File, err error) {
+	inherited, lifeline, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	life, kill := context.WithCancel(context.Background())
+	dir := wire.NewSocketDir()
+	if level == hclog.NoLevel || level > hclog.Info {
+		level = hclog.Info // The last lines explain a failure, even where none is shown as it comes.
+	}
+	p.cmd = exec.CommandContext(life, p.file.Path)
+	p.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+dir, wire.EnvLogLevel+"="+level.String())
+	p.cmd.ExtraFiles = []*os.File{inherited}
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.cmd.Cancel = func() error { return syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
+	p.release = func() {
+		_ = os.RemoveAll(dir)
+		kill()
+		_ = lifeline.Close()
+	}
+	return inherited, nil
+}
+
+func (p *process) connect(ctx context.Context) error {
+	protocol, err := p.client.Client()
+	if err != nil {
+		return err
+	}
+	p.conn = protocol.(*plugin.GRPCClient).Conn
+	p.description, err = sdk.DescribePlugin(ctx, p.conn)
+	return err
+}
+
+func (p *process) stop() {
+	p.release()
+	stopped := make(chan struct{})
+	go func() {
+		p.client.Kill() // It waits for the output pipes, which a stray grandchild could hold open.
+		close(stopped)
+	}()
+	select {
+	case <-stopped:
+	case <-time.After(exitLimit):
+	}
+	p.release()
+}
+
+// awaitExit reports whether the process ends soon.
+func (p *process) awaitExit() bool {
+	for deadline := time.Now().Add(exitLimit); !p.client.Exited(); time.Sleep(2 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+// exitState words how the process ended.
+func (p *process) exitState() string {
+	if p.cmd == nil || !p.client.Exited() || p.cmd.ProcessState == nil {
+		return "connection closed"
+	}
+	return p.cmd.ProcessState.String()
+}
+
+var (
+	otherProtocol = regexp.MustCompile(`Plugin version: (\d+), Client versions`)
+	strayOutput   = regexp.MustCompile(`^Unrecognized remote plugin message: (.*)`)
+)
+
+// startFailure rewords go-plugin's errors, which are untyped and run to many lines.
+func (p *process) startFailure(err error) string {
+	if failure, ok := errors.AsType[*os.PathError](err); ok {
+		return "could not be started: " + failure.Err.Error()
+	}
+	text := err.Error()
+	if m := otherProtocol.FindStringSubmatch(text); m != nil {
+		return fmt.Sprintf("speaks protocol version %s, and this gpx speaks %d; rebuild it with this release's SDK", m[1], wire.Protocol)
+	}
+	if strings.Contains(text, "Failed to read any lines") || strings.Contains(text, "exited before") {
+		return fmt.Sprintf("ended before the handshake (%s)", p.exitState())
+	}
+	if m := strayOutput.FindStringSubmatch(text); m != nil {
+		return fmt.Sprintf("printed %.80q before the handshake; a plugin must log to standard error", m[1])
+	}
+	first, _, _ := strings.Cut(text, "\n")
+	return "failed the handshake: " + first
+}
