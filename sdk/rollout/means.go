@@ -1,0 +1,111 @@
+package rollout
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// Path is the course of a model that is fed its own means, at the reported steps.
+type Path struct {
+	Points linalg.Matrix // steps × dim; finite even where a run has diverged
+	Means  linalg.Matrix // outputs × steps; +Inf where a run has diverged
+}
+
+// follower is what the workers of one call to FollowMeans share.
+type follower struct {
+	sdk.SimulateRequest
+	Path
+	models    models
+	weights   [][]float64 // L⁻ᵀμ for each output
+	positions []int
+	meter     meter
+}
+
+// FollowMeans feeds back each step's mean, k(z, Z)·L⁻ᵀμ, and no noise. Runs go side by side, so that
+// one call to the kernel serves many.
+func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err error) {
+	if err := check(req); err != nil {
+		return path, err
+	}
+	// Longest first: runs of like length share a batch, and those still going are its first lanes.
+	order := make([]int, len(req.Runs))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return req.Runs[b].Steps - req.Runs[a].Steps })
+	workers := max(min(req.Workers, len(order)), 1)
+	batches := slices.Collect(slices.Chunk(order, max(min(ceilDiv(len(order), workers), mostLanes), 1)))
+
+	f := &follower{SimulateRequest: req, positions: positions(req.Runs)}
+	f.Points, f.Means = linalg.New(req.Reported(), req.Layout.Dim()), linalg.New(req.Layout.Outputs, req.Reported())
+	f.meter.total = totalSteps(req.Runs)
+	if f.models, err = openModels(ctx, req, workers); err != nil {
+		return path, err
+	}
+	defer f.models.close()
+	for _, m := range f.models {
+		f.weights = append(f.weights, m.Weights(m.Mean))
+	}
+	return f.Path, each(ctx, workers, len(batches), func(ctx context.Context, worker, i int) error {
+		return f.follow(ctx, worker, batches[i])
+	})
+}
+
+func (f *follower) follow(ctx context.Context, worker int, runs []int) error {
+	l := newLanes(f.SimulateRequest, len(runs))
+	for lane, i := range runs {
+		l.start(lane, f.Runs[i])
+	}
+	for step := 0; step < l.runs[0].Steps; step++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		for l.runs[len(runs)-1].Steps <= step {
+			runs = runs[:len(runs)-1]
+		}
+		if err := f.predict(l, worker, step, len(runs)); err != nil {
+			return err
+		}
+		for lane, i := range runs {
+			l.settle(lane, step)
+			if skip := l.runs[lane].Skip; step >= skip {
+				f.record(l, lane, f.positions[i]+step-skip)
+			}
+		}
+		f.meter.add(ctx, len(runs))
+	}
+	return nil
+}
+
+// predict sets the values of the first count lanes.
+func (f *follower) predict(l *lanes, worker, step, count int) error {
+	if !slices.Contains(l.alive[:count], true) {
+		return nil
+	}
+	for lane := range count {
+		l.load(lane, step)
+	}
+	for output, m := range f.models {
+		k, err := m.pool[worker].Block(l.points.RowRange(0, count), m.Inducing)
+		if err != nil {
+			return err
+		}
+		for lane := range count {
+			l.values.Set(output, lane, vec.Dot(k.Row(lane), f.weights[output]))
+		}
+	}
+	return nil
+}
+
+func (f *follower) record(l *lanes, lane, position int) {
+	if l.alive[lane] {
+		copy(f.Points.Row(position), l.points.Row(lane))
+	}
+	for output := range f.models {
+		f.Means.Set(output, position, l.values.At(output, lane))
+	}
+}
