@@ -22,6 +22,7 @@ const (
 	TypeInt    OptionType = "integer"
 	TypeBool   OptionType = "boolean"
 	TypeChoice OptionType = "choice"
+	TypeSpan   OptionType = "span"
 )
 
 // Option declares a setting that is not trained. Make one with [Float], [Int], [Bool] or [Choice],
@@ -33,12 +34,13 @@ type Option struct {
 	Default Value      `json:"default"`
 	Min     float64    `json:"min,omitempty"`
 	Max     float64    `json:"max,omitempty"`
-	Choices []string   `json:"choices,omitempty"`
+	Choices []string   `json:"choices,omitempty"` // for another type, words that may stand for a value
 }
 
-// Value is the value of an option: Text for a choice, else Number.
+// Value is the value of an option: Text for a word, else Number. A span ends at Number + Extent.
 type Value struct {
 	Number float64 `json:"number,omitempty"`
+	Extent float64 `json:"extent,omitempty"`
 	Text   string  `json:"text,omitempty"`
 }
 
@@ -68,6 +70,9 @@ func (o Option) Parse(text string) (Setting, error) {
 		}
 		return BoolOption{o}.Set(on), nil
 	}
+	if o.Type == TypeSpan || len(o.Choices) > 0 {
+		return o.parseMixed(text)
+	}
 	v, err := strconv.ParseFloat(text, 64)
 	switch {
 	case err != nil || math.IsNaN(v) || math.IsInf(v, 0):
@@ -84,12 +89,14 @@ func (o Option) Parse(text string) (Setting, error) {
 
 // Format writes a value so that Parse reads it back.
 func (o Option) Format(v Value) string {
-	switch o.Type {
-	case TypeChoice:
+	switch {
+	case v.Text != "":
 		return v.Text
-	case TypeBool:
+	case v.Extent > 0:
+		return fmt.Sprintf("%.0f:%.0f", v.Number, v.Number+v.Extent)
+	case o.Type == TypeBool:
 		return strconv.FormatBool(v.Number != 0)
-	case TypeInt:
+	case o.Type == TypeInt || o.Type == TypeSpan:
 		return strconv.FormatFloat(v.Number, 'f', -1, 64)
 	}
 	return strconv.FormatFloat(v.Number, 'g', -1, 64)

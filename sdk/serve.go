@@ -30,7 +30,7 @@ func serve(components []Component) error {
 		}
 		s.description.Components = append(s.description.Components, info)
 	}
-	return wire.Serve(slices.Contains(os.Args[1:], "--debug"), s.routes(), func(dir string) error {
+	return wire.Serve(slices.Contains(os.Args[1:], "--debug"), append(s.routes(), s.seriesRoutes()...), func(dir string) error {
 		s.description.Address = filepath.Join(dir, "blocks")
 		return doorbell.Listen(s.description.Address, s.newKernelHandler)
 	})
@@ -46,6 +46,8 @@ func Describe(c Component) (Info, error) {
 		info.Kind = KindApproximation
 	case Simulator:
 		info.Kind = KindSimulator
+	case SeriesModel:
+		info.Kind, info.Offers = KindSeries, seriesOffers(c, info.Offers)
 	default:
 		return info, fmt.Errorf("%q (%T) implements none of the four interfaces", info.Name, c)
 	}

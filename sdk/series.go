@@ -1,0 +1,155 @@
+package sdk
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+// SeriesModel learns one evenly spaced series and forecasts it. A series is in the data's units,
+// NaN marks a gap, and time counts points from the first of the training series.
+//
+// A model may also implement [SeriesPredictor], [SeriesSampler] and [SeriesBootstrapper].
+type SeriesModel interface {
+	Component
+	FitSeries(ctx context.Context, req SeriesFitRequest) (SeriesFit, error)
+	// Forecast gives, for each origin, the points from it onwards given only the points before it.
+	Forecast(ctx context.Context, req ForecastRequest) (Forecasts, error)
+}
+
+// SeriesPredictor has a faster way to one-step predictions than a forecast from every point.
+type SeriesPredictor interface {
+	// Predict gives one row, with each point of the history given the points before it.
+	Predict(ctx context.Context, req SeriesRequest) (Forecasts, error)
+}
+
+// SeriesSampler draws sample paths.
+type SeriesSampler interface {
+	// Sample returns Count × Steps values. A path depends only on the seed and its index.
+	Sample(ctx context.Context, req SampleRequest) (linalg.Matrix, error)
+}
+
+// SeriesBootstrapper says how uncertain its estimates are.
+type SeriesBootstrapper interface {
+	// Bootstrap returns the replicates of each estimated quantity in the state.
+	Bootstrap(ctx context.Context, req BootstrapRequest) ([]Replicates, error)
+}
+
+// The capabilities of a series model. [Describe] sets them from the interfaces it implements.
+const (
+	Predicts   Capability = "predict"
+	Samples    Capability = "sample"
+	Bootstraps Capability = "bootstrap"
+)
+
+// SeriesFitRequest is a training job.
+type SeriesFitRequest struct {
+	Job
+	Series []float64
+	Kernel KernelExpr // over one regressor; it has no terms if the user named none
+	Params []Hyper    // one for each value in the kernel's parameter vector
+}
+
+// SeriesFit is a fitted model. The host stores it, and hands it back with every later call.
+type SeriesFit struct {
+	State State
+	// Period is the length of the cycle in points, or 0 if there is none. The host uses it for the
+	// seasonal baseline, and leaves the first cycle out of in-sample scores.
+	Period int
+	// KernelParams is the fitted parameter vector of the kernel, if there is one. With it the host
+	// checks, on loading the model, that the kernel still computes the same values.
+	KernelParams []float64
+	// Criterion is what a search for the period compared, if there was one.
+	Criterion Criterion
+	Notes     []string // sentences that the user should read
+}
+
+// State is all that a model has learnt.
+type State []Quantity
+
+// Quantity is a named number, array or word. Its values are finite.
+type Quantity struct {
+	Name   string
+	Help   string // a few words. The user sees only the quantities that have them.
+	Values []float64
+	Array  bool   // even when it has one value
+	Text   string // for a word, which has no values
+}
+
+// Scalar returns a quantity that holds one number.
+func Scalar(name string, value float64, help string) Quantity {
+	return Quantity{Name: name, Help: help, Values: []float64{value}}
+}
+
+// Array returns a quantity that holds numbers.
+func Array(name string, values []float64, help string) Quantity {
+	return Quantity{Name: name, Help: help, Values: values, Array: true}
+}
+
+// Word returns a quantity that holds text, such as the name of a choice made.
+func Word(name, text, help string) Quantity { return Quantity{Name: name, Help: help, Text: text} }
+
+// Array returns the values of the named quantity, or none if it is absent.
+func (s State) Array(name string) []float64 {
+	if i := slices.IndexFunc(s, func(q Quantity) bool { return q.Name == name }); i >= 0 {
+		return s[i].Values
+	}
+	return nil
+}
+
+// Scalar returns the value of the named quantity, or 0 if it is absent.
+func (s State) Scalar(name string) float64 {
+	if values := s.Array(name); len(values) > 0 {
+		return values[0]
+	}
+	return 0
+}
+
+// Criterion scores candidate periods. Lower is better.
+type Criterion struct {
+	Name     string    `json:"name"`
+	Periods  []int     `json:"periods"`
+	Values   []float64 `json:"values"`
+	NoPeriod float64   `json:"no_period"` // the value that a period must beat
+}
+
+// SeriesRequest applies a fitted model to a history, which need not be its training series.
+type SeriesRequest struct {
+	Job
+	Fit     SeriesFit
+	Kernel  KernelExpr // as in the training job
+	History []float64
+	Start   int // the time of History[0]; it may be negative
+}
+
+// ForecastRequest asks for Horizon ≥ 1 points from each origin.
+type ForecastRequest struct {
+	SeriesRequest
+	Origins []int // rising indices into History, from 0 to its length
+	Horizon int
+}
+
+// Forecasts holds Gaussian predictions of observations, origins × horizon.
+type Forecasts struct {
+	Mean, Variance linalg.Matrix
+}
+
+// SampleRequest asks for paths that continue the history, or that start afresh if it is empty.
+type SampleRequest struct {
+	SeriesRequest
+	Steps, Count int
+}
+
+// BootstrapRequest repeats a training job, with its result.
+type BootstrapRequest struct {
+	SeriesFitRequest
+	Fit   SeriesFit
+	Count int
+}
+
+// Replicates holds the bootstrap estimates of one quantity.
+type Replicates struct {
+	Name   string
+	Values linalg.Matrix // Count × the quantity's length
+}
