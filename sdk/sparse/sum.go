@@ -1,0 +1,90 @@
+package sparse
+
+import (
+	"context"
+	"math"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/kernel"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/train"
+)
+
+// Pass says what to sum. The noise of the rows is Λ = At.Noise·I, unless Corrected.
+type Pass struct {
+	At        sdk.Posterior
+	Data      train.Data
+	Want      train.Want // of the Pullback that may follow
+	Corrected bool       // adds diag(K − AAᵀ) to Λ
+}
+
+// Sums are all that an objective needs to know of the rows.
+type Sums struct {
+	At          sdk.Posterior // that of the pass, with the jitter that was needed
+	Rows        float64
+	P           linalg.Matrix // AᵀΛ⁻¹A, lower triangle
+	B           []float64     // AᵀΛ⁻¹y
+	YY          float64       // yᵀΛ⁻¹y
+	LogNoise    float64       // log det Λ
+	Unexplained float64       // tr(K − AAᵀ)
+}
+
+// LogMarginal returns log N(y; 0, AAᵀ + Λ), given the q that conditions on these sums.
+func (s Sums) LogMarginal(q Q) float64 {
+	logDet := s.LogNoise - q.LogDet()
+	return -(s.Rows*math.Log(2*math.Pi) + logDet + s.YY - vec.Dot(s.B, q.Mean)) / 2
+}
+
+// Sum makes the first pass over the rows, at a cost of 2m² flops each for m inducing inputs.
+func (s *Sweep) Sum(ctx context.Context, p Pass) (Sums, error) {
+	if err := s.begin(p); err != nil {
+		return Sums{}, err
+	}
+	m := p.At.Inducing.Rows
+	for i := range s.workers {
+		s.workers[i].sums, s.workers[i].squared = Sums{B: make([]float64, m)}, false
+	}
+	total := Sums{At: s.pass.At, Rows: float64(len(p.Data.Y)), B: make([]float64, m)}
+	var err error
+	total.P, err = s.each(ctx, s.sumChunk, func(w *worker) {
+		vec.Add(total.B, total.B, w.sums.B)
+		total.YY += w.sums.YY
+		total.LogNoise += w.sums.LogNoise
+		total.Unexplained += w.sums.Unexplained
+		clear(w.sums.B)
+		w.sums = Sums{B: w.sums.B}
+	})
+	return total, err
+}
+
+func (s *Sweep) sumChunk(w *worker, from, to int) error {
+	at, y := s.pass.At, s.pass.Data.Y[from:to]
+	k, err := w.kernel.Evaluate(kernel.Query{X: s.pass.Data.X.RowRange(from, to), Z: at.Inducing, Diagonal: true})
+	if err != nil {
+		return err
+	}
+	a, unexplained := s.rowsOfA(w, from, to), s.unexplained[from:to]
+	s.prior.Whiten(a, k.Block)
+	for i := range a.Rows {
+		row := a.Row(i)
+		// Rounding below zero would reward the parameters that cause it.
+		unexplained[i] = max(k.Diagonal[i]-vec.Dot(row, row), 0)
+		noise := at.Noise
+		if s.pass.Corrected {
+			noise += unexplained[i]
+			vec.Scale(k.Block.Row(i), 1/math.Sqrt(noise), row)
+			w.sums.LogNoise += math.Log(noise)
+		}
+		vec.Axpy(y[i]/noise, row, w.sums.B)
+		w.sums.YY += y[i] * y[i] / noise
+	}
+	w.sums.Unexplained += vec.Sum(unexplained)
+	if s.pass.Corrected {
+		w.addSquare(1, k.Block)
+	} else {
+		w.addSquare(1/at.Noise, a)
+		w.sums.LogNoise += float64(len(y)) * math.Log(at.Noise)
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+// Package sparse sums over chunks of rows what approximations with inducing inputs need, in the
+// whitened form: L = chol(K(Z,Z) + jitter·I), and A = K(X,Z)·L⁻ᵀ has a row a for each row of data.
+//
+// [Sweep.Sum] is the pass that gives an objective and q(v); [Sweep.Pullback] is the pass that gives
+// a gradient. Their results have the same bits for any number of workers.
+package sparse
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/gp"
+	"github.com/gpx/gpx/sdk/kernel"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/parallel"
+	"github.com/gpx/gpx/sdk/train"
+)
+
+// cacheLimit is the most elements of A that are kept from the first pass for the second.
+const cacheLimit = 4 << 20
+
+// Sweep holds the workers of a fit, and the state of its latest Sum.
+type Sweep struct {
+	On linalg.Parallel // for the work between passes
+
+	pool    kernel.Pool
+	workers []worker
+
+	pass        Pass
+	prior       *gp.Whitener
+	unexplained []float64     // k(x,x) − aᵀa for each row
+	cache       linalg.Matrix // A, or no rows
+}
+
+// worker holds scratch space, and the sums of one task.
+type worker struct {
+	kernel              *kernel.Evaluator
+	a, weights, scratch linalg.Matrix // chunk × inducing
+	perRow              linalg.Matrix // 1 × chunk
+
+	square  linalg.Matrix // inducing × inducing, lower triangle
+	squared bool          // square is in use
+	sums    Sums
+	slope   sdk.Gradient
+}
+
+// Open connects a sweep to the request's kernel.
+func Open(ctx context.Context, req sdk.FitRequest) (*Sweep, error) {
+	pool, err := kernel.OpenPool(ctx, req.Kernel, min(req.Workers, train.Chunks(req.Layout.Rows(req.Segments))))
+	if err != nil {
+		return nil, err
+	}
+	s := &Sweep{On: linalg.Parallel{Workers: req.Workers}, pool: pool, workers: make([]worker, len(pool))}
+	for i, k := range pool {
+		s.workers[i].kernel = k
+	}
+	return s, nil
+}
+
+// Close releases the kernel.
+func (s *Sweep) Close() { s.pool.Close() }
+
+// Size estimates the bytes of a fit that uses a sweep.
+func Size(req sdk.SizeRequest) int64 {
+	const matrices = 14 // factors, their packed forms, sums, q and the parts of a gradient
+	m := min(req.Inducing, req.Rows)
+	return train.Size(req, m, matrices+max(req.Workers, 1)) + 8*int64(min(float64(req.Rows)*float64(m), cacheLimit))
+}
+
+// begin binds the kernel and factorises K(Z,Z), raising the jitter tenfold until it can.
+func (s *Sweep) begin(p Pass) error {
+	const least, most = 1e-12, 1
+	if err := s.pool.Bind(p.At.Params); err != nil {
+		return err
+	}
+	var err error
+	for {
+		s.prior, err = gp.NewWhitener(s.pool[0], p.At, s.On.Workers)
+		if !errors.Is(err, linalg.ErrNotPositiveDefinite) || p.At.Jitter >= most {
+			break
+		}
+		p.At.Jitter = max(10*p.At.Jitter, least)
+	}
+	rows, m := p.Data.X.Rows, p.At.Inducing.Rows
+	s.pass, s.unexplained = p, slices.Grow(s.unexplained[:0], rows)[:rows]
+	if !p.Want.Gradient || rows*m > cacheLimit {
+		rows = 0
+	}
+	s.cache.Resize(rows, m)
+	return err
+}
+
+// each visits every chunk, and gathers the workers' sums in the order of the rows. A task is several
+// chunks where there are many, so that workers seldom wait their turn. It returns the sum of squares.
+func (s *Sweep) each(ctx context.Context, visit func(w *worker, from, to int) error, gather func(w *worker)) (linalg.Matrix, error) {
+	rows, m := s.pass.Data.X.Rows, s.pass.At.Inducing.Rows
+	chunks := train.Chunks(rows)
+	perTask := min(max(chunks/32, 1), 8)
+	total := linalg.New(m, m)
+	err := parallel.Ordered(ctx, len(s.workers), (chunks+perTask-1)/perTask, func(id, task int) error {
+		for chunk := task * perTask; chunk < min((task+1)*perTask, chunks); chunk++ {
+			from, to := train.ChunkRows(chunk, rows)
+			if err := visit(&s.workers[id], from, to); err != nil {
+				return err
+			}
+		}
+		return nil
+	}, func(id, _ int) {
+		w := &s.workers[id]
+		if w.squared {
+			AddLower(total, 1, w.square)
+		}
+		w.squared = false
+		gather(w)
+	})
+	return total, err
+}
+
+// rowsOfA returns the memory for some rows of A.
+func (s *Sweep) rowsOfA(w *worker, from, to int) linalg.Matrix {
+	if s.cache.Rows > 0 {
+		return s.cache.RowRange(from, to)
+	}
+	w.a.Resize(to-from, s.pass.At.Inducing.Rows)
+	return w.a
+}
+
+func (w *worker) addSquare(alpha float64, a linalg.Matrix) {
+	beta := 0.0
+	if w.squared {
+		beta = 1
+	}
+	w.square.Resize(a.Cols, a.Cols)
+	linalg.Syrk(linalg.Trans, alpha, a, beta, w.square)
+	w.squared = true
+}
+
+// AddLower adds alpha times the lower triangle of src to that of dst.
+func AddLower(dst linalg.Matrix, alpha float64, src linalg.Matrix) {
+	for i := range dst.Rows {
+		vec.Axpy(alpha, src.Row(i)[:i+1], dst.Row(i)[:i+1])
+	}
+}

@@ -1,0 +1,119 @@
+package train
+
+import (
+	"context"
+	"fmt"
+
+	"gonum.org/v1/gonum/optimize"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// TrainInducing is the option that lets training move the inducing inputs.
+var TrainInducing = sdk.Bool("train-inducing", false, "move the inducing inputs too, instead of keeping the k-means centres")
+
+var (
+	iterations = sdk.Int("iterations", 100, 0, 1e6, "most L-BFGS iterations on the subset")
+	tolerance  = sdk.Float("tolerance", 1e-4, 0, 1, "stop once five iterations gain less than this in the objective per row")
+	restarts   = sdk.Int("restarts", 0, 0, 1000, "further runs from random starting values; the best is kept")
+)
+
+// Plan trains an [Objective] by L-BFGS on a random subset of the rows, then on all of them, and ends
+// with the posterior given all rows.
+type Plan struct {
+	Sparse bool // the objective takes inducing inputs
+	Subset int  // default of the option "subset"
+	Refine int  // default of the option "refine"
+}
+
+func (p Plan) subset() sdk.IntOption {
+	return sdk.Int("subset", p.Subset, 0, sdk.Unbounded, "random rows on which the parameters are trained; 0 takes all")
+}
+
+func (p Plan) refine() sdk.IntOption {
+	return sdk.Int("refine", p.Refine, 0, 1e6, "further iterations on all rows, where the subset is smaller")
+}
+
+// Options returns the options that Fit reads, for the approximation's [sdk.Info].
+func (p Plan) Options() []sdk.Option {
+	options := []sdk.Option{iterations.Option, p.subset().Option, p.refine().Option, tolerance.Option, restarts.Option}
+	if p.Sparse {
+		options = append(options, TrainInducing.Option)
+	}
+	return options
+}
+
+// Fit answers a request.
+func (p Plan) Fit(ctx context.Context, req sdk.FitRequest, f Objective) (sdk.FitResponse, error) {
+	return Outputs(ctx, req, p.Sparse, func(t Task) (sdk.Fitted, error) {
+		r := run{Task: t, objective: f, space: t.Space(p.Sparse && TrainInducing.In(req.Options)), options: req.Options}
+		at, end := t.Start, outcome{stop: sdk.StopHeld}
+		if r.space.Len() > 0 && iterations.In(req.Options)+p.refine().In(req.Options) > 0 {
+			var err error
+			if end, err = r.train(ctx, p); err != nil {
+				return sdk.Fitted{}, err
+			}
+			at = r.space.Point(end.X)
+		}
+		t.Report(ctx, "posterior", 0, 1)
+		fitted, err := f.Checked(ctx, at, t.Data, Final(req))
+		t.Report(ctx, "posterior", 1, 1)
+		fitted.Iterations, fitted.Stop = end.iterations, end.stop
+		return fitted, err
+	})
+}
+
+type run struct {
+	Task
+	objective Objective
+	space     Space
+	options   sdk.Options
+}
+
+func (r run) train(ctx context.Context, p Plan) (outcome, error) {
+	subset := r.Data.Subset(p.subset().In(r.options), r.Key.Rand())
+	start, err := r.Guess(ctx, r.objective, subset)
+	if err != nil {
+		return outcome{}, err
+	}
+	best, err := r.descend(ctx, "training", subset, start, iterations.In(r.options))
+	if err != nil {
+		return outcome{}, err
+	}
+	for n := range restarts.In(r.options) {
+		other, err := r.descend(ctx, fmt.Sprintf("restart %d", n+1), subset, r.scattered(start, r.Key.With(n)), iterations.In(r.options))
+		if err != nil && !Infeasible(err) {
+			return outcome{}, err
+		}
+		if err == nil && other.F < best.F {
+			best = other
+		}
+	}
+	if more := p.refine().In(r.options); more > 0 && len(subset.Y) < len(r.Data.Y) {
+		done := best.iterations
+		best, err = r.descend(ctx, "refining", r.Data, r.space.Point(best.X), more)
+		best.iterations += done
+	}
+	return best, err
+}
+
+// descend minimises the negative objective per row.
+func (r run) descend(ctx context.Context, stage string, data Data, start sdk.Posterior, limit int) (outcome, error) {
+	defer r.Report(ctx, stage, limit, limit)
+	scale := -1 / float64(len(data.Y))
+	return descent{
+		space: r.space, iterations: limit, tolerance: tolerance.In(r.options),
+		report: func(done int) { r.Report(ctx, stage, done, limit) },
+		cost: func(x []float64) (optimize.Location, error) {
+			at := r.space.Point(x)
+			fitted, err := r.objective.Checked(ctx, at, data, r.space.Want())
+			if err != nil {
+				return optimize.Location{}, err
+			}
+			slope := r.space.Slope(at, fitted.Gradient)
+			vec.Scale(slope, scale, slope)
+			return optimize.Location{X: x, F: scale * fitted.Objective, Gradient: slope}, ctx.Err()
+		},
+	}.from(r.space.Vector(start))
+}
