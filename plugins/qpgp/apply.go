@@ -1,0 +1,86 @@
+package qpgp
+
+import (
+	"context"
+
+	"github.com/gpx/gpx/plugins/qpgp/estimate"
+	"github.com/gpx/gpx/plugins/qpgp/process"
+	"github.com/gpx/gpx/plugins/qpgp/trend"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/parallel"
+)
+
+// cursor moves a filter through a history, in the data's units.
+type cursor struct {
+	*process.Filter
+	trend trend.Polynomial
+	time  int // of the next point
+}
+
+func newCursor(req sdk.SeriesRequest) (*cursor, error) {
+	p, s, err := processOf(req.Fit.State)
+	if err != nil {
+		return nil, err
+	}
+	return &cursor{p.Filter(estimate.Phase(req.Start, s.period, s.origin)), s.trend, req.Start}, nil
+}
+
+func (c *cursor) step(y float64) (mean, variance float64) {
+	level := c.trend.At(c.time)
+	c.time++
+	mean, variance = c.Step(y - level)
+	return mean + level, variance
+}
+
+func (c *cursor) take(values []float64) {
+	for _, y := range values {
+		c.step(y)
+	}
+}
+
+// Predict implements [sdk.SeriesPredictor].
+func (Model) Predict(_ context.Context, req sdk.SeriesRequest) (sdk.Forecasts, error) {
+	c, err := newCursor(req)
+	if err != nil {
+		return sdk.Forecasts{}, err
+	}
+	f := sdk.Forecasts{Mean: linalg.New(1, len(req.History)), Variance: linalg.New(1, len(req.History))}
+	for t, y := range req.History {
+		f.Mean.Data[t], f.Variance.Data[t] = c.step(y)
+	}
+	return f, nil
+}
+
+// Forecast implements [sdk.SeriesModel].
+func (Model) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecasts, error) {
+	c, err := newCursor(req.SeriesRequest)
+	if err != nil {
+		return sdk.Forecasts{}, err
+	}
+	f := sdk.Forecasts{Mean: linalg.New(len(req.Origins), req.Horizon), Variance: linalg.New(len(req.Origins), req.Horizon)}
+	for i, origin := range req.Origins {
+		if err := ctx.Err(); err != nil {
+			return f, err
+		}
+		c.take(req.History[c.time-req.Start : origin])
+		c.Forecast(f.Mean.Row(i), f.Variance.Row(i))
+		c.trend.Restore(f.Mean.Row(i), c.time)
+	}
+	return f, nil
+}
+
+// Sample implements [sdk.SeriesSampler].
+func (Model) Sample(ctx context.Context, req sdk.SampleRequest) (linalg.Matrix, error) {
+	c, err := newCursor(req.SeriesRequest)
+	if err != nil {
+		return linalg.Matrix{}, err
+	}
+	c.take(req.History)
+	draw, paths := c.Sampler(), linalg.New(req.Count, req.Steps)
+	return paths, parallel.Each(ctx, req.Workers, req.Count, func(_, i int) error {
+		draw(paths.Row(i), sdk.Key(req.Seed).With(i).Rand())
+		c.trend.Restore(paths.Row(i), c.time)
+		return nil
+	})
+}

@@ -1,0 +1,163 @@
+package qpgp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/plugins/qpgp/estimate"
+	"github.com/gpx/gpx/plugins/qpgp/period"
+	"github.com/gpx/gpx/plugins/qpgp/process"
+	"github.com/gpx/gpx/plugins/qpgp/trend"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/autoreg"
+	"github.com/gpx/gpx/sdk/parallel"
+)
+
+// maxAutoCarry bounds the order that is tried unasked, since choosing costs its cube.
+const maxAutoCarry = 400
+
+// trendTerms returns the number of terms of the trend. Until the period is known, auto is the
+// quadratic, because a trend left in would hide the period.
+func trendTerms(options sdk.Options) int {
+	if terms := slices.Index(trends, detrendOption.In(options)); terms >= 0 {
+		return terms
+	}
+	return len(trends) - 1
+}
+
+// choosePeriod sets the period and the origin. Period 1, a first-order autoregression, is the
+// answer "no period".
+func (t *training) choosePeriod(ctx context.Context) error {
+	first, last := periodOption.In(t.Options)
+	fixed := periodOption.Word(t.Options) == "" && first == last
+	origin := period.AnyOrigin
+	if originOption.Word(t.Options) == "" {
+		origin = originOption.In(t.Options)
+	}
+	periods, err := t.candidates()
+	if err != nil {
+		return err
+	}
+	if fixed && origin != period.AnyOrigin {
+		t.period, t.origin = first, origin%first
+		return nil
+	}
+	result, err := period.Search(ctx, t.rest, periods, origin, t.Workers)
+	if err != nil {
+		return err
+	}
+	best, periodic := result.Best()
+	t.period, t.origin = best.Period, best.Origin
+	if fixed {
+		return nil
+	}
+	t.criterion = sdk.Criterion{Name: "BIC", NoPeriod: result.NoiseBIC}
+	for _, c := range result.Candidates {
+		t.criterion.Periods, t.criterion.Values = append(t.criterion.Periods, c.Period), append(t.criterion.Values, c.BIC)
+	}
+	switch {
+	case !periodic:
+		t.period, t.origin = 1, 0
+		t.note("No period explains the series better than noise, so the model is a first-order autoregression. --period P imposes one.")
+	case periodOption.Word(t.Options) == "" && (best.Period == periods[len(periods)-1] || best.Period == first && first > 2):
+		t.note("The best period is at an end of the span searched; a better one may lie beyond it.")
+	}
+	return nil
+}
+
+func (t *training) candidates() ([]int, error) {
+	if periodOption.Word(t.Options) == auto {
+		return period.Suggest(t.rest), nil
+	}
+	first, last := periodOption.In(t.Options)
+	longest := t.observed / period.MinBlocks
+	if first > longest {
+		return nil, fmt.Errorf("%d values are fewer than three periods of %d; give more rows, or a period of at most %d",
+			t.observed, first, longest)
+	}
+	if last > longest {
+		t.note("Periods above %d were not searched, since the series holds fewer than three of them.", longest)
+	}
+	var periods []int
+	for p := first; p <= min(last, longest); p++ {
+		periods = append(periods, p)
+	}
+	return periods, nil
+}
+
+// chooseTrend picks mean, linear or quadratic by the BIC of the whole model, so that slow swings
+// which ω explains are not extrapolated as a trend.
+func (t *training) chooseTrend(ctx context.Context) error {
+	if detrendOption.In(t.Options) != auto {
+		return nil
+	}
+	bics := make([]float64, len(trends)-1)
+	err := parallel.Each(ctx, t.Workers, len(bics), func(_, i int) error {
+		polynomial, err := trend.Fit(t.Series, i+1)
+		if err == nil {
+			bics[i], err = period.BIC(ctx, polynomial.Remove(t.Series), t.period, t.origin, i+1)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return t.detrend(1 + slices.Index(bics, slices.Min(bics)))
+}
+
+// chooseCarry fits the carried innovations. Unless their order was given, it keeps them only if
+// they predict the training series better than independent blocks do, by AIC on the same points.
+func (t *training) chooseCarry(m estimate.Model) error {
+	word, order := carryOption.Word(t.Options), carryOption.In(t.Options)
+	plainAskedFor := len(t.Kernel.Terms) > 0 || estimatorOption.In(t.Options) == twoStage
+	switch {
+	case t.period == 1 || word == auto && plainAskedFor || word != auto && order == 0:
+		return nil
+	case order > t.period:
+		return fmt.Errorf("--carry %d is above the period, %d; give at most that, or auto", order, t.period)
+	case order > 0:
+		carry, err := autoreg.Fit(t.rest, t.period, order, order)
+		if err != nil {
+			return fmt.Errorf("--carry %d: %w; give a lower order, or auto", order, err)
+		}
+		t.carry = &carry
+		return nil
+	}
+	carry, err := autoreg.Fit(t.rest, t.period, 1, min(t.period, maxAutoCarry))
+	if errors.Is(err, autoreg.ErrTooShort) {
+		return nil
+	}
+	aic := func(carry *autoreg.Model, phase, skip, parameters int) (float64, error) {
+		p, err := process.New(m.Omega, m.Kappa(), carry)
+		if err != nil {
+			return 0, err
+		}
+		filter := p.Filter(phase)
+		filter.LogDensity(t.rest[:skip])
+		return 2 * (float64(parameters) - filter.LogDensity(t.rest[skip:])), nil
+	}
+	phase, q := estimate.Phase(0, t.period, t.origin), len(carry.Weights)
+	plain, plainErr := aic(nil, phase, t.period+q, t.period/2+2)
+	carried, carriedErr := aic(&carry, phase, t.period+q, q+2)
+	if carried < plain {
+		t.carry = &carry
+	}
+	return errors.Join(err, plainErr, carriedErr)
+}
+
+// leastSquaresOmega regresses each point on the one a period earlier.
+func leastSquaresOmega(y []float64, p int) float64 {
+	var cross, square float64
+	for t := p; t < len(y); t++ {
+		if product := y[t] * y[t-p]; !math.IsNaN(product) {
+			cross, square = cross+product, square+y[t-p]*y[t-p]
+		}
+	}
+	if square == 0 {
+		return 0
+	}
+	return cross / square
+}

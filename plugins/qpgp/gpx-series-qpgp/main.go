@@ -1,0 +1,9 @@
+// Command gpx-series-qpgp is the plugin that serves the quasi-periodic Gaussian process.
+package main
+
+import (
+	"github.com/gpx/gpx/plugins/qpgp"
+	"github.com/gpx/gpx/sdk"
+)
+
+func main() { sdk.Serve(qpgp.Model{}) }

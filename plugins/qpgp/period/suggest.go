@@ -1,0 +1,82 @@
+package period
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+	"slices"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+)
+
+// maxSuggestions bounds the candidates round a long period, where ±10% would be hundreds.
+const maxSuggestions = 41
+
+// Suggest returns, in rising order, the periods within ±max(2, 10%) of the highest peak of the
+// autocorrelation, or none if it has no peak. A wider scan would favour multiples of the period.
+func Suggest(y []float64) []int {
+	n, _ := power(y)
+	longest := min(int(n)/MinBlocks, Max)
+	if longest < 2 {
+		return nil
+	}
+	start, end := fullest(y, windowPoints)
+	r := autocorrelation(y[start:end], longest+1)
+	n, _ = power(y[start:end])
+	peak := highestPeak(r, 2/math.Sqrt(n))
+	if peak == 0 {
+		return nil
+	}
+	var periods []int
+	for reach, p := max(2, (peak+5)/10), 2; p <= min(peak+reach, longest); p++ {
+		if p >= peak-reach {
+			periods = append(periods, p)
+		}
+	}
+	slices.SortStableFunc(periods, func(a, b int) int { return cmp.Compare(r[b], r[a]) })
+	periods = periods[:min(len(periods), maxSuggestions)]
+	slices.Sort(periods)
+	return periods
+}
+
+// highestPeak returns the lag of the highest local maximum that rises by more than noise above
+// some shorter lag, or 0. The rise rules out ripples on the slope down from lag 0.
+func highestPeak(r []float64, noise float64) int {
+	risen := make([]bool, len(r))
+	peak, lowest := 0, r[1]
+	for lag := 2; lag+1 < len(r); lag++ {
+		lowest = min(lowest, r[lag])
+		risen[lag] = r[lag] > lowest+noise
+		if risen[lag] && r[lag] >= max(r[lag-1], r[lag+1]) && (peak == 0 || r[lag] > r[peak]) {
+			peak = lag
+		}
+	}
+	// In a steady cycle every multiple of the period is as high, and chance picks among them.
+	for parts := peak / 2; parts >= 2; parts-- {
+		lag := (peak + parts/2) / parts
+		if risen[lag] && r[lag] > r[peak]-2*noise*(1-r[peak]) {
+			return lag
+		}
+	}
+	return peak
+}
+
+// autocorrelation returns lags 0 … last of a zero-mean series, with gaps counted as zeros.
+func autocorrelation(y []float64, last int) []float64 {
+	x := make([]float64, 1<<bits.Len(uint(len(y)+last)))
+	for t, v := range y {
+		if !math.IsNaN(v) {
+			x[t] = v
+		}
+	}
+	fft := fourier.NewFFT(len(x))
+	spectrum := fft.Coefficients(nil, x)
+	for f, c := range spectrum {
+		spectrum[f] = complex(real(c)*real(c)+imag(c)*imag(c), 0)
+	}
+	r := fft.Sequence(x, spectrum)[:last+1]
+	for lag := last; lag >= 0; lag-- {
+		r[lag] /= r[0]
+	}
+	return r
+}

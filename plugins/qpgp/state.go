@@ -1,0 +1,67 @@
+package qpgp
+
+import (
+	"errors"
+
+	"github.com/gpx/gpx/plugins/qpgp/period"
+	"github.com/gpx/gpx/plugins/qpgp/process"
+	"github.com/gpx/gpx/plugins/qpgp/trend"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/autoreg"
+)
+
+// The names in the state that are read back.
+const (
+	keyOmega         = "omega"
+	keyKappa         = "kappa"
+	keyNugget        = "nugget"
+	keySpectrum      = "spectrum"
+	keySearched      = "searched_parameters"
+	keyOrigin        = "origin"
+	keyTrend         = "trend"
+	keyCarryOmega    = "carry_omega"
+	keyCarryWeights  = "carry_weights"
+	keyCarryVariance = "carry_variance"
+)
+
+// shape is all of a model but ω and κ.
+type shape struct {
+	period, origin int
+	trend          trend.Polynomial
+	carry          *autoreg.Model // nil for independent blocks
+}
+
+func (s shape) state() sdk.State {
+	state := sdk.State{
+		sdk.Scalar(keyOrigin, float64(s.origin), "first point at which a block starts"),
+		sdk.Word("detrend", trends[len(s.trend)], "trend removed"),
+		sdk.Array(keyTrend, s.trend, ""),
+	}
+	const help = "lags over which innovations carry across blocks"
+	if s.carry == nil {
+		return append(state, sdk.Scalar("carry", 0, help))
+	}
+	return append(state,
+		sdk.Scalar("carry", float64(len(s.carry.Weights)), help),
+		sdk.Scalar(keyCarryOmega, s.carry.Omega, "the ω that forecasts use, fitted with the carry"),
+		sdk.Array(keyCarryWeights, s.carry.Weights, ""),
+		sdk.Scalar(keyCarryVariance, s.carry.Variance, ""))
+}
+
+func shapeOf(state sdk.State) shape {
+	s := shape{period: len(state.Array(keyKappa)), origin: int(state.Scalar(keyOrigin)), trend: state.Array(keyTrend)}
+	if weights := state.Array(keyCarryWeights); len(weights) > 0 {
+		s.carry = &autoreg.Model{Season: s.period, Omega: state.Scalar(keyCarryOmega), Weights: weights, Variance: state.Scalar(keyCarryVariance)}
+	}
+	return s
+}
+
+// processOf rebuilds the process from a state that may have come from a damaged file.
+func processOf(state sdk.State) (*process.Process, shape, error) {
+	s := shapeOf(state)
+	if s.period > period.Max || s.carry != nil && (len(s.carry.Weights) > s.period || s.carry.Variance <= 0) {
+		return nil, s, errors.New("the model's period or carry is out of range; fit it again")
+	}
+	p, err := process.New(state.Scalar(keyOmega), state.Array(keyKappa), s.carry)
+	return p, s, err
+}
