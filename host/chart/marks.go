@@ -162,7 +162,9 @@ func (s Shade) draw(f frame) {
 		}
 	}
 	runs(covered, func(from, to int) {
-		f.box(f.Min.X+vg.Length(from)*pixel, f.Min.Y, f.Min.X+vg.Length(to)*pixel, f.Max.Y, 0.18)
+		left, right := f.Min.X+vg.Length(from)*pixel, f.Min.X+vg.Length(to)*pixel
+		f.box(left, f.Min.Y, right, f.Max.Y, 0.18)
+		f.box(left, f.Max.Y-2.5, max(right, left+2*pixel), f.Max.Y, 1) // A narrow tint alone is easy to miss.
 	})
 }
 

@@ -151,7 +151,9 @@ func (s Simulation) rows() (int, error) {
 			check(o.Name, p.Mean, p.SD, p.Lower, p.Upper)
 		}
 		for _, band := range o.Bands {
-			check(o.Name, band.Lower, band.Upper)
+			if len(band.Lower) != n || len(band.Upper) != n {
+				return 0, fmt.Errorf("cannot report %q: its %s band does not span the %d rows", o.Name, level(band.Level), n)
+			}
 		}
 	}
 	end := 0

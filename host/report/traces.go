@@ -60,7 +60,7 @@ func (r *record) tracePanel(o output, from, to int) chart.Panel {
 	if to-from <= 2*zoomRows { // Over more rows, trajectories are a smear that hides the bands.
 		label := "trajectories"
 		for _, trajectory := range o.Trajectories[:min(len(o.Trajectories), drawnTrajectories)] {
-			line := r.line(label, trajectory, chart.Green)
+			line := r.line(label, trajectory, chart.Purple)
 			line.Thin, label = true, ""
 			show(line)
 		}

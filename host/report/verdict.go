@@ -68,8 +68,7 @@ func (r *record) headline(worst Level) Verdict {
 func (r *record) evidence() []Verdict {
 	rows := r.scoredRows()
 	if rows == 0 {
-		return []Verdict{{Note, "No output was measured in the simulated rows. To learn whether to trust the model, " +
-			"simulate a measured record, or fit with --holdout."}}
+		return []Verdict{{Note, "No output was measured here. To judge the model, fit with --holdout or simulate a measured record."}}
 	}
 	lines := []Verdict{{Note, fmt.Sprintf("Judged on %s, in a free run of %s.", counted(rows, "row"), r.horizon())}}
 	if len(r.Runs) > 1 {
