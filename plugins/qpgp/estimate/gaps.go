@@ -2,6 +2,7 @@ package estimate
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
@@ -61,7 +62,9 @@ func (b *Blocks) impute(m Model) (doubt sums, logDet float64, err error) {
 		}
 	}
 	for _, part := range im.doubt.parts() {
-		b.hartley.ToRow(part) // (1/p)·Σ part[d]·cos(2πfd/p)
+		if slices.ContainsFunc(part, func(c float64) bool { return c != 0 }) {
+			b.hartley.ToRow(part) // (1/p)·Σ part[d]·cos(2πfd/p)
+		}
 	}
 	return im.doubt, im.logDet, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/floats"
 )
 
 // maxSuggestions bounds the candidates round a long period, where ±10% would be hundreds.
@@ -14,6 +15,9 @@ const maxSuggestions = 41
 
 // Suggest returns, in rising order, the periods within ±max(2, 10%) of the highest peak of the
 // autocorrelation, or none if it has no peak. A wider scan would favour multiples of the period.
+//
+// Slow swings can lift a long lag above the true peak. They are gone from the series' changes, so
+// where those peak at a shorter lag, its neighbourhood is suggested too.
 func Suggest(y []float64) []int {
 	n, _ := power(y)
 	longest := min(int(n)/MinBlocks, Max)
@@ -21,17 +25,26 @@ func Suggest(y []float64) []int {
 		return nil
 	}
 	start, end := fullest(y, windowPoints)
-	r := autocorrelation(y[start:end], longest+1)
-	n, _ = power(y[start:end])
+	y = y[start:end]
+	periods := aroundPeak(y, longest)
+	changes := aroundPeak(floats.SubTo(make([]float64, len(y)-1), y[1:], y[:len(y)-1]), longest)
+	if len(periods) == 0 || len(changes) > 0 && changes[len(changes)-1] < periods[0] {
+		return append(changes, periods...)
+	}
+	return periods
+}
+
+func aroundPeak(y []float64, longest int) []int {
+	r := autocorrelation(y, longest+1)
+	n, _ := power(y)
 	peak := highestPeak(r, 2/math.Sqrt(n))
 	if peak == 0 {
 		return nil
 	}
 	var periods []int
-	for reach, p := max(2, (peak+5)/10), 2; p <= min(peak+reach, longest); p++ {
-		if p >= peak-reach {
-			periods = append(periods, p)
-		}
+	reach := max(2, (peak+5)/10)
+	for p := max(2, peak-reach); p <= min(peak+reach, longest); p++ {
+		periods = append(periods, p)
 	}
 	slices.SortStableFunc(periods, func(a, b int) int { return cmp.Compare(r[b], r[a]) })
 	periods = periods[:min(len(periods), maxSuggestions)]
