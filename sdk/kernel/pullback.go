@@ -26,6 +26,10 @@ func (e *Evaluator) Pullback(p Pullback) error {
 			return err
 		}
 		for _, t := range e.terms {
+			// A bad value would otherwise surface in the gradients of the other factors.
+			if !vec.Finite(t.evaluation.Results) {
+				return t.fault(ErrNotFinite)
+			}
 			t.values = append(t.values[:0], t.evaluation.Results...)
 		}
 	}

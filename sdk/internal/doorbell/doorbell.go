@@ -6,6 +6,7 @@
 package doorbell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,7 +145,7 @@ func answer(conn *net.UnixConn, handle Handler) error {
 		}
 		var reply bell
 		if err := handle(e); err != nil {
-			reply.failure = int32(copy(Bytes(e.floats), err.Error()))
+			reply.failure = int32(copy(Bytes(e.floats), cmp.Or(err.Error(), "failed without a message")))
 		}
 		if err := e.send(reply); err != nil {
 			return err
