@@ -1,0 +1,60 @@
+package narx
+
+import (
+	"math"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+// printRows is the length of the stretches by which training rows are recognised.
+const printRows = 16
+
+// fingerprints hashes the training data stretch by stretch.
+func fingerprints(segments []linalg.Matrix, inputs int) []float64 {
+	var prints []float64
+	for _, s := range segments {
+		for from := 0; from < s.Rows && s.Rows >= printRows; from += printRows {
+			if hash, ok := fingerprint(s, min(from, s.Rows-printRows), inputs); ok {
+				prints = append(prints, hash)
+			}
+		}
+	}
+	return prints
+}
+
+// fingerprint hashes the rows from from on to a whole number that a float64 holds exactly. A stretch
+// whose outputs hardly move has none, since any log at rest may repeat it.
+func fingerprint(values linalg.Matrix, from, inputs int) (hash float64, ok bool) {
+	var key sdk.Key
+	changes := 0
+	for i := from; i < from+printRows; i++ {
+		for j, v := range values.Row(i) {
+			key = key.With(int(math.Float64bits(v)))
+			if j >= inputs && i > from && v != values.At(i-1, j) {
+				changes++
+			}
+		}
+	}
+	return float64(key.With(0) >> 12), changes >= 3
+}
+
+// Trained marks the rows of a record that the model was trained on, whatever file they now come
+// from. It can miss rows at rest, and up to 15 at each end of an overlap.
+func (m *Model) Trained(r Record) []bool {
+	known := make(map[float64]bool, len(m.Fingerprints))
+	for _, hash := range m.Fingerprints {
+		known[hash] = true
+	}
+	trained := make([]bool, r.Values.Rows)
+	for _, s := range r.Segments() {
+		for from := s.From; from+printRows <= s.To; from++ {
+			if hash, ok := fingerprint(r.Values, from, r.Inputs); ok && known[hash] {
+				for i := range printRows {
+					trained[from+i] = true
+				}
+			}
+		}
+	}
+	return trained
+}
