@@ -1,10 +1,15 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gpx/gpx/host/timeaxis"
+	"github.com/gpx/gpx/sdk/suggest"
 )
 
 // Options say how to read a file. The zero value reads every row and works out
@@ -28,8 +33,60 @@ type Options struct {
 
 // Validate checks the options' syntax. It opens no file.
 func (o Options) Validate() error {
-	_, _, err := parseRows(o.Rows)
-	return err
+	if _, _, err := parseRows(o.Rows); err != nil {
+		return err
+	}
+	if _, ok := separators[strings.ToLower(o.Separator)]; !ok && o.Separator != "" {
+		return suggest.Unknown("--separator", o.Separator, []string{"comma", "semicolon", "tab", "space", "pipe"})
+	}
+	if _, ok := decimalMarks[strings.ToLower(o.Decimal)]; !ok && o.Decimal != "" {
+		return suggest.Unknown("--decimal", o.Decimal, []string{"point", "comma"})
+	}
+	if o.Header != "" && !o.noHeader() && o.headerLine() < 1 {
+		return fmt.Errorf("--header %q is not a line number from 1, or none", o.Header)
+	}
+	if choices := []string{"gap", "skip"}; o.BlankRows != "" && !slices.Contains(choices, o.BlankRows) {
+		return suggest.Unknown("--blank-rows", o.BlankRows, choices)
+	}
+	seen := map[string]bool{}
+	for _, name := range o.Names {
+		if name = strings.TrimSpace(name); name == "" || seen[name] {
+			return fmt.Errorf("--names %s: each column needs a name of its own", strings.Join(o.Names, ","))
+		}
+		seen[name] = true
+	}
+	if len(o.Time) > 0 && o.Start != "" {
+		return errors.New("give --time or --start, not both")
+	}
+	if len(o.Time) == 0 && o.Every != "" {
+		if _, err := o.timeSpec().Clock(); err != nil {
+			return err
+		}
+	}
+	return o.timeSpec().Validate()
+}
+
+var (
+	separators = map[string]byte{
+		"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "pipe": '|',
+		",": ',', ";": ';', "\t": '\t', `\t`: '\t', " ": ' ', "|": '|',
+	}
+	separatorNames = map[byte]string{',': "comma", ';': "semicolon", '\t': "tab", ' ': "space", '|': "pipe"}
+	decimalMarks   = map[string]byte{"point": '.', "comma": ',', ".": '.', ",": ','}
+)
+
+func (o Options) decimalMark() byte { return decimalMarks[strings.ToLower(o.Decimal)] }
+
+func (o Options) noHeader() bool { return strings.EqualFold(o.Header, "none") }
+
+// headerLine is 0 unless the user gave the line.
+func (o Options) headerLine() int {
+	line, _ := strconv.Atoi(o.Header)
+	return line
+}
+
+func (o Options) timeSpec() timeaxis.Spec {
+	return timeaxis.Spec{Start: o.Start, Every: o.Every, Zone: o.Zone, DateOrder: o.DateOrder}
 }
 
 // parseRows reads A:B. An open end is math.MaxInt.

@@ -24,6 +24,8 @@ const (
 	MaxLineBytes = 1 << 20
 	// MaxWorkbookBytes is the largest xlsx file, packed or unpacked.
 	MaxWorkbookBytes = 512 << 20
+	// MaxStreamBytes is the most read from standard input or a pipe, which is kept in a temporary file.
+	MaxStreamBytes = 4 << 30
 )
 
 // A Request says which columns to read, and how. A column is given by its name,

@@ -1,6 +1,9 @@
 package timeaxis
 
-import "sort"
+import (
+	"math"
+	"sort"
+)
 
 // An Axis holds the time of every sample of a table. Each experiment has its
 // own first time, and all have the same step.
@@ -19,6 +22,9 @@ type run struct {
 // Axis returns the axis whose times are those of c.
 func (c Clock) Axis() *Axis { return &Axis{Name: c.Name, runs: []run{{clock: c}}} }
 
+// Restart makes the times from sample i on those of c. Calls go in rising order of i.
+func (a *Axis) Restart(i int, c Clock) { a.runs = append(a.runs, run{from: i, clock: c}) }
+
 // IsDate reports whether Value gives Unix seconds and not plain numbers.
 func (a *Axis) IsDate() bool { return a.runs[0].clock.IsDate() }
 
@@ -28,7 +34,7 @@ func (a *Axis) Value(i int) float64 {
 	if i >= 0 && i < len(r.times) {
 		return r.times[i]
 	}
-	return r.clock.Value(i)
+	return r.clockAt(i).First
 }
 
 // Label returns Value(i) as text: a number, or a date in ISO 8601 order.
@@ -37,7 +43,7 @@ func (a *Axis) Label(i int) string {
 	if i >= 0 && i < len(r.times) {
 		return r.clock.format(r.times[i])
 	}
-	return r.clock.Label(i)
+	return r.clockAt(i).Label(0)
 }
 
 // Clock returns the clock that starts at the first sample.
@@ -47,7 +53,16 @@ func (a *Axis) Clock() Clock { return a.ClockAt(0) }
 // table, it gives the times of a forecast.
 func (a *Axis) ClockAt(i int) Clock {
 	r, i := a.locate(i)
-	return r.clock.Shift(i)
+	return r.clockAt(i)
+}
+
+// clockAt counts from the first time, or from the nearest one if the logger has drifted off that count.
+func (r *run) clockAt(i int) Clock {
+	c := r.clock
+	if near := min(i, len(r.times)-1); near > 0 && math.Abs(c.Value(near)-r.times[near]) > Tolerance/2*c.meanStep() {
+		c.First, i = r.times[near], i-near
+	}
+	return c.Shift(i)
 }
 
 // locate returns the run of sample i and the sample's place in it.

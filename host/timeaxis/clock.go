@@ -159,7 +159,7 @@ func (c Clock) StepsTo(other Clock) (int, error) {
 
 // sameStep allows for the error of a step estimated from a few jittered times.
 func (c Clock) sameStep(other Clock) bool {
-	return math.Abs(other.meanStep()/c.meanStep()-1) <= 0.02
+	return math.Abs(other.meanStep()/c.meanStep()-1) <= drift
 }
 
 func toSeconds(t time.Time) float64 { return float64(t.Unix()) + float64(t.Nanosecond())/1e9 }

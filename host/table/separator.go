@@ -1,0 +1,120 @@
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// openText works out the layout of delimited text.
+func openText(in *input, req Request) (*file, error) {
+	f := &file{source: in.name, format: formatText, req: req}
+	if _, to, _ := parseRows(req.Rows); to > MaxRows {
+		var counter lineCounter
+		if _, err := io.CopyBuffer(&counter, in.reader(), make([]byte, min(256<<10, in.size))); err != nil {
+			return nil, fmt.Errorf("%s: %w", in.name, err)
+		}
+		f.mostRows = counter.lines()
+	}
+	s, err := chooseSeparator(in, req)
+	if err != nil {
+		return nil, err
+	}
+	f.separator = s.separator
+	f.start = func([]int) (nextRecord, error) { return newTextReader(in, f.separator).next, nil }
+	return f, f.findLayout(s)
+}
+
+// chooseSeparator returns the top of the file, split at its separator.
+func chooseSeparator(in *input, req Request) (*sample, error) {
+	split := func(separator byte) *sample {
+		return takeSample(newTextReader(in, separator).next, separator, req.Options)
+	}
+	if separator, given := separators[strings.ToLower(req.Separator)]; given {
+		return split(separator), nil
+	}
+	// Commas and spaces come last because cells often hold them. A header as wide as the data outranks the order.
+	var first, textual *sample
+	for _, separator := range []byte("\t;| ,") {
+		s := split(separator)
+		switch {
+		case s.err != nil && len(s.rows) < 2 && s.tooWide():
+			return nil, s.err
+		case !s.splitsValues():
+			if textual == nil && separator != ' ' && s.cells > 1 {
+				textual = s
+			}
+		case separator == ' ' && s.joinsCommaCells():
+		case s.hasFullHeader():
+			return s, nil
+		case first == nil:
+			first = s
+		}
+	}
+	if first != nil && first.separator != ',' {
+		return first, nil
+	}
+	whole := split(noSeparator)
+	if first != nil {
+		return commaOrDecimal(in.name, first, whole, req)
+	}
+	if spaced := split(' '); spaced.splitsValues() && !slices.Contains(whole.holdsValues, true) {
+		return spaced, nil
+	}
+	if textual != nil && !slices.Contains(whole.holdsValues, true) {
+		return textual, nil
+	}
+	return whole, nil
+}
+
+// commaOrDecimal decides whether lines such as 12,5 are two numbers or one.
+func commaOrDecimal(name string, split, whole *sample, req Request) (*sample, error) {
+	for _, r := range whole.body() {
+		if _, ok := parseNumber(r.cells[0], ','); !ok && !whole.gaps.has(r.cells[0]) {
+			return split, nil
+		}
+	}
+	top := whole.rows[0].cells[0]
+	named := whole.kind(top) == textCell && (!bytes.ContainsAny(top, " ,") || len(req.named()) > 0 && len(req.Names) == 0)
+	switch mark := req.decimalMark(); {
+	case mark == '.' || mark == 0 && len(req.Names) > 1:
+		return split, nil
+	case mark == ',' || len(req.Names) == 1 || named:
+		return whole, nil
+	}
+	r := whole.body()[max(slices.IndexFunc(whole.body(), func(r record) bool { return bytes.ContainsRune(r.cells[0], ',') }), 0)]
+	return nil, fmt.Errorf("%s line %d: %q is ambiguous: two columns, or one with a decimal comma; give --separator comma or --decimal comma",
+		name, r.line, r.cells[0])
+}
+
+// splitsValues reports whether most rows fall into several cells, a value among them.
+func (s *sample) splitsValues() bool {
+	return s.most(func(r record) bool {
+		return len(r.cells) > 1 && slices.ContainsFunc(r.cells, func(c []byte) bool { return len(c) > 0 && s.kind(c) != textCell })
+	})
+}
+
+// joinsCommaCells reports whether most rows keep a comma that is no decimal mark.
+func (s *sample) joinsCommaCells() bool {
+	return s.most(func(r record) bool {
+		return slices.ContainsFunc(r.cells, func(c []byte) bool { return bytes.ContainsRune(c, ',') && s.kind(c) == textCell })
+	})
+}
+
+func (s *sample) most(is func(record) bool) bool {
+	count := 0
+	for _, r := range s.body() {
+		if is(r) {
+			count++
+		}
+	}
+	return count > 0 && 2*count >= len(s.body())
+}
+
+func (s *sample) hasFullHeader() bool {
+	return slices.ContainsFunc(s.rows[:s.firstData], func(r record) bool {
+		return s.isNames(r) && r.filled() > 1 && r.filled() >= s.valueWidth && r.filled() <= s.cells
+	})
+}

@@ -1,0 +1,230 @@
+package timeaxis
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// An order says where day, month and year stand in a date such as 01/02/03.
+type order int
+
+const (
+	dayFirst order = iota
+	monthFirst
+	yearFirst
+)
+
+var orders = map[string]order{"dmy": dayFirst, "mdy": monthFirst, "ymd": yearFirst}
+
+// A precision is the finest calendar field that a stamp spells out.
+type precision int
+
+const (
+	clockOnly precision = iota
+	toYear
+	toMonth
+	toDay
+)
+
+// A stamp is a date, a time of day or both, as written.
+type stamp struct {
+	fields    [3]int // year, month, day; as written if unordered
+	unordered bool
+	shortYear bool // two digits
+	precision precision
+	hasClock  bool
+	seconds   float64 // since midnight
+	hasOffset bool
+	offset    int // seconds east of UTC
+}
+
+// IsDate reports whether text spells a date or a time of day.
+func IsDate(text string) bool {
+	s, ok := parseStamp(text)
+	if !ok {
+		return false
+	}
+	_, dmy := s.wall(dayFirst)
+	_, mdy := s.wall(monthFirst)
+	_, ymd := s.wall(yearFirst)
+	return dmy || mdy || ymd
+}
+
+// wall returns the stamp's Unix seconds were it in UTC, and whether the date exists.
+func (s stamp) wall(o order) (float64, bool) {
+	if s.precision == clockOnly {
+		return s.seconds, true
+	}
+	year, month, day := s.fields[0], s.fields[1], s.fields[2]
+	if s.unordered && o == dayFirst {
+		year, day = day, year
+	} else if s.unordered && o == monthFirst {
+		year, month, day = day, year, month
+	}
+	if s.shortYear { // POSIX: 69 to 99 are in the 1900s.
+		year = 1969 + (year+31)%100
+	}
+	if year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > 28 && day > daysIn(year, time.Month(month)) {
+		return 0, false
+	}
+	return float64(time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Unix()) + s.seconds, true
+}
+
+func parseStamp(text string) (s stamp, ok bool) {
+	date := text
+	if colon := strings.IndexByte(text, ':'); colon >= 0 {
+		date = strings.TrimRight(text[:colon], "0123456789")
+		if !s.parseClock(text[len(date):]) {
+			return s, false
+		}
+		if date == "" {
+			return s, true
+		}
+		date = strings.TrimRight(strings.TrimSuffix(date, "T"), " ,_")
+	}
+	ok = s.parseDate(date)
+	return s, ok
+}
+
+// parseClock reads 9:30, 09:30:15.25, 9:30 PM and 09:30+01:00.
+func (s *stamp) parseClock(text string) bool {
+	hour, n, text := cutNumber(text)
+	if n == 0 || n > 2 {
+		return false
+	}
+	minute, n, text := cutNumber(strings.TrimPrefix(text, ":"))
+	if n != 2 || minute > 59 {
+		return false
+	}
+	second := 0.0
+	if rest, ok := strings.CutPrefix(text, ":"); ok {
+		text = strings.TrimLeft(rest, "0123456789.,")
+		var err error
+		second, err = strconv.ParseFloat(strings.Replace(rest[:len(rest)-len(text)], ",", ".", 1), 64)
+		if err != nil || second >= 60 {
+			return false
+		}
+	}
+	if text = strings.ToUpper(strings.TrimSpace(text)); strings.HasPrefix(text, "AM") || strings.HasPrefix(text, "PM") {
+		if hour > 12 {
+			return false
+		}
+		if hour %= 12; text[0] == 'P' {
+			hour += 12
+		}
+		text = strings.TrimSpace(text[2:])
+	}
+	s.hasClock, s.seconds = true, float64(hour*3600+minute*60)+second
+	return s.seconds <= secondsPerDay && (text == "" || s.parseOffset(text))
+}
+
+// parseOffset reads Z, UTC, +01, +0100 and +01:00.
+func (s *stamp) parseOffset(text string) bool {
+	s.hasOffset = true
+	text = strings.TrimPrefix(strings.TrimPrefix(text, "UTC"), "GMT")
+	if text == "" || text == "Z" {
+		return true
+	}
+	v, n, rest := cutNumber(strings.Replace(text[1:], ":", "", 1))
+	if n <= 2 {
+		v *= 100
+	}
+	if s.offset = v/100*3600 + v%100*60; text[0] == '-' {
+		s.offset = -s.offset
+	}
+	return (text[0] == '+' || text[0] == '-') && rest == "" && n > 0 && v < 2400 && v%100 < 60
+}
+
+// parseDate reads 2024-03-01, 1/3/24, 1 March 2024, Mar 1, 2024, 2024-03, 03/2024 and 2024-Q1.
+func (s *stamp) parseDate(text string) bool {
+	var numbers, digits [3]int
+	count, month := 0, 0
+	spaced := strings.ContainsAny(text, ", ")
+	for text != "" {
+		if v, n, rest := cutNumber(text); n > 0 {
+			if count == 3 || n == 3 || n > 4 {
+				return false
+			}
+			numbers[count], digits[count], text = v, n, rest
+			count++
+		} else {
+			end := strings.IndexAny(text, "-/., ")
+			if end < 0 {
+				end = len(text)
+			}
+			if month != 0 {
+				return false
+			}
+			if month, text = monthNumber(text[:end]), text[end:]; month == 0 {
+				return false
+			}
+		}
+		text = strings.TrimLeft(text, "-/., ")
+	}
+	a, b := numbers[0], numbers[1]
+	s.precision = toDay
+	switch {
+	case month == 0 && spaced: // a list of numbers
+		return false
+	case month == 0 && count == 3 && digits[0] == 4:
+		s.fields = numbers
+	case month == 0 && count == 3:
+		s.fields, s.unordered, s.shortYear = numbers, true, digits[2] == 2
+		return digits[2] > 1
+	case month == 0 && count == 2 && digits[0] == 4:
+		s.fields, s.precision = [3]int{a, b, 1}, toMonth
+	case month == 0 && count == 2 && digits[1] == 4:
+		s.fields, s.precision = [3]int{b, a, 1}, toMonth
+	case month > 0 && count == 1 && digits[0] == 4:
+		s.fields, s.precision = [3]int{a, month, 1}, toMonth
+	case month > 0 && count == 2 && digits[0] == 4:
+		s.fields = [3]int{a, month, b}
+	case month > 0 && count == 2 && digits[1] > 1:
+		s.fields, s.shortYear = [3]int{b, month, a}, digits[1] == 2
+	default:
+		return false
+	}
+	return true
+}
+
+// monthNumber returns 1 to 12 for an English month name, three or more of its
+// first letters, or a quarter such as Q2 (its first month), and else 0.
+func monthNumber(word string) int {
+	if len(word) == 2 && (word[0] == 'Q' || word[0] == 'q') && word[1] >= '1' && word[1] <= '4' {
+		return 3*int(word[1]-'1') + 1
+	}
+	for m := time.January; m <= time.December && len(word) >= 3; m++ {
+		if name := m.String(); len(word) <= len(name) && strings.EqualFold(word, name[:len(word)]) {
+			return int(m)
+		}
+	}
+	return 0
+}
+
+// cutNumber takes the leading digits, nine at most, off text.
+func cutNumber(text string) (value, digits int, rest string) {
+	for digits < min(len(text), 9) && text[digits] >= '0' && text[digits] <= '9' {
+		value = 10*value + int(text[digits]-'0')
+		digits++
+	}
+	return value, digits, text[digits:]
+}
+
+// layout returns the format that shows all that stamps like s spell out.
+func (s stamp) layout(zoned bool) string {
+	switch {
+	case s.precision == clockOnly:
+		return "15:04:05.999999"
+	case s.hasClock && zoned:
+		return "2006-01-02T15:04:05.999999Z07:00"
+	case s.hasClock:
+		return "2006-01-02 15:04:05.999999"
+	}
+	return [...]string{toYear: "2006", toMonth: "2006-01", toDay: time.DateOnly}[s.precision]
+}
+
+// offsetName names the stamp's offset as LoadZone reads it.
+func (s stamp) offsetName() string {
+	return time.Unix(0, 0).In(time.FixedZone("", s.offset)).Format("Z07:00")
+}
