@@ -24,11 +24,12 @@ var Variance = sdk.Parameter{
 	Default: 1, Min: 1e-10, Max: 1e5,
 }
 
-// tileSize is the number of elements worked on at once: with its scratch space, a tile stays in L1.
+// tileSize is the number of elements worked on at once, so that a tile stays in L1 between passes.
 const tileSize = 1280
 
 // TileRows returns how many rows of a block with cols columns to finish before starting on the next.
-func TileRows(cols int) int { return max(tileSize/cols&^3, 4) }
+// It is a multiple of 8, the most rows that the matrix routines take at once.
+func TileRows(cols int) int { return max(tileSize/cols&^7, 8) }
 
 // sized gives a buffer the length n, allocating only when it must grow.
 func sized(buffer *[]float64, n int) []float64 {
