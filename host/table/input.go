@@ -85,8 +85,8 @@ type lineCounter struct {
 const maxLines = MaxRows + 10_000
 
 var (
-	errManyLines = fmt.Errorf("has more than %d rows, the limit; split it", MaxRows)
-	errLongLine  = fmt.Errorf("has a row of more than %d bytes, the limit; each sample needs a line of its own", MaxLineBytes)
+	errManyLines = fmt.Errorf("more than %d rows, the limit; split it", MaxRows)
+	errLongLine  = fmt.Errorf("a row of more than %d bytes, the limit; each sample needs a line of its own", MaxLineBytes)
 )
 
 func (c *lineCounter) Write(p []byte) (int, error) {
@@ -167,7 +167,7 @@ func copyStream(key streamKey, name string) (_ *input, err error) {
 		in.size += n
 	}
 	if err == nil && in.size > MaxStreamBytes {
-		err = fmt.Errorf("holds more than %d GiB, the limit; save it to a file", MaxStreamBytes>>30)
+		err = fmt.Errorf("more than %d GiB, the limit; save it to a file", MaxStreamBytes>>30)
 	}
 	if err != nil {
 		kept.Close()

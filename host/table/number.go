@@ -48,6 +48,9 @@ func isDate(cell []byte) bool { return timeaxis.IsDate(string(cell)) }
 
 // parsePlain reads digits with at most a sign, the decimal mark and an exponent. Overflow gives ±Inf.
 func parsePlain(cell []byte, mark byte) (float64, bool) {
+	if len(cell) == 0 || cell[len(cell)-1] == ',' { // "5." is a number, but "5," starts a list.
+		return 0, false
+	}
 	var buffer [32]byte
 	text := buffer[:0]
 	for _, c := range cell {
@@ -80,7 +83,7 @@ func parseNumber(cell []byte, mark byte) (float64, bool) {
 	if v, ok := spelled[strings.ToLower(text)]; ok {
 		return v, true
 	}
-	whole, fraction, _ := strings.Cut(text, string(mark))
+	whole, _, _ := strings.Cut(text, string(mark))
 	digits := strings.TrimLeft(whole, "+-")
 	if i := strings.IndexAny(digits, ".,' "); i >= 0 {
 		groups := strings.Split(digits, digits[i:i+1])
@@ -89,7 +92,7 @@ func parseNumber(cell []byte, mark byte) (float64, bool) {
 				return 0, false
 			}
 		}
-		text = strings.ReplaceAll(whole, digits[i:i+1], "") + string(mark) + fraction
+		text = strings.ReplaceAll(whole, digits[i:i+1], "") + text[len(whole):]
 	}
 	return parsePlain([]byte(text), mark)
 }
@@ -182,7 +185,7 @@ func (n *numberReader) parse(cell []byte) (float64, error) {
 		return math.NaN(), nil
 	}
 	mark := cmp.Or(n.mark, '0') // Without a mark, only whole numbers are plain.
-	if n.sheet {
+	if n.sheet && mark != ',' {
 		mark = '.'
 	}
 	if v, ok := parsePlain(cell, mark); ok {
@@ -198,6 +201,10 @@ func (n *numberReader) parse(cell []byte) (float64, error) {
 		return 0, fmt.Errorf("%.40q %w", cell, errNotNumber)
 	case isPoint && isComma && point == comma:
 		return point, nil
+	case n.sheet && isPoint && !isComma:
+		return point, nil
+	case n.sheet && isPoint && n.mark == ',':
+		return 0, fmt.Errorf("%q is ambiguous beside text with decimal commas: %v or %v; convert the sheet's text cells to numbers", cell, point, comma)
 	case isPoint && isComma:
 		if n.mark == 0 && bytes.IndexByte(cell, n.usual) >= 0 {
 			n.mark = n.usual

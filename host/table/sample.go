@@ -44,9 +44,10 @@ func (r *record) clone() record {
 	return c
 }
 
-// The most rows, cells and bytes from which a layout is worked out.
+// The most rows, lines, cells and bytes from which a layout is worked out.
 const (
 	sampleRows  = 1000
+	sampleLines = 100_000
 	sampleCells = 200_000
 	sampleBytes = 8 * MaxLineBytes
 )
@@ -77,6 +78,9 @@ func takeSample(next nextRecord, separator byte, o Options) *sample {
 			}
 			break
 		}
+		if r.line-header > sampleLines {
+			break
+		}
 		switch {
 		case r.line < header || r.filled() == 0:
 		case r.comment && r.line != header:
@@ -95,8 +99,6 @@ func takeSample(next nextRecord, separator byte, o Options) *sample {
 	s.findShape()
 	return s
 }
-
-func (s *sample) tooWide() bool { return errors.Is(s.err, errManyColumns) && s.separator != ' ' }
 
 // body returns the later half of the rows, where titles and headers are past.
 func (s *sample) body() []record { return s.rows[len(s.rows)/2:] }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -24,7 +25,11 @@ func openText(in *input, req Request) (*file, error) {
 	}
 	f.separator = s.separator
 	f.start = func([]int) (nextRecord, error) { return newTextReader(in, f.separator).next, nil }
-	return f, f.findLayout(s)
+	if err := f.findLayout(s); err != nil {
+		return nil, err
+	}
+	f.mostRows = min(f.mostRows, int(in.size)/max(f.minCells, 1)) // Empty lines need no room.
+	return f, nil
 }
 
 // chooseSeparator returns the top of the file, split at its separator.
@@ -37,11 +42,12 @@ func chooseSeparator(in *input, req Request) (*sample, error) {
 	}
 	// Commas and spaces come last because cells often hold them. A header as wide as the data outranks the order.
 	var first, textual *sample
+	var tooWide error
 	for _, separator := range []byte("\t;| ,") {
 		s := split(separator)
 		switch {
-		case s.err != nil && len(s.rows) < 2 && s.tooWide():
-			return nil, s.err
+		case errors.Is(s.err, errManyColumns) && s.firstData == len(s.rows):
+			tooWide = s.err
 		case !s.splitsValues():
 			if textual == nil && separator != ' ' && s.cells > 1 {
 				textual = s
@@ -59,6 +65,9 @@ func chooseSeparator(in *input, req Request) (*sample, error) {
 	whole := split(noSeparator)
 	if first != nil {
 		return commaOrDecimal(in.name, first, whole, req)
+	}
+	if tooWide != nil {
+		return nil, tooWide
 	}
 	if spaced := split(' '); spaced.splitsValues() && !slices.Contains(whole.holdsValues, true) {
 		return spaced, nil

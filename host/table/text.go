@@ -95,7 +95,7 @@ func (t *textReader) next() (*record, error) {
 	return r, err
 }
 
-var errManyColumns = fmt.Errorf("has more than %d columns, the limit; samples go in rows and signals in columns", MaxColumns)
+var errManyColumns = fmt.Errorf("more than %d columns, the limit; samples go in rows and signals in columns", MaxColumns)
 
 // cut takes an unquoted cell off line.
 func (t *textReader) cut(line []byte) (cell, rest []byte, more bool) {

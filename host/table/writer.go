@@ -27,7 +27,7 @@ func (w *Writer) Text(s string) {
 		s = "'" + s
 	}
 	// A spreadsheet may split at a semicolon or a tab too, and start a formula there.
-	if !strings.ContainsAny(s, ",;\t\"\r\n") && !strings.HasPrefix(s, " ") && !strings.HasPrefix(s, "#") {
+	if !strings.ContainsAny(s, ",;\t\"\r\n") && !strings.HasPrefix(s, " ") && !isComment([]byte(s)) {
 		w.row = append(w.row, s...)
 		return
 	}

@@ -160,6 +160,9 @@ func (s *stamp) parseDate(text string) bool {
 				return false
 			}
 		}
+		if text == "-" || text == "," {
+			return false
+		}
 		text = strings.TrimLeft(text, "-/., ")
 	}
 	a, b := numbers[0], numbers[1]

@@ -1,0 +1,77 @@
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func FuzzRead(f *testing.F) {
+	for i, seed := range []string{
+		"t,y\n0,1.5\n1,\n3,NaN\n",
+		"Title\r\n# note\r\nt;y [m];\r\ns;m\r\n0,5;1.000,5;\r\n\r\n1,5;\"2\";\r\n",
+		"# a b c\n1958 3 1.5\n1958 4 2 # x\n",
+		"d,y\n30/03/2024 01:30,1\n31/03/2024 01:30,2\n",
+		"d\ty\n2024-10-27T02:30+02:00\t\"a\nb\"\n2024-10-27T02:30+01:00\t2\n",
+		"y\n1,5\n\n2\nTotal\n",
+		"202311|a\n202312|a\n202401|b\n",
+	} {
+		f.Add(seed, uint8(i))
+	}
+	choices := []Options{
+		{Time: []string{"1"}}, {BlankRows: "gap", Rows: "1:"}, {Time: []string{"1", "2"}}, {Time: []string{"1"}, Zone: "Europe/Berlin"},
+		{Header: "2", Decimal: "comma"}, {}, {Time: []string{"1"}, Experiment: "2"}, {Header: "none", Names: []string{"a", "b"}},
+		{Separator: "space", Missing: []string{"-"}}, {Time: []string{"1"}, Every: "1month"},
+	}
+	path := filepath.Join(f.TempDir(), "log")
+	f.Fuzz(func(t *testing.T, content string, choice uint8) {
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		o := choices[int(choice)%len(choices)]
+		if d, err := Describe(t.Context(), path, o); err == nil {
+			if _, err := json.Marshal(d); err != nil {
+				t.Error(err)
+			}
+		}
+		got, err := Read(t.Context(), []string{path}, Request{Options: o, Optional: []string{"2", "y"}})
+		if err != nil {
+			return
+		}
+		for _, c := range got.Columns {
+			if len(c.Values) != got.Len() || slices.ContainsFunc(c.Values, func(v float64) bool { return math.IsInf(v, 0) }) {
+				t.Errorf("%d samples, and the values %v", got.Len(), c.Values)
+			}
+		}
+		equal(t, got.Experiments[len(got.Experiments)-1].To, got.Len())
+		if got.Time != nil {
+			if err := got.Time.Clock().Validate(); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
+
+func BenchmarkRead(b *testing.B) {
+	var block strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&block, "%.6f,%.6f\n", math.Sin(float64(i)), math.Cos(float64(i)))
+	}
+	for _, rows := range []int{1_000_000, 10_000_000} {
+		b.Run(fmt.Sprint("rows=", rows), func(b *testing.B) {
+			path := save(b, "u,y\n"+strings.Repeat(block.String(), rows/1000))
+			b.SetBytes(int64(block.Len() * rows / 1000))
+			b.ReportAllocs()
+			for b.Loop() {
+				if got := mustRead(b, request("u,y", Options{}), path).Len(); got != rows {
+					b.Fatalf("read %d rows", got)
+				}
+			}
+		})
+	}
+}

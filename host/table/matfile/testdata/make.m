@@ -1,0 +1,21 @@
+% Writes the MAT-files of the tests: octave make.m
+u = [0.5; -1.25; 1e-3; NaN];
+row = [1 2 3 4];
+tall = [1 10; 2 20; 3 30; 4 40];
+wide = tall';
+counts = int16([-300; 0; 7; 32767]);
+big = uint32([4e9; 1; 2; 3]);
+low = single([0.5; -99.99; 2; 3]);
+valve = logical([1; 0; 0; 1]);
+Ts = 4;
+run.note = 'first';
+run.log.y = [4; 3; 2; 1];
+run.u = [9; 8; 7; 6];
+label = 'text';
+cells = {1, 2};
+z = [1+2i; 3];
+cube = ones(2, 2, 2);
+names = {'u', 'row', 'tall', 'wide', 'counts', 'big', 'low', 'valve', 'Ts', 'run', 'label', 'cells', 'z', 'cube'};
+save('-v6', 'v6.mat', names{:});
+save('-v7', 'v7.mat', names{:});
+save('-v7', 'matrix.mat', 'tall');
