@@ -6,6 +6,8 @@
 //	arg       a positional argument on the command line
 //	required  must be given
 //	path      a file; in a job file, relative to that file
+//	out       a file that the command writes
+//	or=WORD   a word that a path field takes as it is
 //	repeat    a list whose items may hold commas, so the flag is repeated instead
 //	pairs     a repeated KEY=VALUE, which a job file writes as a mapping
 //	local     not allowed in a job file

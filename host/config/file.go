@@ -159,7 +159,7 @@ func (e Entry) assign(f Field) error {
 		if err != nil {
 			return err
 		}
-		if f.Is("path") && text != "-" && !filepath.IsAbs(text) {
+		if f.Is("path") && text != "-" && !f.Is("or="+text) && !filepath.IsAbs(text) {
 			text = filepath.Join(filepath.Dir(e.file.path), text)
 		}
 		if err := set(text); err != nil {

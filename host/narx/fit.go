@@ -137,13 +137,13 @@ func prepare(r Record, s Structure) (*Model, []linalg.Matrix, error) {
 		}
 	}
 	if m.Rows = s.Layout.Rows(segments); m.Rows < s.Layout.Dim()+2 {
-		return nil, nil, fmt.Errorf("too few rows: %d regressors need at least %d complete rows after the first %d, and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
+		return nil, nil, dataErrorf("too few rows: %d regressors need at least %d complete rows after the first %d, and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
 			s.Layout.Dim(), s.Layout.Dim()+2, lag, m.Rows, longest)
 	}
 	for j, signal := range r.Signals {
 		c, err := describeColumn(signal, segments, j, j >= r.Inputs)
 		if err != nil {
-			return nil, nil, fmt.Errorf("column %q %w", signal.Name, err)
+			return nil, nil, dataErrorf("column %q %w", signal.Name, err)
 		}
 		if s.Start != nil {
 			c.Offset, c.Scale = s.Start.Columns[j].Offset, s.Start.Columns[j].Scale

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpx/gpx/host/score"
 	"github.com/gpx/gpx/host/summary"
+	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
@@ -24,10 +25,11 @@ type Bands struct {
 type Forecast struct {
 	Origin
 	summary.Summary
-	Rows    []int     // the record's row at each position
-	Levels  []float64 // of the bands in each series
-	Samples int       // 0 where none were drawn
-	Factors []float64 // by which the bands were stretched; empty if they are uncalibrated
+	Rows     []int     // the record's row at each position
+	Levels   []float64 // of the bands in each series
+	Samples  int       // 0 where none were drawn
+	Factors  []float64 // by which the bands were stretched; empty if they are uncalibrated
+	Counters []sdk.Counter
 
 	request summary.Request
 }
@@ -72,7 +74,7 @@ func (m *Model) Summarise(ctx context.Context, p Plan, d *Draw, b Bands, workers
 		factors = c.Factors
 	}
 	f := m.newForecast(p.Rows, b.Levels, factors)
-	f.Origin, f.request.Limits, f.request.Workers = d.Origin, b.Limits, workers
+	f.Origin, f.Counters, f.request.Limits, f.request.Workers = d.Origin, d.Counters, b.Limits, workers
 	if d.Moments {
 		return f, f.fromMoments(d)
 	}

@@ -35,6 +35,8 @@ type Model struct {
 	Linear *arx.Model `json:"linear_baseline,omitempty"`
 	// Next gives the times that follow the training data, if it had times.
 	Next *timeaxis.Clock `json:"next_time,omitempty"`
+	// Missing lists the values that marked gaps in the training data, and so mark them in later data.
+	Missing []string `json:"missing,omitempty"`
 	// Config is the job that fits this model again.
 	Config string `json:"config,omitempty"`
 
@@ -153,4 +155,18 @@ func (m *Model) Posteriors() []sdk.Posterior {
 		posteriors[o] = out.Posterior
 	}
 	return posteriors
+}
+
+// Signals returns the names of the inputs, then of the outputs.
+func (m *Model) Signals() []Signal {
+	signals := make([]Signal, len(m.Columns))
+	for j, c := range m.Columns {
+		signals[j] = c.Signal
+	}
+	return signals
+}
+
+// FindOutput returns the output with a name, in any letter case.
+func (m *Model) FindOutput(name string) (int, error) {
+	return findSignal(m.Signals()[m.Layout.Inputs:], name)
 }

@@ -31,7 +31,7 @@ func (m *Model) Plan(r Record, init int) (Plan, error) {
 		p.add(m, r.rows(s), s.From, init)
 	}
 	if len(p.Runs) == 0 {
-		return p, fmt.Errorf("too few rows: a run needs %d rows with measured outputs to start from and one more to simulate; give more rows, or --start-from", init)
+		return p, dataErrorf("too few rows: a run needs %d rows with measured outputs to start from and one more to simulate; give more rows, or --start-from", init)
 	}
 	return p, nil
 }
@@ -41,7 +41,7 @@ func (m *Model) Plan(r Record, init int) (Plan, error) {
 func (m *Model) PlanFrom(r Record, start func(inputs []float64) (linalg.Matrix, error)) (Plan, error) {
 	p, lag := Plan{Free: true}, m.Layout.MaxLag()
 	if stretches := slices.Collect(r.stretches(r.Inputs)); !slices.Equal(stretches, r.Experiments) {
-		return p, &GapError{Row: firstGap(r)}
+		return p, DataError{&GapError{Row: firstGap(r)}}
 	}
 	for _, e := range r.Experiments {
 		before, err := start(r.Values.Row(e.From)[:r.Inputs])

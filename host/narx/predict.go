@@ -2,7 +2,6 @@ package narx
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/gpx/gpx/host/summary"
@@ -19,7 +18,7 @@ func (r *Runner) Predict(ctx context.Context, record Record, init int, levels []
 	m := r.Model
 	rows := m.predictable(record, init)
 	if len(rows) == 0 {
-		return nil, fmt.Errorf("too few rows: a prediction needs the %d rows before it measured, and no row has them", max(init, m.Layout.MaxLag()))
+		return nil, dataErrorf("too few rows: a prediction needs the %d rows before it measured, and no row has them", max(init, m.Layout.MaxLag()))
 	}
 	f, scaled := m.newForecast(rows, levels, nil), m.Scaled(record.Values)
 	var x linalg.Matrix

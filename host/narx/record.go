@@ -1,6 +1,7 @@
 package narx
 
 import (
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -8,6 +9,14 @@ import (
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk/linalg"
 )
+
+// DataError marks a fault of the record, so that a caller can name its file.
+type DataError struct{ Err error }
+
+func (e DataError) Error() string { return e.Err.Error() }
+func (e DataError) Unwrap() error { return e.Err }
+
+func dataErrorf(format string, args ...any) error { return DataError{fmt.Errorf(format, args...)} }
 
 // Signal names a column.
 type Signal struct {

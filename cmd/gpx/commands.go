@@ -1,0 +1,32 @@
+package main
+
+import (
+	"github.com/gpx/gpx/host/job"
+	"github.com/gpx/gpx/host/job/demo"
+	"github.com/gpx/gpx/host/job/inspect"
+	"github.com/gpx/gpx/host/job/narxjob"
+	"github.com/gpx/gpx/host/job/pluginjob"
+)
+
+// commands lists every command, in the order of the help.
+func commands() []job.Command {
+	return []job.Command{
+		demo.Command,
+		narxjob.FitCommand,
+		narxjob.PredictCommand,
+		narxjob.SimulateCommand,
+		inspect.Command,
+		runCommand(),
+		pluginjob.ListCommand,
+		schemaCommand(),
+		defaultsCommand,
+		versionCommand,
+	}
+}
+
+// groups describes the first word of commands that have two.
+var groups = []job.Command{
+	{Name: "qpgp", Summary: "Model and forecast a quasi-periodic series", Example: "gpx qpgp fit sales.csv --column units -o sales.gpx"},
+	{Name: "plugin", Summary: "List, describe, check and write plugins", Example: "gpx plugin list"},
+	{Name: "config", Summary: "Print the job file's schema or the built-in defaults", Example: "gpx config schema > gpx.schema.json"},
+}

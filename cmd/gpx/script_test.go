@@ -1,0 +1,100 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/gpx/gpx/internal/testbin"
+	"github.com/gpx/gpx/sdk"
+)
+
+// TestScripts runs testdata/script against the real programs. Besides testscript's own commands:
+//
+//	exits CODE PROGRAM ARG...    runs a program, which must exit with CODE
+//	within PATH LOW HIGH         a number in the JSON on stdout, such as outputs.y.rmse, is in range
+//	plant FILE ROWS SEED         writes a log with inputs u, v and outputs y, z
+//	realdata NAME                sets $DATA to a file in $GPX_DATA, or skips the script
+func TestScripts(t *testing.T) {
+	bin, cache := testbin.Dir(t), t.TempDir()
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join("testdata", "script"), RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
+			env.Setenv("XDG_CACHE_HOME", cache)
+			env.Setenv("GPX_CPU", os.Getenv("GPX_CPU"))
+			env.Setenv("ROOT", testbin.Root(t))
+			env.Values[scriptTest{}] = env.T()
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "within": within, "plant": plant,
+			"realdata": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv("DATA", testbin.Data(ts.Value(scriptTest{}).(testing.TB), args[0]))
+			},
+		},
+	})
+}
+
+// scriptTest is the key of a script's own test.
+type scriptTest struct{}
+
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code, err = exit.ExitCode(), nil
+	}
+	if ts.Check(err); strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func within(ts *testscript.TestScript, _ bool, args []string) {
+	var value any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &value))
+	for key := range strings.SplitSeq(args[0], ".") {
+		switch v := value.(type) {
+		case map[string]any:
+			value = v[key]
+		case []any:
+			i, err := strconv.Atoi(key)
+			ts.Check(err)
+			value = v[i]
+		}
+	}
+	low, errLow := strconv.ParseFloat(args[1], 64)
+	high, errHigh := strconv.ParseFloat(args[2], 64)
+	ts.Check(errors.Join(errLow, errHigh))
+	if got, ok := value.(float64); !ok || got < low || got > high {
+		ts.Fatalf("%s is %v, want %g to %g", args[0], value, low, high)
+	}
+}
+
+// plant logs y' = 0.7y + tanh u, which rests at tanh(u)/0.3, and z' = 0.5z + 0.3y + 0.4v, both
+// measured with noise of 0.02.
+func plant(ts *testscript.TestScript, _ bool, args []string) {
+	rows, errRows := strconv.Atoi(args[1])
+	seed, errSeed := strconv.Atoi(args[2])
+	ts.Check(errors.Join(errRows, errSeed))
+	random, text := sdk.Key(seed).Rand(), []byte("u,v,y,z\n")
+	var u, y, z float64
+	for i := range rows {
+		if i%4 == 0 {
+			u = math.Round(4000*random.Float64()-2000) / 1000
+		}
+		v := math.Round(1000*random.NormFloat64()) / 1000
+		text = fmt.Appendf(text, "%g,%g,%.4f,%.4f\n", u, v, y+0.02*random.NormFloat64(), z+0.02*random.NormFloat64())
+		y, z = 0.7*y+math.Tanh(u), 0.5*z+0.3*y+0.4*v
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), text, 0o666))
+}
