@@ -36,7 +36,7 @@ var build = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	lock, err := os.Open(filepath.Join(top, "go.mod"))
+	lock, err := os.Open(filepath.Join(top, "Makefile")) // not go.mod, which the go command locks itself
 	if err != nil {
 		return "", err
 	}
