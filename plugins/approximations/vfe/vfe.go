@@ -9,7 +9,6 @@ import (
 	"context"
 
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/sparse"
 	"github.com/gpx/gpx/sdk/train"
 )
@@ -39,31 +38,5 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (sdk.FitRespon
 		return sdk.FitResponse{}, err
 	}
 	defer sweep.Close()
-	return plan.Fit(ctx, req, bound{sweep}.evaluate)
-}
-
-type bound struct{ *sparse.Sweep }
-
-func (b bound) evaluate(ctx context.Context, at sdk.Posterior, data train.Data, want train.Want) (sdk.Fitted, error) {
-	sums, err := b.Sum(ctx, sparse.Pass{At: at, Data: data, Want: want})
-	if err != nil {
-		return sdk.Fitted{}, err
-	}
-	q, err := sparse.Condition(b.On, sums.P, sums.B)
-	if err != nil {
-		return sdk.Fitted{}, err
-	}
-	penalty := sums.Unexplained / (2 * at.Noise)
-	fitted := sdk.Fitted{Objective: sums.LogMarginal(q) - penalty, Posterior: q.Posterior(sums.At)}
-	if !want.Gradient {
-		return fitted, nil
-	}
-
-	// q is optimal, so the gradient is that of the expected log likelihood with q held.
-	s := q.Covariance(b.On)
-	fitted.Gradient, err = b.PullbackExpected(ctx, 1/at.Noise, q.Mean, s, sums.Inner(q.Mean, s))
-	misfit := sums.YY - vec.Dot(sums.B, q.Mean) - vec.Dot(q.Mean, q.Mean) // Σ r²/σ²
-	spread := float64(s.Rows) - sparse.Trace(s)                           // Σ aᵀSa/σ²
-	fitted.Gradient.Noise = (misfit + spread + 2*penalty - sums.Rows) / (2 * at.Noise)
-	return fitted, err
+	return plan.Fit(ctx, req, sweep.Bound)
 }
