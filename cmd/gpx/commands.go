@@ -2,6 +2,7 @@ package main
 
 import (
 	"github.com/gpx/gpx/host/job"
+	"github.com/gpx/gpx/host/job/comparejob"
 	"github.com/gpx/gpx/host/job/demo"
 	"github.com/gpx/gpx/host/job/inspect"
 	"github.com/gpx/gpx/host/job/narxjob"
@@ -15,6 +16,7 @@ func commands() []job.Command {
 		narxjob.FitCommand,
 		narxjob.PredictCommand,
 		narxjob.SimulateCommand,
+		comparejob.Command,
 		inspect.Command,
 		runCommand(),
 		pluginjob.ListCommand,

@@ -23,6 +23,7 @@ type Defaults struct {
 	Kernels        []string `yaml:"kernels" flag:"repeat"`
 	Approximations []string `yaml:"approximations" flag:"repeat"`
 	Simulators     []string `yaml:"simulators" flag:"repeat"`
+	Reference      string   `yaml:"reference"`
 	Inducing       int      `yaml:"inducing"`
 	Jitter         float64  `yaml:"jitter"`
 	Samples        int      `yaml:"samples"`

@@ -3,6 +3,7 @@
 kernels: [linear + matern52]
 approximations: [vfe, fitc]
 simulators: [pathwise, tcmc, pimc]
+reference: fcmc # what gpx compare measures other simulators against
 inducing: 100
 jitter: 1e-6
 samples: 200

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/gp"
-	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/rollout"
 )
@@ -89,30 +88,12 @@ func covarianceBytes(req sdk.SimulateRequest) (bytes int64) {
 	return bytes
 }
 
-// covariance returns K(x, x) − A·Aᵀ + A·S·Aᵀ with the given diagonal. A step that has diverged is
+// covariance returns the joint covariance with the given diagonal. A step that has diverged is
 // uncorrelated with the others.
 func covariance(ctx context.Context, req sdk.SimulateRequest, p sdk.Posterior, x linalg.Matrix, variances []float64) (c linalg.Matrix, err error) {
-	k, err := kernel.OpenBound(ctx, req.Kernel, p.Params)
-	if err != nil {
+	if c, err = gp.Covariance(ctx, req.Kernel, p, x, req.Workers); err != nil {
 		return c, err
 	}
-	defer k.Close()
-	whitener, err := gp.NewWhitener(k, p, req.Workers)
-	if err != nil {
-		return c, err
-	}
-	cross, err := gp.Gram(k, x, p.Inducing)
-	if err != nil {
-		return c, err
-	}
-	if c, err = gp.Gram(k, x, x); err != nil {
-		return c, err
-	}
-	on, a := linalg.Parallel{Workers: req.Workers}, linalg.New(cross.Rows, cross.Cols)
-	whitener.Whiten(a, cross)
-	on.Syrk(linalg.NoTrans, -1, a, 1, c)
-	on.Trmm(linalg.Right, linalg.NoTrans, p.Root, a)
-	on.Syrk(linalg.NoTrans, 1, a, 1, c)
 	for i, variance := range variances {
 		for j, other := range variances[:i] {
 			if math.IsInf(variance+other, 1) {
