@@ -81,7 +81,8 @@ func (f *file) findHeader() (int, error) {
 		}
 	}
 	for k := 1; k < len(candidates); k++ {
-		if r := s.rows[candidates[0]]; candidates[k] == candidates[0]-1 && (isUnits(r) || s.repeatsOneWord(r) && s.cells > 1) {
+		r, above := s.rows[candidates[0]], s.rows[candidates[k]]
+		if candidates[k] == candidates[0]-1 && (s.isUnits(r) || s.repeatsOneWord(r) && s.cells > 1 || r.words() < above.words() && above.filled() <= s.cells) {
 			candidates[0], candidates[k] = candidates[k], candidates[0]
 		}
 	}
@@ -136,7 +137,7 @@ func (s *sample) countsColumns(i int) bool {
 			return false
 		}
 	}
-	return s.separator != ' ' && i+1 < len(s.rows) && bytes.ContainsAny(s.rows[i+1].cell(s.valueWidth-1), ".,") && len(s.rows[i].cells) > 1
+	return s.separator != ' ' && i+1 < len(s.rows) && bytes.ContainsAny(s.rows[i+1].cell(len(s.rows[i].cells)-1), ".,") && len(s.rows[i].cells) > 1
 }
 
 // isSubheader reports whether row i, under the header, is units or a second header and not a faulty sample.
@@ -145,7 +146,7 @@ func (s *sample) isSubheader(i int) bool {
 	if i >= s.firstData {
 		return false
 	}
-	return isUnits(r) || isRule(r) || s.isNames(r) && !s.repeatsOneWord(r)
+	return s.isUnits(r) || isRule(r) || s.isNames(r) && !s.repeatsOneWord(r)
 }
 
 // repeatsOneWord reports whether r says the same, such as ERR, over every column of values.
@@ -168,18 +169,23 @@ func (s *sample) fitsComment(cells []string) bool {
 
 var (
 	unitWord = regexp.MustCompile(`^(?:[\[(].*[\])]|.*[/°%^²³\x{fffd}].*|-|(?i:units?:?|[munµkh]?(?:s|m|g|l|v|a|w|n|j|pa|hz|wh|nm|bar|ohm)|` +
-		`k|c|f|h|d|min|sec|deg ?[cf]?|rad|rpm|pp[mb]|psi|db|(?:second|minute|volt|amp|ampere|watt|meter|metre|degree|count)s?|kelvin|celsius|percent))$`)
+		`k|c|f|h|d|ts|rn|min|sec|deg ?[cf]?|rad|rpm|pp[mb]|psi|db|(?:second|minute|volt|amp|ampere|watt|meter|metre|degree|count)s?|kelvin|celsius|percent))$`)
 	errorValue = regexp.MustCompile(`^#(?:N/A|NV|[A-Z][A-Z/0]+[!?]|#+[,;\t]*-?\d)`)
 	summary    = regexp.MustCompile(`^(?i:(?:grand |sub)?totals?|sum|summe|mean|average|avg|median|min(?:imum)?|max(?:imum)?|std|stdev|count):?$`)
 )
 
 // isUnits reports whether at least half of r's words are units. The unit 1 is no word.
-func isUnits(r record) bool {
+func (s *sample) isUnits(r record) bool {
+	values, texts := s.count(r)
+	if texts == 0 {
+		return false
+	}
 	units, others := 0, 0
-	for _, cell := range r.cells {
+	for j, cell := range r.cells {
 		_, number := parseNumber(cell, '.')
 		switch {
 		case len(cell) == 0 || string(cell) == "1":
+		case values > 0 && (string(cell) == "-" || !s.isValueColumn(j)): // 1,- is a sample.
 		case number:
 			return false
 		case unitWord.Match(cell) && !errorValue.Match(cell) && !(gapWords{}).has(cell) && !isDate(cell):
@@ -223,6 +229,7 @@ func (f *file) measure(names []string) int {
 	for width > 0 && names[width-1] == "" {
 		width--
 	}
+	width = max(width, 1)
 	most := s.cells
 	if f.format == formatXLSX {
 		most = MaxColumns

@@ -25,7 +25,7 @@ type Options struct {
 	Every      string   `yaml:"every,omitempty" help:"time step: a number, or such as 10ms, 15min, 1h, 1d, 1month, 1year"`
 	Zone       string   `yaml:"zone,omitempty" help:"time zone of dates without an offset, such as Europe/Berlin"`
 	DateOrder  string   `yaml:"date-order,omitempty" help:"order in dates such as 01/02/2024: dmy, mdy or ymd"`
-	Separator  string   `yaml:"separator,omitempty" help:"column separator: comma, semicolon, tab, space or pipe (default: detected)"`
+	Separator  string   `yaml:"separator,omitempty" help:"column separator: comma, semicolon, tab, space, pipe or none (default: detected)"`
 	Decimal    string   `yaml:"decimal,omitempty" help:"decimal mark: point or comma (default: detected)"`
 	Header     string   `yaml:"header,omitempty" help:"line of the column names, from 1, or none (default: detected)"`
 	BlankRows  string   `yaml:"blank-rows,omitempty" help:"what an empty row between data rows is: gap or skip"`
@@ -37,7 +37,7 @@ func (o Options) Validate() error {
 		return err
 	}
 	if _, ok := separators[strings.ToLower(o.Separator)]; !ok && o.Separator != "" {
-		return suggest.Unknown("--separator", o.Separator, []string{"comma", "semicolon", "tab", "space", "pipe"})
+		return suggest.Unknown("--separator", o.Separator, []string{"comma", "semicolon", "tab", "space", "pipe", "none"})
 	}
 	if _, ok := decimalMarks[strings.ToLower(o.Decimal)]; !ok && o.Decimal != "" {
 		return suggest.Unknown("--decimal", o.Decimal, []string{"point", "comma"})
@@ -68,10 +68,10 @@ func (o Options) Validate() error {
 
 var (
 	separators = map[string]byte{
-		"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "pipe": '|',
+		"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "pipe": '|', "none": noSeparator,
 		",": ',', ";": ';', "\t": '\t', `\t`: '\t', " ": ' ', "|": '|',
 	}
-	separatorNames = map[byte]string{',': "comma", ';': "semicolon", '\t': "tab", ' ': "space", '|': "pipe"}
+	separatorNames = map[byte]string{',': "comma", ';': "semicolon", '\t': "tab", ' ': "space", '|': "pipe", noSeparator: "none"}
 	decimalMarks   = map[string]byte{"point": '.', "comma": ',', ".": '.', ",": ','}
 )
 

@@ -122,6 +122,14 @@ func TestReadOneColumn(t *testing.T) {
 		{"Dryer data log\n1 5\n2 6\n", "c2", Options{}, []float64{5, 6}},
 		{"a,b\n1,5\n2,6\n", "y", Options{Names: []string{"u", "y"}, Header: "none"}, []float64{5, 6}},
 		{"t,10,20\n0,1,2\n1,3,4\n", "20", Options{Header: "1"}, []float64{2, 4}},
+		{"\"a\nb\",1\n\"c\",2\n", "2", Options{}, []float64{1, 2}},
+		{"y\n1,234.5\n1,999.5\n", "1", Options{}, []float64{1234.5, 1999.5}},
+		{"y\n1 234,5\n1 999,5\n", "y", Options{}, []float64{1234.5, 1999.5}},
+		{"1,5\n2,5\n", "1", Options{Separator: "none"}, []float64{1.5, 2.5}},
+		{"2024-01-01 10:00:00,5\n2024-01-01 10:01:00,6\n", "2", Options{}, []float64{5, 6}},
+		{"u,y,mode\n1,,A\n2,2,B\n3,2,B\n", "u", Options{}, []float64{1, 2, 3}},
+		{"u,y\n1,-\n2,2\n3,4\n", "u", Options{}, []float64{1, 2, 3}},
+		{"u,y\n-,-\n1,2\n", "u", Options{Missing: []string{"-"}}, []float64{gap, 1}},
 		{"y,Y\n1,2\n", "Y", Options{}, []float64{2}},
 		{"de\u0301bit,x\n1,2\n", "DÉBIT", Options{}, []float64{1}},
 		{"q (in),q (out)\n1,2\n", "q (out)", Options{}, []float64{2}},
@@ -162,7 +170,8 @@ func TestRefusals(t *testing.T) {
 		{"y\n1\n\n3\n", "y", Options{}, "line 3 is empty, which is ambiguous"},
 		{"\n1\n3\n", "1", Options{}, "line 1 is empty"},
 		{"u,y\n1,2\n,\n3,4\n", "y", Options{}, "--blank-rows"},
-		{"1,5\n2,5\n", "1", Options{}, "--separator comma or --decimal comma"},
+		{"1,5\n2,5\n", "1", Options{}, "--separator comma or --separator none"},
+		{"y\n1 234,5\n1 999,5\n", "1", Options{}, "--separator space or --separator none"},
 		{"u;y\n1;1.234\n2;987\n", "y", Options{}, "ambiguous: 1.234 or 1234"},
 		{"u\ty\n1\t1,234\n2\t987\n", "y", Options{}, "ambiguous: 1234 or 1.234"},
 		{"u;y\n1;1.5\n2;2.5\n3;1,234\n", "y", Options{}, "ambiguous"},
@@ -204,8 +213,13 @@ func TestValidate(t *testing.T) {
 	}
 }
 
+func TestLoggerWithFourHeaderLines(t *testing.T) {
+	got := mustRead(t, request("3", Options{}), save(t, "TOA5,mast,CR1000\nTIMESTAMP,RECORD,Air\nTS,RN,Deg C\n,,Avg\n2024-01-01,0,1.5\n2024-01-02,1,2.5\n"))
+	equal(t, got.Columns, []Column{{"Air", "Deg C", true, []float64{1.5, 2.5}}})
+}
+
 func TestUnknownColumn(t *testing.T) {
-	_, err := Read(t.Context(), []string{save(t, "flow,level\n1,2\n")}, request("levle", Options{}))
+	_, err := Read(t.Context(), []string{save(t, "flow,level\n1,2\n")}, request("lewel", Options{}))
 	if unknown, ok := errors.AsType[*UnknownColumnError](err); !ok || unknown.Nearest != "level" {
 		t.Errorf("got %v, want the nearest name level", err)
 	}

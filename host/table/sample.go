@@ -28,6 +28,15 @@ func (r *record) filled() int {
 	return n
 }
 
+// words returns the number of cells that are not empty.
+func (r *record) words() int {
+	n := 0
+	for _, cell := range r.cells {
+		n += min(len(cell), 1)
+	}
+	return n
+}
+
 func (r *record) cell(j int) []byte {
 	if j < len(r.cells) {
 		return r.cells[j]
@@ -197,10 +206,6 @@ func (s *sample) isNames(r record) bool {
 		n := len(headerCells(r, ' '))
 		return n == s.cells || n == s.valueWidth+1 && (s.cells > s.valueWidth || len(s.holdsValues) > s.valueWidth)
 	}
-	words := 0
-	for _, cell := range r.cells {
-		words += min(len(cell), 1)
-	}
 	firstValue := max(slices.Index(s.holdsValues, true), 0)
-	return words > 1 || r.filled() >= s.valueWidth || s.valueWidth-firstValue == 1
+	return r.words() > 1 || r.filled() >= s.valueWidth || s.valueWidth-firstValue == 1
 }

@@ -59,12 +59,12 @@ func chooseSeparator(in *input, req Request) (*sample, error) {
 			first = s
 		}
 	}
-	if first != nil && first.separator != ',' {
+	if first != nil && first.separator != ',' && first.separator != ' ' {
 		return first, nil
 	}
 	whole := split(noSeparator)
 	if first != nil {
-		return commaOrDecimal(in.name, first, whole, req)
+		return twoOrOne(in.name, first, whole, req)
 	}
 	if tooWide != nil {
 		return nil, tooWide
@@ -78,24 +78,34 @@ func chooseSeparator(in *input, req Request) (*sample, error) {
 	return whole, nil
 }
 
-// commaOrDecimal decides whether lines such as 12,5 are two numbers or one.
-func commaOrDecimal(name string, split, whole *sample, req Request) (*sample, error) {
-	for _, r := range whole.body() {
-		if _, ok := parseNumber(r.cells[0], ','); !ok && !whole.gaps.has(r.cells[0]) {
-			return split, nil
-		}
+// twoOrOne decides whether lines such as 12,5 or 1 250 are two numbers or one.
+func twoOrOne(name string, split, whole *sample, req Request) (*sample, error) {
+	if whole.err != nil || len(whole.rows) == 0 {
+		return split, nil
+	}
+	allParse := func(mark byte) bool {
+		return !slices.ContainsFunc(whole.body(), func(r record) bool {
+			_, ok := parseNumber(r.cells[0], mark)
+			return !ok && !whole.gaps.has(r.cells[0])
+		})
 	}
 	top := whole.rows[0].cells[0]
-	named := whole.kind(top) == textCell && (!bytes.ContainsAny(top, " ,") || len(req.named()) > 0 && len(req.Names) == 0)
-	switch mark := req.decimalMark(); {
-	case mark == '.' || mark == 0 && len(req.Names) > 1:
+	titled := whole.kind(top) == textCell
+	decimalCommas := split.separator == ',' && allParse(',')
+	if thousands := titled && (allParse('.') || allParse(',')); !decimalCommas && !thousands {
 		return split, nil
-	case mark == ',' || len(req.Names) == 1 || named:
+	}
+	switch mark := req.decimalMark(); {
+	case len(req.Names) > 1 || decimalCommas && !titled && mark == '.':
+		return split, nil
+	case len(req.Names) == 1 || decimalCommas && mark == ',',
+		titled && (len(req.named()) > 0 || split.separator == ',' && !bytes.ContainsAny(top, " ,")):
 		return whole, nil
 	}
-	r := whole.body()[max(slices.IndexFunc(whole.body(), func(r record) bool { return bytes.ContainsRune(r.cells[0], ',') }), 0)]
-	return nil, fmt.Errorf("%s line %d: %q is ambiguous: two columns, or one with a decimal comma; give --separator comma or --decimal comma",
-		name, r.line, r.cells[0])
+	body := whole.body()
+	r := body[max(slices.IndexFunc(body, func(r record) bool { return bytes.IndexByte(r.cells[0], split.separator) >= 0 }), 0)]
+	return nil, fmt.Errorf("%s line %d: %q is ambiguous: two columns, or one number; give --separator %s or --separator none",
+		name, r.line, r.cells[0], separatorNames[split.separator])
 }
 
 // splitsValues reports whether most rows fall into several cells, a value among them.
@@ -108,7 +118,9 @@ func (s *sample) splitsValues() bool {
 // joinsCommaCells reports whether most rows keep a comma that is no decimal mark.
 func (s *sample) joinsCommaCells() bool {
 	return s.most(func(r record) bool {
-		return slices.ContainsFunc(r.cells, func(c []byte) bool { return bytes.ContainsRune(c, ',') && s.kind(c) == textCell })
+		return slices.ContainsFunc(r.cells, func(c []byte) bool {
+			return bytes.ContainsRune(c, ',') && (s.kind(c) == textCell || len(r.cells) == 2 && isDate(c)) // 2024-03-01 08:00:00,5
+		})
 	})
 }
 

@@ -12,20 +12,21 @@ import (
 )
 
 // build makes the axis of times, parted by | and their cells by ;.
-func build(spec Spec, times string) (*Axis, []int, error) {
+func build(spec Spec, times string) (*Axis, error) {
 	rows := strings.Split(times, "|")
 	b, err := NewBuilder(spec, make([]string, strings.Count(rows[0], ";")+1))
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, row := range rows {
 		if v, err := strconv.ParseFloat(row, 64); err == nil {
 			b.AddNumber(v)
 		} else if err := b.AddDate(strings.Split(row, ";")); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	return b.Build([]int{0}, 1e6)
+	axis, _, err := b.Build([]int{0}, 1e6)
+	return axis, err
 }
 
 func checkLabels(t *testing.T, label func(int) string, want string) {
@@ -72,7 +73,7 @@ func TestTimesAreFilledAndContinued(t *testing.T) {
 		{berlin, "2024-10-27 02:30|2024-10-27 03:00", "2024-10-27T02:30:00+01:00|2024-10-27T03:00:00+01:00|2024-10-27T03:30:00+01:00"},
 		{berlin, "2024-03-29|2024-03-30", "2024-03-29|2024-03-30|2024-03-31|2024-04-01"},
 	} {
-		axis, _, err := build(c.spec, c.times)
+		axis, err := build(c.spec, c.times)
 		if err != nil {
 			t.Errorf("%s: %v", c.times, err)
 			continue
@@ -101,13 +102,13 @@ func TestFaultsNameTheSample(t *testing.T) {
 		{Spec{}, "2024-11-03 01:40|2024-11-03 01:50|2024-11-03 01:00", 2, "give the zone"},
 		{Spec{Zone: "Europe/Berlin"}, "2024-03-31 01:00|2024-03-31 02:00", 1, "does not exist"},
 	} {
-		_, _, err := build(c.spec, c.times)
+		_, err := build(c.spec, c.times)
 		if at, ok := errors.AsType[*SampleError](err); !ok || at.Sample != c.sample || !strings.Contains(at.Cause, c.want) {
 			t.Errorf("%s: got %#v, want %q at sample %d", c.times, err, c.want, c.sample)
 		}
 	}
 	for _, times := range []string{"2023-02-29", "13/01/2024|01/14/2024", "1|2024-01-01", "2024-01-01 10:00Z|2024-01-01 11:00", "2024;13", "1,2,33", "3.6564-"} {
-		if _, _, err := build(Spec{Every: "1d"}, times); err == nil {
+		if _, err := build(Spec{Every: "1d"}, times); err == nil {
 			t.Errorf("%s was accepted", times)
 		}
 	}
@@ -161,7 +162,7 @@ func TestStartAndEvery(t *testing.T) {
 }
 
 func TestStoredClockAligns(t *testing.T) {
-	axis, _, err := build(Spec{}, "1958-01|1958-02")
+	axis, err := build(Spec{}, "1958-01|1958-02")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -176,7 +177,7 @@ func TestStoredClockAligns(t *testing.T) {
 	for times, want := range map[string]int{
 		"2008-03|2008-04": 602, "1957-12|1958-01": -1, "2008-03-16|2008-04-16": fault, "2008-03|2008-06": fault, "1|2": fault,
 	} {
-		other, _, _ := build(Spec{}, times)
+		other, _ := build(Spec{}, times)
 		if got, err := stored.StepsTo(other.Clock()); (err != nil) != (want == fault) || err == nil && got != want {
 			t.Errorf("%s: got %d, %v; want %d", times, got, err, want)
 		}
