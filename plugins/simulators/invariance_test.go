@@ -12,7 +12,9 @@ import (
 
 	"github.com/gpx/gpx/plugins/kernels/linear"
 	"github.com/gpx/gpx/plugins/kernels/radial"
+	"github.com/gpx/gpx/plugins/simulators/cimc"
 	"github.com/gpx/gpx/plugins/simulators/naive"
+	"github.com/gpx/gpx/plugins/simulators/pathwise"
 	"github.com/gpx/gpx/plugins/simulators/tcmc"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -174,6 +176,23 @@ func TestUnstableModelsEndInInfinity(t *testing.T) {
 					t.Errorf("bounds %v: row %d begins %v, and should be +Inf from step %d", bounds, i, row[:first+1], first)
 				}
 			}
+		}
+	})
+}
+
+func TestStepsAllocateNothing(t *testing.T) {
+	forEach(t, []sdk.Simulator{tcmc.PIMC(), cimc.Simulator{}, pathwise.Simulator{}}, func(t *testing.T, s sdk.Simulator) {
+		allocations := func(steps int) float64 {
+			req := newRequest(sdk.NewLayout(1, 1, 2, 2, 1), 20, steps, 9)
+			req.Noisy = true
+			return testing.AllocsPerRun(1, func() {
+				if _, err := s.Simulate(t.Context(), req, func(sdk.Block) error { return nil }); err != nil {
+					t.Fatal(err)
+				}
+			})
+		}
+		if short, long := allocations(10), allocations(2010); long > short+200 {
+			t.Errorf("%v allocations for 10 steps, and %v for 2,010", short, long)
 		}
 	})
 }

@@ -59,8 +59,7 @@ func (s *sampler) Step(step rollout.Step) error {
 	if err != nil {
 		return err
 	}
-	for from := 0; from < k.Block.Rows; from += rollout.Tile {
-		to := min(from+rollout.Tile, k.Block.Rows)
+	for from, to := range rollout.Tiles(k.Block.Rows) {
 		s.model.Whiten(s.a.RowRange(0, to-from), k.Block.RowRange(from, to))
 		for row := from; row < to; row++ {
 			if !step.Alive[row] {

@@ -6,13 +6,28 @@
 package rollout
 
 import (
+	"iter"
+
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// Tile is the number of rows to multiply at a time, so that the product is read while it is in cache.
-const Tile = 48
+// Tile is the most rows to multiply at a time, so that the product is read while it is in cache.
+const Tile = 64
+
+// Tiles cuts rows into ranges of at most [Tile]. Their heights are nearly equal, since a last tile of
+// one or two rows would read the whole other operand for little work.
+func Tiles(rows int) iter.Seq2[int, int] {
+	return func(yield func(from, to int) bool) {
+		tiles := ceilDiv(rows, Tile)
+		for i := range tiles {
+			if !yield(i*rows/tiles, (i+1)*rows/tiles) {
+				return
+			}
+		}
+	}
+}
 
 // Method prepares what all trajectories of one output share.
 type Method func(*Model) NewSampler

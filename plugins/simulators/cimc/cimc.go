@@ -77,8 +77,7 @@ func (s *sampler) Step(step rollout.Step) error {
 	if err != nil {
 		return err
 	}
-	for from := 0; from < k.Block.Rows; from += rollout.Tile {
-		to := min(from+rollout.Tile, k.Block.Rows)
+	for from, to := range rollout.Tiles(k.Block.Rows) {
 		for row := from; row < to; row++ {
 			step.Values[row] = vec.Dot(k.Block.Row(row), s.weights)
 		}

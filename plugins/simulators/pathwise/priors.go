@@ -78,8 +78,7 @@ func (p *priors) addEach(values []float64, x linalg.Matrix, lane int, w *workspa
 // atAll returns every lane's g at every point: lanes × points.
 func (p *priors) atAll(x linalg.Matrix, w *workspace) linalg.Matrix {
 	g := linalg.New(p.affine.Rows, x.Rows)
-	for from := 0; from < x.Rows; from += rollout.Tile {
-		to := min(from+rollout.Tile, x.Rows)
+	for from, to := range rollout.Tiles(x.Rows) {
 		add := func(phi, weights linalg.Matrix) {
 			for lane := range g.Rows {
 				linalg.Gemv(linalg.NoTrans, 1, phi, weights.Row(lane), 1, g.Row(lane)[from:to])
