@@ -55,7 +55,7 @@ func (v gpValues) vector(expr sdk.KernelExpr) []float64 {
 			continue
 		}
 		params.Add("variance", v.Variance)
-		copy(params.Vector("lengthscale"), v.Lengthscales)
+		copy(params.Vector("lengthscales"), v.Lengthscales)
 		if name == "rq" {
 			params.Add("alpha", v.Alpha)
 		}

@@ -66,7 +66,7 @@ func TestAwkwardData(t *testing.T) {
 		"duplicate rows":      {request(repeated(0), 2), wave, 1e-3},
 		"the eighth digit":    {request(repeated(1e-8), 2), wave, 1e-3},
 		"identical columns":   {request(twins, 2), wave, 0.01},
-		"noise above signal":  {request(sample(9, 60, 2, 2, wave), 2), wave, 1.2},
+		"noise above signal":  {request(sample(9, 200, 2, 2, wave), 2), wave, 0.7},
 		"a single row to fit": {request(sample(10, 1, 2, 0, wave), 2), wave, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -102,8 +102,8 @@ func TestFixedAndBoundedParameters(t *testing.T) {
 func TestMinibatchesReachTheBound(t *testing.T) {
 	req := request(sample(12, 2000, 2, 0.2, wave), 2)
 	want := fit(t, vfe.Approximation{}, req).Objective
-	req.Options = sdk.Options{set("batch", 256)}
-	within(t, "objective", fit(t, svgp.Approximation{}, req).Objective, want-2, want+0.5)
+	req.Options = sdk.Options{set("batch", 256), set("iterations", 1000)}
+	within(t, "objective", fit(t, svgp.Approximation{}, req).Objective, want-1, want+0.5)
 }
 
 func TestMoreTrainingRaisesTheBound(t *testing.T) {

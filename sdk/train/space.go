@@ -44,6 +44,9 @@ func coordinate(h sdk.Hyper, v float64) float64 {
 // Len returns the length of the vector.
 func (s Space) Len() int { return len(s.Low) }
 
+// Hypers returns how many coordinates come before the inducing inputs.
+func (s Space) Hypers() int { return len(s.free) }
+
 // Want asks an objective for the gradient in this space.
 func (s Space) Want() Want { return Want{Gradient: true, Inducing: s.Len() > len(s.free)} }
 

@@ -17,14 +17,17 @@ var stretches = []float64{1, 3, 0.3, 0.1, 0.03}
 // a linear fit, and the lengthscales at several multiples of their defaults. Values that were given
 // or fixed stay.
 func (t Task) Guess(ctx context.Context, f Objective, data Data) (sdk.Posterior, error) {
-	noise := linearResidual(data) / 2
+	residual := max(linearResidual(data), t.Start.Jitter)
+	// Very short lengthscales can pass for noise, and then have no slope to follow. Noise never beats
+	// the linear fit, so they must.
+	linearFit := -float64(len(data.Y)) * (math.Log(2*math.Pi*residual) + 1) / 2
 	best, highest := t.Start, math.Inf(-1)
 	for n, stretch := range stretches {
 		stretched := false
 		at := t.adjusted(func(i int, h sdk.Hyper) float64 {
 			switch {
 			case i == len(t.roles):
-				return max(noise, t.Start.Jitter)
+				return residual / 2
 			case t.roles[i] == sdk.RoleLengthscale:
 				stretched = true
 				return h.Value * stretch
@@ -38,7 +41,7 @@ func (t Task) Guess(ctx context.Context, f Objective, data Data) (sdk.Posterior,
 		if err != nil && !Infeasible(err) {
 			return sdk.Posterior{}, err
 		}
-		if err == nil && r.Objective > highest {
+		if err == nil && r.Objective > highest && (stretch >= 1 || r.Objective > linearFit) {
 			best, highest = at, r.Objective
 		}
 	}

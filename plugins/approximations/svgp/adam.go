@@ -19,27 +19,27 @@ func ascend(ctx context.Context, sweep *sparse.Sweep, t train.Task, space train.
 	if err != nil {
 		return sdk.Posterior{}, err
 	}
-	e := &bound{Sweep: sweep, rows: len(t.Data.Y), rate: naturalRate.In(options)}
-	if len(first.Y) == e.rows && !naturalRate.Given(options) {
-		e.rate = 1 // there is no sampling error to average out
-	}
+	e := &bound{Sweep: sweep, rows: len(t.Data.Y)}
+	share := float64(len(first.Y)) / float64(e.rows) // a smaller natural step would average no more rows
 	if len(at.Mean) > 0 {
-		e.resume(at)
+		e.sites = sitesOf(e.On, at)
 	}
-	x, moments := space.Vector(at), newAdam(space.Len())
+	x, moments := space.Vector(at), newAdam(space)
 	for step := range steps {
 		t.Report(ctx, "training", step, steps)
+		decay := (1 + math.Cos(math.Pi*float64(step)/float64(steps))) / 2
+		e.rate = max(naturalRate.In(options)*decay, share)
 		trial := space.Point(x)
 		fitted, err := train.Objective(e.evaluate).Checked(ctx, trial, source.next(), space.Want())
 		if train.Infeasible(err) {
-			x, rate, e.b = space.Vector(at), rate/2, nil
+			x, rate, e.sites = space.Vector(at), rate/2, sites{}
 			continue
 		}
 		if err != nil {
 			return sdk.Posterior{}, err
 		}
 		at = trial
-		moments.climb(x, space.Slope(at, fitted.Gradient), rate*(1+math.Cos(math.Pi*float64(step)/float64(steps)))/2)
+		moments.climb(x, space.Slope(at, fitted.Gradient), rate*decay)
 		space.Project(x)
 	}
 	t.Report(ctx, "training", steps, steps)
@@ -70,9 +70,12 @@ func (b *batches) next() train.Data {
 type adam struct {
 	mean, square []float64
 	steps        float64
+	hypers       int // the coordinates after these are inducing inputs
 }
 
-func newAdam(n int) *adam { return &adam{mean: make([]float64, n), square: make([]float64, n)} }
+func newAdam(space train.Space) *adam {
+	return &adam{mean: make([]float64, space.Len()), square: make([]float64, space.Len()), hypers: space.Hypers()}
+}
 
 func (a *adam) climb(x, slope []float64, rate float64) {
 	// The first gradients are orders of magnitude above the later ones, so the square forgets quickly.
@@ -80,6 +83,9 @@ func (a *adam) climb(x, slope []float64, rate float64) {
 	a.steps++
 	meanWeight, squareWeight := 1-math.Pow(keepMean, a.steps), 1-math.Pow(keepSquare, a.steps)
 	for i, g := range slope {
+		if i == a.hypers {
+			rate /= 20 // a full step would carry an inducing input past its neighbours
+		}
 		a.mean[i] += (1 - keepMean) * (g - a.mean[i])
 		a.square[i] += (1 - keepSquare) * (g*g - a.square[i])
 		x[i] += rate * a.mean[i] / meanWeight / (math.Sqrt(a.square[i]/squareWeight) + 1e-8)
