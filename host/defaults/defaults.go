@@ -27,6 +27,18 @@ type Defaults struct {
 	Inducing       int      `yaml:"inducing"`
 	Jitter         float64  `yaml:"jitter"`
 	Samples        int      `yaml:"samples"`
+
+	// The candidates of an automatic fit.
+	Budget         int       `yaml:"budget"`
+	Orders         []int     `yaml:"orders"`
+	FirstOrders    []int     `yaml:"first-orders"`
+	LinearKernels  []string  `yaml:"linear-kernels" flag:"repeat"`
+	SearchKernels  []string  `yaml:"search-kernels" flag:"repeat"`
+	Strengths      []float64 `yaml:"strengths"`
+	SearchInducing []int     `yaml:"search-inducing"`
+	Jitters        []float64 `yaml:"jitters"`
+	Refinements    []string  `yaml:"refinements" flag:"repeat"`
+	Screening      []string  `yaml:"screening" flag:"repeat"`
 }
 
 // Load returns the built-in defaults, with each key replaced that the file at path has. With no
