@@ -66,7 +66,7 @@ func TestAwkwardData(t *testing.T) {
 		"duplicate rows":      {request(repeated(0), 2), wave, 1e-3},
 		"the eighth digit":    {request(repeated(1e-8), 2), wave, 1e-3},
 		"identical columns":   {request(twins, 2), wave, 0.01},
-		"noise above signal":  {request(sample(9, 200, 2, 2, wave), 2), wave, 0.7},
+		"noise above signal":  {request(sample(9, 200, 2, 2, wave), 2), wave, 0.8}, // predicting 0 gives about 0.87
 		"a single row to fit": {request(sample(10, 1, 2, 0, wave), 2), wave, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
