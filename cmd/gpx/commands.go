@@ -5,6 +5,7 @@ import (
 	"github.com/gpx/gpx/host/job/comparejob"
 	"github.com/gpx/gpx/host/job/demo"
 	"github.com/gpx/gpx/host/job/inspect"
+	"github.com/gpx/gpx/host/job/mergejob"
 	"github.com/gpx/gpx/host/job/narxjob"
 	"github.com/gpx/gpx/host/job/pluginjob"
 )
@@ -19,6 +20,7 @@ func commands() []job.Command {
 		comparejob.Command,
 		inspect.Command,
 		runCommand(),
+		mergejob.Command,
 		pluginjob.ListCommand,
 		schemaCommand(),
 		defaultsCommand,

@@ -112,23 +112,42 @@ func Is(path string) bool {
 type Reader struct {
 	Header
 	path     string
-	archive  *zip.ReadCloser
+	archive  *zip.Reader
+	file     *os.File // nil unless Open made the reader
 	manifest []byte
 	budget   int // values that may still be read
 }
 
 // Open reads a model file's manifest, and refuses a newer format.
 func Open(path string) (*Reader, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+	}
+	var r *Reader
+	info, err := file.Stat()
+	if err == nil {
+		r, err = Read(path, file, info.Size())
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, err
+	}
+	r.file = file
+	return r, nil
+}
+
+// Read is Open for a model inside another file. path is what errors call it.
+func Read(path string, data io.ReaderAt, size int64) (*Reader, error) {
 	r := &Reader{path: path, budget: MaxValues}
 	var err error
-	if r.archive, err = zip.OpenReader(path); err != nil {
+	if r.archive, err = zip.NewReader(data, size); err != nil {
 		if failure, ok := errors.AsType[*os.PathError](err); ok {
 			return nil, fmt.Errorf("cannot read %s: %w", path, failure.Err)
 		}
 		return nil, fmt.Errorf("%s is not a gpx model file, or is damaged or cut short", path)
 	}
 	if err := r.readManifest(); err != nil {
-		r.Close()
 		return nil, err
 	}
 	return r, nil
@@ -159,7 +178,7 @@ func (r *Reader) readManifest() error {
 }
 
 // Close closes the file.
-func (r *Reader) Close() { _ = r.archive.Close() }
+func (r *Reader) Close() { _ = r.file.Close() }
 
 // Damaged words a fault in the file's contents.
 func (r *Reader) Damaged(cause error) error {

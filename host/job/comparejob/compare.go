@@ -44,11 +44,18 @@ type Compare struct {
 	Folded
 
 	table.Options
+	Results
+	job.Sharding
+
+	study study
+	data  narxjob.Data // that the study reads
+}
+
+// Results names the files to write.
+type Results struct {
 	Out    string `yaml:"out" flag:"path,out,-o" help:"CSV file for the table; - is standard output"`
 	Plot   string `yaml:"plot" flag:"path,out" help:"PNG, SVG or PDF file for plots of the table"`
 	Report string `yaml:"report" flag:"path,out" help:"HTML file for a page with the table and the plots"`
-
-	study study // opened by the first unit
 }
 
 // Sampled holds the settings that only a comparison of simulators has.
@@ -73,6 +80,9 @@ func (c *Compare) crossValidates() bool { return len(c.Kernel)+len(c.Approximati
 
 // Validate implements job.Validator.
 func (c *Compare) Validate() error {
+	if err := c.CheckShard(c.Out, config.Fields(&c.Results)); err != nil {
+		return err
+	}
 	for _, names := range [][]string{c.Simulator, c.Kernel, c.Approximation} {
 		for i, name := range names {
 			if slices.Contains(names[:i], name) {
@@ -101,39 +111,41 @@ func (c *Compare) trials() int {
 	return *cmp.Or(c.Repeats, new(1))
 }
 
-// Units lists the independent pieces of a valid task's work. It reads no file.
-func (c *Compare) Units() []compare.Unit {
+// units lists the independent pieces of a valid task's work. It reads no file.
+func (c *Compare) units() []compare.Unit {
 	if c.crossValidates() {
 		return compare.Units(max(len(c.Kernel), 1)*max(len(c.Approximation), 1), c.trials())
 	}
 	return compare.Units(1+len(c.Simulator), c.trials())
 }
 
-// RunUnit does the unit at an index of Units, and writes no file. The first call reads the data and
-// checks every candidate; later ones must have the same env.
-func (c *Compare) RunUnit(ctx context.Context, env job.Env, i int) (compare.Part, error) {
-	units := c.Units()
-	if i < 0 || i >= len(units) {
-		return compare.Part{}, job.Usagef("the comparison has units 0 to %d, and no unit %d", len(units)-1, i)
+// open reads the data, and checks every candidate.
+func (c *Compare) open(ctx context.Context, env job.Env) (err error) {
+	open := c.openSimulators
+	if c.crossValidates() {
+		open = c.openModels
 	}
-	if c.study == nil {
-		open := c.openSimulators
-		if c.crossValidates() {
-			open = c.openModels
-		}
-		s, err := open(ctx, env)
-		if err != nil {
-			return compare.Part{}, err
-		}
-		c.study = s
-	}
-	return c.study.Run(ctx, units[i])
+	c.study, err = open(ctx, env)
+	return err
 }
 
-// Merge turns the parts of all units, in any order, into the result, and writes the files asked for.
-// It needs neither the data nor the plugins.
-func (c *Compare) Merge(env job.Env, parts []compare.Part) (job.Result, error) {
-	merged, err := compare.Merge(c.Units(), parts)
+// runUnits does units one after another, each on all the workers, so that their times compare.
+func (c *Compare) runUnits(ctx context.Context, units []compare.Unit) (parts []compare.Part, err error) {
+	parts = make([]compare.Part, len(units))
+	quiet := wire.WithReporter(ctx, func(sdk.Progress) {})
+	for i, unit := range units {
+		sdk.Report(ctx, sdk.Progress{Stage: "comparing", Done: int64(i), Total: int64(len(parts))})
+		if parts[i], err = c.study.Run(quiet, unit); err != nil {
+			return nil, err
+		}
+	}
+	sdk.Report(ctx, sdk.Progress{Stage: "comparing", Done: int64(len(parts)), Total: int64(len(parts))})
+	return parts, nil
+}
+
+// present turns the parts of all units into the result, and writes the files asked for.
+func (c *Compare) present(env job.Env, parts []compare.Part) (job.Result, error) {
+	merged, err := compare.Merge(c.units(), parts)
 	if err != nil {
 		return nil, err
 	}
@@ -147,19 +159,19 @@ func (c *Compare) Merge(env job.Env, parts []compare.Part) (job.Result, error) {
 	return r, env.Write(c.Out, r.writeCSV)
 }
 
-// Run implements job.Task. Units run one after another, each on all the workers, so that their times compare.
+// Run implements job.Task.
 func (c *Compare) Run(ctx context.Context, env job.Env) (job.Result, error) {
-	parts := make([]compare.Part, len(c.Units()))
-	quiet := wire.WithReporter(ctx, func(sdk.Progress) {})
-	for i := range parts {
-		sdk.Report(ctx, sdk.Progress{Stage: "comparing", Done: int64(i), Total: int64(len(parts))})
-		var err error
-		if parts[i], err = c.RunUnit(quiet, env, i); err != nil {
-			return nil, err
-		}
+	if c.Shard != "" {
+		return c.writePart(ctx, env)
 	}
-	sdk.Report(ctx, sdk.Progress{Stage: "comparing", Done: int64(len(parts)), Total: int64(len(parts))})
-	return c.Merge(env, parts)
+	if err := c.open(ctx, env); err != nil {
+		return nil, err
+	}
+	parts, err := c.runUnits(ctx, c.units())
+	if err != nil {
+		return nil, err
+	}
+	return c.present(env, parts)
 }
 
 func (c *Compare) pictures() narxjob.Pictures {

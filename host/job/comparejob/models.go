@@ -42,6 +42,7 @@ func (c *Compare) openModels(ctx context.Context, env job.Env) (study, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.data = data
 	v := &compare.CrossValidation{Engine: engine, Record: data.Record, Folds: c.trials(), Sampling: c.Sampling(orDefault(c.Simulator)[0])}
 	for _, kernel := range orDefault(c.Kernel) {
 		for _, approximation := range orDefault(c.Approximation) {

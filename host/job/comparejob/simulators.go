@@ -45,6 +45,7 @@ func (c *Compare) openSimulators(ctx context.Context, env job.Env) (study, error
 	if err != nil {
 		return nil, err
 	}
+	c.data = run.Data
 	sampling := c.Sampling("")
 	s := &compare.Simulators{
 		Runner: runner, Record: run.Data.Record, Plan: run.Plan, Candidates: c.Simulator,

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gpx/gpx/host/config"
 	"github.com/gpx/gpx/host/job"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/host/table"
@@ -28,6 +29,7 @@ type Simulate struct {
 	Simulator string `yaml:"simulator" help:"simulator, with options or without, such as 'tcmc(threshold=1e-4)' (default: the first that suits the kernel)"`
 	Drawing
 	Presenting
+	job.Sharding
 }
 
 // Presenting says what to make of a simulation's samples.
@@ -51,10 +53,11 @@ func (s *Simulate) Validate() error {
 	case s.Horizon > 0 && s.StartFrom != "" && len(s.Data) > 0:
 		return errors.New("--horizon goes on from DATA or from --start-from; give only one")
 	}
-	return cmp.Or(s.Reading.validate(), s.Drawing.validate(), s.Presenting.validate())
+	return cmp.Or(s.Reading.validate(), s.Drawing.validate(), s.Presenting.Validate(), s.CheckShard(s.Out, config.Fields(&s.Presenting)))
 }
 
-func (p Presenting) validate() error {
+// Validate implements job.Validator.
+func (p Presenting) Validate() error {
 	if p.Out == "-" && p.Trajectories == "-" {
 		return errors.New("only one of --out and --trajectories can go to standard output")
 	}
@@ -75,14 +78,22 @@ func (s *Simulate) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Shard != "" {
+		return s.writePart(ctx, env, runner, run)
+	}
 	if run.Draw, err = runner.Draw(ctx, run.Plan, s.sampling(s.Simulator)); err != nil {
 		return nil, err
 	}
 	defer run.Draw.Close()
+	run.Config = s.config(env.Common, run)
+	return s.present(ctx, env, run, bands, runner)
+}
+
+// config returns the job that fits the model and repeats a run that has been drawn.
+func (s *Simulate) config(common job.Common, run Run) string {
 	again := *s
 	again.Model, again.Simulator = "", cmp.Or(s.Simulator, run.Draw.Simulator)
-	run.Config = runner.Model.Config + env.Section("simulate", &again)
-	return s.present(ctx, env, run, bands, runner)
+	return run.Model.Config + common.Section("simulate", &again)
 }
 
 func (r Reading) load(ctx context.Context, env job.Env) (*narx.Runner, error) {
