@@ -8,6 +8,7 @@ import (
 	"github.com/gpx/gpx/host/job/mergejob"
 	"github.com/gpx/gpx/host/job/narxjob"
 	"github.com/gpx/gpx/host/job/pluginjob"
+	"github.com/gpx/gpx/host/job/seriesjob"
 )
 
 // commands lists every command, in the order of the help.
@@ -18,6 +19,11 @@ func commands() []job.Command {
 		narxjob.PredictCommand,
 		narxjob.SimulateCommand,
 		comparejob.Command,
+		seriesjob.FitCommand,
+		seriesjob.PredictCommand,
+		seriesjob.ForecastCommand,
+		seriesjob.SampleCommand,
+		seriesjob.CompareCommand,
 		inspect.Command,
 		runCommand(),
 		mergejob.Command,

@@ -24,6 +24,7 @@ type Defaults struct {
 	Approximations []string `yaml:"approximations" flag:"repeat"`
 	Simulators     []string `yaml:"simulators" flag:"repeat"`
 	Reference      string   `yaml:"reference"`
+	Series         []string `yaml:"series" flag:"repeat"`
 	Inducing       int      `yaml:"inducing"`
 	Jitter         float64  `yaml:"jitter"`
 	Samples        int      `yaml:"samples"`

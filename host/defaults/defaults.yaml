@@ -4,6 +4,7 @@ kernels: [linear + matern52]
 approximations: [vfe, fitc]
 simulators: [pathwise, tcmc, pimc]
 reference: fcmc # what gpx compare measures other simulators against
+series: [qpgp]
 inducing: 100
 jitter: 1e-6
 samples: 200

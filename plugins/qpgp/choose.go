@@ -61,7 +61,8 @@ func (t *training) choosePeriod(ctx context.Context) error {
 	switch {
 	case !periodic:
 		t.period, t.origin = 1, 0
-		t.note("No period explains the series better than noise, so the model is a first-order autoregression. --period P imposes one.")
+		t.note("No period tried explains the series better than noise, so the model is a first-order autoregression. "+
+			"These rows can show a period of at most %d; --period P imposes one.", min(t.observed/period.MinBlocks, period.Max))
 	case periodOption.Word(t.Options) == "" && (best.Period == periods[len(periods)-1] || best.Period == first && first > 2):
 		t.note("The best period is at an end of the span searched; a better one may lie beyond it.")
 	}

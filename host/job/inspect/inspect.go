@@ -9,8 +9,10 @@ import (
 
 	"github.com/gpx/gpx/host/job"
 	"github.com/gpx/gpx/host/job/narxjob"
+	"github.com/gpx/gpx/host/job/seriesjob"
 	"github.com/gpx/gpx/host/modelfile"
 	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/host/table"
 )
 
@@ -38,6 +40,9 @@ func (i *Inspect) Run(ctx context.Context, _ job.Env) (job.Result, error) {
 		return nil, err
 	}
 	defer r.Close()
+	if r.Kind == series.Kind {
+		return seriesjob.Inspect(r)
+	}
 	m, err := narx.Decode(r)
 	if err != nil {
 		return nil, err

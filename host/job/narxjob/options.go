@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpx/gpx/host/job"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/host/summary"
 	"github.com/gpx/gpx/sdk/suggest"
@@ -40,14 +41,7 @@ type Banding struct {
 	Raw   bool      `yaml:"raw" help:"give the posterior as it is, without the model's band factor"`
 }
 
-func (b Banding) validate() error {
-	for i, level := range b.Level {
-		if level <= 1 || level >= 100 || slices.Contains(b.Level[:i], level) {
-			return fmt.Errorf("level %g: give distinct percentages above 1 and below 100, such as 80,95", level)
-		}
-	}
-	return nil
-}
+func (b Banding) validate() error { return job.CheckLevels(b.Level) }
 
 func (b Banding) bands() narx.Bands {
 	bands := narx.Bands{Raw: b.Raw}

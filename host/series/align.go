@@ -1,0 +1,95 @@
+package series
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+const (
+	// matchRows is how many equal values in a row place a file against the training series.
+	matchRows = 12
+	// agreement is the share of overlapping values that must be equal; the rest may be revisions.
+	agreement = 0.9
+	// joinCycles is the longest break, in periods, over which the training series still counts as history.
+	joinCycles = 10
+)
+
+// Locate returns the time of the data's first row, counted from the first training row. The trend
+// and the phase depend on it, so it is never guessed: it comes from the time columns, from
+// values that the two series share, or from firstRow, the number that row 0 of the data's file
+// would have in the training file.
+func (m *Model) Locate(d *Data, firstRow *int) (int, error) {
+	if firstRow != nil {
+		return *firstRow + d.Rows[0] - m.FirstRow, nil
+	}
+	if m.Clock != nil && d.Time != nil {
+		start, err := m.Clock.StepsTo(d.Time.Clock())
+		if err != nil {
+			return 0, fmt.Errorf("%s: its times do not continue those of the model: %w", d.Source, err)
+		}
+		return start, nil
+	}
+	y := d.Values
+	sameFile := d.Rows[0] - m.FirstRow
+	pairs, equal := m.overlap(y, sameFile)
+	if pairs >= min(matchRows, len(y)) && float64(equal) >= agreement*float64(pairs) {
+		return sameFile, nil
+	}
+	if starts := m.matches(y); len(starts) == 1 {
+		return starts[0], nil
+	}
+	if pairs == equal && d.Excerpt {
+		return sameFile, nil // --rows picked another part of the training file.
+	}
+	return 0, fmt.Errorf("%s: its values do not show where it lies against the training rows, on which trend and phase depend; "+
+		"give --first-row %d if it follows them directly, --first-row %d if it starts as they do, or fit with --time",
+		d.Source, m.FirstRow+len(m.Series), m.FirstRow)
+}
+
+// overlap counts the times at which both y and the training series have a value, and the same one.
+func (m *Model) overlap(y []float64, start int) (pairs, equal int) {
+	for t := max(start, 0); t < min(start+len(y), len(m.Series)); t++ {
+		if a, b := m.Series[t], y[t-start]; a == b {
+			pairs, equal = pairs+1, equal+1
+		} else if !math.IsNaN(a - b) {
+			pairs++
+		}
+	}
+	return pairs, equal
+}
+
+// matches returns up to two starts at which y agrees with the training series. It looks for the
+// head of each series in the other.
+func (m *Model) matches(y []float64) []int {
+	const mostTries = 100
+	var starts []int
+	tries := 0
+	try := func(start int) {
+		tries++
+		if pairs, equal := m.overlap(y, start); pairs >= matchRows && float64(equal) >= agreement*float64(pairs) && !slices.Contains(starts, start) {
+			starts = append(starts, start)
+		}
+	}
+	for i, pair := range [][2][]float64{{y, m.Series}, {m.Series, y}} {
+		head, body, sign := pair[0][:min(matchRows, len(pair[0]))], pair[1], 1-2*i
+		for at := 0; at+len(head) <= len(body) && len(starts) < 2; at++ {
+			if slices.EqualFunc(head, body[at:at+len(head)], func(a, b float64) bool { return cmp.Compare(a, b) == 0 }) {
+				if try(sign * at); tries > mostTries {
+					return nil
+				}
+			}
+		}
+	}
+	return starts
+}
+
+// history returns y after the training rows that lead up to it, and the time at which that starts.
+func (m *Model) history(y []float64, start int) ([]float64, int) {
+	missed := start - len(m.Series)
+	if start <= 0 || missed > joinCycles*max(m.Fit.Period, 1) {
+		return y, start
+	}
+	return slices.Concat(m.Series[:min(start, len(m.Series))], slices.Repeat([]float64{math.NaN()}, max(missed, 0)), y), 0
+}

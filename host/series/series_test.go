@@ -1,0 +1,100 @@
+package series
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+func dataOf(values []float64, firstRow int) *Data {
+	d := blank(table.Column{Name: "y"}, firstRow, len(values), nil)
+	d.Values, d.Excerpt = values, firstRow > 0
+	return d
+}
+
+func TestLocate(t *testing.T) {
+	file := make([]float64, 300)
+	for i := range file {
+		file[i] = sdk.Key(i).Normal()
+	}
+	file[155] = math.NaN()
+	revised := slices.Clone(file)
+	revised[100], revised[199] = 7, 8
+	m := &Model{FirstRow: 100, Series: file[100:200]}
+	const refused = math.MinInt
+	for name, c := range map[string]struct {
+		data     *Data
+		firstRow *int
+		want     int
+	}{
+		"grown and revised":  {dataOf(revised, 0), nil, -100},
+		"later rows":         {dataOf(file[250:], 250), nil, 150},
+		"rolling window":     {dataOf(file[150:], 0), nil, 50},
+		"earlier start":      {dataOf(file[40:], 0), nil, -60},
+		"placed by the user": {dataOf(file[210:], 5), new(205), 110},
+		"short and new":      {dataOf(file[200:210], 0), nil, refused},
+		"long and new":       {dataOf(slices.Concat(file[200:], file[:100]), 0), nil, refused},
+	} {
+		if got, err := m.Locate(c.data, c.firstRow); (err != nil) != (c.want == refused) || err == nil && got != c.want {
+			t.Errorf("%s: got %d, %v; want %d", name, got, err, c.want)
+		}
+	}
+	repeating := slices.Repeat(file[:5], 20)
+	if got, err := (&Model{Series: repeating}).Locate(dataOf(repeating[2:], 0), nil); err == nil {
+		t.Errorf("a series that fits in many places was put at %d", got)
+	}
+}
+
+func TestBaselinesOnARamp(t *testing.T) {
+	y := floats.Span(make([]float64, 200), 0, 199)
+	y[10] = math.NaN()
+	for h, b := range scoreBaselines(newBaselines(y, 150, 4), y, every(1, 150, 200), 6) {
+		if want := float64(4 * (h/4 + 1)); float64(b.LastValue) != float64(h+1) || float64(b.SeasonalNaive) != want || !(b.AR < 0.1) {
+			t.Errorf("lead %d: got %+v", h+1, b)
+		}
+	}
+	if b := scoreBaselines(newBaselines(y, 150, 0), y, []int{150}, 1)[0]; b.SeasonalNaive.Defined() {
+		t.Errorf("with no period, the seasonal baseline scored %v", b.SeasonalNaive)
+	}
+}
+
+func TestThinnedOriginsMeetEveryPhase(t *testing.T) {
+	origins, phases := every(originStride(12*maxOrigins, 1, 24), 0, 12*maxOrigins), map[int]bool{}
+	for _, origin := range origins {
+		phases[origin%24] = true
+	}
+	if len(origins) > maxOrigins || len(phases) != 24 {
+		t.Errorf("%d origins meet %d phases", len(origins), len(phases))
+	}
+}
+
+func TestPercentilesOf39ReplicatesAreTheExtremes(t *testing.T) {
+	u := uncertaintyOf(sdk.Replicates{Values: linalg.Wrap(39, 1, floats.Span(make([]float64, 39), 39, 1))})
+	if got := slices.Concat(u.Lower, u.Upper, u.StandardError); !floats.EqualApprox(got, []float64{1, 39, math.Sqrt(130)}, 1e-9) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestBadAnswersAreNamed(t *testing.T) {
+	state := func(q ...sdk.Quantity) error { return checkFit(sdk.SeriesFit{State: q}, 10, 0) }
+	for want, err := range map[string]error{
+		"a period of 11":      checkFit(sdk.SeriesFit{Period: 11}, 10, 0),
+		"kernel parameters":   checkFit(sdk.SeriesFit{KernelParams: []float64{1}}, 10, 2),
+		"criterion":           checkFit(sdk.SeriesFit{Criterion: sdk.Criterion{Periods: []int{2}}}, 10, 0),
+		`infinity for "a"`:    state(sdk.Scalar("a", math.NaN(), "")),
+		`repeated name "a"`:   state(sdk.Scalar("a", 1, ""), sdk.Word("a", "b", "")),
+		"2 × 2 with 3 values": checkMatrix(linalg.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: make([]float64, 3)}, "means", 2, 2),
+		"in the means":        checkMatrix(linalg.Wrap(1, 1, []float64{math.Inf(1)}), "means", 1, 1),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
