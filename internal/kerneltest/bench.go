@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/plugintest"
 )
 
 // Bind returns a kernel's covariance at its starting values, and a zero gradient for it.
@@ -33,12 +34,12 @@ func Workloads(t testing.TB, k sdk.Kernel) []Workload {
 	const dim = 10
 	c, gradient := Bind(t, k, dim)
 	block := func(name string, rows, points int) Workload {
-		out, x, z := linalg.New(rows, points), Points(1, rows, dim), Points(2, points, dim)
+		out, x, z := linalg.New(rows, points), plugintest.Points(1, rows, dim), plugintest.Points(2, points, dim)
 		return Workload{name, rows * points, func() { c.Block(out, x, z) }}
 	}
-	weights := Points(3, 256, 300)
+	weights := plugintest.Points(3, 256, 300)
 	req := sdk.PullbackRequest{
-		X: Points(1, 256, dim), Z: Points(2, 300, dim), Weights: weights.Clone(), Params: gradient, Points: linalg.New(300, dim),
+		X: plugintest.Points(1, 256, dim), Z: plugintest.Points(2, 300, dim), Weights: weights.Clone(), Params: gradient, Points: linalg.New(300, dim),
 	}
 	return []Workload{block("Block", 100, 300), block("Row", 1, 3000), {"Pullback", len(weights.Data), func() {
 		req.Weights.CopyFrom(weights)

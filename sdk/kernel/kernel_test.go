@@ -14,6 +14,7 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/kernelkit"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/plugintest"
 	"github.com/gpx/gpx/sdk/wire"
 )
 
@@ -91,7 +92,7 @@ func blamed(err error) string {
 
 func TestNaNIsBlamedOnItsTerm(t *testing.T) {
 	root := func(a, b []float64, p float64) float64 { return dot(a, b, math.Sqrt(p)) }
-	x := kerneltest.Points(1, 4, 2)
+	x := plugintest.Points(1, 4, 2)
 	for _, shape := range shapes {
 		expr := sdk.InProcess(2, small("a", root), small("b", root), small("c", root))
 		expr.Products = shape.products
@@ -120,7 +121,7 @@ func TestNaNIsBlamedOnItsTerm(t *testing.T) {
 }
 
 func TestFaultsNameTheirTerm(t *testing.T) {
-	x := kerneltest.Points(1, 2, 2)
+	x := plugintest.Points(1, 2, 2)
 	crash := small("crash", func(_, _ []float64, _ float64) float64 { panic("out of ideas") })
 	e := kerneltest.Open(t, sdk.InProcess(2, small("a", dot), crash), params[:2])
 	if _, err := e.Block(x, x); blamed(err) != "crash" || !strings.Contains(err.Error(), "out of ideas") {
@@ -164,7 +165,7 @@ func TestFeaturesOfASumOverChosenColumns(t *testing.T) {
 	}
 	expr, values := sdk.InProcess(3, rough, rough), []float64{1, 2, 0.5, 0.7}
 	expr.Terms[0].Columns, expr.Terms[1].Columns = []int{2}, []int{0}
-	kerneltest.CheckFeatures(t, expr, values)
+	kerneltest.Check(t, expr, values, nil)
 	bases, err := kerneltest.Open(t, expr, values).Features(4, 1)
 	if err != nil || floats.Equal(bases[0].Offsets, bases[1].Offsets) {
 		t.Errorf("the terms share their random numbers (error %v)", err)

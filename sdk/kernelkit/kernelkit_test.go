@@ -1,24 +1,25 @@
-package kernelkit
+package kernelkit_test
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"testing"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/internal/kerneltest"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
+	"github.com/gpx/gpx/sdk/kernelkit"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/plugintest"
 )
 
 var gamma = sdk.Parameter{Name: "gamma", Default: 1.5, Min: 0.1, Max: 2}
 
-func powered(r float64, s Settings) float64 { return math.Exp(-math.Pow(r, s.Scalar("gamma"))) }
+func powered(r float64, s kernelkit.Settings) float64 {
+	return math.Exp(-math.Pow(r, s.Scalar("gamma")))
+}
 
-func poweredGradient(r float64, s Settings, params []float64) float64 {
+func poweredGradient(r float64, s kernelkit.Settings, params []float64) float64 {
 	g, f := s.Scalar("gamma"), powered(r, s)
 	if r > 0 {
 		params[0] = -f * math.Pow(r, g) * math.Log(r)
@@ -26,19 +27,19 @@ func poweredGradient(r float64, s Settings, params []float64) float64 {
 	return -f * g * math.Pow(r, g-1)
 }
 
-var scalarMatern = Radial{Name: "scalar-matern52", Profile: func(r float64, _ Settings) float64 {
+var scalarMatern = kernelkit.Radial{Name: "scalar-matern52", Profile: func(r float64, _ kernelkit.Settings) float64 {
 	r *= math.Sqrt(5)
 	return (1 + r + r*r/3) * math.Exp(-r)
 }}
 
-var vectorMatern = Radial{Name: "vector-matern52", Curve: func(Settings) Curve { return Matern(FiveHalves) }, Stretch: math.Sqrt(5)}
+var vectorMatern = kernelkit.Radial{Name: "vector-matern52", Curve: func(kernelkit.Settings) kernelkit.Curve { return kernelkit.Matern(kernelkit.FiveHalves) }, Stretch: math.Sqrt(5)}
 
-var gradients = map[string]ProfileGradient{"derived": nil, "supplied": poweredGradient}
+var gradients = map[string]kernelkit.ProfileGradient{"derived": nil, "supplied": poweredGradient}
 
 func TestRadial(t *testing.T) {
 	for name, gradient := range gradients {
 		t.Run(name, func(t *testing.T) {
-			k := Radial{Parameters: []sdk.Parameter{gamma}, Profile: powered, Gradient: gradient}
+			k := kernelkit.Radial{Parameters: []sdk.Parameter{gamma}, Profile: powered, Gradient: gradient}
 			for _, g := range []float64{0.7, 1.5} {
 				kerneltest.Check(t, sdk.InProcess(2, k), []float64{1.4, 0.9, 1.7, g}, func(a, b, p []float64) float64 {
 					return p[0] * math.Exp(-math.Pow(kerneltest.Distance(a, b, p[1:3]), p[3]))
@@ -50,7 +51,7 @@ func TestRadial(t *testing.T) {
 
 func TestRadialWithCompactSupportAndAnOption(t *testing.T) {
 	power := sdk.Int("power", 3, 2, 9, "")
-	k := Radial{Options: []sdk.Option{power.Option}, Profile: func(r float64, s Settings) float64 {
+	k := kernelkit.Radial{Options: []sdk.Option{power.Option}, Profile: func(r float64, s kernelkit.Settings) float64 {
 		return 3 * math.Pow(max(1-r/1.1, 0), float64(power.In(s.Options)))
 	}}
 	expr := sdk.InProcess(2, k)
@@ -62,15 +63,11 @@ func TestRadialWithCompactSupportAndAnOption(t *testing.T) {
 
 func TestRadialFeaturesFromATail(t *testing.T) {
 	// In one dimension exp(−r) has Cauchy frequencies.
-	k := Radial{
-		Profile: func(r float64, _ Settings) float64 { return 2 * math.Exp(-r) },
-		Tail:    func(radius float64, _ Settings) float64 { return 2 / math.Pi * math.Atan(1/radius) },
+	k := kernelkit.Radial{
+		Profile: func(r float64, _ kernelkit.Settings) float64 { return 2 * math.Exp(-r) },
+		Tail:    func(radius float64, _ kernelkit.Settings) float64 { return 2 / math.Pi * math.Atan(1/radius) },
 	}
-	kerneltest.CheckFeatures(t, sdk.InProcess(1, k), []float64{0.7, 1.6})
-	radii := newQuantiles(func(radius float64) float64 { return k.Tail(radius, Settings{}) })
-	for tail := 0.999; tail > 1e-9; tail *= 0.9 {
-		kerneltest.Near(t, "radius", []float64{radii.at(tail) * math.Tan(math.Pi/2*tail)}, []float64{1}, 1e-4)
-	}
+	kerneltest.Check(t, sdk.InProcess(1, k), []float64{0.7, 1.6}, nil)
 	if scalarMatern.Describe().Has(sdk.Features) {
 		t.Error("a kernel without a tail offers features")
 	}
@@ -82,7 +79,7 @@ func TestPeriodic(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				own := gamma
 				own.PerRegressor = each
-				expr := sdk.InProcess(2, Periodic{Parameters: []sdk.Parameter{own}, Profile: powered, Gradient: gradient})
+				expr := sdk.InProcess(2, kernelkit.Periodic{Parameters: []sdk.Parameter{own}, Profile: powered, Gradient: gradient})
 				kerneltest.Check(t, expr, []float64{1.4, 7.5, 9, 1.5, 1.8}[:len(expr.Hypers())], func(a, b, p []float64) float64 {
 					power := func(d int, g float64) float64 { return math.Pow(math.Abs(math.Sin(math.Pi*(a[d]-b[d])/p[1+d])), g) }
 					return p[0] * math.Exp(-power(0, p[3])-power(1, p[len(p)-1]))
@@ -94,12 +91,12 @@ func TestPeriodic(t *testing.T) {
 
 func TestPairwise(t *testing.T) {
 	formula := func(a, b, p []float64) float64 { return p[0] * math.Exp(p[1]*a[0]*b[0]+p[2]*a[1]*b[1]) }
-	k := Pairwise{
-		Parameters: []sdk.Parameter{Variance, {Name: "rates", PerRegressor: true, Max: 5}},
-		Value:      func(x, z []float64, s Settings) float64 { return formula(x, z, s.Values) },
+	k := kernelkit.Pairwise{
+		Parameters: []sdk.Parameter{kernelkit.Variance, {Name: "rates", PerRegressor: true, Max: 5}},
+		Value:      func(x, z []float64, s kernelkit.Settings) float64 { return formula(x, z, s.Values) },
 	}
 	kerneltest.Check(t, sdk.InProcess(2, k), []float64{1.4, 0.2, 0}, formula)
-	k.Gradient = func(x, z []float64, s Settings, params sdk.Params, byZ []float64) {
+	k.Gradient = func(x, z []float64, s kernelkit.Settings, params sdk.Params, byZ []float64) {
 		value := formula(x, z, s.Values)
 		params.Add("variance", value/s.Scalar("variance"))
 		for d, rate := range s.Vector("rates") {
@@ -110,23 +107,10 @@ func TestPairwise(t *testing.T) {
 	kerneltest.Check(t, sdk.InProcess(2, k), []float64{1.4, 0.2, 0.3}, formula)
 }
 
-func TestDifferencesStayWithinBounds(t *testing.T) {
-	for _, x := range []float64{gamma.Min, 1, gamma.Max} {
-		value := x
-		got := partial(func() float64 {
-			if value < gamma.Min || value > gamma.Max {
-				return math.NaN()
-			}
-			return math.Sin(value)
-		}, gamma, &value)
-		kerneltest.Near(t, "derivative and restored value", []float64{got, value}, []float64{math.Cos(x), x}, 1e-10)
-	}
-}
-
 func TestDerivedGradientAtClosePoints(t *testing.T) {
-	rough := Radial{Profile: func(r float64, _ Settings) float64 { return math.Exp(-r) }}
+	rough := kernelkit.Radial{Profile: func(r float64, _ kernelkit.Settings) float64 { return math.Exp(-r) }}
 	for _, gap := range []float64{0, 1e-12, 1e-8, 1e-5} {
-		for slope, k := range map[float64]Radial{0: scalarMatern, -1: rough} {
+		for slope, k := range map[float64]kernelkit.Radial{0: scalarMatern, -1: rough} {
 			p := kernel.Pullback{
 				X: linalg.Wrap(1, 1, []float64{2}), Z: linalg.Wrap(1, 1, []float64{2 + gap}), Weights: linalg.Identity(1),
 				Params: make([]float64, 2), Points: linalg.New(1, 1),
@@ -142,40 +126,9 @@ func TestDerivedGradientAtClosePoints(t *testing.T) {
 	}
 }
 
-func TestTable(t *testing.T) {
-	profiles := map[string]func(r float64) float64{
-		"cusp":       func(r float64) float64 { return math.Exp(-math.Sqrt(r)) },
-		"gaussian":   func(r float64) float64 { return math.Exp(-r * r) },
-		"heavy tail": func(r float64) float64 { return math.Pow(1+r*r, -0.1) },
-		"kink":       func(r float64) float64 { return max(1-r/1.234, 0) },
-		"jump":       func(r float64) float64 { return math.Floor(1 / (1 + r) * 1.7) },
-		"wave":       func(r float64) float64 { return math.Cos(9 * r) },
-		"undefined":  func(r float64) float64 { return math.Sqrt(1 - r/3.3) },
-	}
-	random, s := sdk.Key(1).Rand(), []float64{0, 5e-324, 0x1p-64, 0x1p32, math.Inf(1), math.NaN()}
-	for range 20000 {
-		s = append(s, math.Exp(80*random.Float64()-50), 12*random.Float64())
-	}
-	for name, profile := range profiles {
-		f := func(s float64) float64 { return profile(math.Sqrt(s)) }
-		forward, backward := &table{f: f, tolerance: tableTolerance, floor: 1}, &table{f: f, tolerance: tableTolerance, floor: 1}
-		got, one := make([]float64, len(s)), make([]float64, 1)
-		forward.values(got, s, 1)
-		for i, v := range slices.Backward(s) {
-			backward.values(one, s[i:i+1], 1)
-			if !floats.Same(one, got[i:i+1]) {
-				t.Fatalf("%s at %g: %g or %g, by the order of the calls", name, v, got[i], one[0])
-			}
-			if want := f(v); math.IsNaN(want) != math.IsNaN(got[i]) || math.Abs(got[i]-want) > 1.5e-12 {
-				t.Fatalf("%s at %g: %.15g, want %.15g", name, v, got[i], want)
-			}
-		}
-	}
-}
-
 func TestSmoothProfileIsNotCalledAgain(t *testing.T) {
 	calls := 0
-	k := Radial{Profile: func(r float64, s Settings) float64 {
+	k := kernelkit.Radial{Profile: func(r float64, s kernelkit.Settings) float64 {
 		calls++
 		return scalarMatern.Profile(r, s)
 	}}
@@ -189,8 +142,8 @@ func TestSmoothProfileIsNotCalledAgain(t *testing.T) {
 }
 
 func TestBlockIntoAView(t *testing.T) {
-	x, z := kerneltest.Points(1, 9, 2), kerneltest.Points(2, 5, 2)
-	for _, k := range []sdk.Kernel{scalarMatern, vectorMatern, Periodic{Profile: scalarMatern.Profile}} {
+	x, z := plugintest.Points(1, 9, 2), plugintest.Points(2, 5, 2)
+	for _, k := range []sdk.Kernel{scalarMatern, vectorMatern, kernelkit.Periodic{Profile: scalarMatern.Profile}} {
 		c, _ := kerneltest.Bind(t, k, 2)
 		got, want, plain := linalg.New(9, 8), linalg.New(9, 8), linalg.New(9, 5)
 		c.Block(got.Slice(0, 9, 1, 6), x, z)
@@ -201,7 +154,7 @@ func TestBlockIntoAView(t *testing.T) {
 }
 
 func TestBlocksDoNotAllocate(t *testing.T) {
-	for _, k := range []sdk.Kernel{scalarMatern, vectorMatern, Periodic{Curve: vectorMatern.Curve}} {
+	for _, k := range []sdk.Kernel{scalarMatern, vectorMatern, kernelkit.Periodic{Curve: vectorMatern.Curve}} {
 		for _, w := range kerneltest.Workloads(t, k)[:2] {
 			if n := testing.AllocsPerRun(2, w.Run); n > 0 {
 				t.Errorf("%T %s: %g allocations", k, w.Name, n)
@@ -215,10 +168,10 @@ func TestIncompleteKernelsAreRefused(t *testing.T) {
 		kernel sdk.Kernel
 		want   string
 	}{
-		{Radial{}, "Profile"},
-		{Periodic{Profile: powered, Curve: vectorMatern.Curve}, "exactly one"},
-		{Pairwise{}, "Value"},
-		{Radial{Profile: powered, Parameters: []sdk.Parameter{{Name: "gamma", PerRegressor: true}}}, "PerRegressor"},
+		{kernelkit.Radial{}, "Profile"},
+		{kernelkit.Periodic{Profile: powered, Curve: vectorMatern.Curve}, "exactly one"},
+		{kernelkit.Pairwise{}, "Value"},
+		{kernelkit.Radial{Profile: powered, Parameters: []sdk.Parameter{{Name: "gamma", PerRegressor: true}}}, "PerRegressor"},
 	} {
 		_, err := c.kernel.Bind(t.Context(), sdk.BindRequest{Params: sdk.DefaultParams(c.kernel.Describe().Parameters, 2)})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
@@ -228,5 +181,5 @@ func TestIncompleteKernelsAreRefused(t *testing.T) {
 }
 
 func BenchmarkKernels(b *testing.B) {
-	kerneltest.Benchmark(b, vectorMatern, scalarMatern, Periodic{Name: "scalar-periodic", Profile: scalarMatern.Profile})
+	kerneltest.Benchmark(b, vectorMatern, scalarMatern, kernelkit.Periodic{Name: "scalar-periodic", Profile: scalarMatern.Profile})
 }

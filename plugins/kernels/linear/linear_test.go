@@ -14,13 +14,11 @@ import (
 func TestLinear(t *testing.T) {
 	expr, params := sdk.InProcess(3, Linear), []float64{0.6}
 	kerneltest.Check(t, expr, params, func(a, b, p []float64) float64 { return p[0] * floats.Dot(a, b) })
-	kerneltest.CheckFeatures(t, expr, params)
 }
 
 func TestConstant(t *testing.T) {
 	expr, params := sdk.InProcess(3, Constant), []float64{0.6}
 	kerneltest.Check(t, expr, params, func(_, _, p []float64) float64 { return p[0] })
-	kerneltest.CheckFeatures(t, expr, params)
 }
 
 func TestPolynomial(t *testing.T) {
@@ -31,7 +29,6 @@ func TestPolynomial(t *testing.T) {
 			kerneltest.Check(t, expr, params, func(a, b, p []float64) float64 {
 				return math.Pow(p[1]+p[0]*floats.Dot(a, b), float64(degree))
 			})
-			kerneltest.CheckFeatures(t, expr, params)
 		})
 	}
 }

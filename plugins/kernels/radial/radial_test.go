@@ -11,6 +11,7 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/plugintest"
 )
 
 var root3, root5 = math.Sqrt(3), math.Sqrt(5)
@@ -41,7 +42,6 @@ func TestFormulasAndFeatures(t *testing.T) {
 			kerneltest.Check(t, expr, params, func(a, b, p []float64) float64 {
 				return p[0] * c.profile(kerneltest.Distance(a, b, p[1:4]), p[4:])
 			})
-			kerneltest.CheckFeatures(t, expr, params)
 		})
 	}
 }
@@ -98,7 +98,7 @@ func TestClosePoints(t *testing.T) {
 }
 
 func TestFiniteAtTheBounds(t *testing.T) {
-	x := kerneltest.Points(1, 9, 2)
+	x := plugintest.Points(1, 9, 2)
 	for _, k := range Kernels() {
 		expr := sdk.InProcess(2, k.(sdk.Kernel))
 		hypers := expr.Hypers()
