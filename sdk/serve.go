@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gpx/gpx/sdk/internal/doorbell"
 	"github.com/gpx/gpx/sdk/wire"
@@ -27,6 +28,9 @@ func serve(components []Component) error {
 		info, err := Describe(c)
 		if err != nil {
 			return err
+		}
+		if slices.ContainsFunc(s.description.Components, func(i Info) bool { return strings.EqualFold(i.Name, info.Name) }) {
+			return fmt.Errorf("two components are named %q", info.Name)
 		}
 		s.description.Components = append(s.description.Components, info)
 	}
@@ -51,10 +55,8 @@ func Describe(c Component) (Info, error) {
 	default:
 		return info, fmt.Errorf("%q (%T) implements none of the four interfaces", info.Name, c)
 	}
-	for _, p := range info.Parameters {
-		if !(p.Min <= p.Default && p.Default <= p.Max) || p.Min < -Unbounded || p.Max > Unbounded {
-			return info, fmt.Errorf("%s: parameter %q needs finite Min ≤ Default ≤ Max", info.Name, p.Name)
-		}
+	if err := info.check(); err != nil {
+		return info, fmt.Errorf("%s %q: %w", info.Kind, info.Name, err)
 	}
 	return info, nil
 }

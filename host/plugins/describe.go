@@ -61,7 +61,9 @@ func (s *Session) describe(ctx context.Context, recheck bool) {
 				f.Problem = err.Error()
 				s.log.Info("skipped", "plugin", f.Path, "because", f.Problem)
 			} else {
-				f.Components = p.description.Components
+				if f.Components = p.description.Components; len(f.Components) == 0 {
+					f.Problem = "serves no component"
+				}
 				p.stop()
 			}
 			return ctx.Err()

@@ -84,9 +84,6 @@ func discover(o Options) ([]File, error) {
 	for _, socket := range filepath.SplitList(os.Getenv(wire.EnvAttach)) {
 		files = append(files, File{Path: socket, Source: wire.EnvAttach, attached: true})
 	}
-	for _, path := range o.Files {
-		add(path, "given by path")
-	}
 	for _, dir := range folders(o) {
 		entries, err := os.ReadDir(dir.path)
 		if err != nil && dir.required {
@@ -156,15 +153,29 @@ func applyPins(files []File, pins []string) error {
 	return nil
 }
 
+// Pin returns the pin that the file matches now, or nothing for a plugin under a debugger.
+func (f File) Pin() (string, error) {
+	if f.attached {
+		return "", nil
+	}
+	sum, err := f.checksum()
+	return f.Name() + "=" + sum, err
+}
+
+func (f File) checksum() (string, error) {
+	program, err := os.ReadFile(f.Path)
+	return fmt.Sprintf("%x", sha256.Sum256(program)), err
+}
+
 func (f File) checkPin() error {
 	if f.pin == "" {
 		return nil
 	}
-	program, err := os.ReadFile(f.Path)
+	sum, err := f.checksum()
 	if err != nil {
 		return fmt.Errorf("cannot be read: %w", err)
 	}
-	if sum := fmt.Sprintf("%x", sha256.Sum256(program)); sum != f.pin {
+	if sum != f.pin {
 		return fmt.Errorf("does not match its pin, and was not started: its SHA-256 is %s", sum)
 	}
 	return nil

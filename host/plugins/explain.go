@@ -19,12 +19,12 @@ type Fault struct {
 	Component sdk.Info
 	Plugin    string // the program's name
 	Cause     string
-	Crashed   bool // the process is gone, so that going on with the same connection is pointless
-	log       string
+	Crashed   bool   // the process is gone, so that going on with the same connection is pointless
+	Log       string // its last lines, worded to follow the cause
 }
 
 func (f *Fault) Error() string {
-	return fmt.Sprintf("%s %q (plugin %s %s): %s%s", f.Component.Kind, f.Component.Name, f.Plugin, f.Component.Version, f.Cause, f.log)
+	return fmt.Sprintf("%s %q (plugin %s %s): %s%s", f.Component.Kind, f.Component.Name, f.Plugin, f.Component.Version, f.Cause, f.Log)
 }
 
 // Explain turns the error of a call to a component, or of an evaluation of kernels in this process,
@@ -70,7 +70,7 @@ func (s *Session) fault(component sdk.Info, cause string, broken bool) *Fault {
 		} else {
 			time.Sleep(20 * time.Millisecond) // Its last log lines travel apart from its reply.
 		}
-		f.log = p.log.String()
+		f.Log = p.log.String()
 	}
 	return f
 }

@@ -8,12 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/wire"
@@ -28,12 +30,13 @@ const (
 type process struct {
 	file        File
 	client      *plugin.Client
-	conn        wire.Conn
+	conn        *grpc.ClientConn
 	description sdk.Description
 	log         *logTail
 
-	cmd     *exec.Cmd // nil if attached
-	release func()    // ends the process and removes its sockets
+	cmd     *exec.Cmd       // nil if attached
+	release func()          // ends the process and removes its sockets
+	life    context.Context // ends on release
 }
 
 // start runs a plugin. Its errors are predicates about the file: "did not answer …".
@@ -42,7 +45,8 @@ func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 	if err := file.checkPin(); err != nil {
 		return nil, err
 	}
-	p := &process{file: file, log: &logTail{forward: log.Named(file.Name())}, release: func() {}}
+	p := &process{file: file, log: &logTail{forward: log.Named(file.Name())}}
+	p.life, p.release = context.WithCancel(context.Background())
 	config := &plugin.ClientConfig{
 		HandshakeConfig: wire.Handshake, Plugins: wire.Plugins(), AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		Logger: hclog.NewNullLogger(), Stderr: p.log.writer(), SyncStdout: p.log.writer(), SyncStderr: p.log.writer(),
@@ -91,15 +95,14 @@ func (p *process) prepare(level hclog.Level) (inherited *os.File, err error) {
 	if err != nil {
 		return nil, err
 	}
-	life, kill := context.WithCancel(context.Background())
-	dir := wire.NewSocketDir()
+	dir, kill := wire.NewSocketDir(), p.release
 	if level == hclog.NoLevel || level > hclog.Info {
 		level = hclog.Info // The last lines explain a failure, even where none is shown as it comes.
 	}
-	p.cmd = exec.CommandContext(life, p.file.Path)
+	p.cmd = exec.CommandContext(p.life, p.file.Path)
 	p.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+dir, wire.EnvLogLevel+"="+level.String())
 	p.cmd.ExtraFiles = []*os.File{inherited}
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.cmd.SysProcAttr = attributes()
 	p.cmd.Cancel = func() error { return syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
 	p.release = func() {
 		_ = os.RemoveAll(dir)
@@ -110,6 +113,18 @@ func (p *process) prepare(level hclog.Level) (inherited *os.File, err error) {
 }
 
 func (p *process) connect(ctx context.Context) error {
+	started := make(chan error)
+	go func() {
+		// Linux takes the end of the thread that started a process for the end of its parent.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		_, err := p.client.Start()
+		started <- err
+		<-p.life.Done()
+	}()
+	if err := <-started; err != nil {
+		return err
+	}
 	protocol, err := p.client.Client()
 	if err != nil {
 		return err
@@ -121,6 +136,9 @@ func (p *process) connect(ctx context.Context) error {
 
 func (p *process) stop() {
 	p.release()
+	if p.file.attached && p.conn != nil {
+		_ = p.conn.Close() // The plugin stays, for the next job.
+	}
 	stopped := make(chan struct{})
 	go func() {
 		p.client.Kill() // It waits for the output pipes, which a stray grandchild could hold open.
@@ -160,6 +178,9 @@ var (
 func (p *process) startFailure(err error) string {
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		return "could not be started: " + failure.Err.Error()
+	}
+	if errors.Is(err, plugin.ErrProcessNotFound) {
+		return "is not listening"
 	}
 	text := err.Error()
 	if m := otherProtocol.FindStringSubmatch(text); m != nil {

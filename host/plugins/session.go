@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/suggest"
+	"github.com/gpx/gpx/sdk/wire"
 )
 
 // Options say where plugins are and how to run them.
@@ -19,8 +20,6 @@ type Options struct {
 	// Dirs are searched first, then $GPX_PLUGIN_PATH, the user's plugin folder, and the folder of
 	// the running program. The working folder is never searched.
 	Dirs []string
-	// Files are plugins given by path. They come before any folder, and may have any name.
-	Files []string
 	// Pins are FILE=SHA256 pairs, such as gpx-kernel-radial=9f86….
 	Pins []string
 	// Recheck asks again the files that failed before.
@@ -40,13 +39,42 @@ type Session struct {
 
 // Open finds the plugins and learns what they offer.
 func Open(ctx context.Context, o Options) (*Session, error) {
-	s := &Session{log: o.Logger, running: map[string]*process{}}
+	files, err := discover(o)
+	if err != nil {
+		return nil, err
+	}
+	s, err := open(ctx, files, o)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range s.files {
+		// Otherwise an installed copy would run, unseen, in place of the one under the debugger.
+		if f.attached && f.Problem != "" {
+			return nil, fmt.Errorf("%s: the plugin at %s %s; start it again with --debug, or unset %[1]s", wire.EnvAttach, f.Path, f.Problem)
+		}
+	}
+	return s, nil
+}
+
+// OpenFile returns a session over the one plugin at an absolute path, whose file may have any name.
+func OpenFile(ctx context.Context, path string, o Options) (*Session, error) {
+	files := []File{inspect(path, "given by path")}
+	o.Recheck = true
+	others := func(pin string) bool { return !strings.HasPrefix(pin, files[0].Name()+"=") }
+	if err := applyPins(files, slices.DeleteFunc(slices.Clone(o.Pins), others)); err != nil {
+		return nil, err
+	}
+	s, err := open(ctx, files, o)
+	if err == nil && files[0].Problem != "" {
+		return nil, fmt.Errorf("plugin %s %s", path, files[0].Problem)
+	}
+	return s, err
+}
+
+func open(ctx context.Context, files []File, o Options) (*Session, error) {
+	s := &Session{log: o.Logger, files: files, running: map[string]*process{}}
 	if s.log == nil {
 		s.log = hclog.NewNullLogger()
-	}
-	var err error
-	if s.files, err = discover(o); err != nil {
-		return nil, err
 	}
 	s.describe(ctx, o.Recheck)
 	return s, ctx.Err()

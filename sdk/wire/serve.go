@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strings"
+	"sync"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
@@ -54,7 +56,8 @@ func (a *adapter) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc
 // that it never exists without a process that will remove it.
 func NewSocketDir() string {
 	base := os.TempDir()
-	if len(base) > 64 || !filepath.IsAbs(base) { // A socket's whole path must fit in 104 bytes.
+	// A socket's whole path must fit in 104 bytes, on the handshake's line and in $GPX_ATTACH.
+	if len(base) > 64 || !filepath.IsAbs(base) || strings.ContainsAny(base, "|:'\n") {
 		base = "/tmp"
 	}
 	return filepath.Join(base, "gpx-"+rand.Text()[:12])
@@ -84,7 +87,7 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 		return err
 	}
 	hclog.SetDefault(hclog.New(&hclog.LoggerOptions{Level: hclog.LevelFromString(os.Getenv(EnvLogLevel)), Output: os.Stderr, JSONFormat: !debug}))
-	config := &plugin.ServeConfig{HandshakeConfig: Handshake, Plugins: Plugins(routes...), GRPCServer: plugin.DefaultGRPCServer, Logger: hclog.L()}
+	config := &plugin.ServeConfig{HandshakeConfig: Handshake, Plugins: Plugins(routes...), GRPCServer: newServer, Logger: hclog.L()}
 	if debug {
 		announce(config)
 	} else {
@@ -99,6 +102,17 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 	}()
 	<-ctx.Done()
 	return nil
+}
+
+// newServer points os.Stdout and os.Stderr at the real standard error before the first call. go-plugin
+// would relay them through this process, and so lose the last lines before a crash.
+func newServer(options []grpc.ServerOption) *grpc.Server {
+	stderr := os.Stderr
+	restore := sync.OnceFunc(func() { os.Stdout, os.Stderr = stderr, stderr })
+	return grpc.NewServer(append(options, grpc.StreamInterceptor(func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+		restore()
+		return handle(service, stream)
+	}))...)
 }
 
 // removeAll tries twice, since go-plugin may be creating its socket during the first attempt.

@@ -48,9 +48,7 @@ type Skipped struct {
 
 // Run implements job.Task.
 func (*List) Run(ctx context.Context, env job.Env) (job.Result, error) {
-	options := env.PluginOptions()
-	options.Recheck = true
-	session, err := plugins.Open(ctx, options)
+	session, err := openAfresh(ctx, env)
 	if err != nil {
 		return nil, err
 	}
@@ -72,6 +70,13 @@ func (*List) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return slices.Index(job.Kinds, a.Kind) - slices.Index(job.Kinds, b.Kind)
 	})
 	return listing, nil
+}
+
+// openAfresh opens a session that asks again any file that failed before.
+func openAfresh(ctx context.Context, env job.Env) (*plugins.Session, error) {
+	options := env.PluginOptions()
+	options.Recheck = true
+	return plugins.Open(ctx, options)
 }
 
 // Print implements job.Result.
