@@ -9,8 +9,11 @@ import (
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-// leastTail is the tail probability down to which the strata are log-spaced.
-const leastTail = 1e-6
+// edge returns the tail probability at which a share u of the strata ends. Most are log-spaced from 1
+// to about 1e-6, and the last fifth hurry on to 1e-12. A nearly linear function is fitted with long
+// lengthscales and a vast variance, so all that the data leave open lies that far out; one frequency
+// for all of it would make most bands too narrow and a few far too wide.
+func edge(u float64) float64 { return math.Pow(1e-6, u+math.Pow(u, 8)) }
 
 // spectral is a radial covariance that knows the distribution of its frequencies.
 type spectral struct {
@@ -27,9 +30,9 @@ func (c *spectral) Features(req sdk.FeaturesRequest) sdk.Basis {
 	}
 	n, random := max(req.Count, 1), req.Key.Rand()
 	b := sdk.Basis{Amplitudes: make([]float64, n), Slopes: linalg.New(n, len(c.scale)), Offsets: make([]float64, n)}
-	upper, ratio := 1.0, math.Pow(leastTail, 1/float64(n))
+	upper := 1.0
 	for i := range n {
-		lower := upper * ratio
+		lower := edge(float64(i+1) / float64(n))
 		if i == n-1 {
 			lower = 0
 		}
@@ -53,7 +56,7 @@ func (c *spectral) Features(req sdk.FeaturesRequest) sdk.Basis {
 type quantiles struct{ logRadii, odds []float64 }
 
 func logOdds(tail float64) float64 {
-	tail = min(max(tail, 1e-10), 1-1e-7)
+	tail = min(max(tail, 1e-14), 1-1e-7)
 	return math.Log((1 - tail) / tail)
 }
 
