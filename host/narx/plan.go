@@ -113,7 +113,7 @@ func (m *Model) Ahead(p Plan, k int) Plan {
 	p.Runs = nil
 	for _, f := range free {
 		run := sdk.Run{Segment: f.Segment, Start: f.Start, Steps: min(k, f.Steps)}
-		for t := f.Start + k; t < f.Start+f.Steps; t++ {
+		for t := f.Start + run.Steps; t < f.Start+f.Steps; t++ {
 			if !m.canStart(p.Segments[f.Segment], t-k+1) {
 				run.Steps++
 				continue
