@@ -54,7 +54,7 @@ func (d defaultsFile) Print(w io.Writer) { fmt.Fprint(w, d.YAML) }
 func schemaCommand() job.Command {
 	return job.Command{
 		Name: "config schema", Summary: "Print the JSON Schema of a job file, for an editor", Example: "gpx config schema > gpx.schema.json",
-		New: answering(func() job.Result { return schema{job.Schema(commands())} }),
+		New: answering(func() job.Result { return schema{job.Schema(commands(), config.Fields(&placement{})...)} }),
 	}
 }
 

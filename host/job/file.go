@@ -24,12 +24,13 @@ type Step struct {
 
 // Load reads a job file's steps, in order, and checks them all before any runs.
 // It applies the file's global settings to env's host. Flags that were given win over the file.
-func Load(path string, env Env, commands []Command) ([]Step, error) {
+// own are the caller's settings, which the file may also have at its top.
+func Load(path string, env Env, commands []Command, own ...config.Field) ([]Step, error) {
 	entries, err := config.ReadFile(path)
 	if err != nil {
 		return nil, UsageError{err}
 	}
-	l := loader{env: env, commands: slices.DeleteFunc(slices.Clone(commands), func(c Command) bool { return !c.Step })}
+	l := loader{env: env, own: own, commands: slices.DeleteFunc(slices.Clone(commands), func(c Command) bool { return !c.Step })}
 	if err := l.load(entries); err != nil {
 		return nil, UsageError{err}
 	}
@@ -42,6 +43,7 @@ func Load(path string, env Env, commands []Command) ([]Step, error) {
 type loader struct {
 	env      Env
 	commands []Command
+	own      []config.Field
 	common   Common
 	steps    []Step
 }
@@ -53,7 +55,7 @@ func (l *loader) load(entries []config.Entry) error {
 	for _, e := range entries {
 		if slices.Contains(names, e.Key) {
 			sections = append(sections, e)
-		} else if err := e.Assign(slices.Concat(config.Fields(&l.common), config.Fields(&global)), names...); err != nil {
+		} else if err := e.Assign(slices.Concat(config.Fields(&l.common), config.Fields(&global), l.own), names...); err != nil {
 			return err
 		}
 	}
@@ -187,9 +189,9 @@ func (r Results) Print(w io.Writer) {
 	}
 }
 
-// Schema describes a job file in JSON Schema.
-func Schema(commands []Command) *config.Schema {
-	top := config.SchemaOf(slices.Concat(config.Fields(&Common{}), config.Fields(&Global{})))
+// Schema describes a job file in JSON Schema. own is as for [Load].
+func Schema(commands []Command, own ...config.Field) *config.Schema {
+	top := config.SchemaOf(slices.Concat(config.Fields(&Common{}), config.Fields(&Global{}), own))
 	top.Dialect, top.Title = "https://json-schema.org/draft/2020-12/schema", "gpx job"
 	for _, c := range commands {
 		if !c.Step {

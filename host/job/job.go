@@ -56,13 +56,18 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 
 // Do checks a task, and runs it.
 func Do(ctx context.Context, env Env, task Task) (Result, error) {
-	if err := check(task, ""); err != nil {
-		return nil, err
-	}
-	if err := checkFiles(config.Fields(task)); err != nil {
+	if err := Check(task); err != nil {
 		return nil, err
 	}
 	return task.Run(ctx, env)
+}
+
+// Check finds a wrong call, and a result file that cannot be written.
+func Check(task Task) error {
+	if err := check(task, ""); err != nil {
+		return err
+	}
+	return checkFiles(config.Fields(task))
 }
 
 // check finds a wrong call. The field named supplied is yet to be filled in.
