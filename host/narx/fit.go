@@ -91,6 +91,7 @@ func (e Engine) fitRequest(ctx context.Context, m *Model, signals []Signal, s St
 	if err != nil {
 		return req, err
 	}
+	m.scaleGiven(req.Kernel, req.Params)
 	m.Kernel.Products = req.Kernel.Products
 	for _, t := range req.Kernel.Terms {
 		component, err := e.record(ctx, t.Info, t.Options)

@@ -30,7 +30,7 @@ type Description struct {
 
 // FittedOutput is what training found for one output.
 type FittedOutput struct {
-	// Objective and NoiseVariance are in the data's units, and Parameters in scaled ones.
+	// Objective and NoiseVariance are in the data's units, and so are periods; other Parameters are in scaled ones.
 	Objective     float64              `json:"objective"`
 	NoiseVariance float64              `json:"noise_variance"`
 	Inducing      int                  `json:"inducing"`
@@ -59,17 +59,17 @@ func Describe(m *narx.Model) Description {
 		d.Outputs = append(d.Outputs, job.Entry[FittedOutput]{Name: c.Name, Value: FittedOutput{
 			Objective: out.Objective - float64(m.Rows)*math.Log(c.Scale), NoiseVariance: m.NoiseVariance(o),
 			Inducing: out.Posterior.Inducing.Rows, Iterations: out.Iterations, Stop: out.Stop,
-			Parameters: parameters(m, out.Posterior),
+			Parameters: parameters(m, o),
 		}})
 	}
 	return d
 }
 
 // parameters names each value TERM.PARAMETER. A second term of one kernel is numbered: "rbf 2".
-func parameters(m *narx.Model, p sdk.Posterior) job.Named[[]float64] {
+func parameters(m *narx.Model, output int) job.Named[[]float64] {
 	var named job.Named[[]float64]
 	seen := map[string]int{}
-	for i, params := range m.Expr().Split(p.Params) {
+	for i, params := range m.Parameters(output) {
 		term := m.Kernel.Terms[i].Name
 		if seen[term]++; seen[term] > 1 {
 			term += " " + strconv.Itoa(seen[term])
@@ -102,7 +102,7 @@ func (d Description) Print(w io.Writer) {
 // PrintDetails adds the parameters, the plugins and the config.
 func (d Description) PrintDetails(w io.Writer) {
 	for _, e := range d.Outputs {
-		fmt.Fprintf(w, "\nKernel parameters of %q, in scaled units\n", e.Name)
+		fmt.Fprintf(w, "\nKernel parameters of %q, in scaled units but for periods\n", e.Name)
 		var rows [][]string
 		for _, p := range e.Value.Parameters {
 			rows = append(rows, []string{p.Name, numbers(p.Value)})
