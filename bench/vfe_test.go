@@ -10,10 +10,10 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// BenchmarkVFEGradient times one objective with its whole gradient, inducing inputs included, for
-// linear + matern52. It is a whole call to the plugin, so it includes sending the rows and the posterior.
-func BenchmarkVFEGradient(b *testing.B) {
-	const rows, inducing, dim = 86820, 300, 10
+// vfeGradient returns a function that computes one objective with its whole gradient, inducing inputs
+// included. It is a whole call to the plugin, so it includes sending the rows and the posterior.
+func vfeGradient(b *testing.B, rows int) func() {
+	const dim = 2 * lags
 	session, expr := testbin.Plugins(b), sdk.KernelExpr{Dim: dim, Products: [][]int{{0}, {1}}}
 	for _, name := range []string{"linear", "matern52"} {
 		term, err := session.Term(b.Context(), name, dim)
@@ -26,7 +26,7 @@ func BenchmarkVFEGradient(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	layout, rng := sdk.NewLayout(1, 1, dim/2, dim/2, 1), sdk.Key(0).Rand()
+	layout, rng := sdk.NewLayout(1, 1, lags, lags, 1), sdk.Key(0).Rand()
 	record := linalg.New(rows+layout.MaxLag(), 2)
 	for i := range record.Data {
 		record.Data[i] = rng.NormFloat64()
@@ -36,7 +36,7 @@ func BenchmarkVFEGradient(b *testing.B) {
 		Job: sdk.Job{Workers: runtime.NumCPU()}, Kernel: expr, Layout: layout, Segments: []linalg.Matrix{record},
 		Params: expr.Hypers(), Jitter: 1e-6, Start: []sdk.Posterior{{Noise: 0.1, Inducing: z}}, Hold: true, WantGradient: true,
 	}
-	for b.Loop() {
+	return func() {
 		response, err := vfe.Fit(b.Context(), req)
 		if err != nil {
 			b.Fatal(err)
@@ -45,5 +45,4 @@ func BenchmarkVFEGradient(b *testing.B) {
 			b.Fatal("no gradient for the inducing inputs")
 		}
 	}
-	b.ReportMetric(5*rows*inducing*inducing*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
 }
