@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/spool"
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 // MaxSamples is the most trajectories in one simulation.
@@ -75,6 +78,9 @@ func (r *Runner) Draw(ctx context.Context, p Plan, s Sampling) (*Draw, error) {
 		err = store.Complete()
 	}
 	if err == nil {
+		err = checkResponse(d.SimulateResponse, req)
+	}
+	if err == nil {
 		return d, nil
 	}
 	d.Close()
@@ -82,6 +88,25 @@ func (r *Runner) Draw(ctx context.Context, p Plan, s Sampling) (*Draw, error) {
 		return nil, r.Engine.Plugins.Blame(simulator.Info, err)
 	}
 	return nil, r.Engine.Plugins.Explain(ctx, simulator.Info, err)
+}
+
+// checkResponse checks what a simulator returns besides its blocks. A covariance may be infinite,
+// where a path has diverged.
+func checkResponse(resp sdk.SimulateResponse, req sdk.SimulateRequest) error {
+	for _, c := range resp.Counters {
+		if len(c.Values) != req.Count {
+			return fmt.Errorf("%w: counter %q has the wrong shape: %d values for %d trajectories", spool.ErrBadBlock, c.Name, len(c.Values), req.Count)
+		}
+		if !vec.Finite(c.Values) {
+			return fmt.Errorf("%w: counter %q holds NaN or infinity", spool.ErrBadBlock, c.Name)
+		}
+	}
+	for _, c := range resp.Covariances {
+		if steps := req.Reported(); !hasShape(c, steps, steps) || floats.HasNaN(c.Data) {
+			return fmt.Errorf("%w: a covariance of %d steps has the wrong shape, or holds NaN", spool.ErrBadBlock, steps)
+		}
+	}
+	return nil
 }
 
 func sizeOf(req sdk.SimulateRequest) sdk.SizeRequest {
