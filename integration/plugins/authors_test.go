@@ -53,7 +53,7 @@ func TestTheExamplesAreSelectedByConfigAlone(t *testing.T) {
 	for _, path := range approximations {
 		name := strings.TrimPrefix(filepath.Base(path), "gpx-approximation-")
 		u.write("job.yaml", fmt.Sprintf(`
-fit: {data: log.csv, rows: "0:100", inputs: u, outputs: y, na: 1, nb: 1, nk: 1, kernel: linear + wendland, approximation: %s, inducing: 12, out: model.gpx}
+fit: {data: log.csv, rows: "0:100", inputs: u, outputs: y, na: 1, nb: 1, nk: 1, kernel: wendland, approximation: %s, inducing: 12, out: model.gpx}
 simulate: {data: log.csv, rows: "100:240", simulator: budget(points=3), samples: 20}
 `, name))
 		s := decode[struct{ Simulate scores }](u.start("run job.yaml --json").ends(0)).Simulate
@@ -96,6 +96,8 @@ func TestANewPluginWorksWithTheCommandsThatArePrinted(t *testing.T) {
 	}
 	u.start(fit + "--kernel my-kernel --approximation my-approximation").ends(0)
 	u.start(simulate + "--simulator my-simulator").ends(0)
+	u.start("qpgp fit log.csv --column c --series my-series -o series.gpx").ends(0, "phi")
+	u.start("qpgp forecast series.gpx --horizon 3").ends(0)
 }
 
 func TestNewFindsTheSDKAndOverwritesNothing(t *testing.T) {

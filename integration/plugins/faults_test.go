@@ -114,12 +114,14 @@ func TestNothingOutlivesAHostThatAwaitsAHandshake(t *testing.T) {
 
 func TestAModelIsRefusedWithoutItsKernel(t *testing.T) {
 	u := newUser(t)
-	path := u.install("gpx-kernel-shaky")
-	u.start(fit + "--kernel linear+shaky").ends(0)
-	const stored = `kernel "shaky" from plugin gpx-kernel-shaky 1.2.3`
+	path := u.install("gpx-kernel-cyclic")
+	u.start(fit + "--kernel linear+cyclic").ends(0)
+	u.start(fitSeries + "--kernel cyclic").ends(0)
+	const stored = `kernel "cyclic" from plugin gpx-kernel-cyclic 1.2.3`
 	refused := func(cause string) {
 		u.start(simulate).ends(1, stored, cause)
 		u.start("predict model.gpx log.csv").ends(1, stored, cause)
+		u.start("qpgp forecast series.gpx --horizon 3").ends(1, stored, cause)
 	}
 	upgrade := func(fault string) {
 		u.set("BAD="+fault, "BAD_VERSION=2.0.0")

@@ -162,9 +162,6 @@ func (r *running) ends(code int, phrases ...string) string {
 			r.u.Errorf("%q does not say %q:\n%s", r.Args, phrase, out)
 		}
 	}
-	if code > 0 {
-		r.u.Log(out)
-	}
 	return out
 }
 
@@ -202,8 +199,10 @@ func (u *user) leavesNothing() {
 func (u *user) stick(fault, line string) *running {
 	u.Helper()
 	u.set("BAD=" + fault)
+	marker := filepath.Join(u.home, "stuck")
+	check(os.RemoveAll(marker))
 	r := u.start(line)
-	if !soon(func() bool { return os.Remove(filepath.Join(u.home, "stuck")) == nil }) {
+	if !soon(func() bool { _, err := os.Stat(marker); return err == nil }) {
 		u.Fatalf("the plugin was never reached:\n%s", &r.output)
 	}
 	return r

@@ -9,7 +9,7 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-type kernel struct{ kernelkit.Radial }
+type kernel struct{ sdk.Kernel }
 
 func newKernel(info sdk.Info) kernel {
 	k := kernelkit.Radial{Name: info.Name, Version: info.Version, Profile: func(r float64, _ kernelkit.Settings) float64 {
@@ -27,11 +27,14 @@ func newKernel(info sdk.Info) kernel {
 	case "extended":
 		k.Parameters = []sdk.Parameter{{Name: "extra", Max: 1}}
 	}
+	if info.Name == "cyclic" {
+		return kernel{kernelkit.Periodic{Name: k.Name, Version: k.Version, Parameters: k.Parameters, Profile: k.Profile}}
+	}
 	return kernel{k}
 }
 
 func (k kernel) Bind(ctx context.Context, req sdk.BindRequest) (sdk.Covariance, error) {
-	c, err := k.Radial.Bind(ctx, req)
+	c, err := k.Kernel.Bind(ctx, req)
 	return covariance{c}, err
 }
 
