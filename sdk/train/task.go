@@ -6,36 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
-
-// Data are regressors and the targets of one output.
-type Data struct {
-	X linalg.Matrix // rows × dim
-	Y []float64
-}
-
-// Pick copies the listed rows.
-func (d Data) Pick(rows []int) Data {
-	picked := Data{X: linalg.New(len(rows), d.X.Cols), Y: make([]float64, len(rows))}
-	for i, row := range rows {
-		copy(picked.X.Row(i), d.X.Row(row))
-		picked.Y[i] = d.Y[row]
-	}
-	return picked
-}
-
-// Subset returns count random rows, or all rows if there are no more than that or count is 0.
-func (d Data) Subset(count int, rng *rand.Rand) Data {
-	if count == 0 || count >= len(d.Y) {
-		return d
-	}
-	return d.Pick(rng.Perm(len(d.Y))[:count])
-}
 
 // Task is the training of one output.
 type Task struct {
