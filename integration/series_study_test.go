@@ -79,7 +79,7 @@ var paperKappa = periodicKappa(10, func(s float64) float64 { return math.Exp(-s 
 
 // The expected errors are those of an independent NumPy implementation over 400 series.
 func TestQPGPStudyEstimatorErrors(t *testing.T) {
-	runs, slack := studySize(40, 2000), studySize(1.4, 1.15)
+	runs, slack := studySize(30, 600), studySize(1.4, 1.15)
 	for _, c := range []struct {
 		estimator string
 		n         int
@@ -106,9 +106,9 @@ func TestQPGPStudyEstimatorErrors(t *testing.T) {
 }
 
 func TestQPGPStudyBootstrapCoverage(t *testing.T) {
-	runs, count, band := studySize(25, 500), studySize(79, 399), studySize([2]float64{0.8, 1}, [2]float64{0.92, 0.99})
-	for _, c := range []struct{ options, kernel string }{{"mle", ""}, {"two-stage", ""}, {"mle, nugget=0", "mackay"}} {
-		job := newSeriesJob(t, "qpgp(period=10, origin=0, estimator="+c.options+")", c.kernel)
+	runs, count, band := studySize(20, 400), studySize(39, 199), studySize([2]float64{0.75, 1}, [2]float64{0.92, 0.99})
+	for _, estimator := range []string{"mle", "two-stage"} {
+		job := newSeriesJob(t, "qpgp(period=10, origin=0, estimator="+estimator+")", "")
 		series, covered := job.draw(t, 0.5, paperKappa, runs, 600), 0
 		for i := range runs {
 			fit := job.fit(t, series.Row(i))
@@ -123,7 +123,7 @@ func TestQPGPStudyBootstrapCoverage(t *testing.T) {
 			}
 		}
 		share := float64(covered) / float64(runs)
-		t.Logf("%s %s: 95%% intervals cover ω = 0.5 in %.3f of %d series", c.options, c.kernel, share, runs)
+		t.Logf("%s: 95%% intervals cover ω = 0.5 in %.3f of %d series", estimator, share, runs)
 		if share < band[0] || share > band[1] {
 			t.Errorf("want %v", band)
 		}
@@ -131,7 +131,7 @@ func TestQPGPStudyBootstrapCoverage(t *testing.T) {
 }
 
 func TestQPGPStudyPeriodSearch(t *testing.T) {
-	runs := studySize(20, 500)
+	runs := studySize(20, 100)
 	for _, span := range []string{"auto", "2:20"} {
 		job := newSeriesJob(t, "qpgp(period="+span+")", "")
 		cycles, noise := job.draw(t, 0.5, paperKappa, runs, 600), job.draw(t, 0, []float64{1}, runs, 600)

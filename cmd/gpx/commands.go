@@ -23,7 +23,6 @@ func commands() []job.Command {
 		seriesjob.PredictCommand,
 		seriesjob.ForecastCommand,
 		seriesjob.SampleCommand,
-		seriesjob.CompareCommand,
 		inspect.Command,
 		runCommand(),
 		mergejob.Command,

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gpx/gpx/plugins/qpgp/estimate"
 	"github.com/gpx/gpx/plugins/qpgp/process"
-	"github.com/gpx/gpx/plugins/qpgp/trend"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/parallel"
@@ -14,8 +13,8 @@ import (
 // cursor moves a filter through a history, in the data's units.
 type cursor struct {
 	*process.Filter
-	trend trend.Polynomial
-	time  int // of the next point
+	shape
+	time int // of the next point
 }
 
 func newCursor(req sdk.SeriesRequest) (*cursor, error) {
@@ -23,11 +22,20 @@ func newCursor(req sdk.SeriesRequest) (*cursor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &cursor{p.Filter(estimate.Phase(req.Start, s.period, s.origin)), s.trend, req.Start}, nil
+	return &cursor{p.Filter(estimate.Phase(req.Start, s.period, s.origin)), s, req.Start}, nil
+}
+
+func (c *cursor) level(t int) float64 { return c.trend.At(t) + c.cycle.At(t) }
+
+// restore adds the level to values that start at the next point.
+func (c *cursor) restore(values []float64) {
+	for i := range values {
+		values[i] += c.level(c.time + i)
+	}
 }
 
 func (c *cursor) step(y float64) (mean, variance float64) {
-	level := c.trend.At(c.time)
+	level := c.level(c.time)
 	c.time++
 	mean, variance = c.Step(y - level)
 	return mean + level, variance
@@ -65,7 +73,7 @@ func (Model) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecas
 		}
 		c.take(req.History[c.time-req.Start : origin])
 		c.Forecast(f.Mean.Row(i), f.Variance.Row(i))
-		c.trend.Restore(f.Mean.Row(i), c.time)
+		c.restore(f.Mean.Row(i))
 	}
 	return f, nil
 }
@@ -80,7 +88,7 @@ func (Model) Sample(ctx context.Context, req sdk.SampleRequest) (linalg.Matrix, 
 	draw, paths := c.Sampler(), linalg.New(req.Count, req.Steps)
 	return paths, parallel.Each(ctx, req.Workers, req.Count, func(_, i int) error {
 		draw(paths.Row(i), sdk.Key(req.Seed).With(i).Rand())
-		c.trend.Restore(paths.Row(i), c.time)
+		c.restore(paths.Row(i))
 		return nil
 	})
 }

@@ -2,22 +2,15 @@ package qpgp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/plugins/qpgp/estimate"
 	"github.com/gpx/gpx/plugins/qpgp/period"
-	"github.com/gpx/gpx/plugins/qpgp/process"
 	"github.com/gpx/gpx/plugins/qpgp/trend"
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/autoreg"
 	"github.com/gpx/gpx/sdk/parallel"
 )
-
-// maxAutoCarry bounds the order that is tried unasked, since choosing costs its cube.
-const maxAutoCarry = 400
 
 // trendTerms returns the number of terms of the trend. Until the period is known, auto is the
 // quadratic, because a trend left in would hide the period.
@@ -107,46 +100,6 @@ func (t *training) chooseTrend(ctx context.Context) error {
 		return err
 	}
 	return t.detrend(1 + slices.Index(bics, slices.Min(bics)))
-}
-
-// chooseCarry fits the carried innovations. Unless their order was given, it keeps them only if
-// they predict the training series better than independent blocks do, by AIC on the same points.
-func (t *training) chooseCarry(m estimate.Model) error {
-	word, order := carryOption.Word(t.Options), carryOption.In(t.Options)
-	plainAskedFor := len(t.Kernel.Terms) > 0 || estimatorOption.In(t.Options) == twoStage
-	switch {
-	case t.period == 1 || word == auto && plainAskedFor || word != auto && order == 0:
-		return nil
-	case order > t.period:
-		return fmt.Errorf("--carry %d is above the period, %d; give at most that, or auto", order, t.period)
-	case order > 0:
-		carry, err := autoreg.Fit(t.rest, t.period, order, order)
-		if err != nil {
-			return fmt.Errorf("--carry %d: %w; give a lower order, or auto", order, err)
-		}
-		t.carry = &carry
-		return nil
-	}
-	carry, err := autoreg.Fit(t.rest, t.period, 1, min(t.period, maxAutoCarry))
-	if errors.Is(err, autoreg.ErrTooShort) {
-		return nil
-	}
-	aic := func(carry *autoreg.Model, phase, skip, parameters int) (float64, error) {
-		p, err := process.New(m.Omega, m.Kappa(), carry)
-		if err != nil {
-			return 0, err
-		}
-		filter := p.Filter(phase)
-		filter.LogDensity(t.rest[:skip])
-		return 2 * (float64(parameters) - filter.LogDensity(t.rest[skip:])), nil
-	}
-	phase, q := estimate.Phase(0, t.period, t.origin), len(carry.Weights)
-	plain, plainErr := aic(nil, phase, t.period+q, t.period/2+2)
-	carried, carriedErr := aic(&carry, phase, t.period+q, q+2)
-	if carried < plain {
-		t.carry = &carry
-	}
-	return errors.Join(err, plainErr, carriedErr)
 }
 
 // leastSquaresOmega regresses each point on the one a period earlier.

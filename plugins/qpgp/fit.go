@@ -60,6 +60,9 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 	if estimator.TwoStage && !blocks.Unconstrained() {
 		t.note("With so few periods of data stage I cannot leave K free, so K was projected onto periodic kernels inside its loop.")
 	}
+	if family != nil && estimator.Nugget != nil && m.Singular() {
+		t.note("The kernel is singular with this nugget, so its parameters and intervals rest on a numerical floor. Leave --nugget out to fit it.")
+	}
 	return t.result(m, family)
 }
 

@@ -121,3 +121,20 @@ func TestDegenerateSeriesGiveFiniteForecasts(t *testing.T) {
 		}
 	}
 }
+
+func TestFixedCycleInNoiseIsForecastFarAhead(t *testing.T) {
+	truth := func(t float64) float64 { return 2 * math.Sin(t*math.Pi/12) }
+	y := testseries.Draw(1000, 0.7, []float64{0.25}, rand.New(rand.NewPCG(4, 4)))
+	floats.Add(y, tabulate(len(y), truth))
+	fit, err := fitSeries(t, y)
+	if err != nil || fit.Period != 24 {
+		t.Fatalf("got period %d, %v", fit.Period, err)
+	}
+	f, err := Model{}.Forecast(t.Context(), sdk.ForecastRequest{SeriesRequest: sdk.SeriesRequest{Fit: fit, History: y}, Origins: []int{1000}, Horizon: 1000})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if miss, spread := floats.Distance(f.Mean.Data[500:], tabulate(2000, truth)[1500:], math.Inf(1)), f.Variance.Data[999]; miss > 0.3 || math.Abs(spread-0.25/0.51) > 0.1 {
+		t.Errorf("far ahead the mean is off by %v, and the variance is %v", miss, spread)
+	}
+}

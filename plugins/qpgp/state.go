@@ -19,6 +19,7 @@ const (
 	keySearched      = "searched_parameters"
 	keyOrigin        = "origin"
 	keyTrend         = "trend"
+	keyCycle         = "fixed_cycle"
 	keyCarryOmega    = "carry_omega"
 	keyCarryWeights  = "carry_weights"
 	keyCarryVariance = "carry_variance"
@@ -28,7 +29,7 @@ const (
 type shape struct {
 	period, origin int
 	trend          trend.Polynomial
-	carry          *autoreg.Model // nil for independent blocks
+	forecaster
 }
 
 func (s shape) state() sdk.State {
@@ -41,6 +42,10 @@ func (s shape) state() sdk.State {
 	if s.carry == nil {
 		return append(state, sdk.Scalar("carry", 0, help))
 	}
+	if s.harmonics > 0 {
+		state = append(state, sdk.Array(keyCycle, s.cycle, ""),
+			sdk.Scalar("fixed_harmonics", float64(s.harmonics), "harmonics that forecasts repeat unchanged"))
+	}
 	return append(state,
 		sdk.Scalar("carry", float64(len(s.carry.Weights)), help),
 		sdk.Scalar(keyCarryOmega, s.carry.Omega, "the ω that forecasts use, fitted with the carry"),
@@ -50,6 +55,7 @@ func (s shape) state() sdk.State {
 
 func shapeOf(state sdk.State) shape {
 	s := shape{period: len(state.Array(keyKappa)), origin: int(state.Scalar(keyOrigin)), trend: state.Array(keyTrend)}
+	s.cycle = state.Array(keyCycle)
 	if weights := state.Array(keyCarryWeights); len(weights) > 0 {
 		s.carry = &autoreg.Model{Season: s.period, Omega: state.Scalar(keyCarryOmega), Weights: weights, Variance: state.Scalar(keyCarryVariance)}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/gpx/gpx/host/config"
 	"github.com/gpx/gpx/host/job"
 	"github.com/gpx/gpx/host/job/narxjob"
+	"github.com/gpx/gpx/host/job/seriesjob"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/wire"
@@ -19,10 +20,11 @@ import (
 
 // Command is gpx compare.
 var Command = job.Command{
-	Name: "compare", Summary: "Compare simulators on a model, or kernels and approximations by cross-validation", Step: true,
+	Name: "compare", Summary: "Compare simulators on a model, kernels and approximations by cross-validation, or periodic kernels on a series", Step: true,
 	Example: `gpx compare tank.gpx test.csv --rows :300 --simulator 'tcmc(threshold=1e-4)' --simulator pimc --repeats 10
 gpx compare log.csv --inputs valve --outputs level --kernel matern52 --kernel 'linear + matern32' --report kernels.html
-gpx compare log.csv --inputs valve --outputs level --approximation vfe --approximation fitc --folds 10`,
+gpx compare log.csv --inputs valve --outputs level --approximation vfe --approximation fitc --folds 10
+gpx compare sales.csv --column units --kernel general --kernel mackay --holdout 0.2`,
 	New: func() job.Task { return &Compare{} },
 }
 
@@ -42,6 +44,9 @@ type Compare struct {
 	Kernel        []string `yaml:"kernel" flag:"repeat" help:"a kernel to cross-validate, with each approximation"`
 	Approximation []string `yaml:"approximation" flag:"repeat" help:"an approximation to cross-validate, with options or without"`
 	Folded
+
+	Column string `yaml:"column" help:"a series on which to compare periodic kernels (default: general and every one installed)"`
+	seriesjob.Modelling
 
 	table.Options
 	Results
@@ -89,6 +94,12 @@ func (c *Compare) Validate() error {
 				return fmt.Errorf("%q is named twice; give each candidate once, or with other options", name)
 			}
 		}
+	}
+	if c.comparesSeries() {
+		return c.validateSeries()
+	}
+	if err := refuse(config.Fields(&c.Modelling), "is for a series; name it with --column"); err != nil {
+		return err
 	}
 	if c.crossValidates() {
 		return c.validateModels()
@@ -161,6 +172,9 @@ func (c *Compare) present(env job.Env, parts []compare.Part) (job.Result, error)
 
 // Run implements job.Task.
 func (c *Compare) Run(ctx context.Context, env job.Env) (job.Result, error) {
+	if c.comparesSeries() {
+		return c.series().Run(ctx, env)
+	}
 	if c.Shard != "" {
 		return c.writePart(ctx, env)
 	}

@@ -27,6 +27,9 @@ type storedUnits struct {
 
 // Divide implements job.Divisible.
 func (c *Compare) Divide(ctx context.Context, env job.Env) (shard.Job, int, error) {
+	if c.comparesSeries() {
+		return shard.Job{}, 0, nil
+	}
 	if err := c.open(ctx, env); err != nil {
 		return shard.Job{}, 0, err
 	}

@@ -44,14 +44,19 @@ type Choices struct {
 	Nugget    string `yaml:"nugget" help:"variance of the white part of an innovation, or fit (default fit)"`
 }
 
-// Training says what to fit to which column, and how to check it.
+// Modelling says what to fit, but for the kernel, and how to check it.
+type Modelling struct {
+	Series string `yaml:"series" help:"series model (default qpgp)"`
+	Choices
+	Holdout float64 `yaml:"holdout" help:"share of the series, at the end, on which to score a model fitted without it"`
+}
+
+// Training says what to fit to which column.
 type Training struct {
 	Data   string `yaml:"data" flag:"arg,path,required" help:"data file; - is standard input"`
 	Column string `yaml:"column" flag:"required" help:"the series, by name or number from 1"`
 	table.Options
-	Series string `yaml:"series" help:"series model (default qpgp)"`
-	Choices
-	Holdout float64 `yaml:"holdout" help:"share of the rows, at the end, on which to score a model fitted without them"`
+	Modelling
 }
 
 func (t Training) validate() error {

@@ -32,13 +32,17 @@ func (p picture) page() report.Page {
 				panels("The bands take the fitted parameters and the trend as known.", p.forecastPanel()),
 				tableOf(forecastTable(p.forecast, nil, 12), 1)}},
 			p.holdoutSection(), p.fitSection(), p.modelSection(),
-			{Title: "Config", Blocks: []report.Block{
-				report.Prose("To repeat this fit, save the text as job.yaml and call gpx run job.yaml."), report.Code(m.Config)}},
+			configSection(m.Config),
 		},
 	}
 	page.Sections = slices.DeleteFunc(page.Sections, func(s report.Section) bool { return len(s.Blocks) == 0 })
 	page.Headline = p.headline(page.Verdicts)
 	return page
+}
+
+func configSection(config string) report.Section {
+	return report.Section{Title: "Config", Blocks: []report.Block{
+		report.Prose("To repeat this, save the text as job.yaml and call gpx run job.yaml."), report.Code(config)}}
 }
 
 func panels(caption string, panels ...chart.Panel) report.Figure {

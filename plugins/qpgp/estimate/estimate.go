@@ -19,7 +19,10 @@ const (
 	Coarse = 1e-3
 )
 
-const maxIterations = 2000
+const (
+	maxIterations = 2000
+	floorShare    = 1e-9 // of the mean eigenvalue
+)
 
 // Model is an estimate.
 type Model struct {
@@ -35,6 +38,11 @@ func (m Model) Kappa() []float64 {
 	kappa := slices.Clone(m.Spectrum)
 	circulant.NewHartley(len(kappa)).ToRow(kappa)
 	return kappa
+}
+
+// Singular reports whether some eigenvalue is little more than the floor that keeps K invertible.
+func (m Model) Singular() bool {
+	return floats.Min(m.Spectrum) < 2*floorShare*floats.Sum(m.Spectrum)/float64(len(m.Spectrum))
 }
 
 // Estimator says how to estimate. Its zero value is maximum likelihood with the general kernel.
@@ -115,7 +123,7 @@ func (e Estimator) general(spectrum []float64) []float64 {
 
 // floor keeps K invertible when the data, or a kernel without a nugget, leave a frequency empty.
 func floor(spectrum []float64) []float64 {
-	least := 1e-9 * floats.Sum(spectrum) / float64(len(spectrum))
+	least := floorShare * floats.Sum(spectrum) / float64(len(spectrum))
 	for f, s := range spectrum {
 		spectrum[f] = max(s, 0) + least
 	}

@@ -56,3 +56,17 @@ func TestSuggestSeesThroughMultiplesAndRipples(t *testing.T) {
 		}
 	}
 }
+
+func TestLongSmoothCycleWithGapsIsFound(t *testing.T) {
+	const p = 400
+	rng := rand.New(rand.NewPCG(4, 4))
+	y := testseries.Draw(20*p, 0.8, []float64{0.04}, rng)
+	for i := range y {
+		y[i] += math.Sin(2*math.Pi*float64(i)/p) + math.Cos(6*math.Pi*float64(i)/p)/2
+	}
+	testseries.Puncture(y, 0.01, rng)
+	testseries.Puncture(y[900:1500], 1, rng)
+	if best, periodic := search(t, y); !periodic || best.Period != p {
+		t.Errorf("got %+v, periodic %v", best, periodic)
+	}
+}

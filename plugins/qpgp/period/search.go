@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gpx/gpx/plugins/qpgp/estimate"
+	"github.com/gpx/gpx/plugins/qpgp/trend"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/parallel"
 )
@@ -19,8 +20,6 @@ const (
 	// AnyOrigin asks for the origin to be searched.
 	AnyOrigin = -1
 
-	// A search reads at most this many points, or this many of its longest period if that is more.
-	windowPoints, windowBlocks = 1 << 18, 64
 	// originPoints, divided by the length of the series, is how many origins get an exact fit.
 	originPoints = 1 << 15
 )
@@ -34,7 +33,8 @@ type Candidate struct {
 // Result holds what a search compared.
 type Result struct {
 	Candidates []Candidate
-	// NoiseBIC is that of the better of white noise and a first-order autoregression.
+	// NoiseBIC is that of the better of white noise and a first-order autoregression, less
+	// 2·log of the number of periods and origins: they share the prior weight that noise has alone.
 	NoiseBIC float64
 }
 
@@ -51,19 +51,24 @@ func (r Result) Best() (best Candidate, periodic bool) {
 
 // Search scores each period, given in rising order, by BIC on the exact likelihood with the
 // general kernel. Reduced likelihoods would condition on different points for each period.
+// A period also gets the score of a fixed cycle in noise, if that is lower: one ω cannot say that
+// some harmonics repeat and others do not, and such a series would get a neighbouring period or none.
 // Blocks start at origin + i·p, unless origin is AnyOrigin.
 func Search(ctx context.Context, y []float64, periods []int, origin, workers int) (Result, error) {
 	longest := 1
 	if len(periods) > 0 {
 		longest = periods[len(periods)-1]
 	}
-	start, end := fullest(y, max(windowPoints, windowBlocks*longest))
-	y = y[start:end]
+	y, start := window(y, longest)
 	noise, err := noiseBIC(ctx, y)
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Candidates: make([]Candidate, len(periods)), NoiseBIC: noise}
+	choices := float64(len(periods))
+	if origin == AnyOrigin {
+		choices *= float64(longest)
+	}
+	result := Result{Candidates: make([]Candidate, len(periods)), NoiseBIC: noise - 2*math.Log(max(choices, 1))}
 	var done atomic.Int64
 	err = parallel.Each(ctx, workers, len(periods), func(_, i int) error {
 		p, origins := periods[i], []int{origin - start}
@@ -80,9 +85,11 @@ func Search(ctx context.Context, y []float64, periods []int, origin, workers int
 				best = Candidate{p, estimate.Phase(start+o, p, 0), bic}
 			}
 		}
+		fixed, err := fixedCycleBIC(ctx, y, p)
+		best.BIC = min(best.BIC, fixed)
 		result.Candidates[i] = best
 		sdk.Report(ctx, sdk.Progress{Stage: "period search", Done: done.Add(1), Total: int64(len(periods))})
-		return nil
+		return err
 	})
 	return result, err
 }
@@ -99,6 +106,20 @@ func BIC(ctx context.Context, y []float64, p, origin, extra int) (float64, error
 	return float64(p/2+2+extra)*math.Log(n) - 2*m.LogLik, err
 }
 
+func fixedCycleBIC(ctx context.Context, y []float64, p int) (float64, error) {
+	cycle, harmonics, penalty := trend.FitCycle(y, p)
+	if harmonics == 0 {
+		return math.Inf(1), nil
+	}
+	rest := cycle.Remove(y)
+	_, whole := power(y)
+	if _, left := power(rest); left < 1e-20*whole {
+		return math.Inf(1), nil // Only rounding is left, and the blocks, with ω near 1, explain as much.
+	}
+	bic, err := noiseBIC(ctx, rest)
+	return bic + penalty, err
+}
+
 func noiseBIC(ctx context.Context, y []float64) (float64, error) {
 	n, variance := power(y)
 	autoregression, err := BIC(ctx, y, 1, 0, 0)
@@ -113,26 +134,4 @@ func power(y []float64) (n, meanSquare float64) {
 		}
 	}
 	return n, meanSquare / n
-}
-
-// fullest returns the latest window of at most size points in which the series changes most
-// often, so that neither an outage nor a stuck sensor is searched in place of the signal.
-func fullest(y []float64, size int) (start, end int) {
-	if len(y) <= size {
-		return 0, len(y)
-	}
-	changes := func(t int) int {
-		if t > 0 && math.Abs(y[t]-y[t-1]) > 0 {
-			return 1
-		}
-		return 0
-	}
-	count, most := 0, 0
-	for t := range y {
-		count += changes(t) - changes(t-size)
-		if t+1 >= size && count >= most {
-			most, end = count, t+1
-		}
-	}
-	return end - size, end
 }

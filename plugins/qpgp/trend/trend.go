@@ -1,4 +1,5 @@
-// Package trend owns the polynomial that is removed before a fit and put back in its forecasts.
+// Package trend owns what is removed before a fit and put back in its forecasts: a polynomial, and a
+// cycle that never changes.
 package trend
 
 import (
@@ -55,17 +56,12 @@ func (c Polynomial) At(t int) float64 {
 }
 
 // Remove returns y, which starts at time 0, less the trend.
-func (c Polynomial) Remove(y []float64) []float64 {
+func (c Polynomial) Remove(y []float64) []float64 { return remove(y, c.At) }
+
+func remove(y []float64, at func(t int) float64) []float64 {
 	rest := make([]float64, len(y))
 	for t, v := range y {
-		rest[t] = v - c.At(t)
+		rest[t] = v - at(t)
 	}
 	return rest
-}
-
-// Restore adds the trend to values that start at the given time.
-func (c Polynomial) Restore(values []float64, start int) {
-	for i := range values {
-		values[i] += c.At(start + i)
-	}
 }
