@@ -9,8 +9,13 @@ import (
 	"github.com/gpx/gpx/sdk/autoreg"
 )
 
-// maxAutoCarry bounds the order that is tried unasked, since choosing costs its cube.
-const maxAutoCarry = 400
+const (
+	// maxAutoCarry bounds the order that is tried unasked, since choosing costs its cube.
+	maxAutoCarry = 400
+	// lastingOmega is the ω from which a carry keeps the cycle going by itself. It then also follows
+	// a cycle that drifts, as a fixed one cannot, so none is tried.
+	lastingOmega = 0.9
+)
 
 // forecaster is what forecasts use in place of independent blocks. Its zero value is those blocks.
 type forecaster struct {
@@ -59,8 +64,10 @@ func (t *training) chooseForecaster(m estimate.Model) error {
 		entrants, skip = append(entrants, e), max(skip, t.period+len(carry.Weights))
 	}
 	enter(entrant{y: t.rest})
-	if cycle, harmonics, penalty := trend.FitCycle(t.rest, t.period); harmonics > 0 {
-		enter(entrant{forecaster{cycle: cycle, harmonics: harmonics}, cycle.Remove(t.rest), penalty})
+	if len(entrants) > 1 && entrants[1].carry.Omega < lastingOmega {
+		if cycle, harmonics, penalty := trend.FitCycle(t.rest, t.period); harmonics > 0 {
+			enter(entrant{forecaster{cycle: cycle, harmonics: harmonics}, cycle.Remove(t.rest), penalty})
+		}
 	}
 	least := 0.0
 	for i, e := range entrants {
