@@ -1,6 +1,7 @@
 package narxjob
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gpx/gpx/host/job"
@@ -27,3 +28,12 @@ func (d Drawing) Sampling(simulator string) narx.Sampling { return d.sampling(si
 
 // Locate puts the file's name, and its own row numbers, into an error about the record.
 func (d Data) Locate(err error) error { return d.locate(err) }
+
+// Asked checks how to draw samples from a model and what to make of them, and returns both.
+func (s *Simulate) Asked(m *narx.Model) (narx.Sampling, narx.Bands, error) {
+	if err := cmp.Or(s.Drawing.validate(), s.Banding.validate()); err != nil {
+		return narx.Sampling{}, narx.Bands{}, err
+	}
+	bands, err := s.Presenting.bands(m)
+	return s.sampling(s.Simulator), bands, err
+}

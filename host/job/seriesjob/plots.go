@@ -46,7 +46,7 @@ func valueAxis(d *series.Data) chart.Axis {
 }
 
 func bandMark(x []float64, p score.Prediction, level float64) chart.Band {
-	lower, upper := band(p, level)
+	lower, upper := Band(p, level)
 	return chart.Band{Label: fmt.Sprintf("%g%% band", level), X: x, Lower: lower, Upper: upper, Color: chart.Blue}
 }
 

@@ -15,8 +15,8 @@ import (
 	"github.com/gpx/gpx/host/table"
 )
 
-// band returns the central Gaussian band of a level in percent.
-func band(p score.Prediction, level float64) (lower, upper []float64) {
+// Band returns the central Gaussian band of a level in percent.
+func Band(p score.Prediction, level float64) (lower, upper []float64) {
 	z := distuv.UnitNormal.Quantile(0.5 + level/200)
 	return floats.AddScaledTo(make([]float64, len(p.Mean)), p.Mean, -z, p.SD), floats.AddScaledTo(make([]float64, len(p.Mean)), p.Mean, z, p.SD)
 }
@@ -29,10 +29,10 @@ type column struct {
 // resultColumns has a latent sd like every result CSV. A series model predicts the observations
 // themselves, so it equals the sd.
 func resultColumns(p *series.Prediction, levels []float64) []column {
-	lower, upper := band(p.Prediction, 95)
+	lower, upper := Band(p.Prediction, 95)
 	columns := []column{{"mean", p.Mean}, {"sd", p.SD}, {"lower", lower}, {"upper", upper}, {"latent_sd", p.SD}}
 	for _, level := range levels {
-		lower, upper := band(p.Prediction, level)
+		lower, upper := Band(p.Prediction, level)
 		columns = append(columns, column{fmt.Sprintf("lower_%.6g", level), lower}, column{fmt.Sprintf("upper_%.6g", level), upper})
 	}
 	for i := range columns {
@@ -150,7 +150,7 @@ func forecastTable(p *series.Prediction, levels []float64, most int) [][]string 
 	}
 	for _, level := range orDefault(levels) {
 		rows[0] = append(rows[0], fmt.Sprintf("%g%% band", level))
-		lower, upper := band(head, level)
+		lower, upper := Band(head, level)
 		for i := range lower {
 			rows[i+1] = append(rows[i+1], fmt.Sprintf("%.6g to %.6g", lower[i], upper[i]))
 		}

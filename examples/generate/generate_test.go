@@ -1,4 +1,4 @@
-package main
+package generate
 
 import (
 	"math"
@@ -30,7 +30,7 @@ func differences(t *testing.T, f file, stored string) []float64 {
 func TestTheStoredFilesAreTheGeneratedOnes(t *testing.T) {
 	for _, f := range synthetic() {
 		if d := differences(t, f, filepath.Join("..", f.path)); floats.Max(d) > 1e-7 {
-			t.Errorf("%s differs by %g; run go run ./examples/generate", f.path, d)
+			t.Errorf("%s differs by %g; run go run examples/generate/main.go", f.path, d)
 		}
 	}
 }

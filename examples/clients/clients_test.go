@@ -1,0 +1,41 @@
+// Package clients tests the clients of gpx serve against gpx simulate.
+package clients
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gpx/gpx/internal/testbin"
+)
+
+// check runs a script in a folder with a model of two outputs, rows to start from, a plan, and what
+// gpx simulate makes of them.
+func check(t *testing.T, interpreter string, args ...string) {
+	if _, err := exec.LookPath(interpreter); err != nil {
+		t.Skipf("%s is not installed", interpreter)
+	}
+	t.Parallel()
+	bin, dir := testbin.Dir(t), t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(".")); err != nil {
+		t.Fatal(err)
+	}
+	for _, cmd := range []*exec.Cmd{
+		exec.Command(filepath.Join(bin, "gpx"), "run", "testdata/job.yaml"),
+		exec.Command(interpreter, args...),
+	} {
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "PYTHONPATH=.")
+		out, err := cmd.CombinedOutput()
+		if err != nil || cmd.Args[0] == interpreter && !strings.Contains(string(out), "all agree") {
+			t.Fatalf("%s: %v\n%s", cmd, err, out)
+		}
+	}
+}
+
+func TestPython(t *testing.T) { check(t, "python3", "testdata/check.py") }
+
+func TestOctave(t *testing.T) {
+	check(t, "octave", "--no-gui", "--norc", "--no-history", "--quiet", "testdata/check.m")
+}

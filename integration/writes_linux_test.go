@@ -1,0 +1,100 @@
+package integration
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/gpx/gpx/internal/testbin"
+)
+
+const (
+	fitSmall    = "fit log.csv --inputs u --outputs y --na 1 --nb 1 --nk 1 --kernel rbf --approximation vfe --inducing 30 -o"
+	earlierText = "the earlier file"
+)
+
+// eachWrite calls check with each command that writes a file of more than 4 KiB, all in one folder.
+// The file's name is yet to be appended to its arguments.
+func eachWrite(t *testing.T, check func(t *testing.T, dir, name string, args []string)) {
+	dir, gpx := t.TempDir(), filepath.Join(testbin.Dir(t), "gpx")
+	log, y := "u,y\n", 0.0
+	for i := range 600 {
+		u := math.Sin(float64(i * i))
+		log, y = log+fmt.Sprintf("%.3f,%.2f\n", u, y), 0.7*y+math.Tanh(u)
+	}
+	if err := os.WriteFile(filepath.Join(dir, "log.csv"), []byte(log), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	const simulate = "simulate m.gpx log.csv --samples 20 "
+	for _, line := range []string{fitSmall + " m.gpx", simulate + "--shard 1/1 -o 1.part"} {
+		cmd := exec.Command(gpx, strings.Fields(line)...)
+		cmd.Dir = dir
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	for name, line := range map[string]string{
+		"narx.gpx": fitSmall, "series.gpx": "qpgp fit log.csv --column y --period 10 -o",
+		"result.csv": simulate + "-o", "paths.npy": simulate + "--trajectories", "shard.part": simulate + "--shard 1/2 -o",
+		"plot.png": simulate + "--plot", "report.html": simulate + "--report", "merged.csv": "merge 1.part -o",
+	} {
+		t.Run(name, func(t *testing.T) { check(t, dir, name, append([]string{gpx}, strings.Fields(line)...)) })
+	}
+}
+
+func TestAFullDiskLeavesTheEarlierFileWhole(t *testing.T) {
+	inNamespace := func(script string, args ...string) *exec.Cmd {
+		return exec.Command("unshare", append([]string{"--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=8k disk "$0" && ` + script}, args...)...)
+	}
+	if out, err := inNamespace("true", t.TempDir()).CombinedOutput(); err != nil {
+		t.Skipf("no private mount can be made: %v %s", err, out)
+	}
+	eachWrite(t, func(t *testing.T, dir, name string, args []string) {
+		disk := t.TempDir()
+		script := fmt.Sprintf(`echo %s > "$0/%s" && "$@" "$0/%[2]s"; echo "exit $?"; ls -A "$0"; cat "$0/%[2]s"`, earlierText, name)
+		cmd := inNamespace(script, append([]string{disk}, args...)...)
+		cmd.Dir = dir
+		got, err := cmd.CombinedOutput()
+		want := fmt.Sprintf("gpx: cannot write %s/%s: no space left on device\nexit 1\n%[2]s\n%s\n", disk, name, earlierText)
+		if err != nil || string(got) != want {
+			t.Errorf("got %v\n%.500s", err, got)
+		}
+	})
+}
+
+func TestAKillInMidWriteLeavesTheEarlierFileWhole(t *testing.T) {
+	eachWrite(t, func(t *testing.T, dir, name string, args []string) {
+		target := filepath.Join(t.TempDir(), name)
+		cmd := exec.Command("sh", append(append([]string{"-c", `read -r line; exec "$@"`, "sh"}, args...), target)...)
+		cmd.Dir = dir
+		gate, errGate := cmd.StdinPipe()
+		folder, errOpen := os.Open(filepath.Dir(target))
+		if err := cmp.Or(errGate, errOpen, os.WriteFile(target, []byte(earlierText), 0o666), cmd.Start()); err != nil {
+			t.Fatal(err)
+		}
+		defer folder.Close()
+		// The kernel itself kills gpx at its first write into the folder, so there is no race.
+		const dnModify = 2
+		for _, setting := range [][2]int{{unix.F_SETOWN, cmd.Process.Pid}, {unix.F_SETSIG, int(unix.SIGKILL)}, {unix.F_NOTIFY, dnModify}} {
+			if _, err := unix.FcntlInt(folder.Fd(), setting[0], setting[1]); err != nil {
+				_, _ = cmd.Process.Kill(), cmd.Wait()
+				t.Skipf("this kernel has no directory notices: %v", err)
+			}
+		}
+		_, _ = gate.Close(), cmd.Wait()
+		if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
+			t.Fatalf("gpx ended with %s", cmd.ProcessState)
+		}
+		if got, err := os.ReadFile(target); string(got) != earlierText {
+			t.Errorf("the file now has %d bytes: %v", len(got), err)
+		}
+	})
+}
