@@ -9,6 +9,7 @@ import (
 	"github.com/gpx/gpx/host/job/narxjob"
 	"github.com/gpx/gpx/host/job/pluginjob"
 	"github.com/gpx/gpx/host/job/seriesjob"
+	"github.com/gpx/gpx/host/serve"
 )
 
 // commands lists every command, in the order of the help.
@@ -26,6 +27,7 @@ func commands() []job.Command {
 		inspect.Command,
 		runCommand(),
 		mergejob.Command,
+		serve.Command,
 		pluginjob.ListCommand,
 		pluginjob.DescribeCommand,
 		pluginjob.CheckCommand,
