@@ -12,10 +12,10 @@ samples: 200
 # What gpx fit compares on held-out rows. Entries that are not installed are passed over.
 budget: 24
 orders: [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32] # numbers of lags, ascending
-first-orders: [2, 4, 8] # tried with the first kernel, besides those of the best linear model
+first-orders: [2, 4, 8, 12] # tried with the first kernel, besides those of the best linear model
 linear-kernels: [linear + constant]
 search-kernels: [linear + matern52, linear + rbf]
-strengths: [10, 1] # ceilings on the nonlinear variance, in one-step error variances of the linear model
+strengths: [3] # ceilings on the nonlinear variance, in one-step error variances of the linear model
 search-inducing: [100, 200, 400]
 jitters: [1e-6, 1e-8] # the first that is far below that error variance is used
 refinements: [noe] # approximations that go on from a trained candidate

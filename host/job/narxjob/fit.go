@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/gpx/gpx/host/auto"
 	"github.com/gpx/gpx/host/job"
 	"github.com/gpx/gpx/host/narx"
 )
@@ -27,6 +28,8 @@ type Fit struct {
 	Structure
 	Kernel        string  `yaml:"kernel" help:"sums and products of kernels, such as 'linear + matern52'"`
 	Approximation string  `yaml:"approximation" help:"how the posterior is approximated, such as vfe"`
+	Budget        *int    `yaml:"budget" help:"most candidate models to train in choosing what is left open (default 24)"`
+	Uncalibrated  bool    `yaml:"uncalibrated" help:"skip the held-out free runs that choose the feedback and the band factor"`
 	Holdout       float64 `yaml:"holdout" help:"share of the rows, at the end, to leave out of training and simulate as a check"`
 	Pictures
 	Out string `yaml:"out" flag:"path,out,-o" help:"model file to write (default: model.gpx, or the next free name)"`
@@ -54,17 +57,18 @@ func (s Structure) validate() error {
 	return nil
 }
 
-// resolve returns the structure for a record.
-func (s Structure) resolve(r narx.Record, kernel, approximation string) (narx.Structure, error) {
-	lags := narx.Lags{NA: valueOr(s.NA, 4), NB: valueOr(s.NB, 4), NK: valueOr(s.NK, 1), Sets: s.Lags}
-	if lags.NA == 0 {
-		lags.NB, lags.NK = valueOr(s.NB, 1), valueOr(s.NK, 0)
-	}
-	layout, err := lags.Layout(r)
-	return narx.Structure{
-		Layout: layout, Kernel: kernel, Approximation: approximation,
+// resolve returns the structure for a record, with common orders in place of open lags.
+func (s Structure) resolve(r narx.Record, kernel, approximation string) (structure narx.Structure, err error) {
+	req := s.request(kernel, approximation)
+	req.Structure.Layout, err = req.Lags.Plain().Layout(r)
+	return req.Structure, err
+}
+
+func (s Structure) request(kernel, approximation string) auto.Request {
+	return auto.Request{Lags: auto.Lags{NA: s.NA, NB: s.NB, NK: s.NK, Sets: s.Lags}, Structure: narx.Structure{
+		Kernel: kernel, Approximation: approximation,
 		Inducing: valueOr(s.Inducing, 0), Noise: s.Noise, Jitter: valueOr(s.Jitter, 0), Unscaled: s.Unscaled,
-	}, err
+	}}
 }
 
 func valueOr[T any](given *T, otherwise T) T {
@@ -79,6 +83,9 @@ func (f *Fit) Validate() error {
 	if f.Holdout < 0 || f.Holdout >= 1 {
 		return fmt.Errorf("holdout is a share between 0 and 1, such as 0.3, not %g", f.Holdout)
 	}
+	if valueOr(f.Budget, 1) < 1 || valueOr(f.Budget, 1) > auto.MaxBudget {
+		return fmt.Errorf("budget must be between 1 and %d, not %d", auto.MaxBudget, *f.Budget)
+	}
 	if f.Out == "-" {
 		return errors.New("a model cannot go to standard output; name a file")
 	}
@@ -88,6 +95,7 @@ func (f *Fit) Validate() error {
 // FitResult is the summary of a fit.
 type FitResult struct {
 	Description
+	Choice
 	Model   string   `json:"model"`
 	Holdout *Outcome `json:"holdout,omitempty"`
 	// Training is the free run over the training rows that a page or a plot shows where none are held out.
@@ -106,17 +114,15 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	rows := data.Values.Rows
 	cut := rows - int(math.Round(f.Holdout*float64(rows)))
-	training := data.Within(narx.Span{To: cut})
-	structure, err := f.resolve(training, f.Kernel, f.Approximation)
-	if err != nil {
-		return nil, err
-	}
-	model, err := engine.Fit(ctx, training, structure)
+	req := f.request(f.Kernel, f.Approximation)
+	req.Budget, req.Uncalibrated = valueOr(f.Budget, 0), f.Uncalibrated
+	fitted, err := auto.Fit(ctx, engine, data.Within(narx.Span{To: cut}), req)
 	if err != nil {
 		return nil, data.locate(err)
 	}
-	model.Next, model.Missing, model.Config = data.clockAt(cut), f.Missing, f.config(env, model)
-	result := &FitResult{Description: Describe(model), Model: cmp.Or(f.Out, job.FreeName("model", ".gpx"))}
+	model := fitted.Model
+	model.Next, model.Missing, model.Config = data.clockAt(cut), f.Missing, f.config(env, fitted)
+	result := &FitResult{Description: Describe(model), Choice: choiceOf(fitted), Model: cmp.Or(f.Out, job.FreeName("model", ".gpx"))}
 	if f.Holdout > 0 {
 		data.Record = data.Within(narx.Span{From: cut, To: rows})
 		result.Holdout, err = f.check(ctx, engine, model, data)
@@ -130,11 +136,11 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 }
 
 // config returns the job that repeats the fit.
-func (f *Fit) config(env job.Env, m *narx.Model) string {
-	again := *f
-	again.Pictures, again.Out = Pictures{}, ""
-	again.NA, again.NB, again.NK, again.Lags = nil, nil, nil, narx.FormatLags(m.Layout, m.Signals())
-	again.Kernel, again.Approximation = m.Kernel.Text, cmp.Or(f.Approximation, m.Approximation.Name)
+func (f *Fit) config(env job.Env, fitted *auto.Result) string {
+	again, s := *f, fitted.Structure
+	again.Pictures, again.Out, again.Budget = Pictures{}, "", nil
+	again.NA, again.NB, again.NK, again.Lags = nil, nil, nil, narx.FormatLags(s.Layout, fitted.Model.Signals())
+	again.Kernel, again.Approximation, again.Inducing, again.Jitter = s.Kernel, s.Approximation, &s.Inducing, &s.Jitter
 	return env.Section("fit", &again)
 }
 
@@ -167,6 +173,7 @@ func (r *FitResult) Saved() string { return r.Model }
 // Print implements job.Result.
 func (r *FitResult) Print(w io.Writer) {
 	r.Description.Print(w)
+	r.Choice.print(w, r.Config)
 	job.PrintWritten(w, r.Model)
 	if r.Holdout != nil {
 		fmt.Fprintln(w, "\nOn the held-out rows, which the saved model was not trained on:")

@@ -1,0 +1,237 @@
+package auto
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/sdk"
+)
+
+const (
+	searchRows       = 20_000
+	searchScored     = 2000 // rows in each fold
+	longestReach     = 300  // rows back that an open lag may lie
+	mostRegressors   = 64   // unless the fewest lags give more
+	rowsPerRegressor = 12
+	// inducingPairsPerRow bounds the square of the inducing count: 200 need 400 rows, and 400 need 1,600.
+	inducingPairsPerRow = 100
+	// near is the multiple of the least loss beyond which refining or sampling will not change the order.
+	near = 1.5
+)
+
+// search is the state of one choice of structure.
+type search struct {
+	engine     narx.Engine
+	given      narx.Structure
+	lags       lagSpace
+	menu       menu
+	validation validation
+	screening  narx.Sampling
+	linear     screening
+
+	budget int
+	limit  int // the trials allowed by the end of the current stage
+	trials []*trial
+	tried  map[string]bool
+}
+
+// admits reports whether the rows can support a layout.
+func (s *search) admits(l sdk.Layout) bool {
+	least := s.lags.layout(s.lags.uniform(1)).Dim()
+	return l.Dim() > 0 && l.MaxLag() <= s.validation.lead && l.Dim() <= max(least+l.Outputs, min(s.validation.rows/rowsPerRegressor, mostRegressors))
+}
+
+// explore spends the budget. Each stage may bring the trials up to its share of it, so that a small
+// budget still reaches the later ones.
+func (s *search) explore(ctx context.Context) error {
+	for _, stage := range []struct {
+		percent int
+		run     func(context.Context) error
+	}{
+		{25, s.begin}, {33, s.otherKernels}, {66, s.moveLags}, {75, s.restrain}, {83, s.addInducing}, {100, s.refine},
+	} {
+		s.limit = min(max((s.budget*stage.percent+50)/100, 2), s.budget)
+		if err := stage.run(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// first is the candidate that linear screening alone suggests.
+func (s *search) first() candidate {
+	return candidate{orders: s.linear.orders, kernel: s.menu.kernels[0], approximation: s.menu.approximation, inducing: s.menu.inducing[0]}
+}
+
+// begin tries the linear models, and the first kernel with few lags and many.
+func (s *search) begin(ctx context.Context) error {
+	var candidates []candidate
+	for _, kernel := range s.menu.linearKernels {
+		c := s.first()
+		c.kernel, c.linear = kernel, true
+		candidates = append(candidates, c)
+	}
+	candidates = append(candidates, s.first())
+	for _, n := range s.engine.Defaults.FirstOrders {
+		c := s.first()
+		c.orders.na, c.orders.nb = n, n
+		for input, delay := range c.orders.delays {
+			if delay <= n { // A linear model can mistake a slow start for a delay.
+				c.orders = c.orders.withDelay(input, min(delay, 1))
+			}
+		}
+		candidates = append(candidates, c)
+	}
+	return s.try(ctx, candidates...)
+}
+
+func trained(t *trial) bool { return !t.linear && t.base == nil }
+
+// vary tries variations of the best nonlinear trial, and reports whether one is better.
+func (s *search) vary(ctx context.Context, variations func(best candidate) []candidate) (improved bool, err error) {
+	before := s.ranked(trained)
+	if len(before) == 0 {
+		return false, nil
+	}
+	err = s.try(ctx, variations(before[0].candidate)...)
+	return s.ranked(trained)[0] != before[0], err
+}
+
+// moveLags goes on to neighbouring lags for as long as that helps.
+func (s *search) moveLags(ctx context.Context) error {
+	for {
+		improved := false
+		for _, neighbours := range []func(orders) []orders{s.otherDelays, s.otherOrders, s.unequalOrders} {
+			moved, err := s.vary(ctx, func(best candidate) (candidates []candidate) {
+				for _, best.orders = range neighbours(best.orders) {
+					candidates = append(candidates, best)
+				}
+				return candidates
+			})
+			if err != nil {
+				return err
+			}
+			improved = improved || moved
+		}
+		if !improved {
+			return nil
+		}
+	}
+}
+
+// otherDelays starts the inputs' lags one step earlier, and with no delay: a nonlinear effect can come
+// before any that a linear model sees.
+func (s *search) otherDelays(o orders) []orders {
+	earlier, prompt := o, o
+	earlier.nb++
+	for input, delay := range o.delays {
+		earlier, prompt = earlier.withDelay(input, delay-1), prompt.withDelay(input, min(delay, 1))
+		prompt.nb = max(prompt.nb, o.nb+delay-1)
+	}
+	return []orders{earlier, prompt}
+}
+
+func (s *search) otherOrders(o orders) []orders {
+	return []orders{{s.next(o.na, 1), s.next(o.nb, 1), o.delays}, {s.next(o.na, -1), s.next(o.nb, -1), o.delays}}
+}
+
+func (s *search) unequalOrders(o orders) []orders {
+	return []orders{{o.na, s.next(o.nb, 2), o.delays}, {s.next(o.na, 2), o.nb, o.delays}}
+}
+
+// next returns the order that is some places above or below n in the list.
+func (s *search) next(n, places int) int {
+	list := s.engine.Defaults.Orders
+	i, _ := slices.BinarySearch(list, n)
+	return list[min(max(i+places, 0), len(list)-1)]
+}
+
+func (s *search) otherKernels(ctx context.Context) error {
+	_, err := s.vary(ctx, func(best candidate) (candidates []candidate) {
+		for _, best.kernel = range s.menu.kernels {
+			candidates = append(candidates, best)
+		}
+		return candidates
+	})
+	return err
+}
+
+// restrain tries the best kernel with a narrower nonlinear part, and with weaker ones.
+func (s *search) restrain(ctx context.Context) (err error) {
+	trials := s.ranked(trained)
+	if len(trials) == 0 || len(s.menu.strengths) == 0 {
+		return nil
+	}
+	best := trials[0]
+	candidates := slices.Repeat([]candidate{best.candidate}, 1+len(s.menu.strengths))
+	candidates[0].narrow = true
+	if candidates[0].kernel, err = narrowed(ctx, s.engine, best.kernel, best.structure.Layout, s.validation.Signals); err != nil {
+		return err
+	}
+	for i, strength := range s.menu.strengths {
+		if candidates[1+i].kernel, err = weakened(ctx, s.engine, best.kernel, strength*s.linear.residual); err != nil {
+			return err
+		}
+	}
+	return s.try(ctx, candidates...)
+}
+
+// addInducing goes up the list of counts for as long as that helps.
+func (s *search) addInducing(ctx context.Context) error {
+	for _, count := range s.menu.inducing[1:] {
+		improved, err := s.vary(ctx, func(best candidate) []candidate {
+			best.inducing = count
+			return []candidate{best}
+		})
+		if err != nil || !improved {
+			return err
+		}
+	}
+	return nil
+}
+
+// refine tries the approximations that go on from a trained model: on the best, on the linear and the
+// narrow one if they are near it, and on the best with far fewer regressors, which training on free runs
+// can afford.
+func (s *search) refine(ctx context.Context) error {
+	all := s.ranked(func(t *trial) bool { return feedsBack(t.structure.Layout) })
+	var candidates []candidate
+	for _, wanted := range []func(*trial) bool{
+		trained,
+		func(t *trial) bool { return t.linear && t.loss() <= near*all[0].loss() },
+		func(t *trial) bool { return t.narrow && t.loss() <= near*all[0].loss() },
+		func(t *trial) bool { return trained(t) && 2*t.structure.Layout.Dim() <= all[0].structure.Layout.Dim() },
+	} {
+		if i := slices.IndexFunc(all, wanted); i >= 0 {
+			c := all[i].candidate
+			c.base = all[i]
+			for _, c.approximation = range s.menu.refinements {
+				candidates = append(candidates, c)
+			}
+		}
+	}
+	return s.try(ctx, candidates...)
+}
+
+// conclude confirms the best trial of each kind, and returns the best of those.
+func (s *search) conclude(ctx context.Context) (*trial, error) {
+	all := s.ranked(func(*trial) bool { return true })
+	if len(all) == 0 {
+		return nil, s.trials[0].err
+	}
+	var finalists []*trial
+	for _, t := range all {
+		sameKind := func(f *trial) bool {
+			return f.linear == t.linear && f.narrow == t.narrow && (f.base == nil) == (t.base == nil)
+		}
+		if !slices.ContainsFunc(finalists, sameKind) && (t.loss() <= near*all[0].loss() || len(finalists) < 2) {
+			finalists = append(finalists, t)
+		}
+	}
+	if len(finalists) == 1 {
+		return all[0], nil
+	}
+	err := each(ctx, s.engine, len(finalists), func(e narx.Engine, i int) { finalists[i].err = s.confirm(silent(ctx), e, finalists[i]) })
+	return append(s.ranked(func(t *trial) bool { return slices.Contains(finalists, t) }), all[0])[0], err
+}
