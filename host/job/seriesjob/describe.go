@@ -116,7 +116,7 @@ func periodWords(m *series.Model) string {
 	switch {
 	case m.Fit.Period == 0:
 		return "none"
-	case m.Clock != nil:
+	case m.Clock != nil && m.Clock.IsDate():
 		return fmt.Sprintf("%d steps of %s", m.Fit.Period, m.Clock.Every())
 	}
 	return job.Count(m.Fit.Period, "row")
@@ -136,7 +136,7 @@ func (d Description) estimates() [][]string {
 				row[0] += "[0]"
 			}
 			if u, ok := d.Model.UncertaintyOf(q.Name); ok {
-				row = append(row, fmt.Sprintf("%.2g", u.StandardError[0]), figure(u.Lower[0])+" to "+figure(u.Upper[0]))
+				row = append(row, figure(u.StandardError[0]), figure(u.Lower[0])+" to "+figure(u.Upper[0]))
 			}
 		}
 		rows = append(rows, row)
