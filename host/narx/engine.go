@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -61,6 +62,8 @@ func (e Engine) choose(ctx context.Context, kind sdk.Kind, name string, candidat
 	for _, candidate := range candidates {
 		c, unsuited, err := e.try(ctx, kind, candidate, kernel, size)
 		switch {
+		case err != nil && refusal == nil && e.installed(kind, candidate):
+			return choice{}, err // Going on would let a crash change the result in silence.
 		case err != nil || unsuited != nil:
 			first = cmp.Or(first, err, unsuited)
 		case refusal != nil:
@@ -70,6 +73,12 @@ func (e Engine) choose(ctx context.Context, kind sdk.Kind, name string, candidat
 		}
 	}
 	return choice{}, cmp.Or(ctx.Err(), refusal, first, fmt.Errorf("no %s is named, and the defaults list none", kind))
+}
+
+// installed reports whether a plugin offers a component, given by name with arguments or without.
+func (e Engine) installed(kind sdk.Kind, call string) bool {
+	name, _, _ := strings.Cut(call, "(")
+	return slices.ContainsFunc(e.Plugins.Components(kind), func(info sdk.Info) bool { return strings.EqualFold(info.Name, strings.TrimSpace(name)) })
 }
 
 func (e Engine) try(ctx context.Context, kind sdk.Kind, name string, kernel sdk.KernelExpr, size sdk.SizeRequest) (c choice, unsuited, err error) {

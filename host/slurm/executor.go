@@ -66,7 +66,7 @@ func (e Executor) Do(ctx context.Context, env job.Env, task job.Task) (job.Resul
 		return nil, err
 	}
 	if units == 0 {
-		fmt.Fprintf(env.Stderr, "%s: there are no trajectories to divide, so this step runs here\n", id.Command)
+		fmt.Fprintf(env.Stderr, "%s: this step cannot be divided, so it runs here\n", id.Command)
 		return task.Run(ctx, env)
 	}
 	s, err := e.prepare(ctx, env, task, id, min(units, *cmp.Or(e.Shards, new(defaultShards))))
