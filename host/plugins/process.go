@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"regexp"
 	"runtime"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -34,9 +32,9 @@ type process struct {
 	description sdk.Description
 	log         *logTail
 
-	cmd     *exec.Cmd       // nil if attached
-	release func()          // ends the process and removes its sockets
-	life    context.Context // ends on release
+	child *child          // nil if attached
+	life  context.Context // ends on release
+	end   context.CancelFunc
 }
 
 // start runs a plugin. Its errors are predicates about the file: "did not answer …".
@@ -46,7 +44,7 @@ func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 		return nil, err
 	}
 	p := &process{file: file, log: &logTail{forward: log.Named(file.Name())}}
-	p.life, p.release = context.WithCancel(context.Background())
+	p.life, p.end = context.WithCancel(context.Background())
 	config := &plugin.ClientConfig{
 		HandshakeConfig: wire.Handshake, Plugins: wire.Plugins(), AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
 		Logger: hclog.NewNullLogger(), Stderr: p.log.writer(), SyncStdout: p.log.writer(), SyncStderr: p.log.writer(),
@@ -58,12 +56,13 @@ func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 			Addr: &net.UnixAddr{Name: file.Path, Net: "unix"}, Pid: os.Getpid(),
 		}
 	} else {
-		inherited, err := p.prepare(log.GetLevel())
+		inherited, lifeline, err := os.Pipe()
 		if err != nil {
 			return nil, fmt.Errorf("could not be started: %w", err)
 		}
 		defer inherited.Close()
-		config.Cmd = p.cmd
+		p.child = newChild(file.Path, log.GetLevel(), inherited, lifeline)
+		p.child.configure(config)
 	}
 	p.client = plugin.NewClient(config)
 
@@ -87,29 +86,11 @@ func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 	return nil, fmt.Errorf("%s%s", p.startFailure(err), p.log)
 }
 
-// prepare builds the command. The plugin watches the returned pipe, and exits when it ends, which
-// covers a host that is killed. In a group of its own, it outlives a signal to the host's group for
-// long enough to remove its sockets.
-func (p *process) prepare(level hclog.Level) (inherited *os.File, err error) {
-	inherited, lifeline, err := os.Pipe()
-	if err != nil {
-		return nil, err
+func (p *process) release() {
+	if p.child != nil {
+		p.child.release()
 	}
-	dir, kill := wire.NewSocketDir(), p.release
-	if level == hclog.NoLevel || level > hclog.Info {
-		level = hclog.Info // The last lines explain a failure, even where none is shown as it comes.
-	}
-	p.cmd = exec.CommandContext(p.life, p.file.Path)
-	p.cmd.Env = append(os.Environ(), plugin.EnvUnixSocketDir+"="+dir, wire.EnvLogLevel+"="+level.String())
-	p.cmd.ExtraFiles = []*os.File{inherited}
-	p.cmd.SysProcAttr = attributes()
-	p.cmd.Cancel = func() error { return syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
-	p.release = func() {
-		_ = os.RemoveAll(dir)
-		kill()
-		_ = lifeline.Close()
-	}
-	return inherited, nil
+	p.end()
 }
 
 func (p *process) connect(ctx context.Context) error {
@@ -163,10 +144,10 @@ func (p *process) awaitExit() bool {
 
 // exitState words how the process ended.
 func (p *process) exitState() string {
-	if p.cmd == nil || !p.client.Exited() || p.cmd.ProcessState == nil {
+	if p.child == nil || !p.client.Exited() || p.child.cmd.ProcessState == nil {
 		return "connection closed"
 	}
-	return p.cmd.ProcessState.String()
+	return p.child.cmd.ProcessState.String()
 }
 
 var (
@@ -177,6 +158,9 @@ var (
 // startFailure rewords go-plugin's errors, which are untyped and run to many lines.
 func (p *process) startFailure(err error) string {
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
+		if failure.Op != "fork/exec" {
+			return fmt.Sprintf("could not be given a folder for its sockets: %v; set TMPDIR to a folder that you can write to", failure)
+		}
 		return "could not be started: " + failure.Err.Error()
 	}
 	if errors.Is(err, plugin.ErrProcessNotFound) {

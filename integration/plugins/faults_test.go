@@ -3,6 +3,7 @@ package plugins_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -21,6 +22,14 @@ func TestAPluginThatCannotStartEndsOnlyTheJobsThatUseIt(t *testing.T) {
 			u.start(fit).ends(0)
 		})
 	}
+}
+
+func TestABrokenFileCannotTakePipedData(t *testing.T) {
+	u := newUser(t)
+	u.install("gpx-kernel-greedy")
+	job := u.command(u.gpx, strings.Fields(strings.Replace(fit, "log.csv", "-", 1))...)
+	job.Stdin = strings.NewReader(u.read("log.csv"))
+	job.ends(0, "239 regressor rows")
 }
 
 // calls holds jobs in which the bad plugin is called, with the plugin's kind.

@@ -38,6 +38,8 @@ func TestAwkwardTemporaryFolders(t *testing.T) {
 			t.Error(err)
 		}
 	}
+	u.set("TMPDIR=" + filepath.Join(u.tmp, "absent"))
+	u.start(fit).ends(1, "set TMPDIR")
 }
 
 func TestFourJobsAtOnce(t *testing.T) {

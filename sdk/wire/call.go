@@ -126,7 +126,7 @@ func (m Method[Req, Event, Resp]) describe(handler grpc.StreamHandler) Route {
 	return Route{StreamName: string(m), Handler: handler, ClientStreams: true, ServerStreams: true}
 }
 
-// Recover, when deferred, turns a panic into an error. The stack goes to the debug log.
+// Recover turns a panic into an error, when it is deferred. The stack goes to the debug log.
 func Recover(err *error) {
 	if cause := recover(); cause != nil {
 		hclog.L().Debug("panic", "stack", string(debug.Stack()))

@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -30,6 +31,9 @@ func main() {
 		hang()
 	case "silent":
 		hang()
+	case "greedy":
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		return
 	case "early":
 		panic("no licence")
 	case "empty":
