@@ -5,7 +5,11 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 export DESTDIR PREFIX DIST
 
-.PHONY: build demo test test-slurm test-install install dist clean
+LINTER := .tools/v2.15.0/golangci-lint
+# The examples and the assembly generator are modules of their own.
+MODULES = $(dir $(shell git ls-files '*go.mod'))
+
+.PHONY: build demo test test-paths lint bench test-slurm test-install install dist clean
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -16,6 +20,23 @@ demo: build
 
 test: build
 	go test ./...
+
+# The other arithmetic paths give the reference values too. This needs x86-64 and qemu-user.
+test-paths: build
+	GPX_CPU=avx2 go test -count=1 ./integration -run Reference
+	GPX_CPU=generic go test -count=1 ./integration -run Reference
+	GOARCH=arm64 go test -exec qemu-aarch64 ./sdk/linalg/...
+
+lint: $(LINTER)
+	! gofmt -l $$(git ls-files '*.go') | grep .
+	for module in $(MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/$(LINTER)" run) || exit; done
+
+$(LINTER):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(notdir $(@D))
+
+# See docs/performance.md for what this needs.
+bench: build
+	go test ./bench -run '^$$' -bench Targets -benchtime 1x -timeout 1h
 
 # This one needs root, Slurm and munge.
 test-slurm: build

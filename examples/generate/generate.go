@@ -57,6 +57,7 @@ func synthetic() []file {
 		{"static/test.csv", "x,y", static(random, 1600)},
 		{"predator-prey/train.csv", "x1,x2,y1,y2", predatorPrey(random, 0.3, 0.8, 900)},
 		{"predator-prey/test.csv", "x1,x2,y1,y2", predatorPrey(random, 0.38, 0.326, 1604)},
+		{"seasonal/sales.csv", "year,month,units", sales(random, 20)},
 	}
 }
 
@@ -80,6 +81,24 @@ func predatorPrey(random *rand.Rand, prey, predators float64, n int) (rows [][]f
 		}
 		prey, predators = prey*math.Exp(1-0.4*prey-(2+1.2*x1)*predators/(1+prey*prey)),
 			predators*math.Exp(1+0.5*x1-(1.5-x2)*predators/prey)
+	}
+	return rows
+}
+
+// sales makes up monthly figures: a rising line, plus a yearly pattern that changes a little each year.
+func sales(random *rand.Rand, years int) (rows [][]float64) {
+	var pattern [12]float64
+	for year := range years {
+		weight := 6.0
+		if year == 0 {
+			weight = 25
+		}
+		a, b, c := random.NormFloat64(), random.NormFloat64(), random.NormFloat64()
+		for month := range pattern {
+			phase := 2 * math.Pi * float64(month) / 12
+			pattern[month] = 0.95*pattern[month] + weight*(a*math.Sin(phase)+b*math.Cos(phase)+0.5*c*math.Cos(2*phase)+0.3*random.NormFloat64())
+			rows = append(rows, []float64{float64(2005 + year), float64(month + 1), math.Round(300 + 0.5*float64(len(rows)) + pattern[month])})
+		}
 	}
 	return rows
 }
