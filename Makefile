@@ -23,8 +23,8 @@ test: build
 
 # The other arithmetic paths give the reference values too. This needs x86-64 and qemu-user.
 test-paths: build
-	GPX_CPU=avx2 go test -count=1 ./integration -run Reference
-	GPX_CPU=generic go test -count=1 ./integration -run Reference
+	GPX_CPU=avx2 go test -count=1 ./integration -run Match
+	GPX_CPU=generic go test -count=1 ./integration -run Match
 	GOARCH=arm64 go test -exec qemu-aarch64 ./sdk/linalg/...
 
 lint: $(LINTER)
