@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"syscall"
 	"testing"
 
 	"github.com/gpx/gpx/host/atomicfile"
@@ -16,21 +13,14 @@ import (
 	"github.com/gpx/gpx/sdk"
 )
 
-// timeSeriesFit times gpx qpgp fit as a whole command, and reports the peak memory of its largest process.
+// timeSeriesFit times gpx qpgp fit as a whole command, then runs it once more for its peak memory.
 func timeSeriesFit(b *testing.B, args ...string) {
-	gpx, model := filepath.Join(testbin.Dir(b), "gpx"), filepath.Join(b.TempDir(), "model.gpx")
-	peak := 0.0
+	testbin.Dir(b)
+	args = append([]string{"qpgp", "fit", "-o", filepath.Join(b.TempDir(), "model.gpx")}, args...)
 	for b.Loop() {
-		cmd := exec.CommandContext(b.Context(), gpx, append([]string{"qpgp", "fit", "-o", model}, args...)...)
-		if out, err := cmd.CombinedOutput(); err != nil {
-			b.Fatalf("%v: %s", err, out)
-		}
-		peak = max(peak, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss))
+		gpx(b, nil, args...)
 	}
-	if runtime.GOOS == "linux" { // It counts KiB, and macOS bytes.
-		peak *= 1024
-	}
-	b.ReportMetric(peak/1e6, "peak-MB")
+	b.ReportMetric(peakMB(b, args...), "peak-MB")
 }
 
 // BenchmarkQPGPTide searches 25 periods of the tide, fits, and draws 1,000 bootstrap replicates.

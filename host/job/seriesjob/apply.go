@@ -47,7 +47,7 @@ func (r Reading) validate() error {
 	case r.FirstRow != nil && max(*r.FirstRow, -*r.FirstRow) > 1<<40:
 		return fmt.Errorf("first-row %d is out of range", *r.FirstRow)
 	}
-	return r.Options.Validate()
+	return r.Validate()
 }
 
 // placed is a loaded model with data, which starts at a time counted from the first training row.
@@ -189,7 +189,7 @@ func (s *Sample) Validate() error {
 		return errors.New("--horizon is missing: the number of rows to draw after DATA")
 	}
 	one := new(1)
-	return cmp.Or(s.Reading.validate(), checkCount("samples", *cmp.Or(s.Samples, one)),
+	return cmp.Or(s.validate(), checkCount("samples", *cmp.Or(s.Samples, one)),
 		checkCount("length", *cmp.Or(s.Length, one)), checkCount("horizon", *cmp.Or(s.Horizon, one)))
 }
 

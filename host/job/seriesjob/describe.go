@@ -135,7 +135,9 @@ func (d Description) estimates() [][]string {
 			if q.Array {
 				row[0] += "[0]"
 			}
-			if u, ok := d.Model.UncertaintyOf(q.Name); ok {
+			if u, ok := d.Model.UncertaintyOf(q.Name); ok && u.Lower[0] == u.Upper[0] {
+				row = append(row, "n/a", "fixed, at a bound, or not determined")
+			} else if ok {
 				row = append(row, figure(u.StandardError[0]), figure(u.Lower[0])+" to "+figure(u.Upper[0]))
 			}
 		}

@@ -63,7 +63,7 @@ func (t Training) validate() error {
 	if t.Holdout < 0 || t.Holdout >= 1 {
 		return fmt.Errorf("holdout is a share between 0 and 1, such as 0.2, not %g", t.Holdout)
 	}
-	return t.Options.Validate()
+	return t.Validate()
 }
 
 func (t Training) spec() series.Spec {
@@ -105,7 +105,7 @@ func (f *Fit) Validate() error {
 	case f.Horizon != 0 && f.Holdout == 0 && f.Report == "" && f.Plot == "":
 		return errors.New("--horizon needs --holdout, --report or --plot; to forecast, fit first and call gpx qpgp forecast")
 	}
-	return cmp.Or(f.Training.validate(), checkCount("horizon", cmp.Or(f.Horizon, 1)), checkPlot(f.Plot))
+	return cmp.Or(f.validate(), checkCount("horizon", cmp.Or(f.Horizon, 1)), checkPlot(f.Plot))
 }
 
 func checkCount(name string, n int) error {
