@@ -10,6 +10,8 @@ fit:
   kernel: matern52
   approximation: vfe
   inducing: 50
+  jitter: 1e-6
+  uncalibrated: true
   out: predator-prey.gpx
 
 compare:

@@ -10,7 +10,5 @@ compare:
   inducing: 300
   kernel: [linear + matern52, linear + matern32, linear + matern12]
   folds: 10
-  simulator: pimc
-  samples: 8
-  propagate: latent
+  simulator: cin
   report: kernels.html

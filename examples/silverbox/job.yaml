@@ -10,13 +10,19 @@ fit:
   kernel: linear + matern52
   approximation: vfe
   inducing: 300
+  jitter: 1e-6
+  uncalibrated: true
   out: silverbox.gpx
 
 predict:
   data: paper_test.csv
 
 simulate:
-  - {data: paper_test.csv, samples: 20, propagate: latent, raw: true, simulator: cimc}
-  - {data: paper_test.csv, samples: 20, propagate: latent, raw: true, simulator: pimc}
-  - {data: paper_test.csv, samples: 20, propagate: latent, raw: true, simulator: pathwise}
-  - {data: paper_test.csv, samples: 20, propagate: latent, raw: true, simulator: tcmc, out: result.csv, report: silverbox.html}
+  - data: paper_test.csv
+    simulator: cin
+  - data: paper_test.csv
+    simulator: tcmc
+    samples: 20
+    propagate: latent
+    out: result.csv
+    report: silverbox.html

@@ -8,6 +8,8 @@ fit:
   kernel: matern52
   approximation: vfe
   inducing: 30
+  jitter: 1e-6
+  uncalibrated: true
   out: static.gpx
 
 compare:

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gpx/gpx/host/compare"
 	"github.com/gpx/gpx/host/config"
@@ -90,6 +91,9 @@ func (c *Compare) Validate() error {
 	}
 	for _, names := range [][]string{c.Simulator, c.Kernel, c.Approximation} {
 		for i, name := range names {
+			if strings.TrimSpace(name) == "" {
+				return errors.New("a candidate has no name; give one after each --simulator, --kernel or --approximation")
+			}
 			if slices.Contains(names[:i], name) {
 				return fmt.Errorf("%q is named twice; give each candidate once, or with other options", name)
 			}
