@@ -23,6 +23,7 @@ classdef GpxModel < handle
       args = [{'serve'}, varargin, {'--', path}];
       if inOctave()
         [to, from, process] = popen2('gpx', args, true);
+        fcntl(to, F_SETFD, 1); % Close on exec, or a later child would hold the server's input open.
       else
         builder = java.lang.ProcessBuilder([{'gpx'}, args]);
         builder.directory(java.io.File(pwd));
@@ -55,7 +56,6 @@ classdef GpxModel < handle
       if inOctave()
         fclose(self.to);
         fclose(self.from);
-        kill(self.process, SIG().TERM); % Servers that started later hold its input open too.
         waitpid(self.process);
       else
         self.to.close();
