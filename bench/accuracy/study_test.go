@@ -56,7 +56,7 @@ func TestGeneratedPlants(t *testing.T) {
 			for o := range ratios {
 				ratio, coverage := median(ratios[o]), median(coverages[o])
 				fmt.Printf("| %s, output %d | %.2f | %.2f | %.3f |\n", p.name, o+1, ratio, slices.Max(ratios[o]), coverage)
-				if ratio > 1.05 || coverage < 0.87 || coverage > 0.995 {
+				if ratio > 1.05 || !covers(coverage) {
 					t.Errorf("output %d: the RMSE is %.3f times that of ARX, and the band covers %.3f", o+1, ratio, coverage)
 				}
 			}

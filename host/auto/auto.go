@@ -90,12 +90,12 @@ func choose(ctx context.Context, e narx.Engine, r narx.Record, req Request) (*Re
 	}
 	s.given.Jitter = cmp.Or(s.given.Jitter, jitter(e.Defaults.Jitters, s.linear.residual))
 	s.screening = narx.Sampling{Samples: heldOutSamples, Simulator: append(installed(e, sdk.KindSimulator, e.Defaults.Screening), "")[0]}
-	if err := s.explore(ctx); err != nil || len(s.trials) == 0 {
-		return plain, err
+	if err := s.explore(ctx); err != nil {
+		return nil, err
 	}
 	chosen, err := s.conclude(ctx)
-	if err != nil {
-		return nil, err
+	if err != nil || chosen == nil {
+		return plain, err // Fitting that says what is wrong, in terms of the whole record.
 	}
 	result := &Result{Structure: chosen.structure}
 	for _, t := range s.trials {

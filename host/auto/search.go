@@ -214,11 +214,11 @@ func (s *search) refine(ctx context.Context) error {
 	return s.try(ctx, candidates...)
 }
 
-// conclude confirms the best trial of each kind, and returns the best of those.
+// conclude confirms the best trial of each kind, and returns the best of those, or nil if all failed.
 func (s *search) conclude(ctx context.Context) (*trial, error) {
 	all := s.ranked(func(*trial) bool { return true })
 	if len(all) == 0 {
-		return nil, s.trials[0].err
+		return nil, nil
 	}
 	var finalists []*trial
 	for _, t := range all {

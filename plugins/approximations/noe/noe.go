@@ -17,10 +17,11 @@ import (
 )
 
 var (
-	plan    = train.Plan{Sparse: true, Subset: 6000}
-	horizon = sdk.Int("horizon", 256, 2, sdk.Unbounded, "most steps in each free run whose error is minimised")
-	steps   = sdk.Int("steps", 40, 0, 1e4, "most Levenberg–Marquardt steps; held-out runs stop them earlier")
-	prior   = sdk.Float("prior", 1, 1e-9, 1e9, "weight of the prior against the simulation error")
+	plan     = train.Plan{Sparse: true, Subset: 6000}
+	horizon  = sdk.Int("horizon", 256, 2, sdk.Unbounded, "most steps in each free run whose error is minimised")
+	mostRows = sdk.Int("rows", 100_000, 100, sdk.Unbounded, "most rows in those runs, which are spread over the data")
+	steps    = sdk.Int("steps", 40, 0, 1e4, "most Levenberg–Marquardt steps; held-out runs stop them earlier")
+	prior    = sdk.Float("prior", 1, 1e-9, 1e9, "weight of the prior against the simulation error")
 )
 
 // Approximation is the component noe.
@@ -29,7 +30,7 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "noe", Version: sdk.Version, Options: append(plan.Options(), horizon.Option, steps.Option, prior.Option),
+		Name: "noe", Version: sdk.Version, Options: append(plan.Options(), horizon.Option, mostRows.Option, steps.Option, prior.Option),
 		Help: "nonlinear output error: the variational posterior, refined on the error of free runs",
 	}
 }
@@ -38,7 +39,8 @@ func (Approximation) Describe() sdk.Info {
 func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error) {
 	const matrices = 5 + mostFolds // Hessians over all outputs' inducing values, and factors of them
 	joint := min(req.Inducing, req.Rows) * max(req.Outputs, 1)
-	runs := 8 * int64(req.Rows) * 2 * int64(req.Dim+req.Outputs) // two paths: the current and a trial
+	const paths = 2 * (mostFolds + 1) // current and proposed, of each fold and of their average
+	runs := 8 * int64(max(min(req.Rows, mostRows.In(req.Options))*3, min(req.Rows, manyRows)*paths)) * int64(req.Dim+req.Outputs)
 	return sparse.Size(req) + runs + train.Size(sdk.SizeRequest{Job: req.Job}, joint, matrices+max(req.Workers, 1)*req.Outputs), nil
 }
 

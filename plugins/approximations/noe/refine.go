@@ -65,7 +65,7 @@ func (m *model) refine(ctx context.Context, sweep *sparse.Sweep, fitted []sdk.Fi
 	return m.conclude(ctx, p, fitted)
 }
 
-// cut divides each segment into runs of about equal length.
+// cut divides each segment into runs of about equal length, and keeps as many as are allowed.
 func (m *model) cut() (runs []sdk.Run) {
 	lag := m.Layout.MaxLag()
 	longest := max(min(horizon.In(m.Options), (m.Layout.Rows(m.Segments)+fewestRuns-1)/fewestRuns), 2)
@@ -76,7 +76,11 @@ func (m *model) cut() (runs []sdk.Run) {
 			runs = append(runs, sdk.Run{Segment: i, Start: lag + from, Steps: to - from})
 		}
 	}
-	return runs
+	kept := make([]sdk.Run, min(len(runs), max(len(runs)*mostRows.In(m.Options)/m.Layout.Rows(m.Segments), fewestRuns)))
+	for i := range kept {
+		kept[i] = runs[i*len(runs)/len(kept)]
+	}
+	return kept
 }
 
 func (m *model) split(runs int) []*fold {
