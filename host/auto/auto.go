@@ -75,7 +75,7 @@ func choose(ctx context.Context, e narx.Engine, r narx.Record, req Request) (*Re
 	}
 	s := &search{engine: e, given: req.Structure, lags: lags, menu: newMenu(ctx, e, req.Structure, total(r.Segments())), budget: cmp.Or(req.Budget, e.Defaults.Budget), tried: map[string]bool{}}
 	plain := &Result{Structure: req.Structure}
-	plain.Structure.Layout, plain.Structure.Kernel, plain.Structure.Approximation = lags.plain, s.menu.kernels[0], s.menu.approximation
+	plain.Structure.Layout, plain.Structure.Kernel, plain.Structure.Approximation = lags.unvalidated(r), s.menu.kernels[0], s.menu.approximation
 	if !lags.isOpen() && !s.menu.isOpen() {
 		return plain, nil
 	}

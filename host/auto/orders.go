@@ -8,6 +8,8 @@ import (
 	"github.com/gpx/gpx/sdk"
 )
 
+const plainOrder = 4
+
 // Lags are the lags that the user gave. An order that is nil is open.
 type Lags struct {
 	NA, NB, NK *int
@@ -19,7 +21,7 @@ func (l Lags) static() bool { return l.NA != nil && *l.NA == 0 }
 
 // Plain returns the lags with common orders in place of the open ones.
 func (l Lags) Plain() narx.Lags {
-	plain := narx.Lags{NA: given(l.NA, 4), NB: given(l.NB, 4), NK: given(l.NK, 1), Sets: l.Sets}
+	plain := narx.Lags{NA: given(l.NA, plainOrder), NB: given(l.NB, plainOrder), NK: given(l.NK, 1), Sets: l.Sets}
 	if l.static() {
 		plain.NB, plain.NK = given(l.NB, 1), given(l.NK, 0)
 	}
@@ -92,4 +94,22 @@ func (s lagSpace) layout(o orders) sdk.Layout {
 // uniform returns n lags of every column, without delay.
 func (s lagSpace) uniform(n int) orders {
 	return orders{na: n, nb: n, delays: slices.Repeat([]int{1}, s.plain.Inputs)}
+}
+
+// unvalidated returns the layout for a record that cannot judge any: the plain one, with the open orders
+// lowered until there are a few rows for each regressor.
+func (s lagSpace) unvalidated(r narx.Record) sdk.Layout {
+	const rowsEach = 4
+	layout := s.plain
+	for n := plainOrder - 1; n > 0; n-- {
+		rows := 0
+		for _, segment := range r.Segments() {
+			rows += max(segment.Len()-layout.MaxLag(), 0)
+		}
+		if rows >= rowsEach*layout.Dim() {
+			break
+		}
+		layout = s.layout(s.uniform(n))
+	}
+	return layout
 }
