@@ -41,7 +41,7 @@ type Trial struct {
 	Kernel        string    `json:"kernel"`
 	Approximation string    `json:"approximation"`
 	Inducing      int       `json:"inducing"`
-	RMSE          []float64 `json:"rmse"`                   // by output; empty if a run diverged or the fit failed
+	RMSE          []float64 `json:"rmse"`                   // by output, averaged over the folds; empty if a run diverged or the fit failed
 	SampledRMSE   []float64 `json:"sampled_rmse,omitempty"` // of the mean of sampled trajectories; for finalists
 	Failure       string    `json:"failure,omitempty"`
 	Linear        bool      `json:"linear"`
@@ -129,7 +129,7 @@ func (t *trial) describe(r narx.Record, chosen bool) Trial {
 		Lags: narx.FormatLags(t.structure.Layout, r.Signals), Kernel: t.kernel, Approximation: t.approximation,
 		Inducing: t.inducing, RMSE: append([]float64{}, t.screened...), Linear: t.linear, Chosen: chosen,
 	}
-	if !slices.Equal(t.rmse, t.screened) {
+	if t.confirmed {
 		d.SampledRMSE = t.rmse
 	}
 	if t.err != nil {

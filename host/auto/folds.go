@@ -7,9 +7,10 @@ import (
 )
 
 const (
-	foldCount  = 4
-	fewestRows = 60   // that can be validated
-	longestRun = 1000 // steps
+	fewestFolds = 4
+	scarceRows  = 600  // below which the folds are twice as many, so that each model misses fewer rows
+	fewestRows  = 60   // that can be validated
+	longestRun  = 1000 // steps
 )
 
 // validation divides a record into folds.
@@ -42,12 +43,16 @@ func (d division) divide(r narx.Record) validation {
 	if v.rows < fewestRows {
 		return v
 	}
+	foldCount := fewestFolds
+	if v.rows < scarceRows {
+		foldCount *= 2
+	}
 	length := min(ceilDiv(v.rows, foldCount), longestRun)
 	if d.scattered {
 		length = ceilDiv(length, 10)
 	}
 	blocks := cut(r.Experiments, d.lead, length)
-	for k := range foldCount {
+	for k := range min(foldCount, len(blocks)) {
 		var held []narx.Span
 		for i := k; i < len(blocks); i += foldCount {
 			held = append(held, blocks[i])

@@ -20,7 +20,7 @@ func TestNoFoldTrainsOnTheRowsThatItScores(t *testing.T) {
 		}
 		d := division{lead: random.IntN(40), rows: 4000, scored: 500, scattered: seed%3 == 0}
 		v := d.divide(r)
-		if v.rows > 2*d.rows || rows > 1000 && len(v.folds) != foldCount {
+		if v.rows > 2*d.rows || rows > 1000 && len(v.folds) < fewestFolds {
 			t.Fatalf("seed %d: %d of %d rows in %d folds", seed, v.rows, rows, len(v.folds))
 		}
 		scored := make([]bool, rows)

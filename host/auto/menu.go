@@ -117,7 +117,11 @@ func narrowed(ctx context.Context, e narx.Engine, kernel string, l sdk.Layout, s
 	var latest []string
 	for column := l.Inputs; column < len(signals); column++ {
 		if own := ofColumn(l, column); len(own) > 0 {
-			latest = append(latest, fmt.Sprintf(`"%s@%d"`, signals[column].Name, own[0].Lag))
+			name := signals[column].Name
+			if strings.ContainsAny(name, ",()[]") {
+				name = `"` + name + `"`
+			}
+			latest = append(latest, fmt.Sprintf("%s@%d", name, own[0].Lag))
 		}
 	}
 	if len(latest) == 0 || len(latest) == l.Dim() {

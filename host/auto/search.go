@@ -2,6 +2,7 @@ package auto
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gpx/gpx/host/narx"
@@ -16,7 +17,7 @@ const (
 	rowsPerRegressor = 12
 	// inducingPairsPerRow bounds the square of the inducing count: 200 need 400 rows, and 400 need 1,600.
 	inducingPairsPerRow = 100
-	// near is the multiple of the least loss beyond which refining or sampling will not change the order.
+	// near is the multiple of the least loss beyond which refining will not change the order.
 	near = 1.5
 )
 
@@ -98,6 +99,12 @@ func (s *search) vary(ctx context.Context, variations func(best candidate) []can
 	return s.ranked(trained)[0] != before[0], err
 }
 
+// isNonlinear reports whether a nonlinear trial leads. Until one does, little is spent on tuning them.
+func (s *search) isNonlinear() bool {
+	all := s.ranked(func(*trial) bool { return true })
+	return len(all) > 0 && !all[0].linear
+}
+
 // moveLags goes on to neighbouring lags for as long as that helps.
 func (s *search) moveLags(ctx context.Context) error {
 	for {
@@ -109,7 +116,7 @@ func (s *search) moveLags(ctx context.Context) error {
 				}
 				return candidates
 			})
-			if err != nil {
+			if err != nil || !s.isNonlinear() {
 				return err
 			}
 			improved = improved || moved
@@ -179,6 +186,9 @@ func (s *search) restrain(ctx context.Context) (err error) {
 
 // addInducing goes up the list of counts for as long as that helps.
 func (s *search) addInducing(ctx context.Context) error {
+	if !s.isNonlinear() || s.ranked(trained)[0].narrow {
+		return nil
+	}
 	for _, count := range s.menu.inducing[1:] {
 		improved, err := s.vary(ctx, func(best candidate) []candidate {
 			best.inducing = count
@@ -214,24 +224,28 @@ func (s *search) refine(ctx context.Context) error {
 	return s.try(ctx, candidates...)
 }
 
-// conclude confirms the best trial of each kind, and returns the best of those, or nil if all failed.
+// conclude confirms trials, the best first, until none is left that could clearly beat a confirmed one.
+// It returns the best of them, or nil if all trials failed.
 func (s *search) conclude(ctx context.Context) (*trial, error) {
+	const rounds, together, clearly = 3, 2, 1.03
 	all := s.ranked(func(*trial) bool { return true })
-	if len(all) == 0 {
-		return nil, nil
+	if len(all) < 2 {
+		return append(all, nil)[0], nil
 	}
-	var finalists []*trial
-	for _, t := range all {
-		sameKind := func(f *trial) bool {
-			return f.linear == t.linear && f.narrow == t.narrow && (f.base == nil) == (t.base == nil)
+	least := math.Inf(1)
+	for round := range rounds {
+		// The last round is for the linear models, which are always there to fall back on.
+		open := s.ranked(func(t *trial) bool { return !t.confirmed && clearly*t.loss() < least && (t.linear || round < rounds-1) })
+		open = open[:min(len(open), together)]
+		if err := each(ctx, s.engine, len(open), func(e narx.Engine, i int) { s.confirm(silent(ctx), e, open[i]) }); err != nil {
+			return nil, err
 		}
-		if !slices.ContainsFunc(finalists, sameKind) && (t.loss() <= near*all[0].loss() || len(finalists) < 2) {
-			finalists = append(finalists, t)
+		for _, t := range open {
+			least = min(least, t.loss())
 		}
 	}
-	if len(finalists) == 1 {
+	if math.IsInf(least, 1) {
 		return all[0], nil
 	}
-	err := each(ctx, s.engine, len(finalists), func(e narx.Engine, i int) { finalists[i].err = s.confirm(silent(ctx), e, finalists[i]) })
-	return append(s.ranked(func(t *trial) bool { return slices.Contains(finalists, t) }), all[0])[0], err
+	return s.ranked(func(t *trial) bool { return t.confirmed })[0], nil
 }

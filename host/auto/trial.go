@@ -3,7 +3,6 @@ package auto
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -34,6 +33,7 @@ type trial struct {
 	folds     []*narx.Runner // by fold; nil where its rows were too few
 	rmse      []float64      // by output; nil if it failed or diverged
 	screened  []float64      // what rmse was before the trial was confirmed
+	confirmed bool
 	err       error
 }
 
@@ -103,25 +103,32 @@ func (s *search) run(ctx context.Context, e narx.Engine, t *trial) (err error) {
 	if err != nil {
 		return err
 	}
-	t.rmse, err = pooled(tallies, errs)
-	t.screened = t.rmse
-	return err
+	var all tally
+	for k, err := range errs {
+		if err != nil && !lacksRows(err) {
+			return err
+		}
+		all = append(all, tallies[k]...)
+	}
+	t.rmse, t.screened = all.rmse(), all.rmse()
+	return nil
 }
 
-// confirm judges a trial again, by the mean of the trajectories that its users will draw.
-func (s *search) confirm(ctx context.Context, e narx.Engine, t *trial) error {
+// confirm judges a trial again, by the mean of the trajectories that its users will draw. Without a
+// simulator that can draw them, the first judgement stands.
+func (s *search) confirm(ctx context.Context, e narx.Engine, t *trial) {
+	t.confirmed = true
 	var latent, noisy tally
 	for k, runner := range t.folds {
 		if runner == nil {
 			continue
 		}
 		runner.Engine = e
-		if err := s.validation.folds[k].sample(ctx, runner, s.validation.lead, &latent, &noisy); err != nil {
-			return err
+		if s.validation.folds[k].sample(ctx, runner, s.validation.lead, &latent, &noisy) != nil {
+			return
 		}
 	}
 	t.rmse = better(latent, noisy).rmse()
-	return nil
 }
 
 // each calls do for every task, several at once, and shares the engine's workers among them. Small fits
@@ -149,22 +156,4 @@ func (s *search) ranked(keep func(*trial) bool) []*trial {
 	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.err != nil || !keep(t) })
 	slices.SortStableFunc(trials, func(a, b *trial) int { return cmp.Compare(a.loss(), b.loss()) })
 	return trials
-}
-
-// pooled returns the error over all folds but those whose training rows were too few or constant.
-func pooled(tallies []tally, errs []error) ([]float64, error) {
-	var all tally
-	for k, t := range tallies {
-		if _, tooFew := errors.AsType[narx.DataError](errs[k]); errs[k] != nil && !tooFew {
-			return nil, errs[k]
-		}
-		all.rows, all.diverged = all.rows+t.rows, all.diverged+t.diverged
-		for o, s := range t.outputs {
-			if o == len(all.outputs) {
-				all.outputs = append(all.outputs, sums{})
-			}
-			all.outputs[o].squared += s.squared
-		}
-	}
-	return all.rmse(), nil
 }
