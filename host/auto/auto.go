@@ -11,8 +11,12 @@ import (
 	"github.com/gpx/gpx/sdk"
 )
 
-// MaxBudget is the greatest budget.
-const MaxBudget = 10_000
+// Limits on a request.
+const (
+	MaxBudget           = 10_000
+	MinCalibrationSteps = 100
+	MaxCalibrationSteps = 1_000_000
+)
 
 // Request is a fit with open choices.
 type Request struct {
@@ -21,6 +25,8 @@ type Request struct {
 	Structure narx.Structure
 	// Budget is the most candidate models to train. 0 is the engine's default.
 	Budget int
+	// CalibrationSteps is about how many held-out steps to simulate. 0 takes more after a search than without.
+	CalibrationSteps int
 	// Uncalibrated skips the calibration.
 	Uncalibrated bool
 }
@@ -28,9 +34,10 @@ type Request struct {
 // Result is a fitted model, and how it came about.
 type Result struct {
 	Model *narx.Model
-	// Structure leaves nothing open: a request for it gives the same model.
-	Structure narx.Structure
-	Trials    []Trial // in the order tried; none if nothing was open, or the rows were too few
+	// Structure and CalibrationSteps leave nothing open: a request for them gives the same model.
+	Structure        narx.Structure
+	CalibrationSteps int
+	Trials           []Trial // in the order tried; none if nothing was open, or the rows were too few
 	// Uncalibrated is why the calibration could not be made, if it was asked for.
 	Uncalibrated error
 }
@@ -62,8 +69,9 @@ func Fit(ctx context.Context, e narx.Engine, r narx.Record, req Request) (*Resul
 	s.Kernel, s.Approximation = m.Kernel.Text, cmp.Or(s.Approximation, m.Approximation.Name)
 	s.Inducing, s.Jitter = cmp.Or(s.Inducing, e.Defaults.Inducing), cmp.Or(s.Jitter, e.Defaults.Jitter)
 	if !req.Uncalibrated {
+		result.CalibrationSteps = cmp.Or(req.CalibrationSteps, result.CalibrationSteps, quickSteps)
 		// A model that took long to train is not thrown away for want of a band factor.
-		m.Calibration, result.Uncalibrated = Calibrate(ctx, e, r, *s, m)
+		m.Calibration, result.Uncalibrated = Calibrate(ctx, e, r, *s, m, result.CalibrationSteps)
 	}
 	return result, ctx.Err()
 }
@@ -89,7 +97,7 @@ func choose(ctx context.Context, e narx.Engine, r narx.Record, req Request) (*Re
 		return nil, err
 	}
 	s.given.Jitter = cmp.Or(s.given.Jitter, jitter(e.Defaults.Jitters, s.linear.residual))
-	s.screening = narx.Sampling{Samples: heldOutSamples, Simulator: append(installed(e, sdk.KindSimulator, e.Defaults.Screening), "")[0]}
+	s.screening = narx.Sampling{Samples: searchSamples, Simulator: append(installed(e, sdk.KindSimulator, e.Defaults.Screening), "")[0]}
 	if err := s.explore(ctx); err != nil {
 		return nil, err
 	}
@@ -97,7 +105,7 @@ func choose(ctx context.Context, e narx.Engine, r narx.Record, req Request) (*Re
 	if err != nil || chosen == nil {
 		return plain, err // Fitting that says what is wrong, in terms of the whole record.
 	}
-	result := &Result{Structure: chosen.structure}
+	result := &Result{Structure: chosen.structure, CalibrationSteps: thoroughSteps}
 	for _, t := range s.trials {
 		result.Trials = append(result.Trials, t.describe(r, t == chosen))
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/gpx/gpx/host/auto"
@@ -53,15 +52,21 @@ func given(approximation string) auto.Request {
 	}
 }
 
-// Where the model has the noise in its true place, the posterior needs no stretching.
 func TestFeedbackFollowsTheKindOfNoise(t *testing.T) {
 	e := engine(t)
-	for want, result := range map[narx.Feedback]*auto.Result{
-		narx.Noisy:  fit(t, e, record(2000, 1, 0.1, 0), given("vfe")),
-		narx.Latent: fit(t, e, record(2000, 1, 0, 0.1), given("noe")),
+	for _, c := range []struct {
+		record   narx.Record
+		request  auto.Request
+		feedback narx.Feedback
+		factor   float64
+	}{
+		{record(2000, 1, 0.1, 0), given("vfe"), narx.Noisy, 1}, // The model is the truth.
+		// The model's noise is that of one step, which meets the measurement noise twice.
+		{record(2000, 1, 0, 0.1), given("noe"), narx.Latent, 1 / math.Sqrt(1+0.9*0.9)},
 	} {
-		if c := result.Model.Calibration; len(result.Trials) > 0 || c == nil || c.Feedback != want || math.Abs(c.Factors[0]-1) > 0.15 {
-			t.Errorf("%d trials and calibration %+v (%v), want %s with a factor near 1", len(result.Trials), c, result.Uncalibrated, want)
+		result := fit(t, e, c.record, c.request)
+		if got := result.Model.Calibration; len(result.Trials) > 0 || got == nil || got.Feedback != c.feedback || math.Abs(got.Factors[0]/c.factor-1) > 0.15 {
+			t.Errorf("%d trials and calibration %+v (%v), want %s and %.2f", len(result.Trials), got, result.Uncalibrated, c.feedback, c.factor)
 		}
 	}
 }
@@ -72,7 +77,7 @@ func TestADelayIsFoundAcrossGapsAndExperiments(t *testing.T) {
 	r.Values.Set(200, 0, math.NaN())
 	r.Values.Set(650, 1, math.NaN())
 	result := fit(t, engine(t), r, auto.Request{})
-	if lags := narx.FormatLags(result.Model.Layout, r.Signals); !strings.HasPrefix(lags[0], "u=25") || len(result.Trials) > 4 || result.Model.Calibration == nil {
+	if lags := result.Model.Layout.Regressors; !slices.Contains(lags, sdk.Regressor{Lag: 25}) || len(lags) > 6 || len(result.Trials) > 4 || result.Model.Calibration == nil {
 		t.Errorf("lags %v from %d trials (%v)", lags, len(result.Trials), result.Uncalibrated)
 	}
 }

@@ -12,18 +12,19 @@ import (
 )
 
 const (
-	calibrationRows   = 16_000
-	calibrationScored = 1000 // rows in each fold
-	heldOutSamples    = 48
+	calibrationRows = 16_000
+	// The held-out steps to simulate: enough to cost little beside one fit, or beside a search.
+	quickSteps, thoroughSteps = 1000, 8000
 )
 
 // ErrTooFewRows is why a small record gives an uncalibrated model.
 var ErrTooFewRows = errors.New("there are too few rows to hold some out")
 
 // Calibrate chooses the feedback and the band factors of a model that was fitted to r with s. It refits
-// q(v) without each fold, and simulates that fold with the default simulator.
-func Calibrate(ctx context.Context, e narx.Engine, r narx.Record, s narx.Structure, m *narx.Model) (*narx.Calibration, error) {
-	v := division{lead: m.Layout.MaxLag(), rows: calibrationRows, scored: calibrationScored, scattered: !feedsBack(m.Layout)}.divide(r)
+// q(v) without each fold, and simulates that fold with the default simulator, until about that many steps
+// have been scored.
+func Calibrate(ctx context.Context, e narx.Engine, r narx.Record, s narx.Structure, m *narx.Model, steps int) (*narx.Calibration, error) {
+	v := division{lead: m.Layout.MaxLag(), rows: max(calibrationRows, steps), scored: steps, run: max(steps/4, quickSteps/4), scattered: !feedsBack(m.Layout)}.divide(r)
 	if len(v.folds) == 0 {
 		return nil, ErrTooFewRows
 	}
@@ -32,14 +33,18 @@ func Calibrate(ctx context.Context, e narx.Engine, r narx.Record, s narx.Structu
 	}
 	defer report(len(v.folds))
 	var latent, noisy tally
+	samples := min(max(steps/32, 32), 64)
 	for i, f := range v.folds {
+		if latent.rows() > 0.9*float64(steps) {
+			break
+		}
 		report(i)
 		held, err := f.refit(silent(ctx), e, s, m)
 		if lacksRows(err) {
 			continue
 		}
 		if err == nil {
-			err = f.sample(silent(ctx), held, v.lead, &latent, &noisy)
+			err = f.sample(silent(ctx), held, v.lead, samples, &latent, &noisy)
 		}
 		if err != nil {
 			return nil, err
@@ -75,12 +80,12 @@ func (f fold) refit(ctx context.Context, e narx.Engine, s narx.Structure, m *nar
 }
 
 // sample simulates the fold with each feedback that can matter.
-func (f fold) sample(ctx context.Context, r *narx.Runner, lead int, latent, noisy *tally) error {
-	err := f.simulate(ctx, r, lead, narx.Sampling{Samples: heldOutSamples, Feedback: narx.Latent}, latent)
+func (f fold) sample(ctx context.Context, r *narx.Runner, lead, samples int, latent, noisy *tally) error {
+	err := f.simulate(ctx, r, lead, narx.Sampling{Samples: samples, Feedback: narx.Latent}, latent)
 	if err != nil || !feedsBack(r.Model.Layout) || (*latent)[len(*latent)-1].Moments {
 		return err
 	}
-	return f.simulate(ctx, r, lead, narx.Sampling{Samples: heldOutSamples, Feedback: narx.Noisy}, noisy)
+	return f.simulate(ctx, r, lead, narx.Sampling{Samples: samples, Feedback: narx.Noisy}, noisy)
 }
 
 // simulate adds the fold's free runs to a tally.

@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gpx/gpx/host/narx"
@@ -32,6 +33,7 @@ type division struct {
 	lead      int
 	rows      int  // the most to use
 	scored    int  // the most to score in each fold
+	run       int  // the most steps in a run, if below longestRun
 	scattered bool // many short blocks, for a model without dynamics, whose rows may be sorted
 }
 
@@ -47,7 +49,7 @@ func (d division) divide(r narx.Record) validation {
 	if v.rows < scarceRows {
 		foldCount *= 2
 	}
-	length := min(ceilDiv(v.rows, foldCount), longestRun)
+	length := min(ceilDiv(v.rows, foldCount), cmp.Or(d.run, longestRun), longestRun)
 	if d.scattered {
 		length = ceilDiv(length, 10)
 	}

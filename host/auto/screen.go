@@ -114,7 +114,7 @@ func (c screen) best(ctx context.Context, candidates []orders) orders {
 	return candidates[slices.IndexFunc(losses, func(loss float64) bool { return loss <= least*(1+screenMargin) })]
 }
 
-// loss returns the geometric mean of the outputs' held-out errors.
+// loss returns the geometric mean of the outputs' held-out errors, raised for each regressor.
 func (c screen) loss(layout sdk.Layout) float64 {
 	if !c.admits(layout) {
 		return math.Inf(1)
@@ -135,7 +135,7 @@ func (c screen) loss(layout sdk.Layout) float64 {
 			}
 		}
 	}
-	return math.Sqrt(geometricMean(squares))
+	return math.Sqrt(geometricMean(squares)) * (1 + 2*regressorMargin*float64(layout.Dim()))
 }
 
 // residual fits the rows after the lead, which are the same for every layout, and pools the outputs'

@@ -12,8 +12,9 @@ import (
 const (
 	searchRows       = 20_000
 	searchScored     = 2000 // rows in each fold
-	longestReach     = 300  // rows back that an open lag may lie
-	mostRegressors   = 64   // unless the fewest lags give more
+	searchSamples    = 48
+	longestReach     = 300 // rows back that an open lag may lie
+	mostRegressors   = 64  // unless the fewest lags give more
 	rowsPerRegressor = 12
 	// inducingPairsPerRow bounds the square of the inducing count: 200 need 400 rows, and 400 need 1,600.
 	inducingPairsPerRow = 100

@@ -18,7 +18,7 @@ type outcome struct {
 type moments struct {
 	squared      float64 // r²
 	standardised float64 // r²/s²
-	logSD        float64 // log s
+	logSD        float64 // log s, less what a small sample costs the log score
 }
 
 func outcomeOf(f *narx.Forecast, r narx.Record) outcome {
@@ -29,10 +29,20 @@ func outcomeOf(f *narx.Forecast, r narx.Record) outcome {
 			e, sd := y-series.Mean[i], series.SD[i]
 			m.squared += e * e / out.rows
 			m.standardised += e * e / (sd * sd) / out.rows
-			m.logSD += math.Log(sd) / out.rows
+			m.logSD += (math.Log(sd) - samplingLoss(series.LatentSD[i]/sd, f.Samples)) / out.rows
 		}
 	}
 	return out
+}
+
+// samplingLoss is the log score that is lost by estimating the mean and the variance from n trajectories,
+// whose spread is that share of the standard deviation. It would otherwise count against noisy feedback.
+func samplingLoss(share float64, n int) float64 {
+	if n == 0 {
+		return 0
+	}
+	w := share * share
+	return (w + w*w) / float64(2*n)
 }
 
 // tally holds an outcome for each fold.
@@ -42,13 +52,19 @@ func (t tally) stable() tally {
 	return slices.DeleteFunc(slices.Clone(t), func(o outcome) bool { return o.rows == 0 })
 }
 
-// average returns, for each output, the mean of a figure over the folds, weighted by their rows.
-func (t tally) average(figure func(moments) float64) (means []float64) {
-	var rows float64
+func (t tally) rows() (rows float64) {
 	for _, fold := range t {
 		rows += fold.rows
-		means = make([]float64, len(fold.outputs))
 	}
+	return rows
+}
+
+// average returns, for each output, the mean of a figure over the folds, weighted by their rows.
+func (t tally) average(figure func(moments) float64) []float64 {
+	if len(t) == 0 {
+		return nil
+	}
+	rows, means := t.rows(), make([]float64, len(t[0].outputs))
 	for _, fold := range t {
 		for o, m := range fold.outputs {
 			means[o] += figure(m) * fold.rows / rows
@@ -76,25 +92,21 @@ func (t tally) factors() []float64 {
 	return factors
 }
 
-// judge returns the mean negative log density once the bands are stretched, less a constant, and how far
-// the factors are from 1.
-func (t tally) judge() (loss, stretch float64) {
+// loss returns the mean negative log density once the bands are stretched, less a constant. Held-out runs
+// cannot resolve a few hundredths of that, so stretching costs a little too: the feedback that needs less
+// of it has the truer trajectories.
+func (t tally) loss() (loss float64) {
+	const stretchCost = 0.1
 	logSD := t.stable().average(func(m moments) float64 { return m.logSD })
 	for o, factor := range t.factors() {
-		loss += (logSD[o] + math.Log(factor)) / float64(len(logSD))
-		stretch += math.Abs(math.Log(factor))
+		loss += (logSD[o] + math.Log(factor) + stretchCost*math.Abs(math.Log(factor))) / float64(len(logSD))
 	}
-	return loss, stretch
+	return loss
 }
 
-// better returns the tally of the feedback that diverges less or, failing that, has the better log score.
-// In a tie, the one that needs less stretching has the truer trajectories.
+// better returns the tally of the feedback that diverges less or, failing that, has the lower loss.
 func better(latent, noisy tally) tally {
-	const tie = 0.02 // the difference in log score, per row, that held-out runs cannot resolve
-	latentLoss, latentStretch := latent.judge()
-	noisyLoss, noisyStretch := noisy.judge()
-	lead, steadier := latentLoss-noisyLoss, len(noisy.stable())-len(latent.stable())
-	if steadier > 0 || steadier == 0 && (lead > tie || lead > -tie && noisyStretch < latentStretch) {
+	if steadier := len(noisy.stable()) - len(latent.stable()); steadier > 0 || steadier == 0 && noisy.loss() < latent.loss() {
 		return noisy
 	}
 	return latent

@@ -124,7 +124,7 @@ func (s *search) confirm(ctx context.Context, e narx.Engine, t *trial) {
 			continue
 		}
 		runner.Engine = e
-		if s.validation.folds[k].sample(ctx, runner, s.validation.lead, &latent, &noisy) != nil {
+		if s.validation.folds[k].sample(ctx, runner, s.validation.lead, searchSamples, &latent, &noisy) != nil {
 			return
 		}
 	}

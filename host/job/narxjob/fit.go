@@ -26,11 +26,12 @@ gpx fit log.csv --inputs u --outputs y --na 5 --nb 5 --nk 1 --kernel 'linear + m
 type Fit struct {
 	Training
 	Structure
-	Kernel        string  `yaml:"kernel" help:"sums and products of kernels, such as 'linear + matern52'"`
-	Approximation string  `yaml:"approximation" help:"how the posterior is approximated, such as vfe"`
-	Budget        *int    `yaml:"budget" help:"most candidate models to train in choosing what is left open (default 24)"`
-	Uncalibrated  bool    `yaml:"uncalibrated" help:"skip the held-out free runs that choose the feedback and the band factor"`
-	Holdout       float64 `yaml:"holdout" help:"share of the rows, at the end, to leave out of training and simulate as a check"`
+	Kernel           string  `yaml:"kernel" help:"sums and products of kernels, such as 'linear + matern52'"`
+	Approximation    string  `yaml:"approximation" help:"how the posterior is approximated, such as vfe"`
+	Budget           *int    `yaml:"budget" help:"most candidate models to train in choosing what is left open (default 24)"`
+	CalibrationSteps *int    `yaml:"calibration-steps" help:"held-out steps that set the feedback and the band factor (default 8000 after a search, else 1000)"`
+	Uncalibrated     bool    `yaml:"uncalibrated" help:"skip the held-out free runs that choose the feedback and the band factor"`
+	Holdout          float64 `yaml:"holdout" help:"share of the rows, at the end, to leave out of training and simulate as a check"`
 	Pictures
 	Out string `yaml:"out" flag:"path,out,-o" help:"model file to write (default: model.gpx, or the next free name)"`
 }
@@ -86,6 +87,9 @@ func (f *Fit) Validate() error {
 	if valueOr(f.Budget, 1) < 1 || valueOr(f.Budget, 1) > auto.MaxBudget {
 		return fmt.Errorf("budget must be between 1 and %d, not %d", auto.MaxBudget, *f.Budget)
 	}
+	if steps := f.CalibrationSteps; steps != nil && (*steps < auto.MinCalibrationSteps || *steps > auto.MaxCalibrationSteps) {
+		return fmt.Errorf("calibration-steps must be between %d and %d, not %d; --uncalibrated skips them", auto.MinCalibrationSteps, auto.MaxCalibrationSteps, *steps)
+	}
 	if f.Out == "-" {
 		return errors.New("a model cannot go to standard output; name a file")
 	}
@@ -115,7 +119,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	rows := data.Values.Rows
 	cut := rows - int(math.Round(f.Holdout*float64(rows)))
 	req := f.request(f.Kernel, f.Approximation)
-	req.Budget, req.Uncalibrated = valueOr(f.Budget, 0), f.Uncalibrated
+	req.Budget, req.CalibrationSteps, req.Uncalibrated = valueOr(f.Budget, 0), valueOr(f.CalibrationSteps, 0), f.Uncalibrated
 	fitted, err := auto.Fit(ctx, engine, data.Within(narx.Span{To: cut}), req)
 	if err != nil {
 		return nil, data.locate(err)
@@ -141,6 +145,9 @@ func (f *Fit) config(env job.Env, fitted *auto.Result) string {
 	again.Pictures, again.Out, again.Budget = Pictures{}, "", nil
 	again.NA, again.NB, again.NK, again.Lags = nil, nil, nil, narx.FormatLags(s.Layout, fitted.Model.Signals())
 	again.Kernel, again.Approximation, again.Inducing, again.Jitter = s.Kernel, s.Approximation, &s.Inducing, &s.Jitter
+	if !f.Uncalibrated {
+		again.CalibrationSteps = &fitted.CalibrationSteps
+	}
 	return env.Section("fit", &again)
 }
 
