@@ -20,6 +20,7 @@ import (
 // benchmark is a file in $GPX_DATA, with its published split.
 type benchmark struct {
 	name, file, training string
+	init                 int     // leading test rows that may start a run
 	unit                 float64 // of the table, in those of the file
 	records              []record
 }
@@ -29,22 +30,22 @@ type record struct {
 	target          float64 // the greatest RMSE that passes
 }
 
-var silverbox = benchmark{"Silverbox", "silverbox/SNLS80mV.csv", "--inputs V1 --outputs V2 --rows 40650:105712", 1e-3, []record{
-	{"multisine", "--rows 105712:127400 --init 50", 0.25},
-	{"arrow", "--rows 100:40575 --init 50", 0.75},
-	{"no extrapolation", "--rows 100:32100 --init 50", 0.25},
+var silverbox = benchmark{"Silverbox", "silverbox/SNLS80mV.csv", "--inputs V1 --outputs V2 --rows 40650:105712", 50, 1e-3, []record{
+	{"multisine", "--rows 105712:127400", 0.25},
+	{"arrow", "--rows 100:40575", 0.75},
+	{"no extrapolation", "--rows 100:32100", 0.25},
 }}
 
-var tanks = benchmark{"tanks", "sysid/tanks.csv", "--inputs uEst --outputs yEst", 1, []record{{"", "--inputs uVal --outputs yVal --init 50", 0.5}}}
+var tanks = benchmark{"tanks", "sysid/tanks.csv", "--inputs uEst --outputs yEst", 50, 1, []record{{"", "--inputs uVal --outputs yVal", 0.5}}}
 
 var benchmarks = []benchmark{
 	tanks,
-	{"CED1", "sysid/ced.csv", "--inputs u11 --outputs z11 --rows 0:400", 1, []record{{"", "--rows 400:500 --init 10", 0.11}}},
-	{"CED2", "sysid/ced.csv", "--inputs u12 --outputs z12 --rows 0:400", 1, []record{{"", "--rows 400:500 --init 10", 0.10}}},
-	{"dryer", "sysid/dryer.dat", "--inputs 1 --outputs 2 --rows 0:500", 1, []record{{"", "--rows 500:1000 --init 20", 0.125}}},
+	{"CED1", "sysid/ced.csv", "--inputs u11 --outputs z11 --rows 0:400", 10, 1, []record{{"", "--rows 400:500", 0.11}}},
+	{"CED2", "sysid/ced.csv", "--inputs u12 --outputs z12 --rows 0:400", 10, 1, []record{{"", "--rows 400:500", 0.10}}},
+	{"dryer", "sysid/dryer.dat", "--inputs 1 --outputs 2 --rows 0:500", 20, 1, []record{{"", "--rows 500:1000", 0.125}}},
 	silverbox,
-	{"Wiener-Hammerstein", "sysid/wiener_hammerstein.csv", "--inputs uBenchMark --outputs yBenchMark --rows 5200:105200", 1e-3, []record{
-		{"", "--rows 105200:184000 --init 50", 7},
+	{"Wiener-Hammerstein", "sysid/wiener_hammerstein.csv", "--inputs uBenchMark --outputs yBenchMark --rows 5200:105200", 50, 1e-3, []record{
+		{"", "--rows 105200:184000", 7},
 	}},
 }
 
@@ -55,7 +56,7 @@ func gpx(t testing.TB, arguments string, more ...string) ([]byte, error) {
 
 func (b benchmark) fit(t testing.TB, seed int) (model string, summary []byte) {
 	model = filepath.Join(t.TempDir(), "model.gpx")
-	summary, err := gpx(t, "fit "+b.training, testbin.Data(t, b.file), "--seed", strconv.Itoa(seed), "-o", model)
+	summary, err := gpx(t, "fit "+b.training, testbin.Data(t, b.file), "--init", strconv.Itoa(b.init), "--seed", strconv.Itoa(seed), "-o", model)
 	if err != nil {
 		t.Fatalf("%v: %s", err, summary)
 	}
@@ -91,7 +92,7 @@ func TestRealData(t *testing.T) {
 
 // simulate scores a run that fails as infinitely wrong.
 func (b benchmark) simulate(t *testing.T, model string, r record, seed int) score.Scores {
-	text, err := gpx(t, "simulate "+r.arguments, model, testbin.Data(t, b.file), "--seed", strconv.Itoa(seed))
+	text, err := gpx(t, "simulate "+r.arguments, model, testbin.Data(t, b.file), "--init", strconv.Itoa(b.init), "--seed", strconv.Itoa(seed))
 	var result struct{ Outputs map[string]score.Scores }
 	if err == nil && json.Unmarshal(text, &result) == nil {
 		for _, s := range result.Outputs {

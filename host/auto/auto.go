@@ -120,7 +120,8 @@ func reach(r narx.Record, lags lagSpace) int {
 	}
 	segments := r.Segments()
 	room := min(total(segments)/10, typicalLength(segments)/4, longestReach)
-	return max(room+given(lags.user.NK, 0), lags.layout(lags.uniform(2)).MaxLag())
+	room = max(room+given(lags.user.NK, 0), lags.layout(lags.uniform(2)).MaxLag())
+	return max(min(room, cmp.Or(lags.user.Longest, room)), lags.layout(lags.uniform(1)).MaxLag())
 }
 
 // jitter returns the first of a list that is far below the error of a linear model, or else the last.

@@ -14,6 +14,7 @@ const plainOrder = 4
 type Lags struct {
 	NA, NB, NK *int
 	Sets       []string // as in [narx.Lags]
+	Longest    int      // if above 0, the most rows back that an open lag may lie
 }
 
 // static reports whether the user asked for plain regression, whose inputs are those of the same row.
@@ -97,7 +98,7 @@ func (s lagSpace) uniform(n int) orders {
 }
 
 // unvalidated returns the layout for a record that cannot judge any: the plain one, with the open orders
-// lowered until there are a few rows for each regressor.
+// lowered until there are a few rows for each regressor, and no lag is too long.
 func (s lagSpace) unvalidated(r narx.Record) sdk.Layout {
 	const rowsEach = 4
 	layout := s.plain
@@ -106,7 +107,7 @@ func (s lagSpace) unvalidated(r narx.Record) sdk.Layout {
 		for _, segment := range r.Segments() {
 			rows += max(segment.Len()-layout.MaxLag(), 0)
 		}
-		if rows >= rowsEach*layout.Dim() {
+		if rows >= rowsEach*layout.Dim() && layout.MaxLag() <= cmp.Or(s.user.Longest, narx.MaxLag) {
 			break
 		}
 		layout = s.layout(s.uniform(n))

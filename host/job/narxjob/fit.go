@@ -28,6 +28,7 @@ type Fit struct {
 	Structure
 	Kernel           string  `yaml:"kernel" help:"sums and products of kernels, such as 'linear + matern52'"`
 	Approximation    string  `yaml:"approximation" help:"how the posterior is approximated, such as vfe"`
+	Init             *int    `yaml:"init" help:"rows that later runs will have to start from; no lag that the fit chooses is longer"`
 	Budget           *int    `yaml:"budget" help:"most candidate models to train in choosing what is left open (default 24)"`
 	CalibrationSteps *int    `yaml:"calibration-steps" help:"held-out steps that set the feedback and the band factor (default 8000 after a search, else 1000)"`
 	Uncalibrated     bool    `yaml:"uncalibrated" help:"skip the held-out free runs that choose the feedback and the band factor"`
@@ -90,6 +91,9 @@ func (f *Fit) Validate() error {
 	if steps := f.CalibrationSteps; steps != nil && (*steps < auto.MinCalibrationSteps || *steps > auto.MaxCalibrationSteps) {
 		return fmt.Errorf("calibration-steps must be between %d and %d, not %d; --uncalibrated skips them", auto.MinCalibrationSteps, auto.MaxCalibrationSteps, *steps)
 	}
+	if valueOr(f.Init, 1) < 1 {
+		return fmt.Errorf("init must be at least 1, not %d", *f.Init)
+	}
 	if f.Out == "-" {
 		return errors.New("a model cannot go to standard output; name a file")
 	}
@@ -120,6 +124,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	cut := rows - int(math.Round(f.Holdout*float64(rows)))
 	req := f.request(f.Kernel, f.Approximation)
 	req.Budget, req.CalibrationSteps, req.Uncalibrated = valueOr(f.Budget, 0), valueOr(f.CalibrationSteps, 0), f.Uncalibrated
+	req.Lags.Longest = valueOr(f.Init, 0)
 	fitted, err := auto.Fit(ctx, engine, data.Within(narx.Span{To: cut}), req)
 	if err != nil {
 		return nil, data.locate(err)
@@ -142,7 +147,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 // config returns the job that repeats the fit.
 func (f *Fit) config(env job.Env, fitted *auto.Result) string {
 	again, s := *f, fitted.Structure
-	again.Pictures, again.Out, again.Budget = Pictures{}, "", nil
+	again.Pictures, again.Out, again.Budget, again.Init = Pictures{}, "", nil, nil
 	again.NA, again.NB, again.NK, again.Lags = nil, nil, nil, narx.FormatLags(s.Layout, fitted.Model.Signals())
 	again.Kernel, again.Approximation, again.Inducing, again.Jitter = s.Kernel, s.Approximation, &s.Inducing, &s.Jitter
 	if !f.Uncalibrated {
