@@ -9,7 +9,7 @@ LINTER := .tools/v2.15.0/golangci-lint
 # The examples and the assembly generator are modules of their own.
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
-.PHONY: build demo test test-paths lint bench test-slurm test-install install dist clean
+.PHONY: build demo test accuracy test-paths lint bench test-slurm test-install install dist clean
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -37,6 +37,11 @@ $(LINTER):
 # See docs/performance.md for what this needs.
 bench: build
 	go test ./bench -run '^$$' -bench Targets -benchtime 1x -timeout 1h
+
+# The tables in docs/automatic.md. The real records are read from $GPX_DATA.
+SEEDS ?= 5
+accuracy: build
+	go test -count=1 -timeout=0 -v ./bench/accuracy -seeds=$(SEEDS)
 
 # This one needs root, Slurm and munge.
 test-slurm: build
