@@ -223,7 +223,7 @@ func TestABadRequestGetsAnErrorAndTheServerGoesOn(t *testing.T) {
 		`{` + past + `, "plan": {"u": []}}`:                          "the plan is empty",
 		`{` + past + `, "plan": {"u": [1, null]}}`:                   "row 1 of the plan lacks an input",
 		`{"past": {"u": [1, 1], "y": [1e300, 1e300]}, ` + plan + `}`: " ",
-		with(`"sampels": 5`):                                         `did you mean "samples"`,
+		with(`"sample": 5`):                                          `did you mean "samples"`,
 		with(`"samples": 0`):                                         "samples must be between",
 		with(`"samples": [1, 2]`):                                    "single value",
 		with(`"seed": -1`):                                           "whole number from 0",

@@ -53,7 +53,7 @@ func (s *Simulate) Divide(ctx context.Context, env job.Env) (shard.Job, int, err
 	if err != nil {
 		return shard.Job{}, 0, err
 	}
-	if _, err := s.Presenting.bands(runner.Model); err != nil {
+	if _, err := s.bands(runner.Model); err != nil {
 		return shard.Job{}, 0, err
 	}
 	return s.identify(ctx, runner, run)

@@ -34,6 +34,6 @@ func (s *Simulate) Asked(m *narx.Model) (narx.Sampling, narx.Bands, error) {
 	if err := cmp.Or(s.Drawing.validate(), s.Banding.validate()); err != nil {
 		return narx.Sampling{}, narx.Bands{}, err
 	}
-	bands, err := s.Presenting.bands(m)
+	bands, err := s.bands(m)
 	return s.sampling(s.Simulator), bands, err
 }
