@@ -10,6 +10,8 @@ import (
 const (
 	// matchRows is how many equal values in a row place a file against the training series.
 	matchRows = 12
+	// matchChanges is how many of them must differ from the one before.
+	matchChanges = 4
 	// agreement is the share of overlapping values that must be equal; the rest may be revisions.
 	agreement = 0.9
 	// joinCycles is the longest break, in periods, over which the training series still counts as history.
@@ -33,14 +35,13 @@ func (m *Model) Locate(d *Data, firstRow *int) (int, error) {
 	}
 	y := d.Values
 	sameFile := d.Rows[0] - m.FirstRow
-	pairs, equal := m.overlap(y, sameFile)
-	if pairs >= min(matchRows, len(y)) && float64(equal) >= agreement*float64(pairs) {
+	if m.agrees(y, sameFile) {
 		return sameFile, nil
 	}
 	if starts := m.matches(y); len(starts) == 1 {
 		return starts[0], nil
 	}
-	if pairs == equal && d.Excerpt {
+	if pairs, equal := m.overlap(y, sameFile); pairs == equal && d.Excerpt {
 		return sameFile, nil // --rows picked another part of the training file.
 	}
 	return 0, fmt.Errorf("%s: its values do not show where it lies against the training rows, on which trend and phase depend; "+
@@ -60,15 +61,37 @@ func (m *Model) overlap(y []float64, start int) (pairs, equal int) {
 	return pairs, equal
 }
 
+// agrees reports whether y, placed at start, repeats the training series. A value that both merely
+// hold from the row before is no evidence: runs of zeros agree wherever they are put.
+func (m *Model) agrees(y []float64, start int) bool {
+	var pairs, equal, held int
+	before := math.NaN()
+	for t := max(start, 0); t < min(start+len(y), len(m.Series)); t++ {
+		switch a, b := m.Series[t], y[t-start]; {
+		case math.IsNaN(a - b):
+		case a != b:
+			pairs, before = pairs+1, math.NaN()
+		case a == before:
+			held++
+		default:
+			pairs, equal, before = pairs+1, equal+1, a
+		}
+	}
+	whole := start == 0 && len(y) >= len(m.Series) && equal > 1
+	enough := pairs+held >= matchRows && equal >= matchChanges
+	return (whole || enough) && float64(equal) >= agreement*float64(pairs)
+}
+
 // matches returns up to two starts at which y agrees with the training series. It looks for the
 // head of each series in the other.
 func (m *Model) matches(y []float64) []int {
-	const mostTries = 100
+	// A head of zeros is found almost everywhere, so tries are bounded by their cost.
+	mostTries := max(100, 100_000_000/min(len(y), len(m.Series)))
 	var starts []int
 	tries := 0
 	try := func(start int) {
 		tries++
-		if pairs, equal := m.overlap(y, start); pairs >= matchRows && float64(equal) >= agreement*float64(pairs) && !slices.Contains(starts, start) {
+		if m.agrees(y, start) && !slices.Contains(starts, start) {
 			starts = append(starts, start)
 		}
 	}

@@ -52,6 +52,24 @@ func TestLocate(t *testing.T) {
 	}
 }
 
+func TestZerosDoNotPlaceAFile(t *testing.T) {
+	file := make([]float64, 600)
+	for i := 18; i < len(file); i += 24 {
+		file[i] = sdk.Key(i).Normal()
+	}
+	m := &Model{Series: file[:480]}
+	for _, rows := range []int{1, 3, 15} {
+		if got, err := m.Locate(dataOf(file[480:480+rows], 0), nil); err == nil {
+			t.Errorf("%d new zeros were put at %d", rows, got)
+		}
+	}
+	for _, start := range []int{0, 24, 29} {
+		if got, err := m.Locate(dataOf(file[start:start+480], 0), nil); err != nil || got != start {
+			t.Errorf("a window from %d was put at %d, %v", start, got, err)
+		}
+	}
+}
+
 func TestBaselinesOnARamp(t *testing.T) {
 	y := floats.Span(make([]float64, 200), 0, 199)
 	y[10] = math.NaN()
