@@ -7,9 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/plugins/qpgp/period"
-	"github.com/gpx/gpx/plugins/qpgp/trend"
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/parallel"
 )
 
 // trendTerms returns the number of terms of the trend. Until the period is known, auto is the
@@ -89,15 +87,14 @@ func (t *training) chooseTrend(ctx context.Context) error {
 		return nil
 	}
 	bics := make([]float64, len(trends)-1)
-	err := parallel.Each(ctx, t.Workers, len(bics), func(_, i int) error {
-		polynomial, err := trend.Fit(t.Series, i+1)
+	for i := range bics { // One at a time, since each holds a transformed copy of the series.
+		err := t.detrend(i + 1)
 		if err == nil {
-			bics[i], err = period.BIC(ctx, polynomial.Remove(t.Series), t.period, t.origin, i+1)
+			bics[i], err = period.BIC(ctx, t.rest, t.period, t.origin, i+1)
 		}
-		return err
-	})
-	if err != nil {
-		return err
+		if err != nil {
+			return err
+		}
 	}
 	return t.detrend(1 + slices.Index(bics, slices.Min(bics)))
 }

@@ -52,7 +52,7 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 	defer family.close()
 	m, err := estimator.Fit(ctx, blocks)
 	if err == nil {
-		err = t.chooseCarry(m)
+		err = t.chooseCarry(ctx, m)
 	}
 	if err != nil {
 		return sdk.SeriesFit{}, err
@@ -70,7 +70,7 @@ func newTraining(req sdk.SeriesFitRequest, terms int) (*training, error) {
 	if err := checkKernel(req); err != nil {
 		return nil, err
 	}
-	t := &training{SeriesFitRequest: req}
+	t := &training{SeriesFitRequest: req, rest: make([]float64, len(req.Series))}
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, v := range req.Series {
 		if !math.IsNaN(v) {
@@ -93,9 +93,10 @@ func (t *training) detrend(terms int) (err error) {
 	if t.trend, err = trend.Fit(t.Series, terms); err != nil {
 		return err
 	}
-	t.rest, t.variance = t.trend.Remove(t.Series), 0
-	for _, v := range t.rest {
-		if !math.IsNaN(v) {
+	t.variance = 0
+	for i, v := range t.Series {
+		v -= t.trend.At(i)
+		if t.rest[i] = v; !math.IsNaN(v) {
 			t.variance += v * v / float64(t.observed)
 		}
 	}

@@ -138,3 +138,15 @@ func TestFixedCycleInNoiseIsForecastFarAhead(t *testing.T) {
 		t.Errorf("far ahead the mean is off by %v, and the variance is %v", miss, spread)
 	}
 }
+
+func TestFixedCycleIsKeptOnlyIfItLasts(t *testing.T) {
+	for lasts, lateShift := range map[bool]float64{true: 0, false: 0.02} {
+		y := testseries.Draw(480, 0.5, []float64{1}, rand.New(rand.NewPCG(5, 5)))
+		// So strong a cycle puts the ω of a carry near 1.
+		floats.Add(y, tabulate(len(y), func(t float64) float64 { return 10 * math.Sin(t*math.Pi/6+lateShift*max(0, t-360)) }))
+		fit, err := fitSeries(t, y, periodOption.Set(12, 12))
+		if kept := len(fit.State.Array(keyCycle)) > 0; err != nil || kept != lasts {
+			t.Errorf("the cycle lasts: %v; it was kept: %v, %v", lasts, kept, err)
+		}
+	}
+}

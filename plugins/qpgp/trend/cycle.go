@@ -54,8 +54,8 @@ func phaseMeans(y []float64, p int) (means Cycle, observed float64) {
 func (c Cycle) noise(y []float64) (memory, variance float64) {
 	var squares, points, products, pairs float64
 	before := math.NaN()
-	for _, v := range c.Remove(y) {
-		if !math.IsNaN(v) {
+	for t, v := range y {
+		if v -= c[t%len(c)]; !math.IsNaN(v) {
 			squares, points = squares+v*v, points+1
 		}
 		if !math.IsNaN(v * before) {
@@ -78,4 +78,10 @@ func (c Cycle) At(t int) float64 {
 }
 
 // Remove returns y, which starts at time 0, less the cycle.
-func (c Cycle) Remove(y []float64) []float64 { return remove(y, c.At) }
+func (c Cycle) Remove(y []float64) []float64 {
+	rest := make([]float64, len(y))
+	for t, v := range y {
+		rest[t] = v - c.At(t)
+	}
+	return rest
+}

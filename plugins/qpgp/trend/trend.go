@@ -54,14 +54,3 @@ func (c Polynomial) At(t int) float64 {
 	}
 	return sum
 }
-
-// Remove returns y, which starts at time 0, less the trend.
-func (c Polynomial) Remove(y []float64) []float64 { return remove(y, c.At) }
-
-func remove(y []float64, at func(t int) float64) []float64 {
-	rest := make([]float64, len(y))
-	for t, v := range y {
-		rest[t] = v - at(t)
-	}
-	return rest
-}

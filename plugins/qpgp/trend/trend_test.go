@@ -20,7 +20,7 @@ func TestQuadraticWithGapsIsRecoveredAndContinued(t *testing.T) {
 		t.Fatal(err)
 	}
 	ahead := []float64{c.At(900), c.At(-5)}
-	if !floats.EqualApprox(ahead, []float64{truth(900), truth(-5)}, 1e-9) || math.Abs(c.Remove(y)[250]) > 1e-9 {
+	if !floats.EqualApprox(ahead, []float64{truth(900), truth(-5)}, 1e-9) || math.Abs(y[250]-c.At(250)) > 1e-9 {
 		t.Errorf("got %v, which continues as %v", c, ahead)
 	}
 }
