@@ -19,6 +19,9 @@ import (
 // Kind marks a model file that holds a series model.
 const Kind = "series"
 
+// maxRow keeps sums of row numbers from overflowing.
+const maxRow = 1 << 40
+
 // Model is a fitted series model with its training series.
 type Model struct {
 	Component narx.Component     `json:"component"`
@@ -172,6 +175,9 @@ func Decode(r *modelfile.Reader) (*Model, error) {
 func (m *Model) validate() error {
 	if len(m.Series) == 0 || slices.ContainsFunc(m.Series, func(v float64) bool { return math.IsInf(v, 0) }) {
 		return errors.New("its training series is empty or infinite")
+	}
+	if m.FirstRow < 0 || m.NextRow <= m.FirstRow || m.NextRow > maxRow {
+		return errors.New("its row numbers are out of range")
 	}
 	kernelParams := 0
 	if m.Kernel != nil {

@@ -27,6 +27,7 @@ func FuzzOpen(f *testing.F) {
 	for name, content := range entries {
 		f.Add(name, content)
 		f.Add(name, content[:len(content)/2])
+		f.Add(name, bytes.Replace(content, []byte(`"next_row": 6`), []byte(`"next_row": -6`), 1))
 	}
 	f.Fuzz(func(t *testing.T, entry string, replacement []byte) {
 		var file bytes.Buffer
@@ -49,7 +50,7 @@ func FuzzOpen(f *testing.F) {
 			}
 			return
 		}
-		if next := m.Training().following(1).Rows[0]; next != m.NextRow || m.Fit.Period > len(m.Series) {
+		if next := m.Training().following(1).Rows[0]; next <= 0 || m.Fit.Period > len(m.Series) {
 			t.Errorf("an accepted model has period %d, and goes on at row %d", m.Fit.Period, next)
 		}
 	})

@@ -150,3 +150,18 @@ func TestFixedCycleIsKeptOnlyIfItLasts(t *testing.T) {
 		}
 	}
 }
+
+func TestDamagedStatesAreRefused(t *testing.T) {
+	for _, c := range []struct {
+		origin, carryOmega float64
+		sound              bool
+	}{{1, 0.5, true}, {2, 0.5, false}, {-1, 0.5, false}, {1e300, 0.5, false}, {1, 1e200, false}} {
+		_, _, err := processOf(sdk.State{
+			sdk.Scalar(keyOmega, 0.5, ""), sdk.Array(keyKappa, []float64{2, 1}, ""), sdk.Scalar(keyOrigin, c.origin, ""),
+			sdk.Scalar(keyCarryOmega, c.carryOmega, ""), sdk.Array(keyCarryWeights, []float64{0.1}, ""), sdk.Scalar(keyCarryVariance, 1, ""),
+		})
+		if (err == nil) != c.sound {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package qpgp
 
 import (
 	"errors"
+	"math"
 
 	"github.com/gpx/gpx/plugins/qpgp/period"
 	"github.com/gpx/gpx/plugins/qpgp/process"
@@ -65,8 +66,9 @@ func shapeOf(state sdk.State) shape {
 // processOf rebuilds the process from a state that may have come from a damaged file.
 func processOf(state sdk.State) (*process.Process, shape, error) {
 	s := shapeOf(state)
-	if s.period > period.Max || s.carry != nil && (len(s.carry.Weights) > s.period || s.carry.Variance <= 0) {
-		return nil, s, errors.New("the model's period or carry is out of range; fit it again")
+	badCarry := s.carry != nil && (len(s.carry.Weights) > s.period || s.carry.Variance <= 0 || math.Abs(s.carry.Omega) >= 1)
+	if origin := state.Scalar(keyOrigin); s.period > period.Max || !(origin >= 0 && origin < float64(s.period)) || badCarry {
+		return nil, s, errors.New("the model is damaged: its period, origin or carry is out of range; fit it again")
 	}
 	p, err := process.New(state.Scalar(keyOmega), state.Array(keyKappa), s.carry)
 	return p, s, err
