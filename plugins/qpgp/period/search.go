@@ -20,7 +20,8 @@ const (
 	// AnyOrigin asks for the origin to be searched.
 	AnyOrigin = -1
 
-	// originPoints, divided by the length of the series, is how many origins get an exact fit.
+	// originPoints, divided by the cost of a fit, is how many origins get an exact one. That cost is
+	// the length of the series, and some p² for the unseen parts of its first and last block.
 	originPoints = 1 << 15
 )
 
@@ -73,7 +74,7 @@ func Search(ctx context.Context, y []float64, periods []int, origin, workers int
 	err = parallel.Each(ctx, workers, len(periods), func(_, i int) error {
 		p, origins := periods[i], []int{origin - start}
 		if origin == AnyOrigin {
-			origins = likelyOrigins(y, p, max(2, originPoints/len(y)))
+			origins = likelyOrigins(y, p, max(2, originPoints/(len(y)+p*p/8)))
 		}
 		best := Candidate{BIC: math.Inf(1)}
 		for _, o := range origins {
