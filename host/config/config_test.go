@@ -2,6 +2,7 @@ package config
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -49,12 +50,15 @@ set: {k.a: 1e-6, k.b: *names}
 
 func TestErrorsNameTheLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"rows: 1\ncuont: 2": `a.yaml line 2: unknown key "cuont"; did you mean "count"?`,
-		"count: 1.5":        `a.yaml line 1: count: "1.5" is not a whole number`,
-		"count: [1]":        `a.yaml line 1: count: it takes a single value`,
-		"count:":            `a.yaml line 1: count: it has no value`,
-		"dir: x":            `a.yaml line 1: a config file names components, never programs; pass --dir on the command line`,
-		"- a":               `a.yaml line 1: the file must hold lines of the form key: value`,
+		"rows: 1\ncuont: 2":            `a.yaml line 2: unknown key "cuont"; did you mean "count"?`,
+		"count: 1.5":                   `a.yaml line 1: count: "1.5" is not a whole number`,
+		"count: [1]":                   `a.yaml line 1: count: it takes a single value`,
+		"count:":                       `a.yaml line 1: count: it has no value`,
+		"dir: x":                       `a.yaml line 1: a config file names components, never programs; pass --dir on the command line`,
+		"# a\r\nrows: 1 # b\r\ncount:": `a.yaml line 3: count: it has no value`,
+		"rows: 1\nset: " + strings.Repeat("[", 1000): `a.yaml line 2: brackets or lists nest more than 32 deep, the limit`,
+		strings.Repeat("- ", 1000):                   `a.yaml line 1: brackets or lists nest more than 32 deep, the limit`,
+		"- a":                                        `a.yaml line 1: the file must hold lines of the form key: value`,
 	} {
 		if _, err := read("a.yaml", text); err == nil || err.Error() != want {
 			t.Errorf("%q: got %v, want %s", text, err, want)

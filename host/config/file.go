@@ -11,7 +11,9 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -20,6 +22,8 @@ import (
 
 // MaxFileBytes is the size of the largest config file.
 const MaxFileBytes = 256 << 10
+
+const maxDepth = 32
 
 // Entry is a key in a YAML file, with its value. Scalars are taken as they are written, so a column
 // named y, no or 01 stays that.
@@ -54,7 +58,12 @@ func ReadFile(path string) ([]Entry, error) {
 
 // Parse is ReadFile for text in memory.
 func Parse(path string, text []byte) ([]Entry, error) {
-	parsed, err := parser.ParseBytes(text, 0)
+	// The lexer counts a comment that ends in CRLF as two lines.
+	tokens := lexer.Tokenize(strings.ReplaceAll(string(text), "\r\n", "\n"))
+	if line, ok := tooDeep(tokens); ok {
+		return nil, fmt.Errorf("%s line %d: brackets or lists nest more than %d deep, the limit", path, line, maxDepth)
+	}
+	parsed, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return nil, fmt.Errorf("%s line %d: %s", path, syntax.GetToken().Position.Line, syntax.GetMessage())
 	} else if err != nil {
@@ -70,6 +79,29 @@ func Parse(path string, text []byte) ([]Entry, error) {
 		top.file.anchors[anchor.Name.String()] = anchor.Value
 	}
 	return top.Entries()
+}
+
+// tooDeep finds nesting past maxDepth, for which the parser's memory grows as the square. Nesting by
+// indentation needs no check, since the file itself grows so.
+func tooDeep(tokens token.Tokens) (line int, found bool) {
+	brackets, dashes := 0, 0
+	for _, t := range tokens {
+		if t.Position.Line != line {
+			line, dashes = t.Position.Line, 0
+		}
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets--
+		case token.SequenceEntryType, token.MappingKeyType:
+			dashes++
+		}
+		if brackets+dashes > maxDepth {
+			return line, true
+		}
+	}
+	return 0, false
 }
 
 // Errorf returns an error that names the entry's place.
