@@ -19,6 +19,7 @@ type Step struct {
 	Common
 	Task Task
 
+	file  string
 	entry config.Entry
 }
 
@@ -30,7 +31,7 @@ func Load(path string, env Env, commands []Command, own ...config.Field) ([]Step
 	if err != nil {
 		return nil, UsageError{err}
 	}
-	l := loader{env: env, own: own, commands: slices.DeleteFunc(slices.Clone(commands), func(c Command) bool { return !c.Step })}
+	l := loader{file: path, env: env, own: own, commands: slices.DeleteFunc(slices.Clone(commands), func(c Command) bool { return !c.Step })}
 	if err := l.load(entries); err != nil {
 		return nil, UsageError{err}
 	}
@@ -41,6 +42,7 @@ func Load(path string, env Env, commands []Command, own ...config.Field) ([]Step
 }
 
 type loader struct {
+	file     string
 	env      Env
 	commands []Command
 	own      []config.Field
@@ -111,7 +113,7 @@ func (l *loader) section(e config.Entry, name string) error {
 }
 
 func (l *loader) step(e config.Entry, c Command) error {
-	s := Step{Name: c.Name, Common: l.common, Task: c.New(), entry: e}
+	s := Step{Name: c.Name, Common: l.common, Task: c.New(), file: l.file, entry: e}
 	entries, err := e.Entries()
 	if err != nil {
 		return err
@@ -143,6 +145,9 @@ type Executor func(ctx context.Context, env Env, task Task) (Result, error)
 
 // RunSteps runs steps in order, and stops at the first that fails.
 func RunSteps(ctx context.Context, host *Host, steps []Step, execute Executor) (Results, error) {
+	if err := checkStepFiles(steps); err != nil {
+		return nil, err
+	}
 	var results Results
 	model := ""
 	for _, s := range steps {
@@ -163,6 +168,36 @@ func RunSteps(ctx context.Context, host *Host, steps []Step, execute Executor) (
 		results = append(results, Entry[Result]{s.Name, result})
 	}
 	return results, nil
+}
+
+// checkStepFiles makes sure, before the first step replaces anything, that every result can be written,
+// and that none replaces a file that the job reads and did not itself make.
+func checkStepFiles(steps []Step) error {
+	var sources, results []string
+	among := func(paths []string, path string) bool {
+		return slices.ContainsFunc(paths, func(other string) bool { return sameFile(other, path) })
+	}
+	for _, s := range steps {
+		fields := config.Fields(s.Task)
+		if err := checkFiles(fields); err != nil {
+			return s.entry.Errorf("%s: %w", s.Name, err)
+		}
+		sources = append(sources, s.file)
+		for _, f := range slices.Concat(config.Fields(&s.Common), fields) {
+			for _, path := range f.Items() {
+				switch {
+				case !f.Is("path") || path == "-" || f.Is("or="+path):
+				case f.Is("out") && among(sources, path):
+					return UsageError{s.entry.Errorf("%s: %s %s would overwrite a file that the job reads; choose another name", s.Name, f.Name, path)}
+				case f.Is("out"):
+					results = append(results, path)
+				case !among(results, path):
+					sources = append(sources, path)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // Results are those of a job's steps. In JSON, a second step of one name is "name 2".

@@ -119,7 +119,9 @@ func sameFile(a, b string) bool {
 	if errA == nil && errB == nil {
 		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 	}
-	return filepath.Clean(a) == filepath.Clean(b)
+	fullA, errA := filepath.Abs(a)
+	fullB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && fullA == fullB
 }
 
 // FreeName returns stem+extension or, if that file exists, the first of stem-2, stem-3, … that does not.

@@ -23,6 +23,8 @@ type Simulation struct {
 	Runs []Run
 	// StartedFrom words a start that is not the runs' own first rows, such as "steady state".
 	StartedFrom string
+	// Predicted makes the Figure say that FreeRun holds predictions a fixed number of steps ahead.
+	Predicted bool
 	// TrainedRows counts the scored rows that the model was trained on.
 	TrainedRows int
 	Inputs      []Column

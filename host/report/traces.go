@@ -22,6 +22,13 @@ func (r *record) band(label string, lower, upper []float64) chart.Band {
 	return chart.Band{Label: label, X: r.parted(r.x, 1), Lower: r.parted(lower, 1), Upper: r.parted(upper, 1), Color: chart.Blue}
 }
 
+func (r *record) verb() string {
+	if r.Predicted {
+		return "predicted"
+	}
+	return "simulated"
+}
+
 // wholePanels shows one output over the whole record and, if it was measured, its error.
 func (r *record) wholePanels(o output) []chart.Panel {
 	panels := []chart.Panel{r.tracePanel(o, 0, r.n)}
@@ -29,7 +36,7 @@ func (r *record) wholePanels(o output) []chart.Panel {
 		return panels
 	}
 	panel := chart.Panel{X: r.xAxis, Y: chart.Axis{Label: "error"}, Height: 0.7}
-	panel.Marks = []chart.Mark{r.line("measured − simulated", minus(o.scored, o.FreeRun.Mean), chart.Grey)}
+	panel.Marks = []chart.Mark{r.line("measured − "+r.verb(), minus(o.scored, o.FreeRun.Mean), chart.Grey)}
 	if len(o.Bands) > 0 { // As edges on top, since a dense error would cover a filled band.
 		b := o.Bands[0]
 		panel.Marks = append(panel.Marks, r.line(level(b.Level)+" band", minus(b.Lower, o.FreeRun.Mean), chart.Blue),
@@ -68,7 +75,7 @@ func (r *record) tracePanel(o output, from, to int) chart.Panel {
 	if s := span(o.Values); s.Min <= s.Max {
 		show(r.line("measured", o.Values, chart.Black), o.Values)
 	}
-	show(r.line("simulated mean", o.FreeRun.Mean, chart.Blue), o.FreeRun.Mean)
+	show(r.line(r.verb()+" mean", o.FreeRun.Mean, chart.Blue), o.FreeRun.Mean)
 	for _, limit := range r.Limits {
 		if limit.Output == o.Name && to-from == r.n {
 			show(chart.Limit{Label: limit.Text, Y: limit.Threshold})

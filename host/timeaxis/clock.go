@@ -147,7 +147,7 @@ func (c Clock) StepsTo(other Clock) (int, error) {
 	if c.IsDate() != other.IsDate() {
 		return 0, fmt.Errorf("the times %s and %s cannot be compared: one is a date and one a number", c.Label(0), other.Label(0))
 	}
-	if !c.sameStep(other) {
+	if !c.SameStep(other) {
 		return 0, fmt.Errorf("the time steps differ: %s and %s", c.Every(), other.Every())
 	}
 	steps := math.Round((other.First - c.First) / c.meanStep())
@@ -157,8 +157,8 @@ func (c Clock) StepsTo(other Clock) (int, error) {
 	return int(steps), nil
 }
 
-// sameStep allows for the error of a step estimated from a few jittered times.
-func (c Clock) sameStep(other Clock) bool {
+// SameStep reports whether two clocks tick alike. It allows for the error of a step estimated from a few jittered times.
+func (c Clock) SameStep(other Clock) bool {
 	return math.Abs(other.meanStep()/c.meanStep()-1) <= drift
 }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/gpx/gpx/host/config"
 	"github.com/gpx/gpx/host/job"
 	"github.com/gpx/gpx/host/job/narxjob"
 	"github.com/gpx/gpx/host/job/seriesjob"
@@ -34,6 +35,11 @@ func (i *Inspect) Run(ctx context.Context, _ job.Env) (job.Result, error) {
 	if !modelfile.Is(i.File) {
 		d, err := table.Describe(ctx, i.File, i.Options)
 		return dataResult{d}, err
+	}
+	for _, f := range config.Fields(&i.Options) {
+		if f.IsSet() {
+			return nil, job.Usagef("--%s says how to read a data file, and %s is a model", f.Name, i.File)
+		}
 	}
 	r, err := modelfile.Open(i.File)
 	if err != nil {

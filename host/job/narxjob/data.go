@@ -2,11 +2,14 @@
 package narxjob
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/host/table"
@@ -80,12 +83,10 @@ func (r Reading) read(ctx context.Context, m *narx.Model, needOutputs bool) (Dat
 		return Data{}, err
 	}
 	req := table.Request{Options: r.Options, Columns: inputs, Optional: outputs}
-	if needOutputs || len(r.Outputs) > 0 {
+	if needOutputs {
 		req.Columns, req.Optional = slices.Concat(inputs, outputs), nil
 	}
-	if len(req.Missing) == 0 {
-		req.Missing = m.Missing
-	}
+	req.Missing = slices.Concat(m.Missing, req.Missing)
 	tab, err := table.Read(ctx, r.Data, req)
 	if unknown, ok := errors.AsType[*table.UnknownColumnError](err); ok {
 		switch {
@@ -98,7 +99,45 @@ func (r Reading) read(ctx context.Context, m *narx.Model, needOutputs bool) (Dat
 	if err != nil {
 		return Data{}, err
 	}
+	if err := cmp.Or(r.checkColumns(m, tab), checkStep(m, tab)); err != nil {
+		return Data{}, fmt.Errorf("%s: %w", tab.Source, err)
+	}
 	return Data{narx.NewRecord(tab, len(inputs)), tab}, nil
+}
+
+// checkColumns refuses a column that cannot be the model's. One that the user maps is taken at their word.
+func (r Reading) checkColumns(m *narx.Model, tab *table.Table) error {
+	for j, c := range tab.Columns {
+		own, flag, mapped := m.Columns[j], "--inputs", r.Inputs
+		if j >= m.Layout.Inputs {
+			flag, mapped = "--outputs", r.Outputs
+			if c.Present && slices.ContainsFunc(tab.Columns[:m.Layout.Inputs], func(input table.Column) bool { return input.Name == c.Name }) {
+				return fmt.Errorf("column %q stands for both an input and an output; give each its own with --inputs and --outputs", c.Name)
+			}
+		}
+		_, notNumber := strconv.Atoi(own.Name)
+		switch {
+		case len(mapped) > 0:
+		case notNumber == nil && c.Name != own.Name: // The table took the name for a place.
+			return fmt.Errorf("no column is named %q, as the model's is; name the columns to use with %s", own.Name, flag)
+		case c.Unit != "" && own.Unit != "" && c.Unit != own.Unit:
+			return fmt.Errorf("column %q is in %q, and the model's in %q; convert it or, if the two are the same, name it with %s", c.Name, c.Unit, own.Unit, flag)
+		}
+	}
+	return nil
+}
+
+// checkStep refuses data at another rate than the model's, whose lags count samples. Plain numbers
+// under another name may be in another unit, and so are not compared.
+func checkStep(m *narx.Model, tab *table.Table) error {
+	if m.Next == nil || tab.Time == nil || tab.Len() < 2 {
+		return nil
+	}
+	own, given := *m.Next, tab.Time.Clock()
+	if own.IsDate() != given.IsDate() || !own.IsDate() && !strings.EqualFold(own.Name, given.Name) || own.SameStep(given) {
+		return nil
+	}
+	return fmt.Errorf("the time step is %s, and the model was trained at %s; resample the data or, if only the unit differs, leave out --time and --every", given.Every(), own.Every())
 }
 
 func columnsFor(flag string, columns []narx.Column, mapped []string) ([]string, error) {

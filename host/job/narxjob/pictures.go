@@ -40,34 +40,35 @@ func (p Pictures) validate() error {
 }
 
 func (p Pictures) draw(ctx context.Context, run Run, runner *narx.Runner) error {
-	if !p.wanted() {
-		return nil
-	}
-	s := run.simulation()
-	if p.Plot != "" {
-		figure, err := s.Figure()
-		if err == nil {
-			err = chart.Save(p.Plot, figure)
-		}
-		if err != nil {
+	if p.Report != "" { // First, as it needs the plugins, and a failure must not leave a new plot.
+		if err := run.saveReport(ctx, p.Report, runner); err != nil {
 			return err
 		}
 	}
-	if p.Report == "" {
+	if p.Plot == "" {
 		return nil
 	}
-	if err := run.addTrajectories(ctx, &s); err != nil {
+	figure, err := run.simulation().Figure()
+	if err != nil {
 		return err
 	}
-	if err := run.addDiagnostics(ctx, &s, runner); err != nil {
+	return chart.Save(p.Plot, figure)
+}
+
+func (r Run) saveReport(ctx context.Context, path string, runner *narx.Runner) error {
+	s := r.simulation()
+	if err := r.addTrajectories(ctx, &s); err != nil {
 		return err
 	}
-	run.addLinear(&s)
+	if err := r.addDiagnostics(ctx, &s, runner); err != nil {
+		return err
+	}
+	r.addLinear(&s)
 	page, err := s.Page()
 	if err != nil {
 		return err
 	}
-	return report.Save(p.Report, page)
+	return report.Save(path, page)
 }
 
 // shown returns the rows of the record that pictures cover.
@@ -98,6 +99,9 @@ func (r Run) simulation() report.Simulation {
 	}
 	if r.Data.Table.Source == "" {
 		s.Title = "Simulation from " + r.StartedFrom
+	}
+	if s.Predicted = r.Ahead > 0; s.Predicted {
+		s.Title = fmt.Sprintf("Prediction of %s, %s ahead", r.Data.Table.Source, job.Count(r.Ahead, "step"))
 	}
 	s.Time, s.TimeAxis = r.times()
 	if f.Diverged > 0 {

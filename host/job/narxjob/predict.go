@@ -37,6 +37,9 @@ func (p *Predict) Validate() error {
 	if valueOr(p.Steps, 1) < 1 {
 		return fmt.Errorf("steps must be 1 or more, not %d", *p.Steps)
 	}
+	if valueOr(p.Steps, 1) == 1 && p.Simulator == "" && p.Samples != nil {
+		return errors.New("one step ahead is in closed form, so --samples needs --steps above 1, or --simulator")
+	}
 	return cmp.Or(p.Reading.validate(), p.Drawing.validate(), p.Banding.validate(), Pictures{Plot: p.Plot}.validate())
 }
 
@@ -48,7 +51,7 @@ func (p *Predict) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	m := runner.Model
 	run := Run{Model: m, Ahead: valueOr(p.Steps, 1), Bands: p.bands(), Workers: runner.Engine.Job(nil).Workers}
-	if run.Data, err = p.read(ctx, m, feedsBack(m)); err != nil {
+	if run.Data, err = p.read(ctx, m, feedsBack(m) || len(p.Outputs) > 0); err != nil {
 		return nil, err
 	}
 	if run.Ahead == 1 && p.Simulator == "" {

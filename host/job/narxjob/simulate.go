@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gpx/gpx/host/config"
 	"github.com/gpx/gpx/host/job"
@@ -52,6 +53,15 @@ func (s *Simulate) Validate() error {
 		return errors.New("--init takes the start from the first rows, so it does not go with --start-from or --horizon")
 	case s.Horizon > 0 && s.StartFrom != "" && len(s.Data) > 0:
 		return errors.New("--horizon goes on from DATA or from --start-from; give only one")
+	case s.Horizon == 0 && s.Rows != "" && slices.Contains(s.Data, s.StartFrom):
+		return errors.New("--start-from takes the end of the whole file, not the rows before --rows; to start from those, leave it out and begin --rows earlier")
+	}
+	if len(s.Data) == 0 && !s.startsFromFile() {
+		for _, f := range config.Fields(&s.Reading) {
+			if f.IsSet() && !f.Is("arg") {
+				return fmt.Errorf("--%s says how to read a data file, and none is named", f.Name)
+			}
+		}
 	}
 	return cmp.Or(s.Reading.validate(), s.Drawing.validate(), s.Presenting.Validate(), s.CheckShard(s.Out, config.Fields(&s.Presenting)))
 }

@@ -128,12 +128,21 @@ func newLabelled(w io.Writer, t *table.Table) *labelled {
 	out := &labelled{Writer: table.NewWriter(w), table: t}
 	out.Text("row")
 	if t.Time != nil {
-		out.Text(t.Time.Name)
+		out.Text(timeHeading(t))
 	}
 	if len(t.Experiments) > 1 {
 		out.Text("experiment")
 	}
 	return out
+}
+
+// timeHeading keeps the time column's name apart from those of the other labels.
+func timeHeading(t *table.Table) string {
+	name := t.Time.Name
+	if strings.EqualFold(name, "row") || strings.EqualFold(name, "experiment") {
+		return name + "_time"
+	}
+	return name
 }
 
 func (l *labelled) label(sample int) {
