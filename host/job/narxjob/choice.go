@@ -26,8 +26,8 @@ func choiceOf(fitted *auto.Result) Choice {
 	return c
 }
 
-// print shows the chosen candidate beside the linear ones, and the job that skips the search.
-func (c Choice) print(w io.Writer, config string) {
+// printChoice shows the chosen candidate beside the linear ones, and the job that skips the search.
+func (c Choice) printChoice(w io.Writer, config string) {
 	if c.Uncalibrated != "" {
 		fmt.Fprintf(w, "The bands are uncalibrated: %s.\n", job.Printable(c.Uncalibrated))
 	}

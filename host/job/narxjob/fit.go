@@ -135,7 +135,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if f.Holdout > 0 {
 		data.Record = data.Within(narx.Span{From: cut, To: rows})
 		result.Holdout, err = f.check(ctx, engine, model, data)
-	} else if f.Pictures.wanted() {
+	} else if f.wanted() {
 		result.Training, err = f.check(ctx, engine, model, data)
 	}
 	if err != nil {
@@ -176,7 +176,7 @@ func (f *Fit) check(ctx context.Context, engine narx.Engine, m *narx.Model, data
 	}
 	outcome := run.outcome()
 	outcome.written = []string{f.Report, f.Plot}
-	return outcome, f.Pictures.draw(ctx, run, runner)
+	return outcome, f.draw(ctx, run, runner)
 }
 
 // Saved implements job.Saver.
@@ -185,7 +185,7 @@ func (r *FitResult) Saved() string { return r.Model }
 // Print implements job.Result.
 func (r *FitResult) Print(w io.Writer) {
 	r.Description.Print(w)
-	r.Choice.print(w, r.Config)
+	r.printChoice(w, r.Config)
 	job.PrintWritten(w, r.Model)
 	if r.Holdout != nil {
 		fmt.Fprintln(w, "\nOn the held-out rows, which the saved model was not trained on:")
