@@ -45,7 +45,7 @@ accuracy: build
 
 # This one needs root, Slurm and munge.
 test-slurm: build
-	scripts/with-slurm.sh go test -count=1 -parallel=16 ./host/slurm
+	scripts/with-slurm.sh go test -count=1 -parallel=3 ./host/slurm
 	go test ./host/shard ./cmd/gpx -run 'Refused|Scripts/(merge|executor)'
 
 test-install:
