@@ -19,7 +19,6 @@ func TestSteadyStateDoesNotAllocate(t *testing.T) {
 		set.Set(a, l.Row(0))
 		set.Set(l, l.Row(0))
 		set.SquaredDistances(c, a)
-		SolvePackedLower(a.Data, c.Row(0))
 		Syrk(Trans, 1, l, 0, c)
 		if err := Cholesky(c); err != nil {
 			t.Error(err)

@@ -59,16 +59,6 @@ func BenchmarkCholesky(b *testing.B) {
 	}
 }
 
-func BenchmarkSolvePackedLower(b *testing.B) {
-	const n = 500
-	l, start, work := wellConditioned(n), random(1, n), New(1, n)
-	var packed []float64
-	for i := range n {
-		packed = append(packed, l.Row(i)[:i+1]...)
-	}
-	rate(b, "500", n*n, func() { work.CopyFrom(start); SolvePackedLower(packed, work.Data) })
-}
-
 func BenchmarkPointSet(b *testing.B) {
 	const rows, count, dim = 125, 300, 10
 	var set PointSet

@@ -168,7 +168,6 @@ func TestWrongShapesPanic(t *testing.T) {
 		"syrk":       func() { Syrk(Trans, 1, New(2, 3), 0, New(2, 2)) },
 		"trsm":       func() { Trsm(Right, Trans, New(2, 2), New(2, 3)) },
 		"packed":     func() { Pack(NoTrans, New(2, 3)).Mul(New(1, 2), New(1, 2)) },
-		"solve":      func() { SolvePackedLower(make([]float64, 35), make([]float64, 8)) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			defer func() {

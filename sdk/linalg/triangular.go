@@ -1,37 +1,12 @@
 package linalg
 
-import (
-	"github.com/gpx/gpx/sdk/linalg/internal/micro"
-	"github.com/gpx/gpx/sdk/linalg/vec"
-)
+import "github.com/gpx/gpx/sdk/linalg/internal/micro"
 
 // Trmm sets b = op(l)·b (Left) or b·op(l) (Right), in place. Only the lower triangle of l counts.
 func Trmm(side Side, t Transpose, l, b Matrix) { Parallel{}.Trmm(side, t, l, b) }
 
 // Trsm sets b = op(l)⁻¹·b (Left) or b·op(l)⁻¹ (Right), in place. Only the lower triangle of l counts.
 func Trsm(side Side, t Transpose, l, b Matrix) { Parallel{}.Trsm(side, t, l, b) }
-
-// SolvePackedLower sets b = l⁻¹·b, where l is a lower triangle stored row after row: row i starts
-// at i(i+1)/2. l may hold more rows than b needs.
-func SolvePackedLower(l, b []float64) {
-	mustAgree(len(l) >= len(b)*(len(b)+1)/2)
-	i := 0
-	for ; i+4 <= len(b); i += 4 {
-		var sums [4]float64
-		micro.DotFour(&sums, l, b[:i])
-		r0, r1, r2, r3 := l[i:][:1], l[2*i+1:][:2], l[3*i+3:][:3], l[4*i+6:][:4]
-		x := (*[4]float64)(b[i:])
-		x[0] = (x[0] - sums[0]) / r0[0]
-		x[1] = (x[1] - sums[1] - r1[0]*x[0]) / r1[1]
-		x[2] = (x[2] - sums[2] - r2[0]*x[0] - r2[1]*x[1]) / r2[2]
-		x[3] = (x[3] - sums[3] - r3[0]*x[0] - r3[1]*x[1] - r3[2]*x[2]) / r3[3]
-		l = l[4*i+10:]
-	}
-	for ; i < len(b); i++ {
-		b[i] = (b[i] - vec.Dot(l[:i], b[:i])) / l[i]
-		l = l[i+1:]
-	}
-}
 
 // triangle is a square operand of which one half counts.
 type triangle struct {

@@ -69,21 +69,6 @@ func TestCholeskyRefuses(t *testing.T) {
 	})
 }
 
-func TestSolvePackedLower(t *testing.T) {
-	isatest.Each(t, func(t *testing.T) {
-		for _, n := range []int{0, 1, 3, 4, 5, 8, 12, 18, 131} {
-			l, want := fill(wellConditioned(n), 0, above), random(n, 1)
-			packed, b := isatest.Fenced(t, n*(n+1)/2), isatest.Fenced(t, n)
-			for i := range n {
-				copy(packed[i*(i+1)/2:], l.Row(i)[:i+1])
-			}
-			copy(b, referenceGemm(NoTrans, NoTrans, 1, l, want, 0, want).Data)
-			SolvePackedLower(packed, b)
-			mustBeClose(t, "solution", Wrap(n, 1, b), want)
-		}
-	})
-}
-
 func TestParallelGivesTheSameBits(t *testing.T) {
 	const n = 470
 	l, narrow := wellConditioned(n), random(n, 75)

@@ -27,7 +27,6 @@ func main() {
 	wide.tile()
 	narrow.tile()
 	narrow.transposeFour()
-	narrow.dotFour()
 	amd.save("internal/micro/micro_amd64.s")
 	arm.tile()
 	arm.save("internal/micro/micro_arm64.s")

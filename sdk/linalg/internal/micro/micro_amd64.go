@@ -22,16 +22,6 @@ func transposeFour(dst []float64, dstStride int, src []float64, srcStride, cols 
 	transposeFourAVX2(dst, dstStride, src, srcStride, cols)
 }
 
-// DotFour multiplies x, whose length n is a multiple of four, with the first n elements of rows n to n+3
-// of a packed lower triangle. l starts at row n.
-func DotFour(sums *[4]float64, l, x []float64) {
-	if isa.Active == isa.Generic {
-		dotFourGo(sums, l, x)
-		return
-	}
-	dotFourAVX2(sums, l, x)
-}
-
 //go:noescape
 func tileAVX512(t *Tile)
 
@@ -40,6 +30,3 @@ func tileAVX2(t *Tile)
 
 //go:noescape
 func transposeFourAVX2(dst []float64, dstStride int, src []float64, srcStride, cols int)
-
-//go:noescape
-func dotFourAVX2(sums *[4]float64, l, x []float64)

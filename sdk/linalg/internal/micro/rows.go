@@ -1,7 +1,5 @@
 package micro
 
-import "github.com/gpx/gpx/sdk/linalg/vec"
-
 // Transpose sets dst[j·dstStride + i] = src[i·srcStride + j] for i < rows and j < cols.
 func Transpose(dst []float64, dstStride int, src []float64, srcStride, rows, cols int) {
 	i := 0
@@ -23,13 +21,5 @@ func transposeGo(dst []float64, dstStride int, src []float64, srcStride, rows, c
 		for j, v := range src[i*srcStride:][:cols] {
 			dst[j*dstStride+i] = v
 		}
-	}
-}
-
-func dotFourGo(sums *[4]float64, l, x []float64) {
-	n, start := len(x), 0
-	for i := range sums {
-		sums[i] = vec.Dot(l[start:start+n], x)
-		start += n + i + 1
 	}
 }
