@@ -62,7 +62,7 @@ func (r Reading) validate() error {
 	if r.Init != nil && *r.Init < 0 {
 		return fmt.Errorf("init must be 0 or more, not %d", *r.Init)
 	}
-	return r.Options.Validate()
+	return r.Validate()
 }
 
 func (r Reading) init(m *narx.Model) int {

@@ -80,7 +80,7 @@ func (s *Simulate) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	bands, err := s.Presenting.bands(runner.Model)
+	bands, err := s.bands(runner.Model)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (p Presenting) present(ctx context.Context, env job.Env, run Run, bands nar
 	if err := run.summarise(ctx, bands); err != nil {
 		return nil, err
 	}
-	if err := p.Pictures.draw(ctx, run, runner); err != nil {
+	if err := p.draw(ctx, run, runner); err != nil {
 		return nil, err
 	}
 	if err := run.writeTrajectories(ctx, env, p.Trajectories); err != nil {
