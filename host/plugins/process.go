@@ -21,7 +21,9 @@ import (
 
 const (
 	startLimit = 5 * time.Second // to answer the handshake and describe itself
-	exitLimit  = time.Second     // for a dying process to be seen dead
+	// knownLimit is that of a file that has answered before, and so is only slowed by a busy machine.
+	knownLimit = 30 * time.Second
+	exitLimit  = time.Second // for a dying process to be seen dead
 )
 
 // process is a running plugin.
@@ -66,7 +68,11 @@ func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 	}
 	p.client = plugin.NewClient(config)
 
-	limited, cancel := context.WithTimeout(ctx, startLimit)
+	limit := startLimit
+	if len(file.Components) > 0 {
+		limit = knownLimit
+	}
+	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	keep := context.AfterFunc(limited, p.release)
 	err := p.connect(limited)
@@ -81,7 +87,7 @@ func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case limited.Err() != nil:
-		return nil, fmt.Errorf("did not answer the handshake within %v%s", startLimit, p.log)
+		return nil, fmt.Errorf("did not answer the handshake within %v%s", limit, p.log)
 	}
 	return nil, fmt.Errorf("%s%s", p.startFailure(err), p.log)
 }
