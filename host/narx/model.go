@@ -37,6 +37,8 @@ type Model struct {
 	Next *timeaxis.Clock `json:"next_time,omitempty"`
 	// Missing lists the values that marked gaps in the training data, and so mark them in later data.
 	Missing []string `json:"missing,omitempty"`
+	// Unnamed is the width of the training file, if its columns had no names and are known by place.
+	Unnamed int `json:"unnamed_columns,omitempty"`
 	// Config is the job that fits this model again.
 	Config string `json:"config,omitempty"`
 

@@ -81,7 +81,9 @@ func (l *loader) load(ctx context.Context, f *file) error {
 	if err != nil {
 		return err
 	}
-	l.Headerless = l.Headerless || f.headerless
+	if f.headerless {
+		l.Unnamed = len(f.header)
+	}
 	readers := f.numberReaders()
 	labels := map[string]bool{}
 	label := ""

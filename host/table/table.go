@@ -43,7 +43,7 @@ type Table struct {
 	Row         []int          // per sample, its data row in its file, from 0; -1 where the time column skips it
 	Experiments []Experiment   // at least one; they cover the samples in order
 	Time        *timeaxis.Axis // nil without Options.Time or Options.Every
-	Headerless  bool           // a file names no columns and Options.Names is empty, so they are c1, c2, …
+	Unnamed     int            // the width of the last file whose columns have no names, and so are c1, c2, …; else 0
 }
 
 // Len returns the number of samples.

@@ -118,6 +118,8 @@ func (r Reading) checkColumns(m *narx.Model, tab *table.Table) error {
 		_, notNumber := strconv.Atoi(own.Name)
 		switch {
 		case len(mapped) > 0:
+		case c.Present && m.Unnamed > 0 && tab.Unnamed > 0 && tab.Unnamed != m.Unnamed && (tab.Unnamed != m.Layout.Inputs || j >= m.Layout.Inputs):
+			return fmt.Errorf("it has %d columns without names, and the training file had %d; give the ones to use with %s", tab.Unnamed, m.Unnamed, flag)
 		case notNumber == nil && c.Name != own.Name: // The table took the name for a place.
 			return fmt.Errorf("no column is named %q, as the model's is; name the columns to use with %s", own.Name, flag)
 		case c.Unit != "" && own.Unit != "" && c.Unit != own.Unit:

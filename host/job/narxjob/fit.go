@@ -131,6 +131,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	model := fitted.Model
 	model.Next, model.Missing, model.Config = data.clockAt(cut), f.Missing, f.config(env, fitted)
+	model.Unnamed = data.Table.Unnamed
 	result := &FitResult{Description: Describe(model), Choice: choiceOf(fitted), Model: cmp.Or(f.Out, job.FreeName("model", ".gpx"))}
 	if f.Holdout > 0 {
 		data.Record = data.Within(narx.Span{From: cut, To: rows})
