@@ -30,6 +30,8 @@ const (
 	Features Capability = "features"
 	// Periodic marks a kernel that repeats exactly, with a parameter in the role [RolePeriod].
 	Periodic Capability = "periodic"
+	// Bilinear marks a kernel of the form xᵀMz. In a sum, its caller reads M once and adds the term itself.
+	Bilinear Capability = "bilinear"
 	// Moments marks a simulator that gives a mean and a variance instead of samples.
 	Moments Capability = "moments"
 )

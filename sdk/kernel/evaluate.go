@@ -35,12 +35,9 @@ func (e *Evaluator) Evaluate(q Query) (Result, error) {
 	if err := e.evaluateTerms(q); err != nil {
 		return Result{}, err
 	}
-	values, err := e.compose()
-	if err != nil {
-		return Result{}, err
-	}
-	r := Result{Block: linalg.Wrap(q.X.Rows, q.Z.Rows, values)}
-	values = values[len(r.Block.Data):]
+	all := e.compose()
+	r := Result{Block: linalg.Wrap(q.X.Rows, q.Z.Rows, all)}
+	values := all[len(r.Block.Data):]
 	if q.Diagonal {
 		r.Diagonal, values = values[:q.X.Rows], values[q.X.Rows:]
 	}
@@ -49,6 +46,9 @@ func (e *Evaluator) Evaluate(q Query) (Result, error) {
 		e.own, values = append(e.own, values[:points.Rows:points.Rows]), values[points.Rows:]
 	}
 	r.Own = e.own
+	if e.bilinear.add(r, q); !vec.Finite(all) {
+		return Result{}, e.blame()
+	}
 	return r, nil
 }
 
@@ -60,7 +60,7 @@ func (e *Evaluator) evaluateTerms(q Query) error {
 	for _, points := range q.Own {
 		shape.Extra += points.Rows
 	}
-	return e.exchange(func(t *term) (err error) {
+	return exchange(e.rung, func(t *term) (err error) {
 		shape.Dim = len(t.Columns)
 		if t.evaluation, err = frame.NewEvaluation(t.line, shape); err != nil {
 			return err
@@ -80,26 +80,27 @@ func (e *Evaluator) evaluateTerms(q Query) error {
 }
 
 // compose forms the sum of products. A plain sum accumulates in the first term's slot.
-func (e *Evaluator) compose() ([]float64, error) {
-	total := e.terms[0].evaluation.Results
+func (e *Evaluator) compose() []float64 {
+	total := e.rung[0].evaluation.Results
 	if e.isSum {
-		for _, t := range e.terms[1:] {
+		for _, t := range e.rung[1:] {
 			vec.Add(total, total, t.evaluation.Results)
 		}
-	} else {
-		total = sized(&e.composed, len(total))
-		e.sumOfProducts(total, -1, func(t *term) []float64 { return t.evaluation.Results })
+		return total
 	}
-	if vec.Finite(total) {
-		return total, nil
-	}
-	// The first slot may hold the sum by now, so the others are cleared of blame before it.
-	for _, t := range e.terms[1:] {
+	total = sized(&e.composed, len(total))
+	e.sumOfProducts(total, -1, func(t *term) []float64 { return t.evaluation.Results })
+	return total
+}
+
+// blame finds the term that is not finite. The first slot may hold the sum by now, so it comes last.
+func (e *Evaluator) blame() error {
+	for _, t := range e.rung[1:] {
 		if !vec.Finite(t.evaluation.Results) {
-			return nil, t.fault(ErrNotFinite)
+			return t.fault(ErrNotFinite)
 		}
 	}
-	return nil, e.terms[0].fault(ErrNotFinite)
+	return e.rung[0].fault(ErrNotFinite)
 }
 
 // sumOfProducts sets dst to the expression or, for by ≥ 0, to its derivative by that term.

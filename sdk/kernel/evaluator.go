@@ -24,9 +24,11 @@ var ErrNotFinite = errors.New("returned NaN or infinity")
 type Evaluator struct {
 	expr  sdk.KernelExpr
 	terms []*term
-	size  int  // of the parameter vector
-	isSum bool // each product has one factor
+	rung  []*term // those whose values are asked for; the rest are in bilinear
+	size  int     // of the parameter vector
+	isSum bool    // each product has one factor
 
+	bilinear          bilinear
 	composed, scratch []float64
 	own               [][]float64
 }
@@ -56,7 +58,8 @@ func Open(ctx context.Context, expr sdk.KernelExpr) (*Evaluator, error) {
 		}
 		e.terms = append(e.terms, t)
 	}
-	if err := e.exchange(func(t *term) error { return frame.Encode(t.line, frame.OpOpen, t.Term) }); err != nil {
+	e.divideTerms()
+	if err := exchange(e.terms, func(t *term) error { return frame.Encode(t.line, frame.OpOpen, t.Term) }); err != nil {
 		e.Close()
 		return nil, err
 	}
@@ -81,7 +84,7 @@ func (e *Evaluator) Close() {
 	for _, t := range e.terms {
 		t.line.Close()
 	}
-	e.terms = nil
+	e.terms, e.rung = nil, nil
 }
 
 // Bind sets the parameter vector for the calls that follow.
@@ -89,7 +92,10 @@ func (e *Evaluator) Bind(params []float64) error {
 	if len(params) != e.size {
 		return fmt.Errorf("the kernel takes %d parameters, not %d", e.size, len(params))
 	}
-	return e.exchange(func(t *term) error { return frame.NewBind(t.line, params[t.from:t.to]) })
+	if err := exchange(e.terms, func(t *term) error { return frame.NewBind(t.line, params[t.from:t.to]) }); err != nil {
+		return err
+	}
+	return e.bilinear.bind()
 }
 
 // Features draws about count features for each term of a sum, as functions of whole points.
@@ -97,7 +103,7 @@ func (e *Evaluator) Features(count int, key sdk.Key) ([]sdk.Basis, error) {
 	if !e.expr.Has(sdk.Features) {
 		return nil, errors.New("the kernel offers no random features")
 	}
-	err := e.exchange(func(t *term) error {
+	err := exchange(e.terms, func(t *term) error {
 		return frame.Encode(t.line, frame.OpFeatures, sdk.FeaturesRequest{Count: count, Key: key.With(slices.Index(e.terms, t))})
 	})
 	if err != nil {
@@ -122,9 +128,9 @@ func (e *Evaluator) Features(count int, key sdk.Key) ([]sdk.Basis, error) {
 }
 
 // exchange fills each term's slot and rings it, then waits for all that were rung.
-func (e *Evaluator) exchange(fill func(*term) error) (err error) {
+func exchange(terms []*term, fill func(*term) error) (err error) {
 	rung := 0
-	for _, t := range e.terms {
+	for _, t := range terms {
 		if err = fill(t); err == nil {
 			err = t.fault(t.line.Ring())
 		}
@@ -133,7 +139,7 @@ func (e *Evaluator) exchange(fill func(*term) error) (err error) {
 		}
 		rung++
 	}
-	for _, t := range e.terms[:rung] {
+	for _, t := range terms[:rung] {
 		if failure := t.line.Wait(); err == nil {
 			err = t.fault(failure)
 		}

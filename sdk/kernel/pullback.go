@@ -33,7 +33,7 @@ func (e *Evaluator) Pullback(p Pullback) error {
 			t.values = append(t.values[:0], t.evaluation.Results...)
 		}
 	}
-	if err := e.exchange(func(t *term) error { return e.fillPullback(t, p) }); err != nil {
+	if err := exchange(e.terms, func(t *term) error { return e.fillPullback(t, p) }); err != nil {
 		return err
 	}
 	for _, t := range e.terms {

@@ -154,7 +154,10 @@ func (p *product) tiles(a *strip, b *block) {
 	for i := range b.panels {
 		panel := &b.panels[i]
 		t.A, t.B, t.C = a.data[(panel.first-a.first)*a.step:], panel.data, c[panel.col:]
-		t.Cols, t.Steps, t.Beta = panel.cols, panel.steps, p.beta
+		t.Cols, t.Beta = panel.cols, p.beta
+		for run := range t.Steps { // A whole-array copy overlaps its moves, and stalls on the last tile's stores.
+			t.Steps[run] = panel.steps[run]
+		}
 		if panel.continues {
 			t.Beta = 1
 		}

@@ -19,6 +19,7 @@ func Kernels() []sdk.Component { return []sdk.Component{Linear, Polynomial, Cons
 var Linear sdk.Kernel = family{
 	name: "linear", help: "linear functions through the origin: variance·x·z",
 	parameters: []sdk.Parameter{slopeVariance(sdk.RoleVariance)},
+	offers:     []sdk.Capability{sdk.Bilinear},
 	bind:       func(req sdk.BindRequest) sdk.Covariance { return newLinear(req.Params) },
 }
 
@@ -33,6 +34,7 @@ func slopeVariance(role sdk.Role) sdk.Parameter {
 type family struct {
 	name, help string
 	options    []sdk.Option
+	offers     []sdk.Capability // besides features
 	parameters []sdk.Parameter
 	bind       func(sdk.BindRequest) sdk.Covariance
 }
@@ -40,7 +42,7 @@ type family struct {
 func (f family) Describe() sdk.Info {
 	return sdk.Info{
 		Name: f.name, Version: sdk.Version, Help: f.help, Options: f.options, Parameters: f.parameters,
-		Offers: []sdk.Capability{sdk.Features},
+		Offers: append([]sdk.Capability{sdk.Features}, f.offers...),
 	}
 }
 

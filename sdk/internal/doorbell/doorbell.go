@@ -1,7 +1,7 @@
 // Package doorbell carries kernel blocks between processes through a mapped file.
 //
 // A caller fills its slot and rings; the kernel's process works on the same memory and rings back.
-// The bell is a blocking Unix socket, which wakes the other side several times faster than gRPC does.
+// The bell is a word in the file, on which a thread naps with a futex, and then a blocking Unix socket.
 // The file has no name: its descriptor crosses the socket, and it vanishes with the two processes.
 package doorbell
 
@@ -62,10 +62,13 @@ func Dial(ctx context.Context, address string) (Line, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := file.Truncate(slotOffset); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
 	if _, _, err := conn.WriteMsgUnix([]byte{0}, unix.UnixRights(int(file.Fd())), nil); err != nil {
 		return nil, errors.Join(ErrGone, file.Close())
 	}
-	e, err := newEnd(conn, file)
+	e, err := newEnd(conn, file, callerSide)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +83,12 @@ type caller struct {
 	stop func() bool
 }
 
-func (c *caller) Ring() error { return c.cause(c.send(bell{cpu: pinnedCPU()})) }
+func (c *caller) Ring() error {
+	if err := c.ctx.Err(); err != nil {
+		return err
+	}
+	return c.cause(c.send(note{cpu: pinnedCPU()}))
+}
 
 func (c *caller) Wait() error {
 	b, err := c.receive()
@@ -143,7 +151,7 @@ func answer(conn *net.UnixConn, handle Handler) error {
 			cpu = b.cpu
 			runOn(cpu)
 		}
-		var reply bell
+		var reply note
 		if err := handle(e); err != nil {
 			reply.failure = int32(copy(Bytes(e.floats), cmp.Or(err.Error(), "failed without a message")))
 		}
@@ -168,11 +176,11 @@ func accept(conn *net.UnixConn) (*end, error) {
 	if err != nil || len(fds) != 1 {
 		return nil, errors.New("the caller sent no file")
 	}
-	return newEnd(conn, os.NewFile(uintptr(fds[0]), "slot"))
+	return newEnd(conn, os.NewFile(uintptr(fds[0]), "slot"), kernelSide)
 }
 
-// spare keeps GOMAXPROCS above the number of threads that can be blocked on a bell. Otherwise the
-// runtime takes a waiting thread's processor away, and each ring pays to get one back.
+// spare keeps GOMAXPROCS above the number of threads that can wait on a bell, since one that naps
+// keeps its processor.
 var spare struct {
 	sync.Mutex
 	ends, most int

@@ -1,45 +1,77 @@
 package doorbell
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"net"
 	"os"
+	"sync/atomic"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-const leastSlot = 1 << 13 // elements
+const (
+	leastSlot = 1 << 13 // elements
+	// slotOffset is where the slot starts in the file, after the bells. It is a multiple of any page size.
+	slotOffset = 1 << 16
+)
 
-// bell is the message on the socket.
-type bell struct {
-	size    int64 // elements in the mapped file; set by send
+// note is what goes with a ring.
+type note struct {
+	size    int64 // elements in the slot; set by send
 	cpu     int32 // to which the caller is pinned
 	failure int32 // bytes of error text at the start of the slot
 }
 
-// end is either side of a slot in a mapped file.
-type end struct {
-	socket *os.File
-	fd     int
-	file   *os.File
-	floats []float64
-	buffer [16]byte
+// bell is one side's cache line at the start of the mapped file.
+type bell struct {
+	note
+	state atomic.Uint32
+	_     [44]byte
 }
 
-func newEnd(conn *net.UnixConn, file *os.File) (*end, error) {
+// The states of a bell. The other side sets rung, and wakes its owner as the earlier state requires.
+const (
+	silent  = iota
+	rung    // the note is valid
+	napping // its owner waits briefly on the state itself
+	asleep  // its owner reads the socket, which also tells when the other side is gone
+)
+
+// The sides of a slot, which index its bells.
+const (
+	callerSide = iota
+	kernelSide
+)
+
+// end is either side of a slot in a mapped file.
+type end struct {
+	socket       *os.File
+	fd           int
+	file         *os.File
+	page         []byte // holds the bells
+	mine, theirs *bell
+	floats       []float64
+	token        [1]byte
+}
+
+func newEnd(conn *net.UnixConn, file *os.File, side int) (*end, error) {
 	socket, err := conn.File()
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	countEnds(+1)
 	e := &end{socket: socket, fd: int(socket.Fd()), file: file}
-	if err := unix.SetNonblock(e.fd, false); err != nil {
+	if err = unix.SetNonblock(e.fd, false); err == nil {
+		e.page, err = e.mapBytes(0, slotOffset)
+	}
+	if err != nil {
 		e.close()
 		return nil, err
 	}
+	bells := (*[2]bell)(unsafe.Pointer(&e.page[0]))
+	e.mine, e.theirs = &bells[side], &bells[1-side]
 	return e, nil
 }
 
@@ -50,64 +82,73 @@ func (e *end) Reserve(n int) error {
 		return nil
 	}
 	n = max(n, 2*len(e.floats), leastSlot)
-	if err := e.file.Truncate(8 * int64(n)); err != nil {
+	if err := e.file.Truncate(slotOffset + 8*int64(n)); err != nil {
 		return fmt.Errorf("cannot grow the memory shared with a kernel: %w", err)
 	}
 	return e.remap(n)
 }
 
 func (e *end) remap(n int) error {
-	e.unmap()
-	memory, err := unix.Mmap(int(e.file.Fd()), 0, 8*n, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	if err != nil {
-		return fmt.Errorf("cannot map %d bytes shared with a kernel: %w", 8*n, err)
+	unmap(Bytes(e.floats))
+	e.floats = nil
+	memory, err := e.mapBytes(slotOffset, 8*n)
+	if err == nil {
+		e.floats = unsafe.Slice((*float64)(unsafe.Pointer(&memory[0])), n)
 	}
-	e.floats = unsafe.Slice((*float64)(unsafe.Pointer(&memory[0])), n)
+	return err
+}
+
+func (e *end) mapBytes(offset int64, size int) ([]byte, error) {
+	memory, err := unix.Mmap(int(e.file.Fd()), offset, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	if err != nil {
+		return nil, fmt.Errorf("cannot map %d bytes shared with a kernel: %w", size, err)
+	}
+	return memory, nil
+}
+
+func unmap(memory []byte) {
+	_ = unix.Munmap(memory) // It fails only for memory that is not mapped.
+}
+
+func (e *end) send(n note) error {
+	n.size = int64(len(e.floats))
+	e.theirs.note = n
+	switch e.theirs.state.Swap(rung) {
+	case napping:
+		wake(&e.theirs.state)
+	case asleep:
+		return e.transfer(unix.Write)
+	}
 	return nil
 }
 
-func (e *end) unmap() {
-	if e.floats != nil {
-		_ = unix.Munmap(Bytes(e.floats)) // It fails only for memory that is not mapped.
-		e.floats = nil
-	}
-}
-
-func (e *end) send(b bell) error {
-	binary.LittleEndian.PutUint64(e.buffer[0:], uint64(len(e.floats)))
-	binary.LittleEndian.PutUint32(e.buffer[8:], uint32(b.cpu))
-	binary.LittleEndian.PutUint32(e.buffer[12:], uint32(b.failure))
-	return e.transfer(unix.Write)
-}
-
-func (e *end) receive() (bell, error) {
-	if err := e.transfer(unix.Read); err != nil {
-		return bell{}, err
-	}
-	b := bell{
-		size:    int64(binary.LittleEndian.Uint64(e.buffer[0:])),
-		cpu:     int32(binary.LittleEndian.Uint32(e.buffer[8:])),
-		failure: int32(binary.LittleEndian.Uint32(e.buffer[12:])),
-	}
-	if int(b.size) != len(e.floats) {
-		return b, e.remap(int(b.size))
-	}
-	return b, nil
-}
-
-// transfer moves one whole bell with blocking calls, bypassing the runtime's poller.
-func (e *end) transfer(move func(int, []byte) (int, error)) error {
-	for rest := e.buffer[:]; len(rest) > 0; {
-		n, err := move(e.fd, rest)
-		if errors.Is(err, unix.EINTR) {
-			continue
+func (e *end) receive() (note, error) {
+	state := &e.mine.state
+	if state.CompareAndSwap(silent, napping) {
+		nap(state, napping)
+		if state.CompareAndSwap(napping, asleep) {
+			if err := e.transfer(unix.Read); err != nil {
+				return note{}, err
+			}
 		}
-		if n <= 0 {
+	}
+	state.Store(silent)
+	n := e.mine.note
+	if int(n.size) != len(e.floats) {
+		return n, e.remap(int(n.size))
+	}
+	return n, nil
+}
+
+// transfer moves one byte with a blocking call, bypassing the runtime's poller.
+func (e *end) transfer(move func(int, []byte) (int, error)) error {
+	for {
+		if n, err := move(e.fd, e.token[:]); n > 0 {
+			return nil
+		} else if !errors.Is(err, unix.EINTR) {
 			return ErrGone
 		}
-		rest = rest[n:]
 	}
-	return nil
 }
 
 // hangUp ends a blocked transfer. It is safe beside close.
@@ -118,7 +159,9 @@ func (e *end) hangUp() {
 }
 
 func (e *end) close() {
-	e.unmap()
+	unmap(Bytes(e.floats))
+	unmap(e.page)
+	e.floats, e.page = nil, nil
 	_, _ = e.socket.Close(), e.file.Close()
 	countEnds(-1)
 }

@@ -20,6 +20,24 @@ func newFile() (*os.File, error) {
 	return os.NewFile(uintptr(fd), "slot"), nil
 }
 
+// The operations of futex(2), on memory that processes share.
+const (
+	futexWait = 0
+	futexWake = 1
+)
+
+// nap waits while the word holds value, for at most 5 ms. It hides the call from Go's scheduler, which
+// would otherwise hand the thread's processor to and fro at each step. With a timeout, a signal ends the
+// call instead of restarting it, so the collector is not kept waiting.
+func nap(word *atomic.Uint32, value uint32) {
+	limit := unix.Timespec{Nsec: 5e6}
+	_, _, _ = unix.RawSyscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&limit)), 0, 0)
+}
+
+func wake(word *atomic.Uint32) {
+	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, 1)
+}
+
 var (
 	allowedSet, allowed = allowedCPUs()
 	pinned              atomic.Int32 // threads of this process

@@ -2,7 +2,10 @@
 
 package doorbell
 
-import "os"
+import (
+	"os"
+	"sync/atomic"
+)
 
 const anyCPU = -1
 
@@ -14,6 +17,11 @@ func newFile() (*os.File, error) {
 	}
 	return file, os.Remove(file.Name())
 }
+
+// nap returns at once here, so that every wait is on the socket.
+func nap(*atomic.Uint32, uint32) {}
+
+func wake(*atomic.Uint32) {}
 
 // Pin does nothing here: only Linux lets a thread choose its CPU.
 func Pin(_, _ int) (release func()) { return func() {} }
