@@ -78,7 +78,7 @@ func (s *study) pimc(b *testing.B) {
 	}
 	rate := peer(b, "dgemm_gflops")
 	floor := 500 * inducing * inducing * testSteps / (rate * 1e9)
-	s.atMost("the same at 500, against the floor", took/floor, 1.7, "×", fmt.Sprintf("floor %.1f s at %.0f GFLOP/s", floor, rate))
+	s.atMost("the same at 500, against the floor", took/floor, 1.7, "×", fmt.Sprintf("floor %.1f s at NumPy's %.0f GFLOP/s", floor, rate))
 }
 
 func (s *study) simulators(b *testing.B) {
@@ -112,7 +112,7 @@ func (s *study) products(b *testing.B) {
 	baseline := peer(b, "dgemm_gflops")
 	compare := func(work string, flops float64, do func()) {
 		rate := flops / best(4, do) / 1e9
-		s.atLeast(work+", against OpenBLAS's GEMM", 100*rate/baseline, 85, "%", fmt.Sprintf("%.0f and %.0f GFLOP/s", rate, baseline))
+		s.atLeast(work+", against NumPy's GEMM", 100*rate/baseline, 85, "%", fmt.Sprintf("%.0f and %.0f GFLOP/s", rate, baseline))
 	}
 	compare("GEMM, n = 2,000", 2*n*n*n, func() { on.Gemm(linalg.NoTrans, linalg.NoTrans, 1, a, a, 0, c) })
 	compare("TRMM, n = 2,000", n*n*n, func() { on.Trmm(linalg.Right, linalg.Trans, a, c) })

@@ -54,6 +54,7 @@ type end struct {
 	mine, theirs *bell
 	floats       []float64
 	token        [1]byte
+	gone         bool // the bells no longer mean anything
 }
 
 func newEnd(conn *net.UnixConn, file *os.File, side int) (*end, error) {
@@ -111,6 +112,9 @@ func unmap(memory []byte) {
 }
 
 func (e *end) send(n note) error {
+	if e.gone {
+		return ErrGone
+	}
 	n.size = int64(len(e.floats))
 	e.theirs.note = n
 	switch e.theirs.state.Swap(rung) {
@@ -123,6 +127,9 @@ func (e *end) send(n note) error {
 }
 
 func (e *end) receive() (note, error) {
+	if e.gone {
+		return note{}, ErrGone
+	}
 	state := &e.mine.state
 	if state.CompareAndSwap(silent, napping) {
 		nap(state, napping)
@@ -146,6 +153,7 @@ func (e *end) transfer(move func(int, []byte) (int, error)) error {
 		if n, err := move(e.fd, e.token[:]); n > 0 {
 			return nil
 		} else if !errors.Is(err, unix.EINTR) {
+			e.gone = true
 			return ErrGone
 		}
 	}
