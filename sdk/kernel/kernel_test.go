@@ -61,6 +61,33 @@ func TestCompositions(t *testing.T) {
 	}
 }
 
+// claiming marks a kernel as bilinear.
+func claiming(expr sdk.KernelExpr, term int) {
+	expr.Terms[term].Info.Offers = []sdk.Capability{sdk.Bilinear}
+}
+
+func TestBilinearTermsOfASum(t *testing.T) {
+	skewed := func(a, b []float64, p float64) float64 { return p * (a[0] + 2*a[1]) * (b[0] + 2*b[1]) }
+	expr := sdk.InProcess(3, small("a", skewed), small("b", bell), small("c", dot))
+	expr.Terms[0].Columns = []int{2, 0}
+	claiming(expr, 0)
+	claiming(expr, 2)
+	kerneltest.Check(t, expr, params, func(x, z, p []float64) float64 {
+		return p[0]*(x[2]+2*x[0])*(z[2]+2*z[0]) + bell(x, z, p[1]) + dot(x, z, p[2])
+	})
+}
+
+func TestAFalseClaimOfBilinearityFailsTheCheck(t *testing.T) {
+	expr := sdk.InProcess(2, small("b", bell))
+	claiming(expr, 0)
+	for _, result := range (plugintest.KernelCase{Expr: expr, Params: params[:1]}).Check(t.Context()) {
+		if result.Property == "bilinearity" && result.Err != nil {
+			return
+		}
+	}
+	t.Error("the check passed")
+}
+
 func TestColumnsArriveInTheirOrder(t *testing.T) {
 	expr := sdk.InProcess(2, small("first", func(a, b []float64, p float64) float64 { return p * a[0] * b[0] }))
 	expr.Terms[0].Columns = []int{1, 0}

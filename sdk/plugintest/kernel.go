@@ -115,6 +115,9 @@ func (c KernelCase) Check(ctx context.Context) (r Report) {
 	if c.Expr.Has(sdk.Periodic) && len(c.Expr.Terms) == 1 {
 		r.check("periodicity", b.periodic)
 	}
+	if c.Expr.Has(sdk.Bilinear) && len(c.Expr.Terms) == 1 {
+		r.check("bilinearity", b.bilinear)
+	}
 	if c.Expr.Has(sdk.Features) {
 		r.check("features", b.features)
 	}
@@ -182,6 +185,18 @@ func (b *bound) rowsAlone() error {
 		err = cmp.Or(err, Near("a row against some of the points", own, b.cross.Row(i)[i:i+i%3*i], 1e-11))
 	}
 	return err
+}
+
+// bilinear requires that the values at the unit vectors give all others, as callers assume.
+func (b *bound) bilinear() error {
+	units := linalg.Identity(b.Expr.Dim)
+	form, err := b.Block(units, units)
+	if err != nil {
+		return err
+	}
+	var want mat.Dense
+	want.Product(b.x.Dense(), form.Dense(), b.z.Dense().T())
+	return Near("the block against xᵀMz", b.cross.Data, want.RawMatrix().Data, 1e-11)
 }
 
 func (b *bound) periodic() error {

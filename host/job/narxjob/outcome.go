@@ -151,7 +151,7 @@ func (o *Outcome) Print(w io.Writer) {
 	if o.Diverged > 0 {
 		fmt.Fprintf(w, "%d of %d trajectories diverged, the first at row %d; they are left out from there.\n", o.Diverged, o.Samples, *o.FirstDivergedRow)
 	}
-	if o.Retained != nil {
+	if o.Retained != nil && o.Retained.Max > 0 {
 		fmt.Fprintf(w, "Retained points: mean %s, max %.0f\n", job.Number(o.Retained.Mean), o.Retained.Max)
 	}
 	for _, c := range o.Counters {
