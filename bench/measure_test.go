@@ -45,8 +45,8 @@ func peer(b *testing.B, name string) float64 {
 	return figures[name]
 }
 
-// gpx runs a whole command, calling watch with its process id until it ends, and returns its output.
-func gpx(b *testing.B, watch func(pid int), args ...string) []byte {
+// gpx runs a whole command, calling watch with its process id until it ends.
+func gpx(b *testing.B, watch func(pid int), args ...string) {
 	cmd := exec.CommandContext(b.Context(), filepath.Join(testbin.Dir(b), "gpx"), args...)
 	var out bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &out, &out
@@ -62,7 +62,6 @@ func gpx(b *testing.B, watch func(pid int), args ...string) []byte {
 	if err := <-done; err != nil {
 		b.Fatalf("%v: %s", err, &out)
 	}
-	return out.Bytes()
 }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)

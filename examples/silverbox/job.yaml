@@ -21,6 +21,10 @@ simulate:
   - data: paper_test.csv
     simulator: cin
   - data: paper_test.csv
+    simulator: pimc
+    samples: 100
+    propagate: latent
+  - data: paper_test.csv
     simulator: tcmc
     samples: 20
     propagate: latent

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/internal/testbin"
+)
+
+// A released model file gives the results that it gave when it was stored.
+func TestStoredModels(t *testing.T) {
+	dir := filepath.Join(testbin.Root(t), "testdata", "models")
+	narx, series := []string{"y1_mean", "y1_sd", "y2_mean", "y2_sd"}, []string{"units_mean", "units_sd"}
+	for stored, c := range map[string]struct{ columns, args []string }{
+		"narx-1-predict.csv":  {narx, []string{"predict", "narx-1.gpx", "narx-data.csv"}},
+		"narx-1-simulate.csv": {narx, []string{"simulate", "narx-1.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
+		"series-1.csv":        {series, []string{"qpgp", "forecast", "series-1.gpx", "--horizon", "15"}},
+		"series-kernel-1.csv": {series, []string{"qpgp", "forecast", "series-kernel-1.gpx", "--horizon", "15"}},
+	} {
+		t.Run(stored, func(t *testing.T) {
+			fresh := filepath.Join(t.TempDir(), "result.csv")
+			cmd := exec.CommandContext(t.Context(), filepath.Join(testbin.Dir(t), "gpx"), append(c.args, "-o", fresh)...)
+			cmd.Dir = dir
+			if out, err := cmd.CombinedOutput(); err != nil {
+				t.Fatalf("%v: %s", err, out)
+			}
+			both, err := table.Read(t.Context(), []string{filepath.Join(dir, stored), fresh}, table.Request{Columns: c.columns})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, column := range both.Columns {
+				want, got := column.Values[:both.Experiments[0].To], column.Values[both.Experiments[0].To:]
+				if len(want) != len(got) || !floats.EqualApprox(want, got, 1e-7) {
+					t.Errorf("%s:\n got %v\nwant %v", column.Name, got, want)
+				}
+			}
+		})
+	}
+}
