@@ -54,9 +54,10 @@ func Load(path string) (Defaults, error) {
 	if err != nil {
 		return d, err
 	}
-	entries = slices.DeleteFunc(entries, func(e config.Entry) bool {
-		return slices.ContainsFunc(own, func(o config.Entry) bool { return o.Key == e.Key })
-	})
+	given := func(key string) bool {
+		return slices.ContainsFunc(own, func(o config.Entry) bool { return o.Key == key })
+	}
+	entries = slices.DeleteFunc(entries, func(e config.Entry) bool { return given(e.Key) })
 	for _, e := range append(entries, own...) {
 		if err := e.Assign(config.Fields(&d)); err != nil {
 			return d, err
@@ -67,7 +68,21 @@ func Load(path string) (Defaults, error) {
 			return d, errors.New("the defaults file leaves " + f.Name + " empty or 0")
 		}
 	}
+	d.narrowSearch(given)
 	return d, nil
+}
+
+// narrowSearch makes an automatic fit, which reads only the lists of candidates, obey a user's plain default.
+func (d *Defaults) narrowSearch(given func(key string) bool) {
+	if given("kernels") && !given("search-kernels") {
+		d.SearchKernels = d.Kernels
+	}
+	if given("inducing") && !given("search-inducing") {
+		d.SearchInducing = []int{d.Inducing}
+	}
+	if given("jitter") && !given("jitters") {
+		d.Jitters = []float64{d.Jitter}
+	}
 }
 
 func userEntries(path string) ([]config.Entry, error) {

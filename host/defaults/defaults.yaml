@@ -10,6 +10,7 @@ jitter: 1e-6
 samples: 200
 
 # What gpx fit compares on held-out rows. Entries that are not installed are passed over.
+# Where your file has kernels, inducing or jitter but not its list below, your value replaces that list.
 budget: 24
 orders: [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32] # numbers of lags, ascending
 first-orders: [2, 4, 8, 12] # tried with the first kernel, besides those of the best linear model
