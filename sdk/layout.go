@@ -1,6 +1,10 @@
 package sdk
 
-import "github.com/gpx/gpx/sdk/linalg"
+import (
+	"slices"
+
+	"github.com/gpx/gpx/sdk/linalg"
+)
 
 // Layout says how regressors are read from a segment: a gap-free matrix with a row for each time
 // step, whose columns are the inputs and then the outputs.
@@ -41,6 +45,11 @@ func (l Layout) MaxLag() int {
 		lag = max(lag, r.Lag)
 	}
 	return lag
+}
+
+// FeedsBack reports whether any regressor is an output.
+func (l Layout) FeedsBack() bool {
+	return slices.ContainsFunc(l.Regressors, func(r Regressor) bool { return r.Column >= l.Inputs })
 }
 
 // Rows counts the regressor rows in the segments.

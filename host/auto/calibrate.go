@@ -24,7 +24,7 @@ var ErrTooFewRows = errors.New("there are too few rows to hold some out")
 // q(v) without each fold, and simulates that fold with the default simulator, until about that many steps
 // have been scored.
 func Calibrate(ctx context.Context, e narx.Engine, r narx.Record, s narx.Structure, m *narx.Model, steps int) (*narx.Calibration, error) {
-	v := division{lead: m.Layout.MaxLag(), rows: max(calibrationRows, steps), scored: steps, run: max(steps/4, quickSteps/4), scattered: !feedsBack(m.Layout)}.divide(r)
+	v := division{lead: m.Layout.MaxLag(), rows: max(calibrationRows, steps), scored: steps, run: max(steps/4, quickSteps/4), scattered: !m.Layout.FeedsBack()}.divide(r)
 	if len(v.folds) == 0 {
 		return nil, ErrTooFewRows
 	}
@@ -82,7 +82,7 @@ func (f fold) refit(ctx context.Context, e narx.Engine, s narx.Structure, m *nar
 // sample simulates the fold with each feedback that can matter.
 func (f fold) sample(ctx context.Context, r *narx.Runner, lead, samples int, latent, noisy *tally) error {
 	err := f.simulate(ctx, r, lead, narx.Sampling{Samples: samples, Feedback: narx.Latent}, latent)
-	if err != nil || !feedsBack(r.Model.Layout) || (*latent)[len(*latent)-1].Moments {
+	if err != nil || !r.Model.Layout.FeedsBack() || (*latent)[len(*latent)-1].Moments {
 		return err
 	}
 	return f.simulate(ctx, r, lead, narx.Sampling{Samples: samples, Feedback: narx.Noisy}, noisy)
@@ -103,10 +103,6 @@ func (f fold) simulate(ctx context.Context, r *narx.Runner, lead int, s narx.Sam
 		*t = append(*t, outcomeOf(forecast, f.runs))
 	}
 	return err
-}
-
-func feedsBack(l sdk.Layout) bool {
-	return slices.ContainsFunc(l.Regressors, func(r sdk.Regressor) bool { return r.Column >= l.Inputs })
 }
 
 // silent hides the progress of the many small fits and runs within a stage.

@@ -206,7 +206,7 @@ func (s *search) addInducing(ctx context.Context) error {
 // narrow one if they are near it, and on the best with far fewer regressors, which training on free runs
 // can afford.
 func (s *search) refine(ctx context.Context) error {
-	all := s.ranked(func(t *trial) bool { return feedsBack(t.structure.Layout) })
+	all := s.ranked(func(t *trial) bool { return t.structure.Layout.FeedsBack() })
 	var candidates []candidate
 	for _, wanted := range []func(*trial) bool{
 		trained,

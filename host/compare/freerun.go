@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/host/score"
-	"github.com/gpx/gpx/sdk"
 )
 
 var undefined = score.Value(math.NaN())
@@ -44,5 +42,5 @@ func (p *Part) scoreFreeRun(ctx context.Context, r *narx.Runner, record narx.Rec
 
 // isStatic reports whether a model reads none of its own outputs.
 func isStatic(m *narx.Model) bool {
-	return !slices.ContainsFunc(m.Layout.Regressors, func(r sdk.Regressor) bool { return r.Column >= m.Layout.Inputs })
+	return !m.Layout.FeedsBack()
 }

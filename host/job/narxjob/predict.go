@@ -51,7 +51,7 @@ func (p *Predict) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	m := runner.Model
 	run := Run{Model: m, Ahead: valueOr(p.Steps, 1), Bands: p.bands(), Workers: runner.Engine.Job(nil).Workers}
-	if run.Data, err = p.read(ctx, m, feedsBack(m) || len(p.Outputs) > 0); err != nil {
+	if run.Data, err = p.read(ctx, m, m.Layout.FeedsBack() || len(p.Outputs) > 0); err != nil {
 		return nil, err
 	}
 	if run.Ahead == 1 && p.Simulator == "" {

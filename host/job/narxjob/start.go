@@ -9,7 +9,6 @@ import (
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/host/timeaxis"
-	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
@@ -28,7 +27,7 @@ func (s *Simulate) plan(ctx context.Context, runner *narx.Runner) (run Run, err 
 	}
 	if s.Horizon == 0 {
 		// Outputs that the user maps must be in the data, unless they are for the file to start from.
-		needOutputs := s.StartFrom == "" && feedsBack(m) || len(s.Outputs) > 0 && !s.startsFromFile()
+		needOutputs := s.StartFrom == "" && m.Layout.FeedsBack() || len(s.Outputs) > 0 && !s.startsFromFile()
 		if run.Data, err = s.read(ctx, m, needOutputs); err != nil {
 			return run, err
 		}
@@ -117,9 +116,4 @@ func namesIn(columns []table.Column, mapped []string) []string {
 		names[j] = columns[j].Name
 	}
 	return names
-}
-
-// feedsBack reports whether the model reads its own outputs.
-func feedsBack(m *narx.Model) bool {
-	return slices.ContainsFunc(m.Layout.Regressors, func(r sdk.Regressor) bool { return r.Column >= m.Layout.Inputs })
 }

@@ -9,7 +9,6 @@ package noe
 
 import (
 	"context"
-	"slices"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/sparse"
@@ -52,7 +51,7 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (sdk.FitRespon
 	}
 	defer sweep.Close()
 	resp, err := plan.Fit(ctx, req, sweep.Bound)
-	feedsBack := slices.ContainsFunc(req.Layout.Regressors, func(r sdk.Regressor) bool { return r.Column >= req.Layout.Inputs })
+	feedsBack := req.Layout.FeedsBack()
 	if err != nil || !feedsBack || steps.In(req.Options) == 0 {
 		return resp, err
 	}
