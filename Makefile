@@ -41,12 +41,12 @@ bench: build
 # The tables in docs/automatic.md. The real records are read from $GPX_DATA.
 SEEDS ?= 5
 accuracy: build
-	go test -count=1 -timeout=0 -v ./bench/accuracy -seeds=$(SEEDS)
+	go test -count=1 -timeout=0 -v ./host/internal/auto/accuracy -seeds=$(SEEDS)
 
 # This one needs root, Slurm and munge.
 test-slurm: build
-	scripts/with-slurm.sh go test -count=1 -parallel=3 ./host/slurm
-	go test ./host/shard ./cmd/gpx -run 'Refused|Scripts/(merge|executor)'
+	scripts/with-slurm.sh go test -count=1 -parallel=3 ./host/internal/cluster/slurm
+	go test ./host/internal/cluster/shard ./cmd/gpx -run 'Refused|Scripts/(merge|executor)'
 
 test-install:
 	scripts/test-install.sh

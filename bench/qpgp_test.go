@@ -2,13 +2,14 @@ package bench
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"testing"
 
-	"github.com/gpx/gpx/host/atomicfile"
 	"github.com/gpx/gpx/internal/testbin"
 	"github.com/gpx/gpx/sdk"
 )
@@ -34,7 +35,9 @@ func BenchmarkQPGPLength(b *testing.B) {
 		for _, n := range []int{1e5, 1e6, 1e7} {
 			b.Run(fmt.Sprintf("gaps=%g/n=%d", gaps, n), func(b *testing.B) {
 				path := filepath.Join(b.TempDir(), "series.csv")
-				if err := atomicfile.Write(path, func(w io.Writer) error { return writeCycles(w, n, gaps) }); err != nil {
+				file := must(os.Create(path))
+				w := bufio.NewWriter(file)
+				if err := errors.Join(writeCycles(w, n, gaps), w.Flush(), file.Close()); err != nil {
 					b.Fatal(err)
 				}
 				timeSeriesFit(b, path, "--column", "y")

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/gpx/gpx/host/expr"
+	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -32,9 +32,11 @@ type seriesJob struct {
 
 func newSeriesJob(t *testing.T, call, kernel string) seriesJob {
 	t.Helper()
-	resolver := expr.Resolver{Plugins: plugins(t)}
+	resolver, err := narx.NewEngine(plugins(t))
+	if err != nil {
+		t.Fatal(err)
+	}
 	job := seriesJob{SeriesFitRequest: sdk.SeriesFitRequest{Job: sdk.Job{Workers: 2}}}
-	var err error
 	job.Remote, job.Options, err = resolver.Component(t.Context(), sdk.KindSeries, call)
 	if err == nil && kernel != "" {
 		job.Kernel, job.Params, err = resolver.Kernel(t.Context(), kernel, 1, nil)

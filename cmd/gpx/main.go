@@ -1,96 +1,11 @@
 // Command gpx learns Gaussian-process models of dynamical systems and quasi-periodic signals, and
-// simulates them. It holds only flags and printing; the work is in the packages under host.
+// simulates them.
 package main
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"os"
-	"os/signal"
-	"slices"
-	"strings"
-	"syscall"
-	"time"
 
-	"github.com/gpx/gpx/host/job"
+	"github.com/gpx/gpx/host/cli"
 )
 
-// Exit codes.
-const (
-	exitFailed      = 1
-	exitUsage       = 2
-	exitInterrupted = 130
-)
-
-// grace is how long an interrupted job may take to wind down. Plugins exit with the host either way.
-const grace = 2 * time.Second
-
-func main() { os.Exit(run(os.Args[1:])) }
-
-func run(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	a := &app{env: job.Env{Host: &job.Host{Stdout: os.Stdout, Stderr: os.Stderr}}}
-	root := a.root()
-	root.SetArgs(args)
-
-	done := make(chan error, 1)
-	go func() {
-		err := root.ExecuteContext(ctx)
-		a.env.Close()
-		done <- err
-	}()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		select {
-		case err = <-done:
-		case <-time.After(grace):
-			err = ctx.Err()
-		}
-	}
-	if err == nil {
-		return 0
-	}
-	code := exitFailed
-	if _, wrong := errors.AsType[job.UsageError](err); wrong || !a.started {
-		code = exitUsage
-	}
-	if ctx.Err() != nil {
-		err, code = errors.New("interrupted"), exitInterrupted
-	}
-	fmt.Fprintln(os.Stderr, "gpx:", job.Printable(err.Error()))
-	if a.env.JSON || slices.Contains(args, "--json") { // A wrong flag stops the parsing short of it.
-		_ = printJSON(os.Stdout, failure{err.Error()})
-	}
-	return code
-}
-
-type failure struct {
-	Error string `json:"error"`
-}
-
-// print writes a summary to standard output, unless data has gone there.
-func (a *app) print(result job.Result) error {
-	w := a.env.Stdout
-	if a.env.StdoutTaken {
-		w = a.env.Stderr
-	}
-	if a.env.JSON {
-		return printJSON(w, result)
-	}
-	var text strings.Builder
-	result.Print(&text)
-	_, err := io.WriteString(w, job.Printable(text.String()))
-	return err
-}
-
-func printJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
+func main() { os.Exit(cli.Run(os.Args[1:])) }

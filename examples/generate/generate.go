@@ -2,16 +2,17 @@
 package generate
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gpx/gpx/host/atomicfile"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 )
@@ -31,7 +32,11 @@ func Write(dir, record string) (err error) {
 		}
 	}
 	for _, f := range files {
-		if err := atomicfile.Write(filepath.Join(dir, f.path), f.write); err != nil {
+		var text bytes.Buffer
+		if err := f.write(&text); err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(dir, f.path), text.Bytes(), 0o666); err != nil {
 			return err
 		}
 	}

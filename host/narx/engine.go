@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/gpx/gpx/host/defaults"
-	"github.com/gpx/gpx/host/expr"
+	"github.com/gpx/gpx/host/internal/defaults"
+	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 )

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gpx/gpx/host/arx"
-	"github.com/gpx/gpx/host/expr"
+	"github.com/gpx/gpx/host/internal/arx"
+	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/score"
-	"github.com/gpx/gpx/host/summary"
+	"github.com/gpx/gpx/host/internal/summary"
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"

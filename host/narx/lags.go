@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpx/gpx/host/expr"
+	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/suggest"
 )

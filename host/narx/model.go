@@ -7,9 +7,9 @@ package narx
 import (
 	"fmt"
 
-	"github.com/gpx/gpx/host/arx"
-	"github.com/gpx/gpx/host/score"
-	"github.com/gpx/gpx/host/timeaxis"
+	"github.com/gpx/gpx/host/internal/arx"
+	"github.com/gpx/gpx/host/internal/timeaxis"
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )

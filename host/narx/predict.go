@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gpx/gpx/host/summary"
+	"github.com/gpx/gpx/host/internal/summary"
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/linalg"
 )

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpx/gpx/host/spool"
+	"github.com/gpx/gpx/host/internal/spool"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )

@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/atomicfile"
-	"github.com/gpx/gpx/host/expr"
-	"github.com/gpx/gpx/host/modelfile"
+	"github.com/gpx/gpx/host/internal/expr"
+	"github.com/gpx/gpx/host/internal/store/atomicfile"
+	"github.com/gpx/gpx/host/internal/store/modelfile"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"

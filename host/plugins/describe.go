@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gpx/gpx/host/atomicfile"
+	"github.com/gpx/gpx/host/internal/store/atomicfile"
 	"github.com/gpx/gpx/sdk"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpx/gpx/host/score"
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/sdk/autoreg"
 )
 

@@ -11,8 +11,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/plugins"
-	"github.com/gpx/gpx/host/score"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/host/table"
-	"github.com/gpx/gpx/host/timeaxis"
 )
 
 // Data is one evenly spaced series, with what labels its rows.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpx/gpx/host/expr"
+	"github.com/gpx/gpx/host/internal/expr"
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/narx"
-	"github.com/gpx/gpx/host/score"
 	"github.com/gpx/gpx/sdk"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/gpx/gpx/host/score"
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/sdk"
 )
 

@@ -8,11 +8,11 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/gpx/gpx/host/modelfile"
+	"github.com/gpx/gpx/host/internal/store/modelfile"
+	"github.com/gpx/gpx/host/internal/timeaxis"
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/narx"
-	"github.com/gpx/gpx/host/score"
 	"github.com/gpx/gpx/host/table"
-	"github.com/gpx/gpx/host/timeaxis"
 	"github.com/gpx/gpx/sdk"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/narx"
-	"github.com/gpx/gpx/host/score"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )

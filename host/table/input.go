@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gpx/gpx/host/table/matfile"
+	"github.com/gpx/gpx/host/table/internal/matfile"
 )
 
 const (

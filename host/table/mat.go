@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/table/matfile"
+	"github.com/gpx/gpx/host/table/internal/matfile"
 )
 
 // A matColumn is one signal of a variable. Time runs along a matrix's longer side.

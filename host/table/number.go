@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpx/gpx/host/timeaxis"
+	"github.com/gpx/gpx/host/internal/timeaxis"
 )
 
 // gapWords are the user's marks of a gap.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpx/gpx/host/timeaxis"
+	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/sdk/suggest"
 )
 

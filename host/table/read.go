@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpx/gpx/host/timeaxis"
+	"github.com/gpx/gpx/host/internal/timeaxis"
 )
 
 // Read reads the requested columns. Each path is an experiment, or several if there is an

@@ -8,7 +8,7 @@ package table
 import (
 	"fmt"
 
-	"github.com/gpx/gpx/host/timeaxis"
+	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/sdk/suggest"
 )
 

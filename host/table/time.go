@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/timeaxis"
+	"github.com/gpx/gpx/host/internal/timeaxis"
 )
 
 // addTime gives the row's time to the axis builder.

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpx/gpx/host/job/pluginjob"
 	"github.com/gpx/gpx/internal/testbin"
 )
 
@@ -103,7 +102,7 @@ func TestANewPluginWorksWithTheCommandsThatArePrinted(t *testing.T) {
 func TestNewFindsTheSDKAndOverwritesNothing(t *testing.T) {
 	u := newUser(t)
 	root := must(filepath.EvalSymlinks(testbin.Root(t)))
-	if started := decode[pluginjob.Started](u.start("plugin new kernel a --json").ends(0)); started.SDK != root {
+	if started := decode[struct{ SDK string }](u.start("plugin new kernel a --json").ends(0)); started.SDK != root {
 		t.Errorf("a checkout's gpx uses the SDK in %s", started.SDK)
 	}
 	u.write("gpx-kernel-a/main.go", "precious")

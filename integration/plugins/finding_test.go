@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/gpx/gpx/host/job/pluginjob"
 )
 
 // userDir is where gpx looks for a user's own plugins, on Linux and on macOS.
@@ -45,7 +43,12 @@ func TestListShowsWhoWinsAndWhyAFileIsSkipped(t *testing.T) {
 	check(os.Symlink("nowhere", in("gpx-kernel-dangling")))
 	check(os.Mkdir(in("gpx-kernel-folder"), 0o777))
 
-	var listing pluginjob.Listing
+	var listing struct {
+		Components []struct {
+			Name, Path, Source string
+			ShadowedBy         string `json:"shadowed_by"`
+		}
+	}
 	check(json.Unmarshal([]byte(u.start("plugin list --json --plugin-dir first").ends(0)), &listing))
 	var sources []string
 	for _, c := range listing.Components {

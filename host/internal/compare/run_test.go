@@ -1,0 +1,129 @@
+package compare_test
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/internal/compare"
+	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/internal/testbin"
+	"github.com/gpx/gpx/internal/testplant"
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+var (
+	dynamic = narx.Lags{NA: 1, NB: 1, NK: 1}
+	static  = narx.Lags{NB: 1, NK: 1}
+)
+
+func newEngine(t *testing.T) narx.Engine {
+	engine, err := narx.NewEngine(testbin.Plugins(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return engine
+}
+
+func simulators(t *testing.T, lags narx.Lags, record narx.Record, candidates ...string) *compare.Simulators {
+	runner := testplant.Fit(t, newEngine(t), testplant.Record(80, 1), lags)
+	plan, err := runner.Model.Plan(record, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &compare.Simulators{Runner: runner, Record: record, Plan: plan, Candidates: candidates, Samples: 20}
+}
+
+func run(t *testing.T, s *compare.Simulators, candidate, trial int) compare.Part {
+	t.Helper()
+	part, err := s.Run(t.Context(), compare.Unit{Candidate: candidate, Trial: trial})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return part
+}
+
+// With one input held for n steps, the closed form is σ²·11ᵀ and independent steps have σ²·I, so their
+// squared distance is σ²·(2n − 2√n).
+func TestDistanceToTheClosedFormInTheDataUnits(t *testing.T) {
+	const n = 16
+	record := testplant.Record(n+1, 2)
+	for i := range n + 1 {
+		record.Values.Set(i, 0, 0.5)
+	}
+	s := simulators(t, static, record, "cin", "fcn")
+	f, err := s.Runner.Predict(t.Context(), record, 1, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sd := f.Series[0].LatentSD[0]
+	near(t, "cin's distance", run(t, s, 1, 0).Outputs[0].Distance, sd*math.Sqrt(2*n-2*math.Sqrt(n)), 1e-4*sd)
+	near(t, "fcn's distance", run(t, s, 2, 0).Outputs[0].Distance, 0, 1e-3*sd)
+}
+
+func TestEachSideAndEachTrialHasItsOwnSeed(t *testing.T) {
+	s := simulators(t, dynamic, testplant.Record(20, 2))
+	first, second, again := run(t, s, 0, 0), run(t, s, 0, 1), run(t, s, 0, 0)
+	if a, b, c := first.Outputs[0].Distance, second.Outputs[0].Distance, again.Outputs[0].Distance; a < 1e-2 || b < 1e-2 || a == b || a != c {
+		t.Errorf("the yardstick's distances in trials 0, 1 and 0 are %v, %v and %v", a, b, c)
+	}
+}
+
+func TestRetainedPointsFollowTheHorizon(t *testing.T) {
+	record := testplant.Record(50, 2)
+	record.Values.Set(33, 0, math.NaN()) // leaves runs of 32 and 15 steps
+	s := simulators(t, dynamic, record, "pimc", "cimc")
+	all, none := run(t, s, 0, 0).Retained, run(t, s, 1, 0).Retained
+	for i, steps := range []int{2, 4, 8, 16, 32} {
+		if n := float64(steps); all[i] != (compare.Retained{Steps: steps, Mean: n, Max: n}) || none[i] != (compare.Retained{Steps: steps}) {
+			t.Errorf("after %d steps fcmc holds %v and pimc %v", steps, all[i], none[i])
+		}
+	}
+	if got := run(t, s, 2, 0).Retained; got != nil {
+		t.Errorf("cimc, which counts nothing, has %v", got)
+	}
+}
+
+// rowsOf copies stretches of a record into a new one, each as an experiment.
+func rowsOf(r narx.Record, spans ...narx.Span) narx.Record {
+	var rows [][]float64
+	r.Experiments = nil
+	for _, s := range spans {
+		r.Experiments = append(r.Experiments, narx.Span{From: len(rows), To: len(rows) + s.Len()})
+		for i := s.From; i < s.To; i++ {
+			rows = append(rows, r.Values.Row(i))
+		}
+	}
+	r.Values = linalg.FromRows(rows)
+	return r
+}
+
+func TestAFoldIsAFitThatNeverSawItsRows(t *testing.T) {
+	engine, record := newEngine(t), testplant.Record(190, 3)
+	floats.AddConst(math.NaN(), record.Values.RowRange(10, 110).Data) // leaves 90 rows, 30 for each fold
+	v := compare.CrossValidation{
+		Engine: engine, Record: record, Folds: 3, Sampling: narx.Sampling{Simulator: "cin"},
+		Candidates: []compare.Candidate{{Structure: testplant.Structure(t, record, dynamic)}},
+	}
+	part, err := v.Run(t.Context(), compare.Unit{Trial: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	runner := testplant.Fit(t, engine, rowsOf(record, narx.Span{To: 130}, narx.Span{From: 160, To: 190}), dynamic)
+	held := rowsOf(record, narx.Span{From: 130, To: 160})
+	oneStep, err := runner.Predict(t.Context(), held, 1, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, _ := runner.Model.Plan(held, 1)
+	freeRun, err := runner.Simulate(t.Context(), plan, v.Sampling, narx.Bands{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := part.Outputs[0]
+	if *got.OneStep != runner.Model.Score(oneStep, held, 0) || *got.FreeRun != runner.Model.Score(freeRun, held, 0) || part.Steps != 29 {
+		t.Errorf("the fold scored %+v and %+v, unlike a fit on the other rows", got.OneStep, got.FreeRun)
+	}
+}

@@ -1,0 +1,57 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/cluster/shard"
+	"github.com/gpx/gpx/host/internal/config"
+)
+
+// Divisible is a task whose work can be shared among machines. It embeds [Sharding].
+type Divisible interface {
+	Task
+	// Divide checks the work without doing it, and returns the identity that its parts will have and
+	// the most shards that it can fill. That is 0 for work that cannot be shared after all.
+	Divide(ctx context.Context, env Env) (id shard.Job, units int, err error)
+}
+
+// Sharding is the setting with which a task does one share of its work.
+type Sharding struct {
+	Shard string `yaml:"shard" help:"do only share I of N, such as 2/4, and write it to --out as a part for gpx merge"`
+}
+
+// CheckShard finds a wrong call of a shard. merged are the settings that gpx merge takes, --out among them.
+func (s Sharding) CheckShard(out string, merged []config.Field) error {
+	if s.Shard == "" {
+		return nil
+	}
+	if _, err := shard.Parse(s.Shard); err != nil {
+		return err
+	}
+	if out == "" || out == "-" {
+		return errors.New("a shard needs a file for its part; name one with -o")
+	}
+	if i := slices.IndexFunc(merged, func(f config.Field) bool { return f.IsSet() && f.Name != "out" }); i >= 0 {
+		return fmt.Errorf("%s needs all the shards; give it to gpx merge instead", Spelling(merged[i]))
+	}
+	return nil
+}
+
+// PartResult is the summary of a shard.
+type PartResult struct {
+	Shard shard.Shard `json:"shard"`
+	Units string      `json:"units"` // what From and To count
+	From  int         `json:"from"`  // from 1
+	To    int         `json:"to"`    // included
+	Part  string      `json:"part"`
+}
+
+// Print implements [Result].
+func (r PartResult) Print(w io.Writer) {
+	fmt.Fprintf(w, "Shard %s: %s %d to %d\n", r.Shard, r.Units, r.From, r.To)
+	PrintWritten(w, r.Part)
+}

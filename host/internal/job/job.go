@@ -1,0 +1,136 @@
+// Package job runs gpx's commands, one at a time or from a job file. Its subpackages hold the commands.
+//
+// A command is a struct whose tagged fields (see package config) are both its flags and its keys.
+package job
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/store/atomicfile"
+)
+
+// Task is a command with its settings.
+type Task interface {
+	Run(ctx context.Context, env Env) (Result, error)
+}
+
+// Validator is a task that can find a wrong call before any work.
+type Validator interface {
+	Validate() error
+}
+
+// Result is what a task reports: as JSON, or in words through Print.
+type Result interface {
+	Print(w io.Writer)
+}
+
+// Saver is a result whose model the later steps of a job use unless they name another.
+type Saver interface {
+	Saved() string
+}
+
+// Command is a kind of task.
+type Command struct {
+	Name    string // with its group, as in "qpgp fit"
+	Summary string
+	Example string
+	New     func() Task
+	// Step lets a job file have a section of this name.
+	Step bool
+}
+
+// UsageError marks a wrong call, as opposed to a job that failed.
+type UsageError struct{ Err error }
+
+func (e UsageError) Error() string { return e.Err.Error() }
+func (e UsageError) Unwrap() error { return e.Err }
+
+// Usagef returns a UsageError.
+func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// Do checks a task, and runs it.
+func Do(ctx context.Context, env Env, task Task) (Result, error) {
+	if err := Check(task); err != nil {
+		return nil, err
+	}
+	return task.Run(ctx, env)
+}
+
+// Check finds a wrong call, and a result file that cannot be written.
+func Check(task Task) error {
+	if err := check(task, ""); err != nil {
+		return err
+	}
+	return checkFiles(config.Fields(task))
+}
+
+// check finds a wrong call. The field named supplied is yet to be filled in.
+func check(task Task, supplied string) error {
+	for _, f := range config.Fields(task) {
+		if f.Is("required") && !f.IsSet() && f.Name != supplied {
+			return Usagef("%s is missing: %s", Spelling(f), f.Help)
+		}
+	}
+	if v, ok := task.(Validator); ok {
+		if err := v.Validate(); err != nil {
+			return UsageError{err}
+		}
+	}
+	return nil
+}
+
+// Spelling returns how a field is written on the command line.
+func Spelling(f config.Field) string {
+	if f.Is("arg") {
+		return strings.ToUpper(f.Name)
+	}
+	return "--" + f.Name
+}
+
+// checkFiles makes sure that each file to write can be written, and is not one of the other files.
+func checkFiles(fields []config.Field) error {
+	for _, out := range fields {
+		if !out.Is("out") || !out.IsSet() || out.String() == "-" {
+			continue
+		}
+		for _, other := range fields {
+			for _, path := range other.Items() {
+				if other.Name != out.Name && other.Is("path") && sameFile(path, out.String()) {
+					return Usagef("%s %s would overwrite %s; choose another name", Spelling(out), out, Spelling(other))
+				}
+			}
+		}
+		if err := atomicfile.Check(out.String()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	}
+	fullA, errA := filepath.Abs(a)
+	fullB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && fullA == fullB
+}
+
+// FreeName returns stem+extension or, if that file exists, the first of stem-2, stem-3, … that does not.
+func FreeName(stem, extension string) string {
+	name := stem + extension
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(name); err != nil {
+			return name
+		}
+		name = fmt.Sprintf("%s-%d%s", stem, n, extension)
+	}
+}

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/validate/score"
+)
+
+// excursion is where a column that the model reads left its training range. For an output, that column
+// is the simulated mean.
+type excursion struct {
+	Column
+	isInput     bool
+	seen        chart.Range
+	rows, first int
+	stretches   []chart.Range
+}
+
+// beyond is the farthest step outside, as a share of the width of the training range.
+func (e excursion) beyond() float64 {
+	if e.rows == 0 {
+		return 0
+	}
+	return max(e.Training.Min-e.seen.Min, e.seen.Max-e.Training.Max) / (e.Training.Max - e.Training.Min)
+}
+
+func (r *record) findExcursions() {
+	for _, input := range r.Inputs {
+		r.addExcursion(excursion{Column: input, isInput: true})
+	}
+	for _, o := range r.Outputs {
+		r.addExcursion(excursion{Column: Column{o.Name, o.FreeRun.Mean, o.Training}})
+	}
+	slices.SortStableFunc(r.ranges, func(a, b excursion) int { return cmp.Compare(b.beyond(), a.beyond()) })
+}
+
+func (r *record) addExcursion(e excursion) {
+	// An input that rested at 0 in training has a zero range too, and moving it is the worst extrapolation
+	// of all. So a zero range means "not given" only when every column has it.
+	if !r.hasTrainingRanges() || len(e.Values) == 0 {
+		return
+	}
+	e.seen = span(e.Values)
+	last := -2
+	for i, v := range e.Values {
+		if v < e.Training.Min || v > e.Training.Max {
+			if e.rows++; e.rows == 1 {
+				e.first = i
+			}
+			if i > last+1 {
+				e.stretches = append(e.stretches, chart.Range{Min: r.x[i]})
+			}
+			e.stretches[len(e.stretches)-1].Max, last = r.x[i], i
+		}
+	}
+	r.ranges, r.outside = append(r.ranges, e), append(r.outside, e.stretches...)
+}
+
+func (r *record) hasTrainingRanges() bool {
+	return slices.ContainsFunc(r.Inputs, func(c Column) bool { return c.Training != chart.Range{} }) ||
+		slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Training != chart.Range{} })
+}
+
+func outsideShade(stretches []chart.Range) chart.Shade {
+	return chart.Shade{Label: "outside the training range", Ranges: stretches, Color: chart.Orange}
+}
+
+func (r *record) rangeSection() Section {
+	const mostPanels = 6
+	section := Section{Title: "Training range"}
+	if len(r.ranges) == 0 {
+		return section
+	}
+	table := Table{Header: []string{"Column", "Role", "In training", "In this run", "Rows outside", "First outside at"}, TextColumns: 2}
+	figure := chart.Figure{SharedX: true}
+	for _, e := range r.ranges {
+		role, first := "simulated mean", "never"
+		if e.isInput {
+			role = "input"
+		}
+		if e.rows > 0 {
+			first = r.place(e.first)
+		}
+		table.Rows = append(table.Rows, []string{e.Name, role, fromTo(e.Training), fromTo(e.seen), integer(e.rows), first})
+		if (e.isInput || e.rows > 0) && len(figure.Panels) < mostPanels {
+			figure.Panels = append(figure.Panels, r.rangePanel(e))
+		}
+	}
+	section.Blocks = []Block{
+		Prose("Outside the range of its training data the model guesses. Each column is checked alone, " +
+			"so a new combination of familiar values does not show here."),
+		table,
+	}
+	if len(figure.Panels) > 0 {
+		section.Blocks = append(section.Blocks, Figure{Chart: figure,
+			Caption: "Dashed lines mark the training range. The columns that went farthest come first."})
+	}
+	return section
+}
+
+func (r *record) rangePanel(e excursion) chart.Panel {
+	p := chart.Panel{X: r.xAxis, Y: chart.Axis{Label: e.Name}, Height: 0.6}
+	if e.rows > 0 {
+		p.Marks = append(p.Marks, outsideShade(e.stretches))
+	}
+	color := chart.Blue
+	if e.isInput {
+		color = chart.Grey
+	}
+	p.Marks = append(p.Marks, r.line("", e.Values, color), chart.Limit{Y: e.Training.Min}, chart.Limit{Y: e.Training.Max})
+	return p
+}
+
+func fromTo(r chart.Range) string {
+	if !score.Value(r.Max - r.Min).Defined() {
+		return "n/a"
+	}
+	return strconv.FormatFloat(r.Min, 'g', 6, 64) + " to " + strconv.FormatFloat(r.Max, 'g', 6, 64)
+}

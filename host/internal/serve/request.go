@@ -1,0 +1,158 @@
+package serve
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/job/narxjob"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/suggest"
+)
+
+// Settings are both flags of the server and keys of a request, with their meaning in gpx simulate.
+type Settings struct {
+	Simulator string `yaml:"simulator" help:"simulator, with options or without (default: the first that suits the kernel)"`
+	narxjob.Drawing
+	narxjob.Banding
+	Limit []string `yaml:"limit" flag:"repeat" help:"give the probability that an output crosses a value, such as 'pressure>400'"`
+}
+
+// options are the keys of a request that hold no data.
+type options struct {
+	Settings
+	Seed     uint64 `yaml:"seed"`
+	Horizon  *int   `yaml:"horizon"`
+	FirstRow *int   `yaml:"first-row"`
+	Describe bool   `yaml:"describe"`
+}
+
+type request struct {
+	options
+	id         json.RawMessage
+	past, plan json.RawMessage
+}
+
+// parse reads a request. Even a bad one has its id, if it is a JSON object.
+func parse(line []byte, defaults options) (r request, err error) {
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(line, &members); err != nil || members == nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			return r, fmt.Errorf("the request is not JSON at byte %d: %w; write one object on one line, with null for a gap", syntax.Offset, err)
+		}
+		return r, errors.New(`a request is a JSON object, such as {"describe": true}`)
+	}
+	maps.DeleteFunc(members, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
+	r.id, r.past, r.plan = members["id"], members["past"], members["plan"]
+	fields, keys := config.Fields(&r.options), []string{"id", "past", "plan"}
+	for _, f := range fields {
+		if keys = append(keys, f.Name); members[f.Name] == nil {
+			continue
+		}
+		if err := assign(f, members[f.Name]); err != nil {
+			return r, fmt.Errorf("%s: %w", f.Name, err)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		if !slices.Contains(keys, key) {
+			return r, suggest.Unknown("key", clip(key), keys)
+		}
+	}
+	return r, config.Override(fields, config.Fields(&defaults), func(name string) bool { return members[name] == nil })
+}
+
+// clip shortens a name that is too long to be a slip for another, or to repeat.
+func clip(name string) string { return fmt.Sprintf("%.200s", name) }
+
+// listOf reads a list. MATLAB writes a list of one as that one value.
+func listOf[T any](text json.RawMessage) (list []T, err error) {
+	if text[0] != '[' {
+		text = slices.Concat([]byte("["), text, []byte("]"))
+	}
+	err = json.Unmarshal(text, &list)
+	return list, err
+}
+
+// assign reads a value as its flag would be read.
+func assign(f config.Field, value json.RawMessage) error {
+	items, err := listOf[json.RawMessage](value)
+	switch {
+	case err != nil:
+		return err
+	case !f.IsList() && len(items) != 1:
+		return errors.New("it takes a single value")
+	case len(items) > MaxItems:
+		return fmt.Errorf("it has %d items, and the limit is %d", len(items), MaxItems)
+	}
+	for _, item := range items {
+		text := string(item)
+		if bytes.HasPrefix(item, []byte(`"`)) {
+			_ = json.Unmarshal(item, &text) // It is a valid string.
+		}
+		if err := f.Add(text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rowsOf reads {"NAME": [VALUE, …], …}, which must have these columns and no other, as rows × names.
+// A null is a gap.
+func rowsOf(key string, text json.RawMessage, names []string) (rows linalg.Matrix, err error) {
+	var columns map[string]json.RawMessage
+	if text != nil && json.Unmarshal(text, &columns) != nil {
+		return rows, fmt.Errorf("%s must be an object with a list of numbers for each of %q", key, names)
+	}
+	for _, name := range slices.Sorted(maps.Keys(columns)) {
+		if !slices.Contains(names, name) {
+			return rows, fmt.Errorf("%s: %w", key, suggest.Unknown("column", clip(name), names))
+		}
+	}
+	for j, name := range names {
+		if columns[name] == nil {
+			return rows, fmt.Errorf("%s lacks column %q; it needs a list of numbers for each of %q", key, name, names)
+		}
+		values, err := listOf[*float64](columns[name])
+		if err != nil {
+			return rows, fmt.Errorf("%s: column %q must be a flat list of finite numbers, with null for a gap", key, name)
+		}
+		if j == 0 {
+			if len(values)*len(names) > len(text) { // Then the others are shorter, and need no room.
+				return rows, fmt.Errorf("%s: column %q is longer than the others; give each the same rows", key, name)
+			}
+			rows = linalg.New(len(values), len(names))
+		} else if len(values) != rows.Rows {
+			return rows, fmt.Errorf("%s: column %q has %d values and %q has %d; give each the same rows", key, name, len(values), names[0], rows.Rows)
+		}
+		for i, v := range values {
+			if rows.Set(i, j, math.NaN()); v != nil {
+				rows.Set(i, j, *v)
+			}
+		}
+	}
+	return rows, nil
+}
+
+// steps returns the horizon of a model with no input.
+func (r request) steps() (int, error) {
+	switch {
+	case r.plan != nil && string(r.plan) != "{}":
+		return 0, errors.New("the model has no input to plan; give horizon instead")
+	case r.Horizon == nil || *r.Horizon < 1:
+		return 0, errors.New("the model has no input, so give horizon: the number of steps, from 1")
+	}
+	return *r.Horizon, nil
+}
+
+// checkSize refuses a request whose reply would be too long.
+func (r request) checkSize(steps, outputs int) error {
+	if each := outputs*(5+2*len(r.Level)) + len(r.Limit); steps > MaxValues/each {
+		return fmt.Errorf("%d steps are more than the %d that one reply can hold; use gpx simulate, or gpx qpgp forecast", steps, MaxValues/each)
+	}
+	return nil
+}
