@@ -194,6 +194,7 @@ func (l *loader) selectColumns(f *file) (s selection, err error) {
 		s.times, timeNames = append(s.times, j), append(timeNames, f.header[j].name)
 	}
 	if l.times == nil && timeNames != nil {
+		l.TimeColumns = timeNames
 		if l.times, err = timeaxis.NewBuilder(l.req.timeSpec(), timeNames); err != nil {
 			return s, err
 		}

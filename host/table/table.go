@@ -34,6 +34,9 @@ type Request struct {
 	Options
 	Columns  []string // must exist
 	Optional []string // may be absent
+	// TimeHint names the columns to take as the time if Options.Time is empty and the
+	// file has them all, such as the TimeColumns of a model's training data.
+	TimeHint []string
 }
 
 // A Table holds the requested columns of one or more files, as evenly spaced samples.
@@ -44,6 +47,8 @@ type Table struct {
 	Experiments []Experiment   // at least one; they cover the samples in order
 	Time        *timeaxis.Axis // nil without Options.Time or Options.Every
 	Unnamed     int            // the width of the last file whose columns have no names, and so are c1, c2, …; else 0
+	TimeColumns []string       // the columns that gave the times, as the file spells them; empty without
+	Notes       []string       // what the user should know of how the files were read, a sentence each
 }
 
 // Len returns the number of samples.
