@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/sdk/internal/doorbell"
+	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/wire"
 )
 
 // Serve makes this program a plugin that offers the components, and does not return.
 // Started with the argument --debug, it waits for a host to attach instead of being started by one.
 func Serve(components ...Component) {
+	linalg.UseInGonum()
 	if err := serve(components); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

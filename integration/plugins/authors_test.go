@@ -62,6 +62,27 @@ simulate: {data: log.csv, rows: "100:240", simulator: budget(points=3), samples:
 	}
 }
 
+// With room for every point, evict is tcmc. With little, it stays within its budget and closer to the exact
+// simulator than one that retains nothing.
+func TestCompareSetsTheEvictingExampleBesideTCMC(t *testing.T) {
+	u := newUser(t)
+	u.buildExample("gpx-simulator-evict")
+	u.start(fit + "--kernel matern12 --inducing 4").ends(0)
+	type candidate struct {
+		Outputs  []struct{ Ratio float64 }
+		Retained []struct{ Max float64 }
+	}
+	all := decode[struct{ Candidates []candidate }](u.start("compare model.gpx log.csv --rows 0:60 --samples 400 --propagate latent --json " +
+		"--simulator tcmc --simulator evict(points=60) --simulator evict(points=20) --simulator pimc").ends(0)).Candidates
+	ratio := func(c candidate) float64 { return c.Outputs[0].Ratio }
+	most := func(c candidate) float64 { return c.Retained[len(c.Retained)-1].Max }
+	tcmc, roomy, tight, pimc := all[1], all[2], all[3], all[4]
+	if ratio(roomy) != ratio(tcmc) || most(roomy) != most(tcmc) || most(tcmc) <= 20 || most(tight) != 20 || !(ratio(tight) < ratio(pimc)) {
+		t.Errorf("got %+v", all)
+	}
+	t.Logf("%+v", all)
+}
+
 // unpack lays out a release, with gpx alone in its bin/, and returns its top.
 func (u *user) unpack() string {
 	root, top := testbin.Root(u), filepath.Join(u.home, "gpx's release")

@@ -2,6 +2,7 @@ package kernelkit
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/mat"
 )
@@ -94,18 +95,18 @@ func (t *table) fit(middle, radius float64) (c piece, ok bool) {
 	// Fitting the departure from the middle value keeps rounding errors in proportion to it.
 	base := t.f(middle)
 	var samples [order]float64
-	for j, node := range chebyshev.nodes {
+	for j, node := range chebyshev().nodes {
 		samples[j] = t.f(middle+radius*node) - base
 	}
 	power := 1.0
 	for k := range c {
 		for j, v := range samples {
-			c[k] += chebyshev.inverse.At(k, j) * v / power
+			c[k] += chebyshev().inverse.At(k, j) * v / power
 		}
 		power *= radius
 	}
 	c[0] += base
-	for _, peak := range chebyshev.peaks {
+	for _, peak := range chebyshev().peaks {
 		want := t.f(middle + radius*peak)
 		if !(math.Abs(c.at(radius*peak)-want) <= t.tolerance*max(math.Abs(base), t.floor)) {
 			return c, false
@@ -121,7 +122,8 @@ type grid struct {
 	inverse mat.Dense // of the nodes' Vandermonde matrix
 }
 
-var chebyshev = newGrid()
+// chebyshev waits for its first use, when the program has chosen the BLAS that inverts the matrix.
+var chebyshev = sync.OnceValue(newGrid)
 
 func newGrid() *grid {
 	g, powers := &grid{}, mat.NewDense(order, order, nil)

@@ -6,7 +6,10 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 )
 
-func init() { blas64.Use(tunedBLAS{}) }
+// UseInGonum puts this package's products and solves under gonum's mat and LAPACK, for the whole process.
+// That makes them faster, and changes the last bits of their results. It is for the program that owns the
+// process to call, before it starts goroutines. gpx does, and so does sdk.Serve in a plugin.
+func UseInGonum() { blas64.Use(tunedBLAS{}) }
 
 // tunedBLAS is gonum's BLAS with the matrix products and solves of this package.
 type tunedBLAS struct{ gonum.Implementation }

@@ -5,8 +5,6 @@
 // routine says that it works in place, its result must not overlap an operand. Everything but
 // [PointSet] is safe for concurrent use; only [Parallel] starts goroutines, and nothing else
 // allocates once its buffers have grown.
-//
-// Importing the package also puts its routines under gonum's mat and LAPACK.
 package linalg
 
 import "github.com/gpx/gpx/sdk/linalg/internal/isa"

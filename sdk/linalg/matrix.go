@@ -104,6 +104,14 @@ func (m Matrix) Zero() {
 	}
 }
 
+// Trace returns the sum of the diagonal.
+func (m Matrix) Trace() (sum float64) {
+	for i := range m.Rows {
+		sum += m.At(i, i)
+	}
+	return sum
+}
+
 // AddDiagonal adds v to each diagonal element.
 func (m Matrix) AddDiagonal(v float64) {
 	for i := range min(m.Rows, m.Cols) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/blas/testblas"
 	"gonum.org/v1/gonum/mat"
 
@@ -140,6 +141,8 @@ func TestBLASOnUpperTriangles(t *testing.T) {
 
 func TestGonumInvertsOnTheTunedBLAS(t *testing.T) {
 	const n = 150
+	defer blas64.Use(blas64.Implementation())
+	UseInGonum()
 	a, inverse := wellConditioned(n), New(n, n)
 	if err := inverse.Dense().Inverse(a.Dense()); err != nil {
 		t.Fatal(err)

@@ -21,7 +21,8 @@ type Candidate struct {
 	Step     int // counts from the start of the run
 	Output   int
 	Point    []float64 // the scaled regressors
-	Variance float64   // of the latent value, given the inducing and the retained values; never negative
+	Mean     float64   // of the scaled latent value, given the inducing and the retained values
+	Variance float64   // likewise; never negative
 	Jitter   float64   // the model's: about the variance that is left at a retained point
 	Retained *Set
 }

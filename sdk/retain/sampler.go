@@ -30,7 +30,7 @@ func newSampler(m *rollout.Model, g rollout.Group, rule Rule) rollout.Keeper {
 		a: linalg.New(min(rollout.Tile, g.Count), m.Inducing.Rows), own: make([]linalg.Matrix, g.Count),
 	}
 	for lane := range s.sets {
-		s.sets[lane] = Set{inducing: m.Inducing.Rows, dim: m.Inducing.Cols}
+		s.sets[lane] = Set{inducing: m.Inducing.Rows, dim: m.Inducing.Cols, jitter: m.Jitter, v: s.v.Row(lane)}
 	}
 	return s
 }
@@ -111,7 +111,7 @@ func (s *sampler) draw(step *rollout.Step, k *kernel.Result, row int, a []float6
 
 	c := Candidate{
 		Step: step.Index, Output: s.model.Output, Point: step.Points.Row(row),
-		Variance: variance, Jitter: s.model.Jitter, Retained: set,
+		Mean: mean, Variance: variance, Jitter: s.model.Jitter, Retained: set,
 	}
 	decision, normal := s.rule(c), step.Normal(row)
 	if decision.replace && (decision.index < 0 || decision.index >= set.Len()) {

@@ -15,6 +15,8 @@ const pageRows = 16
 // Set holds the points that one trajectory has retained in a run, oldest first.
 type Set struct {
 	inducing, dim int
+	jitter        float64
+	v             []float64 // the trajectory's whitened inducing values
 
 	// Row i of the pages is row i of [A_p L_p], where L_p·L_pᵀ = K(X_p, X_p) − A_p·A_pᵀ + jitter·I.
 	// The retained values are A_p·v + L_p·e.
@@ -23,6 +25,9 @@ type Set struct {
 	points      []float64 // X_p
 	steps       []int
 	variances   []float64
+
+	precisions []float64 // the diagonal of (L_p·L_pᵀ)⁻¹ for the first points; empty until a rule asks
+	downdates  int       // removals since the precisions were computed afresh
 }
 
 // Len returns the number of points.
@@ -31,21 +36,29 @@ func (s *Set) Len() int { return len(s.steps) }
 // Point views the scaled regressors of point i.
 func (s *Set) Point(i int) []float64 { return s.points[i*s.dim : (i+1)*s.dim] }
 
+// Value returns the scaled latent value that was drawn at point i, to within rounding.
+func (s *Set) Value(i int) float64 {
+	row := s.row(i)
+	return vec.Dot(row[:s.inducing], s.v) + vec.Dot(row[s.inducing:], s.innovations[:i+1])
+}
+
 // Step returns the step at which point i was retained.
 func (s *Set) Step(i int) int { return s.steps[i] }
 
 // Variance returns the conditional variance that point i had when it was retained.
+// [Set.LeaveOneOut] returns the one that it has now.
 func (s *Set) Variance(i int) float64 { return s.variances[i] }
 
 // setBytes returns the size of a set: its pages, and its other slices at twice their length.
 func setBytes(points, inducing, dim int) int64 {
 	pages := int64(points+pageRows-1) / pageRows
-	return 8 * pages * pageRows * (int64(inducing+2*(dim+3)) + (pages+1)*pageRows/2)
+	return 8 * pages * pageRows * (int64(inducing+2*(dim+4)) + (pages+1)*pageRows/2)
 }
 
 // reset empties the set, and keeps its memory for the next run.
 func (s *Set) reset() {
 	s.innovations, s.points, s.steps, s.variances = s.innovations[:0], s.points[:0], s.steps[:0], s.variances[:0]
+	s.forgetPrecisions()
 }
 
 func (s *Set) row(i int) []float64 { return s.pages[i/pageRows].Row(i % pageRows)[:s.inducing+i+1] }
@@ -90,6 +103,7 @@ func (r rotation) apply(x []float64) {
 // columns clear these, and with them the last column. Since L_p·e = (L_p·Q)(Qᵀe), the other retained
 // values stay as they were if e is rotated alike and loses its last element.
 func (s *Set) remove(i int, rotations []rotation) []rotation {
+	s.removePrecision(i)
 	rotations = rotations[:0]
 	for r := i + 1; r < s.Len(); r++ {
 		row := s.row(r)

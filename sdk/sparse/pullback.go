@@ -20,7 +20,12 @@ type Chunk struct {
 	Scratch  linalg.Matrix // shaped as A
 
 	worker *worker
+	sweep  *Sweep
+	first  int // row
 }
+
+// RowWeight returns the weight that the data give to the chunk's row i.
+func (c Chunk) RowWeight(i int) float64 { return c.sweep.weight(c.first + i) }
 
 // AddNoise adds to the gradient with respect to the noise variance.
 func (c Chunk) AddNoise(v float64) { c.worker.slope.Noise += v }
@@ -75,7 +80,7 @@ func (s *Sweep) pullChunk(w *worker, from, to int, weigh func(Chunk)) error {
 	w.perRow.Resize(1, a.Rows)
 	weigh(Chunk{
 		A: a, Y: s.pass.Data.Y[from:to], Unexplained: s.unexplained[from:to],
-		Weights: w.weights, Diagonal: w.perRow.Data, Scratch: w.scratch, worker: w,
+		Weights: w.weights, Diagonal: w.perRow.Data, Scratch: w.scratch, worker: w, sweep: s, first: from,
 	})
 	return w.kernel.Pullback(kernel.Pullback{
 		X: x, Z: z, Weights: w.weights, DiagonalWeights: w.perRow.Data, Params: w.slope.Params, Points: w.slope.Inducing,
@@ -97,8 +102,8 @@ func (s *Sweep) pullPrior(inner linalg.Matrix, total sdk.Gradient) error {
 	return nil
 }
 
-// PullbackExpected is Pullback for −precision/2 · Σ E_q(y − f)², with q = N(mean, covariance) held.
-// G then has the rows precision·(r·μ + (I − S)·a), for residuals r = y − aᵀμ. It leaves out the noise.
+// PullbackExpected is Pullback for −precision/2 · Σ w·E_q(y − f)², with q = N(mean, covariance) held.
+// G then has the rows precision·w·(r·μ + (I − S)·a), for residuals r = y − aᵀμ. It leaves out the noise.
 func (s *Sweep) PullbackExpected(ctx context.Context, precision float64, mean []float64, covariance, inner linalg.Matrix) (sdk.Gradient, error) {
 	m := len(mean)
 	// Since r·μᵀ = y·μᵀ − aᵀμ·μᵀ cancels badly, the residual stays out of the packed product.
@@ -114,7 +119,10 @@ func (s *Sweep) PullbackExpected(ctx context.Context, precision float64, mean []
 		spread.Mul(c.Weights, c.A)
 		for i, y := range c.Y {
 			vec.Axpy(y-vec.Dot(c.A.Row(i), mean), pull, c.Weights.Row(i))
-			c.Diagonal[i] = -precision / 2
+			c.Diagonal[i] = -precision * c.RowWeight(i) / 2
+			if w := c.RowWeight(i); w != 1 {
+				vec.Scale(c.Weights.Row(i), w, c.Weights.Row(i))
+			}
 		}
 	})
 }

@@ -86,9 +86,4 @@ func (s Sums) Inner(mean []float64, covariance linalg.Matrix) linalg.Matrix {
 }
 
 // Trace returns the sum of the diagonal.
-func Trace(m linalg.Matrix) (sum float64) {
-	for i := range m.Rows {
-		sum += m.At(i, i)
-	}
-	return sum
-}
+func Trace(m linalg.Matrix) float64 { return m.Trace() }

@@ -2,6 +2,7 @@ package sparse
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/gpx/gpx/sdk"
@@ -11,7 +12,8 @@ import (
 	"github.com/gpx/gpx/sdk/train"
 )
 
-// Pass says what to sum. The noise of the rows is Λ = At.Noise·I, unless Corrected.
+// Pass says what to sum. The noise of the rows is Λ = At.Noise·W⁻¹, unless Corrected, where the diagonal
+// W holds the weights of the data.
 type Pass struct {
 	At        sdk.Posterior
 	Data      train.Data
@@ -22,12 +24,12 @@ type Pass struct {
 // Sums are all that an objective needs to know of the rows.
 type Sums struct {
 	At          sdk.Posterior // that of the pass, with the jitter that was needed
-	Rows        float64
+	Rows        float64       // those with a weight above 0
 	P           linalg.Matrix // AᵀΛ⁻¹A, lower triangle
 	B           []float64     // AᵀΛ⁻¹y
 	YY          float64       // yᵀΛ⁻¹y
 	LogNoise    float64       // log det Λ
-	Unexplained float64       // tr(K − AAᵀ)
+	Unexplained float64       // tr W(K − AAᵀ)
 }
 
 // LogMarginal returns log N(y; 0, AAᵀ + Λ), given the q that conditions on these sums.
@@ -38,6 +40,9 @@ func (s Sums) LogMarginal(q Q) float64 {
 
 // Sum makes the first pass over the rows, at a cost of 2m² flops each for m inducing inputs.
 func (s *Sweep) Sum(ctx context.Context, p Pass) (Sums, error) {
+	if err := checkWeights(p.Data); err != nil {
+		return Sums{}, err
+	}
 	if err := s.begin(p); err != nil {
 		return Sums{}, err
 	}
@@ -45,10 +50,11 @@ func (s *Sweep) Sum(ctx context.Context, p Pass) (Sums, error) {
 	for i := range s.workers {
 		s.workers[i].sums, s.workers[i].squared = Sums{B: make([]float64, m)}, false
 	}
-	total := Sums{At: s.pass.At, Rows: float64(len(p.Data.Y)), B: make([]float64, m)}
+	total := Sums{At: s.pass.At, B: make([]float64, m)}
 	var err error
 	total.P, err = s.each(ctx, s.sumChunk, func(w *worker) {
 		vec.Add(total.B, total.B, w.sums.B)
+		total.Rows += w.sums.Rows
 		total.YY += w.sums.YY
 		total.LogNoise += w.sums.LogNoise
 		total.Unexplained += w.sums.Unexplained
@@ -66,25 +72,57 @@ func (s *Sweep) sumChunk(w *worker, from, to int) error {
 	}
 	a, unexplained := s.rowsOfA(w, from, to), s.unexplained[from:to]
 	s.prior.Whiten(a, k.Block)
+	uniform := !s.pass.Corrected && s.pass.Data.Weights == nil
 	for i := range a.Rows {
 		row := a.Row(i)
 		// Rounding below zero would reward the parameters that cause it.
 		unexplained[i] = max(k.Diagonal[i]-vec.Dot(row, row), 0)
-		noise := at.Noise
+		noise := at.Noise / s.weight(from+i)
 		if s.pass.Corrected {
 			noise += unexplained[i]
+		}
+		if !uniform {
 			vec.Scale(k.Block.Row(i), 1/math.Sqrt(noise), row)
+		}
+		if s.weight(from+i) == 0 {
+			continue
+		}
+		if !uniform {
 			w.sums.LogNoise += math.Log(noise)
 		}
 		vec.Axpy(y[i]/noise, row, w.sums.B)
 		w.sums.YY += y[i] * y[i] / noise
+		w.sums.Rows++
 	}
-	w.sums.Unexplained += vec.Sum(unexplained)
-	if s.pass.Corrected {
-		w.addSquare(1, k.Block)
+	if weights := s.pass.Data.Weights; weights != nil {
+		w.sums.Unexplained += vec.Dot(weights[from:to], unexplained)
 	} else {
+		w.sums.Unexplained += vec.Sum(unexplained)
+	}
+	if uniform {
 		w.addSquare(1/at.Noise, a)
 		w.sums.LogNoise += float64(len(y)) * math.Log(at.Noise)
+	} else {
+		w.addSquare(1, k.Block)
+	}
+	return nil
+}
+
+func (s *Sweep) weight(row int) float64 {
+	if s.pass.Data.Weights == nil {
+		return 1
+	}
+	return s.pass.Data.Weights[row]
+}
+
+func checkWeights(data train.Data) error {
+	if data.Weights != nil && len(data.Weights) != len(data.Y) {
+		return fmt.Errorf("%d weights were given for %d rows", len(data.Weights), len(data.Y))
+	}
+	for i, w := range data.Weights {
+		if !(w >= 0) || math.IsInf(w, 1) {
+			return fmt.Errorf("row %d has the weight %g; give a finite one, of 0 or more", i, w)
+		}
 	}
 	return nil
 }

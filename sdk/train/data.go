@@ -14,6 +14,9 @@ import (
 type Data struct {
 	X linalg.Matrix // rows × dim
 	Y []float64
+	// Weights give row i the noise variance σ²/Weights[i], and leave it out where that weight is 0. If nil,
+	// all are 1. A request has none: an approximation sets them, and the passes of package sparse obey.
+	Weights []float64
 }
 
 // Pick copies the listed rows.
@@ -22,6 +25,9 @@ func (d Data) Pick(rows []int) Data {
 	for i, row := range rows {
 		copy(picked.X.Row(i), d.X.Row(row))
 		picked.Y[i] = d.Y[row]
+		if d.Weights != nil {
+			picked.Weights = append(picked.Weights, d.Weights[row])
+		}
 	}
 	return picked
 }

@@ -2,13 +2,12 @@ package train
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"math"
 
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/kernel"
-	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/minimise"
 )
 
 // Objective evaluates an approximation at the parameters, noise, jitter and inducing inputs of at.
@@ -27,7 +26,7 @@ func Final(req sdk.FitRequest) Want {
 	return Want{Posterior: true, Gradient: req.WantGradient, Inducing: req.WantGradient}
 }
 
-var errOverflow = errors.New("the objective is not finite; allow more noise, or narrow the kernel's parameters")
+var errOverflow = fmt.Errorf("%w; allow more noise, or narrow the kernel's parameters", minimise.ErrNotFinite)
 
 // Checked is the objective with an error in place of NaN or infinity.
 func (f Objective) Checked(ctx context.Context, at sdk.Posterior, data Data, want Want) (sdk.Fitted, error) {
@@ -40,6 +39,4 @@ func (f Objective) Checked(ctx context.Context, at sdk.Posterior, data Data, wan
 }
 
 // Infeasible reports whether err blames the point of evaluation, so that another may do.
-func Infeasible(err error) bool {
-	return errors.Is(err, errOverflow) || errors.Is(err, kernel.ErrNotFinite) || errors.Is(err, linalg.ErrNotPositiveDefinite)
-}
+func Infeasible(err error) bool { return minimise.Infeasible(err) }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"gonum.org/v1/gonum/optimize"
-
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/minimise"
 )
 
 // TrainInducing is the option that lets training move the inducing inputs.
@@ -48,7 +47,7 @@ func (p Plan) Options() []sdk.Option {
 func (p Plan) Fit(ctx context.Context, req sdk.FitRequest, f Objective) (sdk.FitResponse, error) {
 	return Outputs(ctx, req, p.Sparse, func(t Task) (sdk.Fitted, error) {
 		r := run{Task: t, objective: f, space: t.Space(p.Sparse && TrainInducing.In(req.Options)), options: req.Options}
-		at, end := t.Start, outcome{stop: sdk.StopHeld}
+		at, end := t.Start, minimise.Result{Stop: sdk.StopHeld}
 		if r.space.Len() > 0 && iterations.In(req.Options)+p.refine().In(req.Options) > 0 {
 			var err error
 			if end, err = r.train(ctx, p); err != nil {
@@ -59,7 +58,7 @@ func (p Plan) Fit(ctx context.Context, req sdk.FitRequest, f Objective) (sdk.Fit
 		t.Report(ctx, "posterior", 0, 1)
 		fitted, err := f.Checked(ctx, at, t.Data, Final(req))
 		t.Report(ctx, "posterior", 1, 1)
-		fitted.Iterations, fitted.Stop = end.iterations, end.stop
+		fitted.Iterations, fitted.Stop = end.Iterations, end.Stop
 		return fitted, err
 	})
 }
@@ -71,49 +70,49 @@ type run struct {
 	options   sdk.Options
 }
 
-func (r run) train(ctx context.Context, p Plan) (outcome, error) {
+func (r run) train(ctx context.Context, p Plan) (minimise.Result, error) {
 	subset := r.Data.Subset(p.subset().In(r.options), r.Key.Rand())
 	start, err := r.Guess(ctx, r.objective, subset)
 	if err != nil {
-		return outcome{}, err
+		return minimise.Result{}, err
 	}
 	best, err := r.descend(ctx, "training", subset, start, iterations.In(r.options))
 	if err != nil {
-		return outcome{}, err
+		return minimise.Result{}, err
 	}
 	for n := range restarts.In(r.options) {
 		other, err := r.descend(ctx, fmt.Sprintf("restart %d", n+1), subset, r.scattered(start, r.Key.With(n)), iterations.In(r.options))
 		if err != nil && !Infeasible(err) {
-			return outcome{}, err
+			return minimise.Result{}, err
 		}
-		if err == nil && other.F < best.F {
+		if err == nil && other.Cost < best.Cost {
 			best = other
 		}
 	}
 	if more := p.refine().In(r.options); more > 0 && len(subset.Y) < len(r.Data.Y) {
-		done := best.iterations
+		done := best.Iterations
 		best, err = r.descend(ctx, "refining", r.Data, r.space.Point(best.X), more)
-		best.iterations += done
+		best.Iterations += done
 	}
 	return best, err
 }
 
 // descend minimises the negative objective per row.
-func (r run) descend(ctx context.Context, stage string, data Data, start sdk.Posterior, limit int) (outcome, error) {
+func (r run) descend(ctx context.Context, stage string, data Data, start sdk.Posterior, limit int) (minimise.Result, error) {
 	defer r.Report(ctx, stage, limit, limit)
 	scale := -1 / float64(len(data.Y))
-	return descent{
-		space: r.space, iterations: limit, tolerance: tolerance.In(r.options),
-		report: func(done int) { r.Report(ctx, stage, done, limit) },
-		cost: func(x []float64) (optimize.Location, error) {
-			at := r.space.Point(x)
-			fitted, err := r.objective.Checked(ctx, at, data, r.space.Want())
-			if err != nil {
-				return optimize.Location{}, err
-			}
-			slope := r.space.Slope(at, fitted.Gradient)
-			vec.Scale(slope, scale, slope)
-			return optimize.Location{X: x, F: scale * fitted.Objective, Gradient: slope}, ctx.Err()
-		},
-	}.from(r.space.Vector(start))
+	cost := func(x []float64) (float64, []float64, error) {
+		at := r.space.Point(x)
+		fitted, err := r.objective.Checked(ctx, at, data, r.space.Want())
+		if err != nil {
+			return 0, nil, err
+		}
+		slope := r.space.Slope(at, fitted.Gradient)
+		vec.Scale(slope, scale, slope)
+		return scale * fitted.Objective, slope, ctx.Err()
+	}
+	return minimise.LBFGS{
+		Bounds: r.space.Bounds, Tolerance: tolerance.In(r.options),
+		Report: func(done int) { r.Report(ctx, stage, done, limit) },
+	}.Minimise(cost, r.space.Vector(start), limit)
 }

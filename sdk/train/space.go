@@ -5,12 +5,13 @@ import (
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/minimise"
 )
 
 // Space lays out what is trained as one vector: the free parameters and the noise, as logarithms
 // where their bounds are positive, and then the inducing inputs if those are trained.
 type Space struct {
-	Low, High []float64 // bounds on the vector
+	minimise.Bounds
 
 	start  sdk.Posterior
 	hypers []sdk.Hyper
@@ -89,13 +90,6 @@ func (s Space) Slope(p sdk.Posterior, g sdk.Gradient) []float64 {
 		s.inducing(slope).CopyFrom(g.Inducing)
 	}
 	return slope
-}
-
-// Project moves x to the nearest point within the bounds.
-func (s Space) Project(x []float64) {
-	for i, v := range x {
-		x[i] = clamp(v, s.Low[i], s.High[i])
-	}
 }
 
 func (s Space) inducing(x []float64) linalg.Matrix {

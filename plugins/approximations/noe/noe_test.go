@@ -96,8 +96,8 @@ func TestRunsAndSensitivitiesAcrossChunksAndOutputs(t *testing.T) {
 			slope := (r - paths[1].runs[0].residuals.Data[k]) / (2 * h)
 			curvature += weights[k/runs[0].Steps] * slope * slope
 		}
-		if math.Abs(n.pull[i]-pull) > 1e-3*(1+math.Abs(pull)) || math.Abs(n.hessian.At(i, i)-curvature) > 1e-3*curvature {
-			t.Errorf("μ[%d]: pull %g and curvature %g; differences give %g and %g", i, n.pull[i], n.hessian.At(i, i), pull, curvature)
+		if math.Abs(n.Pull[i]-pull) > 1e-3*(1+math.Abs(pull)) || math.Abs(n.Hessian.At(i, i)-curvature) > 1e-3*curvature {
+			t.Errorf("μ[%d]: pull %g and curvature %g; differences give %g and %g", i, n.Pull[i], n.Hessian.At(i, i), pull, curvature)
 		}
 	}
 }

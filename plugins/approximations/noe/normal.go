@@ -8,34 +8,27 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/minimise"
 	"github.com/gpx/gpx/sdk/parallel"
 	"github.com/gpx/gpx/sdk/sparse"
 )
 
-// normal holds the normal equations of the weighted errors r, with J = ∂ŷ/∂μ.
-type normal struct {
-	hessian linalg.Matrix // JᵀWJ, lower triangle
-	pull    []float64     // JᵀWr
-}
-
-func newNormal(size int) normal { return normal{linalg.New(size, size), make([]float64, size)} }
-
 type worker struct {
-	normal
+	minimise.Normal
 	sensitivities []linalg.Matrix // by output: rows of J for the largest lag and a chunk of steps
 	slopes        []linalg.Matrix // by output: ∂f/∂z, chunk × dim
 	points        linalg.Matrix   // lanes × dim
 	seeds         linalg.Matrix   // inducing × chunk
 }
 
-// linearise sums the normal equations over the runs of a path.
-func (m *model) linearise(ctx context.Context, p path, weights []float64) (normal, error) {
-	total := newNormal(m.size)
+// linearise sums the normal equations over the runs of a path, with J = ∂ŷ/∂μ.
+func (m *model) linearise(ctx context.Context, p path, weights []float64) (minimise.Normal, error) {
+	total := minimise.NewNormal(m.size)
 	err := parallel.Ordered(ctx, len(m.workers), len(p.runs), func(id, run int) error {
 		return m.lineariseRun(id, p.runs[run], weights)
 	}, func(id, _ int) {
-		sparse.AddLower(total.hessian, 1, m.workers[id].hessian)
-		vec.Axpy(1, m.workers[id].pull, total.pull)
+		sparse.AddLower(total.Hessian, 1, m.workers[id].Hessian)
+		vec.Axpy(1, m.workers[id].Pull, total.Pull)
 	})
 	return total, err
 }
@@ -61,24 +54,23 @@ func (m *model) lineariseRun(id int, run *course, weights []float64) error {
 		}
 		for o, all := range w.sensitivities {
 			rows := all.RowRange(past, past+points.Rows)
-			linalg.Syrk(linalg.Trans, weights[o], rows, 1, w.hessian)
-			linalg.Gemv(linalg.Trans, weights[o], rows, run.residuals.Row(o)[from:from+points.Rows], 1, w.pull)
+			w.Add(weights[o], rows, run.residuals.Row(o)[from:from+points.Rows])
 			copy(all.Data, all.Data[points.Rows*all.Stride:(points.Rows+past)*all.Stride])
 		}
 	}
 	// A chaotic run's sensitivities can overflow. It then has no say in the step.
-	if trace := sparse.Trace(w.hessian); math.IsNaN(trace) || trace > 1e100 {
-		w.normal = newNormal(m.size)
+	if trace := w.Hessian.Trace(); math.IsNaN(trace) || trace > 1e100 {
+		w.Normal = minimise.NewNormal(m.size)
 	}
 	return nil
 }
 
 func (w *worker) reset(outputs, size, past int) {
-	if w.pull == nil {
-		w.normal, w.sensitivities, w.slopes = newNormal(size), make([]linalg.Matrix, outputs), make([]linalg.Matrix, outputs)
+	if w.Pull == nil {
+		w.Normal, w.sensitivities, w.slopes = minimise.NewNormal(size), make([]linalg.Matrix, outputs), make([]linalg.Matrix, outputs)
 	}
-	w.hessian.Zero()
-	clear(w.pull)
+	w.Hessian.Zero()
+	clear(w.Pull)
 	for o := range w.sensitivities {
 		w.sensitivities[o].Resize(past+gp.Chunk, size)
 	}

@@ -90,7 +90,7 @@ func (m *model) split(runs int) []*fold {
 	}
 	folds := make([]*fold, count)
 	for k := range folds {
-		folds[k] = &fold{descent: descent{model: m}, held: make([]bool, runs)}
+		folds[k] = &fold{descent: m.newDescent(), held: make([]bool, runs)}
 		for i := every - 1 - k; i < runs; i += every {
 			folds[k].held[i] = true
 		}
@@ -173,7 +173,7 @@ func (m *model) descend(ctx context.Context, folds []*fold, means [][]float64, r
 		if score < least {
 			best, least = current, score
 		}
-		going = slices.DeleteFunc(going, func(f *fold) bool { return f.done })
+		going = slices.DeleteFunc(going, func(f *fold) bool { return f.method.Stop() != "" })
 		if len(going) == 0 || step == limit || step-lastGain == patience {
 			return best, nil
 		}
@@ -228,8 +228,8 @@ func (m *model) conclude(ctx context.Context, p path, fitted []sdk.Fitted) error
 	}
 	for o, out := range m.outputs {
 		// Outputs are drawn independently, so each gets its covariance with the others held.
-		block := n.hessian.Slice(out.from, out.to, out.from, out.to)
-		q, err := sparse.Condition(linalg.Parallel{Workers: m.Workers}, block, n.pull[out.from:out.to])
+		block := n.Hessian.Slice(out.from, out.to, out.from, out.to)
+		q, err := sparse.Condition(linalg.Parallel{Workers: m.Workers}, block, n.Pull[out.from:out.to])
 		if err != nil {
 			return err
 		}

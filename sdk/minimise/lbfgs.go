@@ -1,4 +1,4 @@
-package train
+package minimise
 
 import (
 	"math"
@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/optimize"
 
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 const (
@@ -17,35 +18,40 @@ const (
 	trials      = 10  // in one line search
 )
 
-// descent minimises a cost within bounds. gonum's L-BFGS gives the directions; the line search is
-// here because gonum's neither respect bounds nor back away from a point that cannot be evaluated.
+// LBFGS is the limited-memory quasi-Newton method within bounds. No step moves a coordinate by more than 3,
+// so coordinates should be of order 1, as logarithms of parameters are.
+type LBFGS struct {
+	Bounds
+	Tolerance float64             // stop once five iterations lower the cost by less than this
+	Report    func(iteration int) // if set, is called before each iteration
+}
+
+// Minimise makes at most this many iterations from the start, which it first moves within the bounds.
+func (m LBFGS) Minimise(cost Cost, start []float64, iterations int) (Result, error) {
+	return descent{m, cost}.from(slices.Clone(start), iterations)
+}
+
+// descent takes its directions from gonum's L-BFGS. The line search is here because gonum's neither
+// respect bounds nor back away from a point that cannot be evaluated.
 type descent struct {
-	space      Space
-	cost       func(x []float64) (optimize.Location, error)
-	iterations int
-	tolerance  float64 // the least gain over a window that is worth going on for
-	report     func(iteration int)
+	LBFGS
+	cost Cost
 }
 
-// outcome is the best point that a descent reached.
-type outcome struct {
-	optimize.Location
-	iterations int
-	stop       sdk.Stop
-}
-
-func (d descent) from(x []float64) (outcome, error) {
+func (d descent) from(x []float64, iterations int) (Result, error) {
 	at, err := d.evaluate(x)
 	if err != nil {
-		return outcome{}, err
+		return Result{}, err
 	}
 	method, fresh := optimize.LBFGS{Store: history}, true
 	direction, costs := make([]float64, len(x)), []float64{at.F}
-	for len(costs) <= d.iterations {
+	for len(costs) <= iterations {
 		done := len(costs) - 1
-		d.report(done)
-		if floats.Norm(at.Gradient, 2) == 0 || done >= window && costs[done-window]-at.F < d.tolerance {
-			return outcome{at, done, sdk.StopConverged}, nil
+		if d.Report != nil {
+			d.Report(done)
+		}
+		if floats.Norm(at.Gradient, 2) == 0 || done >= window && costs[done-window]-at.F < d.Tolerance {
+			return Result{at.X, at.F, done, sdk.StopConverged}, nil
 		}
 		aim := method.NextDirection
 		if fresh {
@@ -54,34 +60,36 @@ func (d descent) from(x []float64) (outcome, error) {
 		next, err := d.search(at, direction, aim(&at, direction))
 		switch {
 		case err != nil:
-			return outcome{}, err
+			return Result{}, err
 		case next.F < at.F:
 			// A pair without positive curvature would spoil the inverse Hessian.
 			fresh = change(at, next, next.Gradient) <= change(at, next, at.Gradient)
 			at, costs = next, append(costs, next.F)
 		case fresh:
-			return outcome{at, done, sdk.StopStalled}, nil
+			return Result{at.X, at.F, done, sdk.StopStalled}, nil
 		default:
 			fresh = true
 		}
 	}
-	return outcome{at, d.iterations, sdk.StopIterations}, nil
+	return Result{at.X, at.F, iterations, sdk.StopIterations}, nil
 }
 
 // evaluate returns the cost at the projection of x, without the slopes that press against a bound.
 func (d descent) evaluate(x []float64) (optimize.Location, error) {
-	d.space.Project(x)
-	at, err := d.cost(x)
-	for i, g := range at.Gradient {
+	d.Project(x)
+	value, gradient, err := d.cost(x)
+	if err != nil {
+		return optimize.Location{}, err
+	}
+	if !finite(value) || !vec.Finite(gradient) {
+		return optimize.Location{}, ErrNotFinite
+	}
+	for i, g := range gradient {
 		if d.blocked(x, i, -g) {
-			at.Gradient[i] = 0
+			gradient[i] = 0
 		}
 	}
-	return at, err
-}
-
-func (d descent) blocked(x []float64, i int, move float64) bool {
-	return x[i] <= d.space.Low[i] && move <= 0 || x[i] >= d.space.High[i] && move >= 0
+	return optimize.Location{X: x, F: value, Gradient: gradient}, nil
 }
 
 // search looks along the projected direction for a point that meets the weak Wolfe conditions.
@@ -115,7 +123,7 @@ func (d descent) search(from optimize.Location, direction []float64, step float6
 			step, limit = step/4, step/4
 		default: // to the minimum of the parabola through both costs and the first slope
 			fall := -step * floats.Dot(direction, from.Gradient)
-			step *= clamp(fall/(2*(at.F-from.F+fall)), 0.1, 0.5)
+			step *= min(max(fall/(2*(at.F-from.F+fall)), 0.1), 0.5)
 			limit = step
 		}
 	}
