@@ -3,6 +3,7 @@ package spool
 import (
 	"errors"
 	"math"
+	"os"
 	"testing"
 
 	"github.com/gpx/gpx/sdk"
@@ -86,5 +87,17 @@ func TestBrokenContractsAreRefused(t *testing.T) {
 		if err = errors.Join(err, s.Complete()); !errors.Is(err, ErrBadBlock) {
 			t.Errorf("%s: got %v", name, err)
 		}
+	}
+}
+
+// A file without a name goes with its process, however that ends.
+func TestTheFileOnDiskHasNoName(t *testing.T) {
+	t.Setenv("TMPDIR", t.TempDir())
+	s := open(t, Shape{Outputs: 1, Count: 3000, Steps: 1000})
+	if err := s.Add(block(0, 0, 0, 2, 4)); err != nil || s.file == nil {
+		t.Fatal(err, s.file)
+	}
+	if entries, err := os.ReadDir(os.TempDir()); err != nil || len(entries) > 0 {
+		t.Errorf("TMPDIR has %v: %v", entries, err)
 	}
 }

@@ -8,78 +8,80 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-
-	"github.com/google/renameio/v2"
+	"strings"
 )
 
 // Write replaces the file at path with what fill writes. If anything fails, an earlier file stays as
-// it was. A link is followed, and a device or a pipe is written in place.
-func Write(path string, fill func(io.Writer) error) error {
-	if err := write(path, fill); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, cause(err))
+// it was. A read-only file is refused, and a link is followed, even to a file that is yet to be made.
+// A device, a pipe or the name of an open descriptor, such as /dev/stdout, is written in place.
+func Write(path string, fill func(io.Writer) error) error { return explain(path, write(path, fill)) }
+
+// WriteNew writes the first of stem.extension, stem-2.extension, … that does not exist, and returns its
+// path. Programs that do so at once get different ones. The extension may be given with its dot.
+func WriteNew(stem, extension string, fill func(io.Writer) error) (path string, err error) {
+	extension = "." + strings.TrimPrefix(extension, ".")
+	path = stem + extension
+	err = fillPending(target{path: path}, fill, func(p *pending) error {
+		for n := 2; ; n++ {
+			if err := p.claim(path); !errors.Is(err, fs.ErrExist) {
+				return err
+			}
+			path = fmt.Sprintf("%s-%d%s", stem, n, extension)
+		}
+	})
+	if err != nil {
+		return "", explain(path, err)
 	}
-	return nil
+	return path, nil
 }
 
 // Check reports whether path could be written, so that a long job does not fail at its end.
 func Check(path string) error {
-	target, special, err := resolve(path)
-	if err == nil && !special {
-		var pending *renameio.PendingFile
-		if pending, err = begin(target); err == nil {
-			err = pending.Cleanup()
+	t, err := resolve(path)
+	if err == nil && t.open == nil {
+		var p *pending
+		if p, err = begin(t); err == nil {
+			p.close()
 		}
 	}
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, cause(err))
-	}
-	return nil
+	return explain(path, err)
+}
+
+// IsStdout reports whether path is a name of this process's standard output, as /dev/stdout is.
+func IsStdout(path string) bool {
+	t, err := resolve(path)
+	return err == nil && t.stdout
 }
 
 func write(path string, fill func(io.Writer) error) error {
-	target, special, err := resolve(path)
+	t, err := resolve(path)
 	if err != nil {
 		return err
 	}
-	if special {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(buffered(file, fill), file.Close())
+	if t.open == nil {
+		return fillPending(t, fill, func(p *pending) error { return p.replace(t.path) })
 	}
-	pending, err := begin(target)
+	file, err := t.open()
 	if err != nil {
 		return err
 	}
-	defer pending.Cleanup() //nolint:errcheck // The error that led here is the one to report.
-	if err := buffered(pending, fill); err != nil {
+	return errors.Join(buffered(file, fill), file.Close())
+}
+
+// fillPending calls publish once the contents are on the disk.
+func fillPending(t target, fill func(io.Writer) error, publish func(*pending) error) error {
+	p, err := begin(t)
+	if err != nil {
 		return err
 	}
-	return pending.CloseAtomicallyReplace()
-}
-
-func begin(target string) (*renameio.PendingFile, error) {
-	return renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)),
-		renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-}
-
-// resolve follows links, and tells whether path is something that a rename must not replace.
-func resolve(path string) (target string, special bool, err error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return path, false, nil
-	case err != nil:
-		return "", false, err
-	case info.IsDir():
-		return "", false, errors.New("it is a folder")
-	case !info.Mode().IsRegular():
-		return path, true, nil
+	defer p.close()
+	if err := buffered(p.file, fill); err != nil {
+		return err
 	}
-	target, err = filepath.EvalSymlinks(path)
-	return target, false, err
+	if err := p.file.Sync(); err != nil {
+		return err
+	}
+	return publish(p)
 }
 
 func buffered(w io.Writer, fill func(io.Writer) error) error {
@@ -90,10 +92,15 @@ func buffered(w io.Writer, fill func(io.Writer) error) error {
 	return buffer.Flush()
 }
 
-// cause drops the name of the temporary file, which means nothing to the user.
-func cause(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
+// explain names the user's path in place of the partial file's, which means nothing to them.
+func explain(path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return err
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	} else if failure, ok := errors.AsType[*os.LinkError](err); ok {
+		err = failure.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
 }

@@ -1,0 +1,98 @@
+package atomicfile
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+// target is where a path leads.
+type target struct {
+	path    string      // with no link left in it
+	earlier fs.FileInfo // of the file to be replaced, or nil
+
+	open   func() (*os.File, error) // is set for what must be written in place
+	stdout bool
+}
+
+// descriptorPath matches the names of open descriptors, once the links in their folders are followed.
+// The groups are the process, which macOS leaves out, and the descriptor.
+var descriptorPath = regexp.MustCompile(`^(?:/dev|(/proc/\d+)(?:/task/\d+)?)/fd/(\d+)$`)
+
+// resolve follows links one at a time. The last may lead to no file yet, and one that stands for a
+// descriptor must not be followed: it leads to the file that a shell has opened, perhaps to append.
+func resolve(path string) (target, error) {
+	const mostLinks = 40 // as in Linux
+	for range mostLinks {
+		folder, name := filepath.Split(path) // Dir would cancel a link against a ".." after it.
+		folder, err := filepath.EvalSymlinks(cmp.Or(folder, "."))
+		if err != nil {
+			return target{}, err
+		}
+		path = filepath.Join(folder, name)
+		if match := descriptorPath.FindStringSubmatch(path); match != nil {
+			return descriptor(path, match[1], match[2])
+		}
+		info, err := os.Lstat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return target{path: path}, nil
+		case err != nil:
+			return target{}, err
+		case info.Mode()&fs.ModeSymlink == 0:
+			return existing(path, info)
+		}
+		if path, err = os.Readlink(path); err != nil {
+			return target{}, err
+		}
+		if !filepath.IsAbs(path) {
+			path = folder + "/" + path
+		}
+	}
+	return target{}, unix.ELOOP
+}
+
+func existing(path string, info fs.FileInfo) (target, error) {
+	switch {
+	case info.IsDir():
+		return target{}, errors.New("it is a folder")
+	// A rename asks only for the folder's permission, and root has every file's.
+	case info.Mode().Perm()&0o222 == 0 || errors.Is(unix.Access(path, unix.W_OK), fs.ErrPermission):
+		return target{}, errors.New("it is read-only; choose another name, or make it writable")
+	case !info.Mode().IsRegular():
+		return inPlace(path, 0), nil
+	}
+	return target{path: path, earlier: info}, nil
+}
+
+func inPlace(path string, flags int) target {
+	return target{open: func() (*os.File, error) { return os.OpenFile(path, os.O_WRONLY|flags, 0) }}
+}
+
+// descriptor writes through a copy of one of this process's descriptors, which shares its place in the
+// file. That of another process cannot be copied, so its file is appended to.
+func descriptor(path, process, number string) (target, error) {
+	if self, _ := filepath.EvalSymlinks("/proc/self"); process != "" && process != self {
+		return inPlace(path, os.O_APPEND), unix.Access(path, unix.W_OK)
+	}
+	fd, err := strconv.Atoi(number)
+	if err != nil {
+		return target{}, unix.EBADF
+	}
+	if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0); err != nil || flags&unix.O_ACCMODE == unix.O_RDONLY {
+		return target{}, errors.New("it is not open for writing")
+	}
+	return target{stdout: fd == unix.Stdout, open: func() (*os.File, error) {
+		copied, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
+		if err != nil {
+			return nil, err
+		}
+		return os.NewFile(uintptr(copied), path), nil
+	}}, nil
+}
