@@ -6,10 +6,13 @@ DIST ?= dist
 export DESTDIR PREFIX DIST
 
 LINTER := .tools/v2.15.0/golangci-lint
+BUF ?= .tools/v1.75.0/buf
+PROTOC_GEN_GO := .tools/v1.36.12/protoc-gen-go
+GENERATE = PATH="$(abspath $(dir $(PROTOC_GEN_GO))):$$PATH" $(BUF) generate sdk/proto --template sdk/proto/buf.gen.yaml
 # The examples and the assembly generator are modules of their own.
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
-.PHONY: build demo test accuracy test-paths lint bench test-slurm test-install install dist clean
+.PHONY: build demo test accuracy test-paths lint lint-proto proto bench test-slurm test-install install dist clean
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -27,12 +30,28 @@ test-paths: build
 	GPX_CPU=generic go test -count=1 ./integration -run Match
 	GOARCH=arm64 go test -exec qemu-aarch64 ./sdk/linalg/...
 
-lint: $(LINTER)
+lint: lint-proto $(LINTER)
 	! gofmt -l $$(git ls-files '*.go') | grep .
 	for module in $(MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/$(LINTER)" run) || exit; done
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(notdir $(@D))
+
+# Writes the Go code of the plugin protocol, which is committed.
+proto: $(BUF) $(PROTOC_GEN_GO)
+	$(GENERATE) --output sdk/proto
+
+lint-proto: $(BUF) $(PROTOC_GEN_GO)
+	$(BUF) lint sdk/proto
+	$(BUF) format --diff --exit-code sdk/proto
+	rm -rf .tools/generated && $(GENERATE) --output .tools/generated
+	diff -r -x '*.proto' -x doc.go sdk/proto/gpx .tools/generated/gpx || { echo "run 'make proto'"; exit 1; }
+
+.tools/%/buf:
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/bufbuild/buf/cmd/buf@$*
+
+.tools/%/protoc-gen-go:
+	GOBIN="$(CURDIR)/$(@D)" go install google.golang.org/protobuf/cmd/protoc-gen-go@$*
 
 # See docs/performance.md for what this needs.
 bench: build

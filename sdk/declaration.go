@@ -1,9 +1,11 @@
 package sdk
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -45,7 +47,13 @@ func (i Info) check() error {
 		}
 		seen[strings.ToLower(name)] = true
 	}
-	return CheckName(i.Name)
+	if err := CheckName(i.Name); err != nil {
+		return err
+	}
+	if !slices.Contains([]Kind{KindKernel, KindApproximation, KindSimulator, KindSeries}, i.Kind) {
+		return errors.New("its kind must be kernel, approximation, simulator or series")
+	}
+	return nil
 }
 
 // ordered reports whether the values are finite and never fall.

@@ -2,15 +2,12 @@ package sdk
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
+	"github.com/gpx/gpx/sdk/linalg"
+	pb "github.com/gpx/gpx/sdk/proto/gpx/v2"
 	"github.com/gpx/gpx/sdk/wire"
-)
-
-const (
-	describeCall wire.Method[wire.None, wire.None, Description]        = "Describe"
-	sizeCall     wire.Method[SizeRequest, wire.None, int64]            = "Size"
-	fitCall      wire.Method[FitRequest, wire.None, FitResponse]       = "Fit"
-	simulateCall wire.Method[SimulateRequest, Block, SimulateResponse] = "Simulate"
 )
 
 // Description is what a running plugin says of itself.
@@ -19,9 +16,20 @@ type Description struct {
 	Address    string // where its kernels listen
 }
 
-// DescribePlugin asks a running plugin what it offers.
+// DescribePlugin asks a running plugin what it offers. It checks the declarations, since a plugin in
+// another language has not been through [Describe].
 func DescribePlugin(ctx context.Context, conn wire.Conn) (Description, error) {
-	return describeCall.Call(ctx, conn, "", wire.None{}, nil)
+	resp, err := wire.Call[*pb.DescribeResponse](ctx, conn, "", &pb.DescribeRequest{})
+	if err != nil {
+		return Description{}, err
+	}
+	d := decodeDescription(resp)
+	for _, info := range d.Components {
+		if err := info.check(); err != nil {
+			return Description{}, fmt.Errorf("%s %q: %w", info.Kind, info.Name, err)
+		}
+	}
+	return d, nil
 }
 
 // Remote is a component in another process, as the host sees it. Info.Kind says which methods apply.
@@ -35,15 +43,70 @@ func (r Remote) Describe() Info { return r.Info }
 
 // Size implements [Sizer]. It is 0 for a component that makes no estimate.
 func (r Remote) Size(ctx context.Context, req SizeRequest) (int64, error) {
-	return sizeCall.Call(ctx, r.Conn, r.Info.Name, req, nil)
+	size, err := call(ctx, r, encodeSizeRequest(req), decodeSizeResponse)
+	if failure, ok := errors.AsType[*wire.Failure](err); ok && failure.Code == wire.Unsupported {
+		return 0, nil
+	}
+	return size, err
 }
 
 // Fit implements [Approximation].
 func (r Remote) Fit(ctx context.Context, req FitRequest) (FitResponse, error) {
-	return fitCall.Call(ctx, r.Conn, r.Info.Name, req, nil)
+	return call(ctx, r, encodeFitRequest(req), decodeFitResponse)
 }
 
 // Simulate implements [Simulator]. It calls emit from one goroutine.
-func (r Remote) Simulate(ctx context.Context, req SimulateRequest, emit func(Block) error) (SimulateResponse, error) {
-	return simulateCall.Call(ctx, r.Conn, r.Info.Name, req, emit)
+func (r Remote) Simulate(ctx context.Context, req SimulateRequest, emit func(Block) error) (result SimulateResponse, err error) {
+	err = wire.Stream(ctx, r.Conn, r.Info.Name, encodeSimulateRequest(req), func(resp *pb.SimulateResponse) error {
+		if resp.GetBlock() != nil {
+			return emit(decodeBlock(resp.GetBlock()))
+		}
+		result = decodeSimulateResponse(resp)
+		return nil
+	})
+	return result, err
+}
+
+// FitSeries implements [SeriesModel].
+func (r Remote) FitSeries(ctx context.Context, req SeriesFitRequest) (SeriesFit, error) {
+	return call(ctx, r, encodeFitSeriesRequest(req), decodeFitSeriesResponse)
+}
+
+// Forecast implements [SeriesModel].
+func (r Remote) Forecast(ctx context.Context, req ForecastRequest) (Forecasts, error) {
+	return call(ctx, r, encodeForecastRequest(req), decodeForecastResponse)
+}
+
+// Predict implements [SeriesPredictor]. A model that does not offer [Predicts] is asked to forecast
+// one step from every point instead.
+func (r Remote) Predict(ctx context.Context, req SeriesRequest) (Forecasts, error) {
+	if r.Info.Has(Predicts) {
+		return call(ctx, r, encodePredictRequest(req), decodePredictResponse)
+	}
+	origins := make([]int, len(req.History))
+	for i := range origins {
+		origins[i] = i
+	}
+	f, err := r.Forecast(ctx, ForecastRequest{SeriesRequest: req, Origins: origins, Horizon: 1})
+	row := func(column linalg.Matrix) linalg.Matrix { return linalg.Wrap(1, len(column.Data), column.Data) }
+	return Forecasts{row(f.Mean), row(f.Variance)}, err
+}
+
+// Sample implements [SeriesSampler], for a model that offers [Samples].
+func (r Remote) Sample(ctx context.Context, req SampleRequest) (linalg.Matrix, error) {
+	return call(ctx, r, encodeSampleRequest(req), decodeSampleResponse)
+}
+
+// Bootstrap implements [SeriesBootstrapper], for a model that offers [Bootstraps].
+func (r Remote) Bootstrap(ctx context.Context, req BootstrapRequest) ([]Replicates, error) {
+	return call(ctx, r, encodeBootstrapRequest(req), decodeBootstrapResponse)
+}
+
+// call makes a call that has one result.
+func call[Resp wire.Response, Result any](ctx context.Context, r Remote, req wire.Request, decode func(Resp) Result) (result Result, err error) {
+	resp, err := wire.Call[Resp](ctx, r.Conn, r.Info.Name, req)
+	if err != nil {
+		return result, err
+	}
+	return decode(resp), nil
 }

@@ -5,18 +5,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/gpx/gpx/sdk/internal/doorbell"
-	"github.com/gpx/gpx/sdk/linalg"
+	pb "github.com/gpx/gpx/sdk/proto/gpx/v2"
 	"github.com/gpx/gpx/sdk/wire"
 )
 
 // Serve makes this program a plugin that offers the components, and does not return.
 // Started with the argument --debug, it waits for a host to attach instead of being started by one.
 func Serve(components ...Component) {
-	linalg.UseInGonum()
+	OwnProcess()
 	if err := serve(components); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -36,7 +37,7 @@ func serve(components []Component) error {
 		}
 		s.description.Components = append(s.description.Components, info)
 	}
-	return wire.Serve(slices.Contains(os.Args[1:], "--debug"), append(s.routes(), s.seriesRoutes()...), func(dir string) error {
+	return wire.Serve(slices.Contains(os.Args[1:], "--debug"), s.routes(), func(dir string) error {
 		s.description.Address = filepath.Join(dir, "blocks")
 		return doorbell.Listen(s.description.Address, s.newKernelHandler)
 	})
@@ -63,6 +64,23 @@ func Describe(c Component) (Info, error) {
 	return info, nil
 }
 
+// seriesOffers adds the capabilities that a series model implements to those it declares.
+func seriesOffers(c Component, declared []Capability) []Capability {
+	offers := slices.Clone(declared)
+	add := func(capability Capability, implemented bool) {
+		if implemented && !slices.Contains(offers, capability) {
+			offers = append(offers, capability)
+		}
+	}
+	_, predicts := c.(SeriesPredictor)
+	_, samples := c.(SeriesSampler)
+	_, bootstraps := c.(SeriesBootstrapper)
+	add(Predicts, predicts)
+	add(Samples, samples)
+	add(Bootstraps, bootstraps)
+	return offers
+}
+
 type server struct {
 	components  []Component
 	description Description
@@ -70,43 +88,51 @@ type server struct {
 
 func (s *server) routes() []wire.Route {
 	return []wire.Route{
-		describeCall.Handle(func(context.Context, string, wire.None, func(wire.None) error) (Description, error) {
-			return s.description, nil
-		}),
-		sizeCall.Handle(func(ctx context.Context, name string, req SizeRequest, _ func(wire.None) error) (int64, error) {
-			if sizer, ok := lookup[Sizer](s.components, name); ok {
-				return sizer.Size(ctx, req)
-			}
-			return 0, nil
-		}),
-		route(s, fitCall, Approximation.Fit),
-		simulateCall.Handle(func(ctx context.Context, name string, req SimulateRequest, emit func(Block) error) (SimulateResponse, error) {
-			simulator, ok := lookup[Simulator](s.components, name)
-			if !ok {
-				return SimulateResponse{}, fmt.Errorf("%q is not a simulator", name)
-			}
-			return simulator.Simulate(ctx, req, emit)
-		}),
+		wire.Handle(s.describe),
+		route(s, decodeSizeRequest, Sizer.Size, encodeSizeResponse),
+		route(s, decodeFitRequest, Approximation.Fit, encodeFitResponse),
+		wire.Handle(s.simulate),
+		route(s, decodeFitSeriesRequest, SeriesModel.FitSeries, encodeFitSeriesResponse),
+		route(s, decodeForecastRequest, SeriesModel.Forecast, encodeForecastResponse),
+		route(s, decodePredictRequest, SeriesPredictor.Predict, encodePredictResponse),
+		route(s, decodeSampleRequest, SeriesSampler.Sample, encodeSampleResponse),
+		route(s, decodeBootstrapRequest, SeriesBootstrapper.Bootstrap, encodeBootstrapResponse),
 	}
 }
 
-// route serves a call without events by a method of the interface C.
-func route[C, Req, Resp any](s *server, call wire.Method[Req, wire.None, Resp], method func(C, context.Context, Req) (Resp, error)) wire.Route {
-	return call.Handle(func(ctx context.Context, name string, req Req, _ func(wire.None) error) (resp Resp, err error) {
-		c, ok := lookup[C](s.components, name)
-		if !ok {
-			return resp, fmt.Errorf("%q does not offer %s", name, call)
+func (s *server) describe(context.Context, *pb.DescribeRequest, func(*pb.DescribeResponse) error) (*pb.DescribeResponse, error) {
+	return encodeDescription(s.description), nil
+}
+
+func (s *server) simulate(ctx context.Context, req *pb.SimulateRequest, emit func(*pb.SimulateResponse) error) (*pb.SimulateResponse, error) {
+	simulator, err := lookup[Simulator](s.components, req.GetComponent())
+	if err != nil {
+		return nil, err
+	}
+	result, err := simulator.Simulate(ctx, decodeSimulateRequest(req), func(b Block) error {
+		return emit(&pb.SimulateResponse{Block: encodeBlock(b)})
+	})
+	return encodeSimulateResponse(result), err
+}
+
+// route serves a call that has one result by a method of the interface C.
+func route[C, In, Out any, Req wire.Request, Resp wire.Response](s *server, decode func(Req) In, method func(C, context.Context, In) (Out, error), encode func(Out) Resp) wire.Route {
+	return wire.Handle(func(ctx context.Context, req Req, _ func(Resp) error) (resp Resp, err error) {
+		c, err := lookup[C](s.components, req.GetComponent())
+		if err != nil {
+			return resp, err
 		}
-		return method(c, ctx, req)
+		result, err := method(c, ctx, decode(req))
+		return encode(result), err
 	})
 }
 
 // lookup finds the component with this name that implements C.
-func lookup[C any](components []Component, name string) (found C, ok bool) {
+func lookup[C any](components []Component, name string) (none C, err error) {
 	for _, c := range components {
-		if found, ok = c.(C); ok && c.Describe().Name == name {
-			return found, true
+		if found, ok := c.(C); ok && c.Describe().Name == name {
+			return found, nil
 		}
 	}
-	return found, false
+	return none, &wire.Failure{Code: wire.Unsupported, Message: fmt.Sprintf("%q does not implement %v", name, reflect.TypeFor[C]())}
 }

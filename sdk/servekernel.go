@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpx/gpx/sdk/internal/doorbell"
 	"github.com/gpx/gpx/sdk/internal/frame"
+	pb "github.com/gpx/gpx/sdk/proto/gpx/v2"
 	"github.com/gpx/gpx/sdk/wire"
 )
 
@@ -54,21 +55,20 @@ func (h *kernelHandler) handle(slot doorbell.Slot) (err error) {
 	case frame.OpFeatures:
 		return h.features(slot)
 	default:
-		return fmt.Errorf("unknown request %d; rebuild the plugin with a newer SDK", frame.OpOf(slot))
+		return &wire.Failure{Code: wire.Unsupported, Message: fmt.Sprintf("unknown request %d; rebuild the plugin with a newer SDK", frame.OpOf(slot))}
 	}
 	return nil
 }
 
-func (h *kernelHandler) open(slot doorbell.Slot) error {
-	term, err := frame.Decode[Term](slot)
-	if err != nil {
+func (h *kernelHandler) open(slot doorbell.Slot) (err error) {
+	var req pb.OpenRequest
+	if err := frame.Decode(slot, &req); err != nil {
 		return err
 	}
-	var ok bool
-	if h.kernel, ok = lookup[Kernel](h.components, term.Info.Name); !ok {
-		return fmt.Errorf("%q is not a kernel", term.Info.Name)
+	if h.kernel, err = lookup[Kernel](h.components, req.GetComponent()); err != nil {
+		return err
 	}
-	h.request = BindRequest{Options: term.Options, Params: term.Defaults()}
+	h.request = BindRequest{Options: each(req.GetOptions(), decodeSetting), Params: DefaultParams(h.kernel.Describe().Parameters, int(req.GetDim()))}
 	return nil
 }
 
@@ -106,9 +106,9 @@ func (h *kernelHandler) features(slot doorbell.Slot) error {
 	if !ok {
 		return fmt.Errorf("%T has no Features method", h.covariance)
 	}
-	req, err := frame.Decode[FeaturesRequest](slot)
-	if err != nil {
+	var req pb.FeaturesRequest
+	if err := frame.Decode(slot, &req); err != nil {
 		return err
 	}
-	return frame.Encode(slot, frame.OpFeatures, featurer.Features(req))
+	return frame.Encode(slot, frame.OpFeatures, encodeBasis(featurer.Features(decodeFeaturesRequest(&req))))
 }

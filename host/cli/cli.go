@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/gpx/gpx/host/internal/job"
-	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk"
 )
 
 // Exit codes.
@@ -30,7 +30,7 @@ const grace = 2 * time.Second
 
 // Run does what the arguments say, on this process's standard streams, and returns the exit code.
 func Run(args []string) int {
-	linalg.UseInGonum()
+	sdk.OwnProcess()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	a := &app{env: job.Env{Host: &job.Host{Stdout: os.Stdout, Stderr: os.Stderr}}}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -34,11 +33,9 @@ func NewEngine(session *plugins.Session) (Engine, error) {
 	return Engine{Resolver: expr.Resolver{Plugins: session}, Defaults: d}, err
 }
 
-var cpus = runtime.GOMAXPROCS(0)
-
 // Job returns the common part of a plugin call.
 func (e Engine) Job(options sdk.Options) sdk.Job {
-	return sdk.Job{Options: options, Seed: e.Seed, Workers: cmp.Or(e.Workers, cpus), Memory: cmp.Or(e.Memory, DefaultMemory)}
+	return sdk.Job{Options: options, Seed: e.Seed, Workers: cmp.Or(e.Workers, sdk.DefaultWorkers()), Memory: cmp.Or(e.Memory, DefaultMemory)}
 }
 
 // choice is a component that suits a job.

@@ -4,11 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 	"time"
-
-	"google.golang.org/grpc/status"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/wire"
@@ -36,21 +32,15 @@ func (s *Session) Explain(ctx context.Context, called sdk.Info, err error) error
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	kernel, cause := "", err.Error()
-	_, broken := status.FromError(err)
-	broken = broken || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
-	if failure, ok := errors.AsType[*wire.Failure](err); ok {
-		kernel = failure.Kernel
-	} else if failure, ok := errors.AsType[*wire.KernelError](err); ok {
-		kernel = failure.Name
-	} else if !broken {
+	_, reported := errors.AsType[*wire.Failure](err)
+	failure := wire.FailureOf(err)
+	if !reported && failure.Kernel == "" && failure.Code != wire.Gone {
 		return err
 	}
-	if info, _, ok := s.lookup(sdk.KindKernel, kernel); ok {
-		called, cause = info, strings.Replace(cause, fmt.Sprintf("kernel %q: ", kernel), "", 1)
-		broken = strings.Contains(cause, "stopped answering")
+	if kernel, _, ok := s.lookup(sdk.KindKernel, failure.Kernel); ok {
+		return s.fault(kernel, failure.Message, failure.Code == wire.Gone)
 	}
-	return s.fault(called, cause, broken)
+	return s.fault(called, failure.Error(), failure.Code == wire.Gone)
 }
 
 // Blame reports that a component returned something that breaks its contract.

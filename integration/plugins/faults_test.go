@@ -11,7 +11,7 @@ import (
 func TestAPluginThatCannotStartEndsOnlyTheJobsThatUseIt(t *testing.T) {
 	for fault, cause := range map[string]string{
 		"chatty": `printed "hello" before the handshake`,
-		"future": "speaks protocol version 99, and this gpx speaks 1",
+		"future": "speaks protocol version 99, and this gpx speaks 2",
 		"silent": "did not answer the handshake within 5s",
 		"early":  "panic: no licence",
 	} {

@@ -13,6 +13,7 @@ import (
 	"github.com/gpx/gpx/sdk/internal/doorbell"
 	"github.com/gpx/gpx/sdk/internal/frame"
 	"github.com/gpx/gpx/sdk/linalg"
+	pb "github.com/gpx/gpx/sdk/proto/gpx/v2"
 	"github.com/gpx/gpx/sdk/wire"
 )
 
@@ -59,7 +60,7 @@ func Open(ctx context.Context, expr sdk.KernelExpr) (*Evaluator, error) {
 		e.terms = append(e.terms, t)
 	}
 	e.divideTerms()
-	if err := exchange(e.terms, func(t *term) error { return frame.Encode(t.line, frame.OpOpen, t.Term) }); err != nil {
+	if err := exchange(e.terms, func(t *term) error { return frame.Encode(t.line, frame.OpOpen, encodeOpenRequest(t.Term)) }); err != nil {
 		e.Close()
 		return nil, err
 	}
@@ -104,17 +105,18 @@ func (e *Evaluator) Features(count int, key sdk.Key) ([]sdk.Basis, error) {
 		return nil, errors.New("the kernel offers no random features")
 	}
 	err := exchange(e.terms, func(t *term) error {
-		return frame.Encode(t.line, frame.OpFeatures, sdk.FeaturesRequest{Count: count, Key: key.With(slices.Index(e.terms, t))})
+		return frame.Encode(t.line, frame.OpFeatures, encodeFeaturesRequest(sdk.FeaturesRequest{Count: count, Key: key.With(slices.Index(e.terms, t))}))
 	})
 	if err != nil {
 		return nil, err
 	}
 	bases := make([]sdk.Basis, len(e.terms))
 	for i, t := range e.terms {
-		b, err := frame.Decode[sdk.Basis](t.line)
-		if err != nil {
+		var answer pb.Basis
+		if err := frame.Decode(t.line, &answer); err != nil {
 			return nil, t.fault(err)
 		}
+		b := decodeBasis(&answer)
 		forms := len(b.Amplitudes) * max(b.Degree, 1)
 		if b.Slopes.Rows != forms || b.Slopes.Cols != len(t.Columns) || len(b.Offsets) != forms {
 			return nil, t.fault(errors.New("returned features of the wrong shape"))

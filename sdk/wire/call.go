@@ -1,135 +1,146 @@
-// Package wire is the protocol between the host and a plugin: go-plugin's handshake and life cycle,
-// and calls as gRPC streams of gob messages. Plugin authors do not need it.
+// Package wire is the protocol between the host and a plugin: go-plugin's handshake and life cycle, and
+// calls as gRPC streams of the messages in sdk/proto. Plugin authors do not need it.
 package wire
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"sync"
 
-	"github.com/hashicorp/go-hclog"
 	"google.golang.org/grpc"
-)
+	"google.golang.org/protobuf/reflect/protoreflect"
 
-const service = "gpx.Plugin"
+	pb "github.com/gpx/gpx/sdk/proto/gpx/v2"
+)
 
 // Conn is a connection to a plugin.
 type Conn = grpc.ClientConnInterface
 
-// None is the request, event or response of a call that has none.
-type None struct{}
-
-// Method names a call that takes a Req, emits any number of Events, and ends with a Resp.
-type Method[Req, Event, Resp any] string
-
-// Route is a method with the function that serves it.
-type Route = grpc.StreamDesc
-
-// Failure is an error that a plugin reported, as opposed to a broken connection.
-type Failure struct {
-	Message string
-	Kernel  string // the kernel at fault, if it was not the component called
+// Request is the message that starts a call. No two methods share one, so its type names the method.
+type Request interface {
+	message
+	GetComponent() string
 }
 
-func (f *Failure) Error() string { return f.Message }
-
-// KernelError is a fault of one kernel in an expression.
-type KernelError struct {
-	Name string
-	Err  error
+// Response is a message from the plugin: progress, a failure, or else a result.
+type Response interface {
+	message
+	GetProgress() *pb.Progress
+	GetFailure() *pb.Failure
 }
 
-func (e *KernelError) Error() string { return fmt.Sprintf("kernel %q: %v", e.Name, e.Err) }
-func (e *KernelError) Unwrap() error { return e.Err }
-
-type request[Req any] struct {
-	Component string
-	Body      Req
-}
-
-// reply holds progress, an event, a failure, or else the response.
-type reply[Event, Resp any] struct {
-	Progress *Progress
-	Event    *Event
-	Failure  *Failure
-	Response Resp
-}
-
-// Call invokes the method on a component. Progress goes to the reporter in ctx.
-func (m Method[Req, Event, Resp]) Call(ctx context.Context, conn Conn, component string, req Req, emit func(Event) error) (resp Resp, err error) {
+// Stream calls a component, and passes each result to each. Progress goes to the reporter in ctx.
+// The error is a [*Failure], or wraps [ErrGone], or is that of ctx or of each.
+func Stream[Resp Response](ctx context.Context, conn Conn, component string, req Request, each func(Resp) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	desc := m.describe(nil)
-	stream, err := conn.NewStream(ctx, &desc, "/"+service+"/"+string(m))
+	route := routeOf(req)
+	stream, err := conn.NewStream(ctx, &route.stream, "/"+route.service+"/"+route.stream.StreamName)
 	if err != nil {
-		return resp, err
+		return transportError(ctx, err)
 	}
-	pipe := &pipe{stream: stream}
+	set(req, "component", protoreflect.ValueOfString(component))
 	// io.EOF on sending means that the stream has ended, and the next read gives the reason.
-	if err := gob.NewEncoder(pipe).Encode(request[Req]{component, req}); err != nil && !errors.Is(err, io.EOF) {
-		return resp, err
+	if err := send(stream, req); err != nil && !errors.Is(err, io.EOF) {
+		return transportError(ctx, err)
 	}
-	for decoder := gob.NewDecoder(pipe); err == nil; {
-		var r reply[Event, Resp]
-		switch err = decoder.Decode(&r); {
+	_ = stream.CloseSend() // It never fails.
+	for answered := false; ; {
+		resp, err := receive[Resp](stream)
+		switch {
+		case errors.Is(err, io.EOF) && answered:
+			return nil
+		case errors.Is(err, io.EOF):
+			return &Failure{Code: Broken, Message: "it ended the call without a result"}
 		case err != nil:
-		case r.Progress != nil:
-			Report(ctx, *r.Progress)
-		case r.Event != nil:
-			err = emit(*r.Event)
-		case r.Failure != nil:
-			err = r.Failure
+			return transportError(ctx, err)
+		case resp.GetFailure() != nil:
+			return DecodeFailure(resp.GetFailure())
+		case resp.GetProgress() != nil:
+			p := resp.GetProgress()
+			Report(ctx, Progress{Stage: p.GetStage(), Done: p.GetDone(), Total: p.GetTotal()})
 		default:
-			return r.Response, nil
+			if err := CheckMatrices(resp); err != nil {
+				return err
+			}
+			if err := each(resp); err != nil {
+				return err
+			}
+			answered = true
 		}
 	}
-	return resp, err
 }
 
-// Handle returns the route on which serve answers the method.
-func (m Method[Req, Event, Resp]) Handle(serve func(ctx context.Context, component string, req Req, emit func(Event) error) (Resp, error)) Route {
-	return m.describe(func(_ any, stream grpc.ServerStream) error {
-		pipe := &pipe{stream: stream}
-		var req request[Req]
-		if err := gob.NewDecoder(pipe).Decode(&req); err != nil {
+// Call is [Stream] for a method with one result.
+func Call[Resp Response](ctx context.Context, conn Conn, component string, req Request) (result Resp, err error) {
+	err = Stream(ctx, conn, component, req, func(resp Resp) error {
+		result = resp
+		return nil
+	})
+	return result, err
+}
+
+// Route is a method with the function that serves it.
+type Route struct {
+	service string
+	stream  grpc.StreamDesc
+}
+
+// Handle returns the route on which serve answers the method that takes a Req. With emit, which is safe
+// for concurrent use, it may send results ahead of the last. A panic becomes a failure of the call.
+func Handle[Req Request, Resp Response](serve func(ctx context.Context, req Req, emit func(Resp) error) (Resp, error)) Route {
+	route := routeOf(empty[Req]())
+	route.stream.Handler = func(_ any, stream grpc.ServerStream) error {
+		req, err := receive[Req](stream)
+		if err != nil {
 			return err
 		}
 		var sending sync.Mutex
-		encoder := gob.NewEncoder(pipe)
-		send := func(r reply[Event, Resp]) error {
+		emit := func(resp Resp) error {
 			sending.Lock()
 			defer sending.Unlock()
-			return encoder.Encode(r)
+			return send(stream, resp)
 		}
-		// Progress that cannot be sent is dropped: the call is then being cancelled.
-		ctx := WithReporter(stream.Context(), func(p Progress) { _ = send(reply[Event, Resp]{Progress: &p}) })
+		ctx := WithReporter(stream.Context(), func(p Progress) {
+			// Progress that cannot be sent is dropped: the call is then being cancelled.
+			_ = emit(holding[Resp]("progress", &pb.Progress{Stage: p.Stage, Done: p.Done, Total: p.Total}))
+		})
 		resp, err := func() (resp Resp, err error) {
 			defer Recover(&err)
-			return serve(ctx, req.Component, req.Body, func(e Event) error { return send(reply[Event, Resp]{Event: &e}) })
+			return serve(ctx, req, emit)
 		}()
-		if err == nil {
-			return send(reply[Event, Resp]{Response: resp})
+		if err != nil {
+			resp = holding[Resp]("failure", EncodeFailure(err))
 		}
-		failure := &Failure{Message: err.Error()}
-		if fault, ok := errors.AsType[*KernelError](err); ok {
-			failure.Kernel = fault.Name
-		}
-		return send(reply[Event, Resp]{Failure: failure})
-	})
+		return emit(resp)
+	}
+	return route
 }
 
-func (m Method[Req, Event, Resp]) describe(handler grpc.StreamHandler) Route {
-	return Route{StreamName: string(m), Handler: handler, ClientStreams: true, ServerStreams: true}
+// routeOf finds, in the .proto file of a request, the method that takes it.
+func routeOf(req Request) Route {
+	input := req.ProtoReflect().Descriptor()
+	services := input.ParentFile().Services()
+	for i := range services.Len() {
+		methods := services.Get(i).Methods()
+		for j := range methods.Len() {
+			if m := methods.Get(j); m.Input() == input {
+				return Route{string(m.Parent().FullName()), grpc.StreamDesc{StreamName: string(m.Name()), ClientStreams: true, ServerStreams: true}}
+			}
+		}
+	}
+	panic(fmt.Sprintf("no method takes a %s", input.FullName()))
 }
 
-// Recover turns a panic into an error, when it is deferred. The stack goes to the debug log.
-func Recover(err *error) {
-	if cause := recover(); cause != nil {
-		hclog.L().Debug("panic", "stack", string(debug.Stack()))
-		*err = fmt.Errorf("panic: %v", cause)
+// Register adds the services that the routes make up to a server.
+func Register(server grpc.ServiceRegistrar, routes ...Route) {
+	services := map[string][]grpc.StreamDesc{}
+	for _, route := range routes {
+		services[route.service] = append(services[route.service], route.stream)
+	}
+	for name, streams := range services {
+		server.RegisterService(&grpc.ServiceDesc{ServiceName: name, Streams: streams}, nil)
 	}
 }

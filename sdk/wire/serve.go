@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"unicode/utf8"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
@@ -19,13 +20,17 @@ import (
 )
 
 // Protocol changes only when an older plugin could no longer work with a newer host.
-const Protocol = 1
+const Protocol = 2
 
 // The environment through which the host and a plugin meet.
 const (
 	EnvLogLevel = "GPX_LOG_LEVEL"
 	EnvAttach   = "GPX_ATTACH"
 )
+
+// ForeignEnv lists the variables with which another program's use of go-plugin would turn on features
+// that this protocol does not have. A plugin must not inherit them.
+var ForeignEnv = []string{"PLUGIN_MULTIPLEX_GRPC", "PLUGIN_CLIENT_CERT", plugin.EnvUnixSocketGroup}
 
 // lifeline is the descriptor of the pipe that a plugin inherits. It ends when the host does.
 const lifeline = 3
@@ -35,7 +40,7 @@ var Handshake = plugin.HandshakeConfig{ProtocolVersion: Protocol, MagicCookieKey
 
 // Plugins returns go-plugin's view of a plugin that serves these routes. The host passes none.
 func Plugins(routes ...Route) plugin.PluginSet {
-	return plugin.PluginSet{service: &adapter{routes: routes}}
+	return plugin.PluginSet{"gpx": &adapter{routes: routes}}
 }
 
 type adapter struct {
@@ -44,7 +49,7 @@ type adapter struct {
 }
 
 func (a *adapter) GRPCServer(_ *plugin.GRPCBroker, s *grpc.Server) error {
-	s.RegisterService(&grpc.ServiceDesc{ServiceName: service, Streams: a.routes}, nil)
+	Register(s, a.routes...)
 	return nil
 }
 
@@ -56,8 +61,8 @@ func (a *adapter) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc
 // that it never exists without a process that will remove it.
 func NewSocketDir() string {
 	base := os.TempDir()
-	// A socket's whole path must fit in 104 bytes, on the handshake's line and in $GPX_ATTACH.
-	if len(base) > 64 || !filepath.IsAbs(base) || strings.ContainsAny(base, "|:'\n") {
+	// A socket's whole path must fit in 104 bytes, on the handshake's line, in $GPX_ATTACH and in a protobuf string.
+	if len(base) > 64 || !filepath.IsAbs(base) || strings.ContainsAny(base, "|:'\n") || !utf8.ValidString(base) {
 		base = "/tmp"
 	}
 	return filepath.Join(base, "gpx-"+rand.Text()[:12])
@@ -68,6 +73,9 @@ func NewSocketDir() string {
 func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 	dir := os.Getenv(plugin.EnvUnixSocketDir)
 	if debug {
+		for _, name := range ForeignEnv {
+			_ = os.Unsetenv(name) // It cannot fail on Unix.
+		}
 		dir = NewSocketDir()
 		if err := os.Setenv(plugin.EnvUnixSocketDir, dir); err != nil {
 			return err

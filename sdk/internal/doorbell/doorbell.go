@@ -1,26 +1,25 @@
 // Package doorbell carries kernel blocks between processes through a mapped file.
 //
 // A caller fills its slot and rings; the kernel's process works on the same memory and rings back.
-// The bell is a word in the file, on which a thread naps with a futex, and then a blocking Unix socket.
+// A ring is one byte on a Unix socket. Where both sides have futexes, it is a word in the file instead,
+// and the socket wakes only a side that has waited for long.
 // The file has no name: its descriptor crosses the socket, and it vanishes with the two processes.
 package doorbell
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"runtime"
-	"sync"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
-)
+	"google.golang.org/protobuf/proto"
 
-// ErrGone reports that the process at the other end has closed the connection.
-var ErrGone = errors.New("its process stopped answering")
+	pb "github.com/gpx/gpx/sdk/proto/gpx/v2"
+	"github.com/gpx/gpx/sdk/wire"
+)
 
 // Slot is memory that both sides see.
 type Slot interface {
@@ -43,11 +42,6 @@ type Line interface {
 	Close()
 }
 
-// Bytes views floats as their bytes.
-func Bytes(floats []float64) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(floats))), 8*len(floats))
-}
-
 // Dial opens a slot with the process at address. The end of ctx fails any call on it.
 func Dial(ctx context.Context, address string) (Line, error) {
 	if line, ok := dialLocal(ctx, address); ok {
@@ -55,7 +49,7 @@ func Dial(ctx context.Context, address string) (Line, error) {
 	}
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: address, Net: "unix"})
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrGone, err)
+		return nil, fmt.Errorf("%w: %w", wire.ErrGone, err)
 	}
 	defer conn.Close()
 	file, err := newFile()
@@ -66,7 +60,7 @@ func Dial(ctx context.Context, address string) (Line, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	if _, _, err := conn.WriteMsgUnix([]byte{0}, unix.UnixRights(int(file.Fd())), nil); err != nil {
-		return nil, errors.Join(ErrGone, file.Close())
+		return nil, errors.Join(wire.ErrGone, file.Close())
 	}
 	e, err := newEnd(conn, file, callerSide)
 	if err != nil {
@@ -93,9 +87,17 @@ func (c *caller) Ring() error {
 func (c *caller) Wait() error {
 	b, err := c.receive()
 	if err == nil && b.failure > 0 {
-		return errors.New(string(Bytes(c.floats)[:b.failure]))
+		return c.readFailure(int(b.failure))
 	}
 	return c.cause(err)
+}
+
+func (c *caller) readFailure(size int) error {
+	var failure pb.Failure
+	if data := wire.Bytes(c.floats); size > len(data) || proto.Unmarshal(data[:size], &failure) != nil {
+		return &wire.Failure{Code: wire.Broken, Message: "it failed, and its reason cannot be read"}
+	}
+	return wire.DecodeFailure(&failure)
 }
 
 func (c *caller) Close() {
@@ -125,7 +127,7 @@ func Listen(address string, newHandler func() Handler) error {
 				return
 			}
 			go func() {
-				if err := answer(conn, newHandler()); !errors.Is(err, ErrGone) {
+				if err := answer(conn, newHandler()); !errors.Is(err, wire.ErrGone) {
 					fmt.Fprintln(os.Stderr, "[ERROR]", err)
 				}
 			}()
@@ -152,8 +154,10 @@ func answer(conn *net.UnixConn, handle Handler) error {
 			runOn(cpu)
 		}
 		var reply note
-		if err := handle(e); err != nil {
-			reply.failure = int32(copy(Bytes(e.floats), cmp.Or(err.Error(), "failed without a message")))
+		if cause := handle(e); cause != nil {
+			if reply.failure, err = writeFailure(e, cause); err != nil {
+				return err
+			}
 		}
 		if err := e.send(reply); err != nil {
 			return err
@@ -161,12 +165,21 @@ func answer(conn *net.UnixConn, handle Handler) error {
 	}
 }
 
+// writeFailure puts a Failure at the start of the slot, and returns its length.
+func writeFailure(s Slot, cause error) (int32, error) {
+	data, err := proto.Marshal(wire.EncodeFailure(cause))
+	if err == nil {
+		err = s.Reserve(len(data)/8 + 1)
+	}
+	return int32(copy(wire.Bytes(s.Floats()), data)), err
+}
+
 func accept(conn *net.UnixConn) (*end, error) {
 	defer conn.Close()
 	control := make([]byte, unix.CmsgSpace(4))
 	_, n, _, _, err := conn.ReadMsgUnix(make([]byte, 1), control)
 	if err != nil {
-		return nil, ErrGone
+		return nil, wire.ErrGone
 	}
 	messages, err := unix.ParseSocketControlMessage(control[:n])
 	if err != nil || len(messages) != 1 {
@@ -177,20 +190,4 @@ func accept(conn *net.UnixConn) (*end, error) {
 		return nil, errors.New("the caller sent no file")
 	}
 	return newEnd(conn, os.NewFile(uintptr(fds[0]), "slot"), kernelSide)
-}
-
-// spare keeps GOMAXPROCS above the number of threads that can wait on a bell, since one that naps
-// keeps its processor.
-var spare struct {
-	sync.Mutex
-	ends, most int
-}
-
-func countEnds(change int) {
-	spare.Lock()
-	defer spare.Unlock()
-	if spare.ends += change; spare.ends > spare.most {
-		spare.most += 8
-		runtime.GOMAXPROCS(runtime.NumCPU() + spare.most)
-	}
 }

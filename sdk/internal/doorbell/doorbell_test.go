@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/gpx/gpx/sdk/wire"
 )
 
 // socket returns an address in the test's own folder. It is relative, since that path may be too long for a socket.
@@ -143,7 +145,7 @@ func TestCancellingEndsAStuckCall(t *testing.T) {
 
 func TestOtherEndIsGone(t *testing.T) {
 	address := socket(t)
-	if _, err := Dial(t.Context(), address); !errors.Is(err, ErrGone) {
+	if _, err := Dial(t.Context(), address); !errors.Is(err, wire.ErrGone) {
 		t.Errorf("with no listener: %v", err)
 	}
 	listener, err := net.Listen("unix", address)
@@ -159,10 +161,10 @@ func TestOtherEndIsGone(t *testing.T) {
 	if err := errors.Join(line.Reserve(1), line.Ring(), conn.Close()); err != nil {
 		t.Fatal(err)
 	}
-	if err := line.Wait(); !errors.Is(err, ErrGone) {
+	if err := line.Wait(); !errors.Is(err, wire.ErrGone) {
 		t.Errorf("in mid-call: %v", err)
 	}
-	if err := call(line, 1); !errors.Is(err, ErrGone) {
+	if err := call(line, 1); !errors.Is(err, wire.ErrGone) {
 		t.Errorf("in the next call: %v", err)
 	}
 }

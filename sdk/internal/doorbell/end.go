@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gpx/gpx/sdk/wire"
 )
 
 const (
@@ -21,14 +23,16 @@ const (
 type note struct {
 	size    int64 // elements in the slot; set by send
 	cpu     int32 // to which the caller is pinned
-	failure int32 // bytes of error text at the start of the slot
+	failure int32 // bytes of a Failure message at the start of the slot
+	futex   int32 // 1 if the sender can ring and wait through a bell's state; set by send
+	_       int32
 }
 
 // bell is one side's cache line at the start of the mapped file.
 type bell struct {
 	note
 	state atomic.Uint32
-	_     [44]byte
+	_     [36]byte
 }
 
 // The states of a bell. The other side sets rung, and wakes its owner as the earlier state requires.
@@ -55,6 +59,9 @@ type end struct {
 	floats       []float64
 	token        [1]byte
 	gone         bool // the bells no longer mean anything
+
+	// Rings go through the socket alone until each side has told the other that it has futexes.
+	hasFutex, toldFutex, heardFutex bool
 }
 
 func newEnd(conn *net.UnixConn, file *os.File, side int) (*end, error) {
@@ -63,7 +70,7 @@ func newEnd(conn *net.UnixConn, file *os.File, side int) (*end, error) {
 		return nil, errors.Join(err, file.Close())
 	}
 	countEnds(+1)
-	e := &end{socket: socket, fd: int(socket.Fd()), file: file}
+	e := &end{socket: socket, fd: int(socket.Fd()), file: file, hasFutex: hasFutex}
 	if err = unix.SetNonblock(e.fd, false); err == nil {
 		e.page, err = e.mapBytes(0, slotOffset)
 	}
@@ -90,7 +97,7 @@ func (e *end) Reserve(n int) error {
 }
 
 func (e *end) remap(n int) error {
-	unmap(Bytes(e.floats))
+	unmap(wire.Bytes(e.floats))
 	e.floats = nil
 	memory, err := e.mapBytes(slotOffset, 8*n)
 	if err == nil {
@@ -113,10 +120,17 @@ func unmap(memory []byte) {
 
 func (e *end) send(n note) error {
 	if e.gone {
-		return ErrGone
+		return wire.ErrGone
 	}
 	n.size = int64(len(e.floats))
+	if e.hasFutex {
+		n.futex = 1
+	}
 	e.theirs.note = n
+	if !e.toldFutex || !e.heardFutex {
+		e.toldFutex = e.hasFutex
+		return e.transfer(unix.Write)
+	}
 	switch e.theirs.state.Swap(rung) {
 	case napping:
 		wake(&e.theirs.state)
@@ -128,23 +142,33 @@ func (e *end) send(n note) error {
 
 func (e *end) receive() (note, error) {
 	if e.gone {
-		return note{}, ErrGone
+		return note{}, wire.ErrGone
+	}
+	if err := e.await(); err != nil {
+		return note{}, err
+	}
+	n := e.mine.note
+	e.heardFutex = n.futex == 1
+	if int(n.size) != len(e.floats) {
+		return n, e.remap(int(n.size))
+	}
+	return n, nil
+}
+
+// await blocks until the other side has rung.
+func (e *end) await() (err error) {
+	if !e.toldFutex || !e.heardFutex {
+		return e.transfer(unix.Read)
 	}
 	state := &e.mine.state
 	if state.CompareAndSwap(silent, napping) {
 		nap(state, napping)
 		if state.CompareAndSwap(napping, asleep) {
-			if err := e.transfer(unix.Read); err != nil {
-				return note{}, err
-			}
+			err = e.transfer(unix.Read)
 		}
 	}
 	state.Store(silent)
-	n := e.mine.note
-	if int(n.size) != len(e.floats) {
-		return n, e.remap(int(n.size))
-	}
-	return n, nil
+	return err
 }
 
 // transfer moves one byte with a blocking call, bypassing the runtime's poller.
@@ -154,7 +178,7 @@ func (e *end) transfer(move func(int, []byte) (int, error)) error {
 			return nil
 		} else if !errors.Is(err, unix.EINTR) {
 			e.gone = true
-			return ErrGone
+			return wire.ErrGone
 		}
 	}
 }
@@ -167,7 +191,7 @@ func (e *end) hangUp() {
 }
 
 func (e *end) close() {
-	unmap(Bytes(e.floats))
+	unmap(wire.Bytes(e.floats))
 	unmap(e.page)
 	e.floats, e.page = nil, nil
 	_, _ = e.socket.Close(), e.file.Close()

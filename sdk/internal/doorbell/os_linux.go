@@ -9,7 +9,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const anyCPU = -1
+const (
+	anyCPU   = -1
+	hasFutex = true
+)
 
 // newFile returns anonymous memory, which the size of /dev/shm does not limit.
 func newFile() (*os.File, error) {
@@ -26,12 +29,16 @@ const (
 	futexWake = 1
 )
 
-// nap waits while the word holds value, for at most 5 ms. It hides the call from Go's scheduler, which
-// would otherwise hand the thread's processor to and fro at each step. With a timeout, a signal ends the
-// call instead of restarting it, so the collector is not kept waiting.
+// nap waits while the word holds value, for at most 5 ms. Where it may, it hides the call from Go's
+// scheduler, which would otherwise hand the thread's processor to and fro at each step. With a timeout, a
+// signal ends the call instead of restarting it, so the collector is not kept waiting.
 func nap(word *atomic.Uint32, value uint32) {
 	limit := unix.Timespec{Nsec: 5e6}
-	_, _, _ = unix.RawSyscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&limit)), 0, 0)
+	if ownScheduler.Load() {
+		_, _, _ = unix.RawSyscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&limit)), 0, 0)
+	} else {
+		_, _, _ = unix.Syscall6(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&limit)), 0, 0)
+	}
 }
 
 func wake(word *atomic.Uint32) {

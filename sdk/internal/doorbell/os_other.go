@@ -7,7 +7,10 @@ import (
 	"sync/atomic"
 )
 
-const anyCPU = -1
+const (
+	anyCPU   = -1
+	hasFutex = false // so nap and wake are never called
+)
 
 // newFile returns a private file that is already unlinked.
 func newFile() (*os.File, error) {
@@ -18,7 +21,6 @@ func newFile() (*os.File, error) {
 	return file, os.Remove(file.Name())
 }
 
-// nap returns at once here, so that every wait is on the socket.
 func nap(*atomic.Uint32, uint32) {}
 
 func wake(*atomic.Uint32) {}

@@ -5,11 +5,13 @@
 package frame
 
 import (
-	"bytes"
-	"encoding/gob"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/gpx/gpx/sdk/internal/doorbell"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/wire"
 )
 
 // Op is an operation that a kernel performs.
@@ -126,23 +128,28 @@ func NewBind(s doorbell.Slot, params []float64) error {
 func ReadBind(s doorbell.Slot) []float64 { return s.Floats()[line:][:int(s.Floats()[1])] }
 
 // Encode writes a message that is too rare to need a layout of its own.
-func Encode[T any](s doorbell.Slot, op Op, message T) error {
-	var b bytes.Buffer
-	if err := gob.NewEncoder(&b).Encode(message); err != nil {
+func Encode(s doorbell.Slot, op Op, message proto.Message) error {
+	data, err := proto.Marshal(message)
+	if err != nil {
 		return err
 	}
-	if err := begin(s, b.Len()/8+1, op, b.Len()); err != nil {
+	if err := begin(s, len(data)/8+1, op, len(data)); err != nil {
 		return err
 	}
-	copy(doorbell.Bytes(s.Floats()[line:]), b.Bytes())
+	copy(wire.Bytes(s.Floats()[line:]), data)
 	return nil
 }
 
-// Decode reads what Encode wrote.
-func Decode[T any](s doorbell.Slot) (message T, err error) {
-	b := doorbell.Bytes(s.Floats()[line:])[:int(s.Floats()[1])]
-	err = gob.NewDecoder(bytes.NewReader(b)).Decode(&message)
-	return message, err
+// Decode reads what Encode wrote. The message shares no memory with the slot.
+func Decode(s doorbell.Slot, message proto.Message) error {
+	data, size := wire.Bytes(s.Floats()[line:]), int(s.Floats()[1])
+	if size < 0 || size > len(data) {
+		return fmt.Errorf("its message of %d bytes does not fit its slot", size)
+	}
+	if err := proto.Unmarshal(data[:size], message); err != nil {
+		return err
+	}
+	return wire.CheckMatrices(message)
 }
 
 func begin(s doorbell.Slot, size int, op Op, counts ...int) error {
