@@ -183,3 +183,43 @@ func TestIncompleteKernelsAreRefused(t *testing.T) {
 func BenchmarkKernels(b *testing.B) {
 	kerneltest.Benchmark(b, vectorMatern, scalarMatern, kernelkit.Periodic{Name: "scalar-periodic", Profile: scalarMatern.Profile})
 }
+
+// The profile is the Ornstein–Uhlenbeck kernel on a circle. It is NaN beyond r = 1, and its slope is infinite
+// there. The points lie at, and just either side of, half a period apart.
+func TestAPeriodicProfileOfTheAngle(t *testing.T) {
+	rate := sdk.Parameter{Name: "rate", Default: 1, Min: 0.1, Max: 10}
+	profile := func(r float64, s kernelkit.Settings) float64 {
+		if r < 0 || r > 1 {
+			t.Errorf("the profile was called at r = %v", r)
+		}
+		return math.Exp(-s.Scalar("rate") * 2 * math.Asin(r))
+	}
+	supplied := func(r float64, s kernelkit.Settings, params []float64) float64 {
+		params[0] = -2 * math.Asin(r) * profile(r, s)
+		return -2 * s.Scalar("rate") * profile(r, s) / math.Sqrt(1-r*r)
+	}
+	const period, lambda = 12, 0.8
+	for _, gradient := range []kernelkit.ProfileGradient{nil, supplied} {
+		k := kernelkit.Periodic{Parameters: []sdk.Parameter{rate}, Profile: profile, Gradient: gradient}
+		e, err := kernel.OpenBound(t.Context(), sdk.InProcess(1, k), []float64{1, period, lambda})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer e.Close()
+		for i := range 200 {
+			for _, beyond := range []float64{0, 1e-9, -1e-5, 0.01, -0.05, 0.3} {
+				x, z := linalg.Wrap(1, 1, []float64{0.37 * float64(i)}), linalg.Wrap(1, 1, []float64{0.37*float64(i) + period/2 + beyond})
+				want := math.Exp(-lambda * 2 * math.Pi * (0.5 - math.Abs(beyond)/period))
+				if block, err := e.Block(x, z); err != nil || math.Abs(block.At(0, 0)-want) > 1e-7 {
+					t.Fatalf("at %v and %v: got %v and %v, want %v", x.Data, z.Data, block.Data, err, want)
+				}
+				slope, wantSlope := linalg.New(1, 1), math.Copysign(want*lambda*2*math.Pi/period, beyond)
+				err := e.Pullback(kernel.Pullback{X: x, Z: z, Weights: linalg.Identity(1), Params: make([]float64, 3), Points: slope})
+				// At the kink itself, any slope between those of its sides will do.
+				if got := slope.At(0, 0); err != nil || math.Abs(got) > 1.001*math.Abs(wantSlope) || math.Abs(beyond) > 1e-3 && math.Abs(got-wantSlope) > 1e-6 {
+					t.Fatalf("at %v and %v: the slope is %v (%v), want %v", x.Data, z.Data, got, err, wantSlope)
+				}
+			}
+		}
+	}
+}

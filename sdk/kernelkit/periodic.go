@@ -20,10 +20,10 @@ type Periodic struct {
 	// PerRegressor, each factor sees its own value as a scalar.
 	Parameters []sdk.Parameter
 
-	Profile  Profile         // f
+	Profile  Profile         // f, which is called with 0 ≤ r ≤ 1
 	Gradient ProfileGradient // optional
 
-	// Curve takes the place of Profile, and is given s = r².
+	// Curve takes the place of Profile, and is given s = r². Rounding can put that a few parts in 10¹⁶ above 1.
 	Curve func(Settings) Curve
 }
 
@@ -58,7 +58,7 @@ func (k Periodic) Bind(_ context.Context, req sdk.BindRequest) (sdk.Covariance, 
 			at += p.Len(dim)
 		}
 		var err error
-		if f.curve, err = newCurve(k.Curve, k.Profile, k.Gradient, settings); err != nil {
+		if f.curve, err = newCurve(k.Curve, k.Profile, k.Gradient, settings, 1); err != nil {
 			return nil, err
 		}
 	}

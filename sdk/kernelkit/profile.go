@@ -13,7 +13,8 @@ import (
 type Profile func(r float64, s Settings) float64
 
 // ProfileGradient returns the derivative of a [Profile] by r, and sets params to its derivatives by
-// the kernel's listed parameters, in their order. At r = 0 the returned slope is ignored.
+// the kernel's listed parameters, in their order. The slope need not be finite at r = 0, nor at r = 1 in a
+// [Periodic].
 type ProfileGradient func(r float64, s Settings, params []float64) (slope float64)
 
 const (
@@ -24,8 +25,9 @@ const (
 	leastDistance = 1e-7
 )
 
-// newCurve returns the curve of a kernel that is given in either of the two ways.
-func newCurve(curve func(Settings) Curve, profile Profile, gradient ProfileGradient, s Settings) (Curve, error) {
+// newCurve returns the curve of a kernel that is given in either of the two ways. Its profile is never
+// called beyond the farthest distance, which rounding in s and the nodes of a table would otherwise pass.
+func newCurve(curve func(Settings) Curve, profile Profile, gradient ProfileGradient, s Settings, farthest float64) (Curve, error) {
 	if (curve == nil) == (profile == nil) {
 		return nil, errors.New("the kernel must set exactly one of Profile and Curve")
 	}
@@ -33,9 +35,9 @@ func newCurve(curve func(Settings) Curve, profile Profile, gradient ProfileGradi
 		return curve(s), nil
 	}
 	s.Values = slices.Clone(s.Values) // finite differences move them
-	t := &tabulated{profile: profile, gradient: gradient, settings: s}
+	t := &tabulated{profile: profile, gradient: gradient, settings: s, farthest: farthest}
 	t.value = table{
-		f:         func(squared float64) float64 { return profile(math.Sqrt(squared), s) },
+		f:         func(squared float64) float64 { return profile(t.distance(squared), s) },
 		tolerance: tableTolerance, floor: math.Abs(profile(0, s)),
 	}
 	return t, nil
@@ -46,6 +48,7 @@ type tabulated struct {
 	profile  Profile
 	gradient ProfileGradient // may be nil
 	settings Settings
+	farthest float64
 
 	value    table
 	slope    *table   // by s; nil until the first pullback
@@ -82,24 +85,32 @@ func (t *tabulated) differentiate() {
 	t.slope = &table{f: t.bySquare, tolerance: tolerance, floor: t.value.floor}
 	for i, p := range t.settings.Declared {
 		t.partials = append(t.partials, &table{
-			f:         func(s float64) float64 { return t.byParameter(i, math.Sqrt(s)) },
+			f:         func(s float64) float64 { return t.byParameter(i, t.distance(s)) },
 			tolerance: tolerance, floor: t.value.floor / magnitude(p, t.settings.Values[i]),
 		})
 	}
 }
 
-// bySquare returns ∂f/∂s = (∂f/∂r)/2r. At 0 it only ever multiplies a zero difference of points.
+func (t *tabulated) distance(s float64) float64 { return min(math.Sqrt(s), t.farthest) }
+
+// bySquare returns ∂f/∂s = (∂f/∂r)/2r. At 0 and at the farthest distance, where it may be infinite, it only
+// ever multiplies a zero derivative of s.
 func (t *tabulated) bySquare(s float64) float64 {
-	r := math.Sqrt(s)
+	r := t.distance(s)
+	f := func(r float64) float64 { return t.profile(r, t.settings) }
 	switch {
 	case r == 0:
 		return 0
 	case t.gradient != nil:
-		return t.gradient(r, t.settings, t.supplied) / (2 * r)
+		if slope := t.gradient(r, t.settings, t.supplied); r < t.farthest || math.Abs(slope) <= math.MaxFloat64 {
+			return slope / (2 * r)
+		}
+		return 0
+	case t.farthest-r < leastDistance:
+		return oneSided(f, r, -relativeStep) / (2 * r)
 	}
 	at := max(r, leastDistance)
-	f := func(r float64) float64 { return t.profile(r, t.settings) }
-	return central(f, at, min(at/256, relativeStep)) / (2 * r)
+	return central(f, at, min(at/256, (t.farthest-at)/64, relativeStep)) / (2 * r)
 }
 
 func (t *tabulated) byParameter(i int, r float64) float64 {

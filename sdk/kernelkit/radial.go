@@ -3,6 +3,7 @@ package kernelkit
 import (
 	"cmp"
 	"context"
+	"math"
 	"fmt"
 	"slices"
 
@@ -54,7 +55,7 @@ func (k Radial) Bind(_ context.Context, req sdk.BindRequest) (sdk.Covariance, er
 	}
 	dim, values := req.Params.Dim, slices.Clone(req.Params.Values)
 	settings := Settings{Params: sdk.Params{Declared: k.Parameters, Dim: dim, Values: values[1+dim:]}, Options: req.Options}
-	curve, err := newCurve(k.Curve, k.Profile, k.Gradient, settings)
+	curve, err := newCurve(k.Curve, k.Profile, k.Gradient, settings, math.Inf(1))
 	if err != nil {
 		return nil, err
 	}
