@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -21,16 +22,20 @@ const (
 	earlierText = "the earlier file"
 )
 
-// eachWrite calls check with each command that writes a file of more than 4 KiB, all in one folder.
-// The file's name is yet to be appended to its arguments.
-func eachWrite(t *testing.T, check func(t *testing.T, dir, name string, args []string)) {
-	dir, gpx := t.TempDir(), filepath.Join(testbin.Dir(t), "gpx")
+func smallLog() string {
 	log, y := "u,y\n", 0.0
 	for i := range 600 {
 		u := math.Sin(float64(i * i))
 		log, y = log+fmt.Sprintf("%.3f,%.2f\n", u, y), 0.7*y+math.Tanh(u)
 	}
-	if err := os.WriteFile(filepath.Join(dir, "log.csv"), []byte(log), 0o666); err != nil {
+	return log
+}
+
+// eachWrite calls check with each command that writes a file of more than 4 KiB, all in one folder.
+// The file's name is yet to be appended to its arguments.
+func eachWrite(t *testing.T, check func(t *testing.T, dir, name string, args []string)) {
+	dir, gpx := t.TempDir(), filepath.Join(testbin.Dir(t), "gpx")
+	if err := os.WriteFile(filepath.Join(dir, "log.csv"), []byte(smallLog()), 0o666); err != nil {
 		t.Fatal(err)
 	}
 	const simulate = "simulate m.gpx log.csv --samples 20 "
@@ -96,5 +101,56 @@ func TestAKillInMidWriteLeavesTheEarlierFileWhole(t *testing.T) {
 		if got, err := os.ReadFile(target); string(got) != earlierText {
 			t.Errorf("the file now has %d bytes: %v", len(got), err)
 		}
+		if names, err := folder.Readdirnames(0); len(names) != 1 && hasUnnamedFiles(folder.Name()) {
+			t.Errorf("left behind: %q, %v", names, err)
+		}
 	})
+}
+
+func hasUnnamedFiles(folder string) bool {
+	file, err := os.OpenFile(folder, os.O_WRONLY|unix.O_TMPFILE, 0o600)
+	return err == nil && file.Close() == nil
+}
+
+func TestTheNamesOfStandardStreamsAppend(t *testing.T) {
+	eachWrite(t, func(t *testing.T, dir, name string, args []string) {
+		if name != "result.csv" && name != "paths.npy" {
+			return
+		}
+		for _, redirection := range []string{"/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/9 9>>", "/proc/self/fd/9 9>>"} {
+			target := filepath.Join(t.TempDir(), name)
+			script := fmt.Sprintf(`echo %s > "$0" && "$@" %s "$0"`, earlierText, redirection)
+			cmd := exec.Command("sh", append([]string{"-c", script, target}, args...)...)
+			cmd.Dir = dir
+			out, err := cmd.CombinedOutput()
+			if got, _ := os.ReadFile(target); err != nil || !strings.HasPrefix(string(got), earlierText) || len(got) < 4096 {
+				t.Errorf("%s: %v %s: the file has %d bytes: %.40q", redirection, err, out, len(got), got)
+			}
+		}
+	})
+}
+
+// The data come through a named pipe, so gpx is known to be running when the signal comes.
+func TestAHangupInterruptsUnlessUnderNohup(t *testing.T) {
+	for launcher, want := range map[string]int{"env --default-signal=HUP": 130, "nohup": 0} {
+		dir := t.TempDir()
+		args := slices.Concat(strings.Fields(launcher), []string{filepath.Join(testbin.Dir(t), "gpx")}, strings.Fields(fitSmall+" m.gpx"))
+		cmd := exec.Command(args[0], args[1:]...)
+		cmd.Dir = dir
+		if err := cmp.Or(unix.Mkfifo(filepath.Join(dir, "log.csv"), 0o666), cmd.Start()); err != nil {
+			t.Fatal(err)
+		}
+		pipe, err := os.OpenFile(filepath.Join(dir, "log.csv"), os.O_WRONLY, 0)
+		if err = cmp.Or(err, cmd.Process.Signal(syscall.SIGHUP)); err != nil {
+			t.Fatal(err)
+		}
+		if want == 0 {
+			_, _ = pipe.WriteString(smallLog())
+			_ = pipe.Close()
+		}
+		_, _ = cmd.Wait(), pipe.Close()
+		if files, _ := os.ReadDir(dir); cmd.ProcessState.ExitCode() != want || (len(files) == 2) != (want == 0) {
+			t.Errorf("%s: gpx ended with %s, and left %v", launcher, cmd.ProcessState, files)
+		}
+	}
 }

@@ -2,16 +2,13 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gpx/gpx/host/internal/job"
@@ -31,10 +28,10 @@ const grace = 2 * time.Second
 // Run does what the arguments say, on this process's standard streams, and returns the exit code.
 func Run(args []string) int {
 	sdk.OwnProcess()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
 	a := &app{env: job.Env{Host: &job.Host{Stdout: os.Stdout, Stderr: os.Stderr}}}
-	root := a.root()
+	root, cleanups := a.root(), &a.env.Cleanups
 	root.SetArgs(args)
 
 	done := make(chan error, 1)
@@ -50,6 +47,8 @@ func Run(args []string) int {
 		select {
 		case err = <-done:
 		case <-time.After(grace):
+			stop() // A second Ctrl-C ends the wait.
+			cleanups.Wait()
 			err = ctx.Err()
 		}
 	}

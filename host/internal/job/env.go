@@ -48,6 +48,7 @@ type Host struct {
 	Given func(name string) bool
 	// StdoutTaken becomes true once a task has written data to Stdout.
 	StdoutTaken bool
+	Cleanups    Cleanups
 
 	session *plugins.Session
 }

@@ -25,6 +25,7 @@ const (
 type site struct {
 	*testing.T
 	dir, partition, gpx string
+	wrappers            string // a folder that comes first on the PATH of gpx
 }
 
 func newSite(t *testing.T, job string) site {
@@ -32,7 +33,7 @@ func newSite(t *testing.T, job string) site {
 		t.Skip("make test-slurm runs this test")
 	}
 	t.Parallel()
-	s := site{t, filepath.Join(t.TempDir(), `it's a "dir" $(touch ran) 100%j`), t.Name(), filepath.Join(testbin.Dir(t), "gpx")}
+	s := site{t, filepath.Join(t.TempDir(), `it's a "dir" $(touch ran) 100%j`), t.Name(), filepath.Join(testbin.Dir(t), "gpx"), t.TempDir()}
 	s.must(os.Mkdir(s.dir, 0o777))
 	s.exec("scontrol", "create", "PartitionName="+s.partition, "Nodes=node")
 	s.write("job.yaml", job)
@@ -112,6 +113,7 @@ func (s site) start(args ...string) *driver {
 	d := &driver{site: s}
 	d.cmd = exec.CommandContext(s.Context(), s.gpx, append([]string{"run", "job.yaml", "--executor", "slurm", "--partition", s.partition}, args...)...)
 	d.cmd.Dir, d.cmd.Stdout, d.cmd.Stderr = s.dir, &d.stdout, &d.stderr
+	d.cmd.Env = append(os.Environ(), "PATH="+s.wrappers+":"+os.Getenv("PATH"))
 	s.must(d.cmd.Start())
 	return d
 }

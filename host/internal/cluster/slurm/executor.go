@@ -73,8 +73,9 @@ func (e Executor) Do(ctx context.Context, env job.Env, task job.Task) (job.Resul
 	if err != nil {
 		return nil, err
 	}
+	defer env.Cleanups.Hold()() // A busy controller can take many seconds over sbatch and scancel.
 	result, err := s.run(ctx)
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && !errors.Is(context.Cause(ctx), job.ErrHangup) {
 		if err := s.queue.cancel(ctx); err != nil {
 			s.say("%v; cancel the jobs named %s yourself", err, s.queue.name)
 		}
@@ -141,7 +142,7 @@ func (s *study) locate(parent string, drawn []config.Field, programs []string) e
 		return err
 	}
 	// The same job in another folder must have another name in the queue.
-	s.queue.name = fmt.Sprintf("gpx-%s-%.6x", s.id.Command, sha256.Sum256([]byte(s.folder)))
+	s.queue = queue{name: fmt.Sprintf("gpx-%s-%.6x", s.id.Command, sha256.Sum256([]byte(s.folder))), endings: map[taskID]string{}}
 	if err := os.MkdirAll(s.folder, 0o777); err != nil {
 		return fmt.Errorf("cannot make the folder %s: %w", s.folder, errors.Unwrap(err))
 	}

@@ -1,6 +1,7 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,14 +22,28 @@ const (
 )
 
 // queue is this user's jobs of one name.
-type queue struct{ name string }
+type queue struct {
+	name    string
+	cluster string // where sbatch sent them, if it named one
+
+	// endings holds how each task ended. Slurm forgets that after MinJobAge, five minutes by default, when
+	// other tasks may have hours to go.
+	endings map[taskID]string
+}
+
+type taskID struct {
+	job   string // the array's or the job's id
+	index int    // in the array, or 0
+}
 
 // task is a line of squeue.
 type task struct {
-	job   string // the array's or the job's id
-	index int    // in the array, or 0
-	state string
+	taskID
+	state, reason string
 }
+
+// finalStates are those of squeue(1) in which a job has ended.
+var finalStates = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT"}
 
 // call runs one of Slurm's programs, and returns its standard output.
 func call(ctx context.Context, program string, args ...string) (string, error) {
@@ -43,41 +58,54 @@ func call(ctx context.Context, program string, args ...string) (string, error) {
 	return string(out), err
 }
 
-func (q queue) selectors() []string {
-	return []string{"--name=" + q.name, "--user=" + strconv.Itoa(os.Getuid())}
+// where returns the flag that addresses the jobs' cluster, if one is needed.
+func (q *queue) where() []string {
+	if q.cluster == "" {
+		return nil
+	}
+	return []string{"--clusters=" + q.cluster}
+}
+
+func (q *queue) selectors() []string {
+	return append(q.where(), "--name="+q.name, "--user="+strconv.Itoa(os.Getuid()))
 }
 
 // submit queues a script and returns its job's id. It is not interrupted, so that cancel finds the job.
-func (q queue) submit(ctx context.Context, script string, flags ...string) (string, error) {
-	if err := ctx.Err(); err != nil {
-		return "", err
-	}
+// Given several clusters, sbatch chooses one, and later jobs follow the first, on which they depend.
+func (q *queue) submit(ctx context.Context, script string, flags ...string) (string, error) {
 	out, err := call(context.WithoutCancel(ctx), "sbatch",
-		slices.Concat([]string{"--parsable", "--job-name=" + q.name, "--export=ALL", "--ignore-pbs"}, flags, []string{script})...)
-	id, _, _ := strings.Cut(strings.TrimSpace(out), ";") // A cluster's name may follow.
+		slices.Concat([]string{"--parsable", "--job-name=" + q.name, "--export=ALL", "--ignore-pbs"}, q.where(), flags, []string{script})...)
+	id, cluster, _ := strings.Cut(strings.TrimSpace(out), ";")
+	q.cluster = cmp.Or(cluster, q.cluster)
 	return id, err
 }
 
-func (q queue) cancel(ctx context.Context) error {
+func (q *queue) cancel(ctx context.Context) error {
 	_, err := call(context.WithoutCancel(ctx), "scancel", q.selectors()...)
 	return err
 }
 
-// list returns the tasks that have not ended, unless flags select others.
-func (q queue) list(ctx context.Context, flags ...string) ([]task, error) {
-	out, err := call(ctx, "squeue", slices.Concat([]string{"--all", "--array", "--noheader", "--format=%F %K %T"}, q.selectors(), flags)...)
+// list returns the tasks that have not ended, and notes the endings of the others.
+func (q *queue) list(ctx context.Context) ([]task, error) {
+	out, err := call(ctx, "squeue", append([]string{"--all", "--array", "--noheader", "--states=all", "--format=%F|%K|%T|%r"}, q.selectors()...)...)
 	var tasks []task
 	for line := range strings.Lines(out) {
-		if words := strings.Fields(line); len(words) == 3 {
-			index, _ := strconv.Atoi(words[1]) // It is N/A outside an array.
-			tasks = append(tasks, task{words[0], index, words[2]})
+		fields := strings.SplitN(strings.TrimSpace(line), "|", 4)
+		if len(fields) < 4 { // the heading of a cluster
+			continue
+		}
+		index, _ := strconv.Atoi(fields[1]) // It is N/A outside an array.
+		if t := (task{taskID{fields[0], index}, fields[2], fields[3]}); slices.Contains(finalStates, t.state) {
+			q.endings[t.taskID] = t.state
+		} else {
+			tasks = append(tasks, t)
 		}
 	}
 	return tasks, err
 }
 
 // wait polls until done is content with the tasks that have not ended.
-func (q queue) wait(ctx context.Context, done func([]task) bool) error {
+func (q *queue) wait(ctx context.Context, done func([]task) bool) error {
 	answered := time.Now()
 	for pause := firstPoll; ; pause = min(pause+pause/8, slowestPoll) {
 		tasks, err := q.list(ctx)
@@ -95,16 +123,20 @@ func (q queue) wait(ctx context.Context, done func([]task) bool) error {
 	}
 }
 
-// endings returns the last state of a job's tasks by index, for the few minutes that Slurm remembers them.
-func (q queue) endings(ctx context.Context, job string) map[int]string {
-	tasks, _ := q.list(ctx, "--states=all") // The files say what is done; a state only explains.
-	states := map[int]string{}
+// reasons returns Slurm's reasons why tasks wait, in brackets, or "" if it gives none.
+func reasons(tasks []task) string {
+	var all []string
 	for _, t := range tasks {
-		if t.job == job {
-			states[t.index] = t.state
+		// A merge is meant to wait for its shards.
+		if t.state == "PENDING" && !slices.Contains(all, t.reason) && t.reason != "None" && t.reason != "Dependency" {
+			all = append(all, t.reason)
 		}
 	}
-	return states
+	if len(all) == 0 {
+		return ""
+	}
+	slices.Sort(all)
+	return " (" + strings.Join(all, "; ") + ")"
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

@@ -24,10 +24,8 @@ const (
 	partPrefix, partSuffix = "shard-", ".part"
 	mergeLog               = "merge.log"
 	summaryName            = "summary"
+	clusterName            = "cluster"
 )
-
-// cacheDelay is how long a network file system may hide a file that another machine wrote.
-const cacheDelay = time.Minute
 
 // study is one step on the cluster. Its state is its folder and its jobs in the queue, and so
 // outlives this process.
@@ -38,6 +36,7 @@ type study struct {
 	queue     queue
 	resources []string
 	log       io.Writer
+	shown     string // the latest line of progress
 
 	shardScript, mergeScript string
 }
@@ -48,6 +47,14 @@ func (s *study) part(index int) string { return s.path(partPrefix + strconv.Itoa
 
 func (s *study) say(format string, args ...any) {
 	fmt.Fprintln(s.log, job.Printable(s.id.Command+": "+fmt.Sprintf(format, args...)))
+}
+
+// show prints a line of progress, unless it is the last one over again.
+func (s *study) show(line string) {
+	if line != s.shown {
+		s.shown = line
+		s.say("%s", line)
+	}
 }
 
 func (s *study) run(ctx context.Context) (job.Result, error) {
@@ -81,12 +88,27 @@ func (s *study) check(ctx context.Context, index int) error {
 
 // awaitEarlier lets the jobs of a run that lost its terminal finish, rather than doing them twice.
 func (s *study) awaitEarlier(ctx context.Context) error {
+	cluster, _ := os.ReadFile(s.path(clusterName)) // It is absent unless sbatch named one.
+	s.queue.cluster = string(cluster)
 	tasks, err := s.queue.list(ctx)
-	if err != nil || len(tasks) == 0 {
-		return err
+	if err == nil && len(tasks) > 0 {
+		s.say("waiting for Slurm job %s, which an earlier run submitted", tasks[0].job)
+		err = s.awaitAll(ctx, "the earlier job")
 	}
-	s.say("waiting for Slurm job %s, which an earlier run submitted", tasks[0].job)
-	return s.queue.wait(ctx, func(tasks []task) bool { return len(tasks) == 0 })
+	if err == nil {
+		s.queue.cluster = "" // sbatch may choose afresh.
+	}
+	return err
+}
+
+// awaitAll returns once the queue is empty, and says why its jobs wait, if they do.
+func (s *study) awaitAll(ctx context.Context, what string) error {
+	return s.queue.wait(ctx, func(tasks []task) bool {
+		if why := reasons(tasks); why != "" {
+			s.show(what + " is waiting" + why)
+		}
+		return len(tasks) == 0
+	})
 }
 
 // submit queues the missing shards, if any, and the merge.
@@ -94,7 +116,7 @@ func (s *study) submit(ctx context.Context, missing []int) (array, merge string,
 	if err := ctx.Err(); err != nil { // An interrupted check finds every part missing.
 		return "", "", err
 	}
-	stale := []string{s.path(summaryName), s.path(mergeLog)}
+	stale := []string{s.path(summaryName), s.path(mergeLog), s.path(clusterName)}
 	for _, i := range missing {
 		stale = append(stale, s.part(i), s.logOf(i))
 	}
@@ -106,24 +128,44 @@ func (s *study) submit(ctx context.Context, missing []int) (array, merge string,
 	var after []string
 	if len(missing) > 0 {
 		if array, err = s.submitScript(ctx, "shard.sh", s.shardScript, "--array="+shard.Ranges(missing), s.logFlag(s.shardLog("%a"))); err != nil {
-			return "", "", err
+			return array, "", err
 		}
-		s.say("submitted %s of %d as Slurm job %s, with parts and logs in %s", shards(missing), s.count, array, s.folder)
+		s.say("submitted %s of %d as Slurm job %s, with parts and logs in %s", shards(missing), s.count, s.named(array), s.folder)
+		// After a hangup the array goes on, and so needs its merge.
+		if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, job.ErrHangup) {
+			return "", "", ctx.Err()
+		}
 		after = []string{"--dependency=afterok:" + array, "--kill-on-invalid-dep=yes"}
 	} else {
 		s.say("every shard is already in %s", s.folder)
 	}
 	if merge, err = s.submitScript(ctx, "merge.sh", s.mergeScript, append(after, s.logFlag(mergeLog))...); err == nil {
-		s.say("submitted the merge as Slurm job %s", merge)
+		s.say("submitted the merge as Slurm job %s", s.named(merge))
 	}
 	return array, merge, err
 }
 
 func (s *study) submitScript(ctx context.Context, name, text string, flags ...string) (string, error) {
-	if err := atomicfile.Write(s.path(name), func(w io.Writer) error { _, err := io.WriteString(w, text); return err }); err != nil {
+	if err := s.write(name, text); err != nil {
 		return "", err
 	}
-	return s.queue.submit(ctx, s.path(name), slices.Concat(s.resources, flags, []string{"--open-mode=append"})...)
+	id, err := s.queue.submit(ctx, s.path(name), slices.Concat(s.resources, flags, []string{"--open-mode=append"})...)
+	if err == nil && s.queue.cluster != "" {
+		err = s.write(clusterName, s.queue.cluster)
+	}
+	return id, err
+}
+
+func (s *study) write(name, text string) error {
+	return atomicfile.Write(s.path(name), func(w io.Writer) error { _, err := io.WriteString(w, text); return err })
+}
+
+// named returns a job's id with its cluster, if sbatch named one.
+func (s *study) named(id string) string {
+	if s.queue.cluster == "" {
+		return id
+	}
+	return id + " on " + s.queue.cluster
 }
 
 // logFlag sends a job's output to a file in the folder, whose own name stays text. Slurm expands % in
@@ -148,32 +190,27 @@ func (s *study) logOf(index int) string { return s.path(s.shardLog(strconv.Itoa(
 
 // awaitShards shows the array's progress, and names the tasks that left no good part.
 func (s *study) awaitShards(ctx context.Context, array string, submitted []int) error {
-	shown := ""
 	err := s.queue.wait(ctx, func(tasks []task) bool {
-		waiting, running := 0, 0
+		tasks = slices.DeleteFunc(tasks, func(t task) bool { return t.job != array })
+		waiting := 0
 		for _, t := range tasks {
-			if t.job == array && t.state == "PENDING" {
+			if t.state == "PENDING" {
 				waiting++
-			} else if t.job == array {
-				running++
 			}
 		}
-		if line := fmt.Sprintf("%d waiting, %d running, %d of %d ended", waiting, running, s.count-waiting-running, s.count); line != shown {
-			shown = line
-			s.say("%s", line)
-		}
-		return waiting+running == 0
+		s.show(fmt.Sprintf("%d waiting%s, %d running, %d of %d ended", waiting, reasons(tasks), len(tasks)-waiting, s.count-len(tasks), s.count))
+		return len(tasks) == 0
 	})
 	if err != nil {
 		return err
 	}
-	states, deadline := s.queue.endings(ctx, array), time.Now().Add(cacheDelay)
+	deadline := time.Now().Add(cacheDelay)
 	var failed []int
 	var first error
 	for _, i := range submitted {
 		var cause error
-		if !appears(ctx, s.part(i), states[i], deadline) {
-			cause = fmt.Errorf("shard %d/%d (Slurm task %s_%[1]d) %[4]s", i, s.count, array, ending(states[i], s.logOf(i)))
+		if end := (ending{s.queue.endings[taskID{array, i}], s.logOf(i)}); !end.left(ctx, s.part(i), deadline) {
+			cause = fmt.Errorf("shard %d/%d (Slurm task %s) %s", i, s.count, s.named(fmt.Sprint(array, "_", i)), end)
 		} else if err := s.check(ctx, i); err != nil {
 			cause = fmt.Errorf("%w; did a file change while the task waited?", err)
 		}
@@ -181,57 +218,22 @@ func (s *study) awaitShards(ctx context.Context, array string, submitted []int) 
 			failed, first = append(failed, i), cmp.Or(first, cause)
 		}
 	}
-	if len(failed) == 0 {
-		return nil
+	if len(failed) == 0 || ctx.Err() != nil { // An interrupted check finds fault with every part.
+		return ctx.Err()
 	}
 	return errors.Join(fmt.Errorf("%w; run this again to do only %s", first, shards(failed)), s.queue.cancel(ctx))
 }
 
 func (s *study) awaitMerge(ctx context.Context, merge string) (job.Result, error) {
-	if err := s.queue.wait(ctx, func(tasks []task) bool { return len(tasks) == 0 }); err != nil {
+	if err := s.awaitAll(ctx, "the merge"); err != nil {
 		return nil, err
 	}
-	state := s.queue.endings(ctx, merge)[0]
-	if !appears(ctx, s.path(summaryName), state, time.Now().Add(cacheDelay)) {
-		return nil, fmt.Errorf("the merge (Slurm job %s) %s; the shards are kept, so running this again only merges", merge, ending(state, s.path(mergeLog)))
+	end := ending{s.queue.endings[taskID{job: merge}], s.path(mergeLog)}
+	if !end.left(ctx, s.path(summaryName), time.Now().Add(cacheDelay)) {
+		return nil, fmt.Errorf("the merge (Slurm job %s) %s; the shards are kept, so running this again only merges", s.named(merge), end)
 	}
 	text, err := os.ReadFile(s.path(summaryName))
 	return summary(text), err
-}
-
-// appears reports whether a task that has ended left a file. It waits for that of one that succeeded.
-func appears(ctx context.Context, path, state string, deadline time.Time) bool {
-	for {
-		if _, err := os.Stat(path); err == nil {
-			return true
-		}
-		if state != "COMPLETED" || time.Now().After(deadline) || sleep(ctx, time.Second) != nil {
-			return false
-		}
-	}
-}
-
-// ending words how a task without a result ended.
-func ending(state, log string) string {
-	how := "ended as " + state
-	switch state {
-	case "CANCELLED":
-		how = "was cancelled"
-	case "TIMEOUT":
-		how = "reached its time limit (raise --time or --shards)"
-	case "OUT_OF_MEMORY":
-		how = "ran out of memory (raise --mem)"
-	case "FAILED":
-		how = "failed"
-	case "", "COMPLETED":
-		how = "left no result"
-	}
-	text, err := os.ReadFile(log)
-	if err != nil {
-		return how + ", and has no log at " + log + ": it never started, or its node cannot write there"
-	}
-	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
-	return fmt.Sprintf("%s; its log %s ends with %.300q", how, log, lines[len(lines)-1])
 }
 
 func shards(indices []int) string {
