@@ -1,5 +1,3 @@
-export CGO_ENABLED := 0
-
 PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
@@ -53,7 +51,8 @@ lint-proto: $(BUF) $(PROTOC_GEN_GO)
 .tools/%/protoc-gen-go:
 	GOBIN="$(CURDIR)/$(@D)" go install google.golang.org/protobuf/cmd/protoc-gen-go@$*
 
-# See docs/performance.md for what this needs.
+# See docs/performance.md for what this needs. It measures static programs, as a release has.
+bench: export CGO_ENABLED := 0
 bench: build
 	go test ./bench -run '^$$' -bench Targets -benchtime 1x -timeout 1h
 

@@ -10,7 +10,7 @@ cd "$work/clone"
 programs=$(find cmd plugins -type d -name 'gpx*' -exec basename {} \; | sort)
 make --silent dist PLATFORMS="$(go env GOOS)/$(go env GOARCH)" DIST="$work/dist"
 make --silent install DESTDIR="$work/staged" PREFIX="/my tools"
-GOBIN=$work/go/bin go install -trimpath ./... # The flag only lets it share the others' build cache.
+GOBIN=$work/go/bin go install ./...
 cd "$work"
 rm -rf clone
 
@@ -34,6 +34,6 @@ done
 ln -s "$work/unpacked/bin/gpx" link
 as_new_user ./link plugin list | grep matern52 >/dev/null
 as_new_user ./link plugin new kernel mine >/dev/null
-CGO_ENABLED=0 go build -C gpx-kernel-mine -trimpath -o "$work/mine/"
+go build -C gpx-kernel-mine -o "$work/mine/"
 as_new_user ./link plugin list --plugin-dir mine | grep -w mine >/dev/null
 echo "unpacked: a new plugin builds on the SDK's source"

@@ -46,14 +46,14 @@ func check(err error) {
 var badProgram = sync.OnceValue(func() string {
 	path := filepath.Join(shared, "bad")
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "./testdata/bad")
-	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	build.Stderr = os.Stderr
 	check(build.Run())
 	return path
 })
 
 // goEnv keeps Go's caches where they are for a user with another home, and forbids downloads.
 var goEnv = sync.OnceValue(func() []string {
-	env, names := []string{"GOPROXY=off", "GOWORK=off", "CGO_ENABLED=0", "GOFLAGS=-buildvcs=false -ldflags=-s"}, []string{"GOCACHE", "GOMODCACHE"}
+	env, names := []string{"GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false -ldflags=-s"}, []string{"GOCACHE", "GOMODCACHE"}
 	for i, value := range strings.Split(strings.TrimSpace(string(must(exec.Command("go", "env", names[0], names[1]).Output()))), "\n") {
 		env = append(env, names[i]+"="+value)
 	}

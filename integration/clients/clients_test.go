@@ -2,6 +2,7 @@
 package clients
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,7 +20,7 @@ func check(t *testing.T, interpreter string, args ...string) {
 	}
 	t.Parallel()
 	bin, dir := testbin.Dir(t), t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(".")); err != nil {
+	if err := cmp.Or(os.CopyFS(dir, os.DirFS(".")), os.CopyFS(dir, os.DirFS("../../examples/clients"))); err != nil {
 		t.Fatal(err)
 	}
 	for _, cmd := range []*exec.Cmd{
@@ -31,6 +32,15 @@ func check(t *testing.T, interpreter string, args ...string) {
 		if err != nil || cmd.Args[0] == interpreter && !strings.Contains(string(out), "all agree") {
 			t.Fatalf("%s: %v\n%s", cmd, err, out)
 		}
+	}
+}
+
+// With cgo on, which is its default, Go takes a .m file beside Go files for Objective-C, and refuses ./...
+func TestTheMATLABClientIsInNoGoPackage(t *testing.T) {
+	cmd := exec.Command("go", "list", "./...")
+	cmd.Dir, cmd.Env = testbin.Root(t), append(os.Environ(), "CGO_ENABLED=1")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v: %.500s", err, out)
 	}
 }
 
