@@ -28,6 +28,7 @@ const grace = 2 * time.Second
 // Run does what the arguments say, on this process's standard streams, and returns the exit code.
 func Run(args []string) int {
 	sdk.OwnProcess()
+	suspendWithPlugins()
 	ctx, stop := untilSignal()
 	defer stop()
 	a := &app{env: job.Env{Host: &job.Host{Stdout: os.Stdout, Stderr: os.Stderr}}}

@@ -1,13 +1,17 @@
 package plugins
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/hashicorp/go-hclog"
@@ -24,23 +28,32 @@ import (
 // group of its own, it outlives a signal to the host's group for long enough to remove its sockets.
 type child struct {
 	cmd            *exec.Cmd
+	life           context.Context // ends on release
 	kill           context.CancelFunc
 	dir            string // of its sockets
 	stdout, stderr io.ReadCloser
 	lifeline       *os.File
+	log            io.Writer // takes what follows the handshake on standard output
+
+	firstLine  atomic.Pointer[string] // on standard output, if it printed one
+	wasStopped atomic.Bool            // and was killed for it
 }
 
 // newChild prepares a plugin, which inherits the end of a pipe. The caller closes that after the start.
-func newChild(path string, level hclog.Level, inherited, lifeline *os.File) *child {
+func newChild(path string, level hclog.Level, log io.Writer, inherited, lifeline *os.File) *child {
 	if level == hclog.NoLevel || level > hclog.Info {
 		level = hclog.Info // The last lines explain a failure, even where none is shown as it comes.
 	}
 	life, kill := context.WithCancel(context.Background())
 	cmd := exec.CommandContext(life, path)
-	cmd.Env = append(os.Environ(), wire.EnvLogLevel+"="+level.String())
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		name, _, _ := strings.Cut(setting, "=")
+		return slices.Contains(wire.ForeignEnv, name)
+	})
+	cmd.Env = append(cmd.Env, wire.EnvLogLevel+"="+level.String())
 	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{inherited}, attributes()
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	return &child{cmd: cmd, kill: kill, dir: wire.NewSocketDir(), lifeline: lifeline}
+	return &child{cmd: cmd, life: life, kill: kill, dir: wire.NewSocketDir(), lifeline: lifeline, log: log}
 }
 
 // configure makes go-plugin run the child.
@@ -66,7 +79,38 @@ func (c *child) Start(context.Context) error {
 	if err := errors.Join(errOut, errErr); err != nil {
 		return err
 	}
-	return c.cmd.Start()
+	groups.Lock()
+	defer groups.Unlock()
+	if err := c.cmd.Start(); err != nil {
+		return err
+	}
+	groups.ids[c.cmd.Process.Pid] = true
+	go c.watch()
+	return nil
+}
+
+func (c *child) Wait(context.Context) error {
+	err := c.cmd.Wait()
+	groups.Lock()
+	defer groups.Unlock()
+	delete(groups.ids, c.cmd.Process.Pid)
+	return err
+}
+
+// Stdout gives go-plugin the first line, which is kept to explain a failed handshake. The rest is logged.
+func (c *child) Stdout() io.ReadCloser {
+	handshake, w := io.Pipe()
+	go func() {
+		defer w.Close()
+		output := bufio.NewReader(c.stdout)
+		if raw, _ := output.ReadSlice('\n'); len(raw) > 0 {
+			line := strings.TrimSpace(string(raw))
+			c.firstLine.Store(&line)
+			_, _ = io.WriteString(w, line+"\n")
+		}
+		_, _ = io.Copy(c.log, output)
+	}()
+	return handshake
 }
 
 func (c *child) Kill(context.Context) error {
@@ -81,9 +125,7 @@ func (c *child) ID() string {
 	return strconv.Itoa(c.cmd.Process.Pid)
 }
 
-func (c *child) Wait(context.Context) error      { return c.cmd.Wait() }
 func (c *child) Name() string                    { return c.cmd.Path }
-func (c *child) Stdout() io.ReadCloser           { return c.stdout }
 func (c *child) Stderr() io.ReadCloser           { return c.stderr }
 func (c *child) Diagnose(context.Context) string { return "" }
 

@@ -16,8 +16,9 @@ import (
 	"github.com/gpx/gpx/sdk"
 )
 
-// failureMemory is how long a failure is believed, since its cause may lie outside the file.
-const failureMemory = time.Hour
+// silenceMemory is how long a file that did not answer in time is left alone by the jobs that do not
+// need it, each of which would otherwise wait for it again. No other failure is remembered.
+const silenceMemory = time.Hour
 
 // stamp tells whether a cached answer still holds.
 type stamp struct {
@@ -29,56 +30,83 @@ type stamp struct {
 type answer struct {
 	Stamp      stamp
 	Asked      time.Time
-	Components []sdk.Info
-	Problem    string
+	Components []sdk.Info // after a failure, those that it had before
+	Problem    string     // of a failed start
 }
 
 // cache holds answers by path. Losing it costs only time, so its errors are merely logged.
 type cache map[string]answer
 
-// describe learns what each file offers: from the cache, else by starting it.
-func (s *Session) describe(ctx context.Context, recheck bool) {
+// describe learns what each file offers: from the cache, else by starting it. The files that recheck
+// picks are started even if the cache says that they are silent.
+func (s *Session) describe(ctx context.Context, recheck func(File) bool) error {
+	ctx, cancel := s.whileOpen(ctx)
+	defer cancel()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	known := loadCache()
 	var asking errgroup.Group
 	asking.SetLimit(16)
-	var asked []*File
+	answers := make([]*answer, len(s.files))
 	for i := range s.files {
 		f := &s.files[i]
 		if f.settled {
 			continue
 		}
 		a, ok := known[f.Path]
-		if ok && a.Stamp == f.stamp && (a.Problem == "" || !recheck && time.Since(a.Asked) < failureMemory) {
-			f.Components, f.Problem = a.Components, a.Problem
+		if ok && a.Stamp == f.stamp && (a.Problem == "" || !recheck(*f) && time.Since(a.Asked) < silenceMemory) {
+			f.take(a)
+			f.settled = !f.failed
 			continue
 		}
-		asked = append(asked, f)
-		asking.Go(func() error {
-			f.Components, f.Problem, f.settled = nil, "", true
-			if p, err := start(ctx, *f, s.log); err != nil {
-				f.Problem = err.Error()
-				s.log.Info("skipped", "plugin", f.Path, "because", f.Problem)
-			} else {
-				if f.Components = p.description.Components; len(f.Components) == 0 {
-					f.Problem = "serves no component"
-				}
-				p.stop()
+		asking.Go(func() (err error) {
+			if answers[i], err = s.ask(ctx, *f, a.Components); err == nil {
+				f.take(*answers[i])
+				f.settled = true
 			}
-			return ctx.Err()
+			return err
 		})
 	}
-	if asking.Wait() != nil || len(asked) == 0 {
-		return
+	if asking.Wait() != nil {
+		return context.Cause(ctx)
 	}
-	for _, f := range asked {
-		if !f.attached {
-			known[f.Path] = answer{Stamp: f.stamp, Asked: time.Now(), Components: f.Components, Problem: f.Problem}
+	changed := false
+	for i, a := range answers {
+		if a != nil && !s.files[i].attached {
+			known[s.files[i].Path], changed = *a, true
 		}
 	}
-	if err := known.save(); err != nil {
-		s.log.Debug("plugin descriptions are not cached", "error", err)
+	if changed {
+		if err := known.save(); err != nil {
+			s.log.Debug("plugin descriptions are not cached", "error", err)
+		}
+	}
+	return nil
+}
+
+// ask starts a file to learn what it serves. It fails only if ctx ends.
+func (s *Session) ask(ctx context.Context, f File, former []sdk.Info) (*answer, error) {
+	p, err := start(ctx, f, s.log)
+	if failure, ok := errors.AsType[*StartError](err); ok {
+		s.log.Info("skipped", "plugin", f.Path, "because", failure.Problem)
+		a := &answer{Asked: time.Now(), Components: former, Problem: failure.Problem}
+		if failure.silent { // Any other answer goes without a stamp, so that it is never believed again.
+			a.Stamp = f.stamp
+		}
+		return a, nil
+	} else if err != nil {
+		return nil, err
+	}
+	p.stop()
+	return &answer{Stamp: f.stamp, Asked: time.Now(), Components: p.description.Components}, nil
+}
+
+func (f *File) take(a answer) {
+	f.Components, f.former, f.Problem, f.failed = a.Components, nil, a.Problem, a.Problem != ""
+	if f.failed {
+		f.Components, f.former = nil, a.Components
+	} else if len(f.Components) == 0 {
+		f.Problem = "serves no component"
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 	"github.com/gpx/gpx/sdk/wire"
 )
 
-// EnvPath lists plugin folders, separated as in $PATH.
-const EnvPath = "GPX_PLUGIN_PATH"
+// envPath lists plugin folders, separated as in $PATH.
+const envPath = "GPX_PLUGIN_PATH"
 
 // File is a program that may be a plugin.
 type File struct {
@@ -30,8 +30,10 @@ type File struct {
 
 	stamp    stamp
 	pin      string
-	attached bool // Path is the socket of a plugin that runs under a debugger
-	settled  bool // this session has asked it, or must not
+	attached bool       // Path is the socket of a plugin that runs under a debugger
+	settled  bool       // this session has asked it, or must not
+	failed   bool       // it was run, and did not describe itself
+	former   []sdk.Info // what it served before it failed
 }
 
 // Name returns the file's name without its folder.
@@ -55,8 +57,8 @@ func folders(o Options) []folder {
 	for _, dir := range o.Dirs {
 		all = append(all, folder{dir, "--plugin-dir", true})
 	}
-	for _, dir := range filepath.SplitList(os.Getenv(EnvPath)) {
-		all = append(all, folder{dir, EnvPath, false})
+	for _, dir := range filepath.SplitList(os.Getenv(envPath)) {
+		all = append(all, folder{dir, envPath, false})
 	}
 	if dir, err := UserDir(); err == nil {
 		all = append(all, folder{dir, "user folder", false})

@@ -15,7 +15,7 @@ type Fault struct {
 	Component sdk.Info
 	Plugin    string // the program's name
 	Cause     string
-	Crashed   bool   // the process is gone, so that going on with the same connection is pointless
+	Crashed   bool   // the process is gone, and Connect or Term will start another
 	Log       string // its last lines, worded to follow the cause
 }
 
@@ -48,19 +48,24 @@ func (s *Session) Blame(component sdk.Info, cause error) error {
 	return s.fault(component, cause.Error(), false)
 }
 
-func (s *Session) fault(component sdk.Info, cause string, broken bool) *Fault {
+func (s *Session) fault(component sdk.Info, cause string, crashed bool) *Fault {
 	_, file, _ := s.lookup(component.Kind, component.Name)
-	f := &Fault{Component: component, Plugin: file.Name(), Cause: cause}
+	f := &Fault{Component: component, Plugin: file.Name(), Cause: cause, Crashed: crashed}
 	s.mu.Lock()
-	p := s.running[file.Path]
+	p, replaced := s.running[file.Path], s.dead[file.Path]
 	s.mu.Unlock()
-	if p != nil {
-		if broken && p.awaitExit() {
-			f.Cause, f.Crashed = fmt.Sprintf("it died in mid-call (%s)", p.exitState()), true
-		} else {
-			time.Sleep(20 * time.Millisecond) // Its last log lines travel apart from its reply.
-		}
-		f.Log = p.log.String()
+	switch {
+	case crashed && p != nil && p.awaitExit():
+		f.Cause = p.death()
+	case crashed && replaced != nil: // Another goroutine has already started it anew.
+		p, f.Cause = replaced, replaced.death()
+	case p == nil:
+		return f
+	default:
+		time.Sleep(20 * time.Millisecond) // Its last log lines travel apart from its reply.
 	}
+	f.Log = p.log.String()
 	return f
 }
+
+func (p *process) death() string { return fmt.Sprintf("it died in mid-call (%s)", p.exitState()) }

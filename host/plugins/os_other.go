@@ -1,7 +1,9 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package plugins
 
 import "syscall"
 
 func attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+func isStopped(int) bool { return false }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
-	"regexp"
 	"runtime"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,9 +22,10 @@ import (
 
 const (
 	startLimit = 5 * time.Second // to answer the handshake and describe itself
-	// knownLimit is that of a file that has answered before, and so is only slowed by a busy machine.
-	knownLimit = 30 * time.Second
-	exitLimit  = time.Second // for a dying process to be seen dead
+	// longLimit is that of a file that has answered before, and so is only slowed by a busy machine, and
+	// of a script, whose interpreter must first load its libraries.
+	longLimit = 30 * time.Second
+	exitLimit = time.Second // for a dying process to be seen dead
 )
 
 // process is a running plugin.
@@ -39,11 +41,20 @@ type process struct {
 	end   context.CancelFunc
 }
 
-// start runs a plugin. Its errors are predicates about the file: "did not answer …".
-// ctx bounds only the start.
+// start runs a plugin, and tries again if that fails. The error is a [*StartError], or that of ctx,
+// which bounds only the start.
 func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
+	p, err := startOnce(ctx, file, log)
+	if err != nil && ctx.Err() == nil {
+		log.Debug("starting again", "because", err)
+		return startOnce(ctx, file, log)
+	}
+	return p, err
+}
+
+func startOnce(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 	if err := file.checkPin(); err != nil {
-		return nil, err
+		return nil, &StartError{Path: file.Path, Problem: err.Error()}
 	}
 	p := &process{file: file, log: &logTail{forward: log.Named(file.Name())}}
 	p.life, p.end = context.WithCancel(context.Background())
@@ -60,17 +71,17 @@ func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 	} else {
 		inherited, lifeline, err := os.Pipe()
 		if err != nil {
-			return nil, fmt.Errorf("could not be started: %w", err)
+			return nil, &StartError{Path: file.Path, Problem: "could not be started: " + err.Error()}
 		}
 		defer inherited.Close()
-		p.child = newChild(file.Path, log.GetLevel(), inherited, lifeline)
+		p.child = newChild(file.Path, log.GetLevel(), p.log.writer(), inherited, lifeline)
 		p.child.configure(config)
 	}
 	p.client = plugin.NewClient(config)
 
 	limit := startLimit
-	if len(file.Components) > 0 {
-		limit = knownLimit
+	if len(file.Components) > 0 || isScript(file.Path) {
+		limit = longLimit
 	}
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -79,17 +90,32 @@ func start(ctx context.Context, file File, log hclog.Logger) (*process, error) {
 	if keep() && err == nil {
 		return p, nil
 	}
-	if err != nil && strings.Contains(err.Error(), "Failed to read any lines") {
-		p.awaitExit()
+	if p.endedEarly() {
+		p.awaitExit() // Killing it would hide its own exit state.
 	}
 	p.stop()
 	switch {
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
 	case limited.Err() != nil:
-		return nil, fmt.Errorf("did not answer the handshake within %v%s", limit, p.log)
+		return nil, &StartError{Path: file.Path, Problem: fmt.Sprintf("did not answer the handshake within %v%s", limit, p.log), silent: true}
 	}
-	return nil, fmt.Errorf("%s%s", p.startFailure(err), p.log)
+	return nil, &StartError{Path: file.Path, Problem: p.startFailure(err) + p.log.String()}
+}
+
+func isScript(path string) bool {
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head, _ := io.ReadAll(io.LimitReader(f, 2))
+	return string(head) == "#!"
+}
+
+// endedEarly reports, after a failed start, whether the program ran and printed nothing.
+func (p *process) endedEarly() bool {
+	return p.child != nil && p.child.cmd.Process != nil && p.child.firstLine.Load() == nil
 }
 
 func (p *process) release() {
@@ -153,15 +179,13 @@ func (p *process) exitState() string {
 	if p.child == nil || !p.client.Exited() || p.child.cmd.ProcessState == nil {
 		return "connection closed"
 	}
+	if p.child.wasStopped.Load() {
+		return fmt.Sprintf("a signal stopped it, and after %v gpx killed it", stopChecks*stopInterval)
+	}
 	return p.child.cmd.ProcessState.String()
 }
 
-var (
-	otherProtocol = regexp.MustCompile(`Plugin version: (\d+), Client versions`)
-	strayOutput   = regexp.MustCompile(`^Unrecognized remote plugin message: (.*)`)
-)
-
-// startFailure rewords go-plugin's errors, which are untyped and run to many lines.
+// startFailure says why a start failed. go-plugin's own errors are untyped and run to many lines.
 func (p *process) startFailure(err error) string {
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		if failure.Op != "fork/exec" {
@@ -172,16 +196,21 @@ func (p *process) startFailure(err error) string {
 	if errors.Is(err, plugin.ErrProcessNotFound) {
 		return "is not listening"
 	}
-	text := err.Error()
-	if m := otherProtocol.FindStringSubmatch(text); m != nil {
-		return fmt.Sprintf("speaks protocol version %s, and this gpx speaks %d; rebuild it with this release's SDK", m[1], wire.Protocol)
-	}
-	if strings.Contains(text, "Failed to read any lines") || strings.Contains(text, "exited before") {
+	if p.endedEarly() {
 		return fmt.Sprintf("ended before the handshake (%s)", p.exitState())
 	}
-	if m := strayOutput.FindStringSubmatch(text); m != nil {
-		return fmt.Sprintf("printed %.80q before the handshake; a plugin must log to standard error", m[1])
+	if p.child != nil && p.child.firstLine.Load() != nil {
+		line := *p.child.firstLine.Load()
+		switch fields := strings.Split(line, "|"); {
+		case len(fields) < 4:
+			return fmt.Sprintf("printed %.80q before the handshake; a plugin must log to standard error", line)
+		case fields[1] != strconv.Itoa(wire.Protocol):
+			return fmt.Sprintf("speaks protocol version %.20s, and this gpx speaks %d; rebuild it with this release's SDK", fields[1], wire.Protocol)
+		}
 	}
-	first, _, _ := strings.Cut(text, "\n")
+	if failure, ok := errors.AsType[*wire.Failure](err); ok && failure.Code == wire.Unsupported {
+		return fmt.Sprintf("does not speak protocol version %d; rebuild it with this release's SDK", wire.Protocol)
+	}
+	first, _, _ := strings.Cut(err.Error(), "\n")
 	return "failed the handshake: " + first
 }

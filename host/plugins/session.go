@@ -3,6 +3,7 @@ package plugins
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/suggest"
 	"github.com/gpx/gpx/sdk/wire"
 )
 
@@ -22,7 +22,7 @@ type Options struct {
 	Dirs []string
 	// Pins are FILE=SHA256 pairs, such as gpx-kernel-radial=9f86….
 	Pins []string
-	// Recheck asks again the files that failed before.
+	// Recheck waits again for the files that were lately silent.
 	Recheck bool
 	Logger  hclog.Logger // may be nil
 }
@@ -30,12 +30,17 @@ type Options struct {
 // Session starts each plugin when it is first needed, and keeps it until Close.
 // It is safe for concurrent use.
 type Session struct {
-	log hclog.Logger
+	log  hclog.Logger
+	life context.Context // ends on Close
+	end  context.CancelFunc
 
 	mu      sync.Mutex
 	files   []File
 	running map[string]*process // by path
+	dead    map[string]*process // the last of each path to have been replaced
 }
+
+var errClosed = errors.New("the plugins' session is closed")
 
 // Open finds the plugins and learns what they offer.
 func Open(ctx context.Context, o Options) (*Session, error) {
@@ -72,16 +77,30 @@ func OpenFile(ctx context.Context, path string, o Options) (*Session, error) {
 }
 
 func open(ctx context.Context, files []File, o Options) (*Session, error) {
-	s := &Session{log: o.Logger, files: files, running: map[string]*process{}}
+	s := &Session{log: o.Logger, files: files, running: map[string]*process{}, dead: map[string]*process{}}
+	s.life, s.end = context.WithCancel(context.Background())
 	if s.log == nil {
 		s.log = hclog.NewNullLogger()
 	}
-	s.describe(ctx, o.Recheck)
-	return s, ctx.Err()
+	if err := s.describe(ctx, func(File) bool { return o.Recheck }); err != nil {
+		return nil, err
+	}
+	return s, nil
 }
 
-// Close stops every plugin and removes its sockets.
+// whileOpen returns a context that also ends on Close, for work that holds the lock.
+func (s *Session) whileOpen(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stop := context.AfterFunc(s.life, func() { cancel(errClosed) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
+}
+
+// Close kills every plugin and removes its sockets. Calls in progress fail, and no plugin starts again.
 func (s *Session) Close() {
+	s.end()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var stopping sync.WaitGroup
@@ -90,76 +109,6 @@ func (s *Session) Close() {
 	}
 	stopping.Wait()
 	clear(s.running)
-}
-
-// Files returns every file that was looked at, in order of precedence.
-func (s *Session) Files() []File {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.files)
-}
-
-// Components returns the components of a kind that win their names.
-func (s *Session) Components(kind sdk.Kind) []sdk.Info {
-	var infos []sdk.Info
-	for _, f := range s.Files() {
-		for _, info := range f.Components {
-			if info.Kind == kind && !slices.ContainsFunc(infos, func(i sdk.Info) bool { return strings.EqualFold(i.Name, info.Name) }) {
-				infos = append(infos, info)
-			}
-		}
-	}
-	return infos
-}
-
-// Find returns the component that wins a name, in any letter case, and its file.
-func (s *Session) Find(ctx context.Context, kind sdk.Kind, name string) (sdk.Info, File, error) {
-	if info, file, ok := s.lookup(kind, name); ok {
-		return info, file, nil
-	}
-	// A file may have failed only because the machine was busy.
-	s.describe(ctx, true)
-	if info, file, ok := s.lookup(kind, name); ok {
-		return info, file, nil
-	}
-	return sdk.Info{}, File{}, s.unknown(kind, name)
-}
-
-func (s *Session) lookup(kind sdk.Kind, name string) (sdk.Info, File, bool) {
-	for _, f := range s.Files() {
-		for _, info := range f.Components {
-			if info.Kind == kind && strings.EqualFold(info.Name, name) {
-				return info, f, true
-			}
-		}
-	}
-	return sdk.Info{}, File{}, false
-}
-
-func (s *Session) unknown(kind sdk.Kind, name string) error {
-	var names []string
-	for _, info := range s.Components(kind) {
-		names = append(names, info.Name)
-	}
-	err := suggest.Unknown(string(kind), name, names)
-	if len(names) == 0 {
-		err = fmt.Errorf("%s %q: no %s plugin was found; keep the gpx-%[3]s-* programs beside gpx, or pass --plugin-dir", kind, name, kind)
-	}
-	prefix := "gpx-" + string(kind) + "-"
-	var skipped error
-	for _, f := range s.Files() {
-		switch {
-		case f.Problem == "" || !strings.HasPrefix(f.Name(), prefix):
-		case strings.EqualFold(f.Name(), prefix+name):
-			return fmt.Errorf("%s %q: plugin %s %s", kind, name, f.Path, f.Problem)
-		case skipped == nil:
-			skipped = fmt.Errorf("%w (plugin %s was skipped: it %s)", err, f.Path, f.Problem)
-		}
-	}
-	if skipped != nil {
-		return skipped
-	}
-	return err
 }
 
 // Connect returns a component in its running plugin. Pass the errors of its calls to Explain.
@@ -184,25 +133,46 @@ func (s *Session) Term(ctx context.Context, name string, dim int) (sdk.Term, err
 	return term, nil
 }
 
-// process starts the component's plugin unless it is running; one that has died is started anew.
+// process returns the component's plugin, which it starts unless it is running and answers.
 func (s *Session) process(ctx context.Context, kind sdk.Kind, name string) (sdk.Info, *process, error) {
 	info, file, err := s.Find(ctx, kind, name)
 	if err != nil {
 		return info, nil, err
 	}
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	p := s.running[file.Path]
-	if p != nil && p.client.Exited() {
-		p.stop()
-		delete(s.running, file.Path)
-		p = nil
+	old := s.running[file.Path]
+	s.mu.Unlock()
+	// A process that was killed a moment ago has not yet been seen to exit, but it cannot answer.
+	if old != nil && !errors.Is(wire.Ping(ctx, old.conn), wire.ErrGone) {
+		return info, old, ctx.Err()
 	}
-	if p == nil {
-		if p, err = start(ctx, file, s.log); err != nil {
-			return info, nil, fmt.Errorf("%s %q: plugin %s %w", kind, info.Name, file.Path, err)
-		}
-		s.running[file.Path] = p
+	p, err := s.replace(ctx, file, old)
+	if err != nil {
+		return info, nil, fmt.Errorf("%s %q: %w", kind, info.Name, err)
 	}
 	return info, p, nil
+}
+
+// replace starts a file in place of its old process, if any, unless another goroutine has just done so.
+func (s *Session) replace(ctx context.Context, file File, old *process) (*process, error) {
+	ctx, cancel := s.whileOpen(ctx)
+	defer cancel()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch p := s.running[file.Path]; {
+	case s.life.Err() != nil:
+		return nil, errClosed
+	case p != nil && p != old:
+		return p, nil
+	case p != nil:
+		p.stop()
+		delete(s.running, file.Path)
+		s.dead[file.Path] = p
+	}
+	p, err := start(ctx, file, s.log)
+	if err != nil {
+		return nil, err
+	}
+	s.running[file.Path] = p
+	return p, nil
 }

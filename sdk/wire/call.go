@@ -82,6 +82,12 @@ func Call[Resp Response](ctx context.Context, conn Conn, component string, req R
 	return result, err
 }
 
+// Ping returns once the plugin has answered a call.
+func Ping(ctx context.Context, conn Conn) error {
+	_, err := Call[*pb.DescribeResponse](ctx, conn, "", &pb.DescribeRequest{})
+	return err
+}
+
 // Route is a method with the function that serves it.
 type Route struct {
 	service string
