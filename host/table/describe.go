@@ -6,12 +6,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+
+	"github.com/gpx/gpx/host/table/internal/cell"
+	"github.com/gpx/gpx/host/table/internal/source"
 )
 
 // A Description is what a file holds and how it was read.
 type Description struct {
 	Source       string              `json:"source"`
-	Format       string              `json:"format"` // text, xlsx or mat
+	Format       string              `json:"format"` // text, xlsx, parquet or mat
 	Sheet        string              `json:"sheet,omitempty"`
 	Separator    string              `json:"separator,omitempty"` // as in Options
 	Decimal      string              `json:"decimal,omitempty"`   // as in Options
@@ -46,8 +50,8 @@ type TimeDescription struct {
 	Skipped int    `json:"skipped"` // samples that the time column skips
 }
 
-// Describe reads a file and summarises every column. Without a time in the options,
-// it tries the first column of dates or called time.
+// Describe reads a file and summarises every column, and the times that Read would give it.
+// Without those, it tries a column of numbers called time.
 func Describe(ctx context.Context, path string, o Options) (*Description, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -58,26 +62,43 @@ func Describe(ctx context.Context, path string, o Options) (*Description, error)
 	}
 	defer f.close()
 	d := &Description{
-		Source: f.source, Format: f.format, Sheet: f.sheet, Separator: separatorNames[f.separator],
-		HeaderLine: f.headerLine, Experiments: 1, Notes: f.notes,
+		Source: f.Name, Format: f.Format, Sheet: f.Sheet, Separator: source.SeparatorNames[f.Separator],
+		HeaderLine: f.HeaderLine, Experiments: 1,
 	}
-	if err := d.summarise(ctx, f); err != nil {
-		return nil, err
-	}
-	guessed := false
-	if len(o.Time) == 0 && o.Every == "" {
-		j := slices.IndexFunc(d.Columns, func(c ColumnDescription) bool {
-			return c.Kind == "date" || c.Kind == "number" && slices.Contains([]string{"t", "time", "Time", "TIME", "timestamp"}, c.Name)
-		})
-		if guessed = j >= 0; guessed {
-			o.Time = []string{d.Columns[j].Name}
+	s := selection{experiment: -1}
+	if o.Experiment != "" {
+		if s.experiment, err = f.find(o.Experiment); err != nil {
+			return nil, err
 		}
 	}
-	err = d.addTime(ctx, path, o)
-	if guessed && err != nil && ctx.Err() == nil {
-		d.Notes = append(d.Notes, fmt.Sprintf("column %q cannot serve as --time: %v", o.Time[0], err))
-		o.Time = nil
-		err = d.addTime(ctx, path, o)
+	guessed := len(o.Time) == 0 && o.Every == ""
+	if guessed || len(o.timeColumns()) > 0 {
+		if s.time, _ = (&loader{req: f.req, named: map[string]string{}}).chooseTime(f, s); s.time.columns == nil {
+			s.time, _ = f.requireTime(s.used(), "")
+		}
+	}
+	if err := d.summarise(ctx, f, s); err != nil {
+		return nil, err
+	}
+	d.Notes = f.Notes
+	// The last column of numbers shows which rows hold no reading.
+	req := Request{Options: o}
+	for j, c := range d.Columns {
+		if c.Kind == "number" && f.Top != nil && !slices.Contains(s.used(), j) {
+			req.Columns = []string{f.reference(j)}
+		}
+	}
+	if guessed && s.time.columns != nil && s.time.basis == required && o.Resample == "" {
+		req.Time = []string{f.reference(s.time.columns[0])}
+	}
+	if s.time.columns == nil && o.Every == "" && o.Experiment == "" && o.Resample == "" && len(o.timeColumns()) == 0 {
+		return d, nil
+	}
+	err = d.addTime(ctx, path, req)
+	if guessed && o.Resample == "" && err != nil && ctx.Err() == nil && s.time.columns != nil {
+		d.Notes = append(d.Notes, fmt.Sprintf("column %q cannot serve as --time: %v", f.Header[s.time.columns[0]].Name, err))
+		req.Time, req.BlankRows = []string{NoTime}, "skip"
+		err = d.addTime(ctx, path, req)
 	}
 	if err != nil {
 		return nil, err
@@ -85,30 +106,33 @@ func Describe(ctx context.Context, path string, o Options) (*Description, error)
 	return d, nil
 }
 
-func (d *Description) summarise(ctx context.Context, f *file) (err error) {
-	experiment := -1
-	if f.req.Experiment != "" {
-		if experiment, err = f.find(f.req.Experiment); err != nil {
-			return err
-		}
+// reference returns what a user would type to select column j.
+func (f *file) reference(j int) string {
+	if name := f.Header[j].Written; len(f.Header.Match(name)) == 1 {
+		return name
 	}
+	return strconv.Itoa(j + 1)
+}
+
+func (d *Description) summarise(ctx context.Context, f *file, s selection) error {
 	readers := f.numberReaders()
 	tallies := make([]tally, len(readers))
-	err = f.walk(ctx, nil, experiment, func(r dataRow) error {
+	s.all = true
+	err := f.walk(ctx, s, func(r dataRow) error {
 		d.Rows++
 		for j := range tallies {
 			tallies[j].add(f, r, &readers[j])
 		}
 		return nil
 	})
-	if d.SkippedLines = f.skipped; f.headerLine > 0 {
+	if d.SkippedLines = f.Skipped; f.HeaderLine > 0 {
 		d.SkippedLines--
 	}
-	if f.format == formatText {
+	if f.Format == "text" {
 		d.Decimal = "point"
 	}
 	for j, t := range tallies {
-		d.Columns = append(d.Columns, t.describe(f.header[j]))
+		d.Columns = append(d.Columns, t.describe(f.Header[j]))
 		if readers[j].mark == ',' && t.numbers > 0 {
 			d.Decimal = "comma"
 		}
@@ -116,21 +140,18 @@ func (d *Description) summarise(ctx context.Context, f *file) (err error) {
 	return err
 }
 
-func (d *Description) addTime(ctx context.Context, path string, o Options) error {
-	if len(o.Time) == 0 && o.Every == "" && o.Experiment == "" {
-		return nil
-	}
-	t, err := Read(ctx, []string{path}, Request{Options: o})
+func (d *Description) addTime(ctx context.Context, path string, req Request) error {
+	t, err := Read(ctx, []string{path}, req)
 	if err != nil {
 		return err
 	}
 	d.Experiments = len(t.Experiments)
 	if t.Time != nil {
-		d.Time = &TimeDescription{Name: t.Time.Name, First: t.Time.Label(0), Last: t.Time.Label(t.Len() - 1), Step: t.Time.Clock().Every()}
-		for _, row := range t.Row {
-			if row < 0 {
-				d.Time.Skipped++
-			}
+		d.Time = &TimeDescription{Name: t.Time.Name, First: t.Time.Label(0), Last: t.Time.Label(t.Len() - 1), Step: t.Time.Clock().Every(), Skipped: t.skipped()}
+	}
+	for _, note := range t.Notes {
+		if !slices.Contains(d.Notes, note) {
+			d.Notes = append(d.Notes, note)
 		}
 	}
 	return nil
@@ -145,14 +166,14 @@ type tally struct {
 }
 
 func (t *tally) add(f *file, r dataRow, n *numberReader) {
-	v, err := n.read(r.record)
+	v, err := n.read(r.Row)
 	switch {
 	case err != nil:
 		if t.problem == nil {
-			t.problem = f.cellError(r, n.column, err)
+			t.problem = f.numberError(r, n.column, err)
 		}
 		t.nearly = t.nearly || !errors.Is(err, errNotNumber)
-		if isDate(r.cell(n.column)) {
+		if cell.IsDate(r.Cell(n.column)) {
 			t.dates++
 		} else {
 			t.texts++
@@ -168,8 +189,8 @@ func (t *tally) add(f *file, r dataRow, n *numberReader) {
 	}
 }
 
-func (t tally) describe(h heading) ColumnDescription {
-	c := ColumnDescription{Name: h.name, Unit: h.unit, Kind: "text", Count: t.numbers + t.dates + t.texts, Gaps: t.gaps}
+func (t tally) describe(h source.Heading) ColumnDescription {
+	c := ColumnDescription{Name: h.Name, Unit: h.Unit, Kind: "text", Count: t.numbers + t.dates + t.texts, Gaps: t.gaps}
 	switch c.Count {
 	case 0:
 		c.Kind = "empty"

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/gpx/gpx/host/table/internal/xlsx"
 )
 
 type sheet struct {
@@ -63,7 +65,7 @@ func TestWorkbook(t *testing.T) {
 func TestWorkbookPastTheLimitIsNotUnpacked(t *testing.T) {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: MaxWorkbookBytes + 1})
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: xlsx.MaxBytes + 1})
 	if err != nil || archive.Close() != nil {
 		t.Fatal(err)
 	}
@@ -72,13 +74,13 @@ func TestWorkbookPastTheLimitIsNotUnpacked(t *testing.T) {
 }
 
 func TestMAT(t *testing.T) {
-	const path = "matfile/testdata/v7.mat"
+	const path = "internal/matfile/testdata/v7.mat"
 	got := mustRead(t, request("U,row,tall_2,wide_2,run.log.y,low", Options{Missing: []string{"-99.99"}, Time: []string{"tall_1"}}), path)
 	equal(t, values(got), [][]float64{{0.5, -1.25, 1e-3, gap}, {1, 2, 3, 4}, {10, 20, 30, 40}, {10, 20, 30, 40}, {4, 3, 2, 1}, {0.5, gap, 2, 3}})
 	refused(t, "u has length 4 and Ts 1", request("u,Ts", Options{}), path)
 	refused(t, `"cells" is a cell array`, request("cells", Options{}), path)
 	refused(t, "holds 2 signals", request("tall", Options{}), path)
-	got = mustRead(t, request("y", Options{Names: []string{"u", "y"}}), "matfile/testdata/matrix.mat")
+	got = mustRead(t, request("y", Options{Names: []string{"u", "y"}}), "internal/matfile/testdata/matrix.mat")
 	equal(t, values(got), [][]float64{{10, 20, 30, 40}})
 }
 

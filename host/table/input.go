@@ -1,54 +1,57 @@
 package table
 
 import (
-	"bytes"
+	"cmp"
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 
-	"github.com/gpx/gpx/host/table/internal/matfile"
+	"github.com/gpx/gpx/host/table/internal/source"
+	"github.com/gpx/gpx/host/table/internal/text"
 )
 
-const (
-	formatText = "text"
-	formatXLSX = "xlsx"
-	formatMAT  = "mat"
-)
-
-// An input is a file's bytes, which can be read any number of times.
+// An input is the bytes of a file, of standard input or of a pipe, unpacked if they were gzip.
 type input struct {
-	io.ReaderAt
-	name  string
-	size  int64
-	close func() error
+	source.Input
+	close func()
 }
 
-func (in *input) reader() io.Reader { return io.NewSectionReader(in, 0, in.size) }
+func openInput(ctx context.Context, path string) (input, error) {
+	in, err := openPath(ctx, path)
+	if err == nil && string(in.Head(2)) == "\x1f\x8b" {
+		defer in.close()
+		in, err = gunzip(ctx, in.Input)
+	}
+	if err == nil && in.Size == 0 {
+		in.close()
+		err = fmt.Errorf("%s is empty", in.Name)
+	}
+	return in, err
+}
 
-func openInput(ctx context.Context, path string) (*input, error) {
+func openPath(ctx context.Context, path string) (input, error) {
 	if path == "-" {
 		return spooled(ctx, streamKey{stdin: os.Stdin}, "standard input")
 	}
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, cannotRead(path, err)
+		return input{}, cannotRead(path, err)
 	case info.IsDir():
-		return nil, fmt.Errorf("%s is a folder; name a data file in it", path)
+		return input{}, fmt.Errorf("%s is a folder; name a data file in it", path)
 	case !info.Mode().IsRegular():
 		return spooled(ctx, streamKey{path: path}, path)
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return nil, cannotRead(path, err)
+		return input{}, cannotRead(path, err)
 	}
-	return &input{f, path, info.Size(), f.Close}, nil
+	return input{source.Input{ReaderAt: f, Name: path, Size: info.Size()}, func() { f.Close() }}, nil
 }
 
 func cannotRead(name string, err error) error {
@@ -58,56 +61,24 @@ func cannotRead(name string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", name, err)
 }
 
-// format tells the format by the first bytes.
-func (in *input) format() (string, error) {
-	head := make([]byte, matfile.HeaderBytes)
-	n, _ := in.ReadAt(head, 0)
-	switch head = head[:n]; {
-	case n == 0:
-		return "", fmt.Errorf("%s is empty", in.name)
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
-		return formatXLSX, nil
-	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
-		return "", fmt.Errorf("%s is an xls workbook or has a password; save it as plain xlsx or CSV", in.name)
-	case matfile.HasHeader(head) || strings.EqualFold(filepath.Ext(in.name), ".mat"):
-		return formatMAT, nil
+func gunzip(ctx context.Context, packed source.Input) (input, error) {
+	damaged := errors.New("the gzip file is damaged or cut short; get a sound copy")
+	z, err := gzip.NewReader(packed.Reader())
+	if err != nil {
+		return input{}, fmt.Errorf("%s: %w", packed.Name, damaged)
 	}
-	return formatText, nil
+	return keepCopy(packed.Name, readerFunc(func(p []byte) (int, error) {
+		n, err := z.Read(p)
+		if err != nil && !errors.Is(err, io.EOF) {
+			err = damaged
+		}
+		return n, cmp.Or(ctx.Err(), err)
+	}))
 }
 
-// A lineCounter counts the lines written to it, and fails past the limits.
-type lineCounter struct {
-	feeds, returns int
-	unbroken       int // bytes since the last write that held a line end
-}
+type readerFunc func([]byte) (int, error)
 
-// maxLines leaves room for titles and comments.
-const maxLines = MaxRows + 10_000
-
-var (
-	errManyLines = fmt.Errorf("more than %d rows, the limit; split it", MaxRows)
-	errLongLine  = fmt.Errorf("a row of more than %d bytes, the limit; each sample needs a line of its own", MaxLineBytes)
-)
-
-func (c *lineCounter) Write(p []byte) (int, error) {
-	feeds, returns := bytes.Count(p, []byte("\n")), 0
-	if feeds == 0 {
-		returns = bytes.Count(p, []byte("\r"))
-	}
-	c.feeds, c.returns, c.unbroken = c.feeds+feeds, c.returns+returns, c.unbroken+len(p)
-	if feeds+returns > 0 {
-		c.unbroken = 0
-	}
-	if c.lines() > maxLines {
-		return 0, errManyLines
-	}
-	if c.unbroken > 2*MaxLineBytes { // UTF-16 takes two bytes a letter.
-		return 0, errLongLine
-	}
-	return len(p), nil
-}
-
-func (c *lineCounter) lines() int { return max(c.feeds, c.returns) + 1 }
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 // A streamKey names something that gives its bytes only once.
 type streamKey struct {
@@ -115,16 +86,16 @@ type streamKey struct {
 	path  string
 }
 
-// A spool is a stream's copy, in a temporary file that has no name and so goes with the process.
+// A spool is a stream's copy. It is kept until the process ends, so that the stream can be read again.
 type spool struct {
 	done chan struct{}
-	in   *input
+	in   input
 	err  error
 }
 
 var spools sync.Map // streamKey → *spool
 
-func spooled(ctx context.Context, key streamKey, name string) (*input, error) {
+func spooled(ctx context.Context, key streamKey, name string) (input, error) {
 	entry, started := spools.LoadOrStore(key, &spool{done: make(chan struct{})})
 	s := entry.(*spool)
 	if !started {
@@ -135,43 +106,50 @@ func spooled(ctx context.Context, key streamKey, name string) (*input, error) {
 	}
 	select {
 	case <-s.done:
-		return s.in, s.err
+		return input{s.in.Input, func() {}}, s.err
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return input{}, ctx.Err()
 	}
 }
 
-func copyStream(key streamKey, name string) (_ *input, err error) {
-	stream := key.stdin
-	if stream == nil {
-		if stream, err = os.Open(key.path); err != nil {
-			return nil, cannotRead(name, err)
-		}
-		defer stream.Close()
+func copyStream(key streamKey, name string) (input, error) {
+	if key.stdin != nil {
+		return keepCopy(name, key.stdin)
 	}
+	stream, err := os.Open(key.path)
+	if err != nil {
+		return input{}, cannotRead(name, err)
+	}
+	defer stream.Close()
+	return keepCopy(name, stream)
+}
+
+// keepCopy copies a stream to a temporary file that has no name, and so cannot outlive the process.
+func keepCopy(name string, stream io.Reader) (input, error) {
 	kept, err := os.CreateTemp("", "gpx-input-")
 	if err == nil {
 		err = os.Remove(kept.Name())
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot keep a copy of %s: %w; set TMPDIR to a writable folder", name, err)
+		return input{}, fmt.Errorf("cannot keep a copy of %s: %w; set TMPDIR to a writable folder", name, err)
 	}
-	in := &input{ReaderAt: kept, name: name, close: func() error { return nil }}
-	if in.size, err = io.Copy(kept, io.LimitReader(stream, matfile.HeaderBytes)); err == nil {
+	in := input{source.Input{ReaderAt: kept, Name: name}, func() { kept.Close() }}
+	const head = 1024 // enough to tell the format
+	if in.Size, err = io.Copy(kept, io.LimitReader(stream, head)); err == nil {
 		var to io.Writer = kept
-		if format, _ := in.format(); format != formatXLSX && format != formatMAT {
-			to = io.MultiWriter(&lineCounter{}, kept)
+		if formatOf(in.Input) == (text.Format{}) { // Endless text is refused long before the limit in bytes.
+			to = io.MultiWriter(&text.LineCounter{}, kept)
 		}
 		var n int64
 		n, err = io.Copy(to, io.LimitReader(stream, MaxStreamBytes))
-		in.size += n
+		in.Size += n
 	}
-	if err == nil && in.size > MaxStreamBytes {
-		err = fmt.Errorf("more than %d GiB, the limit; save it to a file", MaxStreamBytes>>30)
+	if err == nil && in.Size > MaxStreamBytes {
+		err = fmt.Errorf("more than %d GiB, the limit; save it to a file, unpacked", MaxStreamBytes>>30)
 	}
 	if err != nil {
-		kept.Close()
-		return nil, fmt.Errorf("%s: %w", name, err)
+		in.close()
+		return input{}, fmt.Errorf("%s: %w", name, err)
 	}
 	return in, nil
 }

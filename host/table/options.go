@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/timeaxis"
+	"github.com/gpx/gpx/host/table/internal/cell"
+	"github.com/gpx/gpx/host/table/internal/source"
 	"github.com/gpx/gpx/sdk/suggest"
 )
 
@@ -20,9 +22,11 @@ type Options struct {
 	Sheet      string   `yaml:"sheet,omitempty" help:"sheet of an xlsx file, by name or number from 1"`
 	Missing    []string `yaml:"missing,omitempty" help:"values that mark a gap, besides an empty cell, NaN and NA"`
 	Experiment string   `yaml:"experiment,omitempty" help:"column whose value changes where a new experiment starts"`
-	Time       []string `yaml:"time,omitempty" help:"time column of numbers or dates, or several such as year,month"`
+	Time       []string `yaml:"time,omitempty" help:"time column of numbers or dates, several such as year,month, or none (default: the column of dates, if there is one)"`
 	Start      string   `yaml:"start,omitempty" help:"time of row 0, a number or a date, where there is no time column"`
 	Every      string   `yaml:"every,omitempty" help:"time step: a number, or such as 10ms, 15min, 1h, 1d, 1month, 1year"`
+	Resample   string   `yaml:"resample,omitempty" help:"put uneven times on this step, written like --every: each step's mean, or else the last value"`
+	Silence    string   `yaml:"silence,omitempty" help:"with --resample, the longest that a value is held (default: 10 steps, or 10 of the signal's usual intervals)"`
 	Zone       string   `yaml:"zone,omitempty" help:"time zone of dates without an offset, such as Europe/Berlin"`
 	DateOrder  string   `yaml:"date-order,omitempty" help:"order in dates such as 01/02/2024: dmy, mdy or ymd"`
 	Separator  string   `yaml:"separator,omitempty" help:"column separator: comma, semicolon, tab, space, pipe or none (default: detected)"`
@@ -30,6 +34,9 @@ type Options struct {
 	Header     string   `yaml:"header,omitempty" help:"line of the column names, from 1, or none (default: detected)"`
 	BlankRows  string   `yaml:"blank-rows,omitempty" help:"what an empty row between data rows is: gap or skip"`
 }
+
+// NoTime, as the only item of Options.Time, reads the rows as they stand, whatever dates a file has.
+const NoTime = "none"
 
 // Validate checks the options' syntax. It opens no file.
 func (o Options) Validate() error {
@@ -55,10 +62,18 @@ func (o Options) Validate() error {
 		}
 		seen[name] = true
 	}
-	if len(o.Time) > 0 && o.Start != "" {
+	return o.validateTime()
+}
+
+func (o Options) validateTime() error {
+	switch named := len(o.timeColumns()) > 0; {
+	case named && o.Start != "":
 		return errors.New("give --time or --start, not both")
-	}
-	if len(o.Time) == 0 && o.Every != "" {
+	case o.Resample != "" && (o.Every != "" || o.Start != "" || o.noTime()):
+		return errors.New("--resample reads each row's time from a column, so it does not go with --every, --start or --time none")
+	case o.Silence != "" && o.Resample == "":
+		return errors.New("--silence needs --resample")
+	case !named && o.Every != "":
 		if _, err := o.timeSpec().Clock(); err != nil {
 			return err
 		}
@@ -68,14 +83,39 @@ func (o Options) Validate() error {
 
 var (
 	separators = map[string]byte{
-		"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "pipe": '|', "none": noSeparator,
+		"comma": ',', "semicolon": ';', "tab": '\t', "space": ' ', "pipe": '|', "none": source.NoSeparator,
 		",": ',', ";": ';', "\t": '\t', `\t`: '\t', " ": ' ', "|": '|',
 	}
-	separatorNames = map[byte]string{',': "comma", ';': "semicolon", '\t': "tab", ' ': "space", '|': "pipe", noSeparator: "none"}
-	decimalMarks   = map[string]byte{"point": '.', "comma": ',', ".": '.', ",": ','}
+	decimalMarks = map[string]byte{"point": '.', "comma": ',', ".": '.', ",": ','}
 )
 
-func (o Options) decimalMark() byte { return decimalMarks[strings.ToLower(o.Decimal)] }
+// settings returns what a format needs to know of r.
+func (r Request) settings() source.Settings {
+	_, to, _ := parseRows(r.Rows)
+	return source.Settings{
+		Sheet: r.Sheet, Separator: separators[strings.ToLower(r.Separator)], Decimal: decimalMarks[strings.ToLower(r.Decimal)],
+		HeaderLine: r.headerLine(), NoHeader: r.noHeader(), Names: r.Names, Gaps: cell.NewGaps(r.Missing),
+		Wanted: r.named(), TopOnly: to <= MaxRows,
+	}
+}
+
+// named returns the columns that must exist and are given by name.
+func (r Request) named() []string {
+	return slices.DeleteFunc(slices.Concat(r.Columns, r.timeColumns(), []string{r.Experiment}), func(name string) bool {
+		_, numbered := columnNumber(name)
+		return numbered || name == ""
+	})
+}
+
+func (o Options) noTime() bool { return len(o.Time) == 1 && strings.EqualFold(o.Time[0], NoTime) }
+
+// timeColumns returns the time columns that the user named.
+func (o Options) timeColumns() []string {
+	if o.noTime() {
+		return nil
+	}
+	return o.Time
+}
 
 func (o Options) noHeader() bool { return strings.EqualFold(o.Header, "none") }
 
@@ -86,7 +126,7 @@ func (o Options) headerLine() int {
 }
 
 func (o Options) timeSpec() timeaxis.Spec {
-	return timeaxis.Spec{Start: o.Start, Every: o.Every, Zone: o.Zone, DateOrder: o.DateOrder}
+	return timeaxis.Spec{Start: o.Start, Every: o.Every, Zone: o.Zone, DateOrder: o.DateOrder, Resample: o.Resample, Silence: o.Silence}
 }
 
 // parseRows reads A:B. An open end is math.MaxInt.

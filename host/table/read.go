@@ -9,11 +9,15 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/timeaxis"
+	"github.com/gpx/gpx/host/table/internal/source"
+	"github.com/gpx/gpx/host/table/internal/text"
 )
 
 // Read reads the requested columns. Each path is an experiment, or several if there is an
 // experiment column; "-" is standard input, which may be read again. Later files are
 // matched to the first by column name. Columns that are not requested are not parsed.
+//
+// Unless the options say otherwise, the times come from the files' evident column of dates.
 func Read(ctx context.Context, paths []string, req Request) (*Table, error) {
 	if err := req.Validate(); err != nil {
 		return nil, err
@@ -21,6 +25,17 @@ func Read(ctx context.Context, paths []string, req Request) (*Table, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no data file; name one, or - for standard input")
 	}
+	t, err := read(ctx, paths, req)
+	if unfit, ok := errors.AsType[*unfitTimesError](err); ok {
+		req.Time = []string{NoTime}
+		if t, err = read(ctx, paths, req); err == nil {
+			t.Notes = append(t.Notes, unfit.note)
+		}
+	}
+	return t, err
+}
+
+func read(ctx context.Context, paths []string, req Request) (*Table, error) {
 	l := &loader{req: req, wanted: slices.Concat(req.Columns, req.Optional), several: len(paths) > 1, named: map[string]string{}}
 	l.Columns = make([]Column, len(l.wanted))
 	for k, name := range l.wanted {
@@ -38,17 +53,17 @@ func Read(ctx context.Context, paths []string, req Request) (*Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		sources = append(sources, f.source)
+		sources, l.Notes = append(sources, f.Name), append(l.Notes, f.Notes...)
 	}
 	l.Source = strings.Join(sources, ", ")
+	l.divide()
 	if err := l.finishTime(); err != nil {
 		return nil, err
 	}
-	table := l.Table
-	return &table, nil
+	return new(l.Table), nil
 }
 
-// A loader gathers the rows of several files into a Table.
+// A loader gathers the rows of several files. Until finishTime, its Table has a sample for each row.
 type loader struct {
 	Table
 	req     Request
@@ -56,76 +71,135 @@ type loader struct {
 	several bool              // files
 	named   map[string]string // the name that a column's number has in the first file with a header
 	limit   int               // of samples
+	breaks  []rowBreak
+	long    bool // the files have a row for each tag
 
-	times   *timeaxis.Builder
-	lines   []int32  // with times: each sample's line
-	origins []origin // per experiment
-	cells   []string // scratch
+	times *timeaxis.Builder // nil without a time column
+	basis timeBasis
+	lines []int32  // with times: each row's line
+	cells []string // scratch
 }
 
-// An origin is the file that an experiment came from.
-type origin struct{ source, format string }
-
-// A selection is where a file keeps the requested columns; -1 is nowhere.
-type selection struct {
-	values, times []int
-	experiment    int
-}
-
-func (s selection) used() []int {
-	return slices.DeleteFunc(slices.Concat(s.values, s.times, []int{s.experiment}), func(j int) bool { return j < 0 })
+// A rowBreak is a row at which an experiment begins or, after a repeated header, may begin.
+type rowBreak struct {
+	row  int
+	line int
+	name string
+	file *source.File
+	seam source.Seam // NoSeam at a new file or label
 }
 
 func (l *loader) load(ctx context.Context, f *file) error {
-	s, err := l.selectColumns(f)
+	s, err := l.selectColumns(ctx, f)
 	if err != nil {
 		return err
 	}
-	if f.headerless {
-		l.Unnamed = len(f.header)
+	if err := l.beginTime(f, s); err != nil {
+		return err
+	}
+	if f.Headerless {
+		l.Unnamed = len(f.Header)
 	}
 	readers := f.numberReaders()
-	labels := map[string]bool{}
-	label := ""
-	return f.walk(ctx, s.used(), s.experiment, func(r dataRow) error {
-		if len(labels) == 0 {
+	values := make([]float64, len(l.wanted))
+	labels, label := map[string]bool{}, ""
+	seam := source.NoSeam
+	// What errors need of the file outlives it.
+	place := &source.File{Name: f.Name, Format: f.Format}
+	first := l.Len()
+	err = f.walk(ctx, s, func(r dataRow) error {
+		seam = max(seam, r.Seam)
+		if isSample, err := l.readRow(f, s, r, readers, values); err != nil || !isSample {
+			return err
+		}
+		if l.Len() == first {
 			if err := l.reserve(f); err != nil {
 				return err
 			}
 		}
-		if len(labels) == 0 || r.label != label {
+		if l.Len() == first || r.label != label {
 			if label = r.label; labels[label] {
-				return fmt.Errorf("%s: experiment %.40q comes back after another; keep each experiment's rows together, under a label of its own", f.place(r.line), label)
+				return fmt.Errorf("%s: experiment %.40q comes back after another; keep each experiment's rows together, under a label of its own", f.Place(r.Line), label)
 			}
 			labels[label] = true
-			l.beginExperiment(f, label)
+			l.breaks = append(l.breaks, rowBreak{l.Len(), r.Line, l.experimentName(f, label), place, source.NoSeam})
+		} else if seam != source.NoSeam {
+			l.breaks = append(l.breaks, rowBreak{l.Len(), r.Line, place.Place(r.Line), place, seam})
 		}
-		if l.Len() == l.limit {
+		if seam = source.NoSeam; l.Len() == l.limit {
 			return l.tooLong(f)
 		}
-		for k, j := range s.values {
-			v := math.NaN()
-			if j >= 0 {
-				if v, err = readers[j].read(r.record); err != nil {
-					return f.cellError(r, j, err)
-				}
-			}
+		for k, v := range values {
 			l.Columns[k].Values = append(l.Columns[k].Values, v)
 		}
 		l.Row = append(l.Row, r.index)
-		l.Experiments[len(l.Experiments)-1].To++
-		if len(s.times) > 0 {
-			return l.addTime(f, r, s.times, readers)
-		}
 		return nil
 	})
+	if err == nil && l.Len() == first {
+		return fmt.Errorf("%s has no row with a time and a value of %s", f.Name, source.List(l.wanted))
+	}
+	return err
+}
+
+// readRow sets values, and adds the row's time. It reports false for a row that is of no concern.
+func (l *loader) readRow(f *file, s selection, r dataRow, readers []numberReader, values []float64) (isSample bool, err error) {
+	for k := range values {
+		values[k] = math.NaN()
+	}
+	var signals []int
+	if s.long != nil {
+		if signals = s.long.signals[string(r.Cell(s.long.tag))]; signals == nil {
+			return false, nil
+		}
+		v := math.NaN()
+		if s.long.isBad(r.Row) {
+			f.Note("%s: readings of bad quality are gaps", f.Name)
+		} else if v, err = readers[s.long.value].read(r.Row); err != nil {
+			return false, f.numberError(r, s.long.value, err)
+		}
+		for _, k := range signals {
+			values[k] = l.markLost(v)
+		}
+	}
+	empty := len(values) > 0 && s.long == nil
+	for k, j := range s.values {
+		if j < 0 {
+			continue
+		}
+		if values[k], err = readers[j].read(r.Row); err != nil {
+			return false, f.numberError(r, j, err)
+		}
+		if !math.IsNaN(values[k]) {
+			empty = false
+		} else if len(r.Text(j)) > 0 { // An empty cell only says that this row is not about that signal.
+			values[k] = l.markLost(values[k])
+		}
+	}
+	if l.times == nil {
+		return true, nil
+	}
+	if isSample, err = l.addTime(f, r, s.time.columns, readers, empty); isSample && signals != nil {
+		l.times.MarkSignal(signals[0])
+	}
+	return isSample, err
+}
+
+// markLost keeps resampling from holding an earlier value over a reading that is marked as a gap.
+func (l *loader) markLost(v float64) float64 {
+	if math.IsNaN(v) && l.req.Resample != "" {
+		return timeaxis.Lost
+	}
+	return v
 }
 
 // reserve makes room for a file's rows at once, as growing by steps would need twice the memory.
 func (l *loader) reserve(f *file) error {
+	if l.long { // Most of its rows may be of other tags.
+		return nil
+	}
 	from, to, _ := parseRows(l.req.Rows)
-	rows := max(min(f.mostRows, to)-from, 0)
-	if l.Len()+rows > l.limit+maxLines-MaxRows {
+	rows := max(min(f.MostRows, to)-from, 0)
+	if l.Len()+rows > l.limit+text.SpareLines {
 		return l.tooLong(f)
 	}
 	l.Row = slices.Grow(l.Row, rows)
@@ -136,89 +210,46 @@ func (l *loader) reserve(f *file) error {
 }
 
 func (l *loader) tooLong(f *file) error {
-	return fmt.Errorf("%s: more than %d rows of %d columns, the limit; read a part with --rows", f.source, l.limit, len(l.wanted))
+	return fmt.Errorf("%s: more than %d rows of %d columns, the limit; read a part with --rows", f.Name, l.limit, len(l.wanted))
 }
 
-func (l *loader) beginExperiment(f *file, label string) {
-	name := label
-	if label == "" {
-		name = f.source
-	} else if l.several {
-		name = f.source + ": " + label
+func (l *loader) experimentName(f *file, label string) string {
+	switch {
+	case label == "":
+		return f.Name
+	case l.several:
+		return f.Name + ": " + label
 	}
-	l.Experiments = append(l.Experiments, Experiment{name, l.Len(), l.Len()})
-	l.origins = append(l.origins, origin{f.source, f.format})
+	return label
 }
 
-func (f *file) cellError(r dataRow, j int, err error) error {
-	err = fmt.Errorf("%s, column %q: %w", f.place(r.line), f.header[j].name, err)
-	switch cell := r.cell(j); {
-	case !errors.Is(err, errNotNumber):
-		return err
-	case isDate(cell):
-		return fmt.Errorf("%w; a column of dates goes with --time", err)
-	case string(cell) == f.header[j].written:
-		return fmt.Errorf("%w; the header repeats, so give each run as a file of its own", err)
-	case r.index < 50 && f.sample.valueWidth > 0 && len(r.cells) > 1 && f.sample.isNames(*r.record):
-		return fmt.Errorf("%w; if it marks a gap, give it with --missing, and if this line is the header, give --header %d", err, r.line)
+// divide makes the experiments. After a repeated header the record goes on, unless its times,
+// or without them its first column, start again.
+func (l *loader) divide() {
+	joined := false
+	for _, b := range l.breaks {
+		restarts := b.seam == source.CountRestarts
+		if l.times != nil && b.seam != source.NoSeam {
+			restarts = !l.long && l.times.StartsOver(b.row)
+		}
+		if b.seam == source.NoSeam || restarts {
+			if n := len(l.Experiments); n > 0 {
+				l.Experiments[n-1].To = b.row
+			}
+			l.Experiments = append(l.Experiments, Experiment{b.name, b.row, l.Len()})
+		}
+		switch {
+		case restarts:
+			l.note("%s: the header repeats and the count starts again, so a new experiment begins there", b.file.Name)
+		case b.seam != source.NoSeam && l.times == nil && !joined:
+			joined = true
+			l.note("%s follows a repeated header, and is read as the next sample; if a new run begins there, give each run as a file of its own", b.file.Place(b.line))
+		}
 	}
-	return fmt.Errorf("%w; correct it, or if it marks a gap, give it with --missing", err)
 }
 
-func (l *loader) selectColumns(f *file) (s selection, err error) {
-	for k, name := range l.wanted {
-		j, err := l.find(f, name)
-		if _, unknown := errors.AsType[*UnknownColumnError](err); unknown && k >= len(l.req.Columns) {
-			s.values = append(s.values, -1)
-			continue
-		} else if err != nil {
-			return s, err
-		}
-		c, h := &l.Columns[k], f.header[j]
-		if !c.Present {
-			c.Name, c.Present = h.name, true
-		}
-		if c.Unit == "" {
-			c.Unit = h.unit
-		} else if h.unit != "" && h.unit != c.Unit {
-			return s, fmt.Errorf("%s: column %q is in %q here and in %q in an earlier file; convert one", f.source, h.name, h.unit, c.Unit)
-		}
-		s.values = append(s.values, j)
+func (l *loader) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(l.Notes, note) {
+		l.Notes = append(l.Notes, note)
 	}
-	var timeNames []string
-	for _, name := range l.req.Time {
-		j, err := l.find(f, name)
-		if err != nil {
-			return s, err
-		}
-		s.times, timeNames = append(s.times, j), append(timeNames, f.header[j].name)
-	}
-	if l.times == nil && timeNames != nil {
-		l.TimeColumns = timeNames
-		if l.times, err = timeaxis.NewBuilder(l.req.timeSpec(), timeNames); err != nil {
-			return s, err
-		}
-	}
-	if s.experiment = -1; l.req.Experiment != "" {
-		s.experiment, err = l.find(f, l.req.Experiment)
-	}
-	return s, err
-}
-
-// find looks a column up in f. A number stands for the same name in every file with a header.
-func (l *loader) find(f *file, name string) (int, error) {
-	if _, numbered := columnNumber(name); !numbered || f.headerless {
-		return f.find(name)
-	}
-	if earlier, ok := l.named[name]; ok {
-		if n, _ := columnNumber(name); slices.Contains(matches(f.header, earlier), n-1) {
-			return n - 1, nil
-		}
-		return f.find(earlier)
-	}
-	j, err := f.find(name)
-	if err == nil {
-		l.named[name] = f.header[j].name
-	}
-	return j, err
 }

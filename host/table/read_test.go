@@ -12,6 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/gpx/gpx/host/table/internal/source"
+	"github.com/gpx/gpx/host/table/internal/text"
 )
 
 var gap = math.NaN()
@@ -166,7 +169,7 @@ func TestRefusals(t *testing.T) {
 		{"u,y\n1,2\n#DIV/0!,3\n4,5\n", "u", Options{}, "line 3"},
 		{"u,y\n1,2\n3,1e999\n", "y", Options{}, "infinite"},
 		{"u,y\n1,2\n3,-Inf\n", "y", Options{}, "infinite"},
-		{"u,y\n1,2\nu,y\n3,4\n", "y", Options{}, "header repeats"},
+		{"u,y\n1,2\nw,y\n3,4\n", "y", Options{}, "header repeats"},
 		{"y\n1\n\n3\n", "y", Options{}, "line 3 is empty, which is ambiguous"},
 		{"\n1\n3\n", "1", Options{}, "line 1 is empty"},
 		{"u,y\n1,2\n,\n3,4\n", "y", Options{}, "--blank-rows"},
@@ -192,10 +195,10 @@ func TestRefusals(t *testing.T) {
 		{"y\n1\n2\n", "y", Options{Rows: "0:3"}, "has 2 data rows"},
 		{"y\n1\n2\n", "y", Options{Rows: "2:"}, "has 2 data rows"},
 		{"r,y\na,1\nb,2\na,3\n", "y", Options{Experiment: "r"}, `line 4: experiment "a" comes back`},
-		{strings.Repeat("1.5,", MaxColumns) + "1\n", "1", Options{}, "4096 columns"},
-		{strings.Repeat("1.5 ", MaxColumns) + "1\n", "1", Options{}, "4096 columns"},
-		{"y\n1\n" + strings.Repeat("1", MaxLineBytes+10), "y", Options{}, "line 3: a row of more than"},
-		{"y\n" + strings.Repeat("1\n", maxLines), "y", Options{}, "25000000 rows"},
+		{strings.Repeat("1.5,", source.MaxColumns) + "1\n", "1", Options{}, "4096 columns"},
+		{strings.Repeat("1.5 ", source.MaxColumns) + "1\n", "1", Options{}, "4096 columns"},
+		{"y\n1\n" + strings.Repeat("1", source.MaxLineBytes+10), "y", Options{}, "line 3: a row of more than"},
+		{"y\n" + strings.Repeat("1\n", MaxRows+text.SpareLines), "y", Options{}, "25000000 rows"},
 	} {
 		t.Run(c.want, func(t *testing.T) { refused(t, c.want, request(c.column, c.options), save(t, c.content)) })
 	}
@@ -308,6 +311,7 @@ func TestDescribe(t *testing.T) {
 			{Name: "note", Kind: "text", Count: 2, Gaps: 1},
 			{Name: "mixed", Kind: "text", Count: 3, Problem: got.Columns[3].Problem},
 		},
-		Time: &TimeDescription{Name: "day", First: "2024-01-01", Last: "2024-01-04", Step: "1 day", Skipped: 1},
+		Time:  &TimeDescription{Name: "day", First: "2024-01-01", Last: "2024-01-04", Step: "1 day", Skipped: 1},
+		Notes: []string{`the time is taken from column "day"; --time names another, or none`, "the times skip 1 of 4 samples, which are gaps"},
 	})
 }

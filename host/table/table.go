@@ -1,32 +1,37 @@
-// Package table reads users' logs as they are (delimited text, xlsx workbooks and
+// Package table reads users' logs as they are (text, xlsx workbooks, Parquet and
 // MATLAB files) into columns of numbers, and writes result CSV.
 //
 // A file is read as its author meant it or refused with the line and the way
 // out; where it can be read in two ways, an option settles which.
+//
+// A format, in a package under internal, turns a file into a header and rows of cells; formats.go
+// lists them. This package picks the columns, reads their numbers and puts them on a time axis.
 package table
 
 import (
 	"fmt"
 
 	"github.com/gpx/gpx/host/internal/timeaxis"
+	"github.com/gpx/gpx/host/table/internal/source"
 	"github.com/gpx/gpx/sdk/suggest"
 )
 
-// Limits on what is read. Package matfile has those of MATLAB files.
+// Limits on what is read. Each format has some of its own.
 const (
-	// MaxColumns is the most columns in a file, used or not.
-	MaxColumns = 4096
 	// MaxRows is the most samples in a table, those inserted for skipped times included.
-	MaxRows = 25_000_000
+	MaxRows = source.MaxRows
 	// MaxValues is the most samples × requested columns in a table.
 	MaxValues = 250_000_000
-	// MaxLineBytes is the longest row of a text file.
-	MaxLineBytes = 1 << 20
-	// MaxWorkbookBytes is the largest xlsx file, packed or unpacked.
-	MaxWorkbookBytes = 512 << 20
-	// MaxStreamBytes is the most read from standard input or a pipe, which is kept in a temporary file.
+	// MaxStreamBytes is the most read from standard input, a pipe or a gzip file, which are kept in a temporary file.
 	MaxStreamBytes = 4 << 30
 )
+
+// An Axis holds the time of every sample: Value gives it as a number, Unix seconds for
+// a date, and Label as text. Both continue evenly past the last sample.
+type Axis = timeaxis.Axis
+
+// A Clock is an endless run of even times, such as those of a forecast. See Axis.ClockAt.
+type Clock = timeaxis.Clock
 
 // A Request says which columns to read, and how. A column is given by its name,
 // in any letter case, or by its number from 1.
@@ -34,21 +39,19 @@ type Request struct {
 	Options
 	Columns  []string // must exist
 	Optional []string // may be absent
-	// TimeHint names the columns to take as the time if Options.Time is empty and the
-	// file has them all, such as the TimeColumns of a model's training data.
-	TimeHint []string
 }
 
 // A Table holds the requested columns of one or more files, as evenly spaced samples.
 type Table struct {
-	Source      string         // the files, as messages name them
-	Columns     []Column       // Request.Columns, then Request.Optional
-	Row         []int          // per sample, its data row in its file, from 0; -1 where the time column skips it
-	Experiments []Experiment   // at least one; they cover the samples in order
-	Time        *timeaxis.Axis // nil without Options.Time or Options.Every
-	Unnamed     int            // the width of the last file whose columns have no names, and so are c1, c2, …; else 0
-	TimeColumns []string       // the columns that gave the times, as the file spells them; empty without
-	Notes       []string       // what the user should know of how the files were read, a sentence each
+	Source  string   // the files, as messages name them
+	Columns []Column // Request.Columns, then Request.Optional
+	// Where a sample comes of several rows (Options.Resample, or a row for each tag), Row counts samples instead.
+	Row         []int        // per sample, its data row in its file, from 0; -1 where the time column skips it
+	Experiments []Experiment // at least one; they cover the samples in order
+	Time        *Axis        // nil without a time column or Options.Every
+	Unnamed     int          // the width of the last file whose columns have no names, and so are c1, c2, …; else 0
+	TimeColumns []string     // the columns that gave the times, as the file spells them; empty without
+	Notes       []string     // what the user should know of how the files were read, a sentence each
 }
 
 // Len returns the number of samples.

@@ -9,43 +9,79 @@ import (
 	"github.com/gpx/gpx/host/internal/timeaxis"
 )
 
-// addTime gives the row's time to the axis builder.
-func (l *loader) addTime(f *file, r dataRow, columns []int, readers []numberReader) error {
-	l.lines = append(l.lines, int32(r.line))
-	fail := func(j int, err error) error {
-		return fmt.Errorf("%s, column %q: %w", f.place(r.line), f.header[j].name, err)
+// beginTime makes the axis builder at the first file, and checks that later ones give times in the same way.
+func (l *loader) beginTime(f *file, s selection) (err error) {
+	var names []string
+	for _, j := range s.time.columns {
+		names = append(names, f.Header[j].Name)
 	}
-	first := columns[0]
-	if len(columns) == 1 && !l.times.HasDates() {
-		switch v, err := readers[first].read(r.record); {
-		case errors.Is(err, errNotNumber):
-		case err != nil:
-			return fail(first, err)
-		case math.IsNaN(v):
-			return fail(first, errNoTime)
-		default:
-			l.times.AddNumber(v)
+	switch {
+	case l.Len() == 0:
+		l.TimeColumns, l.basis, l.long = names, s.time.basis, s.long != nil
+		if names == nil {
 			return nil
 		}
-	}
-	l.cells = l.cells[:0]
-	for _, j := range columns {
-		cell := r.text(j)
-		if readers[j].gaps.has(cell) {
-			return fail(j, errNoTime)
+		if l.times, err = timeaxis.NewBuilder(l.req.timeSpec(), names); err != nil {
+			return l.timeError(err)
 		}
-		l.cells = append(l.cells, string(cell))
+	case l.long != (s.long != nil):
+		return fmt.Errorf("%s: some files have a row for each tag and some a column; export them all one way", f.Name)
+	case len(names) != len(l.TimeColumns) && (l.long || l.req.Resample != ""):
+		return fmt.Errorf("%s gives its times in other columns than the file before it; write them all one way", f.Name)
+	case len(names) != len(l.TimeColumns):
+		return &unfitTimesError{"the rows are taken as evenly spaced, since the files do not all have the same time columns"}
 	}
-	if err := l.times.AddDate(l.cells); err != nil {
-		return fail(first, err)
-	}
+	l.basis = max(l.basis, s.time.basis)
 	return nil
 }
 
 var errNoTime = errors.New("the time is missing; fill it in, or delete the row")
 
-// finishTime sets the table's axis, and inserts a gap for each sample that the times skip.
-func (l *loader) finishTime() error {
+// addTime gives the row's time to the axis builder. A row that has neither values nor a time,
+// such as a footnote, is no sample.
+func (l *loader) addTime(f *file, r dataRow, columns []int, readers []numberReader, empty bool) (isSample bool, err error) {
+	j, err := l.parseTime(r, columns, readers)
+	switch {
+	case empty && (errors.Is(err, errNoTime) || errors.Is(err, timeaxis.ErrNotTime)):
+		f.Note("%s: rows with neither a time nor a value are left out", f.Name)
+		return false, nil
+	case err != nil:
+		return false, l.timeError(f.inCell(r, j, err))
+	case empty:
+		l.times.MarkEmpty()
+	}
+	l.lines = append(l.lines, int32(r.Line))
+	return true, nil
+}
+
+// parseTime returns the column at fault with an error.
+func (l *loader) parseTime(r dataRow, columns []int, readers []numberReader) (int, error) {
+	first := columns[0]
+	if len(columns) == 1 && !l.times.HasDates() {
+		switch v, err := readers[first].read(r.Row); {
+		case errors.Is(err, errNotNumber):
+		case err != nil:
+			return first, err
+		case math.IsNaN(v):
+			return first, errNoTime
+		default:
+			l.times.AddNumber(v)
+			return first, nil
+		}
+	}
+	l.cells = l.cells[:0]
+	for _, j := range columns {
+		text := r.Text(j)
+		if readers[j].gaps.Has(text) {
+			return j, errNoTime
+		}
+		l.cells = append(l.cells, string(text))
+	}
+	return first, l.times.AddDate(l.cells)
+}
+
+// finishTime sets the table's axis, and moves each row to its sample on it.
+func (l *loader) finishTime() (err error) {
 	if l.times == nil {
 		return l.countTime()
 	}
@@ -53,35 +89,132 @@ func (l *loader) finishTime() error {
 	for k, e := range l.Experiments {
 		starts[k] = e.From
 	}
-	axis, samples, err := l.times.Build(starts, l.limit)
+	if len(l.req.Time) == 0 {
+		l.times.DropDoubtfulDay()
+		l.note("the time is taken from %s; --time names another, or none", l.timeNames())
+	}
+	if l.req.Resample != "" {
+		err = l.resample(starts)
+	} else {
+		err = l.placeRows(starts)
+	}
 	if at, ok := errors.AsType[*timeaxis.SampleError](err); ok {
-		next, _ := slices.BinarySearch(starts, at.Sample+1)
-		from := file{source: l.origins[next-1].source, format: l.origins[next-1].format}
-		return fmt.Errorf("%s: %w", from.place(int(l.lines[at.Sample])), err)
+		return l.timeError(fmt.Errorf("%s: %w", l.place(at.Sample), err))
 	} else if err != nil {
-		return fmt.Errorf("%s: %w", l.Source, err)
-	}
-	l.Time = axis
-	if samples[len(samples)-1] == len(samples)-1 {
-		return nil
-	}
-	l.Row = spread(l.Row, samples, -1)
-	for k := range l.Columns {
-		l.Columns[k].Values = spread(l.Columns[k].Values, samples, math.NaN())
-	}
-	for k, e := range l.Experiments {
-		l.Experiments[k].From, l.Experiments[k].To = samples[e.From], samples[e.To-1]+1
+		return l.timeError(fmt.Errorf("%s: %w", l.Source, err))
 	}
 	return nil
 }
 
-// spread puts values[i] at places[i], and gap between.
-func spread[T any](values []T, places []int, gap T) []T {
-	out := slices.Repeat([]T{gap}, places[len(places)-1]+1)
-	for i, v := range values {
-		out[places[i]] = v
+// place names the file and line of a row.
+func (l *loader) place(row int) string {
+	next, _ := slices.BinarySearchFunc(l.breaks, row+1, func(b rowBreak, row int) int { return b.row - row })
+	return l.breaks[next-1].file.Place(int(l.lines[row]))
+}
+
+// placeRows handles even times. A sample that they skip becomes a gap.
+func (l *loader) placeRows(starts []int) error {
+	axis, samples, err := l.times.Build(starts, l.limit)
+	if err != nil {
+		return err
 	}
-	return out
+	l.Time = axis
+	if stray := slices.Index(samples, -1); stray >= 0 {
+		l.note("%s and any like it are left out: they hold no value, and their times fall between samples", l.place(stray))
+	} else if !l.long && samples[len(samples)-1] == len(samples)-1 {
+		return nil
+	}
+	length := slices.Max(samples) + 1
+	for k := range l.Columns {
+		if err := l.spread(&l.Columns[k], samples, length); err != nil {
+			return err
+		}
+	}
+	rows := slices.Repeat([]int{-1}, length)
+	for i, sample := range samples {
+		if sample >= 0 {
+			rows[sample] = l.Row[i]
+		}
+	}
+	from := 0
+	for k, e := range l.Experiments {
+		to := slices.Max(samples[e.From:e.To]) + 1
+		if l.long {
+			number(rows[from:to], l.Row[e.From])
+		}
+		l.Experiments[k].From, l.Experiments[k].To, from = from, to, to
+	}
+	l.Row = rows
+	if skipped := l.skipped(); skipped > 0 {
+		l.note("the times skip %d of %d samples, which are gaps", skipped, length)
+	}
+	return nil
+}
+
+// skipped counts the samples that no row gave.
+func (t *Table) skipped() (n int) {
+	for _, row := range t.Row {
+		if row < 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// spread moves each of c's values to its sample, and leaves gaps between.
+func (l *loader) spread(c *Column, samples []int, length int) error {
+	out := slices.Repeat([]float64{math.NaN()}, length)
+	count := 0
+	for i, v := range c.Values {
+		if math.IsNaN(v) {
+			continue
+		}
+		if earlier := out[samples[i]]; !math.IsNaN(earlier) && earlier != v {
+			return &timeaxis.SampleError{Sample: i, Cause: fmt.Sprintf("%q has a second value at this time; remove one, or take their mean with --resample STEP", c.Name)}
+		}
+		out[samples[i]], count = v, count+1
+	}
+	if l.long && c.Present && 2*count <= length+1 {
+		l.note("%q has a value at only %d of %d times; --resample STEP puts tags of different rates on one grid", c.Name, count, length)
+	}
+	c.Values = out
+	return nil
+}
+
+// number counts rows on from first, for samples that each come of several rows. Skipped samples keep their -1.
+func number(rows []int, first int) {
+	for i := range rows {
+		if rows[i] >= 0 {
+			rows[i], first = first, first+1
+		}
+	}
+}
+
+// resample handles times that need not be even.
+func (l *loader) resample(starts []int) error {
+	r, err := l.times.Resample(starts, l.limit)
+	if err != nil {
+		return err
+	}
+	rows := make([]int, r.Bounds[len(starts)])
+	for k, from := range starts {
+		l.Experiments[k].From, l.Experiments[k].To = r.Bounds[k], r.Bounds[k+1]
+		number(rows[r.Bounds[k]:r.Bounds[k+1]], l.Row[from])
+	}
+	l.note("%d rows are resampled to %d steps of %s, each the mean of its readings", l.Len(), len(rows), r.Axis.Clock().Every())
+	l.Time, l.Row = r.Axis, rows
+	for k := range l.Columns {
+		c := &l.Columns[k]
+		out := r.Apply(c.Values)
+		c.Values = out.Values
+		if out.Held > 0 {
+			l.note("%q keeps its last value in %d steps without a reading", c.Name, out.Held)
+		}
+		if out.Silent > 0 {
+			l.note("%q is a gap in %d steps, after more than %s without a reading; --silence sets that time", c.Name, out.Silent, out.Silence)
+		}
+	}
+	return nil
 }
 
 // countTime makes the axis of Options.Start and Options.Every, which count each file's rows.

@@ -4,9 +4,10 @@ import (
 	"bufio"
 	"io"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gpx/gpx/host/table/internal/cell"
 )
 
 // A Writer writes result CSV cell by cell. Flush reports the first write error.
@@ -23,11 +24,9 @@ func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w,
 // gets a leading apostrophe, which Read takes off again.
 func (w *Writer) Text(s string) {
 	w.separate()
-	if needsGuard(s) {
-		s = "'" + s
-	}
+	s = cell.Guard(s)
 	// A spreadsheet may split at a semicolon or a tab too, and start a formula there.
-	if !strings.ContainsAny(s, ",;\t\"\r\n") && !strings.HasPrefix(s, " ") && !isComment([]byte(s)) {
+	if !strings.ContainsAny(s, ",;\t\"\r\n") && !strings.HasPrefix(s, " ") && !cell.StartsComment([]byte(s)) {
 		w.row = append(w.row, s...)
 		return
 	}
@@ -72,20 +71,4 @@ func (w *Writer) separate() {
 		w.row = append(w.row, ',')
 	}
 	w.cells++
-}
-
-var signedNumber = regexp.MustCompile(`^[+-]\d*\.?\d+([eE][+-]?\d+)?$`)
-
-// needsGuard reports whether s starts a formula, or is such text already guarded.
-func needsGuard(s string) bool {
-	s = strings.TrimLeft(s, "' \t\r\n")
-	return s != "" && strings.IndexByte("=+-@", s[0]) >= 0 && !signedNumber.MatchString(s)
-}
-
-// unguard undoes the guard of Writer.Text.
-func unguard(s string) string {
-	if needsGuard(s) {
-		return strings.TrimPrefix(s, "'")
-	}
-	return s
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // A SampleError is a fault at one of the times given to a Builder.
@@ -34,9 +33,16 @@ type Builder struct {
 	order  order
 	// While every date can be read in both orders, times holds the day-first
 	// reading and swapped the month-first one.
-	undecided bool
-	swapped   []float64
-	doubt     *SampleError // the first date whose readings differ
+	undecided  bool
+	swapped    []float64
+	doubt      *SampleError // the first date whose readings differ
+	shortDates shortDates
+
+	offsets []int32              // per time, if dates state theirs: seconds east of UTC
+	named   map[string]namedZone // the zone names met in dates
+
+	empty   []int   // the times whose rows hold no value, in rising order
+	signals []int32 // per time, if each row holds one signal: which
 }
 
 // calendarFields are the names of time columns, in the order that they must come.
@@ -45,7 +51,7 @@ var calendarFields = []string{"year", "month", "day", "hour", "minute", "second"
 // NewBuilder returns a Builder for the named time columns: one column, a date and
 // a time of day, or year, month (or quarter), day, hour, minute, second up to any point.
 func NewBuilder(spec Spec, columns []string) (*Builder, error) {
-	b := &Builder{spec: spec, name: "time"}
+	b := &Builder{spec: spec, name: "time", named: map[string]namedZone{}}
 	var given bool
 	b.order, given = orders[strings.ToLower(spec.DateOrder)]
 	b.undecided = !given
@@ -72,6 +78,21 @@ func (b *Builder) HasDates() bool { return b.isDate }
 // AddNumber adds a time that is a plain number. It must not follow a date.
 func (b *Builder) AddNumber(v float64) { b.times = append(b.times, v) }
 
+// MarkEmpty says that the row of the last time added holds no value. Such a row, often a
+// logger's note of an event, is left out if its time does not fit among the others.
+func (b *Builder) MarkEmpty() { b.empty = append(b.empty, len(b.times)-1) }
+
+// MarkSignal says which signal the last time added belongs to, where each row holds only one.
+// Call it for every time or for none. Each signal's times must be in order; equal times of
+// different signals make one sample.
+func (b *Builder) MarkSignal(signal int) { b.signals = append(b.signals, int32(signal)) }
+
+// StartsOver reports whether time i is no later than the one added before it.
+func (b *Builder) StartsOver(i int) bool { return b.times[i] <= b.times[i-1] }
+
+// ErrNotTime is the cause of an error for text that spells no time at all.
+var ErrNotTime = errors.New("is not a number, or a date such as 2024-03-01 08:00:00")
+
 // AddDate adds a date, given as the cell of each time column.
 func (b *Builder) AddDate(cells []string) error {
 	text := strings.Join(cells, " ")
@@ -79,10 +100,8 @@ func (b *Builder) AddDate(cells []string) error {
 	if !ok && strings.ContainsAny(text, "-/:.") || len(cells) == 1 {
 		s, ok = parseStamp(text)
 	}
-	if !ok && b.isDate {
-		return fmt.Errorf("%.40q is not a date like those before it; correct it", text)
-	} else if !ok {
-		return fmt.Errorf("%.40q is not a number, or a date such as 2024-03-01 08:00:00", text)
+	if !ok {
+		return fmt.Errorf("%.40q %w; correct it", text, ErrNotTime)
 	}
 	return b.addStamp(s, text)
 }
@@ -112,6 +131,9 @@ func (b *Builder) parseFields(cells []string) (stamp, bool) {
 }
 
 func (b *Builder) addStamp(s stamp, text string) error {
+	if err := b.resolveZoneName(&s); err != nil {
+		return fmt.Errorf("%q: %w", text, err)
+	}
 	if len(b.times) == 0 {
 		b.isDate, b.form = true, s
 	}
@@ -124,6 +146,7 @@ func (b *Builder) addStamp(s stamp, text string) error {
 		return fmt.Errorf("%q: some times have a date and some do not; write them all one way", text)
 	}
 	b.form.precision, b.form.hasClock = max(b.form.precision, s.precision), b.form.hasClock || s.hasClock
+	b.form.seconds = max(b.form.seconds, s.seconds)
 	wall, ok := s.wall(b.order)
 	if s.unordered && b.undecided {
 		wall, ok = b.weighOrders(s, text)
@@ -134,6 +157,12 @@ func (b *Builder) addStamp(s stamp, text string) error {
 		return fmt.Errorf("%q is not a date in the order of the others; correct it, or give --date-order dmy, mdy or ymd", text)
 	} else if !ok {
 		return fmt.Errorf("%q is not a date in the calendar", text)
+	}
+	if s.unordered && s.shortYear && b.spec.DateOrder == "" {
+		b.shortDates.add(s, text)
+	}
+	if s.hasOffset {
+		b.offsets = append(b.offsets, int32(s.offset))
 	}
 	b.times = append(b.times, wall-float64(s.offset))
 	return nil
@@ -158,117 +187,4 @@ func (b *Builder) weighOrders(s stamp, text string) (float64, bool) {
 	}
 	b.undecided, b.swapped, b.doubt = false, nil, nil
 	return s.wall(b.order)
-}
-
-// settleDates turns the dates as written into instants. Experiments begin at starts.
-func (b *Builder) settleDates(starts []int) error {
-	if b.doubt != nil {
-		return b.doubt
-	}
-	if !b.isDate || b.spec.Zone == "" || b.form.hasOffset || b.form.precision == clockOnly {
-		return nil
-	}
-	zone, err := LoadZone(b.spec.Zone)
-	if err != nil {
-		return err
-	}
-	for k, from := range starts {
-		if err := localise(b.experiment(starts, k), zone, b.form.hasClock); err != nil {
-			return shifted(err, from)
-		}
-	}
-	return nil
-}
-
-func (b *Builder) experiment(starts []int, k int) []float64 {
-	if k+1 < len(starts) {
-		return b.times[starts[k]:starts[k+1]]
-	}
-	return b.times[starts[k]:]
-}
-
-// shifted renumbers an experiment's SampleError for the whole table.
-func shifted(err error, from int) error {
-	if at, ok := errors.AsType[*SampleError](err); ok {
-		at.Sample += from
-	}
-	return err
-}
-
-// baseClock returns a clock with all but its first time and step.
-func (b *Builder) baseClock() Clock {
-	c := Clock{Name: b.name}
-	if !b.isDate {
-		return c
-	}
-	if b.form.precision != clockOnly {
-		if c.Zone = b.spec.Zone; c.Zone == "" && b.form.hasOffset {
-			c.Zone = b.form.offsetName()
-		}
-	}
-	c.Layout = b.form.layout(c.Zone != "")
-	return c
-}
-
-// readPackedDates takes numbers such as 202403 and 20240301 for dates, if all are
-// dates and as numbers they would be uneven.
-func (b *Builder) readPackedDates() {
-	t := b.times
-	even := true
-	for i := 2; i < len(t) && even; i++ {
-		even = t[i]-t[i-1] == t[1]-t[0]
-	}
-	digits := len(strconv.FormatFloat(t[0], 'f', -1, 64))
-	if b.isDate || even || digits < 6 || digits > 14 || digits%2 != 0 {
-		return
-	}
-	var dates []float64
-	for _, v := range t {
-		date, err := time.Parse("20060102150405"[:digits], strconv.FormatFloat(v, 'f', -1, 64))
-		if err != nil || date.Year() < 1600 || date.Year() > 2200 {
-			return
-		}
-		dates = append(dates, toSeconds(date))
-	}
-	b.times, b.isDate = dates, true
-	b.form = stamp{precision: min(precision(digits/2-1), toDay), hasClock: digits > 8}
-}
-
-// Build checks that the times are even within each experiment, and returns their axis
-// and the sample of the axis that each time is. Experiments begin at starts, the first
-// at 0. Skipped samples may bring the axis up to limit samples.
-func (b *Builder) Build(starts []int, limit int) (*Axis, []int, error) {
-	b.readPackedDates()
-	if err := b.settleDates(starts); err != nil {
-		return nil, nil, err
-	}
-	longest := 0
-	for k := range starts {
-		if len(b.experiment(starts, k)) > len(b.experiment(starts, longest)) {
-			longest = k
-		}
-	}
-	g, err := b.newGrid(b.experiment(starts, longest))
-	if err != nil {
-		return nil, nil, shifted(err, starts[longest])
-	}
-	axis := &Axis{Name: b.name}
-	samples := make([]int, len(b.times))
-	length := 0
-	for k, from := range starts {
-		times := b.experiment(starts, k)
-		places := samples[from : from+len(times)]
-		// A wrong digit in one time must not fill the memory with gaps.
-		room := min(limit-length-(len(b.times)-from), 100*len(times)+10_000)
-		if err := g.place(times, places, room); err != nil {
-			return nil, nil, shifted(err, from)
-		}
-		r := g.fill(times, places)
-		r.from = length
-		for i := range places {
-			places[i] += length
-		}
-		axis.runs, length = append(axis.runs, r), length+len(r.times)
-	}
-	return axis, samples, nil
 }

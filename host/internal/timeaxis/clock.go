@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// Tolerance is the jitter allowed, as a fraction of the step: an interval may
-// differ by this much from a whole number of steps.
+// Tolerance is the jitter allowed, as a fraction of the step: a time may
+// lie this far from an even grid, or an interval from a whole number of steps.
 const Tolerance = 0.25
 
 const (
@@ -90,7 +90,14 @@ func (c Clock) Label(i int) string {
 	return c.format(v)
 }
 
+// elapsedLayout is the Layout of hours that count on past 24, which package time cannot write.
+const elapsedLayout = "[15]:04:05.999999"
+
 func (c Clock) format(v float64) string {
+	if c.Layout == elapsedLayout {
+		t := toDate(v, time.UTC)
+		return fmt.Sprintf("%02d%s", t.Unix()/3600, t.Format(":04:05.999999"))
+	}
 	if c.IsDate() {
 		return toDate(v, c.Location()).Format(c.Layout)
 	}

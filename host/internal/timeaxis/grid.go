@@ -24,14 +24,10 @@ func (b *Builder) newGrid(times []float64) (*grid, error) {
 	c := b.baseClock()
 	g := &grid{clock: c, zone: c.Location(), stated: b.spec.Every != ""}
 	g.zoneless = b.isDate && c.Zone == "" && b.form.hasClock && b.form.precision != clockOnly
-	step, hasUnit, err := parseEvery(b.spec.Every)
+	step, err := b.step("--every", b.spec.Every)
 	switch {
 	case err != nil:
 		return nil, err
-	case g.stated && hasUnit && !b.isDate:
-		return nil, fmt.Errorf("the times are numbers, so give --every as a number in their unit, not %s", b.spec.Every)
-	case g.stated && !hasUnit && b.isDate:
-		return nil, fmt.Errorf("the times are dates, so --every %s needs a unit, as in %[1]ss or %[1]sd", b.spec.Every)
 	case g.stated:
 		g.clock.Step, g.clock.Days, g.clock.Months = step.Step, step.Days, step.Months
 		return g, nil
@@ -46,6 +42,19 @@ func (b *Builder) newGrid(times []float64) (*grid, error) {
 		g.estimateStep(times, typical)
 	}
 	return g, nil
+}
+
+// step reads the step that a flag gives, which must be in the times' own terms.
+func (b *Builder) step(flag, text string) (Clock, error) {
+	step, hasUnit, err := parseStep(flag, text)
+	switch {
+	case err != nil || text == "":
+	case hasUnit && !b.isDate:
+		err = fmt.Errorf("the times are numbers, so give %s as a number in their unit, not %s", flag, text)
+	case !hasUnit && b.isDate:
+		err = fmt.Errorf("the times are dates, so %s %s needs a unit, as in %[2]ss or %[2]sd", flag, text)
+	}
+	return step, err
 }
 
 // typicalInterval returns the lower median of the positive intervals, or 0.
@@ -136,12 +145,14 @@ func (g *grid) steps(from, to float64) float64 {
 // At most room samples may be skipped.
 func (g *grid) place(times []float64, places []int, room int) error {
 	var ahead, behind float64 // in steps, beyond what drift allows
+	var late lateness
 	checkDigits := !g.stated && !g.clock.IsDate()
 	for i := 1; i < len(times); i++ {
 		steps := g.steps(times[i-1], times[i])
 		whole := math.Round(steps)
 		slip, tolerance := steps-whole, Tolerance+(whole-1)*g.doubt
-		even := whole >= 1 && math.Abs(slip) <= tolerance
+		nearGrid := late.add(slip) <= tolerance-Tolerance+late.bound() && len(times) >= gridWindow
+		even := whole >= 1 && (math.Abs(slip) <= tolerance || nearGrid)
 		switch {
 		case even && whole == 1:
 			ahead, behind = max(ahead+slip-drift, 0), max(behind-slip-drift, 0)
@@ -154,7 +165,7 @@ func (g *grid) place(times []float64, places []int, room int) error {
 			return errorAt(i, "%s follows %s, which skips %.6g samples, too many to fill with gaps; correct the time, or split the record with --rows or --experiment",
 				g.clock.format(times[i]), g.clock.format(times[i-1]), whole-1)
 		case !even:
-			return errorAt(i, "the times are uneven: %s comes %s after %s, and the step is %s (±%.0f%%); resample the data, state the step with --every, or leave out --time",
+			return errorAt(i, "the times are uneven: %s comes %s after %s, and the step is %s (±%.0f%%); give --resample STEP, or state the step with --time and --every",
 				g.clock.format(times[i]), g.clock.span(times[i]-times[i-1]), g.clock.format(times[i-1]), g.clock.Every(), 100*Tolerance)
 		case checkDigits && clockDigits(times, i, g.clock.Step):
 			return errorAt(i, "%s follows %s, so the times look like clock digits (hhmm) and not a count; write them as dates, or use --start and --every in place of --time",
@@ -163,10 +174,63 @@ func (g *grid) place(times []float64, places []int, room int) error {
 			checkDigits = false
 		}
 		if max(ahead, behind) > 1 {
-			return errorAt(i, "the times are uneven: up to %s the rate strays from one sample every %s; resample the data, or pick a part with --rows",
+			return errorAt(i, "the times are uneven: up to %s the rate strays from one sample every %s; give --resample STEP, or pick a part with --rows",
 				g.clock.format(times[i]), g.clock.Every())
 		}
 		places[i], room = places[i-1]+int(whole), room-int(whole-1)
+	}
+	return g.checkRounding(times, places)
+}
+
+// gridWindow is the number of recent times whose mean shows where the even grid lies.
+const gridWindow = 16
+
+// A lateness is how far a time lies after the even grid, in steps. The grid follows a running
+// mean of the times before, since a logger's clock wanders.
+type lateness struct {
+	steps float64
+	count int // of intervals
+}
+
+// add moves on by an interval that is slip longer than a whole number of steps, and returns
+// the new time's distance from the grid.
+func (l *lateness) add(slip float64) float64 {
+	l.count++
+	distance := l.steps + slip
+	l.steps = distance * (1 - 1/float64(min(l.count+1, gridWindow)))
+	return math.Abs(distance)
+}
+
+// bound is Tolerance plus the error of the running mean, which falls as times come in.
+func (l *lateness) bound() float64 {
+	return Tolerance * (1 + 1/math.Sqrt(float64(min(l.count, gridWindow))))
+}
+
+// checkRounding refuses skips that may come of rounding. Times 1.16 apart that are written as whole
+// numbers differ by 1, and by 2 at every sixth or seventh row, though no sample is missing.
+func (g *grid) checkRounding(times []float64, places []int) error {
+	digit := math.Log10(g.clock.Step)
+	lastDigit := math.Abs(digit-math.Round(digit)) < 1e-3 || g.clock.IsDate() && g.clock.Step == 60
+	if g.stated || !lastDigit {
+		return nil
+	}
+	var skips []int
+	stretches := map[int]int{} // by their length, how many stretches of rows lie between two skips
+	for i := 1; i < len(places); i++ {
+		if places[i]-places[i-1] == 2 {
+			if len(skips) > 0 {
+				stretches[i-skips[len(skips)-1]]++
+			}
+			skips = append(skips, i)
+		}
+	}
+	for length, count := range stretches {
+		regular := count + stretches[length+1]
+		if regular >= 2 && 5*regular >= 4*(len(skips)-1) && 5*(regular+2)*(length+1) >= 4*len(times) {
+			i := skips[0]
+			return errorAt(i, "%s follows %s, and such skips recur evenly, as when times are rounded; save them with more digits, or if samples are missing there give --time with --every %s",
+				g.clock.format(times[i]), g.clock.format(times[i-1]), g.clock.Every())
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package timeaxis
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -15,6 +16,8 @@ type Spec struct {
 	Every     string // a number, a duration, or days, weeks, months, quarters or years
 	Zone      string // see LoadZone
 	DateOrder string // dmy, mdy or ymd
+	Resample  string // a step, written like Every
+	Silence   string // with Resample, the longest that a value is held; written like Every
 }
 
 // Validate checks the syntax of s.
@@ -29,8 +32,10 @@ func (s Spec) Validate() error {
 		_, err := s.Clock()
 		return err
 	}
-	_, _, err := parseEvery(s.Every)
-	return err
+	_, _, every := parseStep("--every", s.Every)
+	_, _, resample := parseStep("--resample", s.Resample)
+	_, _, silence := parseStep("--silence", s.Silence)
+	return cmp.Or(every, resample, silence)
 }
 
 // Clock returns the clock of data without a time column. Without Start it counts
@@ -39,7 +44,7 @@ func (s Spec) Clock() (Clock, error) {
 	if s.Every == "" {
 		return Clock{}, errors.New("--start needs --every, the time step")
 	}
-	c, hasUnit, err := parseEvery(s.Every)
+	c, hasUnit, err := parseStep("--every", s.Every)
 	if err != nil {
 		return c, err
 	}
@@ -73,7 +78,7 @@ func (s Spec) dateClock(c Clock, first stamp) (Clock, error) {
 		err = b.addStamp(first, s.Start)
 	}
 	if err == nil {
-		err = b.settleDates([]int{0})
+		err = b.settle([]int{0})
 	}
 	if err != nil {
 		return c, fmt.Errorf("--start: %w", err)
@@ -103,12 +108,12 @@ var stepUnits = map[string]Clock{
 	"y": {Months: 12}, "yr": {Months: 12}, "year": {Months: 12},
 }
 
-// parseEvery returns a clock with only its step set: none for the empty text.
-func parseEvery(text string) (step Clock, hasUnit bool, err error) {
+// parseStep returns a clock with only its step set: none for the empty text.
+func parseStep(flag, text string) (step Clock, hasUnit bool, err error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return step, false, nil
 	}
-	bad := fmt.Errorf("--every %q is not a time step; give a positive number, or such as 10ms, 15min, 1h, 1d, 1month, 1year", text)
+	bad := fmt.Errorf("%s %q is not a time step; give a positive number, or such as 10ms, 15min, 1h, 1d, 1month, 1year", flag, text)
 	if v, err := strconv.ParseFloat(text, 64); err == nil {
 		if !(v > 0) || math.IsInf(v, 0) {
 			return step, false, bad

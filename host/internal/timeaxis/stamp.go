@@ -1,6 +1,7 @@
 package timeaxis
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -36,19 +37,30 @@ type stamp struct {
 	hasClock  bool
 	seconds   float64 // since midnight
 	hasOffset bool
-	offset    int // seconds east of UTC
+	offset    int    // seconds east of UTC
+	zoneName  string // such as CEST or Europe/Berlin
 }
+
+// maxStampBytes is room for a range of two dates with their zones.
+const maxStampBytes = 128
 
 // IsDate reports whether text spells a date or a time of day.
 func IsDate(text string) bool {
+	date, clock := Parts(text)
+	return date || clock
+}
+
+// Parts reports whether text spells a date, a time of day, or both.
+func Parts(text string) (date, clock bool) {
 	s, ok := parseStamp(text)
 	if !ok {
-		return false
+		return false, false
 	}
 	_, dmy := s.wall(dayFirst)
 	_, mdy := s.wall(monthFirst)
 	_, ymd := s.wall(yearFirst)
-	return dmy || mdy || ymd
+	exists := dmy || mdy || ymd
+	return exists && s.precision != clockOnly, exists && s.hasClock
 }
 
 // wall returns the stamp's Unix seconds were it in UTC, and whether the date exists.
@@ -71,7 +83,35 @@ func (s stamp) wall(o order) (float64, bool) {
 	return float64(time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Unix()) + s.seconds, true
 }
 
-func parseStamp(text string) (s stamp, ok bool) {
+// parseStamp reads a moment, or the start of a range such as "1.3.2024 08:00 - 1.3.2024 09:00".
+func parseStamp(text string) (stamp, bool) {
+	if len(text) > maxStampBytes {
+		return stamp{}, false
+	}
+	if s, ok := parseMoment(text); ok {
+		if s.precision == clockOnly { // The end of 08:00-08:15 is no offset, and a real one would change no interval.
+			s.hasOffset, s.offset, s.zoneName = false, 0, ""
+		}
+		return s, true
+	}
+	for _, mark := range []string{" - ", "–", " to ", "/"} {
+		from, to, isRange := strings.Cut(text, mark)
+		if !isRange {
+			continue
+		}
+		start, startOK := parseMoment(strings.TrimSpace(from))
+		end, endOK := parseMoment(strings.TrimSpace(to))
+		if startOK && endOK {
+			if !start.hasOffset && start.zoneName == "" { // A zone may be written once, at the end.
+				start.hasOffset, start.offset, start.zoneName = end.hasOffset, end.offset, end.zoneName
+			}
+			return start, true
+		}
+	}
+	return stamp{}, false
+}
+
+func parseMoment(text string) (s stamp, ok bool) {
 	date := text
 	if colon := strings.IndexByte(text, ':'); colon >= 0 {
 		date = strings.TrimRight(text[:colon], "0123456789")
@@ -84,13 +124,13 @@ func parseStamp(text string) (s stamp, ok bool) {
 		date = strings.TrimRight(strings.TrimSuffix(date, "T"), " ,_")
 	}
 	ok = s.parseDate(date)
-	return s, ok
+	return s, ok && s.seconds <= secondsPerDay
 }
 
-// parseClock reads 9:30, 09:30:15.25, 9:30 PM and 09:30+01:00.
+// parseClock reads 9:30, 09:30:15.25, 9:30 PM, 09:30+01:00 and elapsed times such as 130:15.
 func (s *stamp) parseClock(text string) bool {
 	hour, n, text := cutNumber(text)
-	if n == 0 || n > 2 {
+	if n == 0 || n > 5 {
 		return false
 	}
 	minute, n, text := cutNumber(strings.TrimPrefix(text, ":"))
@@ -106,17 +146,34 @@ func (s *stamp) parseClock(text string) bool {
 			return false
 		}
 	}
-	if text = strings.ToUpper(strings.TrimSpace(text)); strings.HasPrefix(text, "AM") || strings.HasPrefix(text, "PM") {
+	text = strings.TrimSpace(text)
+	if half, rest, _ := strings.Cut(text, " "); strings.EqualFold(half, "AM") || strings.EqualFold(half, "PM") {
 		if hour > 12 {
 			return false
 		}
-		if hour %= 12; text[0] == 'P' {
+		if hour %= 12; strings.EqualFold(half, "PM") {
 			hour += 12
 		}
-		text = strings.TrimSpace(text[2:])
+		text = strings.TrimSpace(rest)
 	}
 	s.hasClock, s.seconds = true, float64(hour*3600+minute*60)+second
-	return s.seconds <= secondsPerDay && (text == "" || s.parseOffset(text))
+	return text == "" || s.parseZone(text)
+}
+
+var zoneName = regexp.MustCompile(`^(?:[A-Z]{2,4}[TZK]|[A-Z][a-z]+(?:/[A-Z][A-Za-z_-]+)+)$`)
+
+// parseZone reads an offset, a name such as CEST or (Europe/Berlin), or an offset and then a name.
+func (s *stamp) parseZone(text string) bool {
+	text = strings.Trim(text, "()[]")
+	offset, name := text, ""
+	if i := strings.IndexAny(text, " (["); i >= 0 {
+		offset, name = text[:i], strings.TrimLeft(text[i:], " ([")
+	}
+	if s.parseOffset(strings.ToUpper(offset)) {
+		return name == "" || name == "UTC" || zoneName.MatchString(name)
+	}
+	s.hasOffset, s.offset, s.zoneName = false, 0, text
+	return zoneName.MatchString(text)
 }
 
 // parseOffset reads Z, UTC, +01, +0100 and +01:00.
@@ -217,6 +274,8 @@ func cutNumber(text string) (value, digits int, rest string) {
 // layout returns the format that shows all that stamps like s spell out.
 func (s stamp) layout(zoned bool) string {
 	switch {
+	case s.precision == clockOnly && s.seconds > secondsPerDay:
+		return elapsedLayout
 	case s.precision == clockOnly:
 		return "15:04:05.999999"
 	case s.hasClock && zoned:

@@ -1,0 +1,172 @@
+package timeaxis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// settle turns the times as written into instants, once all are known. Experiments begin at starts.
+func (b *Builder) settle(starts []int) error {
+	b.readPackedDates()
+	if err := b.checkDateOrder(); err != nil || !b.isDate {
+		return err
+	}
+	switch {
+	case b.form.precision == clockOnly:
+		if b.form.seconds <= secondsPerDay {
+			for _, rows := range b.sequences(starts) {
+				b.passMidnights(rows)
+			}
+		}
+	case b.form.hasOffset && b.spec.Zone == "":
+		b.followOffsets()
+	case !b.form.hasOffset && b.spec.Zone != "":
+		zone, err := LoadZone(b.spec.Zone)
+		if err != nil {
+			return err
+		}
+		for _, rows := range b.sequences(starts) {
+			if err := b.localise(rows, zone); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// end returns where experiment k ends.
+func (b *Builder) end(starts []int, k int) int {
+	if k+1 < len(starts) {
+		return starts[k+1]
+	}
+	return len(b.times)
+}
+
+// sequences lists the rows that were recorded one after another: those of each
+// experiment or, where each row holds one signal, of each signal in it.
+func (b *Builder) sequences(starts []int) (all [][]int) {
+	for k, from := range starts {
+		bySignal := make([][]int, 1)
+		for i := from; i < b.end(starts, k); i++ {
+			signal := 0
+			if b.signals != nil {
+				signal = int(b.signals[i])
+			}
+			for signal >= len(bySignal) {
+				bySignal = append(bySignal, nil)
+			}
+			bySignal[signal] = append(bySignal[signal], i)
+		}
+		all = append(all, bySignal...)
+	}
+	return all
+}
+
+// passMidnights starts a new day wherever a time of day falls back by more than twelve hours.
+func (b *Builder) passMidnights(rows []int) {
+	var days, before float64
+	for _, i := range rows {
+		if b.times[i] < before-secondsPerDay/2 {
+			days++
+		}
+		before = b.times[i]
+		b.times[i] += days * secondsPerDay
+	}
+}
+
+// shortDates follows the year-first reading of dates such as 24/03/01.
+type shortDates struct {
+	example          string
+	impossible       bool
+	earliest, latest float64
+}
+
+func (d *shortDates) add(s stamp, text string) {
+	t, ok := s.wall(yearFirst)
+	if d.example == "" {
+		d.example, d.earliest, d.latest = text, t, t
+	}
+	d.impossible, d.earliest, d.latest = d.impossible || !ok, min(d.earliest, t), max(d.latest, t)
+}
+
+// checkDateOrder refuses dates that have two readings. The year is taken to stand last, unless
+// the dates lie closer together with it first: three days are likelier than three years.
+func (b *Builder) checkDateOrder() error {
+	d := b.shortDates
+	if d.example != "" && !d.impossible && d.latest-d.earliest+secondsPerDay < slices.Max(b.times)-slices.Min(b.times) {
+		return errorAt(0, "%q is ambiguous: year first or year last; give --date-order ymd, dmy or mdy", d.example)
+	}
+	if b.doubt != nil {
+		return b.doubt
+	}
+	return nil
+}
+
+// DropDoubtfulDay keeps only the times of day if all fall on one date that can be read day first
+// or month first. Their spacing is the same either way.
+func (b *Builder) DropDoubtfulDay() {
+	if b.doubt == nil || b.form.hasOffset || !b.form.hasClock || b.spec.Zone != "" {
+		return
+	}
+	midnight := math.Floor(slices.Min(b.times)/secondsPerDay) * secondsPerDay
+	if slices.Max(b.times) >= midnight+secondsPerDay {
+		return
+	}
+	for i := range b.times {
+		b.times[i] -= midnight
+	}
+	b.doubt, b.shortDates, b.form.precision = nil, shortDates{}, clockOnly
+}
+
+// baseClock returns a clock with all but its first time and step.
+func (b *Builder) baseClock() Clock {
+	c := Clock{Name: b.name}
+	if !b.isDate {
+		return c
+	}
+	if b.form.precision != clockOnly {
+		if c.Zone = b.spec.Zone; c.Zone == "" && b.form.hasOffset {
+			c.Zone = b.form.offsetName()
+		}
+	}
+	c.Layout = b.form.layout(c.Zone != "")
+	return c
+}
+
+// PackedDate reads a number such as 202403, 20240301 or 202403010800 as a date, in Unix seconds.
+func PackedDate(v float64) (seconds float64, ok bool) {
+	const layout = "20060102150405"
+	text := strconv.FormatFloat(v, 'f', -1, 64)
+	if len(text) < 6 || len(text) > len(layout) || len(text)%2 != 0 {
+		return 0, false
+	}
+	date, err := time.Parse(layout[:len(text)], text)
+	return toSeconds(date), err == nil && date.Year() >= 1600 && date.Year() <= 2200
+}
+
+// readPackedDates takes numbers for dates if all are packed dates of one length, and as
+// numbers they would be uneven.
+func (b *Builder) readPackedDates() {
+	t := b.times
+	even := true
+	for i := 2; i < len(t) && even; i++ {
+		even = t[i]-t[i-1] == t[1]-t[0]
+	}
+	if b.isDate || even || slices.Max(t) > 10*slices.Min(t) {
+		return
+	}
+	var dates []float64
+	for _, v := range t {
+		date, ok := PackedDate(v)
+		if !ok {
+			return
+		}
+		dates = append(dates, date)
+	}
+	digits := len(fmt.Sprintf("%.0f", t[0]))
+	b.times, b.isDate = dates, true
+	b.form = stamp{precision: min(precision(digits/2-1), toDay), hasClock: digits > 8}
+}

@@ -1,0 +1,103 @@
+// Package cell tells what the text of one cell means: a number, a date, a gap or a spreadsheet's error.
+package cell
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gpx/gpx/host/internal/timeaxis"
+)
+
+// A Kind is what a cell holds.
+type Kind int
+
+// The kinds of cell.
+const (
+	KindGap    Kind = iota
+	KindNumber      // with either decimal mark
+	KindDate        // or a time of day
+	KindError       // where a spreadsheet failed to compute a value
+	KindText
+	Kinds // their count
+)
+
+// Gaps are the user's marks of a missing value. The zero value knows the usual ones.
+type Gaps struct {
+	words   []string
+	numbers []float64
+}
+
+var usualGaps = []string{"NaN", "NA", "N/A", "#N/A", "-NaN"}
+
+// NewGaps adds words and numbers to the usual marks.
+func NewGaps(missing []string) Gaps {
+	var g Gaps
+	for _, word := range missing {
+		word = strings.TrimSpace(word)
+		v, ok := Number([]byte(word), '.')
+		if !ok {
+			v, ok = Number([]byte(word), ',')
+		}
+		if ok {
+			g.numbers = append(g.numbers, v, float64(float32(v))) // as a single-precision column holds it
+		} else {
+			g.words = append(g.words, word)
+		}
+	}
+	return g
+}
+
+// Has reports whether text is empty or a word for a gap.
+func (g Gaps) Has(text []byte) bool {
+	is := func(word string) bool { return len(word) == len(text) && strings.EqualFold(word, string(text)) }
+	return len(text) == 0 || slices.ContainsFunc(usualGaps, is) || slices.ContainsFunc(g.words, is)
+}
+
+// HasNumber reports whether v, such as -99.99, marks a gap.
+func (g Gaps) HasNumber(v float64) bool { return slices.Contains(g.numbers, v) }
+
+// Kind returns what text is.
+func (g Gaps) Kind(text []byte) Kind {
+	is := func(mark byte) bool { _, ok := Number(text, mark); return ok }
+	switch {
+	case g.Has(text):
+		return KindGap
+	case is('.') || is(','):
+		return KindNumber
+	case IsDate(text):
+		return KindDate
+	case IsError(text):
+		return KindError
+	}
+	return KindText
+}
+
+// IsDate reports whether text is a date or a time of day.
+func IsDate(text []byte) bool { return len(text) < 256 && timeaxis.IsDate(string(text)) }
+
+// Uncalculated is the text of a workbook's formula that has no saved result.
+const Uncalculated = "#UNCALCULATED!"
+
+// errorValue matches #DIV/0!, #N/A and their translations, such as #¡VALOR!, #N/D and #Н/Д. They are in
+// capitals, and all but a few have a slash or end in ! or ?.
+var errorValue = regexp.MustCompile(`^#(?:[¡¿]?\p{Lu}[\p{Lu}/0_.]*[!?]|\p{Lu}+/\p{Lu}+|NV|YOK|HIÁNYZIK|NEDOSTUPNÝ|\p{Lu}+_K_DISPOZICI|GETTING_DATA)$`)
+
+// IsError reports whether text is a spreadsheet's error value, in any language.
+func IsError(text []byte) bool { return len(text) > 0 && text[0] == '#' && errorValue.Match(text) }
+
+// StartsComment reports whether text begins with #, % or //.
+func StartsComment(text []byte) bool {
+	return len(text) > 0 && (text[0] == '#' || text[0] == '%' || bytes.HasPrefix(text, []byte("//")))
+}
+
+var states = map[string]float64{"on": 1, "off": 0, "yes": 1, "no": 0, "open": 1, "closed": 0, "running": 1, "stopped": 0}
+
+// State reads the position of a switch as 1 or 0. Kind calls these words text, since they also head columns.
+func State(text []byte) (v float64, ok bool) {
+	if len(text) <= len("running") {
+		v, ok = states[strings.ToLower(string(text))]
+	}
+	return v, ok
+}

@@ -1,0 +1,71 @@
+package cell
+
+import (
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Plain reads digits with at most a sign, the decimal mark and an exponent. Overflow gives ±Inf.
+func Plain(cell []byte, mark byte) (float64, bool) {
+	if len(cell) == 0 || cell[len(cell)-1] == ',' { // "5." is a number, but "5," starts a list.
+		return 0, false
+	}
+	var buffer [32]byte
+	text := buffer[:0]
+	for _, c := range cell {
+		switch {
+		case c >= '0' && c <= '9', c == '-', c == '+':
+		case c == mark:
+			c = '.'
+		case c == 'e', c == 'E', c == 'd', c == 'D': // Fortran writes 1.5D+03.
+			c = 'e'
+		default:
+			return 0, false
+		}
+		text = append(text, c)
+	}
+	v, err := strconv.ParseFloat(string(text), 64)
+	return v, err == nil || math.IsInf(v, 0)
+}
+
+var (
+	respell = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
+	spelled = map[string]float64{"true": 1, "false": 0, "inf": math.Inf(1), "+inf": math.Inf(1), "-inf": math.Inf(-1), "infinity": math.Inf(1), "-infinity": math.Inf(-1)}
+)
+
+// Number is Plain that also reads thousands in groups of three, a typographic minus, TRUE and FALSE.
+func Number(cell []byte, mark byte) (float64, bool) {
+	if v, ok := Plain(cell, mark); ok || len(cell) > 64 {
+		return v, ok
+	}
+	text := respell.Replace(string(cell))
+	if v, ok := spelled[strings.ToLower(text)]; ok {
+		return v, true
+	}
+	whole, _, _ := strings.Cut(text, string(mark))
+	digits := strings.TrimLeft(whole, "+-")
+	if i := strings.IndexAny(digits, ".,' "); i >= 0 {
+		groups := strings.Split(digits, digits[i:i+1])
+		for k, group := range groups {
+			if k == 0 && (i == 0 || i > 3 || group[0] == '0') || k > 0 && len(group) != 3 || strings.Trim(group, "0123456789") != "" {
+				return 0, false
+			}
+		}
+		text = strings.ReplaceAll(whole, digits[i:i+1], "") + text[len(whole):]
+	}
+	return Plain([]byte(text), mark)
+}
+
+// MarkOf returns the one decimal mark under which cell is a number, or 0.
+func MarkOf(cell []byte) byte {
+	_, point := Number(cell, '.')
+	_, comma := Number(cell, ',')
+	switch {
+	case point == comma:
+		return 0
+	case point:
+		return '.'
+	}
+	return ','
+}
