@@ -3,8 +3,8 @@ package kernelkit
 import (
 	"cmp"
 	"context"
-	"math"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gpx/gpx/sdk"

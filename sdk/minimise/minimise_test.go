@@ -128,7 +128,8 @@ func TestMarquardtMatchesRidgeRegression(t *testing.T) {
 func ExampleLBFGS() {
 	bounds := minimise.Bounds{Low: []float64{0, 0}, High: []float64{1, 1}}
 	cost := minimise.Differences(func(x []float64) (float64, error) {
-		return math.Pow(x[0]-0.25, 2) + math.Pow(x[1]-3, 2), nil
+		a, b := x[0]-0.25, x[1]-3
+		return a*a + b*b, nil
 	}, bounds)
 	best, err := minimise.LBFGS{Bounds: bounds, Tolerance: 1e-9}.Minimise(cost, []float64{0.5, 0.5}, 100)
 	fmt.Printf("%.3f %v\n", best.X, err)

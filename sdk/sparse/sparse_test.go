@@ -74,7 +74,8 @@ func dense(at sdk.Posterior, data train.Data, corrected bool) (logMarginal, trac
 	block := func(a, b []float64) *mat.Dense {
 		k := linalg.New(len(a), len(b)).Dense()
 		k.Apply(func(i, j int, _ float64) float64 {
-			return at.Params[0] * math.Exp(-math.Pow((a[i]-b[j])/at.Params[1], 2))
+			r := (a[i] - b[j]) / at.Params[1]
+			return at.Params[0] * math.Exp(-r*r)
 		}, k)
 		return k
 	}
