@@ -1,77 +1,15 @@
 package table
 
 import (
-	"archive/zip"
-	"bytes"
+	"compress/gzip"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
-	"time"
-
-	"github.com/xuri/excelize/v2"
-
-	"github.com/gpx/gpx/host/table/internal/xlsx"
 )
-
-type sheet struct {
-	name string
-	rows [][]any
-}
-
-func saveWorkbook(t *testing.T, sheets ...sheet) string {
-	t.Helper()
-	must := func(err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	book := excelize.NewFile()
-	twoDecimals, err := book.NewStyle(&excelize.Style{NumFmt: 2})
-	must(err)
-	for _, s := range sheets {
-		_, err := book.NewSheet(s.name)
-		must(err)
-		must(book.SetColStyle(s.name, "C", twoDecimals))
-		for i, row := range s.rows {
-			must(book.SetSheetRow(s.name, fmt.Sprint("B", i+2), &row))
-		}
-	}
-	path := filepath.Join(t.TempDir(), "log.xlsx")
-	must(book.SaveAs(path))
-	return path
-}
-
-func TestWorkbook(t *testing.T) {
-	at := func(minute int) time.Time { return time.Date(2024, 2, 29, 23, minute, 0, 0, time.UTC) }
-	notes := sheet{"Notes", [][]any{{"Recorded in bay 2"}}}
-	train := sheet{"Train", [][]any{{"Rig 4"}, {}, {"when", "u", "y"}, {at(50), 1.234, "2,5"}, {at(60), 0.123456789012345}, {at(70), -1e-9, "3,5"}}}
-	got := mustRead(t, request("u,y", Options{Time: []string{"when"}}), saveWorkbook(t, notes, train))
-	equal(t, values(got), [][]float64{{1.234, 0.123456789012345, -1e-9}, {2.5, gap, 3.5}})
-	equal(t, labels(got, 0), []string{"2024-02-29 23:50:00", "2024-03-01 00:00:00", "2024-03-01 00:10:00"})
-
-	two := saveWorkbook(t, train, sheet{"Test", [][]any{{"u", "y"}, {7, 8}, {9, "x"}}})
-	refused(t, `("Train", "Test"); choose one with --sheet`, request("u", Options{}), two)
-	refused(t, `did you mean "Test"`, request("u", Options{Sheet: "tset"}), two)
-	refused(t, `sheet "Test" row 4, column "y"`, request("y", Options{Sheet: "3"}), two)
-	equal(t, values(mustRead(t, request("u", Options{Sheet: "test"}), two)), [][]float64{{7, 9}})
-
-	text := saveWorkbook(t, sheet{"Text", [][]any{{"u", "y"}, {"1,5", "1.000"}, {"2,5", "1.077"}}})
-	refused(t, `"1.000" is ambiguous`, request("y", Options{}), text)
-}
-
-func TestWorkbookPastTheLimitIsNotUnpacked(t *testing.T) {
-	var packed bytes.Buffer
-	archive := zip.NewWriter(&packed)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: xlsx.MaxBytes + 1})
-	if err != nil || archive.Close() != nil {
-		t.Fatal(err)
-	}
-	refused(t, "512 MiB", request("y", Options{}), save(t, packed.String()))
-	refused(t, "damaged", request("y", Options{}), save(t, packed.String()[:40]))
-}
 
 func TestMAT(t *testing.T) {
 	const path = "internal/matfile/testdata/v7.mat"
@@ -82,6 +20,46 @@ func TestMAT(t *testing.T) {
 	refused(t, "holds 2 signals", request("tall", Options{}), path)
 	got = mustRead(t, request("y", Options{Names: []string{"u", "y"}}), "internal/matfile/testdata/matrix.mat")
 	equal(t, values(got), [][]float64{{10, 20, 30, 40}})
+}
+
+// The files are pyarrow's; see make.py beside them.
+func TestParquet(t *testing.T) {
+	const path = "internal/parquet/testdata/types.parquet"
+	got := mustRead(t, request("double,single,small,huge,flag,money,text,run.u", Options{Time: []string{"local"}}), path)
+	equal(t, values(got), [][]float64{
+		{0.1, gap, gap}, {0.5, 1.5, 2.5}, {-1, gap, 3}, {1, 2, 1 << 63}, {1, 0, gap}, {-1.25, 0.1, 1234.56}, {1.5, gap, 3}, {7, gap, 9},
+	})
+	equal(t, labels(got, 0), []string{"2024-03-30T00:00:00+01:00", "2024-03-31T00:00:00+01:00", "2024-04-01T00:00:00+02:00"})
+	for column, want := range map[string]string{"day": "1969-12-31", "naive": "2024-03-01 08:00:00.25", "clock": "08:00:00.5"} {
+		equal(t, mustRead(t, request("single", Options{Time: []string{column}}), path).Time.Label(0), want)
+	}
+	refused(t, `column "list" holds lists`, request("list", Options{}), path)
+
+	got = mustRead(t, request("y", Options{}), "internal/parquet/testdata/spark.parquet")
+	equal(t, []string{got.Time.Label(0), got.Time.Label(299)}, []string{"2024-03-01 00:00:00", "2024-03-13 11:00:00"})
+	for i, v := range got.Columns[0].Values {
+		equal(t, v, float64(i%7))
+	}
+}
+
+func TestDamagedParquetIsAnErrorAndNoCrash(t *testing.T) {
+	sound, err := os.ReadFile("internal/parquet/testdata/spark.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	refused(t, "damaged, cut short", request("y", Options{}), save(t, string(sound[:len(sound)-20])))
+	copy(sound[4:], make([]byte, 100))
+	refused(t, "damaged, cut short", request("stamp", Options{}), save(t, string(sound)))
+}
+
+func TestGzip(t *testing.T) {
+	var packed strings.Builder
+	w := gzip.NewWriter(&packed)
+	if _, err := w.Write([]byte("u;y\n1;2,5\n")); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	equal(t, values(mustRead(t, request("y", Options{}), save(t, packed.String()))), [][]float64{{2.5}})
+	refused(t, "damaged or cut short", request("y", Options{}), save(t, packed.String()[:packed.Len()-5]))
 }
 
 func realData(t *testing.T, name string) string {

@@ -64,6 +64,13 @@ func refused(t *testing.T, want string, req Request, paths ...string) {
 	}
 }
 
+func noted(t *testing.T, table *Table, want string) {
+	t.Helper()
+	if !strings.Contains(strings.Join(table.Notes, "\n"), want) {
+		t.Errorf("the notes are %q, want one with %q", table.Notes, want)
+	}
+}
+
 func TestSameTableSavedManyWays(t *testing.T) {
 	const clean = "u,y\n1.5,-2\n2.5,1000.25\n3,0.125\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -209,6 +216,7 @@ func TestValidate(t *testing.T) {
 		{Rows: "5"}, {Rows: "5:5"}, {Rows: "-1:"}, {Separator: "colon"}, {Decimal: "dot"}, {Header: "0"}, {BlankRows: "drop"},
 		{Names: []string{"a", "a"}}, {Zone: "Mars/Olympus"}, {DateOrder: "dym"}, {Every: "0"}, {Every: "1month"}, {Start: "0"},
 		{Start: "2024-01-01", Every: "1"}, {Start: "01/02/2024", Every: "1d"}, {Start: "0", Every: "1", Time: []string{"t"}},
+		{Resample: "soon"}, {Silence: "1h"}, {Resample: "1h", Every: "1h"}, {Resample: "1h", Time: []string{NoTime}},
 	} {
 		if o.Validate() == nil {
 			t.Errorf("%+v is valid", o)

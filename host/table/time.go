@@ -90,8 +90,13 @@ func (l *loader) finishTime() (err error) {
 		starts[k] = e.From
 	}
 	if len(l.req.Time) == 0 {
-		l.times.DropDoubtfulDay()
 		l.note("the time is taken from %s; --time names another, or none", l.timeNames())
+		if l.times.DropDoubtfulDay() {
+			l.note("only the times of day are kept, as the one date could be day first or month first; --date-order says which")
+		}
+		if l.Len() == 1 && l.basis == evident { // One row has no spacing to be wrong about.
+			l.basis = likely
+		}
 	}
 	if l.req.Resample != "" {
 		err = l.resample(starts)

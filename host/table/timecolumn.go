@@ -96,11 +96,13 @@ func (f *file) called(used []int, names ...string) int {
 	return -1
 }
 
-// datesInNumbers returns columns whose names say that their numbers are dates: date with 20240301, or year, month, ….
+// datesInNumbers returns columns whose names say that their numbers are dates: date with 20240301
+// or a spreadsheet's day count, or year, month, ….
 func (f *file) datesInNumbers(used []int) (columns []int) {
-	if j := f.called(used, "date", "month", "day", "period", "yyyymm", "yyyymmdd"); j >= 0 && len(f.Top) > 0 {
-		v, _ := cell.Plain(f.Top[0].Text(j), '.')
-		if _, packed := timeaxis.PackedDate(v); packed {
+	if j := f.called(used, "date", "datetime", "month", "day", "period", "yyyymm", "yyyymmdd"); j >= 0 && len(f.Top) > 0 {
+		const year1950, year2100 = 18264, 73051
+		v, _ := cell.Either(f.Top[0].Text(j))
+		if _, packed := timeaxis.PackedDate(v); packed || v >= year1950 && v < year2100 {
 			return []int{j}
 		}
 	}

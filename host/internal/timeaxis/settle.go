@@ -106,19 +106,20 @@ func (b *Builder) checkDateOrder() error {
 }
 
 // DropDoubtfulDay keeps only the times of day if all fall on one date that can be read day first
-// or month first. Their spacing is the same either way.
-func (b *Builder) DropDoubtfulDay() {
+// or month first. Their spacing is the same either way. It reports whether it did.
+func (b *Builder) DropDoubtfulDay() bool {
 	if b.doubt == nil || b.form.hasOffset || !b.form.hasClock || b.spec.Zone != "" {
-		return
+		return false
 	}
 	midnight := math.Floor(slices.Min(b.times)/secondsPerDay) * secondsPerDay
 	if slices.Max(b.times) >= midnight+secondsPerDay {
-		return
+		return false
 	}
 	for i := range b.times {
 		b.times[i] -= midnight
 	}
 	b.doubt, b.shortDates, b.form.precision = nil, shortDates{}, clockOnly
+	return true
 }
 
 // baseClock returns a clock with all but its first time and step.

@@ -36,11 +36,7 @@ func NewGaps(missing []string) Gaps {
 	var g Gaps
 	for _, word := range missing {
 		word = strings.TrimSpace(word)
-		v, ok := Number([]byte(word), '.')
-		if !ok {
-			v, ok = Number([]byte(word), ',')
-		}
-		if ok {
+		if v, ok := Either([]byte(word)); ok {
 			g.numbers = append(g.numbers, v, float64(float32(v))) // as a single-precision column holds it
 		} else {
 			g.words = append(g.words, word)
@@ -60,11 +56,10 @@ func (g Gaps) HasNumber(v float64) bool { return slices.Contains(g.numbers, v) }
 
 // Kind returns what text is.
 func (g Gaps) Kind(text []byte) Kind {
-	is := func(mark byte) bool { _, ok := Number(text, mark); return ok }
-	switch {
+	switch _, isNumber := Either(text); {
 	case g.Has(text):
 		return KindGap
-	case is('.') || is(','):
+	case isNumber:
 		return KindNumber
 	case IsDate(text):
 		return KindDate

@@ -57,6 +57,14 @@ func Number(cell []byte, mark byte) (float64, bool) {
 	return Plain([]byte(text), mark)
 }
 
+// Either is Number under a decimal point, or else under a decimal comma.
+func Either(cell []byte) (float64, bool) {
+	if v, ok := Number(cell, '.'); ok {
+		return v, true
+	}
+	return Number(cell, ',')
+}
+
 // MarkOf returns the one decimal mark under which cell is a number, or 0.
 func MarkOf(cell []byte) byte {
 	_, point := Number(cell, '.')

@@ -35,10 +35,10 @@ func (s *Sample) Apply(f *source.File) error {
 	}
 	f.Top = s.Rows[data:]
 	t.setHeader()
-	if first := f.Top; t.names == nil && s.Separator != 0 && len(first) > 1 && len(first[0].Cells) < t.minCells {
-		// A capture of a serial port begins wherever the device has got to.
-		f.Note("%s is cut short, and is left out", f.Place(first[0].Line))
-		t.dataLine, f.Top = first[1].Line, first[1:]
+	// A terminal's capture, which may have a title, begins wherever the device has got to.
+	if top := f.Top; t.names == nil && s.Separator != 0 && len(top) > 1 && (len(top[0].Cells) < t.minCells || data > 0 && f.LacksDigits(&top[0], 0)) {
+		f.NoteCut(top[0].Line)
+		t.dataLine, f.Top = top[1].Line, top[1:]
 	}
 	f.Rows = t.dataRows
 	return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode"
 
+	"github.com/gpx/gpx/host/table/internal/cell"
 	"github.com/gpx/gpx/host/table/internal/source"
 )
 
@@ -83,19 +84,22 @@ func (t *table) isWordy(r *source.Row) bool {
 // seamBetween tells whether the first column, if it counts up, starts again between two of its cells.
 func (t *table) seamBetween(before, after []byte) source.Seam {
 	rises := func(from, to []byte) bool {
-		a, aOK := number(from)
-		b, bOK := number(to)
+		a, aOK := cell.Either(from)
+		b, bOK := cell.Either(to)
 		return aOK && bOK && b > a
 	}
-	top := t.file.Top
-	n := 1 // rows of the first block that rise
-	for n < len(top) && rises(top[n-1].Cell(0), top[n].Cell(0)) {
-		n++
+	block := t.file.Top
+	if end := slices.IndexFunc(block, func(r source.Row) bool { return t.IsText(r.Cell(0)) }); end >= 0 {
+		block = block[:end]
 	}
-	if _, falls := number(top[min(n, len(top)-1)].Cell(0)); n < 3 || falls && n < len(top) || rises(before, after) {
-		return source.HeaderRepeats
+	counts := len(block) >= 3
+	for i := 1; i < len(block); i++ {
+		counts = counts && rises(block[i-1].Cell(0), block[i].Cell(0))
 	}
-	return source.CountRestarts
+	if counts && !rises(before, after) {
+		return source.CountRestarts
+	}
+	return source.HeaderRepeats
 }
 
 // labels are the first cells of some lines, without the digits that may change from one block to the next.
@@ -122,8 +126,8 @@ func (t *table) labels(lines []source.Row) labels {
 			all[labelOf(&r)] = true
 		}
 	}
-	for _, r := range t.file.Top {
-		if values, texts := t.count(r); values == 0 || texts > 0 {
+	for i, r := range t.file.Top {
+		if values, texts := t.count(r); values == 0 || texts > 0 || i > 0 && t.hasMarginLabel(r) {
 			break
 		}
 		delete(all, labelOf(&r))

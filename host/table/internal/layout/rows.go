@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/gpx/gpx/host/table/internal/cell"
 	"github.com/gpx/gpx/host/table/internal/source"
 )
 
@@ -19,8 +18,8 @@ func (t *table) dataRows(used []int) source.Rows {
 			case err != nil:
 			case r.Filled() == 0 && (len(t.file.Header) > 1 || !r.Quoted): // "" is a gap in a file of one column.
 				r.Blank = true
-			case r.Unended && len(r.Cells) < t.minCells && t.isValue(r.Cell(0)):
-				t.file.Note("%s is cut short, and is left out", t.file.Place(r.Line))
+			case r.Unended && r.Line > t.dataLine && (len(r.Cells) < t.minCells && !t.IsText(r.Cell(0)) || t.file.LacksDigits(r, len(r.Cells)-1)):
+				t.file.NoteCut(r.Line)
 				t.file.Skipped++
 				continue
 			default:
@@ -98,12 +97,4 @@ func (t *table) isSummary(r *source.Row, j int) bool {
 	// The tests before the pattern only save time.
 	return text[0] >= 'A' && len(text) < 16 && bytes.IndexByte([]byte("gstmac"), text[0]|0x20) >= 0 && summary.Match(text) &&
 		len(top) > 0 && !summary.Match(top[0].Cell(j))
-}
-
-// number reads a cell with whichever decimal mark it has.
-func number(text []byte) (float64, bool) {
-	if v, ok := cell.Plain(text, '.'); ok {
-		return v, true
-	}
-	return cell.Plain(text, ',')
 }

@@ -69,10 +69,12 @@ func (s *Sample) HasData() bool { return s.firstData < len(s.Rows) }
 // HasValues reports whether some column holds values.
 func (s *Sample) HasValues() bool { return s.valueWidth > 0 }
 
-// HasFullHeader reports whether a row above the data names every column of values.
+// HasFullHeader reports whether a row above the data names every column of values. It may go on to
+// columns that the rows leave off, unless it is split at commas or spaces, which any title may hold.
 func (s *Sample) HasFullHeader() bool {
+	mayGoOn := s.Separator != ',' && s.Separator != ' '
 	return slices.ContainsFunc(s.Rows[:s.firstData], func(r source.Row) bool {
-		return s.isNames(r) && r.Filled() > 1 && r.Filled() >= s.valueWidth && r.Filled() <= s.Width
+		return s.isNames(r) && r.Filled() > 1 && r.Filled() >= s.valueWidth && (r.Filled() <= s.Width || mayGoOn)
 	})
 }
 
@@ -119,10 +121,9 @@ func (s *Sample) findShape() {
 			s.margin++
 		}
 	}
-	// Metadata such as "Samples,72,72" has its label in the margin.
 	s.firstData = slices.IndexFunc(s.Rows, func(r source.Row) bool {
 		values, texts := s.count(r)
-		return texts == 0 && 2*values > dense && !slices.ContainsFunc(r.Cells[:min(s.margin, len(r.Cells))], s.IsText)
+		return texts == 0 && 2*values > dense && !s.hasMarginLabel(r)
 	})
 	if s.firstData < 0 {
 		s.firstData = len(s.Rows)
@@ -130,6 +131,11 @@ func (s *Sample) findShape() {
 	if s.valueWidth == 0 {
 		s.firstData = min(1, len(s.Rows))
 	}
+}
+
+// hasMarginLabel tells metadata such as "Samples,72,72" from samples such as ",0.5,20".
+func (s *Sample) hasMarginLabel(r source.Row) bool {
+	return slices.ContainsFunc(r.Cells[:min(s.margin, len(r.Cells))], s.IsText)
 }
 
 func (s *Sample) isValueColumn(j int) bool { return j < s.valueWidth && s.holdsValues[j] }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	pq "github.com/parquet-go/parquet-go"
 
@@ -25,7 +26,7 @@ type Format struct{}
 func (Format) Detect(in source.Input) bool {
 	// Text may begin with these letters too, but a control byte follows them here.
 	head := in.Head(5)
-	return len(head) == 5 && string(head[:4]) == "PAR1" && head[4] < ' ' && head[4] > '\r'
+	return len(head) == 5 && string(head[:4]) == "PAR1" && head[4] < ' ' && !unicode.IsSpace(rune(head[4]))
 }
 
 // A column is one that can be read.

@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"github.com/gpx/gpx/host/table/internal/cell"
 )
 
 // Rows gives rows in turn, and ends after an error. A row is valid until the next is read.
@@ -105,6 +107,33 @@ func (b *Budget) Spend(r *Row) bool {
 	}
 	return b.rows < 1000 && b.cells < 200_000 && b.bytes < 8*MaxLineBytes
 }
+
+// LacksDigits reports whether cell j of r is a number cut short: it has fewer decimals than the other
+// rows at the top, which all have one count of them. A final zero there shows that count to be no accident.
+func (f *File) LacksDigits(r *Row, j int) bool {
+	decimals := func(text []byte) int {
+		if mark := bytes.LastIndexAny(text, ".,"); mark >= 0 {
+			return len(text) - mark - 1
+		}
+		return 0
+	}
+	usual, padded := -1, false
+	for _, other := range f.Top {
+		text := other.Cell(j)
+		if _, isNumber := cell.Either(text); !isNumber || other.Line == r.Line {
+			continue
+		}
+		if usual >= 0 && decimals(text) != usual {
+			return false
+		}
+		usual, padded = decimals(text), padded || text[len(text)-1] == '0'
+	}
+	_, isNumber := cell.Either(r.Cell(j))
+	return isNumber && padded && len(f.Top) >= 10 && decimals(r.Cell(j)) < usual && !bytes.ContainsAny(r.Cell(j), "eE")
+}
+
+// NoteCut tells the user that a line is left out because a capture began or ended within it.
+func (f *File) NoteCut(line int) { f.Note("%s is cut short, and is left out", f.Place(line)) }
 
 // ReadTop sets Top from Rows. It leaves an error for the reading proper to report.
 func (f *File) ReadTop() {

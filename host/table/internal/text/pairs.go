@@ -113,10 +113,19 @@ func (d document) openPairs(f *source.File, settings source.Settings) bool {
 	f.SetHeader(names, nil, len(names))
 	f.Rows = func([]int) source.Rows { return p.samples }
 	f.ReadTop()
+	f.Notes = nil // Only a reading that gets as far as a cut line should note it.
 	return true
 }
 
 var errMangled = errors.New("is not a list of name:value pairs like the others; correct it")
+
+// isCut reports whether a line lacks its last pairs, or the last digits of one.
+func (p *pairFile) isCut(line int, pairs []pair) bool {
+	last := pairs[len(pairs)-1]
+	j := p.columns[last.name]
+	r := source.Row{Line: line, Cells: append(make([][]byte, j), last.value)}
+	return !p.spread && len(pairs) < len(p.columns) || p.file.LacksDigits(&r, j)
+}
 
 // samples gives a row for each line of pairs, and passes over the device's other messages.
 func (p *pairFile) samples(yield func(*source.Row, error) bool) {
@@ -139,8 +148,8 @@ func (p *pairFile) samples(yield func(*source.Row, error) bool) {
 			p.file.Skipped++
 			continue
 		}
-		if r.Unended && !p.spread && len(pairs) < len(p.columns) {
-			p.file.Note("%s is cut short, and is left out", p.file.Place(r.Line))
+		if r.Unended && p.isCut(r.Line, pairs) {
+			p.file.NoteCut(r.Line)
 			p.file.Skipped++
 			continue
 		}

@@ -3,12 +3,16 @@ package xlsx
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gpx/gpx/host/table/internal/source"
 )
@@ -190,5 +194,14 @@ func (p *part) appendString(to []byte) []byte {
 			p.err = errDamaged
 		}
 	}
-	return to
+	if !bytes.Contains(to[start:], []byte("_x")) {
+		return to
+	}
+	return append(to[:start], escaped.ReplaceAllFunc(to[start:], func(escape []byte) []byte {
+		code, _ := strconv.ParseUint(string(escape[2:6]), 16, 16)
+		return utf8.AppendRune(nil, rune(code))
+	})...)
 }
+
+// escaped matches the way that a workbook writes a letter which XML forbids, such as _x000D_ for a carriage return.
+var escaped = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)

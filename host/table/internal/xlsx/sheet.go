@@ -18,6 +18,9 @@ const (
 	sheetColumns = 1 << 14
 )
 
+// rowDepth is that of worksheet/sheetData/row. The anchor of a button has a row too.
+const rowDepth = 3
+
 // A sheetReader reads a sheet's stored values, not the rounded ones that it shows.
 type sheetReader struct {
 	*book
@@ -72,7 +75,7 @@ func (s *sheetReader) rows(ctx context.Context) source.Rows {
 		var r source.Row
 		hidden := 0
 		for e := range p.inside {
-			if !e.is("row") {
+			if !e.is("row") || p.depth != rowDepth {
 				continue
 			}
 			line, err := strconv.Atoi(e.attribute("r"))
