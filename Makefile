@@ -59,7 +59,7 @@ bench: build
 # The tables in docs/automatic.md. The real records are read from $GPX_DATA.
 SEEDS ?= 5
 accuracy: build
-	go test -count=1 -timeout=0 -v ./host/internal/auto/accuracy -seeds=$(SEEDS)
+	go test -count=1 -timeout=0 -v ./bench/accuracy -seeds=$(SEEDS)
 
 # This one needs root, Slurm and munge.
 test-slurm: build

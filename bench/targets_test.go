@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	hosttable "github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/internal/testbin"
@@ -155,11 +156,11 @@ func (s *study) boundary(b *testing.B) {
 
 func (s *study) request(b *testing.B) (sdk.SimulateRequest, sdk.Simulator) {
 	engine := must(narx.NewEngine(testbin.Plugins(b)))
-	model := must(narx.Open(s.model))
+	fitted := must(narx.Open(s.model))
 	data := must(hosttable.Read(b.Context(), []string{s.test}, hosttable.Request{Columns: []string{"u", "y"}}))
 	return sdk.SimulateRequest{
-		Job: engine.Job(nil), Kernel: must(engine.Load(b.Context(), model)).Kernel, Posteriors: model.Posteriors(), Layout: model.Layout,
-		Segments: must(model.Plan(narx.NewRecord(data, 1), lags)).Segments,
+		Job: engine.Job(nil), Kernel: must(engine.Load(b.Context(), fitted)).Kernel, Posteriors: fitted.Posteriors(), Layout: fitted.Layout,
+		Segments: []linalg.Matrix{fitted.Scaled(model.NewRecord(data, 1).Values)},
 	}, must(engine.Plugins.Connect(b.Context(), sdk.KindSimulator, "pimc"))
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/internal/testbin"
 	"github.com/gpx/gpx/internal/testplant"
@@ -16,20 +17,13 @@ func aheadRunner(t *testing.T) *narx.Runner {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return testplant.Fit(t, engine, testplant.Record(60, 1), narx.Lags{NA: 2, NB: 2, NK: 1})
+	return testplant.Train(t, engine, testplant.Record(60, 1), testplant.Structure(2, 2))
 }
 
 // forecastAhead predicts k steps ahead or, with k = 0, makes the free run from row init.
-func forecastAhead(t *testing.T, r *narx.Runner, record narx.Record, init, k int, s narx.Sampling) *narx.Forecast {
+func forecastAhead(t *testing.T, r *narx.Runner, record narx.Record, init, k int, s narx.Sampling) *model.Forecast {
 	t.Helper()
-	plan, err := r.Model.Plan(record, init)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if k > 0 {
-		plan = r.Model.Ahead(plan, k)
-	}
-	f, err := r.Simulate(t.Context(), plan, s, narx.Bands{})
+	f, err := r.Run(t.Context(), model.Request{Data: record, Start: model.Start{Init: &init}, Ahead: k, Sampling: s})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +33,7 @@ func forecastAhead(t *testing.T, r *narx.Runner, record narx.Record, init, k int
 func TestOneSampledStepIsTheClosedForm(t *testing.T) {
 	const samples = 2000
 	r, record := aheadRunner(t), testplant.Record(30, 2)
-	exact, err := r.Predict(t.Context(), record, 2, nil)
+	exact, err := r.Run(t.Context(), model.Request{Data: record, Ahead: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -48,7 +42,7 @@ func TestOneSampledStepIsTheClosedForm(t *testing.T) {
 		if !slices.Equal(f.Rows, exact.Rows) {
 			t.Fatalf("%s predicts rows %v, want %v", name, f.Rows, exact.Rows)
 		}
-		got, want := f.Series[0], exact.Series[0]
+		got, want := f.Outputs[0], exact.Outputs[0]
 		for i, sd := range want.LatentSD {
 			// Standard errors are sd/√n for the mean and sd/√(2n) for the deviation.
 			if math.Abs(got.Mean[i]-want.Mean[i]) > 4.5*sd/math.Sqrt(samples) || math.Abs(got.LatentSD[i]-sd) > 4.5*sd/math.Sqrt(2*samples) {
@@ -63,7 +57,7 @@ func TestEachRowAheadIsTheEndOfAFreeRun(t *testing.T) {
 	r, record := aheadRunner(t), testplant.Record(45, 2)
 	record.Values.Set(outputGap, 1, math.NaN())
 	record.Values.Set(inputGap, 0, math.NaN())
-	for _, s := range []narx.Sampling{{Simulator: "tcmc", Feedback: narx.Noisy}, {Simulator: "pathwise"}, {Simulator: "cimc"}, {Simulator: "cin"}} {
+	for _, s := range []narx.Sampling{{Simulator: "tcmc", Feedback: model.Noisy}, {Simulator: "pathwise"}, {Simulator: "cimc"}, {Simulator: "cin"}} {
 		s.Samples = 9
 		ahead := forecastAhead(t, r, record, 2, k, s)
 		if want := 45 - 2 - 3; len(ahead.Rows) != want { // The input's gap costs its row and a new start.
@@ -85,8 +79,8 @@ func TestEachRowAheadIsTheEndOfAFreeRun(t *testing.T) {
 				hidden.Values.Set(later, 1, math.NaN())
 			}
 			free := forecastAhead(t, r, hidden, start-first, 0, s)
-			j, got, want := slices.Index(free.Rows, row), ahead.Series[0], free.Series[0]
-			if math.Abs(got.Mean[i]-want.Mean[j])+math.Abs(got.Upper[0][i]-want.Upper[0][j]) > 1e-9 {
+			j, got, want := slices.Index(free.Rows, row), ahead.Outputs[0], free.Outputs[0]
+			if math.Abs(got.Mean[i]-want.Mean[j])+math.Abs(got.Upper[i]-want.Upper[j]) > 1e-9 {
 				t.Errorf("%s, row %d: mean %g, but the run from row %d has %g", s.Simulator, row, got.Mean[i], start, want.Mean[j])
 			}
 		}

@@ -55,6 +55,14 @@ func eachWrite(t *testing.T, check func(t *testing.T, dir, name string, args []s
 	}
 }
 
+// earlier returns what a file holds before it is written. A model replaces only what starts like one.
+func earlier(name string) string {
+	if filepath.Ext(name) == ".gpx" {
+		return strings.Repeat("x", 30) + "manifest.json"
+	}
+	return earlierText
+}
+
 func TestAFullDiskLeavesTheEarlierFileWhole(t *testing.T) {
 	inNamespace := func(script string, args ...string) *exec.Cmd {
 		return exec.Command("unshare", append([]string{"--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=8k disk "$0" && ` + script}, args...)...)
@@ -64,11 +72,11 @@ func TestAFullDiskLeavesTheEarlierFileWhole(t *testing.T) {
 	}
 	eachWrite(t, func(t *testing.T, dir, name string, args []string) {
 		disk := t.TempDir()
-		script := fmt.Sprintf(`echo %s > "$0/%s" && "$@" "$0/%[2]s"; echo "exit $?"; ls -A "$0"; cat "$0/%[2]s"`, earlierText, name)
+		script := fmt.Sprintf(`echo %s > "$0/%s" && "$@" "$0/%[2]s"; echo "exit $?"; ls -A "$0"; cat "$0/%[2]s"`, earlier(name), name)
 		cmd := inNamespace(script, append([]string{disk}, args...)...)
 		cmd.Dir = dir
 		got, err := cmd.CombinedOutput()
-		want := fmt.Sprintf("gpx: cannot write %s/%s: no space left on device\nexit 1\n%[2]s\n%s\n", disk, name, earlierText)
+		want := fmt.Sprintf("gpx: cannot write %s/%s: no space left on device\nexit 1\n%[2]s\n%s\n", disk, name, earlier(name))
 		if err != nil || string(got) != want {
 			t.Errorf("got %v\n%.500s", err, got)
 		}
@@ -82,7 +90,7 @@ func TestAKillInMidWriteLeavesTheEarlierFileWhole(t *testing.T) {
 		cmd.Dir = dir
 		gate, errGate := cmd.StdinPipe()
 		folder, errOpen := os.Open(filepath.Dir(target))
-		if err := cmp.Or(errGate, errOpen, os.WriteFile(target, []byte(earlierText), 0o666), cmd.Start()); err != nil {
+		if err := cmp.Or(errGate, errOpen, os.WriteFile(target, []byte(earlier(name)), 0o666), cmd.Start()); err != nil {
 			t.Fatal(err)
 		}
 		defer folder.Close()
@@ -98,7 +106,7 @@ func TestAKillInMidWriteLeavesTheEarlierFileWhole(t *testing.T) {
 		if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
 			t.Fatalf("gpx ended with %s", cmd.ProcessState)
 		}
-		if got, err := os.ReadFile(target); string(got) != earlierText {
+		if got, err := os.ReadFile(target); string(got) != earlier(name) {
 			t.Errorf("the file now has %d bytes: %v", len(got), err)
 		}
 		if names, err := folder.Readdirnames(0); len(names) != 1 && hasUnnamedFiles(folder.Name()) {

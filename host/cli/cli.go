@@ -11,7 +11,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/gpx/gpx/host/internal/job"
+	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -31,13 +34,16 @@ func Run(args []string) int {
 	suspendWithPlugins()
 	ctx, stop := untilSignal()
 	defer stop()
-	a := &app{env: job.Env{Host: &job.Host{Stdout: os.Stdout, Stderr: os.Stderr}}}
+	a := &app{env: job.Env{Host: &job.Host{Stdout: os.Stdout, Stderr: os.Stderr}}, tasks: map[*cobra.Command]job.Task{}}
 	root, cleanups := a.root(), &a.env.Cleanups
 	root.SetArgs(args)
 
 	done := make(chan error, 1)
 	go func() {
-		err := root.ExecuteContext(ctx)
+		err := a.extend(ctx, root, args)
+		if a.started = err != nil; err == nil {
+			err = root.ExecuteContext(ctx)
+		}
 		a.env.Close()
 		done <- err
 	}()
@@ -63,7 +69,7 @@ func Run(args []string) int {
 	if ctx.Err() != nil {
 		err, code = errors.New("interrupted"), exitInterrupted
 	}
-	fmt.Fprintln(os.Stderr, "gpx:", job.Printable(err.Error()))
+	fmt.Fprintln(os.Stderr, "gpx:", words.Printable(err.Error()))
 	if a.env.JSON || slices.Contains(args, "--json") { // A wrong flag stops the parsing short of it.
 		_ = printJSON(os.Stdout, failure{err.Error()})
 	}
@@ -85,7 +91,7 @@ func (a *app) print(result job.Result) error {
 	}
 	var text strings.Builder
 	result.Print(&text)
-	_, err := io.WriteString(w, job.Printable(text.String()))
+	_, err := io.WriteString(w, words.Printable(text.String()))
 	return err
 }
 

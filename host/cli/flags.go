@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/gpx/gpx/host/internal/command"
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/sdk/suggest"
@@ -18,6 +19,7 @@ import (
 type app struct {
 	env     job.Env
 	started bool // the call was understood, and a task has begun
+	tasks   map[*cobra.Command]job.Task
 }
 
 func (a *app) root() *cobra.Command {
@@ -29,7 +31,7 @@ func (a *app) root() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(flagError)
 	addFlags(root.PersistentFlags(), slices.Concat(config.Fields(&a.env.Common), config.Fields(&a.env.Global)))
-	for _, c := range commands() {
+	for _, c := range command.All() {
 		parent := root
 		if first, rest, ok := strings.Cut(c.Name, " "); ok {
 			parent, c.Name = child(root, first), rest
@@ -46,7 +48,7 @@ func child(parent *cobra.Command, name string) *cobra.Command {
 	if i := slices.IndexFunc(parent.Commands(), func(c *cobra.Command) bool { return c.Name() == name }); i >= 0 {
 		return parent.Commands()[i]
 	}
-	cmd := group(groups[slices.IndexFunc(groups, func(g job.Command) bool { return g.Name == name })])
+	cmd := group(command.Groups[slices.IndexFunc(command.Groups, func(g job.Command) bool { return g.Name == name })])
 	parent.AddCommand(cmd)
 	return cmd
 }
@@ -85,6 +87,7 @@ func (a *app) command(c job.Command) *cobra.Command {
 		cmd.Long += fmt.Sprintf("\n  %-6s %s", job.Spelling(f), f.Help)
 	}
 	addFlags(cmd.Flags(), flags)
+	a.tasks[cmd] = task
 	a.complete(cmd, flags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := setArguments(positional, args); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/vbauerster/mpb/v8/decor"
 	"golang.org/x/term"
 
-	"github.com/gpx/gpx/host/internal/job"
+	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/wire"
 )
@@ -44,7 +44,7 @@ func (b *bars) report(p sdk.Progress) {
 		if b.bar != nil {
 			b.bar.Abort(true)
 		}
-		b.bar = b.display.AddBar(p.Total, mpb.PrependDecorators(decor.Name(job.Printable(p.Stage)+" ")),
+		b.bar = b.display.AddBar(p.Total, mpb.PrependDecorators(decor.Name(words.Printable(p.Stage)+" ")),
 			mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpace), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace)))
 	}
 	b.bar.SetCurrent(p.Done)

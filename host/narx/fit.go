@@ -3,195 +3,189 @@ package narx
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/internal/expr"
+	"github.com/gpx/gpx/host/internal/lags"
+	"github.com/gpx/gpx/host/internal/search"
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// Structure is everything about a model that is chosen and not trained.
-// Zero values, but for the layout, stand for the engine's defaults.
+// Engine fits and loads models of plants.
+type Engine struct{ model.Engine }
+
+// NewEngine returns an engine with the user's defaults.
+func NewEngine(session *plugins.Session) (Engine, error) {
+	e, err := model.NewEngine(session)
+	return Engine{e}, err
+}
+
+// Structure is what the caller settles about a model. Whatever is nil, empty or 0 is open.
 type Structure struct {
-	Layout        sdk.Layout
+	// Layout, if it has regressors, gives every lag. Otherwise each output enters at lags 1 … NA and each
+	// input at NK … NK+NB−1, but for the columns in Lags, such as "flow=0-2,12" or "level=none".
+	Layout     sdk.Layout
+	NA, NB, NK *int
+	Lags       []string
+	// LongestLag bounds the lags that are open.
+	LongestLag int
+
 	Kernel        string // an expression, such as "linear + matern52"
 	Approximation string // a name, with arguments or without
 	Inducing      int
-	Noise         string // the noise variance in scaled units, as a parameter is set: "fixed(0.01)"
 	Jitter        float64
-	Unscaled      bool // leaves the columns in their own units
+	Noise         string // the noise variance in scaled units, as a parameter is set: "fixed(0.01)"
+	Unscaled      bool   // leaves the columns in their own units
 
-	// Start is a model of the same layout and kernel to go on from. Its scaling is kept.
-	Start *Model
-	// Hold keeps the parameters and inducing inputs where they start, and fits only q(v).
-	Hold bool
+	// Budget is the most candidates to train in choosing what is open.
+	Budget int
+	// CalibrationSteps is about how many held-out steps set the feedback and the band factors.
+	CalibrationSteps int
+	Uncalibrated     bool
 }
 
-// Fit trains a model on the record's gap-free stretches.
-func (e Engine) Fit(ctx context.Context, r Record, s Structure) (*Model, error) {
-	m, segments, err := prepare(r, s)
+// Validate checks the numbers that are given.
+func (s Structure) Validate() error {
+	switch {
+	case s.Inducing < 0 || s.Inducing > MaxInducing:
+		return fmt.Errorf("inducing must be between 1 and %d, not %d", MaxInducing, s.Inducing)
+	case s.Jitter < 0:
+		return fmt.Errorf("jitter must be above 0, not %g", s.Jitter)
+	case s.Budget < 0 || s.Budget > search.MaxBudget:
+		return fmt.Errorf("budget must be between 1 and %d, not %d", search.MaxBudget, s.Budget)
+	case s.CalibrationSteps != 0 && (s.CalibrationSteps < validate.MinSteps || s.CalibrationSteps > validate.MaxSteps):
+		return fmt.Errorf("calibration-steps must be between %d and %d, not %d; --uncalibrated skips them", validate.MinSteps, validate.MaxSteps, s.CalibrationSteps)
+	}
+	return nil
+}
+
+func (s Structure) lags() lags.Given {
+	return lags.Given{Layout: s.Layout, NA: s.NA, NB: s.NB, NK: s.NK, Sets: s.Lags, Longest: s.LongestLag}
+}
+
+// PlainLayout returns the layout with common orders in place of the open ones.
+func (s Structure) PlainLayout(r Record) (sdk.Layout, error) { return s.lags().Plain(r) }
+
+// CheckHeldOut refuses rows that no model of this structure could be run over.
+func (s Structure) CheckHeldOut(held Record) error {
+	space, err := lags.NewSpace(held, s.lags())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	req, err := e.fitRequest(ctx, m, r.Signals, s)
-	if err != nil {
-		return nil, err
-	}
-	approximation, err := e.choose(ctx, sdk.KindApproximation, s.Approximation, e.Defaults.Approximations, req.Kernel,
-		sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: m.Layout.Dim(), Outputs: m.Layout.Outputs})
-	if err != nil {
-		return nil, err
-	}
-	req.Job, req.Segments = approximation.job, segments
-	resp, err := approximation.Fit(ctx, req)
-	if err != nil {
-		return nil, e.Plugins.Explain(ctx, approximation.Info, err)
-	}
-	for _, f := range resp.Outputs {
-		m.Outputs = append(m.Outputs, Output{Posterior: f.Posterior, Objective: f.Objective, Iterations: f.Iterations, Stop: f.Stop})
-	}
-	if err := m.checkOutputs(); err != nil {
-		return nil, e.Plugins.Blame(approximation.Info, err)
-	}
-	if m.Approximation, err = e.record(ctx, approximation.Info, req.Options); err != nil {
-		return nil, err
-	}
-	for o := range m.Outputs {
-		if m.Outputs[o].Probes, err = probe(ctx, req.Kernel, m.Outputs[o].Posterior); err != nil {
-			return nil, e.Plugins.Explain(ctx, approximation.Info, err)
+	least := space.LayoutOf(space.Uniform(1)).MaxLag()
+	for stretch := range held.Stretches(held.Inputs) {
+		if stretch.Len() > least {
+			return nil
 		}
 	}
-	// The baseline only adds to reports, so a model whose rows cannot support one goes without.
-	if linear, err := arx.Fit(m.Layout, segments); err == nil {
-		m.Linear = &linear
-	}
-	return m, nil
+	return held.Errorf("the held-out rows are too few: a run needs %d to start from and one more to simulate; raise --holdout", least)
 }
 
-// fitRequest connects the kernel, notes it in m, and fills in all but the job and the data.
-func (e Engine) fitRequest(ctx context.Context, m *Model, signals []Signal, s Structure) (req sdk.FitRequest, err error) {
-	req = sdk.FitRequest{Layout: m.Layout, Hold: s.Hold, Jitter: cmp.Or(s.Jitter, e.Defaults.Jitter), Inducing: cmp.Or(s.Inducing, e.Defaults.Inducing)}
-	if req.Inducing < 1 || req.Inducing > MaxInducing {
-		return req, fmt.Errorf("inducing must be between 1 and %d, not %d", MaxInducing, req.Inducing)
+func (s Structure) trainer() trainer { return trainer{s.Noise, s.Unscaled} }
+
+// Choice is how a fit came to its model.
+type Choice struct {
+	// Structure leaves nothing open: a fit with it gives the same model without a search.
+	Structure Structure
+	// Trials are the candidates in the order tried. There are none if nothing was open, or the rows were too few.
+	Trials []search.Trial
+	// Uncalibrated is why the calibration could not be made, if it was asked for.
+	Uncalibrated error
+}
+
+// Fit chooses what the structure leaves open by free runs on held-out rows, trains the best candidate on
+// the whole record, and calibrates its bands. If a plugin dies for good during the calibration, Fit
+// returns the uncalibrated model with the error, so that the work is not lost.
+func (e Engine) Fit(ctx context.Context, r Record, s Structure) (*Model, error) {
+	if err := checkFit(r, s); err != nil {
+		return nil, err
 	}
-	if req.Jitter <= 0 {
-		return req, fmt.Errorf("jitter must be above 0, not %g", req.Jitter)
+	t := trained{trainer: s.trainer()}
+	req := search.Request{Lags: s.lags(), Kernel: s.Kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter, Budget: s.Budget}
+	chosen, trials, err := search.Choose(ctx, e.Engine, t.trainer, r, req)
+	if err != nil {
+		return nil, err
 	}
-	req.Inducing = min(req.Inducing, m.Rows)
-	m.Kernel.Text = cmp.Or(s.Kernel, e.Defaults.Kernels[0])
-	req.Kernel, req.Params, err = e.Kernel(ctx, m.Kernel.Text, m.Layout.Dim(), func(on string) ([]int, error) {
-		return chooseRegressors(m.Layout, signals, on)
+	t.structure = chosen
+	err = e.Plugins.Retry(ctx, func() (err error) {
+		t.model, err = t.train(ctx, e.Engine, r, chosen, nil)
+		return err
 	})
 	if err != nil {
-		return req, err
+		return nil, err
 	}
-	m.scaleGiven(req.Kernel, req.Params)
-	m.Kernel.Products = req.Kernel.Products
-	for _, t := range req.Kernel.Terms {
-		component, err := e.record(ctx, t.Info, t.Options)
-		if err != nil {
-			return req, err
-		}
-		m.Kernel.Terms = append(m.Kernel.Terms, Term{component, t.Columns, t.Info.Parameters})
+	m := t.model
+	m.Next, m.Choice.Trials = r.NextClock(), trials
+	m.Choice.Structure = Structure{
+		Lags: lags.Format(m.Layout, r.Signals), Kernel: m.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, m.Approximation.Name),
+		Inducing: cmp.Or(chosen.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(chosen.Jitter, e.Defaults.Jitter),
+		Noise: s.Noise, Unscaled: s.Unscaled, Uncalibrated: s.Uncalibrated,
 	}
-	if s.Start != nil {
-		for _, p := range s.Start.Posteriors() {
-			req.Start, req.Jitter = append(req.Start, p), max(req.Jitter, p.Jitter)
-		}
+	if s.Uncalibrated {
+		return m, nil
 	}
-	req.Noise, err = noiseHyper(m, s.Noise)
-	return req, err
+	steps := validate.QuickSteps
+	if len(trials) > 0 {
+		steps = validate.ThoroughSteps
+	}
+	m.Choice.Structure.CalibrationSteps = cmp.Or(s.CalibrationSteps, steps)
+	if err = e.calibrate(ctx, r, t); ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return m, err
 }
 
-func noiseHyper(m *Model, text string) (sdk.Hyper, error) {
-	low, high := math.Inf(1), 0.0 // of the outputs' mean squares, which are 1 unless they are unscaled
-	for _, c := range m.Columns[m.Layout.Inputs:] {
-		variance, mean := c.Variance/(c.Scale*c.Scale), (c.Mean-c.Offset)/c.Scale
-		low, high = min(low, variance), max(high, variance+mean*mean)
+// calibrate fails only if a plugin does. Rows that cannot give band factors leave the model without them.
+func (e Engine) calibrate(ctx context.Context, r Record, t trained) error {
+	m := t.model
+	refit := func(ctx context.Context, training Record) (model.Model, error) {
+		return t.Refit(ctx, e.Engine, training, t.structure.Approximation)
 	}
-	noise := []sdk.Hyper{{Value: 0.1 * low, Min: 1e-10 * low, Max: 10 * high}}
-	if text != "" {
-		if err := expr.SetHypers(noise, text); err != nil {
-			return noise[0], fmt.Errorf("noise: %w", err)
-		}
+	m.Choice.Uncalibrated = e.Plugins.Retry(ctx, func() (err error) {
+		m.Calibration, err = validate.Calibrate(ctx, e.Engine, r, m.Info(), refit, m.Choice.Structure.CalibrationSteps)
+		return err
+	})
+	if plugins.Died(m.Choice.Uncalibrated) {
+		return fmt.Errorf("its bands are uncalibrated: %w", m.Choice.Uncalibrated)
 	}
-	return noise[0], nil
+	return nil
 }
 
-// prepare returns a model with what the data alone settles, and the scaled segments.
-func prepare(r Record, s Structure) (*Model, []linalg.Matrix, error) {
-	if err := checkLayout(s.Layout); err != nil {
-		return nil, nil, err
-	}
-	m, lag := &Model{Layout: s.Layout}, s.Layout.MaxLag()
-	var segments []linalg.Matrix
-	longest := 0
-	for _, span := range r.Segments() {
-		if longest = max(longest, span.Len()); span.Len() > lag {
-			segments = append(segments, r.rows(span))
-		}
-	}
-	if m.Rows = s.Layout.Rows(segments); m.Rows < s.Layout.Dim()+2 {
-		return nil, nil, dataErrorf("too few rows: %d regressors need at least %d complete rows after the first %d, and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
-			s.Layout.Dim(), s.Layout.Dim()+2, lag, m.Rows, longest)
-	}
-	for j, signal := range r.Signals {
-		c, err := describeColumn(signal, segments, j, j >= r.Inputs)
-		if err != nil {
-			return nil, nil, dataErrorf("column %q %w", signal.Name, err)
-		}
-		if s.Start != nil {
-			c.Offset, c.Scale = s.Start.Columns[j].Offset, s.Start.Columns[j].Scale
-		} else if s.Unscaled {
-			c.Offset, c.Scale = 0, 1
-		}
-		m.Columns = append(m.Columns, c)
-	}
-	m.Tail, m.Fingerprints = r.tail(lag), fingerprints(segments, r.Inputs)
-	for i, segment := range segments {
-		segments[i] = m.Scaled(segment)
-	}
-	return m, segments, nil
+func checkFit(r Record, s Structure) error {
+	return cmp.Or(s.Validate(), r.CheckSizes(func(int) float64 { return model.MaxValue }))
 }
 
-func describeColumn(signal Signal, segments []linalg.Matrix, j int, isOutput bool) (Column, error) {
-	var values []float64
-	for _, s := range segments {
-		for i := range s.Rows {
-			values = append(values, s.At(i, j))
-		}
+// Train fits one model, with no search and no calibration. Common orders and the engine's defaults stand
+// for what is open.
+func (e Engine) Train(ctx context.Context, r Record, s Structure) (*Model, error) {
+	plain, err := e.plain(r, s)
+	if err != nil {
+		return nil, err
 	}
-	c := Column{Signal: signal, Min: floats.Min(values), Max: floats.Max(values)}
-	c.Mean, c.Variance = stat.PopMeanVariance(values, nil)
-	c.Offset, c.Scale = c.Mean, math.Sqrt(c.Variance)
-	switch {
-	case c.Min == c.Max && isOutput:
-		return c, fmt.Errorf("is constant (%g), so there is nothing to learn; choose another output or other rows", c.Min)
-	case c.Min == c.Max:
-		c.Offset, c.Scale, c.Variance = c.Min, cmp.Or(math.Abs(c.Min), 1), 0
-	case !(c.Scale > 1e-140 && c.Scale < 1e140):
-		return c, errors.New("has values too large or too small to square; change its unit")
-	}
-	return c, nil
+	return s.trainer().train(ctx, e.Engine, r, plain, nil)
 }
 
-// tail returns the last n rows in use, with NaN for those that the last experiment lacks.
-func (r Record) tail(n int) linalg.Matrix {
-	tail := gaps(n, len(r.Signals))
-	last := r.Experiments[len(r.Experiments)-1]
-	have := min(n, last.Len())
-	tail.RowRange(n-have, n).CopyFrom(r.rows(Span{last.To - have, last.To}))
-	return tail
+// Check returns the error that Train would give before it starts work, or that a simulator of this name
+// would give afterwards.
+func (e Engine) Check(ctx context.Context, r Record, s Structure, simulator string) error {
+	plain, err := e.plain(r, s)
+	if err != nil {
+		return err
+	}
+	job, err := s.trainer().prepare(ctx, e.Engine, r, plain, nil)
+	if req := job.request; err == nil && simulator != "" {
+		size := sdk.SizeRequest{Steps: 1, Inducing: req.Inducing, Dim: req.Layout.Dim(), Outputs: req.Layout.Outputs}
+		_, err = e.Choose(ctx, sdk.KindSimulator, simulator, e.Defaults.Simulators, req.Kernel, size)
+	}
+	return err
 }
 
-func gaps(rows, columns int) linalg.Matrix {
-	m := linalg.New(rows, columns)
-	floats.AddConst(math.NaN(), m.Data)
-	return m
+func (e Engine) plain(r Record, s Structure) (search.Structure, error) {
+	layout, errLayout := s.PlainLayout(r)
+	kernel, errKernel := expr.ParseKernel(cmp.Or(s.Kernel, e.Defaults.Kernels[0]))
+	plain := search.Structure{Layout: layout, Kernel: kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter}
+	return plain, cmp.Or(errLayout, errKernel, checkFit(r, s))
 }

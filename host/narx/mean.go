@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -30,7 +31,7 @@ func (r *Runner) openMean(ctx context.Context) (*meanFunction, error) {
 		var whitener *gp.Whitener
 		if err == nil {
 			f.kernels = append(f.kernels, k)
-			whitener, err = gp.NewWhitener(k, p, r.Engine.Job(nil).Workers)
+			whitener, err = gp.NewWhitener(k, p, r.workers())
 		}
 		if err != nil {
 			f.kernels.Close()
@@ -54,10 +55,10 @@ func (f *meanFunction) at(dst []float64, output int, x linalg.Matrix) {
 	}
 }
 
-// Steady returns rows at which the model's mean rests under constant inputs, to start a run from.
+// steady returns rows at which the model's mean rests under constant inputs, to start a run from.
 // It lets the mean settle from the training average, so as to come near a stable state, and then
 // solves y = f(y) by Newton's method, which slow plants need.
-func (r *Runner) Steady(ctx context.Context, inputs []float64) (linalg.Matrix, error) {
+func (r *Runner) steady(ctx context.Context, inputs []float64) (linalg.Matrix, error) {
 	m := r.Model
 	f, err := r.openMean(ctx)
 	if err != nil {
@@ -71,7 +72,7 @@ func (r *Runner) Steady(ctx context.Context, inputs []float64) (linalg.Matrix, e
 		for i := range rest.Rows {
 			copy(rest.Row(i), inputs)
 			for o, v := range y {
-				c := m.OutputColumn(o)
+				c := m.outputColumn(o)
 				rest.Set(i, first+o, c.Offset+c.Scale*v)
 			}
 		}
@@ -100,7 +101,7 @@ func (r *Runner) Steady(ctx context.Context, inputs []float64) (linalg.Matrix, e
 		return rest, r.explain(ctx, f.err)
 	}
 	for o, v := range y {
-		if f.err != nil || !found || math.Abs(v) > divergence*m.OutputColumn(o).reach() {
+		if f.err != nil || !found || math.Abs(v) > divergence*m.outputColumn(o).extent() {
 			return rest, errors.New("the model has no steady state under the first input; start from a file or from the end of the training data")
 		}
 	}
@@ -128,10 +129,10 @@ func newton(y []float64, residual func(dst, y []float64)) bool {
 	return false
 }
 
-// Relevance returns, for each output, how much each regressor matters: the root mean square change of
+// Rank implements [model.Ranker]. A regressor's importance is the root mean square change of
 // the mean, in the data's units, for a small move of that regressor scaled to one standard deviation,
 // over the inducing inputs. It needs nothing of the kernel but its values.
-func (r *Runner) Relevance(ctx context.Context) ([][]float64, error) {
+func (r *Runner) Rank(ctx context.Context) ([][]model.Importance, error) {
 	f, err := r.openMean(ctx)
 	if err != nil {
 		return nil, err
@@ -139,7 +140,7 @@ func (r *Runner) Relevance(ctx context.Context) ([][]float64, error) {
 	defer f.kernels.Close()
 	const move = 0.05
 	m := r.Model
-	relevance := make([][]float64, len(m.Outputs))
+	relevance := make([][]model.Importance, len(m.Outputs))
 	for o := range relevance {
 		x := f.inducing[o].RowRange(0, min(f.inducing[o].Rows, gp.Chunk))
 		base, change := make([]float64, x.Rows), make([]float64, x.Rows)
@@ -151,7 +152,8 @@ func (r *Runner) Relevance(ctx context.Context) ([][]float64, error) {
 			}
 			f.at(change, o, moved)
 			floats.Sub(change, base)
-			relevance[o] = append(relevance[o], m.OutputColumn(o).Scale*math.Sqrt(stat.MomentAbout(2, change, 0, nil))/move)
+			slope := m.outputColumn(o).Scale * math.Sqrt(stat.MomentAbout(2, change, 0, nil)) / move
+			relevance[o] = append(relevance[o], model.Importance{Name: m.regressorName(j), Value: slope})
 		}
 	}
 	return relevance, r.explain(ctx, f.err)

@@ -1,85 +1,132 @@
 package narx
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// Plan says which rows of a record to simulate, and from what.
-type Plan struct {
+// plan is a request in a simulator's terms.
+type plan struct {
 	Segments []linalg.Matrix // scaled
 	Runs     []sdk.Run
-	Rows     []int // the record's row at each reported position
-	// Free is true if each run goes from its start to the end of its stretch.
-	Free bool
+	scope    model.Scope
+	free     bool // each run goes from its start to the end of its stretch
 }
 
-// Plan returns free runs over a record. Each starts after at least init rows of a stretch whose inputs
-// have no gap, as soon as the outputs that it reads have been measured, and goes to the stretch's end:
-// a later gap in an output does not stop it.
-func (m *Model) Plan(r Record, init int) (Plan, error) {
-	if lag := m.Layout.MaxLag(); init < lag {
-		return Plan{}, fmt.Errorf("init is %d, but the model looks %d rows back; raise it, or give --start-from", init, lag)
+// farthest is the most training standard deviations that a value may lie from 0, so that any kernel's
+// powers of it stay finite.
+const farthest = 1e30
+
+// scope returns what a request is about, as far as that does not depend on its runs.
+func (m *Model) scope(req model.Request) (model.Scope, error) {
+	s := model.Scope{Record: req.Data, Columns: m.plainColumns(), Ahead: req.Ahead, StartedFrom: req.Start.String()}
+	past := req.Start.Past
+	switch {
+	case req.Start.FirstRow != nil:
+		return s, errors.New("first-row is for a series model; leave it out")
+	case req.Start.From == model.Prior:
+		return s, errors.New("a model of a plant has no fresh paths, only runs from a start; give --horizon")
+	case req.HasData():
+	case m.Layout.Inputs > 0:
+		return s, fmt.Errorf("--horizon is for a model with no input; this one needs a plan for %q: give it as DATA, with --start-from", m.Columns[0].Name)
+	case req.Start.From == model.PastRows && past.Values.Rows > 0:
+		s.Record = past.Following(req.Horizon)
+	case req.Start.From == model.Training:
+		s.Record = model.Blank(m.signals(), 0, req.Horizon, 0, m.Next)
+	default:
+		s.Record = model.Blank(m.signals(), 0, req.Horizon, 0, nil)
 	}
-	p := Plan{Free: true}
-	for s := range r.stretches(r.Inputs) {
-		p.add(m, r.rows(s), s.From, init)
+	limit := func(j int) float64 { return math.Abs(m.Columns[j].Offset) + farthest*m.Columns[j].Scale }
+	return s, cmp.Or(s.Record.CheckSizes(limit), past.CheckSizes(limit))
+}
+
+func (m *Model) init(s model.Start) int { return *cmp.Or(s.Init, new(m.Layout.MaxLag())) }
+
+func (r *Runner) plan(ctx context.Context, req model.Request) (p plan, err error) {
+	m := r.Model
+	if err := r.engine.CheckHorizon(req, len(m.Outputs)); err != nil {
+		return p, err
 	}
-	if len(p.Runs) == 0 {
-		return p, dataErrorf("too few rows: a run needs %d rows with measured outputs to start from and one more to simulate; give more rows, or --start-from", init)
+	if p.scope, err = m.scope(req); err != nil {
+		return p, err
+	}
+	p.free = true
+	switch start := req.Start; start.From {
+	case model.OwnRows:
+		err = p.fromOwnRows(m, m.init(start), req.Horizon)
+	case model.Steady:
+		err = p.after(m, req.Horizon, func(inputs []float64) (linalg.Matrix, error) { return r.steady(ctx, inputs) })
+	default:
+		if p.scope.History = m.Tail; start.From == model.PastRows {
+			p.scope.History = start.Past.Rows(start.Past.Experiments[len(start.Past.Experiments)-1])
+		}
+		err = p.after(m, req.Horizon, func([]float64) (linalg.Matrix, error) { return p.scope.History, nil })
+	}
+	if err != nil {
+		return p, err
+	}
+	if p.scope.TrainedRows = m.trainedRows(p.scope); req.Ahead > 0 {
+		p = m.ahead(p, req.Ahead)
 	}
 	return p, nil
 }
 
-// PlanFrom returns free runs over every row of each experiment. start returns the rows that come
-// before an experiment, given its first inputs.
-func (m *Model) PlanFrom(r Record, start func(inputs []float64) (linalg.Matrix, error)) (Plan, error) {
-	p, lag := Plan{Free: true}, m.Layout.MaxLag()
-	if stretches := slices.Collect(r.stretches(r.Inputs)); !slices.Equal(stretches, r.Experiments) {
-		return p, DataError{&GapError{Row: firstGap(r)}}
+// fromOwnRows adds a free run for each stretch whose inputs have no gap. It starts after at least init
+// rows, as soon as the outputs that it reads have been measured. A later gap in an output does not stop it.
+func (p *plan) fromOwnRows(m *Model, init, most int) error {
+	r := p.scope.Record
+	if lag := m.Layout.MaxLag(); init < lag {
+		return fmt.Errorf("init is %d, but the model looks %d rows back; raise it, or give --start-from", init, lag)
 	}
+	for s := range r.Stretches(r.Inputs) {
+		p.add(m, r.Rows(s), s.From, init, most)
+	}
+	if len(p.Runs) == 0 {
+		return r.Errorf("too few rows: a run needs %d rows with measured outputs to start from and one more to simulate; give more rows, or --start-from", init)
+	}
+	return nil
+}
+
+// after adds a free run over every row of each experiment. start returns the rows that come before an
+// experiment, given its first inputs.
+func (p *plan) after(m *Model, most int, start func(inputs []float64) (linalg.Matrix, error)) error {
+	r, lag := p.scope.Record, m.Layout.MaxLag()
 	for _, e := range r.Experiments {
+		for row := e.From; row < e.To; row++ {
+			if floats.HasNaN(r.Values.Row(row)[:r.Inputs]) {
+				return r.Errorf("row %d of the plan lacks an input; a plan must give every input in every row", r.RowNumber(row))
+			}
+		}
 		before, err := start(r.Values.Row(e.From)[:r.Inputs])
 		if err != nil {
-			return p, err
+			return err
 		}
 		if before.Rows < lag {
-			return p, fmt.Errorf("the model looks %d rows back, and there are only %d to start from", lag, before.Rows)
+			return fmt.Errorf("the model looks %d rows back, and there are only %d to start from", lag, before.Rows)
 		}
 		values := linalg.New(lag+e.Len(), len(r.Signals))
 		values.RowRange(0, lag).CopyFrom(before.RowRange(before.Rows-lag, before.Rows))
-		values.RowRange(lag, values.Rows).CopyFrom(r.rows(e))
+		values.RowRange(lag, values.Rows).CopyFrom(r.Rows(e))
 		if !m.canStart(values, lag) {
-			return p, errors.New("the rows to start from have a gap among those that the model reads")
+			return errors.New("the rows to start from have a gap among those that the model reads")
 		}
-		p.add(m, values, e.From-lag, lag)
+		p.add(m, values, e.From-lag, lag, most)
 	}
-	return p, nil
-}
-
-// GapError reports a planned input that is missing.
-type GapError struct{ Row int }
-
-func (e *GapError) Error() string {
-	return fmt.Sprintf("row %d of the plan lacks an input; a plan must give every input in every row", e.Row)
-}
-
-func firstGap(r Record) int {
-	for i := range r.Values.Rows {
-		if hasGap(r.Values.Row(i)[:r.Inputs]) {
-			return i
-		}
-	}
-	return 0
+	return nil
 }
 
 // add appends a free run over values, whose first row is that row of the record, if one can start.
-func (p *Plan) add(m *Model, values linalg.Matrix, row, init int) {
+// It has at most so many steps, unless most is 0.
+func (p *plan) add(m *Model, values linalg.Matrix, row, init, most int) {
 	start := init
 	for start < values.Rows && !m.canStart(values, start) {
 		start++
@@ -87,10 +134,16 @@ func (p *Plan) add(m *Model, values linalg.Matrix, row, init int) {
 	if start >= values.Rows {
 		return
 	}
-	p.Runs = append(p.Runs, sdk.Run{Segment: len(p.Segments), Start: start, Steps: values.Rows - start})
+	end := min(values.Rows, start+cmp.Or(most, values.Rows))
+	p.Runs = append(p.Runs, sdk.Run{Segment: len(p.Segments), Start: start, Steps: end - start})
 	p.Segments = append(p.Segments, m.Scaled(values))
-	for t := start; t < values.Rows; t++ {
-		p.Rows = append(p.Rows, row+t)
+	run := model.Run{Span: model.Span{From: row + start, To: row + end}}
+	if p.scope.StartedFrom == "" {
+		run.From, run.Start = row, start
+	}
+	p.scope.Runs = append(p.scope.Runs, run)
+	for t := start; t < end; t++ {
+		p.scope.Rows = append(p.scope.Rows, row+t)
 	}
 }
 
@@ -106,11 +159,11 @@ func (m *Model) canStart(values linalg.Matrix, t int) bool {
 	return true
 }
 
-// Ahead turns free runs into prediction k steps ahead: each row is simulated from the latest start
+// ahead turns free runs into prediction k steps ahead: each row is simulated from the latest start
 // that is at least k rows back, or else from the start of its free run.
-func (m *Model) Ahead(p Plan, k int) Plan {
+func (m *Model) ahead(p plan, k int) plan {
 	free := p.Runs
-	p.Runs = nil
+	p.Runs, p.scope.Runs = nil, nil
 	for _, f := range free {
 		run := sdk.Run{Segment: f.Segment, Start: f.Start, Steps: min(k, f.Steps)}
 		for t := f.Start + run.Steps; t < f.Start+f.Steps; t++ {
@@ -118,7 +171,7 @@ func (m *Model) Ahead(p Plan, k int) Plan {
 				run.Steps++
 				continue
 			}
-			p.Runs, p.Free = append(p.Runs, run), false
+			p.Runs, p.free = append(p.Runs, run), false
 			run.Start, run.Steps, run.Skip = t-k+1, k, k-1
 		}
 		p.Runs = append(p.Runs, run)
@@ -126,40 +179,23 @@ func (m *Model) Ahead(p Plan, k int) Plan {
 	return p
 }
 
-// Keys returns the step key of each reported position.
-func (p Plan) Keys(seed uint64) []sdk.Key {
-	req := sdk.SimulateRequest{Job: sdk.Job{Seed: seed}}
-	keys := make([]sdk.Key, 0, len(p.Rows))
-	for _, run := range p.Runs {
-		for step := run.Skip; step < run.Steps; step++ {
-			keys = append(keys, req.StepKey(run, step))
-		}
-	}
-	return keys
-}
-
-// divergence is how many times the reach of the training data an output must exceed to have diverged.
+// divergence is how many times the extent of the training data an output must exceed to have diverged.
 const divergence = 100
 
 // bounds returns the scaled magnitudes past which outputs have diverged. They grow with start values
 // beyond the training range.
-func (m *Model) bounds(p Plan) []float64 {
+func (m *Model) bounds(p plan) []float64 {
 	excess := 1.0
 	for _, run := range p.Runs {
 		for j, v := range p.Segments[run.Segment].Row(max(run.Start-1, 0)) {
-			if ratio := math.Abs(v) / m.Columns[j].reach(); ratio > excess && (run.Start > 0 || j < m.Layout.Inputs) {
+			if ratio := math.Abs(v) / m.Columns[j].extent(); ratio > excess && (run.Start > 0 || j < m.Layout.Inputs) {
 				excess = ratio
 			}
 		}
 	}
 	bounds := make([]float64, len(m.Outputs))
 	for o := range bounds {
-		bounds[o] = divergence * excess * m.OutputColumn(o).reach()
+		bounds[o] = divergence * excess * m.outputColumn(o).extent()
 	}
 	return bounds
-}
-
-// reach returns the greatest scaled magnitude in training, and at least 1.
-func (c Column) reach() float64 {
-	return max(math.Abs(c.Min-c.Offset)/c.Scale, math.Abs(c.Max-c.Offset)/c.Scale, 1)
 }

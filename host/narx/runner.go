@@ -2,86 +2,69 @@ package narx
 
 import (
 	"context"
-	"fmt"
-	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/gpx/gpx/host/internal/sampling"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/kernel"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// Runner is a model connected to its kernel plugins. It is safe for concurrent use, and lasts as
-// long as the engine's session.
+// Runner is a model connected to its kernel plugins. It is a [model.Runner].
 type Runner struct {
-	Engine Engine
 	Model  *Model
 	Kernel sdk.KernelExpr
+	engine model.Engine
 }
 
 // Load connects a model, and refuses it if a kernel plugin is missing or now computes other values.
 func (e Engine) Load(ctx context.Context, m *Model) (*Runner, error) {
-	r := &Runner{Engine: e, Model: m, Kernel: m.Expr()}
-	for i, stored := range m.Kernel.Terms {
-		live, err := e.Plugins.Term(ctx, stored.Name, 0)
-		if err != nil {
-			return nil, fmt.Errorf("the model needs kernel %q from plugin %s %s: %w", stored.Name, stored.Plugin, stored.Version, err)
-		}
-		r.Kernel.Terms[i].Info, r.Kernel.Terms[i].Address = live.Info, live.Address
-		if !slices.EqualFunc(stored.Parameters, live.Info.Parameters, func(a, b sdk.Parameter) bool {
-			return a.Name == b.Name && a.PerRegressor == b.PerRegressor
-		}) {
-			return nil, r.changed(i, "has other parameters")
-		}
+	probes := make([]plugins.Probe, len(m.Outputs))
+	for o, out := range m.Outputs {
+		probes[o] = plugins.Probe{Params: out.Posterior.Params, Points: out.Posterior.Inducing, Values: out.Probes}
 	}
-	for _, out := range m.Outputs {
-		probes, err := probe(ctx, r.Kernel, out.Posterior)
-		if err != nil {
-			return nil, r.explain(ctx, err)
-		}
-		for i, want := range out.Probes {
-			// The tolerance allows for another processor's rounding.
-			if len(want) != len(probes[i]) || floats.Distance(want, probes[i], math.Inf(1)) > 1e-9*floats.Norm(want, math.Inf(1)) {
-				return nil, r.changed(i, "computes different values")
-			}
-		}
+	kernel, err := e.Plugins.LoadKernel(ctx, m.Kernel, m.Layout.Dim(), probes...)
+	if err != nil {
+		return nil, err
 	}
-	return r, nil
+	return &Runner{m, kernel, e.Engine}, nil
 }
 
-func (r *Runner) changed(term int, how string) error {
-	stored := r.Model.Kernel.Terms[term]
-	return fmt.Errorf("the model was fitted with kernel %q from plugin %s %s, and the installed one (version %s) %s; restore that plugin or fit again",
-		stored.Name, stored.Plugin, stored.Version, r.Kernel.Terms[term].Info.Version, how)
+// Load implements [model.Model].
+func (m *Model) Load(ctx context.Context, e model.Engine) (model.Runner, error) {
+	return Engine{e}.Load(ctx, m)
 }
+
+// Run implements [model.Runner]. One step ahead is in closed form, unless a simulator is named.
+func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, error) {
+	if req.Ahead == 1 && req.Simulator == "" {
+		return r.predict(ctx, req)
+	}
+	d, err := r.Draw(ctx, req, sampling.Options{})
+	if err != nil {
+		return nil, err
+	}
+	f, err := d.Forecast(ctx, req.Bands, req.Keep, r.workers())
+	if err != nil || f.Trajectories == nil {
+		d.Close()
+	}
+	return f, err
+}
+
+// Forecast simulates planned inputs (steps × inputs) that follow the latest measurements (rows × the
+// inputs, then the outputs). Of those it reads only as many rows as the largest lag.
+func (r *Runner) Forecast(ctx context.Context, past, planned linalg.Matrix, s Sampling, b Bands) (*model.Forecast, error) {
+	req, err := r.Model.Info().Planned(past, planned)
+	if err != nil {
+		return nil, err
+	}
+	req.Sampling, req.Bands = s, b
+	return r.Run(ctx, req)
+}
+
+func (r *Runner) workers() int { return r.engine.Job(nil).Workers }
 
 // explain names the plugin behind an error of a kernel that the host itself evaluated.
 func (r *Runner) explain(ctx context.Context, err error) error {
-	return r.Engine.Plugins.Explain(ctx, r.Kernel.Terms[0].Info, err)
-}
-
-// probe evaluates each term between a few inducing inputs and those inputs moved by distances from
-// tiny to large, so that some pairs fall in the kernel's working range whatever its lengthscales.
-func probe(ctx context.Context, e sdk.KernelExpr, p sdk.Posterior) ([][]float64, error) {
-	x := p.Inducing.RowRange(0, min(p.Inducing.Rows, 2))
-	z := gaps(6, e.Dim)
-	for i, distance := range []float64{0, 1e-3, 0.03, 0.3, 1.1, 7} {
-		for j, v := range x.Row(0) {
-			z.Set(i, j, v+distance/float64(1+j%3))
-		}
-	}
-	probes := make([][]float64, len(e.Terms))
-	for i, params := range e.Split(p.Params) {
-		k, err := kernel.OpenBound(ctx, sdk.KernelExpr{Dim: e.Dim, Terms: e.Terms[i : i+1], Products: [][]int{{0}}}, params.Values)
-		if err != nil {
-			return nil, err
-		}
-		result, err := k.Evaluate(kernel.Query{X: x, Z: z, Diagonal: true})
-		probes[i] = slices.Concat(result.Block.Data, result.Diagonal)
-		if k.Close(); err != nil {
-			return nil, err
-		}
-	}
-	return probes, nil
+	return r.engine.Plugins.Explain(ctx, r.Kernel.Terms[0].Info, err)
 }

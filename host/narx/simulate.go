@@ -9,85 +9,134 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpx/gpx/host/internal/cluster/shard"
+	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/internal/spool"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-// MaxSamples is the most trajectories in one simulation.
-const MaxSamples = 100_000
-
-// Sampling says how to simulate. The zero value uses the defaults.
-type Sampling struct {
-	Simulator string // a name, with arguments or without
-	Samples   int
-	Feedback  Feedback
-	// Shard, from 1, draws only its share of the trajectories, one of Shards.
-	Shard, Shards int
-	// WantCovariance asks a simulator that gives moments for their joint covariance.
-	WantCovariance bool
+// simulation is a request that has been checked and is ready to run.
+type simulation struct {
+	plan
+	simulator model.Choice
+	samples   int // 0 for a simulator that gives moments
+	feedback  model.Feedback
 }
 
-// Origin says how samples were drawn.
-type Origin struct {
-	Simulator string   `json:"simulator"`
-	Feedback  Feedback `json:"propagate"`
-	Seed      uint64   `json:"seed"`
-	// Moments is true where the two rows of the samples are the means and the variances.
-	Moments bool `json:"moments,omitempty"`
-}
-
-// Draw is the raw result of a simulation, in scaled units. It must be closed.
-type Draw struct {
-	Origin
-	sdk.SimulateResponse
-	Samples spool.Samples
-	Close   func()
-}
-
-// Draw runs a plan.
-func (r *Runner) Draw(ctx context.Context, p Plan, s Sampling) (*Draw, error) {
-	m := r.Model
-	req := sdk.SimulateRequest{
-		Kernel: r.Kernel, Posteriors: m.Posteriors(), Layout: m.Layout,
-		Segments: p.Segments, Runs: p.Runs, Bounds: m.bounds(p), WantCovariance: s.WantCovariance,
+func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, err error) {
+	m, e := r.Model, r.engine
+	if s.plan, err = r.plan(ctx, req); err != nil {
+		return s, err
 	}
-	simulator, err := r.Engine.choose(ctx, sdk.KindSimulator, s.Simulator, r.Engine.Defaults.Simulators, r.Kernel, sizeOf(req))
-	if err != nil {
-		return nil, err
+	size := sdk.SizeRequest{Dim: m.Layout.Dim(), Outputs: m.Layout.Outputs}
+	size.Steps = slices.MaxFunc(s.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
+	for _, p := range m.Posteriors() {
+		size.Inducing = max(size.Inducing, p.Inducing.Rows)
 	}
-	d := &Draw{Origin: Origin{Simulator: simulator.Info.Name, Feedback: m.feedback(s.Feedback), Seed: r.Engine.Seed, Moments: simulator.Info.Has(sdk.Moments)}}
-	shape, err := s.shape(d.Origin, r.Engine.Defaults.Samples)
-	if err != nil {
-		return nil, err
+	if s.simulator, err = e.Choose(ctx, sdk.KindSimulator, req.Simulator, e.Defaults.Simulators, r.Kernel, size); err != nil {
+		return s, err
 	}
-	shape.Outputs, shape.Steps = len(m.Outputs), len(p.Rows)
-	req.Job, req.First, req.Count, req.Noisy = simulator.job, shape.First, shape.Count, d.Feedback == Noisy
-	if d.Moments {
-		if s.Feedback == Noisy {
-			return nil, fmt.Errorf("simulator %q feeds back the mean, so it cannot propagate noise; choose one that draws samples", d.Simulator)
+	s.simulator.Job.Seed, s.feedback = *cmp.Or(req.Seed, &e.Seed), model.Latent
+	if s.simulator.Info.Has(sdk.Moments) {
+		if req.Feedback == model.Noisy {
+			return s, fmt.Errorf("simulator %q feeds back the mean, so it cannot propagate noise; choose one that draws samples", s.simulator.Info.Name)
 		}
-		req.Count, req.Noisy, d.Feedback = 1, false, Latent
+		return s, nil
 	}
-	store, err := spool.New(shape)
+	if req.Feedback == model.Latent || req.Feedback == model.Noisy {
+		s.feedback = req.Feedback
+	} else if m.Calibration != nil {
+		s.feedback = m.Calibration.Feedback
+	}
+	if s.samples = cmp.Or(req.Samples, e.Defaults.Samples); s.samples < 1 || s.samples > model.MaxSamples {
+		return s, fmt.Errorf("samples must be between 1 and %d, not %d", model.MaxSamples, s.samples)
+	}
+	return s, nil
+}
+
+// Settle returns how [Runner.Draw] would run a request, or its refusal, without running it.
+func (r *Runner) Settle(ctx context.Context, req model.Request) (sampling.Settled, error) {
+	s, err := r.settle(ctx, req)
+	if err != nil {
+		return sampling.Settled{}, err
+	}
+	simulator, err := r.engine.Plugins.Store(ctx, s.simulator.Info, s.simulator.Job.Options)
+	return sampling.Settled{Simulator: simulator, Samples: s.samples, Feedback: s.feedback, Runs: s.Runs}, err
+}
+
+// Draw returns a simulator's raw samples. [Runner.Run] is this and their summary.
+func (r *Runner) Draw(ctx context.Context, req model.Request, o sampling.Options) (*sampling.Draw, error) {
+	s, err := r.settle(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	d.Samples, d.Close = spool.Samples{store.Part}, store.Close
-	if d.SimulateResponse, err = simulator.Simulate(ctx, req, store.Add); err == nil {
-		err = store.Complete()
+	m, info := r.Model, s.simulator.Info
+	shape, err := s.shape(o.Shard)
+	if err != nil {
+		return nil, err
+	}
+	shape.Outputs, shape.Steps = len(m.Outputs), len(s.scope.Rows)
+	job := sdk.SimulateRequest{
+		Job: s.simulator.Job, Kernel: r.Kernel, Posteriors: m.Posteriors(), Layout: m.Layout, Segments: s.Segments, Runs: s.Runs,
+		First: shape.First, Count: shape.Count, Noisy: s.feedback == model.Noisy, Bounds: m.bounds(s.plan), WantCovariance: o.Covariance,
+	}
+	d := m.newDraw(s)
+	if d.Moments {
+		job.Count = 1
+	}
+	release, err := r.engine.Hold(ctx, s.simulator)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	samples, err := spool.New(shape)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := s.simulator.Simulate(ctx, job, samples.Add)
+	if err == nil {
+		err = cmp.Or(samples.Complete(), checkResponse(resp, job))
 	}
 	if err == nil {
-		err = checkResponse(d.SimulateResponse, req)
-	}
-	if err == nil {
+		d.Samples, d.Close, d.Origin.Counters, d.Covariances = spool.Samples{samples.Part}, samples.Close, resp.Counters, resp.Covariances
 		return d, nil
 	}
-	d.Close()
+	samples.Close()
 	if errors.Is(err, spool.ErrBadBlock) {
-		return nil, r.Engine.Plugins.Blame(simulator.Info, err)
+		return nil, r.engine.Plugins.Blame(info, err)
 	}
-	return nil, r.Engine.Plugins.Explain(ctx, simulator.Info, err)
+	return nil, r.engine.Plugins.Explain(ctx, info, err)
+}
+
+// newDraw returns a draw that lacks only what the simulator gives.
+func (m *Model) newDraw(s simulation) *sampling.Draw {
+	d := &sampling.Draw{Scope: s.scope, Seed: s.simulator.Job.Seed, Runs: s.Runs, Moments: s.samples == 0}
+	d.Origin = model.Origin{Simulator: s.simulator.Info.Name, Feedback: s.feedback}
+	if c := m.Calibration; c != nil && s.free && c.Simulator == d.Origin.Simulator && c.Feedback == s.feedback {
+		d.Origin.Factors = c.Factors
+	}
+	for o := range m.Outputs {
+		d.Scalings = append(d.Scalings, m.scaling(o))
+	}
+	return d
+}
+
+// shape returns the range of trajectories to draw.
+func (s simulation) shape(share shard.Shard) (spool.Shape, error) {
+	switch {
+	case s.samples == 0 && share.Count > 0:
+		return spool.Shape{}, fmt.Errorf("simulator %q draws no trajectories, so there is nothing to shard", s.simulator.Info.Name)
+	case s.samples == 0:
+		return spool.Shape{Count: 2}, nil
+	case share.Count > s.samples:
+		return spool.Shape{}, fmt.Errorf("%d samples cannot fill %d shards", s.samples, share.Count)
+	case share.Count > 0:
+		from, to := share.Range(s.samples)
+		return spool.Shape{First: from, Count: to - from}, nil
+	}
+	return spool.Shape{Count: s.samples}, nil
 }
 
 // checkResponse checks what a simulator returns besides its blocks. A covariance may be infinite,
@@ -107,52 +156,4 @@ func checkResponse(resp sdk.SimulateResponse, req sdk.SimulateRequest) error {
 		}
 	}
 	return nil
-}
-
-func sizeOf(req sdk.SimulateRequest) sdk.SizeRequest {
-	size := sdk.SizeRequest{Dim: req.Layout.Dim(), Outputs: req.Layout.Outputs}
-	size.Steps = slices.MaxFunc(req.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
-	for _, p := range req.Posteriors {
-		size.Inducing = max(size.Inducing, p.Inducing.Rows)
-	}
-	return size
-}
-
-// shape returns the range of trajectories to draw.
-func (s Sampling) shape(o Origin, fallback int) (spool.Shape, error) {
-	samples := cmp.Or(s.Samples, fallback)
-	switch {
-	case o.Moments && s.Shards > 0:
-		return spool.Shape{}, fmt.Errorf("simulator %q draws no trajectories, so there is nothing to shard", o.Simulator)
-	case o.Moments:
-		return spool.Shape{Count: 2}, nil
-	case samples < 1 || samples > MaxSamples:
-		return spool.Shape{}, fmt.Errorf("samples must be between 1 and %d, not %d", MaxSamples, samples)
-	case s.Shards > samples:
-		return spool.Shape{}, fmt.Errorf("%d samples cannot fill %d shards", samples, s.Shards)
-	case s.Shards > 0:
-		first := samples * (s.Shard - 1) / s.Shards
-		return spool.Shape{First: first, Count: samples*s.Shard/s.Shards - first}, nil
-	}
-	return spool.Shape{Count: samples}, nil
-}
-
-func (m *Model) feedback(asked Feedback) Feedback {
-	switch {
-	case asked == Latent || asked == Noisy:
-		return asked
-	case m.Calibration != nil:
-		return m.Calibration.Feedback
-	}
-	return Latent
-}
-
-// Simulate draws samples and summarises them.
-func (r *Runner) Simulate(ctx context.Context, p Plan, s Sampling, b Bands) (*Forecast, error) {
-	d, err := r.Draw(ctx, p, s)
-	if err != nil {
-		return nil, err
-	}
-	defer d.Close()
-	return r.Model.Summarise(ctx, p, d, b, r.Engine.Job(nil).Workers)
 }

@@ -7,21 +7,42 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/expr"
-	"github.com/gpx/gpx/host/internal/store/atomicfile"
-	"github.com/gpx/gpx/host/internal/store/modelfile"
+	"github.com/gpx/gpx/host/internal/lags"
+	"github.com/gpx/gpx/host/internal/store"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-// Kind marks a model file that holds a GP-NARX model.
-const Kind = "narx"
+// Family is the kind of model that this package fits.
+var Family = model.Family{Kind: kind, Decode: decode}
+
+const kind = "narx"
 
 // stored is the manifest: the model, and the parts of each posterior that are not arrays.
 type stored struct {
 	Model
 	Posteriors []storedPosterior `json:"posteriors"`
+}
+
+// readingOf returns how the training file was read. A manifest of release 0.1.0 has two of those
+// settings at its top, and of the time column only the name of the clock.
+func readingOf(r *store.Reader, next *table.Clock) (model.Reading, error) {
+	top, err := store.Decode[struct {
+		Reading *model.Reading `json:"reading"`
+		Missing []string       `json:"missing"`
+		Unnamed int            `json:"unnamed_columns"`
+	}](r)
+	if top.Reading != nil {
+		return *top.Reading, err
+	}
+	reading := model.Reading{Missing: top.Missing, Unnamed: top.Unnamed}
+	if next != nil {
+		reading.Time, reading.Zone = []string{next.Name}, next.Zone
+	}
+	return reading, err
 }
 
 type storedPosterior struct {
@@ -31,41 +52,40 @@ type storedPosterior struct {
 }
 
 // Save writes the model file, whole or not at all.
-func (m *Model) Save(path string) error { return atomicfile.Write(path, m.Encode) }
+func (m *Model) Save(path string) error { return model.Save(path, m) }
 
-// Encode writes the bytes of the model file.
+// Encode implements [model.Model].
 func (m *Model) Encode(w io.Writer) error {
 	manifest := stored{Model: *m}
-	arrays := []modelfile.Array{modelfile.Matrix("tail", m.Tail), modelfile.Vector("fingerprints", m.Fingerprints)}
+	arrays := []store.Entry{store.Matrix("tail", m.Tail), store.Vector("fingerprints", m.Fingerprints)}
 	for o, p := range m.Posteriors() {
 		manifest.Posteriors = append(manifest.Posteriors, storedPosterior{p.Params, p.Jitter, p.Noise})
-		arrays = append(arrays, modelfile.Matrix(arrayName("inducing", o), p.Inducing),
-			modelfile.Vector(arrayName("q_mean", o), p.Mean), modelfile.Matrix(arrayName("q_root", o), p.Root))
+		arrays = append(arrays, store.Matrix(arrayName("inducing", o), p.Inducing),
+			store.Vector(arrayName("q_mean", o), p.Mean), store.Matrix(arrayName("q_root", o), p.Root))
 	}
-	return modelfile.Encode(w, Kind, manifest, arrays...)
+	return store.Encode(w, kind, manifest, arrays...)
 }
 
 func arrayName(name string, output int) string { return fmt.Sprintf("%s_%d", name, output) }
 
-// Open reads and checks a model file.
+// Open reads and checks a file that holds a model of a plant.
 func Open(path string) (*Model, error) {
-	r, err := modelfile.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	return Decode(r)
+	m, err := model.Open(path, Family)
+	plant, _ := m.(*Model)
+	return plant, err
 }
 
-// Decode reads and checks the model in an open file.
-func Decode(r *modelfile.Reader) (*Model, error) {
-	manifest, err := modelfile.Decode[stored](r, Kind)
+func decode(r *store.Reader) (model.Model, error) {
+	manifest, err := store.Decode[stored](r)
 	if err != nil {
 		return nil, err
 	}
 	m := &manifest.Model
 	if len(manifest.Posteriors) != len(m.Outputs) {
 		return nil, r.Damaged(errors.New("its outputs and posteriors differ in number"))
+	}
+	if m.Reading, err = readingOf(r, m.Next); err != nil {
+		return nil, err
 	}
 	if m.Tail, err = r.Matrix("tail"); err != nil {
 		return nil, err
@@ -95,7 +115,7 @@ func Decode(r *modelfile.Reader) (*Model, error) {
 }
 
 func (m *Model) checkColumns() error {
-	if err := checkLayout(m.Layout); err != nil {
+	if err := lags.Check(m.Layout); err != nil {
 		return err
 	}
 	if len(m.Columns) != m.Layout.Inputs+m.Layout.Outputs || m.Tail.Rows != m.Layout.MaxLag() || m.Tail.Cols != len(m.Columns) {
@@ -107,32 +127,20 @@ func (m *Model) checkColumns() error {
 	return nil
 }
 
-func (m *Model) checkKernel() error {
-	k := m.Kernel
-	valid := func(indices []int, n int) bool {
-		distinct := slices.Compact(slices.Sorted(slices.Values(indices)))
-		return len(indices) > 0 && len(distinct) == len(indices) && distinct[0] >= 0 && distinct[len(distinct)-1] < n
-	}
-	if len(k.Terms) > expr.MaxTerms || len(k.Products) == 0 || len(k.Products) > 1<<expr.MaxTerms ||
-		slices.ContainsFunc(k.Products, func(p []int) bool { return !valid(p, len(k.Terms)) }) ||
-		slices.ContainsFunc(k.Terms, func(t Term) bool { return !valid(t.Regressors, m.Layout.Dim()) || len(t.Parameters) > MaxRegressors }) {
-		return errors.New("its kernel refers to terms or regressors that it lacks")
-	}
-	return nil
-}
+func (m *Model) checkKernel() error { return m.Kernel.Validate(m.Layout.Dim()) }
 
 // checkOutputs checks the posteriors, whether they come from a file or from an approximation.
 func (m *Model) checkOutputs() error {
 	if len(m.Outputs) != m.Layout.Outputs {
 		return fmt.Errorf("the wrong shape: %d posteriors for %d outputs", len(m.Outputs), m.Layout.Outputs)
 	}
-	params := len(m.Expr().Hypers())
+	params := len(m.Kernel.Expr(m.Layout.Dim()).Hypers())
 	for o, out := range m.Outputs {
 		if err := checkPosterior(out.Posterior, params, m.Layout.Dim()); err != nil {
-			return fmt.Errorf("the posterior of %q %w", m.OutputColumn(o).Name, err)
+			return fmt.Errorf("the posterior of %q %w", m.outputColumn(o).Name, err)
 		}
 		if math.IsNaN(out.Objective) || math.IsInf(out.Objective, 0) {
-			return fmt.Errorf("the objective of %q is %g", m.OutputColumn(o).Name, out.Objective)
+			return fmt.Errorf("the objective of %q is %g", m.outputColumn(o).Name, out.Objective)
 		}
 	}
 	return nil
@@ -163,7 +171,7 @@ func (m *Model) checkExtras() error {
 	if slices.ContainsFunc(m.Outputs, func(o Output) bool { return len(o.Probes) != len(m.Kernel.Terms) }) {
 		return errors.New("its probes do not match its kernel")
 	}
-	if c := m.Calibration; c != nil && (len(c.Factors) != len(m.Outputs) || slices.Min(c.Factors) <= 0 || c.Feedback != Latent && c.Feedback != Noisy) {
+	if c := m.Calibration; c != nil && (len(c.Factors) != len(m.Outputs) || slices.Min(c.Factors) <= 0 || c.Feedback != model.Latent && c.Feedback != model.Noisy) {
 		return errors.New("its calibration is impossible")
 	}
 	if m.Next != nil {

@@ -9,18 +9,23 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
 // sample returns the bytes of a small model file.
 func sample(t testing.TB) []byte {
-	m, _, err := prepare(noise(20), Structure{Layout: sdk.NewLayout(1, 1, 1, 1, 1)})
+	m, err := trainer{}.scale(noise(20), sdk.NewLayout(1, 1, 1, 1, 1), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	m.Kernel = Kernel{Products: [][]int{{0}}, Terms: []Term{{Component{Name: "k"}, []int{0, 1}, []sdk.Parameter{{Name: "variance"}}}}}
-	m.Calibration = &Calibration{Simulator: "s", Feedback: Noisy, Factors: []float64{2}}
+	m.Tail, m.Fingerprints = linalg.New(1, 2), []float64{7}
+	term := plugins.Term{Component: plugins.Component{Name: "k"}, Regressors: []int{0, 1}, Parameters: []sdk.Parameter{{Name: "variance"}}}
+	m.Kernel = plugins.Kernel{Products: [][]int{{0}}, Terms: []plugins.Term{term}}
+	m.Calibration = &validate.Calibration{Simulator: "s", Feedback: model.Noisy, Factors: []float64{2}}
 	m.Outputs = []Output{{Probes: [][]float64{{1}}, Posterior: sdk.Posterior{
 		Params: []float64{1}, Noise: 0.1, Inducing: linalg.Identity(2), Mean: []float64{3, 4}, Root: linalg.Identity(2),
 	}}}
@@ -112,7 +117,7 @@ func FuzzOpen(f *testing.F) {
 			return
 		}
 		for o := range m.Outputs {
-			if len(m.Parameters(o)) != len(m.Kernel.Terms) || len(FormatLags(m.Layout, m.Signals())) != len(m.Columns) {
+			if len(m.Parameters(o)) != len(m.Kernel.Terms) || len(m.Describe().Estimates) != 1+len(m.Outputs) {
 				t.Error("an accepted model is inconsistent")
 			}
 		}

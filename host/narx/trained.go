@@ -3,19 +3,20 @@ package narx
 import (
 	"math"
 
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// printRows is the length of the stretches by which training rows are recognised.
-const printRows = 16
+// hashedRows is the length of the stretches by which training rows are recognised.
+const hashedRows = 16
 
 // fingerprints hashes the training data stretch by stretch.
 func fingerprints(segments []linalg.Matrix, inputs int) []float64 {
 	var prints []float64
 	for _, s := range segments {
-		for from := 0; from < s.Rows && s.Rows >= printRows; from += printRows {
-			if hash, ok := fingerprint(s, min(from, s.Rows-printRows), inputs); ok {
+		for from := 0; from < s.Rows && s.Rows >= hashedRows; from += hashedRows {
+			if hash, ok := fingerprint(s, min(from, s.Rows-hashedRows), inputs); ok {
 				prints = append(prints, hash)
 			}
 		}
@@ -28,7 +29,7 @@ func fingerprints(segments []linalg.Matrix, inputs int) []float64 {
 func fingerprint(values linalg.Matrix, from, inputs int) (hash float64, ok bool) {
 	var key sdk.Key
 	changes := 0
-	for i := from; i < from+printRows; i++ {
+	for i := from; i < from+hashedRows; i++ {
 		for j, v := range values.Row(i) {
 			key = key.With(int(math.Float64bits(v)))
 			if j >= inputs && i > from && v != values.At(i-1, j) {
@@ -39,22 +40,36 @@ func fingerprint(values linalg.Matrix, from, inputs int) (hash float64, ok bool)
 	return float64(key.With(0) >> 12), changes >= 3
 }
 
-// Trained marks the rows of a record that the model was trained on, whatever file they now come
+// trained marks the rows of a record that the model was trained on, whatever file they now come
 // from. It can miss rows at rest, and up to 15 at each end of an overlap.
-func (m *Model) Trained(r Record) []bool {
+func (m *Model) trained(r Record) []bool {
 	known := make(map[float64]bool, len(m.Fingerprints))
 	for _, hash := range m.Fingerprints {
 		known[hash] = true
 	}
 	trained := make([]bool, r.Values.Rows)
 	for _, s := range r.Segments() {
-		for from := s.From; from+printRows <= s.To; from++ {
+		for from := s.From; from+hashedRows <= s.To; from++ {
 			if hash, ok := fingerprint(r.Values, from, r.Inputs); ok && known[hash] {
-				for i := range printRows {
+				for i := range hashedRows {
 					trained[from+i] = true
 				}
 			}
 		}
 	}
 	return trained
+}
+
+// trainedRows counts the rows of a forecast that the model was trained on.
+func (m *Model) trainedRows(s model.Scope) (count int) {
+	if len(s.Record.Segments()) == 0 { // A plan has no measured row.
+		return 0
+	}
+	trained := m.trained(s.Record)
+	for _, row := range s.Rows {
+		if trained[row] {
+			count++
+		}
+	}
+	return count
 }

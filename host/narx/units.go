@@ -33,7 +33,7 @@ func (m *Model) scaleGiven(e sdk.KernelExpr, hypers []sdk.Hyper) {
 
 // Parameters returns an output's kernel parameters, term by term, in the units in which users give them.
 func (m *Model) Parameters(output int) []sdk.Params {
-	e := m.Expr()
+	e := m.Kernel.Expr(m.Layout.Dim())
 	values := m.units(e)
 	for i, v := range m.Outputs[output].Posterior.Params {
 		values[i] *= v

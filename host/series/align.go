@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/gpx/gpx/host/model"
 )
 
 const (
@@ -18,23 +20,25 @@ const (
 	joinCycles = 10
 )
 
-// Locate returns the time of the data's first row, counted from the first training row. The trend
+// locate returns the time of the data's first row, counted from the first training row. The trend
 // and the phase depend on it, so it is never guessed: it comes from the time columns, from
 // values that the two series share, or from firstRow, the number that row 0 of the data's file
 // would have in the training file.
-func (m *Model) Locate(d *Data, firstRow *int) (int, error) {
+func (m *Model) locate(d model.Record, firstRow *int) (int, error) {
+	y, sameFile := packed(d.Values), d.RowNumber(0)-m.FirstRow
 	if firstRow != nil {
-		return *firstRow + d.Rows[0] - m.FirstRow, nil
+		if max(*firstRow, -*firstRow) > maxRow {
+			return 0, fmt.Errorf("first-row %d is out of range", *firstRow)
+		}
+		return *firstRow + sameFile, nil
 	}
 	if m.Clock != nil && d.Time != nil {
 		start, err := m.Clock.StepsTo(d.Time.Clock())
 		if err != nil {
-			return 0, fmt.Errorf("%s: its times do not continue those of the model: %w", d.Source, err)
+			return 0, d.Errorf("its times do not continue those of the model: %w", err)
 		}
 		return start, nil
 	}
-	y := d.Values
-	sameFile := d.Rows[0] - m.FirstRow
 	if m.agrees(y, sameFile) {
 		return sameFile, nil
 	}
@@ -44,9 +48,9 @@ func (m *Model) Locate(d *Data, firstRow *int) (int, error) {
 	if pairs, equal := m.overlap(y, sameFile); pairs == equal && d.Excerpt {
 		return sameFile, nil // --rows picked another part of the training file.
 	}
-	return 0, fmt.Errorf("%s: its values do not show where it lies against the training rows, on which trend and phase depend; "+
-		"give --first-row %d if it follows them directly, --first-row %d if it starts as they do, or fit with --time",
-		d.Source, m.FirstRow+len(m.Series), m.FirstRow)
+	return 0, d.Errorf("its values do not show where it lies against the training rows, on which trend and phase depend; "+
+		"give --first-row %d if it follows them directly, --first-row %d if it starts as they do, or give both files a time column",
+		m.FirstRow+len(m.Series), m.FirstRow)
 }
 
 // overlap counts the times at which both y and the training series have a value, and the same one.

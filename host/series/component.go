@@ -1,6 +1,3 @@
-// Package series runs the jobs of a series model, such as the quasi-periodic Gaussian process: fit
-// and validate, predict, forecast, sample, and compare kernels. It stores a model's state without
-// understanding it.
 package series
 
 import (
@@ -111,9 +108,6 @@ func (c *component) gaussian(ctx context.Context, f sdk.Forecasts, err error, ro
 }
 
 func (c *component) sample(ctx context.Context, req sdk.SampleRequest) (linalg.Matrix, error) {
-	if err := c.needs(sdk.Samples); err != nil {
-		return linalg.Matrix{}, err
-	}
 	paths, err := c.remote.Sample(ctx, req)
 	return paths, c.checked(ctx, err, func() error { return checkMatrix(paths, "paths", req.Count, req.Steps) })
 }

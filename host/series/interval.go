@@ -31,3 +31,11 @@ func uncertaintyOf(r sdk.Replicates) Uncertainty {
 	}
 	return u
 }
+
+// uncertainty returns the bootstrap's result for a quantity, if there is one.
+func (m *Model) uncertainty(name string) (Uncertainty, bool) {
+	if i := slices.IndexFunc(m.Uncertainty, func(u Uncertainty) bool { return u.Name == name }); i >= 0 {
+		return m.Uncertainty[i], true
+	}
+	return Uncertainty{}, false
+}

@@ -50,7 +50,7 @@ func FuzzOpen(f *testing.F) {
 			}
 			return
 		}
-		if next := m.Training().following(1).Rows[0]; next <= 0 || m.Fit.Period > len(m.Series) {
+		if next := m.Training().Following(1).RowNumber(0); next <= 0 || m.Fit.Period > len(m.Series) {
 			t.Errorf("an accepted model has period %d, and goes on at row %d", m.Fit.Period, next)
 		}
 	})

@@ -8,15 +8,15 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-func dataOf(values []float64, firstRow int) *Data {
-	d := blank(table.Column{Name: "y"}, firstRow, len(values), nil)
-	d.Values, d.Excerpt = values, firstRow > 0
-	return d
+func dataOf(values []float64, firstRow int) model.Record {
+	r := model.RecordOf(nil, []string{"y"}, linalg.Wrap(len(values), 1, values))
+	r.First, r.Excerpt = firstRow, firstRow > 0
+	return r
 }
 
 func TestLocate(t *testing.T) {
@@ -30,7 +30,7 @@ func TestLocate(t *testing.T) {
 	m := &Model{FirstRow: 100, Series: file[100:200]}
 	const refused = math.MinInt
 	for name, c := range map[string]struct {
-		data     *Data
+		data     model.Record
 		firstRow *int
 		want     int
 	}{
@@ -42,12 +42,12 @@ func TestLocate(t *testing.T) {
 		"short and new":      {dataOf(file[200:210], 0), nil, refused},
 		"long and new":       {dataOf(slices.Concat(file[200:], file[:100]), 0), nil, refused},
 	} {
-		if got, err := m.Locate(c.data, c.firstRow); (err != nil) != (c.want == refused) || err == nil && got != c.want {
+		if got, err := m.locate(c.data, c.firstRow); (err != nil) != (c.want == refused) || err == nil && got != c.want {
 			t.Errorf("%s: got %d, %v; want %d", name, got, err, c.want)
 		}
 	}
 	repeating := slices.Repeat(file[:5], 20)
-	if got, err := (&Model{Series: repeating}).Locate(dataOf(repeating[2:], 0), nil); err == nil {
+	if got, err := (&Model{Series: repeating}).locate(dataOf(repeating[2:], 0), nil); err == nil {
 		t.Errorf("a series that fits in many places was put at %d", got)
 	}
 }
@@ -59,37 +59,14 @@ func TestZerosDoNotPlaceAFile(t *testing.T) {
 	}
 	m := &Model{Series: file[:480]}
 	for _, rows := range []int{1, 3, 15} {
-		if got, err := m.Locate(dataOf(file[480:480+rows], 0), nil); err == nil {
+		if got, err := m.locate(dataOf(file[480:480+rows], 0), nil); err == nil {
 			t.Errorf("%d new zeros were put at %d", rows, got)
 		}
 	}
 	for _, start := range []int{0, 24, 29} {
-		if got, err := m.Locate(dataOf(file[start:start+480], 0), nil); err != nil || got != start {
+		if got, err := m.locate(dataOf(file[start:start+480], 0), nil); err != nil || got != start {
 			t.Errorf("a window from %d was put at %d, %v", start, got, err)
 		}
-	}
-}
-
-func TestBaselinesOnARamp(t *testing.T) {
-	y := floats.Span(make([]float64, 200), 0, 199)
-	y[10] = math.NaN()
-	for h, b := range scoreBaselines(newBaselines(y, 150, 4), y, every(1, 150, 200), 6) {
-		if want := float64(4 * (h/4 + 1)); float64(b.LastValue) != float64(h+1) || float64(b.SeasonalNaive) != want || !(b.AR < 0.1) {
-			t.Errorf("lead %d: got %+v", h+1, b)
-		}
-	}
-	if b := scoreBaselines(newBaselines(y, 150, 0), y, []int{150}, 1)[0]; b.SeasonalNaive.Defined() {
-		t.Errorf("with no period, the seasonal baseline scored %v", b.SeasonalNaive)
-	}
-}
-
-func TestThinnedOriginsMeetEveryPhase(t *testing.T) {
-	origins, phases := every(originStride(12*maxOrigins, 1, 24), 0, 12*maxOrigins), map[int]bool{}
-	for _, origin := range origins {
-		phases[origin%24] = true
-	}
-	if len(origins) > maxOrigins || len(phases) != 24 {
-		t.Errorf("%d origins meet %d phases", len(origins), len(phases))
 	}
 }
 

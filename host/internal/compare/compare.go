@@ -6,6 +6,7 @@
 package compare
 
 import (
+	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/validate/score"
 )
 
@@ -42,12 +43,15 @@ type Part struct {
 	// Lost counts the trajectories that ran away. If most did, the run has Diverged and has no scores.
 	Lost     int        `json:"lost,omitempty"`
 	Diverged bool       `json:"diverged,omitempty"`
-	Retained []Retained `json:"retained,omitempty"` // by growing horizon
+	Counters Counters   `json:"counters,omitempty"`
 	Outputs  []Measured `json:"outputs"`
 }
 
-// Retained counts the points that trajectories hold after some steps.
-type Retained struct {
+// Counters holds each of a simulator's own figures, such as the points that it retains, by growing horizon.
+type Counters = ordered.Map[[]Count]
+
+// Count is a counter over the trajectories, after some steps.
+type Count struct {
 	Steps int     `json:"steps"`
 	Mean  float64 `json:"mean"`
 	Max   float64 `json:"max"`

@@ -3,15 +3,16 @@ package compare
 import (
 	"context"
 
+	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
-	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 // measureDistances sets each output's 2-Wasserstein distance to the target, unless a side has diverged.
-func (p *Part) measureDistances(m *narx.Model, d *narx.Draw, target []*score.Gaussian) error {
+func (p *Part) measureDistances(d *sampling.Draw, target []*score.Gaussian) error {
 	for o, reference := range target {
 		own, err := distribution(d, o)
 		if err != nil {
@@ -24,14 +25,14 @@ func (p *Part) measureDistances(m *narx.Model, d *narx.Draw, target []*score.Gau
 		if err != nil {
 			return err
 		}
-		p.Outputs[o].Distance = score.Value(distance * m.OutputColumn(o).Scale)
+		p.Outputs[o].Distance = score.Value(distance * d.Scalings[o].Scale)
 	}
 	return nil
 }
 
 // distribution returns the joint Gaussian of an output's raw latent values, without the trajectories
 // that became infinite. It is nil if most did.
-func distribution(d *narx.Draw, output int) (*score.Gaussian, error) {
+func distribution(d *sampling.Draw, output int) (*score.Gaussian, error) {
 	all, err := d.Matrix(output)
 	if err != nil {
 		return nil, err
@@ -55,7 +56,7 @@ func distribution(d *narx.Draw, output int) (*score.Gaussian, error) {
 }
 
 // jointCovariance is diagonal for a simulator that treats its steps as independent.
-func jointCovariance(d *narx.Draw, output int, variances []float64) linalg.Matrix {
+func jointCovariance(d *sampling.Draw, output int, variances []float64) linalg.Matrix {
 	if output < len(d.Covariances) {
 		return d.Covariances[output]
 	}
@@ -67,26 +68,13 @@ func jointCovariance(d *narx.Draw, output int, variances []float64) linalg.Matri
 }
 
 // closedForm returns the joint posterior of each output of a static model at the planned rows.
-func closedForm(ctx context.Context, r *narx.Runner, plan narx.Plan) ([]*score.Gaussian, error) {
-	layout, workers := r.Model.Layout, r.Engine.Job(nil).Workers
-	x, position := linalg.New(len(plan.Rows), layout.Dim()), 0
-	for _, run := range plan.Runs {
-		for step := range run.Steps {
-			layout.Fill(x.Row(position), plan.Segments[run.Segment], run.Start+step)
-			position++
-		}
+func closedForm(ctx context.Context, r *narx.Runner, req model.Request) (joint []*score.Gaussian, err error) {
+	means, covariances, err := r.Joint(ctx, req)
+	if err != nil {
+		return nil, err
 	}
-	var joint []*score.Gaussian
-	for _, p := range r.Model.Posteriors() {
-		mean, _, err := gp.Predict(ctx, r.Kernel, p, x, workers)
-		if err != nil {
-			return nil, err
-		}
-		covariance, err := gp.Covariance(ctx, r.Kernel, p, x, workers)
-		if err != nil {
-			return nil, err
-		}
-		g, err := score.GaussianFromMoments(mean, covariance)
+	for o, mean := range means {
+		g, err := score.GaussianFromMoments(mean, covariances[o])
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gpx/gpx/host/internal/sampling"
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 )
 
@@ -22,38 +25,26 @@ type CrossValidation struct {
 	Candidates []Candidate
 	Folds      int
 	Sampling   narx.Sampling // of the free runs
+
+	folds [][]validate.Fold // by candidate
 }
 
 // Check refuses folds too short to score, and candidates that are unknown or cannot fit in memory.
 func (c *CrossValidation) Check(ctx context.Context) error {
-	for _, candidate := range c.Candidates {
-		lag := candidate.Layout.MaxLag()
-		if rows := len(c.scorable(lag)); rows < c.Folds*(lag+2) {
-			return narx.DataError{Err: fmt.Errorf("too few rows: %d folds of a model that looks %d rows back need %d complete rows, and there are %d; use fewer --folds or fewer lags",
-				c.Folds, lag, c.Folds*(lag+2), rows)}
+	c.folds = make([][]validate.Fold, len(c.Candidates))
+	for i, candidate := range c.Candidates {
+		layout, err := candidate.PlainLayout(c.Record)
+		if err != nil {
+			return err
 		}
-		if err := c.Engine.CheckFit(ctx, c.Record.Without(c.block(0, lag)), candidate.Structure, c.Sampling.Simulator); err != nil {
+		if c.folds[i], err = validate.Blocks(c.Record, c.Folds, layout.MaxLag()); err != nil {
+			return err
+		}
+		if err := c.Engine.Check(ctx, c.folds[i][0].Training, candidate.Structure, c.Sampling.Simulator); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// scorable lists the rows of the gap-free stretches that are longer than the largest lag.
-func (c *CrossValidation) scorable(lag int) []int {
-	var rows []int
-	for _, s := range c.Record.Segments() {
-		for row := s.From; row < s.To && s.Len() > lag; row++ {
-			rows = append(rows, row)
-		}
-	}
-	return rows
-}
-
-// block returns a fold's rows. Blocks share the scorable rows equally, so that none lies in a long gap.
-func (c *CrossValidation) block(fold, lag int) narx.Span {
-	rows := c.scorable(lag)
-	return narx.Span{From: rows[len(rows)*fold/c.Folds], To: rows[len(rows)*(fold+1)/c.Folds-1] + 1}
 }
 
 // Run does one unit of a comparison that has passed Check.
@@ -67,38 +58,33 @@ func (c *CrossValidation) Run(ctx context.Context, u Unit) (Part, error) {
 }
 
 func (c *CrossValidation) fold(ctx context.Context, u Unit, candidate Candidate) (Part, error) {
-	lag := candidate.Layout.MaxLag()
-	block, start := c.block(u.Trial, lag), time.Now()
-	m, err := c.Engine.Fit(ctx, c.Record.Without(block), candidate.Structure)
+	fold, start := c.folds[u.Candidate][u.Trial], time.Now()
+	m, err := c.Engine.Train(ctx, fold.Training, candidate.Structure)
 	if err != nil {
 		return Part{}, err
 	}
-	part, held := newPart(u, candidate.Name, m), c.Record.Within(block)
+	part := newPart(u, candidate.Name, m.Info())
 	part.Seconds = time.Since(start).Seconds()
 	runner, err := c.Engine.Load(ctx, m)
 	if err != nil {
 		return part, err
 	}
-	f, err := runner.Predict(ctx, held, lag, nil)
+	f, err := runner.Run(ctx, model.Request{Data: fold.Held, Ahead: 1})
 	if err != nil {
 		return part, err
 	}
 	part.Steps = len(f.Rows)
 	for o := range part.Outputs {
-		part.Outputs[o].OneStep = new(m.Score(f, held, o))
+		part.Outputs[o].OneStep = new(f.Scores(o))
 	}
-	if isStatic(m) { // Its free run is its prediction.
+	if !m.Info().FeedsBack { // Its free run is its prediction.
 		return part, nil
 	}
-	plan, err := m.Plan(held, lag)
-	if err != nil {
-		return part, err
-	}
-	d, err := runner.Draw(ctx, plan, c.Sampling)
+	d, err := runner.Draw(ctx, model.Request{Data: fold.Held, Sampling: c.Sampling}, sampling.Options{})
 	if err != nil {
 		return part, err
 	}
 	defer d.Close()
-	err = part.scoreFreeRun(ctx, runner, held, plan, d)
+	err = part.scoreFreeRun(ctx, c.Engine, d)
 	return part, err
 }

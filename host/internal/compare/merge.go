@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/validate/score"
 )
 
@@ -22,14 +23,21 @@ type Table struct {
 
 // Row is one candidate's result.
 type Row struct {
-	Name      string     `json:"name"`
-	Simulator string     `json:"simulator,omitempty"`
-	Steps     int        `json:"steps"` // in all trials together
-	Seconds   float64    `json:"seconds"`
-	Lost      int        `json:"lost_trajectories"`
-	Diverged  []int      `json:"diverged_trials"` // from 1
-	Retained  []Retained `json:"retained,omitempty"`
-	Outputs   []Output   `json:"outputs"`
+	Name      string   `json:"name"`
+	Simulator string   `json:"simulator,omitempty"`
+	Steps     int      `json:"steps"` // in all trials together
+	Seconds   float64  `json:"seconds"`
+	Lost      int      `json:"lost_trajectories"`
+	Diverged  []int    `json:"diverged_trials"` // from 1
+	Counters  Counters `json:"-"`
+	Outputs   []Output `json:"-"`
+}
+
+// MarshalJSON gives each counter under its own name.
+func (r Row) MarshalJSON() ([]byte, error) {
+	type fields Row // without this method
+	counters := slices.DeleteFunc(slices.Clone(r.Counters), func(c ordered.Entry[[]Count]) bool { return c.Name == "outputs" })
+	return ordered.Join(ordered.Of(fields(r)), counters, ordered.Object{ordered.Member("outputs", r.Outputs)})
 }
 
 // Output is one candidate's result for one output. What does not apply is nil.
@@ -102,7 +110,12 @@ func alike(a, b Measured) bool {
 }
 
 func newRow(trials []Part) Row {
-	r := Row{Name: trials[0].Name, Simulator: trials[0].Simulator, Diverged: []int{}, Retained: meanRetained(trials)}
+	r := Row{Name: trials[0].Name, Simulator: trials[0].Simulator, Diverged: []int{}}
+	for _, c := range trials[0].Counters {
+		if curve := meanCounts(trials, c.Name); curve != nil {
+			r.Counters.Add(c.Name, curve)
+		}
+	}
 	for _, p := range trials {
 		r.Steps, r.Lost, r.Seconds = r.Steps+p.Steps, r.Lost+p.Lost, r.Seconds+p.Seconds/float64(len(trials))
 		if p.Diverged {
@@ -115,14 +128,17 @@ func newRow(trials []Part) Row {
 	return r
 }
 
-func meanRetained(trials []Part) []Retained {
-	curve := make([]Retained, len(trials[0].Retained))
+// meanCounts returns a counter's mean over the trials, or nil if one of them lacks it.
+func meanCounts(trials []Part, name string) []Count {
+	first, _ := trials[0].Counters.Get(name)
+	curve := make([]Count, len(first))
 	for _, p := range trials {
-		if len(p.Retained) != len(curve) {
+		own, _ := p.Counters.Get(name)
+		if len(own) != len(curve) {
 			return nil
 		}
-		for i, r := range p.Retained {
-			curve[i] = Retained{r.Steps, curve[i].Mean + r.Mean, max(curve[i].Max, r.Max)}
+		for i, c := range own {
+			curve[i] = Count{c.Steps, curve[i].Mean + c.Mean, max(curve[i].Max, c.Max)}
 		}
 	}
 	for i := range curve {

@@ -20,7 +20,7 @@ func partsOf(t *testing.T, figures ...[]float64) ([]compare.Unit, []compare.Part
 		v := figures[u.Candidate][u.Trial]
 		parts = append(parts, compare.Part{
 			Unit: u, Name: string(rune('a' + u.Candidate)), Reference: "a", Diverged: math.IsNaN(v), Seconds: float64(u.Trial),
-			Retained: []compare.Retained{{Steps: 9, Mean: float64(2 * u.Trial), Max: float64(7 - u.Trial)}},
+			Counters: compare.Counters{{Name: "kept", Value: []compare.Count{{Steps: 9, Mean: float64(2 * u.Trial), Max: float64(7 - u.Trial)}}}},
 			Outputs:  []compare.Measured{{Name: "y", Distance: score.Value(v), FreeRun: &score.Scores{RMSE: score.Value(v)}}},
 		})
 	}
@@ -54,8 +54,9 @@ func TestMergeGivesStudentIntervalsAndPairedDifferences(t *testing.T) {
 	if !slices.Equal(failed.Diverged, []int{1}) || failed.Outputs[0].FreeRun.RMSE.Estimate.Defined() {
 		t.Errorf("a candidate that diverged in the first trial is merged as %+v", failed)
 	}
-	if want := []compare.Retained{{Steps: 9, Mean: 2, Max: 7}}; !slices.Equal(failed.Retained, want) || failed.Seconds != 1 {
-		t.Errorf("retained %v in %g s, want %v in 1 s", failed.Retained, failed.Seconds, want)
+	kept, _ := failed.Counters.Get("kept")
+	if want := []compare.Count{{Steps: 9, Mean: 2, Max: 7}}; !slices.Equal(kept, want) || failed.Seconds != 1 {
+		t.Errorf("kept %v in %g s, want %v in 1 s", kept, failed.Seconds, want)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/host/internal/compare"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/internal/testbin"
 	"github.com/gpx/gpx/internal/testplant"
@@ -14,8 +15,8 @@ import (
 )
 
 var (
-	dynamic = narx.Lags{NA: 1, NB: 1, NK: 1}
-	static  = narx.Lags{NB: 1, NK: 1}
+	dynamic = testplant.Structure(1, 1)
+	static  = testplant.Structure(0, 1)
 )
 
 func newEngine(t *testing.T) narx.Engine {
@@ -26,13 +27,26 @@ func newEngine(t *testing.T) narx.Engine {
 	return engine
 }
 
-func simulators(t *testing.T, lags narx.Lags, record narx.Record, candidates ...string) *compare.Simulators {
-	runner := testplant.Fit(t, newEngine(t), testplant.Record(80, 1), lags)
-	plan, err := runner.Model.Plan(record, 1)
+func simulators(t *testing.T, structure narx.Structure, record narx.Record, candidates ...string) *compare.Simulators {
+	s := &compare.Simulators{Engine: newEngine(t), Candidates: candidates, Request: model.Request{Data: record, Sampling: model.Sampling{Samples: 20}}}
+	s.Model = testplant.Train(t, s.Engine, testplant.Record(80, 1), structure).Model
+	if err := s.Check(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func forecast(t *testing.T, e narx.Engine, m *narx.Model, req model.Request) *model.Forecast {
+	t.Helper()
+	runner, err := e.Load(t.Context(), m)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &compare.Simulators{Runner: runner, Record: record, Plan: plan, Candidates: candidates, Samples: 20}
+	f, err := runner.Run(t.Context(), req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
 }
 
 func run(t *testing.T, s *compare.Simulators, candidate, trial int) compare.Part {
@@ -53,11 +67,7 @@ func TestDistanceToTheClosedFormInTheDataUnits(t *testing.T) {
 		record.Values.Set(i, 0, 0.5)
 	}
 	s := simulators(t, static, record, "cin", "fcn")
-	f, err := s.Runner.Predict(t.Context(), record, 1, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	sd := f.Series[0].LatentSD[0]
+	sd := forecast(t, s.Engine, s.Model, model.Request{Data: record, Ahead: 1}).Outputs[0].LatentSD[0]
 	near(t, "cin's distance", run(t, s, 1, 0).Outputs[0].Distance, sd*math.Sqrt(2*n-2*math.Sqrt(n)), 1e-4*sd)
 	near(t, "fcn's distance", run(t, s, 2, 0).Outputs[0].Distance, 0, 1e-3*sd)
 }
@@ -74,23 +84,24 @@ func TestRetainedPointsFollowTheHorizon(t *testing.T) {
 	record := testplant.Record(50, 2)
 	record.Values.Set(33, 0, math.NaN()) // leaves runs of 32 and 15 steps
 	s := simulators(t, dynamic, record, "pimc", "cimc")
-	all, none := run(t, s, 0, 0).Retained, run(t, s, 1, 0).Retained
+	all, _ := run(t, s, 0, 0).Counters.Get("retained")
+	none, _ := run(t, s, 1, 0).Counters.Get("retained")
 	for i, steps := range []int{2, 4, 8, 16, 32} {
-		if n := float64(steps); all[i] != (compare.Retained{Steps: steps, Mean: n, Max: n}) || none[i] != (compare.Retained{Steps: steps}) {
+		if n := float64(steps); all[i] != (compare.Count{Steps: steps, Mean: n, Max: n}) || none[i] != (compare.Count{Steps: steps}) {
 			t.Errorf("after %d steps fcmc holds %v and pimc %v", steps, all[i], none[i])
 		}
 	}
-	if got := run(t, s, 2, 0).Retained; got != nil {
+	if got := run(t, s, 2, 0).Counters; got != nil {
 		t.Errorf("cimc, which counts nothing, has %v", got)
 	}
 }
 
 // rowsOf copies stretches of a record into a new one, each as an experiment.
-func rowsOf(r narx.Record, spans ...narx.Span) narx.Record {
+func rowsOf(r narx.Record, spans ...model.Span) narx.Record {
 	var rows [][]float64
 	r.Experiments = nil
 	for _, s := range spans {
-		r.Experiments = append(r.Experiments, narx.Span{From: len(rows), To: len(rows) + s.Len()})
+		r.Experiments = append(r.Experiments, model.Span{From: len(rows), To: len(rows) + s.Len()})
 		for i := s.From; i < s.To; i++ {
 			rows = append(rows, r.Values.Row(i))
 		}
@@ -104,26 +115,21 @@ func TestAFoldIsAFitThatNeverSawItsRows(t *testing.T) {
 	floats.AddConst(math.NaN(), record.Values.RowRange(10, 110).Data) // leaves 90 rows, 30 for each fold
 	v := compare.CrossValidation{
 		Engine: engine, Record: record, Folds: 3, Sampling: narx.Sampling{Simulator: "cin"},
-		Candidates: []compare.Candidate{{Structure: testplant.Structure(t, record, dynamic)}},
+		Candidates: []compare.Candidate{{Structure: dynamic}},
+	}
+	if err := v.Check(t.Context()); err != nil {
+		t.Fatal(err)
 	}
 	part, err := v.Run(t.Context(), compare.Unit{Trial: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
 
-	runner := testplant.Fit(t, engine, rowsOf(record, narx.Span{To: 130}, narx.Span{From: 160, To: 190}), dynamic)
-	held := rowsOf(record, narx.Span{From: 130, To: 160})
-	oneStep, err := runner.Predict(t.Context(), held, 1, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	plan, _ := runner.Model.Plan(held, 1)
-	freeRun, err := runner.Simulate(t.Context(), plan, v.Sampling, narx.Bands{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	m := testplant.Train(t, engine, rowsOf(record, model.Span{To: 130}, model.Span{From: 160, To: 190}), dynamic).Model
+	held := rowsOf(record, model.Span{From: 130, To: 160})
+	oneStep, freeRun := forecast(t, engine, m, model.Request{Data: held, Ahead: 1}), forecast(t, engine, m, model.Request{Data: held, Sampling: v.Sampling})
 	got := part.Outputs[0]
-	if *got.OneStep != runner.Model.Score(oneStep, held, 0) || *got.FreeRun != runner.Model.Score(freeRun, held, 0) || part.Steps != 29 {
+	if *got.OneStep != oneStep.Scores(0) || *got.FreeRun != freeRun.Scores(0) || part.Steps != 29 {
 		t.Errorf("the fold scored %+v and %+v, unlike a fit on the other rows", got.OneStep, got.FreeRun)
 	}
 }

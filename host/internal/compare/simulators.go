@@ -8,10 +8,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/sdk"
 )
@@ -26,49 +28,56 @@ const ClosedForm = "the closed form"
 // sides of a distance are thus independent, while the luck of the draw cancels between candidates as far
 // as they use their random numbers alike.
 type Simulators struct {
-	Runner     *narx.Runner
-	Record     narx.Record
-	Plan       narx.Plan
+	Engine narx.Engine
+	Model  *narx.Model
+	// Request gives the free runs, the number of samples and the feedback.
+	Request    model.Request
 	Candidates []string // names, with arguments or without
 	// Reference is the simulator that distances are to. If it is empty, they are to the closed form of a
 	// static model, and otherwise to the engine's default reference.
 	Reference string
-	Samples   int
-	Feedback  narx.Feedback
 
-	target      []*score.Gaussian // the reference by output, kept for the other units of its trial
-	targetTrial int
+	runner         *narx.Runner
+	steps, horizon int               // in all runs, and in the longest
+	target         []*score.Gaussian // the reference by output, kept for the other units of its trial
+	targetTrial    int
 }
 
-func (s *Simulators) closedForm() bool { return s.Reference == "" && isStatic(s.Runner.Model) }
+func (s *Simulators) closedForm() bool { return s.Reference == "" && !s.Model.Layout.FeedsBack() }
 
-func (s *Simulators) yardstick() string {
-	return cmp.Or(s.Reference, s.Runner.Engine.Defaults.Reference)
-}
+func (s *Simulators) yardstick() string { return cmp.Or(s.Reference, s.Engine.Defaults.Reference) }
 
-// Check refuses a comparison that names an unknown simulator or cannot fit in memory.
-func (s *Simulators) Check(ctx context.Context) error {
-	if cmp.Or(s.Samples, s.Runner.Engine.Defaults.Samples) < 2 {
+func (s *Simulators) samples() int { return cmp.Or(s.Request.Samples, s.Engine.Defaults.Samples) }
+
+// Check connects the model, and refuses a comparison that names an unknown simulator or cannot fit in memory.
+func (s *Simulators) Check(ctx context.Context) (err error) {
+	if s.samples() < 2 {
 		return errors.New("a distance needs at least 2 samples")
 	}
-	alone := *s.Runner
-	alone.Engine.Defaults.Simulators = nil // Their suggestion would be for the wrong flag.
-	info, err := alone.Simulator(ctx, s.Plan, s.yardstick())
-	if err != nil {
+	alone := s.Engine
+	alone.Defaults.Simulators = nil // To suggest one of them would be to name the wrong flag.
+	if s.runner, err = alone.Load(ctx, s.Model); err != nil {
+		return err
+	}
+	settled, err := s.runner.Settle(ctx, s.request(s.yardstick(), 0, 0))
+	if _, ofData := errors.AsType[model.DataError](err); ofData {
+		return err
+	} else if err != nil {
 		return fmt.Errorf("the reference: %w; compare on fewer rows with --rows, or name another with --reference", err)
 	}
-	if info.Has(sdk.Moments) {
-		return fmt.Errorf("simulator %q draws no samples, so two of its runs cannot show the Monte Carlo error; name another with --reference", info.Name)
+	if settled.Samples == 0 {
+		return fmt.Errorf("simulator %q draws no samples, so two of its runs cannot show the Monte Carlo error; name another with --reference", settled.Simulator.Name)
+	}
+	s.steps, s.horizon = 0, 0
+	for _, run := range settled.Runs {
+		s.steps, s.horizon = s.steps+run.Steps, max(s.horizon, run.Steps)
 	}
 	joint := s.closedForm()
 	for _, name := range s.Candidates {
-		if info, err = s.Runner.Simulator(ctx, s.Plan, name); err != nil {
+		if settled, err = s.runner.Settle(ctx, s.request(name, 0, 0)); err != nil {
 			return err
 		}
-		if info.Has(sdk.Moments) && s.Feedback == narx.Noisy {
-			return fmt.Errorf("simulator %q feeds back the mean, so it cannot propagate noise; leave it out, or give --propagate latent", info.Name)
-		}
-		joint = joint || info.Has(sdk.Moments)
+		joint = joint || settled.Samples == 0
 	}
 	return s.checkMemory(joint)
 }
@@ -77,56 +86,54 @@ func (s *Simulators) Check(ctx context.Context) error {
 // A factor has a row for each sample or, from a joint covariance, for each step.
 func (s *Simulators) checkMemory(joint bool) error {
 	const copies = 4
-	steps, rows := len(s.Plan.Rows), cmp.Or(s.Samples, s.Runner.Engine.Defaults.Samples)
-	way := "fewer --samples"
-	if joint && steps > rows {
-		rows, way = steps, "only simulators that draw samples, with one as the --reference"
+	rows, way := s.samples(), "fewer --samples"
+	if joint && s.steps > rows {
+		rows, way = s.steps, "only simulators that draw samples, with one as the --reference"
 	}
-	need := 8 * int64(rows) * int64(steps) * int64(len(s.Runner.Model.Outputs)+copies)
-	if allowed := s.Runner.Engine.Job(nil).Memory; need > allowed {
-		return fmt.Errorf("distances over %d steps need %s, and --memory allows %s; compare on fewer rows with --rows, or use %s",
-			steps, humanize.IBytes(uint64(need)), humanize.IBytes(uint64(allowed)), way)
+	need := 8 * int64(rows) * int64(s.steps) * int64(len(s.Model.Outputs)+copies)
+	if err := s.Engine.CheckMemory("measuring distances", need, words.Count(s.steps, "step")); err != nil {
+		return fmt.Errorf("%w; compare on fewer rows with --rows, or use %s", err, way)
 	}
 	return nil
 }
 
-// Run does one unit. It is for one goroutine at a time.
+// Run does one unit of a comparison that has passed Check. It is for one goroutine at a time.
 func (s *Simulators) Run(ctx context.Context, u Unit) (Part, error) {
 	name := append([]string{s.yardstick()}, s.Candidates...)[u.Candidate]
-	part := newPart(u, name, s.Runner.Model)
-	part.Steps, part.Reference = len(s.Plan.Rows), s.yardstick()
+	part := newPart(u, name, s.Model.Info())
+	part.Steps, part.Reference = s.steps, s.yardstick()
 	if s.closedForm() {
 		part.Reference = ClosedForm
 	}
 	if err := s.findTarget(ctx, u.Trial); err != nil {
 		return part, fmt.Errorf("the reference: %w", err)
 	}
-	runner, start := s.seeded(u.Trial, 1), time.Now()
-	d, err := runner.Draw(ctx, s.Plan, s.sampling(name))
+	req, start := s.request(name, u.Trial, 1), time.Now()
+	d, err := s.draw(ctx, req)
 	if err != nil {
 		return part, err
 	}
 	defer d.Close()
 	part.Seconds = time.Since(start).Seconds()
-	if err := part.scoreFreeRun(ctx, runner, s.Record, s.Plan, d); err != nil || part.Diverged {
+	if err := part.scoreFreeRun(ctx, s.Engine, d); err != nil || part.Diverged {
 		return part, err
 	}
-	if err := part.measureDistances(runner.Model, d, s.target); err != nil {
+	if err := part.measureDistances(d, s.target); err != nil {
 		return part, err
 	}
-	part.Retained, err = s.growth(ctx, runner, name, d)
+	part.Counters, err = s.growth(ctx, req, d.Origin.Counters)
 	return part, err
 }
 
-func (s *Simulators) sampling(name string) narx.Sampling {
-	return narx.Sampling{Simulator: name, Samples: s.Samples, Feedback: s.Feedback, WantCovariance: true}
+// request returns that for one side of a trial's distances.
+func (s *Simulators) request(simulator string, trial, side int) model.Request {
+	req := s.Request
+	req.Simulator, req.Seed = simulator, new(uint64(sdk.Key(s.Engine.Seed).With(trial).With(side)))
+	return req
 }
 
-// seeded returns the runner for one side of a trial's distances.
-func (s *Simulators) seeded(trial, side int) *narx.Runner {
-	r := *s.Runner
-	r.Engine.Seed = uint64(sdk.Key(r.Engine.Seed).With(trial).With(side))
-	return &r
+func (s *Simulators) draw(ctx context.Context, req model.Request) (*sampling.Draw, error) {
+	return s.runner.Draw(ctx, req, sampling.Options{Covariance: true})
 }
 
 func (s *Simulators) findTarget(ctx context.Context, trial int) (err error) {
@@ -135,15 +142,15 @@ func (s *Simulators) findTarget(ctx context.Context, trial int) (err error) {
 	}
 	s.target, s.targetTrial = nil, trial
 	if s.closedForm() {
-		s.target, err = closedForm(ctx, s.Runner, s.Plan)
+		s.target, err = closedForm(ctx, s.runner, s.Request)
 		return err
 	}
-	d, err := s.seeded(trial, 0).Draw(ctx, s.Plan, s.sampling(s.yardstick()))
+	d, err := s.draw(ctx, s.request(s.yardstick(), trial, 0))
 	if err != nil {
 		return err
 	}
 	defer d.Close()
-	target := make([]*score.Gaussian, len(s.Runner.Model.Outputs))
+	target := make([]*score.Gaussian, len(s.Model.Outputs))
 	for o := range target {
 		if target[o], err = distribution(d, o); err != nil {
 			return err
@@ -153,48 +160,38 @@ func (s *Simulators) findTarget(ctx context.Context, trial int) (err error) {
 	return nil
 }
 
-// growth counts the retained points at 1/16, 1/8, 1/4, 1/2 and all of the horizon. A simulator reports
-// only its final count, but a shorter run is the start of the longer one.
-func (s *Simulators) growth(ctx context.Context, r *narx.Runner, name string, whole *narx.Draw) ([]Retained, error) {
-	horizon := slices.MaxFunc(s.Plan.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
-	last, ok := retained(whole, horizon)
-	if !ok {
-		return nil, nil
+// growth reads the counters at 1/16, 1/8, 1/4, 1/2 and all of the horizon. A simulator reports only its
+// final counts, but a shorter run is the start of the longer one.
+func (s *Simulators) growth(ctx context.Context, req model.Request, final []sdk.Counter) (curves Counters, err error) {
+	counted := false
+	for _, c := range final {
+		if len(c.Values) > 0 {
+			curves.Add(c.Name, []Count{countOf(final, c.Name, s.horizon)})
+			counted = counted || slices.Max(c.Values) > 0
+		}
 	}
-	curve := []Retained{last}
-	for steps := horizon / 2; steps >= max(horizon/16, 1); steps /= 2 {
-		point := Retained{Steps: steps}
-		if last.Max > 0 {
-			d, err := r.Draw(ctx, shorten(s.Plan, steps), s.sampling(name))
+	for req.Horizon = s.horizon / 2; req.Horizon >= max(s.horizon/16, 1); req.Horizon /= 2 {
+		var earlier []sdk.Counter
+		if counted {
+			d, err := s.draw(ctx, req)
 			if err != nil {
 				return nil, err
 			}
 			d.Close()
-			point, _ = retained(d, steps)
+			earlier = d.Origin.Counters
 		}
-		curve = append(curve, point)
-	}
-	slices.Reverse(curve)
-	return curve, nil
-}
-
-func retained(d *narx.Draw, steps int) (_ Retained, counted bool) {
-	for _, c := range d.Counters {
-		if c.Name == "retained" && len(c.Values) > 0 {
-			return Retained{steps, stat.Mean(c.Values, nil), slices.Max(c.Values)}, true
+		for i, c := range curves {
+			curves[i].Value = slices.Insert(c.Value, 0, countOf(earlier, c.Name, req.Horizon))
 		}
 	}
-	return Retained{Steps: steps}, false
+	return curves, nil
 }
 
-// shorten cuts each free run to at most so many steps.
-func shorten(p narx.Plan, steps int) narx.Plan {
-	short, position := narx.Plan{Segments: p.Segments}, 0
-	for _, run := range p.Runs {
-		kept := min(run.Steps, steps)
-		short.Rows = append(short.Rows, p.Rows[position:position+kept]...)
-		position, run.Steps = position+run.Steps, kept
-		short.Runs = append(short.Runs, run)
+func countOf(counters []sdk.Counter, name string, steps int) Count {
+	for _, c := range counters {
+		if c.Name == name && len(c.Values) > 0 {
+			return Count{steps, stat.Mean(c.Values, nil), slices.Max(c.Values)}
+		}
 	}
-	return short
+	return Count{Steps: steps}
 }

@@ -7,6 +7,7 @@
 //	required  must be given
 //	path      a file; in a job file, relative to that file
 //	out       a file that the command writes
+//	model     with out: a model, which replaces only a model
 //	or=WORD   a word that a path field takes as it is
 //	repeat    a list whose items may hold commas, so the flag is repeated instead
 //	pairs     a repeated KEY=VALUE, which a job file writes as a mapping
@@ -33,6 +34,12 @@ type Field struct {
 	value      reflect.Value
 }
 
+// Extra is a setting that is known only at run time, such as an option that a plugin describes.
+type Extra struct{ Name, Help, Value string }
+
+// Extras, as a field of a struct, contributes a setting for each element.
+type Extras []Extra
+
 // Fields lists the settings of the struct that section points to.
 func Fields[T any](section T) []Field { return fieldsOf(reflect.ValueOf(section).Elem()) }
 
@@ -41,6 +48,11 @@ func fieldsOf(v reflect.Value) []Field {
 	for f, value := range v.Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get("yaml"), ",")
 		switch {
+		case f.Type == reflect.TypeFor[Extras]():
+			for _, extra := range value.Seq2() {
+				e := extra.Interface().(Extra)
+				fields = append(fields, Field{Name: e.Name, Help: e.Help, value: extra.FieldByName("Value")})
+			}
 		case f.Anonymous:
 			fields = append(fields, fieldsOf(value)...)
 		case name != "" && name != "-":

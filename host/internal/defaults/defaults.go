@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/sdk"
 )
 
 // Text is the built-in defaults file.
@@ -25,6 +26,7 @@ type Defaults struct {
 	Simulators     []string `yaml:"simulators" flag:"repeat"`
 	Reference      string   `yaml:"reference"`
 	Series         []string `yaml:"series" flag:"repeat"`
+	ComparedSeries string   `yaml:"compared-series"`
 	Inducing       int      `yaml:"inducing"`
 	Jitter         float64  `yaml:"jitter"`
 	Samples        int      `yaml:"samples"`
@@ -40,25 +42,44 @@ type Defaults struct {
 	Jitters        []float64 `yaml:"jitters"`
 	Refinements    []string  `yaml:"refinements" flag:"repeat"`
 	Screening      []string  `yaml:"screening" flag:"repeat"`
+
+	// File is the user's file, if one was read, and Added the entries in it that are not built in.
+	File  string
+	Added map[sdk.Kind][]string
 }
 
 // Load returns the built-in defaults, with each key replaced that the file at path has. With no
 // path, that file is gpx/defaults.yaml in the user's config folder, if it exists.
 func Load(path string) (Defaults, error) {
-	var d Defaults
 	entries, err := config.Parse("the built-in defaults", []byte(Text))
 	if err != nil {
-		return d, err
+		return Defaults{}, err
 	}
-	own, err := userEntries(path)
+	builtIn, err := decode(entries)
 	if err != nil {
-		return d, err
+		return builtIn, err
+	}
+	path, own, err := userEntries(path)
+	if err != nil || len(own) == 0 {
+		return builtIn, err
 	}
 	given := func(key string) bool {
 		return slices.ContainsFunc(own, func(o config.Entry) bool { return o.Key == key })
 	}
-	entries = slices.DeleteFunc(entries, func(e config.Entry) bool { return given(e.Key) })
-	for _, e := range append(entries, own...) {
+	d, err := decode(append(slices.DeleteFunc(entries, func(e config.Entry) bool { return given(e.Key) }), own...))
+	if err != nil {
+		return d, err
+	}
+	d.narrowSearch(given)
+	d.File, d.Added = path, d.components()
+	for kind, shipped := range builtIn.components() {
+		d.Added[kind] = slices.DeleteFunc(d.Added[kind], func(entry string) bool { return slices.Contains(shipped, entry) })
+	}
+	return d, nil
+}
+
+func decode(entries []config.Entry) (d Defaults, err error) {
+	for _, e := range entries {
 		if err := e.Assign(config.Fields(&d)); err != nil {
 			return d, err
 		}
@@ -68,11 +89,20 @@ func Load(path string) (Defaults, error) {
 			return d, errors.New("the defaults file leaves " + f.Name + " empty or 0")
 		}
 	}
-	d.narrowSearch(given)
 	return d, nil
 }
 
-// narrowSearch makes an automatic fit, which reads only the lists of candidates, obey a user's plain default.
+// components returns every entry that names components, by their kind.
+func (d Defaults) components() map[sdk.Kind][]string {
+	return map[sdk.Kind][]string{
+		sdk.KindKernel:        slices.Concat(d.Kernels, d.LinearKernels, d.SearchKernels),
+		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements),
+		sdk.KindSimulator:     slices.Concat(d.Simulators, d.Screening, []string{d.Reference}),
+		sdk.KindSeries:        slices.Concat(d.Series, []string{d.ComparedSeries}),
+	}
+}
+
+// narrowSearch makes an automatic fit and a comparison, which have lists of their own, obey a user's plain default.
 func (d *Defaults) narrowSearch(given func(key string) bool) {
 	if given("kernels") && !given("search-kernels") {
 		d.SearchKernels = d.Kernels
@@ -80,22 +110,28 @@ func (d *Defaults) narrowSearch(given func(key string) bool) {
 	if given("inducing") && !given("search-inducing") {
 		d.SearchInducing = []int{d.Inducing}
 	}
+	if given("series") && !given("compared-series") {
+		d.ComparedSeries = d.Series[0]
+	}
 	if given("jitter") && !given("jitters") {
 		d.Jitters = []float64{d.Jitter}
 	}
 }
 
-func userEntries(path string) ([]config.Entry, error) {
+// userEntries reads the file at path or, with no path, the user's own, and returns the path that it read.
+func userEntries(path string) (string, []config.Entry, error) {
 	if path != "" {
-		return config.ReadFile(path)
+		entries, err := config.ReadFile(path)
+		return path, entries, err
 	}
 	dir, err := os.UserConfigDir()
 	if err != nil {
-		return nil, nil // A user with no home has no such file.
+		return "", nil, nil // A user with no home has no such file.
 	}
-	entries, err := config.ReadFile(filepath.Join(dir, "gpx", "defaults.yaml"))
+	path = filepath.Join(dir, "gpx", "defaults.yaml")
+	entries, err := config.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
-		return nil, nil
+		return "", nil, nil
 	}
-	return entries, err
+	return path, entries, err
 }

@@ -1,15 +1,16 @@
 # What gpx uses where a job leaves a choice open. Of an ordered list, it takes the first entry that is
-# installed, suits the kernel and fits in memory.
+# installed, suits the kernel and fits in memory. A component that your own file adds must be installed.
 kernels: [linear + matern52]
 approximations: [vfe, fitc]
 simulators: [pathwise, tcmc, pimc]
 reference: fcmc # what gpx compare measures other simulators against
 series: [qpgp]
+compared-series: qpgp(carry=off) # whose kernels gpx compare sets side by side; carried innovations would replace them
 inducing: 100
 jitter: 1e-6
 samples: 200
 
-# What gpx fit compares on held-out rows. Entries that are not installed are passed over.
+# What gpx fit compares on held-out rows.
 # Where your file has kernels, inducing or jitter but not its list below, your value replaces that list.
 budget: 24
 orders: [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32] # numbers of lags, ascending

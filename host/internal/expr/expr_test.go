@@ -10,8 +10,10 @@ import (
 )
 
 func TestParseKernel(t *testing.T) {
-	got, err := ParseKernel(` (a + b-c(on=[u, "x,)"], v=fixed(1))) * d+e `)
+	const text = ` (a + b-c(on=[u, "x,)"], v=fixed(1))) * d+e `
+	got, err := ParseKernel(text)
 	want := Kernel{
+		Text:     text,
 		Terms:    []Call{{Name: "a"}, {"b-c", []Arg{{"on", `[u, "x,)"]`}, {"v", "fixed(1)"}}}, {Name: "d"}, {Name: "e"}},
 		Products: [][]int{{0, 2}, {1, 2}, {3}},
 	}

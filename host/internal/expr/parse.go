@@ -38,6 +38,7 @@ func (c Call) String() string {
 
 // Kernel is an expression multiplied out into a sum of products.
 type Kernel struct {
+	Text     string // which parses to the rest
 	Terms    []Call
 	Products [][]int // indices in Terms; a factor of a bracket is in several products
 }
@@ -52,7 +53,7 @@ func ParseKernel(text string) (Kernel, error) {
 	if err != nil {
 		return Kernel{}, fmt.Errorf("kernel %.200q: %w", text, err)
 	}
-	return Kernel{Terms: p.terms, Products: products}, nil
+	return Kernel{Text: text, Terms: p.terms, Products: products}, nil
 }
 
 // ParseCall reads a name, with arguments or without.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/present"
 )
 
 // Divisible is a task whose work can be shared among machines. It embeds [Sharding].
@@ -53,5 +54,5 @@ type PartResult struct {
 // Print implements [Result].
 func (r PartResult) Print(w io.Writer) {
 	fmt.Fprintf(w, "Shard %s: %s %d to %d\n", r.Shard, r.Units, r.From, r.To)
-	PrintWritten(w, r.Part)
+	present.Written{r.Part}.Print(w)
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/gpx/gpx/host/internal/defaults"
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/internal/store/atomicfile"
-	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/suggest"
@@ -27,7 +28,7 @@ const MaxWorkers = 1024
 type Common struct {
 	Seed     uint64   `yaml:"seed" help:"seed of all random draws (default 0)"`
 	Workers  int      `yaml:"workers" help:"parallel workers; results do not depend on it (default: one for each CPU)"`
-	Memory   string   `yaml:"memory" help:"what a fit or a simulation may hold, such as 8GiB (default 1GiB)"`
+	Memory   string   `yaml:"memory" help:"what the run may hold beyond its data, such as 8GiB (default 1GiB)"`
 	Set      []string `yaml:"set" flag:"pairs,repeat" help:"an option or parameter of a component, such as tcmc.threshold=1e-6"`
 	Defaults string   `yaml:"defaults" flag:"path" help:"file that replaces some of the built-in defaults"`
 }
@@ -111,8 +112,8 @@ func (h *Host) Plugins(ctx context.Context) (session *plugins.Session, err error
 var Kinds = []sdk.Kind{sdk.KindKernel, sdk.KindApproximation, sdk.KindSimulator, sdk.KindSeries}
 
 // Engine returns the plugins with this task's settings.
-func (e Env) Engine(ctx context.Context) (engine narx.Engine, err error) {
-	engine = narx.Engine{Seed: e.Seed, Workers: e.Workers}
+func (e Env) Engine(ctx context.Context) (engine model.Engine, err error) {
+	engine = model.Engine{Seed: e.Seed, Workers: e.Workers}
 	if engine.Memory, err = e.memory(); err != nil {
 		return engine, err
 	}
@@ -132,13 +133,26 @@ func (e Env) Engine(ctx context.Context) (engine narx.Engine, err error) {
 	return engine, nil
 }
 
-// Write writes a result file, whole or not at all. The path "-" is standard output.
+// Write writes a result file, whole or not at all. The path "-" is standard output, and an empty one
+// asks for no file.
 func (h *Host) Write(path string, fill func(io.Writer) error) error {
-	if path == "-" {
+	if path == "" {
+		return nil
+	}
+	if path == "-" || atomicfile.IsStdout(path) {
 		h.StdoutTaken = true
 		return fill(h.Stdout)
 	}
 	return atomicfile.Write(path, fill)
+}
+
+// Tell shows notes on standard error at once, since they may be a reason to stop a long job.
+func (h *Host) Tell(notes ...string) {
+	for _, note := range notes {
+		if hclog.LevelFromString(h.LogLevel) <= hclog.Warn {
+			fmt.Fprintln(h.Stderr, words.Printable(note))
+		}
+	}
 }
 
 // Section returns a task as a section of a job file, with the common settings that its result depends on.

@@ -1,4 +1,4 @@
-// Package job runs gpx's commands, one at a time or from a job file. Its subpackages hold the commands.
+// Package job runs gpx's commands, one at a time or from a job file. Package command holds the commands.
 //
 // A command is a struct whose tagged fields (see package config) are both its flags and its keys.
 package job
@@ -6,13 +6,11 @@ package job
 import (
 	"context"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/config"
-	"github.com/gpx/gpx/host/internal/store/atomicfile"
+	"github.com/gpx/gpx/host/internal/present"
 )
 
 // Task is a command with its settings.
@@ -26,9 +24,7 @@ type Validator interface {
 }
 
 // Result is what a task reports: as JSON, or in words through Print.
-type Result interface {
-	Print(w io.Writer)
-}
+type Result = present.Summary
 
 // Saver is a result whose model the later steps of a job use unless they name another.
 type Saver interface {
@@ -56,18 +52,18 @@ func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(for
 
 // Do checks a task, and runs it.
 func Do(ctx context.Context, env Env, task Task) (Result, error) {
-	if err := Check(task); err != nil {
+	if err := Check(env, task); err != nil {
 		return nil, err
 	}
 	return task.Run(ctx, env)
 }
 
 // Check finds a wrong call, and a result file that cannot be written.
-func Check(task Task) error {
+func Check(env Env, task Task) error {
 	if err := check(task, ""); err != nil {
 		return err
 	}
-	return checkFiles(config.Fields(task))
+	return checkFiles(slices.Concat(config.Fields(task), config.Fields(&env.Common)))
 }
 
 // check finds a wrong call. The field named supplied is yet to be filled in.
@@ -93,44 +89,10 @@ func Spelling(f config.Field) string {
 	return "--" + f.Name
 }
 
-// checkFiles makes sure that each file to write can be written, and is not one of the other files.
-func checkFiles(fields []config.Field) error {
-	for _, out := range fields {
-		if !out.Is("out") || !out.IsSet() || out.String() == "-" {
-			continue
-		}
-		for _, other := range fields {
-			for _, path := range other.Items() {
-				if other.Name != out.Name && other.Is("path") && sameFile(path, out.String()) {
-					return Usagef("%s %s would overwrite %s; choose another name", Spelling(out), out, Spelling(other))
-				}
-			}
-		}
-		if err := atomicfile.Check(out.String()); err != nil {
-			return err
-		}
+// Refuse returns an error that names the first of the settings that was given, if one was.
+func Refuse(settings []config.Field, reason string) error {
+	if i := slices.IndexFunc(settings, config.Field.IsSet); i >= 0 {
+		return Usagef("%s %s", Spelling(settings[i]), reason)
 	}
 	return nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	if errA == nil && errB == nil {
-		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
-	}
-	fullA, errA := filepath.Abs(a)
-	fullB, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && fullA == fullB
-}
-
-// FreeName returns stem+extension or, if that file exists, the first of stem-2, stem-3, … that does not.
-func FreeName(stem, extension string) string {
-	name := stem + extension
-	for n := 2; ; n++ {
-		if _, err := os.Lstat(name); err != nil {
-			return name
-		}
-		name = fmt.Sprintf("%s-%d%s", stem, n, extension)
-	}
 }

@@ -2,13 +2,12 @@ package serve
 
 import (
 	"encoding/json"
-	"math"
-	"slices"
-	"strconv"
+	"fmt"
 
-	"github.com/gpx/gpx/host/internal/job"
-	"github.com/gpx/gpx/host/internal/summary"
+	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/model"
 )
 
 // reply has an error, a description or bands.
@@ -27,58 +26,51 @@ type description struct {
 	Lag int `json:"lag"`
 }
 
-type bands struct {
-	Outputs  job.Named[output] `json:"outputs"`
-	Limits   []limit           `json:"limits,omitempty"`
-	Diverged int               `json:"diverged"`
+func describe(m model.Info) *description {
+	return &description{m.Kind, model.Names(model.Signals(m.Inputs)), model.Names(model.Signals(m.Outputs)), m.Lag}
 }
 
-// output has the columns of the result CSV.
-type output struct {
-	Mean     numbers `json:"mean"`
-	SD       numbers `json:"sd"`
-	Lower    numbers `json:"lower"`
-	Upper    numbers `json:"upper"`
-	LatentSD numbers `json:"latent_sd"`
-	Bands    []band  `json:"bands,omitempty"`
+type bands struct {
+	Outputs  ordered.Map[ordered.Object] `json:"outputs"`
+	Limits   []limit                     `json:"limits,omitempty"`
+	Diverged int                         `json:"diverged"`
 }
 
 type band struct {
-	Level float64 `json:"level"`
-	Lower numbers `json:"lower"`
-	Upper numbers `json:"upper"`
+	Level json.Number     `json:"level"` // in percent
+	Lower ordered.Numbers `json:"lower"`
+	Upper ordered.Numbers `json:"upper"`
 }
 
 type limit struct {
-	Limit   string         `json:"limit"`
-	PerStep numbers        `json:"per_step"`
-	AnyStep score.Interval `json:"any_step"`
+	Limit   string          `json:"limit"`
+	PerStep ordered.Numbers `json:"per_step"`
+	AnyStep score.Interval  `json:"any_step"`
 }
 
-// outputOf takes a series whose bands are at levels: first the percents that were asked for, and 0.95 somewhere.
-func outputOf(s summary.Series, levels, percents []float64) output {
-	standard := slices.Index(levels, 0.95)
-	out := output{Mean: s.Mean, SD: s.SD, Lower: s.Lower[standard], Upper: s.Upper[standard], LatentSD: s.LatentSD}
-	for l, percent := range percents {
-		out.Bands = append(out.Bands, band{percent, s.Lower[l], s.Upper[l]})
+func bandsOf(f *model.Forecast) *bands {
+	b := &bands{Diverged: f.Diverged}
+	for o, c := range f.OutputColumns() {
+		b.Outputs.Add(c.Name, outputOf(f.Outputs[o]))
 	}
-	return out
+	for _, c := range f.Limits {
+		_, share, _ := present.Probabilities(f, c)
+		b.Limits = append(b.Limits, limit{c.Text(f.OutputColumns()), share, score.Wilson(c.AnyStep, f.Samples, 0.95)})
+	}
+	return b
 }
 
-// numbers is a list in which what is not finite is null.
-type numbers []float64
-
-func (n numbers) MarshalJSON() ([]byte, error) {
-	text := []byte("[")
-	for i, v := range n {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			text = append(text, "null"...)
-		} else {
-			text = strconv.AppendFloat(text, v, 'g', -1, 64)
-		}
+// outputOf has the columns of the result CSV.
+func outputOf(o model.Output) (members ordered.Object) {
+	for _, c := range present.OutputColumns(o) {
+		members.Add(c.Name, c.Value)
 	}
-	return append(text, ']'), nil
+	var levels []band
+	for _, b := range o.Bands {
+		levels = append(levels, band{json.Number(fmt.Sprintf("%.12g", 100*b.Level)), b.Lower, b.Upper})
+	}
+	if len(levels) > 0 {
+		members.Add("bands", ordered.Of(levels))
+	}
+	return members
 }

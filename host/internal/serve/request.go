@@ -10,36 +10,27 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/config"
-	"github.com/gpx/gpx/host/internal/job/narxjob"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/suggest"
 )
 
-// Settings are both flags of the server and keys of a request, with their meaning in gpx simulate.
-type Settings struct {
-	Simulator string `yaml:"simulator" help:"simulator, with options or without (default: the first that suits the kernel)"`
-	narxjob.Drawing
-	narxjob.Banding
-	Limit []string `yaml:"limit" flag:"repeat" help:"give the probability that an output crosses a value, such as 'pressure>400'"`
-}
-
-// options are the keys of a request that hold no data.
+// options are the keys of a request that are neither settings nor data.
 type options struct {
-	Settings
-	Seed     uint64 `yaml:"seed"`
-	Horizon  *int   `yaml:"horizon"`
-	FirstRow *int   `yaml:"first-row"`
-	Describe bool   `yaml:"describe"`
+	Seed     *uint64 `yaml:"seed"`
+	Horizon  *int    `yaml:"horizon"`
+	FirstRow *int    `yaml:"first-row"`
+	Describe bool    `yaml:"describe"`
 }
 
 type request struct {
 	options
+	settings   Settings
 	id         json.RawMessage
 	past, plan json.RawMessage
 }
 
 // parse reads a request. Even a bad one has its id, if it is a JSON object.
-func parse(line []byte, defaults options) (r request, err error) {
+func (s *Server) parse(line []byte) (r request, err error) {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(line, &members); err != nil || members == nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -49,7 +40,8 @@ func parse(line []byte, defaults options) (r request, err error) {
 	}
 	maps.DeleteFunc(members, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	r.id, r.past, r.plan = members["id"], members["past"], members["plan"]
-	fields, keys := config.Fields(&r.options), []string{"id", "past", "plan"}
+	r.settings = s.Blank()
+	fields, keys := slices.Concat(config.Fields(r.settings), config.Fields(&r.options)), []string{"id", "past", "plan"}
 	for _, f := range fields {
 		if keys = append(keys, f.Name); members[f.Name] == nil {
 			continue
@@ -63,7 +55,7 @@ func parse(line []byte, defaults options) (r request, err error) {
 			return r, suggest.Unknown("key", clip(key), keys)
 		}
 	}
-	return r, config.Override(fields, config.Fields(&defaults), func(name string) bool { return members[name] == nil })
+	return r, config.Override(fields, config.Fields(s.Defaults), func(name string) bool { return members[name] == nil })
 }
 
 // clip shortens a name that is too long to be a slip for another, or to repeat.
@@ -136,23 +128,4 @@ func rowsOf(key string, text json.RawMessage, names []string) (rows linalg.Matri
 		}
 	}
 	return rows, nil
-}
-
-// steps returns the horizon of a model with no input.
-func (r request) steps() (int, error) {
-	switch {
-	case r.plan != nil && string(r.plan) != "{}":
-		return 0, errors.New("the model has no input to plan; give horizon instead")
-	case r.Horizon == nil || *r.Horizon < 1:
-		return 0, errors.New("the model has no input, so give horizon: the number of steps, from 1")
-	}
-	return *r.Horizon, nil
-}
-
-// checkSize refuses a request whose reply would be too long.
-func (r request) checkSize(steps, outputs int) error {
-	if each := outputs*(5+2*len(r.Level)) + len(r.Limit); steps > MaxValues/each {
-		return fmt.Errorf("%d steps are more than the %d that one reply can hold; use gpx simulate, or gpx qpgp forecast", steps, MaxValues/each)
-	}
-	return nil
 }

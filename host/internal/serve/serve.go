@@ -1,4 +1,4 @@
-// Package serve is gpx serve: it keeps a model and its plugins loaded, and answers each line of JSON
+// Package serve keeps a model and its plugins loaded, and answers each line of JSON
 // with one line of JSON.
 package serve
 
@@ -10,13 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"slices"
 
-	"github.com/gpx/gpx/host/internal/job"
-	"github.com/gpx/gpx/host/internal/store/modelfile"
-	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/internal/sampling"
+	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
-	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/wire"
 )
@@ -29,82 +28,72 @@ const (
 	MaxItems     = 64      // levels, or limits
 )
 
-// Command is gpx serve.
-var Command = job.Command{
-	Name: "serve", Summary: "Answer forecast requests, one line of JSON each, on standard input and output",
-	Example: `echo '{"past": {"valve": [0.2, 0.2], "level": [4.1, 4.2]}, "plan": {"valve": [0.5, 0.5, 0.5]}}' | gpx serve tank.gpx
-echo '{"describe": true}' | gpx serve tank.gpx`,
-	New: func() job.Task { return &Serve{} },
+// Settings is a pointer to a tagged struct (see package config), whose fields are keys of a request.
+type Settings interface {
+	// Resolve checks the settings, and says what they ask of a model.
+	Resolve(m model.Info) (model.Sampling, model.Bands, error)
 }
 
-// Serve answers requests until its input ends. Its settings are the defaults of each request.
-type Serve struct {
-	Model string `yaml:"model" flag:"arg,path,required" help:"model file"`
-	Settings
+// Server answers requests about one model.
+type Server struct {
+	Engine model.Engine
+	Model  model.Model
+	// Defaults stand for the settings that a request leaves out, and Blank returns new ones with none set.
+	Defaults Settings
+	Blank    func() Settings
+	Tally    Tally
+
+	info   model.Info
+	runner model.Runner // nil after a plugin has died
+	draws  bool         // its forecasts are made of trajectories
 }
 
-// forecaster is a model of either kind.
-type forecaster interface {
-	// connect starts the model's plugins, unless they are running.
-	connect(ctx context.Context) error
-	describe() description
-	// check finds settings that the model cannot follow.
-	check(ctx context.Context, s Settings) error
-	forecast(ctx context.Context, r request) (*bands, error)
-}
-
-// Run implements job.Task.
-func (s *Serve) Run(ctx context.Context, env job.Env) (job.Result, error) {
-	model, err := s.open(ctx, env)
-	if err != nil {
-		return nil, err
-	}
-	if err := model.connect(ctx); err != nil {
-		return nil, err
-	}
-	if err := model.check(ctx, s.Settings); err != nil {
-		return nil, job.UsageError{Err: err}
-	}
-	env.StdoutTaken = true
-	server := &server{model: model, defaults: options{Settings: s.Settings, Seed: env.Seed}}
-	return &server.tally, server.serve(wire.WithReporter(ctx, func(sdk.Progress) {}), os.Stdin, env.Stdout)
-}
-
-func (s *Serve) open(ctx context.Context, env job.Env) (forecaster, error) {
-	file, err := modelfile.Open(s.Model)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	engine, err := env.Engine(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if file.Kind == series.Kind {
-		m, err := series.Decode(file)
-		return &seriesModel{engine: engine, model: m}, err
-	}
-	m, err := narx.Decode(file)
-	return &narxModel{engine: engine, model: m}, err
-}
-
-type server struct {
-	model    forecaster
-	defaults options
-	tally    tally
-	broken   bool // a plugin has failed, so the model's connections may be dead
-}
-
-type tally struct {
+// Tally counts the requests that have been answered.
+type Tally struct {
 	Requests int `json:"requests"`
 	Errors   int `json:"errors"`
 }
 
-func (t *tally) Print(w io.Writer) {
-	fmt.Fprintf(w, "Answered %s, %d with an error\n", job.Count(t.Requests, "request"), t.Errors)
+// Print words the tally.
+func (t *Tally) Print(w io.Writer) {
+	fmt.Fprintf(w, "Answered %s, %d with an error\n", words.Count(t.Requests, "request"), t.Errors)
 }
 
-func (s *server) serve(ctx context.Context, in io.Reader, out io.Writer) error {
+// Connect starts the model's plugins, unless they are running.
+func (s *Server) Connect(ctx context.Context) error {
+	if s.runner != nil {
+		return nil
+	}
+	runner, err := s.Model.Load(ctx, s.Engine)
+	if err == nil {
+		s.info, s.runner = s.Model.Info(), runner
+		_, s.draws = runner.(sampling.Drawer)
+	}
+	return err
+}
+
+// Rehearse runs one step with the default settings. That finds those that the model cannot follow, and
+// starts what the first request would otherwise wait for.
+func (s *Server) Rehearse(ctx context.Context) error {
+	typical := model.Blank(model.Signals(s.info.Inputs, s.info.Outputs), len(s.info.Inputs), s.info.Lag+1, 0, nil).Values
+	for j, c := range slices.Concat(s.info.Inputs, s.info.Outputs) {
+		for i := range typical.Rows {
+			typical.Set(i, j, c.Mean)
+		}
+	}
+	req, err := s.planned(typical.RowRange(0, s.info.Lag), typical.Slice(0, 1, 0, len(s.info.Inputs)), s.info.Lag > 0)
+	if err == nil {
+		req.Sampling, req.Bands, err = s.Defaults.Resolve(s.info)
+	}
+	if err == nil {
+		_, err = s.runner.Run(ctx, req)
+	}
+	return err
+}
+
+// Serve answers each line of in with one on out, until in ends.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	ctx = wire.WithReporter(ctx, func(sdk.Progress) {})
 	// A read of standard input cannot be interrupted, and one of a pipe that is fed from it can.
 	piped, feed := io.Pipe()
 	go func() {
@@ -133,8 +122,8 @@ func (s *server) serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if s.tally.Requests++; r.Error != "" {
-			s.tally.Errors++
+		if s.Tally.Requests++; r.Error != "" {
+			s.Tally.Errors++
 		}
 		if err := encoder.Encode(r); err != nil {
 			return err
@@ -154,15 +143,13 @@ func readLine(r *bufio.Reader) ([]byte, error) {
 	return nil, bufio.ErrTooLong
 }
 
-func (s *server) answer(ctx context.Context, line []byte) reply {
-	req, err := parse(line, s.defaults)
+func (s *Server) answer(ctx context.Context, line []byte) reply {
+	req, err := s.parse(line)
 	r := reply{ID: req.id}
 	if err == nil && req.Describe {
-		r.Model = new(s.model.describe())
+		r.Model = describe(s.info)
 	} else if err == nil {
-		if r.bands, err = s.forecast(ctx, req); s.broken { // The plugin may have died long before this request.
-			r.bands, err = s.forecast(ctx, req)
-		}
+		r.bands, err = s.forecast(ctx, req)
 	}
 	if err != nil {
 		r.Error = err.Error()
@@ -170,13 +157,23 @@ func (s *server) answer(ctx context.Context, line []byte) reply {
 	return r
 }
 
-func (s *server) forecast(ctx context.Context, req request) (*bands, error) {
-	if s.broken {
-		if err := s.model.connect(ctx); err != nil {
-			return nil, err
-		}
+// forecast repeats a request once if a plugin has died, which may have been long before it.
+func (s *Server) forecast(ctx context.Context, r request) (b *bands, err error) {
+	req, err := s.translate(r)
+	if err != nil {
+		return nil, err
 	}
-	b, err := s.model.forecast(ctx, req)
-	_, s.broken = errors.AsType[*plugins.Fault](err)
+	err = s.Engine.Plugins.Retry(ctx, func() error {
+		if err := s.Connect(ctx); err != nil {
+			return err
+		}
+		f, err := s.runner.Run(ctx, req)
+		if plugins.Died(err) {
+			s.runner = nil
+		} else if err == nil {
+			b = bandsOf(f)
+		}
+		return err
+	})
 	return b, err
 }

@@ -128,16 +128,20 @@ func (c client) ask(request string) string {
 func (c client) matches(request, command string) {
 	c.Helper()
 	var reply struct {
-		Outputs map[string]output
-		Limits  []limit
+		Outputs map[string]struct {
+			Mean, SD, Lower, Upper []float64
+			LatentSD               []float64 `json:"latent_sd"`
+			Bands                  []band
+		}
+		Limits []limit
 	}
 	line := c.ask(request)
 	c.must(json.Unmarshal([]byte(line), &reply))
-	got := map[string]numbers{}
+	got := map[string][]float64{}
 	for name, o := range reply.Outputs {
 		got[name+"_mean"], got[name+"_sd"], got[name+"_lower"], got[name+"_upper"], got[name+"_latent_sd"] = o.Mean, o.SD, o.Lower, o.Upper, o.LatentSD
 		for _, b := range o.Bands {
-			got[fmt.Sprint(name, "_lower_", b.Level)], got[fmt.Sprint(name, "_upper_", b.Level)] = b.Lower, b.Upper
+			got[name+"_lower_"+b.Level.String()], got[name+"_upper_"+b.Level.String()] = b.Lower, b.Upper
 		}
 	}
 	for _, l := range reply.Limits {

@@ -25,11 +25,8 @@ func (a *Axis) MarshalJSON() ([]byte, error) {
 	return json.Marshal(stored)
 }
 
-// GobEncode implements gob.GobEncoder.
-func (a *Axis) GobEncode() ([]byte, error) { return a.MarshalJSON() }
-
-// GobDecode implements gob.GobDecoder.
-func (a *Axis) GobDecode(text []byte) error {
+// UnmarshalJSON implements json.Unmarshaler.
+func (a *Axis) UnmarshalJSON(text []byte) error {
 	var stored storedAxis
 	if err := json.Unmarshal(text, &stored); err != nil {
 		return err

@@ -17,15 +17,12 @@ type Set []*Part
 func OpenSet(ctx context.Context, paths []string) (Set, error) {
 	var set Set
 	for _, path := range paths {
-		p, err := open(path)
-		if err == nil {
-			set = append(set, p)
-			err = p.verify(ctx) // First, so that a damaged header does not pass for another job's.
-		}
+		p, err := open(ctx, path)
 		if err != nil {
 			set.Close()
 			return nil, err
 		}
+		set = append(set, p)
 	}
 	slices.SortStableFunc(set, func(a, b *Part) int { return a.Shard.Index - b.Shard.Index })
 	for _, check := range []func() error{set.checkJob, set.checkShards} {
@@ -40,7 +37,7 @@ func OpenSet(ctx context.Context, paths []string) (Set, error) {
 // Close closes the files.
 func (s Set) Close() {
 	for _, p := range s {
-		p.close()
+		p.Close()
 	}
 }
 
@@ -53,7 +50,7 @@ func (s Set) checkJob() error {
 	}
 	meant := slices.MaxFunc(s, func(a, b *Part) int { return votes[key(a)] - votes[key(b)] })
 	for _, p := range s {
-		if names := p.differences(meant.Header); len(names) > 0 {
+		if names := p.differences(meant.Identity); len(names) > 0 {
 			return fmt.Errorf("%s belongs to another job than %s: it differs in %s; leave it out, or run its shard again",
 				p.Path, meant.Path, strings.Join(names, ", "))
 		}

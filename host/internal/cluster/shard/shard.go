@@ -1,8 +1,8 @@
 // Package shard stores the partial results of a job that is divided among machines, and checks that
 // a set of them is whole.
 //
-// A part is a zip of uncompressed entries, each with its CRC-32. The first, part.json, says which
-// shard of which job it holds; the command that wrote the part knows the others.
+// A part has the container of a model file (see package store). Its manifest says which shard of which
+// job it holds; the command that wrote the part knows the other entries.
 package shard
 
 import (
@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpx/gpx/host/internal/store"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -76,7 +77,7 @@ type Fact struct {
 func NewJob(command string, facts ...Fact) Job { return Job{command, sdk.Version, facts} }
 
 // Digest returns a fact that stands for what the entries hold.
-func Digest(name string, entries ...Entry) (Fact, error) {
+func Digest(name string, entries ...store.Entry) (Fact, error) {
 	sum := sha256.New()
 	for _, e := range entries {
 		if err := e.Write(sum); err != nil {
@@ -86,15 +87,14 @@ func Digest(name string, entries ...Entry) (Fact, error) {
 	return Fact{name, fmt.Sprintf("%x", sum.Sum(nil))}, nil
 }
 
-// Header starts every part.
-type Header struct {
-	Format int   `json:"format"`
-	Job    Job   `json:"job"`
-	Shard  Shard `json:"shard"`
+// Identity says which shard of which job a part holds.
+type Identity struct {
+	Job   Job   `json:"job"`
+	Shard Shard `json:"shard"`
 }
 
 // differences names what sets two parts' jobs apart. It is empty if they are the same.
-func (h Header) differences(other Header) []string {
+func (h Identity) differences(other Identity) []string {
 	if h.Job.Command != other.Job.Command {
 		return []string{"command"}
 	}

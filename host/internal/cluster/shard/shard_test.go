@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gpx/gpx/host/internal/store"
 )
 
 var study = NewJob("simulate", Fact{"seed", "1"})
@@ -14,7 +16,7 @@ var study = NewJob("simulate", Fact{"seed", "1"})
 func written(t *testing.T, job Job, s Shard) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "x.part")
-	if err := Write(path, job, s, JSON("values", []int{1, 2, 3})); err != nil {
+	if err := Write(path, job, s, store.JSON("values", []int{1, 2, 3})); err != nil {
 		t.Fatal(err)
 	}
 	return path
@@ -35,7 +37,7 @@ func TestEveryCutAndEveryChangedByteIsRefusedOrHarmless(t *testing.T) {
 			return "", err
 		}
 		defer set.Close()
-		entry, err := set[0].Entry("values")
+		entry, err := set[0].Section("values")
 		if err != nil {
 			return "", err
 		}
@@ -43,7 +45,7 @@ func TestEveryCutAndEveryChangedByteIsRefusedOrHarmless(t *testing.T) {
 		return set[0].Job.Facts[0].Value + string(values), err
 	}
 	for i := range whole {
-		if _, err := read(whole[:i]); err == nil || !strings.HasPrefix(err.Error(), path+" is truncated") {
+		if _, err := read(whole[:i]); err == nil || !strings.HasPrefix(err.Error(), path+" is not a gpx part file, or is damaged or cut short") {
 			t.Fatalf("cut to %d bytes: %v", i, err)
 		}
 		changed := bytes.Clone(whole)

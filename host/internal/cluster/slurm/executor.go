@@ -15,15 +15,16 @@ import (
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/job"
-	"github.com/gpx/gpx/host/internal/job/mergejob"
+	"github.com/gpx/gpx/host/internal/store"
 )
 
 // Executor runs a job's divisible steps on the cluster, and its other steps here.
 // The nodes must see the files and the programs under the same paths as this machine.
 type Executor struct {
 	Options
-	Program string // gpx
-	Folder  string // gets a folder of scripts, logs and parts for each step
+	Program string         // gpx
+	Merge   []config.Field // the settings that gpx merge takes
+	Folder  string         // gets a folder of scripts, logs and parts for each step
 }
 
 // Check refuses, before any step runs, a job that the cluster cannot be given.
@@ -58,7 +59,7 @@ func (e Executor) Do(ctx context.Context, env job.Env, task job.Task) (job.Resul
 	if !ok {
 		return job.Do(ctx, env, task)
 	}
-	if err := job.Check(task); err != nil {
+	if err := job.Check(env, task); err != nil {
 		return nil, err
 	}
 	id, units, err := divisible.Divide(ctx, env)
@@ -94,7 +95,7 @@ func (e Executor) prepare(ctx context.Context, env job.Env, task job.Task, id sh
 		return nil, err
 	}
 	workers := max(env.Workers, 1)
-	drawn, merged := split(task)
+	drawn, merged := e.split(task)
 	s := &study{id: id, count: count, log: env.Stderr, resources: e.resources(workers, engine.Memory)}
 	programs := []string{e.Program}
 	for _, f := range engine.Plugins.Files() {
@@ -113,10 +114,9 @@ func (e Executor) prepare(ctx context.Context, env job.Env, task job.Task, id sh
 }
 
 // split parts a task's settings into those of its shards and those of their merge.
-func split(task job.Task) (drawn, merged []config.Field) {
-	taken := config.Fields(&mergejob.Merge{})
+func (e Executor) split(task job.Task) (drawn, merged []config.Field) {
 	for _, f := range config.Fields(task) {
-		if slices.ContainsFunc(taken, func(m config.Field) bool { return m.Name == f.Name }) {
+		if slices.ContainsFunc(e.Merge, func(m config.Field) bool { return m.Name == f.Name }) {
 			merged = append(merged, f)
 		} else {
 			drawn = append(drawn, f)
@@ -130,9 +130,9 @@ func split(task job.Task) (drawn, merged []config.Field) {
 // plugin's author rebuilds without a new version. The model's name is left out: a fit may take a new one.
 func (s *study) locate(parent string, drawn []config.Field, programs []string) error {
 	named := slices.DeleteFunc(slices.Clone(drawn), func(f config.Field) bool { return f.Name == "model" })
-	entries := []shard.Entry{shard.JSON("job", s.id), shard.JSON("shards", s.count), shard.JSON("settings", config.Format(named, ""))}
+	entries := []store.Entry{store.JSON("job", s.id), store.JSON("shards", s.count), store.JSON("settings", config.Format(named, ""))}
 	for _, program := range programs {
-		entries = append(entries, shard.Entry{Write: func(w io.Writer) error { return copyFile(w, program) }})
+		entries = append(entries, store.Entry{Write: func(w io.Writer) error { return copyFile(w, program) }})
 	}
 	key, err := shard.Digest("", entries...)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/config"
-	"github.com/gpx/gpx/host/internal/job/mergejob"
 )
 
 var plainWord = regexp.MustCompile(`^[\w./=,:+-]+$`)
@@ -22,8 +21,8 @@ func quote(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// words returns the flags and the arguments that give the fields their values.
-func words(fields []config.Field) (flags, args []string) {
+// argumentsOf returns the flags and the arguments that give the fields their values.
+func argumentsOf(fields []config.Field) (flags, args []string) {
 	for _, f := range fields {
 		for _, item := range f.Items() {
 			if f.Is("arg") {
@@ -47,17 +46,17 @@ func script(folder, commands string) string {
 
 func (s *study) shardCommand(program string, fields []config.Field) string {
 	const index = `"$SLURM_ARRAY_TASK_ID"`
-	flags, args := words(fields)
+	flags, args := argumentsOf(fields)
 	part := quote(s.path(partPrefix)) + index + partSuffix
 	return fmt.Sprintf("exec %s %s --shard=%s/%d --out=%s -- %s", quote(program, s.id.Command), quote(flags...), index, s.count, part, quote(args...))
 }
 
 // mergeCommands leave a summary only if the merge succeeds.
 func (s *study) mergeCommands(program string, fields []config.Field) string {
-	flags, _ := words(fields)
+	flags, _ := argumentsOf(fields)
 	parts := make([]string, s.count)
 	for i := range parts {
 		parts[i] = s.part(i + 1)
 	}
-	return fmt.Sprintf("%s %s -- %s > %s.new\nmv %[4]s.new %[4]s", quote(program, mergejob.Command.Name), quote(flags...), quote(parts...), quote(s.path(summaryName)))
+	return fmt.Sprintf("%s %s -- %s > %s.new\nmv %[4]s.new %[4]s", quote(program, "merge"), quote(flags...), quote(parts...), quote(s.path(summaryName)))
 }

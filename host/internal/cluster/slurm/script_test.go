@@ -29,7 +29,7 @@ func TestFlagsGiveTheSettingsBack(t *testing.T) {
 	want := settings{[]string{"flow, in", `"5" pipe`, "", "-u"}, []string{"a,b>1"}, []float64{99.99999999999}, new(0), true}
 	var got settings
 	fields := config.Fields(&got)
-	flags, _ := words(config.Fields(&want))
+	flags, _ := argumentsOf(config.Fields(&want))
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
 		if err := fields[slices.IndexFunc(fields, func(f config.Field) bool { return "--"+f.Name == name })].Set(value); err != nil {

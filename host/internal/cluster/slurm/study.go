@@ -17,6 +17,7 @@ import (
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/store/atomicfile"
+	"github.com/gpx/gpx/host/internal/words"
 )
 
 // Files in a study's folder.
@@ -46,7 +47,7 @@ func (s *study) path(name string) string { return filepath.Join(s.folder, name) 
 func (s *study) part(index int) string { return s.path(partPrefix + strconv.Itoa(index) + partSuffix) }
 
 func (s *study) say(format string, args ...any) {
-	fmt.Fprintln(s.log, job.Printable(s.id.Command+": "+fmt.Sprintf(format, args...)))
+	fmt.Fprintln(s.log, words.Printable(s.id.Command+": "+fmt.Sprintf(format, args...)))
 }
 
 // show prints a line of progress, unless it is the last one over again.

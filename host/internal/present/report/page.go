@@ -1,11 +1,12 @@
 // Package report writes results as one HTML page that needs no network and no script. Page is any such
-// page; Simulation builds the one for a GP-NARX run. All text is shown as text, whoever wrote it.
+// page; Simulation builds the one for a free run. All text is shown as text, whoever wrote it.
 package report
 
 import (
 	_ "embed"
 	"html/template"
 	"io"
+	"slices"
 
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/store/atomicfile"
@@ -131,4 +132,18 @@ func (f Figure) render(w io.Writer) error {
 		SVG     template.HTML // chart escapes all text in it
 		Caption string
 	}{template.HTML(svg), f.Caption})
+}
+
+// TableOf returns a table whose header is the first row. Rows that are shorter get empty cells.
+func TableOf(rows [][]string, textColumns int) Table {
+	t := Table{Header: rows[0], TextColumns: textColumns}
+	for _, row := range rows[1:] {
+		t.Rows = append(t.Rows, slices.Concat(row, make([]string, len(rows[0])-len(row))))
+	}
+	return t
+}
+
+// FigureOf returns a figure that stacks panels.
+func FigureOf(caption string, panels ...chart.Panel) Figure {
+	return Figure{Chart: chart.Figure{Panels: panels}, Caption: caption}
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/model"
 )
 
 const startRows = 10
@@ -60,7 +62,7 @@ func example(rows int, names ...string) Simulation {
 			FreeRun: free, OneStep: free, LinearFreeRun: linear, LinearOneStep: linear, BandFactor: 1.3,
 			Bands:        []Band{{0.8, shifted(free.Mean, -0.064), shifted(free.Mean, 0.064)}, {0.95, free.Lower, free.Upper}},
 			Trajectories: [][]float64{respond(math.Tanh, 0.03), respond(math.Tanh, 0.03), respond(math.Tanh, 0.03)},
-			Regressors:   []Importance{{"valve(t−1)", 1}, {name + "(t−1)", 3}},
+			Regressors:   []model.Importance{{Name: "valve(t−1)", Value: 1}, {Name: name + "(t−1)", Value: 3}},
 		})
 	}
 	return s
@@ -126,7 +128,7 @@ func TestVerdicts(t *testing.T) {
 
 func TestAllModelsAreScoredOnTheSameRows(t *testing.T) {
 	nan := math.NaN()
-	_, html := render(t, Simulation{Outputs: []Output{{
+	_, html := render(t, Simulation{Model: "GP-NARX", Outputs: []Output{{
 		Column:        Column{Name: "y", Values: []float64{9, 1, 3}},
 		FreeRun:       score.Prediction{Mean: []float64{nan, 1.5, 2.5}},
 		LinearOneStep: score.Prediction{Mean: []float64{100, 2, 2}},
@@ -220,7 +222,7 @@ func TestRefusals(t *testing.T) {
 
 func TestPercentNeverRoundsToNoneOrAll(t *testing.T) {
 	for share, want := range map[float64]string{0: "0%", 1: "100%", 0.9512: "95.1%", 0.0002: "0.02%", 0.99997: "99.997%"} {
-		if got := Percent(share); got != want {
+		if got := words.Percent(share); got != want {
 			t.Errorf("%v is %s, want %s", share, got, want)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/model"
 )
 
 func (r *record) outputSection(o output) Section {
@@ -25,15 +27,15 @@ func (r *record) scoreBlocks(o output) []Block {
 		kind, model, horizon, start string
 		score.Prediction
 	}{
-		{"free run", "GP-NARX", horizon, start, o.FreeRun},
+		{"free run", r.Model, horizon, start, o.FreeRun},
 		{"free run", "linear ARX", horizon, start, o.LinearFreeRun},
-		{"one step", "GP-NARX", "1 step", "measured lags", o.OneStep},
+		{"one step", r.Model, "1 step", "measured lags", o.OneStep},
 		{"one step", "linear ARX", "1 step", "measured lags", o.LinearOneStep},
 	} {
 		if len(row.Mean) > 0 {
 			s := score.Compute(o.scored, row.Prediction, o.Baseline)
 			table.Rows = append(table.Rows, []string{row.kind, row.model, row.horizon, row.start, s.RMSE.String(),
-				Percent(float64(s.FitPercent) / 100), s.SMSE.String(), s.MSLL.String(), Percent(float64(s.Coverage95)),
+				words.Percent(float64(s.FitPercent) / 100), s.SMSE.String(), s.MSLL.String(), words.Percent(float64(s.Coverage95)),
 				s.HalfWidth95.String(), integer(s.ScoredRows)})
 		}
 	}
@@ -169,7 +171,7 @@ func regressorBlocks(o output) []Block {
 	if !score.Value(total).Defined() || total <= 0 {
 		return nil
 	}
-	ranked := slices.SortedStableFunc(slices.Values(o.Regressors), func(a, b Importance) int { return cmp.Compare(b.Value, a.Value) })
+	ranked := slices.SortedStableFunc(slices.Values(o.Regressors), func(a, b model.Importance) int { return cmp.Compare(b.Value, a.Value) })
 	var bars chart.Bars
 	for _, regressor := range ranked[:min(len(ranked), mostBars)] {
 		bars.Names, bars.Values = append(bars.Names, regressor.Name), append(bars.Values, 100*regressor.Value/total)
@@ -210,10 +212,11 @@ func (r *record) runSection() Section {
 	return section
 }
 
-func (r *record) configSection() Section {
+// ConfigSection shows the job that repeats a result. It has no blocks if there is none.
+func ConfigSection(config string) Section {
 	section := Section{Title: "Config"}
-	if r.Config != "" {
-		section.Blocks = []Block{Prose("To repeat this run, save the text as job.yaml and call gpx run job.yaml."), Code(r.Config)}
+	if config != "" {
+		section.Blocks = []Block{Prose("To repeat this, save the text as job.yaml beside the data, and call gpx run job.yaml."), Code(config)}
 	}
 	return section
 }

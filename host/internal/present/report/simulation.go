@@ -7,13 +7,15 @@ import (
 
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/model"
 )
 
-// Simulation is what a GP-NARX run gave. Every series is in the data's units and has one value for each
+// Simulation is what a run gave. Every series is in the data's units and has one value for each
 // row of the record, experiments end to end, with NaN where there is none. Only Outputs, with their
 // FreeRun.Mean, are required: the page leaves out what is not given.
 type Simulation struct {
 	Title string
+	Model string // its family, as a table names it
 	Facts []Fact
 	// Time holds each row's time or row number, and TimeAxis says how to show it. Where times restart or
 	// leap between experiments, plots count samples instead.
@@ -64,19 +66,13 @@ type Output struct {
 	Trajectories [][]float64
 	// BandFactor is what the free run's bands were scaled by, or 0 if they are uncalibrated.
 	BandFactor float64
-	Regressors []Importance
+	Regressors []model.Importance
 }
 
 // Band is a central band with a level between 0 and 1.
 type Band struct {
 	Level        float64
 	Lower, Upper []float64
-}
-
-// Importance says how much a regressor matters. The page shows it as a share of the sum over regressors.
-type Importance struct {
-	Name  string
-	Value float64
 }
 
 // Limit is a threshold on one output, with how often trajectories crossed it.
@@ -101,7 +97,7 @@ func (s Simulation) Page() (Page, error) {
 	for _, o := range r.outputs {
 		p.Sections = append(p.Sections, r.outputSection(o))
 	}
-	for _, section := range []Section{r.limitSection(), r.rangeSection(), r.runSection(), r.configSection()} {
+	for _, section := range []Section{r.limitSection(), r.rangeSection(), r.runSection(), ConfigSection(r.Config)} {
 		if len(section.Blocks) > 0 {
 			p.Sections = append(p.Sections, section)
 		}

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/words"
 )
 
 const (
@@ -157,7 +158,7 @@ func (r *record) limitSection() Section {
 			place = "never"
 		}
 		table.Rows = append(table.Rows,
-			[]string{limit.Text, Percent(float64(limit.AnyStep.Estimate)), limit.interval(), Percent(peak), place})
+			[]string{limit.Text, words.Percent(float64(limit.AnyStep.Estimate)), limit.interval(), words.Percent(peak), place})
 		if len(limit.PerStep) > 0 {
 			panel.Marks = append(panel.Marks, r.line(limit.Text, limit.PerStep, chart.Auto))
 		}
@@ -169,5 +170,5 @@ func (r *record) limitSection() Section {
 }
 
 func (l Limit) interval() string {
-	return Percent(float64(l.AnyStep.Lower)) + " to " + Percent(float64(l.AnyStep.Upper))
+	return words.Percent(float64(l.AnyStep.Lower)) + " to " + words.Percent(float64(l.AnyStep.Upper))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/words"
 )
 
 // The thresholds of the verdicts. They are rules of thumb, so each verdict also gives its figure.
@@ -36,7 +37,7 @@ func (r *record) verdicts() (Verdict, []Verdict) {
 	}
 	for _, limit := range r.Limits {
 		lines = append(lines, Verdict{Note, fmt.Sprintf("%s happens at some step with probability %s (Monte Carlo interval %s).",
-			limit.Text, Percent(float64(limit.AnyStep.Estimate)), limit.interval())})
+			limit.Text, words.Percent(float64(limit.AnyStep.Estimate)), limit.interval())})
 	}
 	slices.SortStableFunc(lines, func(a, b Verdict) int { return cmp.Compare(b.Level, a.Level) })
 	return r.headline(lines[0].Level), lines
@@ -89,7 +90,7 @@ func (r *record) evidence() []Verdict {
 
 func (r *record) accuracy(o output) Verdict {
 	s := o.scores
-	figures := fmt.Sprintf("(fit %s, RMSE %v).", Percent(float64(s.FitPercent)/100), s.RMSE)
+	figures := fmt.Sprintf("(fit %s, RMSE %v).", words.Percent(float64(s.FitPercent)/100), s.RMSE)
 	switch {
 	case !s.RMSE.Defined():
 		return Verdict{Bad, "the simulation ran away."}
@@ -132,7 +133,7 @@ func coverage(o output) []Verdict {
 	if !s.Coverage95.Defined() {
 		return []Verdict{{Caution, "this run has no band, so it says nothing of its own uncertainty."}}
 	}
-	holds := "the 95% band holds " + Percent(float64(s.Coverage95)) + " of the measurements"
+	holds := "the 95% band holds " + words.Percent(float64(s.Coverage95)) + " of the measurements"
 	switch {
 	case s.Coverage95 < poorCoverage:
 		return []Verdict{{Bad, holds + ": it is far too narrow, and so risks are understated."}}

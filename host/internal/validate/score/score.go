@@ -145,3 +145,9 @@ func present(values []float64) []float64 {
 	}
 	return kept
 }
+
+// From returns the prediction without its first rows.
+func (p Prediction) From(row int) Prediction {
+	rest := func(values []float64) []float64 { return values[min(row, len(values)):] }
+	return Prediction{rest(p.Mean), rest(p.SD), rest(p.Lower), rest(p.Upper)}
+}

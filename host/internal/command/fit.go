@@ -1,0 +1,150 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/job"
+	"github.com/gpx/gpx/host/internal/present"
+	"github.com/gpx/gpx/host/internal/search"
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/table"
+)
+
+var fitCommand = job.Command{
+	Name: "fit", Summary: "Learn a GP-NARX model from measured inputs and outputs", Step: true,
+	Example: `gpx fit log.csv --inputs valve --outputs level -o tank.gpx
+gpx fit log.csv --inputs valve --outputs level --holdout 0.3 --report check.html
+gpx fit log.csv --inputs u --outputs y --na 5 --nb 5 --nk 1 --kernel 'linear + matern52' --inducing 300 -o m.gpx`,
+	New: func() job.Task { return &Fit{} },
+}
+
+// Fit trains a model of a plant and saves it.
+type Fit struct {
+	Data    []string `yaml:"data" flag:"arg,path,repeat,required" help:"data files, one for each experiment; - is standard input"`
+	Inputs  []string `yaml:"inputs" help:"input columns, by name or number from 1; none for a series on its own"`
+	Outputs []string `yaml:"outputs" flag:"required" help:"output columns, by name or number from 1"`
+	table.Options
+	Structure
+	Kernel           string  `yaml:"kernel" help:"sums and products of kernels, such as 'linear + matern52'"`
+	Approximation    string  `yaml:"approximation" help:"how the posterior is approximated, such as vfe"`
+	Init             *int    `yaml:"init" help:"rows that later runs will have to start from; no lag that the fit chooses is longer"`
+	Budget           *int    `yaml:"budget" help:"most candidate models to train in choosing what is left open (default 24)"`
+	CalibrationSteps *int    `yaml:"calibration-steps" help:"held-out steps that set the feedback and the band factor (default 8000 after a search, else 1000)"`
+	Uncalibrated     bool    `yaml:"uncalibrated" help:"skip the held-out free runs that choose the feedback and the band factor"`
+	Holdout          float64 `yaml:"holdout" help:"share of the rows, at the end, to leave out of training and simulate as a check"`
+	Saving
+}
+
+// Structure holds the choices about a model of a plant, other than its components.
+type Structure struct {
+	NA       *int     `yaml:"na" help:"number of output lags; 0 is static regression"`
+	NB       *int     `yaml:"nb" help:"number of lags of each input"`
+	NK       *int     `yaml:"nk" help:"delay: inputs enter at lags nk … nk+nb-1"`
+	Lags     []string `yaml:"lags" flag:"pairs,repeat" help:"the lags of one column, such as valve=0-2,12"`
+	Inducing *int     `yaml:"inducing" help:"number of inducing inputs"`
+	Noise    string   `yaml:"noise" help:"noise variance in scaled units: a start, fixed(V) or bounded(LOW, HIGH)"`
+	Jitter   *float64 `yaml:"jitter" help:"added to the diagonal of the inducing covariance"`
+	Unscaled bool     `yaml:"unscaled" help:"leave the columns in their own units instead of standardising them"`
+}
+
+func (s Structure) validate() error {
+	if s.Jitter != nil && *s.Jitter <= 0 {
+		return fmt.Errorf("jitter must be above 0, not %g", *s.Jitter)
+	}
+	return checkCount("inducing", s.Inducing, narx.MaxInducing)
+}
+
+func (s Structure) with(kernel, approximation string) narx.Structure {
+	return narx.Structure{
+		NA: s.NA, NB: s.NB, NK: s.NK, Lags: s.Lags, Kernel: kernel, Approximation: approximation,
+		Inducing: given(s.Inducing), Noise: s.Noise, Jitter: given(s.Jitter), Unscaled: s.Unscaled,
+	}
+}
+
+func (f *Fit) structure() narx.Structure {
+	s := f.with(f.Kernel, f.Approximation)
+	s.LongestLag, s.Budget, s.CalibrationSteps, s.Uncalibrated = given(f.Init), given(f.Budget), given(f.CalibrationSteps), f.Uncalibrated
+	return s
+}
+
+// Validate implements job.Validator.
+func (f *Fit) Validate() error {
+	return cmp.Or(
+		checkHoldout(f.Holdout), f.Structure.validate(), f.structure().Validate(), checkCount("budget", f.Budget, search.MaxBudget),
+		checkCount("calibration-steps", f.CalibrationSteps, validate.MaxSteps), checkCount("init", f.Init, math.MaxInt),
+		f.Options.Validate(), f.Saving.validate(),
+	)
+}
+
+// Run implements job.Task.
+func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
+	engine, err := env.Engine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	record, reading, err := readTraining(ctx, env, f.Data, f.Inputs, f.Outputs, f.Options)
+	if err != nil {
+		return nil, err
+	}
+	fold := validate.Tail(record, f.Holdout)
+	if f.Holdout > 0 {
+		if err := f.structure().CheckHeldOut(fold.Held); err != nil {
+			return nil, err
+		}
+	}
+	m, failure := narx.Engine{Engine: engine}.Fit(ctx, fold.Training, f.structure())
+	if m == nil {
+		return nil, failure
+	}
+	reading.Names = nil // A plan has fewer columns than the log.
+	m.Provenance = model.Provenance{Reading: reading, Config: f.config(env, m.Choice.Structure)}
+	return f.save(m, failure, func(path string) (present.Joined, error) {
+		choice := present.Choice{Candidates: m.Choice.Trials, Config: m.Config}
+		if why := m.Choice.Uncalibrated; why != nil {
+			choice.Uncalibrated = why.Error()
+		}
+		checked, err := f.check(ctx, env, m, fold)
+		return slices.Concat(present.Joined{choice, present.Written{path}}, checked), err
+	})
+}
+
+// config returns the job that repeats the fit without a search.
+func (f *Fit) config(env job.Env, s narx.Structure) string {
+	again := *f
+	again.Saving, again.Budget, again.Init = Saving{}, nil, nil
+	again.NA, again.NB, again.NK, again.Lags = nil, nil, nil, s.Lags
+	again.Kernel, again.Approximation, again.Inducing, again.Jitter = s.Kernel, s.Approximation, &s.Inducing, &s.Jitter
+	if !f.Uncalibrated {
+		again.CalibrationSteps = &s.CalibrationSteps
+	}
+	return env.Section("fit", &again)
+}
+
+// check simulates the held-out rows or, for a picture where there are none, the training rows.
+func (f *Fit) check(ctx context.Context, env job.Env, m model.Model, fold validate.Fold) (present.Joined, error) {
+	req := model.Request{Data: fold.Held, Sampling: model.Sampling{Keep: true}}
+	section, rows := present.Section{Key: "holdout", Intro: "On the held-out rows, which the saved model was not trained on:"}, "held-out"
+	if f.Holdout == 0 {
+		if !f.wanted() {
+			return nil, nil
+		}
+		req.Data, section, rows = fold.Training, present.Section{Key: "training"}, "training"
+	}
+	l, err := load(ctx, env, m)
+	if err != nil {
+		return nil, err
+	}
+	run, err := l.runner.Run(ctx, req)
+	if err != nil {
+		return nil, fmt.Errorf("its run over the %s rows failed: %w", rows, err)
+	}
+	defer run.Close()
+	section.Summary = present.OutcomeOf(run)
+	return present.Joined{section, present.Written{f.Report, f.Plot}}, f.drawRun(ctx, l.ready, req, run, l.info.Config)
+}

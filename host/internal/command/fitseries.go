@@ -1,0 +1,144 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/job"
+	"github.com/gpx/gpx/host/internal/present"
+	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/series"
+	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/sdk"
+)
+
+const (
+	maxReplicates = 1_000_000
+	// shownCycles is how far a picture forecasts unless a horizon is given.
+	shownCycles = 3
+)
+
+var fitSeriesCommand = job.Command{
+	Name: "qpgp fit", Summary: "Find the period of a series, and fit a model that forecasts it", Step: true,
+	Example: `gpx qpgp fit sales.csv --column units --time month -o sales.gpx
+gpx qpgp fit sales.csv --column units --holdout 0.2 --horizon 12 --report check.html
+gpx qpgp fit tide.csv --column level --period 132:156 --kernel periodic-matern --bootstrap 1000`,
+	New: func() job.Task { return &FitSeries{} },
+}
+
+// FitSeries fits a series model and saves it.
+type FitSeries struct {
+	Data   string `yaml:"data" flag:"arg,path,required" help:"data file; - is standard input"`
+	Column string `yaml:"column" flag:"required" help:"the series, by name or number from 1"`
+	table.Options
+	Series string `yaml:"series" help:"series model, with options or without (default: the first in the defaults)"`
+	Modelling
+	Kernel    string `yaml:"kernel" help:"general, or sums and products of periodic kernels such as mackay (default general)"`
+	Horizon   *int   `yaml:"horizon" help:"with --holdout, score forecasts at each lead up to this; also the length of a pictured forecast"`
+	Bootstrap int    `yaml:"bootstrap" help:"number of replicates for standard errors and 95% intervals, such as 1000"`
+	Saving
+}
+
+// Modelling holds the options of a series model, which are flags of their own, and how to check it.
+type Modelling struct {
+	Described config.Extras
+	Holdout   float64 `yaml:"holdout" help:"share of the series, at the end, on which to score a model fitted without it"`
+}
+
+// Extras implements job.Extensible.
+func (m *Modelling) Extras() (sdk.Kind, *config.Extras) { return sdk.KindSeries, &m.Described }
+
+func (m Modelling) options() (options []series.Option) {
+	for _, e := range m.Described {
+		if e.Value != "" {
+			options = append(options, series.Option{Name: e.Name, Value: e.Value})
+		}
+	}
+	return options
+}
+
+// asUsage marks a refused option as a wrong call.
+func asUsage(err error) error {
+	if _, ok := errors.AsType[*series.OptionError](err); ok {
+		return job.UsageError{Err: err}
+	}
+	return err
+}
+
+// Validate implements job.Validator.
+func (f *FitSeries) Validate() error {
+	switch {
+	case f.Bootstrap != 0 && (f.Bootstrap < 2 || f.Bootstrap > maxReplicates):
+		return fmt.Errorf("bootstrap must be between 2 and %d, not %d", maxReplicates, f.Bootstrap)
+	case f.Horizon != nil && f.Holdout == 0 && !f.wanted():
+		return errors.New("--horizon needs --holdout, --report or --plot; to forecast, fit first and call gpx qpgp forecast")
+	}
+	return cmp.Or(checkHoldout(f.Holdout), f.Options.Validate(), checkCount("horizon", f.Horizon, maxHorizon), f.Saving.validate())
+}
+
+// Run implements job.Task.
+func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
+	shared, err := env.Engine(ctx)
+	if err != nil {
+		return nil, err
+	}
+	record, reading, err := readTraining(ctx, env, []string{f.Data}, nil, []string{f.Column}, f.Options)
+	if err == nil && f.Holdout > 0 {
+		err = series.CheckHoldout(record, f.Holdout, given(f.Horizon))
+	}
+	if err != nil {
+		return nil, err
+	}
+	engine, spec := series.Engine{Engine: shared}, series.Spec{Model: f.Series, Options: f.options(), Kernel: f.Kernel, Bootstrap: f.Bootstrap}
+	m, failure := engine.Fit(ctx, record, spec)
+	if m == nil {
+		return nil, asUsage(failure)
+	}
+	m.Provenance = model.Provenance{Reading: reading, Config: f.config(env)}
+	return f.save(m, failure, func(path string) (summary present.Joined, err error) {
+		var holdout present.Rolling
+		if f.Holdout > 0 {
+			if holdout.Rolling, err = engine.HoldOut(ctx, record, spec, f.Holdout, given(f.Horizon)); err != nil {
+				return nil, fmt.Errorf("its check on the held-out rows failed: %w", err)
+			}
+			summary = present.Joined{present.Section{Key: "holdout", Intro: holdout.Heading(), Summary: holdout}}
+		}
+		return append(summary, present.Written{path, f.Report, f.Plot}), f.picture(ctx, env, m, record, holdout.Rolling)
+	})
+}
+
+// config returns the job that repeats the fit.
+func (f *FitSeries) config(env job.Env) string {
+	again := *f
+	if again.Saving = (Saving{}); f.Holdout == 0 {
+		again.Horizon = nil
+	}
+	return env.Section("qpgp fit", &again)
+}
+
+func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, training model.Record, holdout *validate.Rolling) error {
+	if !f.wanted() {
+		return nil
+	}
+	l, err := load(ctx, env, m)
+	if err != nil {
+		return err
+	}
+	fit, hide := present.SeriesFit{Info: l.info, Description: m.Describe(), Holdout: holdout}, folderHider(l.info.Config)
+	fit.Info.Config, training.Source = hide.Replace(l.info.Config), hide.Replace(training.Source)
+	if fit.OneStep, err = l.runner.Run(ctx, model.Request{Data: training, Ahead: 1, Start: model.Start{FirstRow: new(0)}}); err != nil {
+		return err
+	}
+	ahead := model.Request{Horizon: cmp.Or(given(f.Horizon), shownCycles*present.CycleRows(l.info)), Start: model.Start{From: model.Training}}
+	ahead.Levels = []float64{0.8, 0.95}
+	if fit.Ahead, err = l.runner.Run(ctx, ahead); err != nil {
+		return err
+	}
+	return f.draw(func() (report.Page, error) { return fit.Page(), nil }, func() (chart.Figure, error) { return fit.Figure(), nil })
+}

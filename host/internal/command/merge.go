@@ -1,0 +1,45 @@
+package command
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gpx/gpx/host/internal/cluster/shard"
+	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/job"
+)
+
+var mergeCommand = job.Command{
+	Name: "merge", Summary: "Combine the shards of a simulation or a comparison", Step: true,
+	Example: `gpx simulate tank.gpx test.csv --samples 10000 --shard 1/4 -o 1.part    # and 2/4, 3/4 and 4/4
+gpx merge *.part -o result.csv --limit 'level>9' --report result.html`,
+	New: func() job.Task { return &Merge{} },
+}
+
+// Merge hands a whole set of parts to the command that wrote them.
+type Merge struct {
+	Part []string `yaml:"part" flag:"arg,path,repeat,required" help:"the file of each shard, in any order"`
+	Presenting
+}
+
+// Run implements job.Task.
+func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
+	set, err := shard.OpenSet(ctx, m.Part)
+	if err != nil {
+		return nil, err
+	}
+	defer set.Close()
+	switch command := set[0].Job.Command; command {
+	case simulateCommand.Name:
+		return mergeSimulation(ctx, env, m.Presenting, set)
+	case compareCommand.Name:
+		unused := m.Presenting
+		unused.Out, unused.Pictures = "", Pictures{}
+		if err := job.Refuse(config.Fields(&unused), "is for a simulation, and "+set[0].Path+" is part of a comparison"); err != nil {
+			return nil, err
+		}
+		return mergeComparison(env, Tabling{m.Out, m.Pictures}, set)
+	default:
+		return nil, set[0].Damaged(fmt.Errorf("it names the unknown command %q", command))
+	}
+}

@@ -1,0 +1,135 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/job"
+	"github.com/gpx/gpx/host/internal/present"
+	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/model"
+)
+
+// Pictures names the page and the plot to draw.
+type Pictures struct {
+	Report string `yaml:"report" flag:"path,out" help:"HTML file for a page that sets out the result, and says how far to trust it"`
+	Plot   string `yaml:"plot" flag:"path,out" help:"PNG, SVG or PDF file for a plot of the result"`
+}
+
+func (p Pictures) wanted() bool { return p != Pictures{} }
+
+func (p Pictures) validate() error {
+	if p.Report == "-" {
+		return errors.New("a report cannot go to standard output; name a file")
+	}
+	if p.Plot == "" {
+		return nil
+	}
+	return chart.CheckPath(p.Plot)
+}
+
+// draw saves those that were asked for. The page goes first: it may need plugins, and its failure must
+// not leave a new plot.
+func (p Pictures) draw(page func() (report.Page, error), figure func() (chart.Figure, error)) error {
+	if p.Report != "" {
+		built, err := page()
+		if err == nil {
+			err = report.Save(p.Report, built)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if p.Plot == "" {
+		return nil
+	}
+	built, err := figure()
+	if err != nil {
+		return err
+	}
+	return chart.Save(p.Plot, built)
+}
+
+// drawRun pictures a run against the measurements. load is called only for a page.
+func (p Pictures) drawRun(ctx context.Context, load func() (loaded, error), req model.Request, f *model.Forecast, jobText string) error {
+	hide, shown := folderHider(jobText), *f
+	shown.Scope = withoutFolders(f.Scope, hide)
+	return p.draw(func() (report.Page, error) {
+		l, err := load()
+		if err != nil {
+			return report.Page{}, err
+		}
+		e := present.Evidence{Model: l.model, Forecast: &shown, Config: hide.Replace(jobText)}
+		if err := l.addEvidence(ctx, &e, req); err != nil {
+			return report.Page{}, err
+		}
+		return e.Page(ctx)
+	}, func() (chart.Figure, error) { return present.Figure(&shown) })
+}
+
+// ready returns a model that is loaded already.
+func (l loaded) ready() (loaded, error) { return l, nil }
+
+// addEvidence adds whatever the model can say of a free run besides the run itself.
+func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.Request) (err error) {
+	if ranker, ok := l.runner.(model.Ranker); ok {
+		if e.Importance, err = ranker.Rank(ctx); err != nil {
+			return err
+		}
+	}
+	if baseliner, ok := l.runner.(model.Baseliner); ok {
+		if e.LinearFreeRun, e.LinearOneStep, err = baseliner.Baseline(ctx, req); err != nil {
+			return err
+		}
+	}
+	if !req.HasData() {
+		return nil
+	}
+	e.OneStep, err = l.runner.Run(ctx, model.Request{Data: req.Data, Ahead: 1, Start: model.Start{FirstRow: req.Start.FirstRow}})
+	if _, unmeasured := errors.AsType[model.DataError](err); unmeasured {
+		return nil
+	}
+	return err
+}
+
+// folderHider shortens to its file's name each absolute path in a job. Pictures get passed around, and
+// a folder tells who made them, and where.
+func folderHider(jobText string) *strings.Replacer {
+	var keys, paths []string
+	for _, c := range All() {
+		for _, f := range slices.Concat(config.Fields(c.New()), config.Fields(&job.Common{})) {
+			if f.Is("path") {
+				keys = append(keys, f.Name)
+			}
+		}
+	}
+	for line := range strings.Lines(jobText) {
+		var setting struct {
+			Items []string `yaml:"items" flag:"repeat"`
+		}
+		if key, value, _ := strings.Cut(strings.TrimSpace(line), ":"); slices.Contains(keys, key) {
+			if entries, err := config.Parse("", []byte("items:"+value)); err == nil && entries[0].Assign(config.Fields(&setting)) == nil {
+				paths = append(paths, setting.Items...)
+			}
+		}
+	}
+	var pairs []string
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) }) {
+		pairs = append(pairs, strconv.Quote(path), strconv.Quote(filepath.Base(path)), path, filepath.Base(path))
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+func withoutFolders(s model.Scope, hide *strings.Replacer) model.Scope {
+	s.StartedFrom, s.Record.Source, s.Record.Named = hide.Replace(s.StartedFrom), hide.Replace(s.Record.Source), slices.Clone(s.Record.Named)
+	for i, e := range s.Record.Named {
+		s.Record.Named[i].Name = hide.Replace(e.Name)
+	}
+	return s
+}

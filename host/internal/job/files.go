@@ -1,0 +1,115 @@
+package job
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/cluster/shard"
+	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/store"
+	"github.com/gpx/gpx/host/internal/store/atomicfile"
+)
+
+// checkFiles makes sure that each file to write can be written, and that nothing is lost by it.
+func checkFiles(fields []config.Field) error {
+	for _, out := range fields {
+		if !out.Is("out") || !out.IsSet() || out.String() == "-" {
+			continue
+		}
+		if lost := wouldLose(out, fields); lost != "" {
+			return Usagef("%s %s would overwrite %s; choose another name", Spelling(out), out, lost)
+		}
+		if err := atomicfile.Check(out.String()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// wouldLose words what a result would replace, unless that is an earlier result of its own kind.
+func wouldLose(out config.Field, fields []config.Field) string {
+	path := out.String()
+	for _, other := range fields {
+		if other.Name != out.Name && other.Is("path") && slices.ContainsFunc(pathsOf(other), func(p string) bool { return sameFile(p, path) }) {
+			return Spelling(other)
+		}
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || atomicfile.IsStdout(path) {
+		return ""
+	}
+	switch isModel := holdsModel(path); {
+	case out.Is("model") && !isModel:
+		return "a file that is not a model"
+	case !out.Is("model") && isModel:
+		return "a model"
+	}
+	return ""
+}
+
+// holdsModel takes a file of gpx's own that cannot be read for a model, unless it is named like a part.
+func holdsModel(path string) bool {
+	if !store.Is(path) {
+		return false
+	}
+	file, err := store.Open(path, "model")
+	if err != nil {
+		return filepath.Ext(path) != "."+shard.Kind
+	}
+	defer file.Close()
+	return file.Kind != shard.Kind
+}
+
+// pathsOf returns the files that a setting names. Standard input may be redirected from a file.
+func pathsOf(f config.Field) (paths []string) {
+	for _, item := range f.Items() {
+		switch {
+		case item == "-" && !f.Is("out"):
+			paths = append(paths, "/dev/stdin")
+		case item != "-" && !f.Is("or="+item):
+			paths = append(paths, item)
+		}
+	}
+	return paths
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
+	}
+	fullA, errA := filepath.Abs(a)
+	fullB, errB := filepath.Abs(b)
+	return errA == nil && errB == nil && fullA == fullB
+}
+
+// checkStepFiles makes sure, before the first step replaces anything, that every result can be written,
+// and that none replaces a file that the job reads and did not itself make.
+func checkStepFiles(steps []Step) error {
+	var sources, results []string
+	among := func(paths []string, path string) bool {
+		return slices.ContainsFunc(paths, func(other string) bool { return sameFile(other, path) })
+	}
+	for _, s := range steps {
+		fields := slices.Concat(config.Fields(&s.Common), config.Fields(s.Task))
+		if err := checkFiles(fields); err != nil {
+			return s.entry.Errorf("%s: %w", s.Name, err)
+		}
+		sources = append(sources, s.file)
+		for _, f := range fields {
+			for _, path := range pathsOf(f) {
+				switch {
+				case !f.Is("path"):
+				case f.Is("out") && among(sources, path):
+					return UsageError{s.entry.Errorf("%s: %s %s would overwrite a file that the job reads; choose another name", s.Name, f.Name, path)}
+				case f.Is("out"):
+					results = append(results, path)
+				case !among(results, path):
+					sources = append(sources, path)
+				}
+			}
+		}
+	}
+	return nil
+}

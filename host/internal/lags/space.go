@@ -1,0 +1,112 @@
+package lags
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk"
+)
+
+// Orders are a candidate's lags: outputs at 1 … NA, and input i at Delays[i] … Delays[i]+NB−1.
+type Orders struct {
+	NA, NB int
+	Delays []int
+}
+
+// WithDelay returns the orders with another delay for one input.
+func (o Orders) WithDelay(input, delay int) Orders {
+	o.Delays = slices.Clone(o.Delays)
+	o.Delays[input] = max(delay, 0)
+	return o
+}
+
+// WithCounts returns the orders with other numbers of lags.
+func (o Orders) WithCounts(na, nb int) Orders { return Orders{na, nb, o.Delays} }
+
+// Space turns orders into layouts that obey the user.
+type Space struct {
+	Given
+	plain sdk.Layout
+	fixed []bool // by column: the user gave its lags
+}
+
+// NewSpace returns the layouts for a record that the user leaves open.
+func NewSpace(r model.Record, g Given) (Space, error) {
+	plain, err := g.Plain(r)
+	if err != nil {
+		return Space{}, err
+	}
+	// A column is fixed if other orders leave it as it is.
+	moved, err := g.filled(r, 1, 1, 0)
+	s := Space{Given: g, plain: plain}
+	for column := range r.Signals {
+		s.fixed = append(s.fixed, slices.Equal(OfColumn(plain, column), OfColumn(moved, column)))
+	}
+	return s, err
+}
+
+// OfColumn returns the regressors that read one column.
+func OfColumn(l sdk.Layout, column int) []sdk.Regressor {
+	return slices.DeleteFunc(slices.Clone(l.Regressors), func(r sdk.Regressor) bool { return r.Column != column })
+}
+
+// IsOpen reports whether any column's lags are left to choose.
+func (s Space) IsOpen() bool { return slices.Contains(s.fixed, false) }
+
+// DelayIsOpen reports whether an input's delay is left to choose.
+func (s Space) DelayIsOpen(input int) bool { return s.NK == nil && !s.fixed[input] }
+
+// LayoutOf returns the layout with these orders wherever the user gave none.
+func (s Space) LayoutOf(o Orders) sdk.Layout {
+	if !s.IsOpen() {
+		return s.plain
+	}
+	l := sdk.Layout{Inputs: s.plain.Inputs, Outputs: s.plain.Outputs}
+	for column, fixed := range s.fixed {
+		if fixed {
+			l.Regressors = append(l.Regressors, OfColumn(s.plain, column)...)
+			continue
+		}
+		first, count := 1, given(s.NA, o.NA)
+		if column < l.Inputs {
+			first, count = given(s.NK, o.Delays[column]), given(s.NB, o.NB)
+		}
+		for lag := first; lag < first+count; lag++ {
+			l.Regressors = append(l.Regressors, sdk.Regressor{Column: column, Lag: lag})
+		}
+	}
+	return l
+}
+
+// Uniform returns n lags of every column, without delay.
+func (s Space) Uniform(n int) Orders {
+	return Orders{NA: n, NB: n, Delays: slices.Repeat([]int{1}, s.plain.Inputs)}
+}
+
+// Deepest returns the largest lag that a candidate may have, if a record has room for so many rows back.
+func (s Space) Deepest(room int) int {
+	if !s.IsOpen() {
+		return s.plain.MaxLag()
+	}
+	room = max(room+given(s.NK, 0), s.LayoutOf(s.Uniform(2)).MaxLag())
+	return max(min(room, cmp.Or(s.Longest, room)), s.LayoutOf(s.Uniform(1)).MaxLag())
+}
+
+// Unvalidated returns the layout for a record that cannot judge any: the plain one, with the open orders
+// lowered until there are a few rows for each regressor, and no lag is too long.
+func (s Space) Unvalidated(r model.Record) sdk.Layout {
+	const rowsEach = 4
+	layout := s.plain
+	for n := plainOrder - 1; n > 0; n-- {
+		rows := 0
+		for _, segment := range r.Segments() {
+			rows += max(segment.Len()-layout.MaxLag(), 0)
+		}
+		if rows >= rowsEach*layout.Dim() && layout.MaxLag() <= cmp.Or(s.Longest, MaxLag) {
+			break
+		}
+		layout = s.LayoutOf(s.Uniform(n))
+	}
+	return layout
+}

@@ -1,0 +1,51 @@
+package present
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpx/gpx/host/internal/search"
+	"github.com/gpx/gpx/host/internal/words"
+)
+
+// Choice is the summary of a search and a calibration.
+type Choice struct {
+	Candidates []search.Trial `json:"candidates,omitempty"`
+	// Uncalibrated is why the model has no calibration, unless that was asked for.
+	Uncalibrated string `json:"uncalibrated,omitempty"`
+	// Config is the job that skips the search.
+	Config string `json:"-"`
+}
+
+// Print shows the chosen candidate beside the linear one.
+func (c Choice) Print(w io.Writer) {
+	if c.Uncalibrated != "" {
+		fmt.Fprintf(w, "The bands are uncalibrated: %s.\n", c.Uncalibrated)
+	}
+	if len(c.Candidates) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\nChosen from %s by free runs on held-out training rows (--json lists all)\n", words.Count(len(c.Candidates), "candidate"))
+	rows := [][]string{{"", "RMSE", "lags", "kernel", "approximation", "inducing"}}
+	add := func(label string, t search.Trial) {
+		rmse := words.Numbers(t.RMSE)
+		if len(t.SampledRMSE) > 0 {
+			rmse = words.Numbers(t.SampledRMSE)
+		} else if len(t.RMSE) == 0 {
+			rmse = "unstable"
+		}
+		rows = append(rows, []string{label, rmse, strings.Join(t.Lags, " "), t.Kernel, t.Approximation, strconv.Itoa(t.Inducing)})
+	}
+	add("chosen", c.Candidates[slices.IndexFunc(c.Candidates, func(t search.Trial) bool { return t.Chosen })])
+	if i := slices.IndexFunc(c.Candidates, func(t search.Trial) bool { return t.Linear && t.Failure == "" }); i >= 0 && !c.Candidates[i].Chosen {
+		add("linear", c.Candidates[i])
+	}
+	Table(w, rows...)
+	if failed := slices.DeleteFunc(slices.Clone(c.Candidates), func(t search.Trial) bool { return t.Failure == "" }); len(failed) > 0 {
+		fmt.Fprintf(w, "%s failed; the first: %s\n", words.Count(len(failed), "candidate"), failed[0].Failure)
+	}
+	fmt.Fprintf(w, "\nThis job, for gpx run, fits the same model without the search\n%s\n", c.Config)
+}

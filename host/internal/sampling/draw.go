@@ -1,0 +1,171 @@
+// Package sampling turns a simulator's raw samples into a forecast: means, bands and limit probabilities.
+package sampling
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/cluster/shard"
+	"github.com/gpx/gpx/host/internal/spool"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// Drawer is a runner that forecasts by drawing trajectories. The draw and its summary are then two
+// steps, so that the first can be shared among machines, and simulators can be compared on it.
+type Drawer interface {
+	// Settle returns how Draw would run a request, or its refusal, without running it.
+	Settle(ctx context.Context, req model.Request) (Settled, error)
+	Draw(ctx context.Context, req model.Request, o Options) (*Draw, error)
+}
+
+// Settled is a request with every default filled in.
+type Settled struct {
+	Simulator plugins.Component // with all its options
+	Samples   int               // 0 for a simulator that gives moments
+	Feedback  model.Feedback
+	Runs      []sdk.Run
+}
+
+// Options say what to draw beyond what a request does.
+type Options struct {
+	// Shard, unless it is zero, draws only its share of the trajectories.
+	Shard shard.Shard
+	// Covariance asks a simulator that gives moments for their joint covariance.
+	Covariance bool
+}
+
+// Draw is the raw result of a simulation, with all that its summary needs. It must be closed.
+type Draw struct {
+	Scope  model.Scope
+	Origin model.Origin
+	// Scalings take each output's samples to the data's units.
+	Scalings []Scaling
+	// Seed and Runs give the key of each step, from which an observation's noise is drawn.
+	Seed uint64
+	Runs []sdk.Run
+	// Moments is true where the two rows of the samples are the means and the variances.
+	Moments bool
+
+	Samples     spool.Samples   `json:"-"`
+	Covariances []linalg.Matrix `json:"-"` // as in [sdk.SimulateResponse]
+	Close       func()          `json:"-"`
+}
+
+// Forecast summarises the draw. This is the one place where band factors are applied. Closing a
+// forecast that keeps its trajectories closes the draw.
+func (d *Draw) Forecast(ctx context.Context, b model.Bands, keep bool, workers int) (*model.Forecast, error) {
+	f := &model.Forecast{Scope: d.Scope, Origin: d.Origin}
+	req := request{Outputs: slices.Clone(d.Scalings), Levels: slices.Clone(b.Levels), Limits: b.Limits, Workers: workers}
+	if b.Raw {
+		f.Factors = nil
+	}
+	for o, factor := range f.Factors {
+		req.Outputs[o].Factor = factor
+	}
+	if d.Moments {
+		return f, d.fromMoments(f, req)
+	}
+	if !slices.Contains(req.Levels, 0.95) {
+		req.Levels = append(req.Levels, 0.95)
+	}
+	if len(b.Limits) > 0 {
+		req.Keys = d.keys()
+	}
+	s, err := summaryOf(ctx, d.Samples, req)
+	if err != nil {
+		return nil, err
+	}
+	if f.Samples = d.Samples.Shape().Count; 2*s.MostLost > f.Samples {
+		return nil, &model.DivergedError{Lost: s.Diverged, Samples: f.Samples, Row: f.Record.RowNumber(f.Rows[s.FirstDiverged])}
+	}
+	f.Limits, f.Diverged, f.FirstDiverged = s.Crossings, s.Diverged, s.FirstDiverged
+	for _, series := range s.Series {
+		usual := slices.Index(req.Levels, 0.95)
+		out := model.Output{LatentSD: series.LatentSD}
+		out.Prediction = model.Prediction{Mean: series.Mean, SD: series.SD, Lower: series.Lower[usual], Upper: series.Upper[usual]}
+		for l, level := range b.Levels {
+			out.Bands = append(out.Bands, model.Band{Level: level, Lower: series.Lower[l], Upper: series.Upper[l]})
+		}
+		f.Outputs = append(f.Outputs, out)
+	}
+	if keep {
+		f.Trajectories = kept{d, req, s}
+	}
+	return f, nil
+}
+
+func (d *Draw) fromMoments(f *model.Forecast, req request) error {
+	if len(req.Limits) > 0 {
+		return fmt.Errorf("simulator %q draws no trajectories, which limits need", f.Simulator)
+	}
+	for o, scaling := range req.Outputs {
+		moments, err := d.Matrix(o)
+		if err != nil {
+			return err
+		}
+		mean, variance := moments.Row(0), moments.Row(1)
+		if t := slices.IndexFunc(mean, func(v float64) bool { return math.IsInf(v, 0) }); t >= 0 {
+			return &model.DivergedError{Row: f.Record.RowNumber(f.Rows[t])}
+		}
+		if !vec.Finite(variance) || slices.Min(variance) < 0 {
+			return fmt.Errorf("simulator %q returned a variance that is negative or infinite", f.Simulator)
+		}
+		f.Outputs = append(f.Outputs, scaling.Gaussian(mean, variance, req.Levels))
+	}
+	return nil
+}
+
+// Gaussian returns an output in the data's units, given its scaled latent means and variances.
+func (o Scaling) Gaussian(mean, variance, levels []float64) model.Output {
+	s := newSeries(len(mean), 0)
+	for t := range mean {
+		s.setMoments(t, o, mean[t], variance[t])
+	}
+	return model.Gaussian(s.Mean, s.SD, s.LatentSD, levels)
+}
+
+// keys returns the step key of each position.
+func (d *Draw) keys() []sdk.Key {
+	req := sdk.SimulateRequest{Job: sdk.Job{Seed: d.Seed}}
+	keys := make([]sdk.Key, 0, len(d.Scope.Rows))
+	for _, run := range d.Runs {
+		for step := run.Skip; step < run.Steps; step++ {
+			keys = append(keys, req.StepKey(run, step))
+		}
+	}
+	return keys
+}
+
+// Matrix returns all raw samples of one output, trajectories × positions, for a draw that fits in memory.
+func (d *Draw) Matrix(output int) (linalg.Matrix, error) {
+	shape := d.Samples.Shape()
+	all := linalg.New(shape.Count, shape.Steps)
+	var window linalg.Matrix
+	for w := range shape.Windows() {
+		if err := d.Samples.Read(&window, w, output); err != nil {
+			return all, err
+		}
+		from, to := shape.Window(w)
+		all.Slice(0, all.Rows, from, to).CopyFrom(window)
+	}
+	return all, nil
+}
+
+// kept implements [model.Trajectories].
+type kept struct {
+	draw    *Draw
+	request request
+	summary *summary
+}
+
+func (k kept) Each(ctx context.Context, visit func(position int, values linalg.Matrix) error) error {
+	return visitTrajectories(ctx, k.draw.Samples, k.request, k.summary, visit)
+}
+
+func (k kept) Close() { k.draw.Close() }

@@ -1,0 +1,109 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/expr"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk"
+)
+
+// menu holds the candidates of the defaults that are installed and that the user's choices leave open.
+// The empty approximation or simulator is the engine's default.
+type menu struct {
+	kernels       []expr.Kernel // never empty
+	linearKernels []expr.Kernel
+	approximation string
+	refinements   []expr.Kernel
+	inducing      []int // never empty
+	strengths     []float64
+	screening     string // the simulator that ranks candidates
+}
+
+func newMenu(ctx context.Context, e model.Engine, req Request, rows int) (m menu, err error) {
+	d := e.Defaults
+	installed := func(kind sdk.Kind, entries []string) (found []expr.Kernel) {
+		if err == nil {
+			found, err = e.Installed(ctx, kind, entries)
+		}
+		return found
+	}
+	m = menu{approximation: req.Approximation, inducing: []int{req.Inducing}}
+	if req.Kernel == "" {
+		m.kernels, m.linearKernels = installed(sdk.KindKernel, d.SearchKernels), installed(sdk.KindKernel, d.LinearKernels)
+		// To set a kernel's option is to ask for that kernel.
+		if asked := named(e, slices.Concat(m.kernels, m.linearKernels)); len(asked) > 0 {
+			m.kernels, m.linearKernels = asked, nil
+		} else {
+			m.strengths = d.Strengths
+		}
+		if len(m.kernels) == 0 {
+			m.kernels = m.linearKernels[:min(1, len(m.linearKernels))]
+		}
+	}
+	if req.Approximation == "" {
+		m.refinements = installed(sdk.KindApproximation, d.Refinements)
+		if asked := named(e, slices.Concat(installed(sdk.KindApproximation, d.Approximations), m.refinements)); len(asked) > 0 {
+			m.approximation, m.refinements = asked[0].Text, nil
+		}
+	}
+	if screening := installed(sdk.KindSimulator, d.Screening); len(screening) > 0 {
+		m.screening = screening[0].Text
+	}
+	if err != nil {
+		return m, err
+	}
+	if len(m.kernels) == 0 {
+		m.kernels = make([]expr.Kernel, 1)
+		m.kernels[0], err = expr.ParseKernel(cmp.Or(req.Kernel, d.Kernels[0]))
+	}
+	if req.Inducing == 0 {
+		m.inducing = d.SearchInducing[:1:1]
+		for _, count := range d.SearchInducing[1:] {
+			if count*count <= inducingPairsPerRow*rows && takesInducing(ctx, e, m.approximation) {
+				m.inducing = append(m.inducing, count)
+			}
+		}
+	}
+	return m, err
+}
+
+// takesInducing reports whether the count of inducing inputs can matter to an approximation: it does not
+// if the approximation states the same memory for few and for many.
+func takesInducing(ctx context.Context, e model.Engine, approximation string) bool {
+	remote, options, err := e.Component(ctx, sdk.KindApproximation, approximation)
+	if err != nil {
+		return true
+	}
+	req := sdk.SizeRequest{Job: e.Job(options), Rows: 1000, Dim: 1, Outputs: 1, Inducing: 10}
+	few, errFew := remote.Size(ctx, req)
+	req.Inducing = 100
+	many, errMany := remote.Size(ctx, req)
+	return errFew != nil || errMany != nil || few == 0 || few != many
+}
+
+func (m menu) isOpen() bool {
+	return len(m.kernels)+len(m.linearKernels) > 1 || len(m.refinements) > 0 || len(m.inducing) > 1
+}
+
+// named returns the expressions with the most components that the engine's settings name, if any has one.
+func named(e model.Engine, expressions []expr.Kernel) (asked []expr.Kernel) {
+	most := 1
+	for _, k := range expressions {
+		count := 0
+		for _, call := range k.Terms {
+			if len(e.Settings.Apply(call).Args) > len(call.Args) {
+				count++
+			}
+		}
+		if count > most {
+			asked, most = nil, count
+		}
+		if count == most {
+			asked = append(asked, k)
+		}
+	}
+	return asked
+}

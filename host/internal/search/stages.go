@@ -1,0 +1,256 @@
+package search
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/lags"
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk"
+)
+
+const (
+	searchRows       = 20_000
+	searchScored     = 2000 // rows in each fold
+	searchSamples    = 48
+	longestOpenLag   = 300
+	mostRegressors   = 64 // unless the fewest lags give more
+	rowsPerRegressor = 12
+	// inducingPairsPerRow bounds the square of the inducing count: 200 need 400 rows, and 400 need 1,600.
+	inducingPairsPerRow = 100
+	// near is the multiple of the least loss beyond which refining will not change the order.
+	near = 1.5
+)
+
+// search is the state of one choice of structure.
+type search struct {
+	engine     model.Engine
+	trainer    Trainer
+	record     model.Record
+	lags       lags.Space
+	jitter     float64
+	menu       menu
+	validation validate.Divided
+	linear     screening
+
+	budget int
+	limit  int // the trials allowed by the end of the current stage
+	trials []*trial
+}
+
+// admits reports whether the rows can support a layout.
+func (s *search) admits(l sdk.Layout) bool {
+	least := s.lags.LayoutOf(s.lags.Uniform(1)).Dim()
+	return l.Dim() > 0 && l.MaxLag() <= s.validation.Lead && l.Dim() <= max(least+l.Outputs, min(s.validation.Rows/rowsPerRegressor, mostRegressors))
+}
+
+// explore spends the budget. Each stage may bring the trials up to its share of it, so that a small
+// budget still reaches the later ones.
+func (s *search) explore(ctx context.Context) error {
+	for _, stage := range []struct {
+		percent int
+		run     func(context.Context) error
+	}{
+		{25, s.begin}, {33, s.otherKernels}, {66, s.moveLags}, {75, s.simplify}, {83, s.addInducing}, {100, s.refine},
+	} {
+		s.limit = min(max((s.budget*stage.percent+50)/100, 2), s.budget)
+		if err := stage.run(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// first is the candidate that linear screening alone suggests.
+func (s *search) first() candidate {
+	return candidate{orders: s.linear.orders, kernel: s.menu.kernels[0], approximation: s.menu.approximation, inducing: s.menu.inducing[0]}
+}
+
+// begin tries the linear models, and the first kernel with few lags and many.
+func (s *search) begin(ctx context.Context) error {
+	var candidates []candidate
+	for _, kernel := range s.menu.linearKernels {
+		c := s.first()
+		c.kernel, c.linear = kernel, true
+		candidates = append(candidates, c)
+	}
+	candidates = append(candidates, s.first())
+	for _, n := range s.engine.Defaults.FirstOrders {
+		c := s.first()
+		c.orders.NA, c.orders.NB = n, n
+		for input, delay := range c.orders.Delays {
+			if delay <= n { // A linear model can mistake a slow start for a delay.
+				c.orders = c.orders.WithDelay(input, min(delay, 1))
+			}
+		}
+		candidates = append(candidates, c)
+	}
+	return s.try(ctx, candidates...)
+}
+
+// nonlinear keeps the trials with a nonlinear kernel that were trained from the start.
+func nonlinear(t *trial) bool { return !t.linear && t.base == nil }
+
+// vary tries variations of the best nonlinear trial, and reports whether one is better.
+func (s *search) vary(ctx context.Context, variations func(best candidate) []candidate) (improved bool, err error) {
+	before := s.ranked(nonlinear)
+	if len(before) == 0 {
+		return false, nil
+	}
+	err = s.try(ctx, variations(before[0].candidate)...)
+	return s.ranked(nonlinear)[0] != before[0], err
+}
+
+// isNonlinear reports whether a nonlinear trial leads. Until one does, little is spent on tuning them.
+func (s *search) isNonlinear() bool {
+	all := s.ranked(func(*trial) bool { return true })
+	return len(all) > 0 && !all[0].linear
+}
+
+// moveLags goes on to neighbouring lags for as long as that helps.
+func (s *search) moveLags(ctx context.Context) error {
+	for {
+		improved := false
+		for _, neighbours := range []func(lags.Orders) []lags.Orders{s.otherDelays, s.otherOrders, s.unequalOrders} {
+			moved, err := s.vary(ctx, func(best candidate) (candidates []candidate) {
+				for _, best.orders = range neighbours(best.orders) {
+					candidates = append(candidates, best)
+				}
+				return candidates
+			})
+			if err != nil || !s.isNonlinear() {
+				return err
+			}
+			improved = improved || moved
+		}
+		if !improved {
+			return nil
+		}
+	}
+}
+
+// otherDelays starts the inputs' lags one step earlier, and with no delay: a nonlinear effect can come
+// before any that a linear model sees.
+func (s *search) otherDelays(o lags.Orders) []lags.Orders {
+	earlier, prompt := o, o
+	earlier.NB++
+	for input, delay := range o.Delays {
+		earlier, prompt = earlier.WithDelay(input, delay-1), prompt.WithDelay(input, min(delay, 1))
+		prompt.NB = max(prompt.NB, o.NB+delay-1)
+	}
+	return []lags.Orders{earlier, prompt}
+}
+
+func (s *search) otherOrders(o lags.Orders) []lags.Orders {
+	return []lags.Orders{o.WithCounts(s.next(o.NA, 1), s.next(o.NB, 1)), o.WithCounts(s.next(o.NA, -1), s.next(o.NB, -1))}
+}
+
+func (s *search) unequalOrders(o lags.Orders) []lags.Orders {
+	return []lags.Orders{o.WithCounts(o.NA, s.next(o.NB, 2)), o.WithCounts(s.next(o.NA, 2), o.NB)}
+}
+
+// next returns the order that is some places above or below n in the list.
+func (s *search) next(n, places int) int {
+	list := s.engine.Defaults.Orders
+	i, _ := slices.BinarySearch(list, n)
+	return list[min(max(i+places, 0), len(list)-1)]
+}
+
+func (s *search) otherKernels(ctx context.Context) error {
+	_, err := s.vary(ctx, func(best candidate) (candidates []candidate) {
+		for _, best.kernel = range s.menu.kernels {
+			candidates = append(candidates, best)
+		}
+		return candidates
+	})
+	return err
+}
+
+// simplify tries the best kernel with a nonlinear part that reads fewer regressors, and with weaker ones.
+func (s *search) simplify(ctx context.Context) error {
+	trials := s.ranked(nonlinear)
+	if len(trials) == 0 || len(s.menu.strengths) == 0 {
+		return nil
+	}
+	best, installed := trials[0], s.engine.Plugins.Components(sdk.KindKernel)
+	candidates := slices.Repeat([]candidate{best.candidate}, 1+len(s.menu.strengths))
+	candidates[0].narrow, candidates[0].kernel = true, narrowed(installed, best.kernel, best.structure.Layout, s.record.Signals)
+	for i, strength := range s.menu.strengths {
+		candidates[1+i].kernel = weakened(installed, best.kernel, strength*s.linear.residual)
+	}
+	return s.try(ctx, candidates...)
+}
+
+// addInducing goes up the list of counts for as long as that helps.
+func (s *search) addInducing(ctx context.Context) error {
+	if !s.isNonlinear() || s.ranked(nonlinear)[0].narrow {
+		return nil
+	}
+	for _, count := range s.menu.inducing[1:] {
+		improved, err := s.vary(ctx, func(best candidate) []candidate {
+			best.inducing = count
+			return []candidate{best}
+		})
+		if err != nil || !improved {
+			return err
+		}
+	}
+	return nil
+}
+
+// refine tries the approximations that go on from a trained model: on the best, on the linear and the
+// narrow one if they are near it, and on the best with far fewer regressors, which training on free runs
+// can afford.
+func (s *search) refine(ctx context.Context) error {
+	all := s.ranked(func(t *trial) bool { return t.structure.Layout.FeedsBack() })
+	var candidates []candidate
+	for _, wanted := range []func(*trial) bool{
+		nonlinear,
+		func(t *trial) bool { return t.linear && t.loss() <= near*all[0].loss() },
+		func(t *trial) bool { return t.narrow && t.loss() <= near*all[0].loss() },
+		func(t *trial) bool {
+			return nonlinear(t) && 2*t.structure.Layout.Dim() <= all[0].structure.Layout.Dim()
+		},
+	} {
+		if i := slices.IndexFunc(all, wanted); i >= 0 {
+			c := all[i].candidate
+			c.base = all[i]
+			for _, refinement := range s.menu.refinements {
+				c.approximation = refinement.Text
+				candidates = append(candidates, c)
+			}
+		}
+	}
+	return s.try(ctx, candidates...)
+}
+
+// conclude confirms trials, the best first, until none is left that could clearly beat a confirmed one.
+// It returns the best of them, or nil if all trials failed.
+func (s *search) conclude(ctx context.Context) (*trial, error) {
+	const rounds, together, clearly = 3, 2, 1.03
+	all := s.ranked(func(*trial) bool { return true })
+	if len(all) < 2 {
+		return append(all, nil)[0], nil
+	}
+	least := math.Inf(1)
+	for round := range rounds {
+		// The last round is for the linear models, which are always there to fall back on.
+		open := s.ranked(func(t *trial) bool { return !t.confirmed && clearly*t.loss() < least && (t.linear || round < rounds-1) })
+		open = open[:min(len(open), together)]
+		err := s.engine.Each(validate.Quietly(ctx), len(open), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
+			return e.Plugins.Retry(ctx, func() error { return s.confirm(ctx, e, open[i]) })
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, t := range open {
+			least = min(least, t.loss())
+		}
+	}
+	if math.IsInf(least, 1) {
+		return all[0], nil
+	}
+	return s.ranked(func(t *trial) bool { return t.confirmed })[0], nil
+}

@@ -1,0 +1,155 @@
+// Package model holds what every model is and gives, whatever its family.
+//
+// A [Model] is data: it can be saved, described and opened without any plugin. Loading it with an
+// [Engine] gives a [Runner], which answers a [Request] about a [Record] with a [Forecast].
+// Packages narx and series are the families, which fit models. All values are in the data's units.
+package model
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gpx/gpx/host/internal/store"
+	"github.com/gpx/gpx/host/internal/store/atomicfile"
+	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/plugins"
+	"github.com/gpx/gpx/host/table"
+)
+
+// Model is a fitted model. It names its components, and holds no connection to them.
+type Model interface {
+	Info() Info
+	Describe() Description
+	// Encode writes the bytes of the model file.
+	Encode(w io.Writer) error
+	// Load connects the model, and refuses it if a plugin is missing or now computes other values.
+	Load(ctx context.Context, e Engine) (Runner, error)
+}
+
+// Runner is a model connected to its plugins. It is safe for concurrent use, and lasts as long as the
+// engine's session or until a plugin dies. It may also be a [Ranker] or a [Baseliner].
+type Runner interface {
+	Run(ctx context.Context, req Request) (*Forecast, error)
+}
+
+// Ranker is a runner that can say what its predictions depend on.
+type Ranker interface {
+	// Rank returns, for each output, how much each of the model's regressors matters.
+	Rank(ctx context.Context) ([][]Importance, error)
+}
+
+// Importance says how much something matters, relative to the others in its list.
+type Importance struct {
+	Name  string
+	Value float64
+}
+
+// Baseliner is a runner that holds a linear model to be compared with.
+type Baseliner interface {
+	// Baseline returns that model's free run and one-step predictions, by output, at the positions of
+	// the request's free run. They are empty if there is no such model.
+	Baseline(ctx context.Context, req Request) (freeRun, oneStep []Prediction, err error)
+}
+
+// Info is what a caller must know to give a model data.
+type Info struct {
+	Kind    string // as the model file states it
+	Title   string // the family's name for people
+	Inputs  []Column
+	Outputs []Column
+	// Lag is the number of rows that a run needs before its first.
+	Lag int
+	// FeedsBack is false for a model that reads none of its own earlier outputs.
+	FeedsBack bool
+	// Period is the number of rows in the main cycle, or 0.
+	Period int
+	// Clock has the step of the training data's times, if it had any.
+	Clock      *table.Clock
+	Components []plugins.Component
+	Provenance
+}
+
+// PeriodWords words the period, in the unit of the times where they are dates.
+func (m Info) PeriodWords() string {
+	switch {
+	case m.Period == 0:
+		return "none"
+	case m.Clock != nil && m.Clock.IsDate():
+		return fmt.Sprintf("%d steps of %s", m.Period, m.Clock.Every())
+	}
+	return words.Count(m.Period, "row")
+}
+
+// Column is a signal, with what training saw of it.
+type Column struct {
+	Signal
+	Mean     float64 `json:"mean"`
+	Variance float64 `json:"variance"`
+	Min      float64 `json:"min"`
+	Max      float64 `json:"max"`
+}
+
+// ColumnOf describes a signal by its values, of which at least one is not a gap.
+func ColumnOf(s Signal, values []float64) Column {
+	b := score.BaselineOf(values)
+	c := Column{Signal: s, Mean: b.Mean, Variance: b.Variance, Min: math.Inf(1), Max: math.Inf(-1)}
+	for _, v := range values {
+		if !math.IsNaN(v) {
+			c.Min, c.Max = min(c.Min, v), max(c.Max, v)
+		}
+	}
+	return c
+}
+
+// Provenance says how a model came about. Whoever read its training data fills it in.
+type Provenance struct {
+	Reading Reading `json:"reading"`
+	// Config is the job that fits the model again.
+	Config string `json:"config,omitempty"`
+}
+
+// Signals returns the names of columns.
+func Signals(columns ...[]Column) (signals []Signal) {
+	for _, list := range columns {
+		for _, c := range list {
+			signals = append(signals, c.Signal)
+		}
+	}
+	return signals
+}
+
+// Family is a kind of model, as a file holds it.
+type Family struct {
+	Kind string
+	// Decode reads and checks the model in a file of that kind, of any format up to the present one.
+	Decode func(*store.Reader) (Model, error)
+}
+
+// Open reads and checks a model file of any of the families, such as narx.Family and series.Family.
+func Open(path string, families ...Family) (Model, error) {
+	file, err := store.Open(path, "model")
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return Decode(file, families...)
+}
+
+// Decode is [Open] for a file that is open already.
+func Decode(file *store.Reader, families ...Family) (Model, error) {
+	kinds := make([]string, len(families))
+	for i, f := range families {
+		if kinds[i] = strconv.Quote(f.Kind); f.Kind == file.Kind {
+			return f.Decode(file)
+		}
+	}
+	return nil, fmt.Errorf("%s is of kind %q, and this needs a model of kind %s", file.Path, file.Kind, strings.Join(kinds, " or "))
+}
+
+// Save writes a model file, whole or not at all.
+func Save(path string, m Model) error { return atomicfile.Write(path, m.Encode) }

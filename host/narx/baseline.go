@@ -1,0 +1,35 @@
+package narx
+
+import (
+	"context"
+
+	"github.com/gpx/gpx/host/internal/arx"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk"
+)
+
+// Baseline implements [model.Baseliner] with the linear model on the same regressors.
+func (r *Runner) Baseline(ctx context.Context, req model.Request) (freeRun, oneStep []model.Prediction, err error) {
+	m := r.Model
+	p, err := r.plan(ctx, req)
+	if err != nil || m.Linear == nil {
+		return nil, nil, err
+	}
+	freeRun, oneStep = make([]model.Prediction, len(m.Outputs)), make([]model.Prediction, len(m.Outputs))
+	for _, run := range p.Runs {
+		segment := p.Segments[run.Segment]
+		m.appendRun(freeRun, run, m.Linear.FreeRun(segment, run.Start))
+		m.appendRun(oneStep, run, m.Linear.Predict(segment, 1))
+	}
+	return freeRun, oneStep, nil
+}
+
+// appendRun adds a run's rows of a scaled prediction to each output's, in the data's units.
+func (m *Model) appendRun(outputs []model.Prediction, run sdk.Run, scaled arx.Prediction) {
+	for o := range outputs {
+		c, p := m.outputColumn(o), &outputs[o]
+		for t := run.Start; t < run.Start+run.Steps; t++ {
+			p.Mean, p.SD = append(p.Mean, c.Offset+c.Scale*scaled.Mean.At(o, t)), append(p.SD, c.Scale*scaled.SD.At(o, t))
+		}
+	}
+}

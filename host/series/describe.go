@@ -1,0 +1,135 @@
+package series
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk"
+)
+
+// Shown lists the quantities that the model means for users.
+func (m *Model) Shown() sdk.State {
+	return slices.DeleteFunc(slices.Clone(m.Fit.State), func(q sdk.Quantity) bool { return q.Help == "" })
+}
+
+// Describe implements [model.Model].
+func (m *Model) Describe() model.Description {
+	kernel, gaps := General, floats.Count(math.IsNaN, m.Series)
+	if m.Kernel != nil {
+		kernel = m.Kernel.Text
+	}
+	return model.Description{
+		Headline: fmt.Sprintf("Series model %s of %q, fitted on %s with %s", m.Component.Name, m.Column, words.Count(len(m.Series), "row"), words.Count(gaps, "gap")),
+		Facts: []model.Fact{
+			{Name: "period", Value: m.Info().PeriodWords()}, {Name: "kernel", Value: kernel},
+			{Name: "RMSE", Value: m.RMSE.String() + " one step ahead, on the rows trained on"},
+		},
+		Estimates: m.estimates(), Notes: m.Fit.Notes, Curves: m.curves(), Summary: m.summary(kernel, gaps),
+	}
+}
+
+// estimates returns a table with a header. An array shows its first value.
+func (m *Model) estimates() [][]string {
+	rows := [][]string{{"quantity", "meaning", "value"}}
+	if m.Replicates > 0 {
+		rows[0] = append(rows[0], "standard error", "95% interval")
+	}
+	for _, q := range m.Shown() {
+		row := []string{q.Name, q.Help, q.Text}
+		if len(q.Values) > 0 {
+			row[2] = words.Figure(q.Values[0])
+			if q.Array {
+				row[0] += "[0]"
+			}
+			if u, ok := m.uncertainty(q.Name); ok && u.Lower[0] == u.Upper[0] {
+				row = append(row, "n/a", "fixed, at a bound, or not determined")
+			} else if ok {
+				row = append(row, words.Figure(u.StandardError[0]), words.Figure(u.Lower[0])+" to "+words.Figure(u.Upper[0]))
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// curves returns each array that the model shows, with the bootstrap's band, and then the period search.
+func (m *Model) curves() (curves []model.Curve) {
+	for _, q := range m.Shown() {
+		if len(q.Values) < 2 {
+			continue
+		}
+		curve := model.Curve{Title: q.Name + ": " + q.Help, YLabel: q.Name, Y: q.Values}
+		if u, ok := m.uncertainty(q.Name); ok {
+			curve.Lower, curve.Upper, curve.Band = u.Lower, u.Upper, fmt.Sprintf("95%% band of %d bootstrap replicates", m.Replicates)
+		}
+		curves = append(curves, curve)
+	}
+	c := m.Fit.Criterion
+	if len(c.Periods) == 0 {
+		return curves
+	}
+	search := model.Curve{Title: "Period search: lower is better", XLabel: "period", YLabel: c.Name, Y: c.Values}
+	search.Search = &model.Search{Chosen: slices.Index(c.Periods, m.Fit.Period), Rival: "no period", RivalsAt: c.NoPeriod}
+	for _, p := range c.Periods {
+		search.X = append(search.X, float64(p))
+	}
+	return append(curves, search)
+}
+
+// summary has the model's own quantities among the host's keys, none of which they can displace.
+func (m *Model) summary(kernel string, gaps int) ordered.Object {
+	var period *int
+	if m.Fit.Period > 0 {
+		period = &m.Fit.Period
+	}
+	head := ordered.Object{
+		ordered.Member("series", m.Component.Name), ordered.Member("column", m.Column), ordered.Member("rows", len(m.Series)),
+		ordered.Member("gaps", gaps), ordered.Member("kernel", kernel), ordered.Member("period", period), ordered.Member("rmse", m.RMSE),
+	}
+	tail := append(m.intervals(), ordered.Member("notes", append([]string{}, m.Fit.Notes...)))
+	if len(m.Fit.Criterion.Periods) > 0 {
+		tail = append(tail, ordered.Member("criterion", m.Fit.Criterion))
+	}
+	own := slices.Concat(head, tail)
+	for _, q := range m.Shown() {
+		if _, taken := own.Get(q.Name); !taken {
+			head = append(head, shaped(q, q.Values))
+		}
+	}
+	return append(head, tail...)
+}
+
+func (m *Model) intervals() ordered.Object {
+	var intervals, standardErrors ordered.Object
+	for _, q := range m.Shown() {
+		if u, ok := m.uncertainty(q.Name); ok {
+			ends := make([][2]float64, len(u.Lower))
+			for i := range ends {
+				ends[i] = [2]float64{u.Lower[i], u.Upper[i]}
+			}
+			intervals, standardErrors = append(intervals, shaped(q, ends)), append(standardErrors, shaped(q, u.StandardError))
+		}
+	}
+	if len(intervals) == 0 {
+		return nil
+	}
+	return ordered.Object{ordered.Member("replicates", m.Replicates), ordered.Member("intervals", intervals), ordered.Member("standard_errors", standardErrors)}
+}
+
+// shaped returns the values under the quantity's name: all for an array, else the only one.
+func shaped[T any](q sdk.Quantity, values []T) ordered.Entry[json.Marshaler] {
+	switch {
+	case q.Array:
+		return ordered.Member(q.Name, append([]T{}, values...))
+	case len(values) == 0:
+		return ordered.Member(q.Name, q.Text)
+	}
+	return ordered.Member(q.Name, values[0])
+}
