@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -48,6 +49,12 @@ func TestDamagedParquetIsAnErrorAndNoCrash(t *testing.T) {
 		t.Fatal(err)
 	}
 	refused(t, "damaged, cut short", request("y", Options{}), save(t, string(sound[:len(sound)-20])))
+	for at := 0; at < len(sound); at += 23 { // Without checksums the numbers may change, but nothing worse.
+		changed := slices.Clone(sound)
+		changed[at] ^= 1 << (at % 8)
+		checkAnyFile(t, save(t, string(changed)), Options{})
+	}
+	refused(t, "LZ4", request("y", Options{}), "internal/parquet/testdata/lz4.parquet")
 	copy(sound[4:], make([]byte, 100))
 	refused(t, "damaged, cut short", request("stamp", Options{}), save(t, string(sound)))
 }

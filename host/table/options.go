@@ -35,7 +35,7 @@ type Options struct {
 	BlankRows  string   `yaml:"blank-rows,omitempty" help:"what an empty row between data rows is: gap or skip"`
 }
 
-// NoTime, as the only item of Options.Time, reads the rows as they stand, whatever dates a file has.
+// NoTime is the value of Options.Time that reads the rows as they stand, whatever dates a file has.
 const NoTime = "none"
 
 // Validate checks the options' syntax. It opens no file.

@@ -28,7 +28,7 @@ const (
 
 // guessTime finds the time among the columns that are not otherwise used.
 //
-// Plain numbers are never taken unasked. A column t may be a temperature, and nothing tells
+// Numbers that do not look like dates are never taken unasked. A column t may be a temperature, and nothing tells
 // whether two files count time in the same unit.
 func (f *file) guessTime(used []int) timeChoice {
 	var dates, clocks []int
@@ -96,14 +96,16 @@ func (f *file) called(used []int, names ...string) int {
 	return -1
 }
 
-// datesInNumbers returns columns whose names say that their numbers are dates: date with 20240301
-// or a spreadsheet's day count, or year, month, ….
+// datesInNumbers returns columns whose names and numbers both say that they are dates: a date such
+// as 20240301 or as a spreadsheet's day count, or else year, month, ….
 func (f *file) datesInNumbers(used []int) (columns []int) {
-	if j := f.called(used, "date", "datetime", "month", "day", "period", "yyyymm", "yyyymmdd"); j >= 0 && len(f.Top) > 0 {
-		const year1950, year2100 = 18264, 73051
-		v, _ := cell.Either(f.Top[0].Text(j))
-		if _, packed := timeaxis.PackedDate(v); packed || v >= year1950 && v < year2100 {
-			return []int{j}
+	const year1950, year2100 = 18264, 73051 // as day counts
+	for _, name := range []string{"date", "datetime", "timestamp", "time", "month", "day", "period"} {
+		if j := f.called(used, name); j >= 0 && len(f.Top) > 0 {
+			v, _ := cell.Either(f.Top[0].Text(j))
+			if _, packed := timeaxis.PackedDate(v); packed || v >= year1950 && v < year2100 {
+				return []int{j}
+			}
 		}
 	}
 	for _, names := range [][]string{{"year"}, {"month", "quarter"}, {"day"}, {"hour"}, {"minute"}, {"second"}} {

@@ -14,6 +14,7 @@ import (
 	"unicode"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/host/table/internal/source"
@@ -40,15 +41,19 @@ func (Format) Open(_ context.Context, in source.Input, settings source.Settings)
 	f := &source.File{Name: in.Name, Format: "parquet"}
 	var columns []column
 	var names []string
+	lz4 := false
 	err := guarded(func() error {
 		file, err := pq.OpenFile(in, in.Size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
 		if err != nil {
 			return err
 		}
 		zones := pandasZones(file)
-		f.MostRows = int(file.NumRows())
+		for _, group := range file.RowGroups() {
+			f.MostRows += int(min(max(group.NumRows(), 0), math.MaxInt32))
+		}
 		for _, leaf := range leaves(file.Root()) {
 			name := strings.Join(leaf.Path(), ".")
+			lz4 = lz4 || isLZ4(leaf)
 			if convert := converterOf(leaf.Type(), zones[name]); convert != nil && leaf.MaxRepetitionLevel() == 0 {
 				columns, names = append(columns, column{leaf, convert}), append(names, name)
 				continue
@@ -61,6 +66,8 @@ func (Format) Open(_ context.Context, in source.Input, settings source.Settings)
 	})
 	switch {
 	case err != nil:
+	case lz4:
+		err = errors.New("LZ4 compression is not read; write the file with snappy or zstd")
 	case len(columns) > source.MaxColumns:
 		err = source.ErrManyColumns
 	case f.MostRows > source.MaxRows && !settings.TopOnly:
@@ -88,6 +95,11 @@ func guarded(do func() error) (err error) {
 		}
 	}()
 	return do()
+}
+
+// isLZ4 finds the one codec whose decoder, given a damaged page, takes memory without end.
+func isLZ4(c *pq.Column) bool {
+	return c.Compression() != nil && slices.Contains([]format.CompressionCodec{format.Lz4, format.Lz4Raw}, c.Compression().CompressionCodec())
 }
 
 func leaves(c *pq.Column) (all []*pq.Column) {

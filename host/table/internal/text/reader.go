@@ -36,36 +36,36 @@ func (d document) rows(separator byte) source.Rows {
 		t.lines = bufio.NewScanner(transform.NewReader(d.Reader(), unicode.BOMOverride(d.encoding.NewDecoder())))
 		t.lines.Buffer(make([]byte, min(64<<10, d.Size+1)), source.MaxLineBytes+3)
 		t.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-			advance, line, err := scanLine(data, atEOF)
+			advance, line := scanLine(data, atEOF)
 			t.unended = advance == len(line)
-			return advance, line, err
+			return advance, line, nil
 		})
 		source.Pull(t.next)(yield)
 	}
 }
 
 // scanLine ends a line at LF, CR, CR LF, or the CR CR LF that comes of writing CR LF in Windows text mode.
-func scanLine(data []byte, atEOF bool) (int, []byte, error) {
+func scanLine(data []byte, atEOF bool) (advance int, line []byte) {
 	for i, c := range data {
 		switch {
 		case c > '\r':
 		case c == '\n':
-			return i + 1, data[:i], nil
+			return i + 1, data[:i]
 		case c != '\r':
 		case i+3 > len(data) && !atEOF:
-			return 0, nil, nil
+			return 0, nil
 		case bytes.HasPrefix(data[i:], []byte("\r\n")):
-			return i + 2, data[:i], nil
+			return i + 2, data[:i]
 		case bytes.HasPrefix(data[i:], []byte("\r\r\n")):
-			return i + 3, data[:i], nil
+			return i + 3, data[:i]
 		default:
-			return i + 1, data[:i], nil
+			return i + 1, data[:i]
 		}
 	}
 	if atEOF && len(data) > 0 {
-		return len(data), data, nil
+		return len(data), data
 	}
-	return 0, nil, nil
+	return 0, nil
 }
 
 func (t *reader) nextLine() ([]byte, error) {

@@ -30,3 +30,4 @@ with pq.ParquetWriter("types.parquet", types.schema, store_schema=False, write_s
 
 hours = pa.table({"stamp": [datetime(2024, 3, 1) + timedelta(hours=i) for i in range(300)], "y": [i % 7 for i in range(300)]})
 pq.write_table(hours, "spark.parquet", flavor="spark", compression="zstd", row_group_size=130, data_page_version="2.0")
+pq.write_table(pa.table({"y": [1, 2]}), "lz4.parquet", compression="lz4", store_schema=False)
