@@ -50,7 +50,7 @@ type Table struct {
 	Experiments []Experiment // at least one; they cover the samples in order
 	Time        *Axis        // nil without a time column or Options.Every
 	Unnamed     int          // the width of the last file whose columns have no names, and so are c1, c2, …; else 0
-	TimeColumns []string     // the columns that gave the times, as the file spells them; empty without
+	TimeColumns []string     // the Options.Time that gives these times again, as the file spells it; empty if none does
 	Notes       []string     // what the user should know of how the files were read, a sentence each
 }
 

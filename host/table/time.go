@@ -89,9 +89,10 @@ func (l *loader) finishTime() (err error) {
 	for k, e := range l.Experiments {
 		starts[k] = e.From
 	}
+	dayDropped := false
 	if len(l.req.Time) == 0 {
 		l.note("the time is taken from %s; --time names another, or none", l.timeNames())
-		if l.times.DropDoubtfulDay() {
+		if dayDropped = l.times.DropDoubtfulDay(); dayDropped {
 			l.note("only the times of day are kept, as the one date could be day first or month first; --date-order says which")
 		}
 		if l.Len() == 1 && l.basis == evident { // One row has no spacing to be wrong about.
@@ -107,6 +108,9 @@ func (l *loader) finishTime() (err error) {
 		return l.timeError(fmt.Errorf("%s: %w", l.place(at.Sample), err))
 	} else if err != nil {
 		return l.timeError(fmt.Errorf("%s: %w", l.Source, err))
+	}
+	if dayDropped { // Named in Options.Time, these columns would be refused as ambiguous.
+		l.TimeColumns = nil
 	}
 	return nil
 }

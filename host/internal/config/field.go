@@ -37,7 +37,7 @@ type Field struct {
 // Extra is a setting that is known only at run time, such as an option that a plugin describes.
 type Extra struct{ Name, Help, Value string }
 
-// Extras, as a field of a struct, contributes a setting for each element.
+// Extras is a field of a struct that contributes a setting for each element.
 type Extras []Extra
 
 // Fields lists the settings of the struct that section points to.
