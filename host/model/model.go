@@ -71,6 +71,8 @@ type Info struct {
 	// Clock has the step of the training data's times, if it had any.
 	Clock      *table.Clock
 	Components []plugins.Component
+	// Findings are what the fit found that bears on every result.
+	Findings []Finding
 	Provenance
 }
 
@@ -92,6 +94,8 @@ type Column struct {
 	Variance float64 `json:"variance"`
 	Min      float64 `json:"min"`
 	Max      float64 `json:"max"`
+	// Unbounded is true if the model is made to go beyond that range, as one with a trend is.
+	Unbounded bool `json:"-"`
 }
 
 // ColumnOf describes a signal by its values, of which at least one is not a gap.

@@ -28,11 +28,11 @@ type Reading struct {
 
 // ReadingOf returns how a table was read.
 func ReadingOf(t *table.Table, o table.Options) Reading {
-	r := Reading{Names: o.Names, Missing: o.Missing, Time: t.TimeColumns, Zone: o.Zone, DateOrder: o.DateOrder, Unnamed: t.Unnamed}
-	if len(r.Time) > 0 { // With --start, the step times row 0, which a later file may have dropped.
-		r.Every, r.Resample, r.Silence = o.Every, o.Resample, o.Silence
-	} else {
-		r.Time = o.Time // It may turn the times off.
+	r := Reading{Names: o.Names, Missing: o.Missing, Time: o.Time, Zone: o.Zone, DateOrder: o.DateOrder, Unnamed: t.Unnamed}
+	if o.Resample != "" {
+		r.Time, r.Resample, r.Silence = t.TimeColumns, o.Resample, o.Silence
+	} else if len(t.TimeColumns) > 0 { // Without them the step times row 0, which a later file may have dropped.
+		r.Every = o.Every
 	}
 	return r
 }

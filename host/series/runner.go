@@ -144,7 +144,7 @@ func (r *Runner) place(req model.Request) (placed, error) {
 
 func (r *Runner) scope(req model.Request, at placed) model.Scope {
 	m, column, end := r.Model, r.column, at.record.Values.Rows
-	column.Signal = at.record.Signals[0]
+	column.Signal, column.Unbounded = at.record.Signals[0], true
 	s := model.Scope{Record: at.record, Columns: []model.Column{column}, Ahead: req.Ahead, StartedFrom: req.Start.String()}
 	s.History = linalg.Wrap(at.origin, 1, at.History[:at.origin])
 	s.Rows = make([]int, end-at.first)

@@ -140,11 +140,11 @@ func (f *Fit) check(ctx context.Context, env job.Env, m model.Model, fold valida
 	if err != nil {
 		return nil, err
 	}
-	run, err := l.runner.Run(ctx, req)
+	run, err := l.run(ctx, req)
 	if err != nil {
 		return nil, fmt.Errorf("its run over the %s rows failed: %w", rows, err)
 	}
-	defer run.Close()
-	section.Summary = present.OutcomeOf(run)
-	return present.Joined{section, present.Written{f.Report, f.Plot}}, f.drawRun(ctx, l.ready, req, run, l.info.Config)
+	defer run.forecast.Close()
+	section.Summary, run.jobText = run.outcome(), l.info.Config
+	return present.Joined{section, present.Written{f.Report, f.Plot}}, f.drawRun(ctx, run)
 }

@@ -56,25 +56,25 @@ func (p Pictures) draw(page func() (report.Page, error), figure func() (chart.Fi
 	return chart.Save(p.Plot, built)
 }
 
-// drawRun pictures a run against the measurements. load is called only for a page.
-func (p Pictures) drawRun(ctx context.Context, load func() (loaded, error), req model.Request, f *model.Forecast, jobText string) error {
-	hide, shown := folderHider(jobText), *f
-	shown.Scope = withoutFolders(f.Scope, hide)
+// drawRun pictures a run against the measurements.
+func (p Pictures) drawRun(ctx context.Context, r result) error {
+	if !p.wanted() {
+		return nil
+	}
+	hide, shown := folderHider(r.jobText), *r.forecast
+	shown.Scope = withoutFolders(shown.Scope, hide)
 	return p.draw(func() (report.Page, error) {
-		l, err := load()
+		l, err := r.load()
 		if err != nil {
 			return report.Page{}, err
 		}
-		e := present.Evidence{Model: l.model, Forecast: &shown, Config: hide.Replace(jobText)}
-		if err := l.addEvidence(ctx, &e, req); err != nil {
+		e := present.Evidence{Model: l.model, Forecast: &shown, Verdict: r.verdict, Config: hide.Replace(r.jobText)}
+		if err := l.addEvidence(ctx, &e, r.request); err != nil {
 			return report.Page{}, err
 		}
 		return e.Page(ctx)
 	}, func() (chart.Figure, error) { return present.Figure(&shown) })
 }
-
-// ready returns a model that is loaded already.
-func (l loaded) ready() (loaded, error) { return l, nil }
 
 // addEvidence adds whatever the model can say of a free run besides the run itself.
 func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.Request) (err error) {

@@ -57,9 +57,10 @@ func (p *Predict) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, err
 	}
 	req.Ahead, req.Sampling, req.Bands = max(given(p.Steps), 1), p.sampling(p.Simulator), p.bands()
-	f, err := l.runner.Run(ctx, req)
+	r, err := l.run(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return Presenting{Out: p.Out, Pictures: Pictures{Plot: p.Plot}}.present(ctx, env, l.ready, req, f, env.Section("predict", p))
+	r.jobText = env.Section("predict", p)
+	return Presenting{Out: p.Out, Pictures: Pictures{Plot: p.Plot}}.present(ctx, env, r)
 }

@@ -78,12 +78,13 @@ func (s *Simulate) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if s.Shard != "" {
 		return s.writePart(ctx, env, l, req)
 	}
-	f, err := l.runner.Run(ctx, req)
+	r, err := l.run(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return s.present(ctx, env, l.ready, req, f, s.config(env.Common, l.info, f))
+	defer r.forecast.Close()
+	r.jobText = s.config(env.Common, l.info, r.forecast)
+	return s.present(ctx, env, r)
 }
 
 // prepare loads the model, and reads the rows to simulate and what they start from.
@@ -117,17 +118,18 @@ func (s *Simulate) config(common job.Common, m model.Info, f *model.Forecast) st
 func (p Presenting) keeps() bool { return p.Trajectories != "" || p.Report != "" }
 
 // present writes the files that were asked for, and returns the summary.
-func (p Presenting) present(ctx context.Context, env job.Env, load func() (loaded, error), req model.Request, f *model.Forecast, jobText string) (job.Result, error) {
+func (p Presenting) present(ctx context.Context, env job.Env, r result) (job.Result, error) {
+	f := r.forecast
 	if p.Trajectories != "" && f.Trajectories == nil {
 		return nil, noTrajectories(f)
 	}
-	if err := p.drawRun(ctx, load, req, f, jobText); err != nil {
+	if err := p.drawRun(ctx, r); err != nil {
 		return nil, err
 	}
 	if err := env.Write(p.Trajectories, func(w io.Writer) error { return present.WriteTrajectories(ctx, w, p.Trajectories, f) }); err != nil {
 		return nil, err
 	}
-	summary := present.Joined{present.OutcomeOf(f), present.Written{p.Out, p.Trajectories, p.Report, p.Plot}}
+	summary := present.Joined{r.outcome(), present.Written{p.Out, p.Trajectories, p.Report, p.Plot}}
 	return summary, env.Write(p.Out, func(w io.Writer) error { return present.WriteResult(w, f) })
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/internal/store"
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 )
@@ -27,6 +29,7 @@ type simulateCall struct {
 	Simulate Simulate
 	Common   job.Common
 	Request  model.Request
+	Linear   []score.Value // as [validate.Judge] takes them
 }
 
 // Divide implements job.Divisible.
@@ -91,9 +94,13 @@ func (s *Simulate) writePart(ctx context.Context, env job.Env, l loaded, req mod
 		return nil, err
 	}
 	defer d.Close()
+	linear, err := l.linearErrors(ctx, req, d.Scope)
+	if err != nil {
+		return nil, err
+	}
 	from, to := share.Range(samples)
 	entries := append(d.Entries(), store.Entry{Name: modelEntry, Write: l.model.Encode},
-		store.JSON(callEntry, simulateCall{*s, env.Common, req}), store.Matrix(pastEntry, req.Start.Past.Values))
+		store.JSON(callEntry, simulateCall{*s, env.Common, req, linear}), store.Matrix(pastEntry, req.Start.Past.Values))
 	return job.PartResult{Shard: share, Units: "trajectories", From: from + 1, To: to, Part: s.Out}, shard.Write(s.Out, id, share, entries...)
 }
 
@@ -116,8 +123,10 @@ func mergeSimulation(ctx context.Context, env job.Env, p Presenting, parts shard
 		return nil, err
 	}
 	call.Simulate.Sharding, call.Simulate.Presenting, call.Request.Data.Values = job.Sharding{}, p, f.Record.Values
-	connect := func() (loaded, error) { return load(ctx, env, m) }
-	return p.present(ctx, env, connect, call.Request, f, call.Simulate.config(call.Common, m.Info(), f))
+	return p.present(ctx, env, result{
+		request: call.Request, forecast: f, verdict: validate.Judge(f, m.Info().Findings, call.Linear),
+		jobText: call.Simulate.config(call.Common, m.Info(), f), load: func() (loaded, error) { return load(ctx, env, m) },
+	})
 }
 
 // readSimulation returns what all the parts of a simulation share.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 )
@@ -48,6 +49,9 @@ func ResultColumns(f *model.Forecast) (columns Columns) {
 		columns.Add(name, share)
 		columns.Add(name+"_lower", lower)
 		columns.Add(name+"_upper", upper)
+	}
+	if marks := validate.BeyondRange(f); marks != nil {
+		columns.Add("beyond_range", marks)
 	}
 	return columns
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
@@ -28,6 +29,7 @@ type Outcome struct {
 	Outputs          ordered.Map[ScoredOutput] `json:"outputs"`
 	Diverged         int                       `json:"diverged"`
 	FirstDivergedRow *int                      `json:"first_diverged_row,omitempty"`
+	Verdict          validate.Verdict          `json:"verdict"`
 
 	counters ordered.Map[Spread]
 	limits   []LimitOutcome
@@ -54,10 +56,10 @@ type LimitOutcome struct {
 }
 
 // OutcomeOf scores a forecast against what its record holds.
-func OutcomeOf(f *model.Forecast) *Outcome {
+func OutcomeOf(f *model.Forecast, verdict validate.Verdict) *Outcome {
 	o := &Outcome{
 		Steps: len(f.Rows), Ahead: f.Ahead, Simulator: f.Simulator, Propagate: f.Feedback, Samples: f.Samples,
-		StartedFrom: f.StartedFrom, Calibrated: f.Factors != nil, TrainedRows: f.TrainedRows, Diverged: f.Diverged,
+		StartedFrom: f.StartedFrom, Calibrated: f.Factors != nil, TrainedRows: f.TrainedRows, Diverged: f.Diverged, Verdict: verdict,
 	}
 	for output, c := range f.OutputColumns() {
 		scored := ScoredOutput{f.Scores(output), 1}
@@ -98,9 +100,6 @@ func (o *Outcome) MarshalJSON() ([]byte, error) {
 func (o *Outcome) Print(w io.Writer) {
 	fmt.Fprintln(w, o.headline())
 	o.printScores(w)
-	if o.TrainedRows > 0 {
-		fmt.Fprintf(w, "The model was trained on %d of these rows, so the scores flatter it.\n", o.TrainedRows)
-	}
 	if o.Calibrated {
 		var factors []float64
 		for _, e := range o.Outputs {
@@ -110,9 +109,6 @@ func (o *Outcome) Print(w io.Writer) {
 	} else if o.Simulator != "" {
 		fmt.Fprintln(w, "Bands are uncalibrated: they are the posterior's own.")
 	}
-	if o.Diverged > 0 {
-		fmt.Fprintf(w, "%d of %d trajectories diverged, the first at row %d; they are left out from there.\n", o.Diverged, o.Samples, *o.FirstDivergedRow)
-	}
 	for _, c := range o.counters {
 		if c.Value != (Spread{}) {
 			fmt.Fprintf(w, "%s: mean %s, max %s\n", c.Name, words.Number(c.Value.Mean), words.Number(c.Value.Max))
@@ -120,6 +116,12 @@ func (o *Outcome) Print(w io.Writer) {
 	}
 	for _, l := range o.limits {
 		fmt.Fprintf(w, "%s at any step: %s; at the worst step, row %d: %s\n", l.Limit, chance(l.AnyStep), l.WorstRow, chance(l.WorstStep))
+	}
+	fmt.Fprintln(w, o.Verdict.Text)
+	for _, reason := range o.Verdict.Reasons {
+		if reason.Level >= model.Caution { // The table shows the rest.
+			fmt.Fprintf(w, "  %s: %s\n", reason.Level, reason.Text)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
@@ -21,6 +22,7 @@ const shownTrajectories = 3
 type Evidence struct {
 	Model    model.Model
 	Forecast *model.Forecast
+	Verdict  validate.Verdict
 	Config   string // the job that repeats the run
 
 	// The rest is left out of the page where it is missing.
@@ -36,7 +38,7 @@ func Figure(f *model.Forecast) (chart.Figure, error) { return simulationOf(f).Fi
 func (e Evidence) Page(ctx context.Context) (report.Page, error) {
 	f := e.Forecast
 	s := simulationOf(f)
-	s.Model, s.Facts, s.Config = e.Model.Info().Title, facts(e.Model.Describe()), e.Config
+	s.Model, s.Facts, s.Verdict, s.Config = e.Model.Info().Title, facts(e.Model.Describe()), e.Verdict, e.Config
 	if f.Simulator != "" {
 		s.Facts = append(s.Facts, report.Fact{Name: "Simulator", Value: fmt.Sprintf("%s, %s feedback", f.Simulator, f.Feedback)})
 	}
@@ -78,24 +80,25 @@ func predictionByRow(s model.Scope, p model.Prediction) model.Prediction {
 // simulationOf returns what both a plot and a page need.
 func simulationOf(f *model.Forecast) report.Simulation {
 	r, used := f.Record, f.Record.Used()
-	s := report.Simulation{
-		Title: title(f), StartedFrom: f.StartedFrom, Predicted: f.Ahead > 0,
-		TrainedRows: f.TrainedRows, Samples: f.Samples, Diverged: f.Diverged,
-	}
+	s := report.Simulation{Title: title(f), StartedFrom: f.StartedFrom, Predicted: f.Ahead > 0, TrainedRows: f.TrainedRows}
 	s.Time, s.TimeAxis = times(r)
-	if f.Diverged > 0 {
-		s.FirstDiverged = f.Rows[f.FirstDiverged] - used.From
-	}
 	for _, run := range f.Runs {
 		s.Runs = append(s.Runs, report.Run{Name: r.Experiment(run.From), From: run.From - used.From, To: run.To - used.From, Start: run.Start})
 	}
+	columns := make([]report.Column, len(f.Columns))
 	for j, c := range f.Columns {
-		column := report.Column{Name: c.Name, Values: r.Column(j)[used.From:used.To], Training: chart.Range{Min: c.Min, Max: c.Max}}
-		if j < r.Inputs {
-			s.Inputs = append(s.Inputs, column)
-		} else {
-			s.Outputs = append(s.Outputs, outputOf(f, j-r.Inputs, column))
+		columns[j] = report.Column{Name: c.Name, Values: r.Column(j)[used.From:used.To], Training: chart.Range{Min: c.Min, Max: c.Max}}
+	}
+	for _, e := range validate.Excursions(f) {
+		c := &columns[e.Column]
+		c.Outside, c.Farthest = make([]bool, used.Len()), e.Farthest
+		for t, row := range f.Rows {
+			c.Outside[row-used.From] = e.Outside[t]
 		}
+	}
+	s.Inputs = columns[:r.Inputs]
+	for o, column := range columns[r.Inputs:] {
+		s.Outputs = append(s.Outputs, outputOf(f, o, column))
 	}
 	for _, c := range f.Limits {
 		_, share, _ := Probabilities(f, c)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/present"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 )
@@ -31,9 +32,11 @@ func describe(m model.Info) *description {
 }
 
 type bands struct {
-	Outputs  ordered.Map[ordered.Object] `json:"outputs"`
-	Limits   []limit                     `json:"limits,omitempty"`
-	Diverged int                         `json:"diverged"`
+	Outputs     ordered.Map[ordered.Object] `json:"outputs"`
+	Limits      []limit                     `json:"limits,omitempty"`
+	Diverged    int                         `json:"diverged"`
+	BeyondRange ordered.Numbers             `json:"beyond_range,omitempty"`
+	Verdict     validate.Verdict            `json:"verdict"`
 }
 
 type band struct {
@@ -48,8 +51,8 @@ type limit struct {
 	AnyStep score.Interval  `json:"any_step"`
 }
 
-func bandsOf(f *model.Forecast) *bands {
-	b := &bands{Diverged: f.Diverged}
+func bandsOf(m model.Info, f *model.Forecast) *bands {
+	b := &bands{Diverged: f.Diverged, BeyondRange: validate.BeyondRange(f), Verdict: validate.Judge(f, m.Findings, nil)}
 	for o, c := range f.OutputColumns() {
 		b.Outputs.Add(c.Name, outputOf(f.Outputs[o]))
 	}

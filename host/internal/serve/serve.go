@@ -171,7 +171,7 @@ func (s *Server) forecast(ctx context.Context, r request) (b *bands, err error) 
 		if plugins.Died(err) {
 			s.runner = nil
 		} else if err == nil {
-			b = bandsOf(f)
+			b = bandsOf(s.info, f)
 		}
 		return err
 	})

@@ -133,11 +133,12 @@ func (c client) matches(request, command string) {
 			LatentSD               []float64 `json:"latent_sd"`
 			Bands                  []band
 		}
-		Limits []limit
+		Limits      []limit
+		BeyondRange []float64 `json:"beyond_range"`
 	}
 	line := c.ask(request)
 	c.must(json.Unmarshal([]byte(line), &reply))
-	got := map[string][]float64{}
+	got := map[string][]float64{"beyond_range": reply.BeyondRange}
 	for name, o := range reply.Outputs {
 		got[name+"_mean"], got[name+"_sd"], got[name+"_lower"], got[name+"_upper"], got[name+"_latent_sd"] = o.Mean, o.SD, o.Lower, o.Upper, o.LatentSD
 		for _, b := range o.Bands {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/store/atomicfile"
+	"github.com/gpx/gpx/host/model"
 )
 
 // Page is a report: the answer first, then the evidence.
@@ -29,26 +30,15 @@ type Fact struct {
 }
 
 // Verdict is one finding in plain words.
-type Verdict struct {
-	Level Level
-	Text  string
-}
+type Verdict = model.Finding
 
-// Level grades a verdict. A greater one is more serious.
-type Level int
-
-// A Note informs and does not judge.
+// The levels of a finding.
 const (
-	Note Level = iota
-	Good
-	Caution
-	Bad
+	Note, Good, Caution, Bad = model.Note, model.Good, model.Caution, model.Bad
 )
 
-// String is the word that marks the level, so that it does not rest on colour.
-func (l Level) String() string {
-	return [...]string{Note: "note", Good: "good", Caution: "caution", Bad: "bad"}[l]
-}
+// Level grades a finding.
+type Level = model.Level
 
 // Section is a titled part of a page, listed in its contents.
 type Section struct {

@@ -19,49 +19,35 @@ type excursion struct {
 	stretches   []chart.Range
 }
 
-// beyond is the farthest step outside, as a share of the width of the training range.
-func (e excursion) beyond() float64 {
-	if e.rows == 0 {
-		return 0
-	}
-	return max(e.Training.Min-e.seen.Min, e.seen.Max-e.Training.Max) / (e.Training.Max - e.Training.Min)
-}
-
 func (r *record) findExcursions() {
 	for _, input := range r.Inputs {
 		r.addExcursion(excursion{Column: input, isInput: true})
 	}
 	for _, o := range r.Outputs {
-		r.addExcursion(excursion{Column: Column{o.Name, o.FreeRun.Mean, o.Training}})
+		o.Values = o.FreeRun.Mean
+		r.addExcursion(excursion{Column: o.Column})
 	}
-	slices.SortStableFunc(r.ranges, func(a, b excursion) int { return cmp.Compare(b.beyond(), a.beyond()) })
+	slices.SortStableFunc(r.ranges, func(a, b excursion) int { return cmp.Compare(b.Farthest, a.Farthest) })
 }
 
 func (r *record) addExcursion(e excursion) {
-	// An input that rested at 0 in training has a zero range too, and moving it is the worst extrapolation
-	// of all. So a zero range means "not given" only when every column has it.
-	if !r.hasTrainingRanges() || len(e.Values) == 0 {
+	if e.Outside == nil {
 		return
 	}
 	e.seen = span(e.Values)
-	last := -2
-	for i, v := range e.Values {
-		if v < e.Training.Min || v > e.Training.Max {
-			if e.rows++; e.rows == 1 {
-				e.first = i
-			}
-			if i > last+1 {
-				e.stretches = append(e.stretches, chart.Range{Min: r.x[i]})
-			}
-			e.stretches[len(e.stretches)-1].Max, last = r.x[i], i
+	for i, outside := range e.Outside {
+		if !outside {
+			continue
 		}
+		if e.rows++; e.rows == 1 {
+			e.first = i
+		}
+		if i == 0 || !e.Outside[i-1] {
+			e.stretches = append(e.stretches, chart.Range{Min: r.x[i]})
+		}
+		e.stretches[len(e.stretches)-1].Max = r.x[i]
 	}
 	r.ranges, r.outside = append(r.ranges, e), append(r.outside, e.stretches...)
-}
-
-func (r *record) hasTrainingRanges() bool {
-	return slices.ContainsFunc(r.Inputs, func(c Column) bool { return c.Training != chart.Range{} }) ||
-		slices.ContainsFunc(r.Outputs, func(o Output) bool { return o.Training != chart.Range{} })
 }
 
 func outsideShade(stretches []chart.Range) chart.Shade {

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
@@ -53,12 +54,12 @@ func example(rows int, names ...string) Simulation {
 	}
 	wide := chart.Range{Min: -10, Max: 10}
 	s := Simulation{Title: "Heater", Facts: []Fact{{"Data", "log.csv"}, {"Kernel", "linear + matern52"}},
-		Inputs: []Column{{"valve", u, wide}}, Samples: 200, Config: "fit:\n  na: 1\n"}
+		Inputs: []Column{{Name: "valve", Values: u, Training: wide, Outside: make([]bool, rows)}}, Config: "fit:\n  na: 1\n"}
 	for _, name := range names {
 		free := gaussian(respond(math.Tanh, 0), 0.05)
 		linear := gaussian(respond(func(u float64) float64 { return 0.6 * u }, 0), 0.2)
 		s.Outputs = append(s.Outputs, Output{
-			Column: Column{name, respond(math.Tanh, 0.05), wide}, Baseline: score.Baseline{Variance: 1},
+			Column: Column{Name: name, Values: respond(math.Tanh, 0.05), Training: wide}, Baseline: score.Baseline{Variance: 1},
 			FreeRun: free, OneStep: free, LinearFreeRun: linear, LinearOneStep: linear, BandFactor: 1.3,
 			Bands:        []Band{{0.8, shifted(free.Mean, -0.064), shifted(free.Mean, 0.064)}, {0.95, free.Lower, free.Upper}},
 			Trajectories: [][]float64{respond(math.Tanh, 0.03), respond(math.Tanh, 0.03), respond(math.Tanh, 0.03)},
@@ -84,44 +85,18 @@ func render(t *testing.T, s Simulation) (Page, string) {
 	return page, html.String()
 }
 
-func TestVerdicts(t *testing.T) {
-	nan := math.NaN()
-	for _, c := range []struct {
-		says   string
-		level  Level
-		change func(*Simulation, *Output)
-	}{
-		{"beats a linear", Good, func(*Simulation, *Output) {}},
-		{"does as well", Good, func(_ *Simulation, o *Output) { o.LinearFreeRun = o.FreeRun }},
-		{"worse than a linear", Caution, func(_ *Simulation, o *Output) { o.LinearFreeRun.Mean = o.Values }},
-		{"ARX model runs away", Good, func(_ *Simulation, o *Output) { o.LinearFreeRun.Mean[400] = math.Inf(1) }},
-		{"misses much", Bad, func(_ *Simulation, o *Output) { o.FreeRun = gaussian(shifted(o.Values, 2), 2) }},
-		{"simulation ran away", Bad, func(_ *Simulation, o *Output) { o.FreeRun.Mean[400] = math.Inf(1) }},
-		{"far too narrow", Bad, func(_ *Simulation, o *Output) { o.FreeRun = gaussian(o.FreeRun.Mean, 0.01) }},
-		{"much wider", Caution, func(_ *Simulation, o *Output) { o.FreeRun = gaussian(o.FreeRun.Mean, 1) }},
-		{"has no band", Caution, func(_ *Simulation, o *Output) { o.FreeRun, o.Bands = score.Prediction{Mean: o.FreeRun.Mean}, nil }},
-		{"Not validated", Caution, func(s *Simulation, _ *Output) { s.TrainedRows = 490 }},
-		{"including 100 rows that the model was trained on", Caution, func(s *Simulation, _ *Output) { s.TrainedRows = 100 }},
-		{"2 of 200 trajectories diverged, the first at sample 77", Caution, func(s *Simulation, _ *Output) { s.Diverged, s.FirstDiverged = 2, 77 }},
-		{"50 of 200", Bad, func(s *Simulation, _ *Output) { s.Diverged = 50 }},
-		{"guesses: valve in 2 rows", Caution, func(s *Simulation, _ *Output) { copy(s.Inputs[0].Values[99:], []float64{15, -12}) }},
-		{"guesses: valve in 499 rows", Caution, func(s *Simulation, _ *Output) { s.Inputs[0].Training = chart.Range{} }},
-		{"slightly outside", Good, func(s *Simulation, _ *Output) { s.Inputs[0].Values[99] = 10.1 }},
-		{"a prediction only", Caution, func(_ *Simulation, o *Output) { o.Values = nil }},
-		{"bands are uncalibrated, and", Caution, func(_ *Simulation, o *Output) {
-			o.Values, o.BandFactor = slices.Repeat([]float64{nan}, 500), 0
-		}},
-		{"forgets its start", Caution, func(s *Simulation, o *Output) { s.Inputs, o.FreeRun = nil, gaussian(make([]float64, 500), 1) }},
-		{"are constant", Bad, func(_ *Simulation, o *Output) { o.Values = make([]float64, 500) }},
-		{"in 2 free runs of 190 to 295 steps", Good, func(s *Simulation, _ *Output) { s.Runs = []Run{{"a", 0, 200, 10}, {"b", 200, 500, 5}} }},
-		{"probability 15.0% (Monte Carlo interval 5.2% to 36.0%)", Good, func(s *Simulation, _ *Output) {
-			s.Limits = []Limit{{Text: "y>1", Output: "y", Threshold: 1, PerStep: make([]float64, 500), AnyStep: score.Wilson(3, 20, 0.95)}}
-		}},
+func TestThePageOpensWithTheVerdictAndShowsItsEvidence(t *testing.T) {
+	s := example(500, "y")
+	s.Verdict = validate.Verdict{Finding: model.Finding{Level: model.Bad, Text: "The answer."}, Reasons: []model.Finding{{Text: "A reason."}}}
+	s.TrainedRows, s.Runs, s.Inputs[0].Outside[99] = 100, []Run{{"a", 0, 200, 10}, {"b", 200, 500, 5}}, true
+	s.Limits = []Limit{{Text: "y>1", Output: "y", Threshold: 1, PerStep: make([]float64, 500), AnyStep: score.Wilson(3, 20, 0.95)}}
+	_, html := render(t, s)
+	for _, want := range []string{
+		`headline bad">The answer.`, "A reason.", "including 100 rows that the model was trained on", "190 to 295 steps",
+		"probability 15.0% (Monte Carlo interval 5.2% to 36.0%)", "outside the training range", "sample 99",
 	} {
-		s := example(500, "y")
-		c.change(&s, &s.Outputs[0])
-		if page, html := render(t, s); page.Headline.Level != c.level || !strings.Contains(html, c.says) {
-			t.Errorf("want %v and %q, got %v %v", c.level, c.says, page.Headline, page.Verdicts)
+		if !strings.Contains(html, want) {
+			t.Errorf("the page lacks %q", want)
 		}
 	}
 }
@@ -203,8 +178,8 @@ func TestZoomHoldsTheWorstError(t *testing.T) {
 
 func TestShortRecords(t *testing.T) {
 	for rows := 1; rows < 16; rows += 2 {
-		if page, _ := render(t, example(rows, "y")); page.Headline.Level == Good {
-			t.Errorf("%d rows were enough to trust", rows)
+		if _, html := render(t, example(rows, "y")); !strings.Contains(html, "<svg") {
+			t.Errorf("%d rows gave no plot", rows)
 		}
 	}
 }

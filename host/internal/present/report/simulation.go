@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )
 
@@ -14,9 +17,10 @@ import (
 // row of the record, experiments end to end, with NaN where there is none. Only Outputs, with their
 // FreeRun.Mean, are required: the page leaves out what is not given.
 type Simulation struct {
-	Title string
-	Model string // its family, as a table names it
-	Facts []Fact
+	Title   string
+	Model   string // its family, as a table names it
+	Facts   []Fact
+	Verdict validate.Verdict
 	// Time holds each row's time or row number, and TimeAxis says how to show it. Where times restart or
 	// leap between experiments, plots count samples instead.
 	Time     []float64
@@ -31,9 +35,7 @@ type Simulation struct {
 	TrainedRows int
 	Inputs      []Column
 	Outputs     []Output
-	// Samples counts the trajectories, of which Diverged ran away, the first at index FirstDiverged of the series.
-	Samples, Diverged, FirstDiverged int
-	Limits                           []Limit
+	Limits      []Limit
 	// Config is the text of the job that reproduces the run.
 	Config string
 }
@@ -51,6 +53,9 @@ type Column struct {
 	Values []float64
 	// Training is the least and the greatest value in the training rows.
 	Training chart.Range
+	// Outside marks the rows beyond that range, and Farthest ranks the column. It is nil if no range matters.
+	Outside  []bool
+	Farthest float64
 }
 
 // Output is one output's measurements, which a plan lacks, and its predictions.
@@ -93,7 +98,11 @@ func (s Simulation) Page() (Page, error) {
 		return Page{}, err
 	}
 	p := Page{Title: cmp.Or(s.Title, "Simulation report"), Facts: s.Facts}
-	p.Headline, p.Verdicts = r.verdicts()
+	p.Headline, p.Verdicts = s.Verdict.Finding, slices.Clone(s.Verdict.Reasons)
+	for _, limit := range s.Limits {
+		p.Verdicts = append(p.Verdicts, model.Finding{Text: fmt.Sprintf("%s happens at some step with probability %s (Monte Carlo interval %s).",
+			limit.Text, words.Percent(float64(limit.AnyStep.Estimate)), limit.interval())})
+	}
 	for _, o := range r.outputs {
 		p.Sections = append(p.Sections, r.outputSection(o))
 	}
