@@ -5,12 +5,18 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
+// ballast counts as live heap, so at least its size is allocated between two collections. Otherwise a
+// plugin, which keeps little and makes matrices all the time, collects every few milliseconds and
+// interrupts each waiting thread to do so. It is never touched, and so takes no memory itself.
+var ballast []byte //nolint:unused // It works by being referenced.
+
 // OwnProcess lets gpx change settings of the whole process for speed, which it never does otherwise.
 // [Serve] and the gpx command call it, and so may the main function of a program that embeds gpx.
 //
 // A thread that waits for a kernel then keeps its processor, and GOMAXPROCS is raised to make up for it.
-// It also calls [linalg.UseInGonum].
+// The garbage collector runs less often on a small heap. It also calls [linalg.UseInGonum].
 func OwnProcess() {
+	ballast = make([]byte, 16<<20)
 	linalg.UseInGonum()
 	doorbell.OwnScheduler()
 }
