@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -44,6 +45,9 @@ func (s *Session) describe(ctx context.Context, recheck func(File) bool) error {
 	defer cancel()
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !slices.ContainsFunc(s.files, func(f File) bool { return !f.settled }) {
+		return nil
+	}
 	known := loadCache()
 	var asking errgroup.Group
 	asking.SetLimit(16)
