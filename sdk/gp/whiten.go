@@ -7,6 +7,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 // Chunk is the number of rows in one kernel request, so that a block stays in a core's cache.
@@ -29,8 +30,9 @@ func Gram(k *kernel.Evaluator, x, z linalg.Matrix) (linalg.Matrix, error) {
 // Whitener maps k(z, Z) to a(z) = L⁻¹k(Z, z), where L = chol(K(Z,Z) + jitter·I).
 // It is safe for concurrent use.
 type Whitener struct {
-	Inverse linalg.Matrix // L⁻¹
-	packed  *linalg.Packed
+	Inverse  linalg.Matrix // L⁻¹
+	Variance float64       // the mean of the diagonal of L·Lᵀ
+	packed   *linalg.Packed
 }
 
 // NewWhitener factorises the prior of a posterior's inducing values. The evaluator is bound to its
@@ -41,13 +43,23 @@ func NewWhitener(k *kernel.Evaluator, p sdk.Posterior, workers int) (*Whitener, 
 		return nil, err
 	}
 	l.AddDiagonal(p.Jitter)
+	variance := l.Trace() / float64(l.Rows)
 	on := linalg.Parallel{Workers: workers}
 	if err := on.Cholesky(l); err != nil {
 		return nil, fmt.Errorf("the covariance of the inducing inputs, with jitter %g: %w", p.Jitter, err)
 	}
 	on.InvertLower(l)
-	return &Whitener{Inverse: l, packed: linalg.PackLower(linalg.Trans, l)}, nil
+	return &Whitener{Inverse: l, Variance: variance, packed: linalg.PackLower(linalg.Trans, l)}, nil
 }
 
 // Whiten sets each row of a from the same row of block. Both are rows × inducing.
 func (w *Whitener) Whiten(a, block linalg.Matrix) { w.packed.Mul(a, block) }
+
+// Weights returns w = L⁻ᵀv, with which aᵀv = k(z, Z)·w needs no triangular product.
+func (w *Whitener) Weights(v []float64) []float64 {
+	weights := make([]float64, len(v))
+	for i := range v {
+		vec.Axpy(v[i], w.Inverse.Row(i)[:i+1], weights[:i+1])
+	}
+	return weights
+}

@@ -14,7 +14,8 @@ import (
 type bilinear struct {
 	terms  []*term
 	form   *linalg.Packed // M
-	mapped linalg.Matrix  // X·M
+	mapped linalg.Matrix  // X·M, or other scratch space of Dim columns
+	pulled linalg.Matrix  // Weightsᵀ·X
 	points linalg.PointSet
 	ones   []float64
 }
@@ -80,5 +81,30 @@ func (b *bilinear) add(r Result, q Query) {
 		if own.Rows > 0 {
 			linalg.Gemv(linalg.NoTrans, 1, own, b.mapped.Row(i), 1, r.Own[i])
 		}
+	}
+}
+
+// pullback adds Xᵀ·Weights·Z + Xᵀ·diag(DiagonalWeights)·X to p.Form, and Weightsᵀ·X·M to p.Points.
+func (b *bilinear) pullback(p Pullback) {
+	if len(b.terms) == 0 || p.X.Rows == 0 {
+		return
+	}
+	if len(p.DiagonalWeights) > 0 {
+		b.mapped.Resize(p.X.Rows, p.X.Cols)
+		for i, w := range p.DiagonalWeights {
+			vec.Scale(b.mapped.Row(i), w, p.X.Row(i))
+		}
+		linalg.Gemm(linalg.Trans, linalg.NoTrans, 1, b.mapped, p.X, 1, p.Form)
+	}
+	if p.Z.Rows == 0 {
+		return
+	}
+	b.pulled.Resize(p.Z.Rows, p.Z.Cols)
+	linalg.Gemm(linalg.Trans, linalg.NoTrans, 1, p.Weights, p.X, 0, b.pulled)
+	linalg.Gemm(linalg.Trans, linalg.NoTrans, 1, b.pulled, p.Z, 1, p.Form)
+	b.mapped.Resize(p.Points.Rows, p.Z.Cols)
+	b.form.Mul(b.mapped, b.pulled.RowRange(0, p.Points.Rows))
+	for j := range p.Points.Rows {
+		vec.Axpy(1, b.mapped.Row(j), p.Points.Row(j))
 	}
 }

@@ -75,6 +75,24 @@ func TestBilinearTermsOfASum(t *testing.T) {
 	kerneltest.Check(t, expr, params, func(x, z, p []float64) float64 {
 		return p[0]*(x[2]+2*x[0])*(z[2]+2*z[0]) + bell(x, z, p[1]) + dot(x, z, p[2])
 	})
+
+	e := kerneltest.Open(t, expr, params)
+	gradient := func(form linalg.Matrix) []float64 {
+		p := kernel.Pullback{
+			X: plugintest.Points(1, 5, 3), Z: plugintest.Points(2, 4, 3), Weights: plugintest.Points(3, 5, 4),
+			DiagonalWeights: plugintest.Points(4, 1, 5).Data, Params: make([]float64, 3), Points: linalg.New(4, 3), Form: form,
+		}
+		if err := e.Pullback(p); err != nil {
+			t.Fatal(err)
+		}
+		if form.Rows > 0 {
+			if err := e.PullForm(form, p.Params); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return append(p.Params, p.Points.Data...)
+	}
+	kerneltest.Near(t, "gradient by way of the form", gradient(linalg.New(3, 3)), gradient(linalg.Matrix{}), 1e-7)
 }
 
 func TestAFalseClaimOfBilinearityFailsTheCheck(t *testing.T) {

@@ -17,6 +17,10 @@ type Pullback struct {
 
 	Params []float64     // receives, by addition, the gradient with respect to the parameter vector
 	Points linalg.Matrix // likewise with respect to Z, unless it has no rows
+	// Form, if it has rows, is Dim × Dim. The terms that the evaluator adds itself, as one form xᵀMz, are
+	// then not called: Form receives the gradient with respect to M in place of their part of Params.
+	// Sum it over many pullbacks, and pass the total to [Evaluator.PullForm].
+	Form linalg.Matrix
 }
 
 // Pullback adds a gradient to p.Params and p.Points.
@@ -33,10 +37,24 @@ func (e *Evaluator) Pullback(p Pullback) error {
 			t.values = append(t.values[:0], t.evaluation.Results...)
 		}
 	}
-	if err := exchange(e.terms, func(t *term) error { return e.fillPullback(t, p) }); err != nil {
+	if p.Form.Rows == 0 {
+		return e.pullTerms(e.terms, p)
+	}
+	e.bilinear.pullback(p)
+	return e.pullTerms(e.rung, p)
+}
+
+// PullForm adds to params the gradient that pullbacks have left in their Form.
+func (e *Evaluator) PullForm(form linalg.Matrix, params []float64) error {
+	units := linalg.Identity(e.expr.Dim) // at which a bilinear term's block is its M
+	return e.pullTerms(e.bilinear.terms, Pullback{X: units, Z: units, Weights: form, Params: params})
+}
+
+func (e *Evaluator) pullTerms(terms []*term, p Pullback) error {
+	if err := exchange(terms, func(t *term) error { return e.fillPullback(t, p) }); err != nil {
 		return err
 	}
-	for _, t := range e.terms {
+	for _, t := range terms {
 		if !vec.Finite(t.pullback.Results) {
 			return t.fault(ErrNotFinite)
 		}

@@ -11,7 +11,7 @@ import (
 // Bound is the [train.Objective] log N(y; 0, AAᵀ + σ²W⁻¹) − tr W(K − AAᵀ)/2σ² of Titsias (2009), where the
 // diagonal W holds the weights of the data.
 func (s *Sweep) Bound(ctx context.Context, at sdk.Posterior, data train.Data, want train.Want) (sdk.Fitted, error) {
-	sums, err := s.Sum(ctx, Pass{At: at, Data: data, Want: want})
+	sums, err := s.sum(ctx, Pass{At: at, Data: data, Want: want}, true)
 	if err != nil {
 		return sdk.Fitted{}, err
 	}

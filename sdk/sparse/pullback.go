@@ -39,14 +39,17 @@ func (s *Sweep) Inverse() linalg.Matrix { return s.prior.Inverse }
 // Pullback makes the second pass over the rows of the latest Sum. It calls weigh concurrently.
 // inner holds the lower triangle of GᵀA, apart from what the chunks add, and is overwritten.
 func (s *Sweep) Pullback(ctx context.Context, inner linalg.Matrix, weigh func(Chunk)) (sdk.Gradient, error) {
+	dim := s.pass.Data.X.Cols
 	for i := range s.workers {
-		s.workers[i].slope = s.zeroGradient()
+		s.workers[i].slope, s.workers[i].form = s.zeroGradient(), linalg.New(dim, dim)
 	}
-	total := s.zeroGradient()
+	total, form := s.zeroGradient(), linalg.New(dim, dim)
 	added, err := s.each(ctx, func(w *worker, from, to int) error { return s.pullChunk(w, from, to, weigh) }, func(w *worker) {
 		vec.Add(total.Params, total.Params, w.slope.Params)
 		vec.Add(total.Inducing.Data, total.Inducing.Data, w.slope.Inducing.Data)
+		vec.Add(form.Data, form.Data, w.form.Data)
 		total.Noise += w.slope.Noise
+		clear(w.form.Data)
 		clear(w.slope.Params)
 		clear(w.slope.Inducing.Data)
 		w.slope.Noise = 0
@@ -55,7 +58,10 @@ func (s *Sweep) Pullback(ctx context.Context, inner linalg.Matrix, weigh func(Ch
 		return sdk.Gradient{}, err
 	}
 	AddLower(inner, 1, added)
-	return total, s.pullPrior(inner, total)
+	if err := s.pullPrior(inner, total, form); err != nil {
+		return sdk.Gradient{}, err
+	}
+	return total, s.pool[0].PullForm(form, total.Params)
 }
 
 func (s *Sweep) zeroGradient() sdk.Gradient {
@@ -67,13 +73,16 @@ func (s *Sweep) zeroGradient() sdk.Gradient {
 }
 
 func (s *Sweep) pullChunk(w *worker, from, to int, weigh func(Chunk)) error {
-	x, z, a := s.pass.Data.X.RowRange(from, to), s.pass.At.Inducing, s.rowsOfA(w, from, to)
-	if s.cache.Rows == 0 {
+	x, z := s.pass.Data.X.RowRange(from, to), s.pass.At.Inducing
+	var a linalg.Matrix
+	if s.cache.Rows > 0 {
+		a = s.cache.RowRange(from, to)
+	} else {
 		block, err := w.kernel.Block(x, z)
 		if err != nil {
 			return err
 		}
-		s.prior.Whiten(a, block)
+		a = s.rowsOfA(w, from, block)
 	}
 	w.weights.Resize(a.Rows, a.Cols)
 	w.scratch.Resize(a.Rows, a.Cols)
@@ -83,28 +92,30 @@ func (s *Sweep) pullChunk(w *worker, from, to int, weigh func(Chunk)) error {
 		Weights: w.weights, Diagonal: w.perRow.Data, Scratch: w.scratch, worker: w, sweep: s, first: from,
 	})
 	return w.kernel.Pullback(kernel.Pullback{
-		X: x, Z: z, Weights: w.weights, DiagonalWeights: w.perRow.Data, Params: w.slope.Params, Points: w.slope.Inducing,
+		X: x, Z: z, Weights: w.weights, DiagonalWeights: w.perRow.Data,
+		Params: w.slope.Params, Points: w.slope.Inducing, Form: w.form,
 	})
 }
 
 // pullPrior adds what reaches the objective through L. The gradient with respect to K(Z,Z) is
 // −½·L⁻ᵀ·M·L⁻¹, where M is the lower triangle of GᵀA, mirrored.
-func (s *Sweep) pullPrior(inner linalg.Matrix, total sdk.Gradient) error {
+func (s *Sweep) pullPrior(inner linalg.Matrix, total sdk.Gradient, form linalg.Matrix) error {
 	linalg.Symmetrize(inner)
 	s.On.Trmm(linalg.Right, linalg.NoTrans, s.prior.Inverse, inner)
 	s.On.Trmm(linalg.Left, linalg.Trans, s.prior.Inverse, inner)
-	z, g := s.pass.At.Inducing, s.zeroGradient()
-	if err := s.pool[0].Pullback(kernel.Pullback{X: z, Z: z, Weights: inner, Params: g.Params, Points: g.Inducing}); err != nil {
-		return err
+	for i := range inner.Rows {
+		vec.Scale(inner.Row(i), -0.5, inner.Row(i))
 	}
-	vec.Axpy(-0.5, g.Params, total.Params)
-	vec.Axpy(-1, g.Inducing.Data, total.Inducing.Data) // Z stands on both sides
-	return nil
+	z, points := s.pass.At.Inducing, s.zeroGradient().Inducing
+	err := s.pool[0].Pullback(kernel.Pullback{X: z, Z: z, Weights: inner, Params: total.Params, Points: points, Form: form})
+	vec.Axpy(2, points.Data, total.Inducing.Data) // Z stands on both sides
+	return err
 }
 
 // PullbackExpected is Pullback for −precision/2 · Σ w·E_q(y − f)², with q = N(mean, covariance) held.
 // G then has the rows precision·w·(r·μ + (I − S)·a), for residuals r = y − aᵀμ. It leaves out the noise.
 func (s *Sweep) PullbackExpected(ctx context.Context, precision float64, mean []float64, covariance, inner linalg.Matrix) (sdk.Gradient, error) {
+	const strip = 16 // rows that are finished while they are in cache
 	m := len(mean)
 	// Since r·μᵀ = y·μᵀ − aᵀμ·μᵀ cancels badly, the residual stays out of the packed product.
 	factors := linalg.New(m+1, m)
@@ -114,10 +125,17 @@ func (s *Sweep) PullbackExpected(ctx context.Context, precision float64, mean []
 	factors.AddDiagonal(precision)
 	vec.Scale(factors.Row(m), precision, mean)
 	s.On.Trmm(linalg.Right, linalg.NoTrans, s.prior.Inverse, factors)
+	if s.raw { // A = K(X,Z)·L⁻ᵀ, so L⁻ᵀ moves into what A multiplies.
+		s.On.Trmm(linalg.Left, linalg.Trans, s.prior.Inverse, factors.RowRange(0, m))
+		mean = s.prior.Weights(mean)
+	}
 	spread, pull := linalg.Pack(linalg.NoTrans, factors.RowRange(0, m)), factors.Row(m)
 	return s.Pullback(ctx, inner, func(c Chunk) {
-		spread.Mul(c.Weights, c.A)
 		for i, y := range c.Y {
+			if i%strip == 0 {
+				end := min(i+strip, len(c.Y))
+				spread.Mul(c.Weights.RowRange(i, end), c.A.RowRange(i, end))
+			}
 			vec.Axpy(y-vec.Dot(c.A.Row(i), mean), pull, c.Weights.Row(i))
 			c.Diagonal[i] = -precision * c.RowWeight(i) / 2
 			if w := c.RowWeight(i); w != 1 {

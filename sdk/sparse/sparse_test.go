@@ -136,6 +136,34 @@ func TestTheBoundsGradientMatchesDifferencesOnAnyNumberOfWorkers(t *testing.T) {
 	})
 }
 
+// Sum always whitens each row, so it shows what Bound loses where it does not. Inducing inputs that draw
+// together take K(Z,Z) from well conditioned to singular.
+func TestTheBoundIsAccurateAtAnyConditioning(t *testing.T) {
+	eachWeighting(t, func(t *testing.T, data train.Data) {
+		sweep, whitenedLast := open(t, 2), 0
+		for gap := 1.0; gap > 1e-7; gap /= 2 {
+			at := point([]float64{1.3, 0.8, 0.01, -1.5, 0.3 - gap, 0.3, 0.3 + gap, 1.7})
+			at.Jitter = 1e-12
+			got := must(sweep.Bound(t.Context(), at, data, everything))
+			sums := must(sweep.Sum(t.Context(), sparse.Pass{At: at, Data: data, Want: everything}))
+			q := must(sparse.Condition(sweep.On, sums.P, sums.B))
+			s := q.Covariance(sweep.On)
+			want := must(sweep.PullbackExpected(t.Context(), 1/at.Noise, q.Mean, s, sums.Inner(q.Mean, s)))
+			objective := sums.LogMarginal(q) - sums.Unexplained/(2*at.Noise)
+			if math.Abs(got.Objective-objective) > 1e-9*rows || !floats.EqualApprox(got.Posterior.Mean, q.Mean, 1e-9) ||
+				!floats.EqualApprox(got.Gradient.Params, want.Params, 1e-8) || !floats.EqualApprox(got.Gradient.Inducing.Data, want.Inducing.Data, 1e-7) {
+				t.Errorf("gap %g: got %v and %v, want %v and %v", gap, got.Objective, got.Gradient, objective, want)
+			}
+			if !slices.Equal(got.Posterior.Mean, q.Mean) {
+				whitenedLast++
+			}
+		}
+		if whitenedLast == 0 {
+			t.Error("Bound never took the cheaper path")
+		}
+	})
+}
+
 func TestBadWeightsAreRefused(t *testing.T) {
 	for _, weights := range [][]float64{{1}, {1, -1}, {1, math.NaN()}, {1, math.Inf(1)}} {
 		data := train.Data{X: linalg.New(2, 1), Y: []float64{0, 1}, Weights: weights}

@@ -39,13 +39,18 @@ func (s Sums) LogMarginal(q Q) float64 {
 }
 
 // Sum makes the first pass over the rows, at a cost of 2m² flops each for m inducing inputs.
-func (s *Sweep) Sum(ctx context.Context, p Pass) (Sums, error) {
+func (s *Sweep) Sum(ctx context.Context, p Pass) (Sums, error) { return s.sum(ctx, p, false) }
+
+// sum with mayBeRaw costs m² flops a row where that is accurate. Only PullbackExpected can follow it.
+func (s *Sweep) sum(ctx context.Context, p Pass, mayBeRaw bool) (Sums, error) {
 	if err := checkWeights(p.Data); err != nil {
 		return Sums{}, err
 	}
 	if err := s.begin(p); err != nil {
 		return Sums{}, err
 	}
+	// Whitening the sums costs as much as whitening 2m rows.
+	s.raw = mayBeRaw && p.Data.X.Rows > 2*p.At.Inducing.Rows && s.rawSuffices()
 	m := p.At.Inducing.Rows
 	for i := range s.workers {
 		s.workers[i].sums, s.workers[i].squared = Sums{B: make([]float64, m)}, false
@@ -61,7 +66,20 @@ func (s *Sweep) Sum(ctx context.Context, p Pass) (Sums, error) {
 		clear(w.sums.B)
 		w.sums = Sums{B: w.sums.B}
 	})
+	if err == nil && s.raw {
+		s.whitenSums(&total)
+	}
 	return total, err
+}
+
+// whitenSums finishes the sums of a raw pass, in which nothing has been explained yet.
+func (s *Sweep) whitenSums(sums *Sums) {
+	linalg.Symmetrize(sums.P)
+	s.On.Trmm(linalg.Right, linalg.Trans, s.prior.Inverse, sums.P)
+	s.On.Trmm(linalg.Left, linalg.NoTrans, s.prior.Inverse, sums.P)
+	b := linalg.Wrap(1, len(sums.B), sums.B)
+	s.prior.Whiten(b, b.Clone())
+	sums.Unexplained = max(sums.Unexplained-sums.At.Noise*sums.P.Trace(), 0)
 }
 
 func (s *Sweep) sumChunk(w *worker, from, to int) error {
@@ -70,29 +88,29 @@ func (s *Sweep) sumChunk(w *worker, from, to int) error {
 	if err != nil {
 		return err
 	}
-	a, unexplained := s.rowsOfA(w, from, to), s.unexplained[from:to]
-	s.prior.Whiten(a, k.Block)
+	a, unexplained := s.rowsOfA(w, from, k.Block), s.unexplained[from:to]
 	uniform := !s.pass.Corrected && s.pass.Data.Weights == nil
 	for i := range a.Rows {
 		row := a.Row(i)
-		// Rounding below zero would reward the parameters that cause it.
-		unexplained[i] = max(k.Diagonal[i]-vec.Dot(row, row), 0)
+		if unexplained[i] = k.Diagonal[i]; !s.raw {
+			// Rounding below zero would reward the parameters that cause it.
+			unexplained[i] = max(k.Diagonal[i]-vec.Dot(row, row), 0)
+		}
 		noise := at.Noise / s.weight(from+i)
 		if s.pass.Corrected {
 			noise += unexplained[i]
 		}
+		if s.weight(from+i) > 0 {
+			vec.Axpy(y[i]/noise, row, w.sums.B)
+			w.sums.YY += y[i] * y[i] / noise
+			w.sums.Rows++
+			if !uniform {
+				w.sums.LogNoise += math.Log(noise)
+			}
+		}
 		if !uniform {
 			vec.Scale(k.Block.Row(i), 1/math.Sqrt(noise), row)
 		}
-		if s.weight(from+i) == 0 {
-			continue
-		}
-		if !uniform {
-			w.sums.LogNoise += math.Log(noise)
-		}
-		vec.Axpy(y[i]/noise, row, w.sums.B)
-		w.sums.YY += y[i] * y[i] / noise
-		w.sums.Rows++
 	}
 	if weights := s.pass.Data.Weights; weights != nil {
 		w.sums.Unexplained += vec.Dot(weights[from:to], unexplained)

@@ -33,6 +33,8 @@ type Sweep struct {
 	prior       *gp.Whitener
 	unexplained []float64     // k(x,x) − aᵀa for each row
 	cache       linalg.Matrix // A, or no rows
+	// raw says that the passes work on K(X,Z) in place of A, and whiten only their m × m sums.
+	raw bool
 }
 
 // worker holds scratch space, and the sums of one task.
@@ -45,6 +47,7 @@ type worker struct {
 	squared bool          // square is in use
 	sums    Sums
 	slope   sdk.Gradient
+	form    linalg.Matrix // see [kernel.Pullback]
 }
 
 // Open connects a sweep to the request's kernel.
@@ -93,6 +96,19 @@ func (s *Sweep) begin(p Pass) error {
 	return err
 }
 
+// rawSuffices reports whether sums over K(X,Z) may be whitened afterwards, which saves 2m² of the 5m²
+// flops a row of a gradient. Rounding errors then grow with the condition number of K(Z,Z) instead of its
+// square root: about ε·k²·tr K(Z,Z)⁻¹/σ² in the objective per row, where k is the mean of k(z,z).
+func (s *Sweep) rawSuffices() bool {
+	const epsilon, tolerated = 0x1p-53, 1e-10
+	k, inverse := s.prior.Variance, s.prior.Inverse.Data
+	weight := 1.0
+	if weights := s.pass.Data.Weights; len(weights) > 0 {
+		weight = vec.Sum(weights) / float64(len(weights))
+	}
+	return epsilon*k*k*vec.Dot(inverse, inverse)*weight <= tolerated*s.pass.At.Noise
+}
+
 // each visits every chunk, and gathers the workers' sums in the order of the rows. A task is several
 // chunks where there are many, so that workers seldom wait their turn. It returns the sum of squares.
 func (s *Sweep) each(ctx context.Context, visit func(w *worker, from, to int) error, gather func(w *worker)) (linalg.Matrix, error) {
@@ -119,13 +135,24 @@ func (s *Sweep) each(ctx context.Context, visit func(w *worker, from, to int) er
 	return total, err
 }
 
-// rowsOfA returns the memory for some rows of A.
-func (s *Sweep) rowsOfA(w *worker, from, to int) linalg.Matrix {
-	if s.cache.Rows > 0 {
-		return s.cache.RowRange(from, to)
+// rowsOfA turns the block K(X,Z) of the rows from first on into those rows of A, and caches them if the
+// pass does. In a raw pass they stay as they are, and the result may be the block itself.
+func (s *Sweep) rowsOfA(w *worker, first int, block linalg.Matrix) (a linalg.Matrix) {
+	switch {
+	case s.cache.Rows > 0:
+		a = s.cache.RowRange(first, first+block.Rows)
+	case s.raw:
+		return block
+	default:
+		w.a.Resize(block.Rows, block.Cols)
+		a = w.a
 	}
-	w.a.Resize(to-from, s.pass.At.Inducing.Rows)
-	return w.a
+	if s.raw {
+		a.CopyFrom(block)
+	} else {
+		s.prior.Whiten(a, block)
+	}
+	return a
 }
 
 func (w *worker) addSquare(alpha float64, a linalg.Matrix) {
