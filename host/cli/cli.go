@@ -35,6 +35,7 @@ func Run(args []string) int {
 	ctx, stop := untilSignal()
 	defer stop()
 	a := &app{env: job.Env{Host: &job.Host{Stdout: os.Stdout, Stderr: os.Stderr}}, tasks: map[*cobra.Command]job.Task{}}
+	ctx, a.supervisor = supervised(ctx)
 	root, cleanups := a.root(), &a.env.Cleanups
 	root.SetArgs(args)
 
@@ -86,13 +87,20 @@ func (a *app) print(result job.Result) error {
 	if a.env.StdoutTaken {
 		w = a.env.Stderr
 	}
+	if a.supervisor != nil {
+		a.supervisor.send(event{Summary: inWords(result)})
+	}
 	if a.env.JSON {
 		return printJSON(w, result)
 	}
+	_, err := io.WriteString(w, inWords(result))
+	return err
+}
+
+func inWords(result job.Result) string {
 	var text strings.Builder
 	result.Print(&text)
-	_, err := io.WriteString(w, words.Printable(text.String()))
-	return err
+	return words.Printable(text.String())
 }
 
 func printJSON[T any](w io.Writer, value T) error {

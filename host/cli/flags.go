@@ -20,6 +20,8 @@ type app struct {
 	env     job.Env
 	started bool // the call was understood, and a task has begun
 	tasks   map[*cobra.Command]job.Task
+
+	supervisor *supervisor // may be nil
 }
 
 func (a *app) root() *cobra.Command {
@@ -97,7 +99,7 @@ func (a *app) command(c job.Command) *cobra.Command {
 			return err
 		}
 		a.started, a.env.Given = true, cmd.Flags().Changed
-		ctx, finish := showProgress(cmd.Context())
+		ctx, finish := a.showProgress(cmd.Context())
 		result, err := job.Do(ctx, a.env, task)
 		if finish(); err != nil {
 			return err

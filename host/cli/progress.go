@@ -14,8 +14,12 @@ import (
 	"github.com/gpx/gpx/sdk/wire"
 )
 
-// showProgress draws a bar for the current stage, if standard error is a terminal. finish removes it.
-func showProgress(ctx context.Context) (_ context.Context, finish func()) {
+// showProgress tells the supervisor of the current stage or, if standard error is a terminal, draws a
+// bar for it. finish removes that.
+func (a *app) showProgress(ctx context.Context) (_ context.Context, finish func()) {
+	if a.supervisor != nil {
+		return wire.WithReporter(ctx, a.supervisor.report), func() {}
+	}
 	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		return ctx, func() {}
 	}

@@ -133,3 +133,17 @@ func TestFormatReadsBack(t *testing.T) {
 		t.Error(err, diff)
 	}
 }
+
+func TestAJSONListIsItemsForAnyFlag(t *testing.T) {
+	var got section
+	for _, f := range Fields(&got) {
+		err := f.Set(`["a=1,2", "b=\"c\""]`)
+		if takes := f.IsList() && f.Name != "levels"; takes != (err == nil) {
+			t.Errorf("%s: the error is %v", f.Name, err)
+		}
+	}
+	items := []string{"a=1,2", `b="c"`}
+	if diff := cmp.Diff(section{Data: items, Columns: items, Set: items}, got); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -19,6 +19,8 @@ package config
 
 import (
 	"encoding/csv"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -128,6 +130,10 @@ func (f Field) String() string { return strings.Join(f.Items(), ",") }
 
 // Set takes a value as it is typed after a flag. A list grows.
 func (f Field) Set(text string) error {
+	// A program cannot tell which flags split at commas, so it gives the items as a JSON list of strings.
+	if items := []string(nil); strings.HasPrefix(text, `["`) && json.Unmarshal([]byte(text), &items) == nil {
+		return f.addAll(items)
+	}
 	if f.Type() != "list" {
 		return f.Add(text)
 	}
@@ -136,6 +142,13 @@ func (f Field) Set(text string) error {
 	items, err := reader.Read()
 	if err != nil {
 		return fmt.Errorf("%q is not a comma-separated list", text)
+	}
+	return f.addAll(items)
+}
+
+func (f Field) addAll(items []string) error {
+	if !f.IsList() && len(items) > 1 {
+		return errors.New("it takes a single value")
 	}
 	for _, item := range items {
 		if err := f.Add(strings.TrimSpace(item)); err != nil {
@@ -149,6 +162,9 @@ func (f Field) Set(text string) error {
 func (f Field) Add(text string) error {
 	if f.Is("pairs") && !strings.Contains(text, "=") {
 		return fmt.Errorf("%q is not of the form KEY=VALUE", text)
+	}
+	if f.Is("out") && (text == "true" || text == "false") {
+		return fmt.Errorf("it takes the name of a file to write, not %s", text)
 	}
 	if f.value.Kind() == f.scalarKind() {
 		return parse(f.value, text)
