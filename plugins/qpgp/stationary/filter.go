@@ -1,0 +1,161 @@
+package stationary
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// openGaps is how many missing values a filter keeps uncertain. Older ones stay at their means.
+const openGaps = 192
+
+// Regression says that y = Σ β·column + noise, with independent Gaussian priors round 0 on β.
+type Regression struct {
+	Covariance []float64   // of the noise, by lag; the last lag is the memory
+	Columns    [][]float64 // each over the series and any points to forecast
+	Priors     []float64   // the variance of each β
+}
+
+// Filter is a Kalman filter whose state is β and the latest missing values. The rest of the past
+// is known, and enters through the noise's predictor.
+type Filter struct {
+	// Filled is the series, with each gap that the filter has passed at its conditional mean.
+	Filled []float64
+	Beta   []float64
+
+	time      int // of the next point
+	predictor *predictor
+	lookout   *lookout    // nil unless the filter forecasts
+	white     [][]float64 // the prediction errors of each column
+	gaps      []int       // the times in the state, after β
+	passed    int         // gaps so far
+	state     linalg.Matrix
+	row, gain []float64
+}
+
+// NewFilter starts a filter before the first point of y, in which NaN marks a gap. It can forecast
+// up to horizon points from any time.
+func NewFilter(r Regression, y []float64, horizon int, c *Correlator) *Filter {
+	size := len(r.Columns)
+	for _, v := range y {
+		if math.IsNaN(v) && size < len(r.Columns)+openGaps {
+			size++
+		}
+	}
+	f := &Filter{
+		Filled: slices.Clone(y), Beta: make([]float64, len(r.Columns)),
+		state: linalg.New(size, size), row: make([]float64, size), gain: make([]float64, size),
+	}
+	for i, variance := range r.Priors {
+		f.state.Set(i, i, variance)
+	}
+	longest := f.whiten(r, len(y)+horizon, c)
+	f.predictor = newPredictor(longest.covariance)
+	if horizon > 0 {
+		covariance := slices.Clone(longest.covariance)
+		for len(covariance) < min(len(y), longest.order)+horizon {
+			covariance = append(covariance, longest.predict(covariance))
+		}
+		f.lookout = newLookout(covariance)
+	}
+	return f
+}
+
+// whiten sets the prediction errors of the first n points of each column, and returns the longest predictor that they took.
+func (f *Filter) whiten(r Regression, n int, c *Correlator) *predictor {
+	p := newPredictor(r.Covariance[:min(n, len(r.Covariance))])
+	for range r.Columns {
+		f.white = append(f.white, make([]float64, n))
+	}
+	for t, growing := 0, true; growing; t++ {
+		for i, column := range r.Columns {
+			f.white[i][t] = column[t] - p.predict(column[:t])
+		}
+		_, growing = p.grow()
+	}
+	if m := p.order; m+1 < n {
+		backwards := p.errorFilter()
+		slices.Reverse(backwards)
+		for i, column := range r.Columns {
+			copy(f.white[i][m:], c.Correlate(column[:n], backwards, n-m))
+		}
+	}
+	return p
+}
+
+// Time returns the index of the next point.
+func (f *Filter) Time() int { return f.time }
+
+// BetaCovariance views the covariance of β, given the points so far.
+func (f *Filter) BetaCovariance() linalg.Matrix { return f.state.Slice(0, len(f.Beta), 0, len(f.Beta)) }
+
+func (f *Filter) uncertainty() linalg.Matrix {
+	size := len(f.Beta) + len(f.gaps)
+	return f.state.Slice(0, size, 0, size)
+}
+
+// loadings returns the derivative of p's prediction of point t by the state. It is valid until the next call.
+func (f *Filter) loadings(p *predictor, t int) []float64 {
+	row := f.row[:0]
+	for _, column := range f.white {
+		row = append(row, column[t])
+	}
+	for _, gap := range f.gaps {
+		weight := 0.0
+		if lag := t - gap; lag <= p.order {
+			weight = p.byLag[lag-1]
+		}
+		row = append(row, weight)
+	}
+	return row
+}
+
+// Step takes in the next point, and returns what was predicted of it.
+func (f *Filter) Step() (mean, variance float64) {
+	t, k, state := f.time, len(f.Beta), f.uncertainty()
+	row := f.loadings(f.predictor, t)
+	gain := f.gain[:len(row)]
+	for i := range gain {
+		gain[i] = vec.Dot(state.Row(i), row)
+	}
+	mean = f.predictor.predict(f.Filled[:t]) + vec.Dot(row[:k], f.Beta)
+	variance = f.predictor.variance + math.Max(vec.Dot(row, gain), 0)
+	if y := f.Filled[t]; math.IsNaN(y) {
+		f.Filled[t] = mean
+		f.open(gain, variance)
+	} else {
+		// Scaled by the deviation, both halves of the state's matrix get the same bits.
+		deviation := math.Sqrt(variance)
+		vec.Scale(gain, 1/deviation, gain)
+		for i, g := range gain {
+			vec.Axpy(-g, gain, state.Row(i))
+		}
+		surprise := (y - mean) / deviation
+		vec.Axpy(surprise, gain[:k], f.Beta)
+		for i, gap := range f.gaps {
+			f.Filled[gap] += surprise * gain[k+i]
+		}
+	}
+	f.time++
+	if reflection, grown := f.predictor.grow(); grown && f.lookout != nil {
+		f.lookout.advance(reflection)
+	}
+	return mean, variance
+}
+
+// open adds the present point to the state, in place of the oldest gap if the state is full.
+func (f *Filter) open(covariances []float64, variance float64) {
+	slot := f.passed % openGaps
+	if f.passed++; slot == len(f.gaps) {
+		f.gaps = append(f.gaps, 0)
+	}
+	f.gaps[slot] = f.time
+	at := len(f.Beta) + slot
+	for i, c := range covariances {
+		f.state.Set(i, at, c)
+		f.state.Set(at, i, c)
+	}
+	f.state.Set(at, at, variance)
+}
