@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -83,6 +84,17 @@ type Term struct {
 
 // Defaults returns the term's parameters at their starting values.
 func (t Term) Defaults() Params { return DefaultParams(t.Info.Parameters, len(t.Columns)) }
+
+// TermName returns the name of a term's kernel, with the term's number if the expression has that kernel twice.
+func (e KernelExpr) TermName(t int) string {
+	name := e.Terms[t].Info.Name
+	for other, term := range e.Terms {
+		if other != t && term.Info.Name == name {
+			return fmt.Sprintf("%s%d", name, t+1)
+		}
+	}
+	return name
+}
 
 // Split views a parameter vector, or its gradient, term by term.
 func (e KernelExpr) Split(values []float64) []Params {

@@ -33,6 +33,8 @@ func TestEveryFieldCrossesTheWire(t *testing.T) {
 	roundTrip(t, encodeSampleResponse, decodeSampleResponse)
 	roundTrip(t, encodeBootstrapRequest, decodeBootstrapRequest)
 	roundTrip(t, encodeBootstrapResponse, decodeBootstrapResponse)
+	roundTrip(t, encodeDecomposeRequest, decodeDecomposeRequest)
+	roundTrip(t, encodeDecomposeResponse, decodeDecomposeResponse)
 }
 
 func roundTrip[T any, M proto.Message](t *testing.T, encode func(T) M, decode func(M) T) {

@@ -96,21 +96,65 @@ func decodeBootstrapResponse(m *pb.BootstrapResponse) []Replicates {
 	return each(m.GetReplicates(), decodeReplicates)
 }
 
+func encodeDecomposeRequest(r SeriesRequest) *pb.DecomposeRequest {
+	return &pb.DecomposeRequest{Query: encodeSeriesQuery(r)}
+}
+
+func decodeDecomposeRequest(m *pb.DecomposeRequest) SeriesRequest {
+	return decodeSeriesQuery(m.GetQuery())
+}
+
+func encodeDecomposeResponse(d Decomposition) *pb.DecomposeResponse {
+	return &pb.DecomposeResponse{Parts: each(d.Parts, encodePart), Outliers: integers[int64](d.Outliers), Breaks: integers[int64](d.Breaks)}
+}
+
+func decodeDecomposeResponse(m *pb.DecomposeResponse) Decomposition {
+	return Decomposition{Parts: each(m.GetParts(), decodePart), Outliers: integers[int](m.GetOutliers()), Breaks: integers[int](m.GetBreaks())}
+}
+
+func encodePart(p Part) *pb.Part { return &pb.Part{Name: p.Name, Values: p.Values} }
+
+func decodePart(m *pb.Part) Part { return Part{Name: m.GetName(), Values: m.GetValues()} }
+
+func encodeCovariates(c Covariates) *pb.Covariates {
+	return &pb.Covariates{Times: c.Times, Offsets: c.Offsets, Zone: c.Zone, Regressors: each(c.Regressors, encodeSeriesRegressor)}
+}
+
+func decodeCovariates(m *pb.Covariates) Covariates {
+	return Covariates{Times: m.GetTimes(), Offsets: m.GetOffsets(), Zone: m.GetZone(), Regressors: each(m.GetRegressors(), decodeSeriesRegressor)}
+}
+
+func encodeSeriesRegressor(r SeriesRegressor) *pb.SeriesRegressor {
+	return &pb.SeriesRegressor{Name: r.Name, Group: r.Group, Values: r.Values}
+}
+
+func decodeSeriesRegressor(m *pb.SeriesRegressor) SeriesRegressor {
+	return SeriesRegressor{Name: m.GetName(), Group: m.GetGroup(), Values: m.GetValues()}
+}
+
 func encodeSeriesTraining(r SeriesFitRequest) *pb.SeriesTraining {
 	return &pb.SeriesTraining{
-		Job:    encodeJob(r.Job),
-		Series: r.Series,
-		Kernel: encodeKernelExpr(r.Kernel),
-		Params: each(r.Params, encodeHyper),
+		Job:           encodeJob(r.Job),
+		Series:        r.Series,
+		Kernel:        encodeKernelExpr(r.Kernel),
+		Params:        each(r.Params, encodeHyper),
+		GeneralKernel: r.GeneralKernel,
+		Periods:       r.Periods,
+		PeriodsGiven:  r.PeriodsGiven,
+		Covariates:    encodeCovariates(r.Covariates),
 	}
 }
 
 func decodeSeriesTraining(m *pb.SeriesTraining) SeriesFitRequest {
 	return SeriesFitRequest{
-		Job:    decodeJob(m.GetJob()),
-		Series: m.GetSeries(),
-		Kernel: decodeKernelExpr(m.GetKernel()),
-		Params: each(m.GetParams(), decodeHyper),
+		Job:           decodeJob(m.GetJob()),
+		Series:        m.GetSeries(),
+		Kernel:        decodeKernelExpr(m.GetKernel()),
+		Params:        each(m.GetParams(), decodeHyper),
+		GeneralKernel: m.GetGeneralKernel(),
+		Periods:       m.GetPeriods(),
+		PeriodsGiven:  m.GetPeriodsGiven(),
+		Covariates:    decodeCovariates(m.GetCovariates()),
 	}
 }
 
@@ -157,30 +201,44 @@ func decodeCriterion(m *pb.Criterion) Criterion {
 
 func encodeSeriesQuery(r SeriesRequest) *pb.SeriesQuery {
 	return &pb.SeriesQuery{
-		Job:     encodeJob(r.Job),
-		Fit:     encodeSeriesFit(r.Fit),
-		Kernel:  encodeKernelExpr(r.Kernel),
-		History: r.History,
-		Start:   int64(r.Start),
+		Job:           encodeJob(r.Job),
+		Fit:           encodeSeriesFit(r.Fit),
+		Kernel:        encodeKernelExpr(r.Kernel),
+		History:       r.History,
+		Start:         int64(r.Start),
+		Covariates:    encodeCovariates(r.Covariates),
+		Probabilities: r.Probabilities,
 	}
 }
 
 func decodeSeriesQuery(m *pb.SeriesQuery) SeriesRequest {
 	return SeriesRequest{
-		Job:     decodeJob(m.GetJob()),
-		Fit:     decodeSeriesFit(m.GetFit()),
-		Kernel:  decodeKernelExpr(m.GetKernel()),
-		History: m.GetHistory(),
-		Start:   int(m.GetStart()),
+		Job:           decodeJob(m.GetJob()),
+		Fit:           decodeSeriesFit(m.GetFit()),
+		Kernel:        decodeKernelExpr(m.GetKernel()),
+		History:       m.GetHistory(),
+		Start:         int(m.GetStart()),
+		Covariates:    decodeCovariates(m.GetCovariates()),
+		Probabilities: m.GetProbabilities(),
 	}
 }
 
 func encodeForecasts(f Forecasts) *pb.Forecasts {
-	return &pb.Forecasts{Mean: wire.EncodeMatrix(f.Mean), Variance: wire.EncodeMatrix(f.Variance)}
+	return &pb.Forecasts{
+		Mean:           wire.EncodeMatrix(f.Mean),
+		Variance:       wire.EncodeMatrix(f.Variance),
+		LatentVariance: wire.EncodeMatrix(f.LatentVariance),
+		Quantiles:      each(f.Quantiles, wire.EncodeMatrix),
+	}
 }
 
 func decodeForecasts(m *pb.Forecasts) Forecasts {
-	return Forecasts{Mean: wire.DecodeMatrix(m.GetMean()), Variance: wire.DecodeMatrix(m.GetVariance())}
+	return Forecasts{
+		Mean:           wire.DecodeMatrix(m.GetMean()),
+		Variance:       wire.DecodeMatrix(m.GetVariance()),
+		LatentVariance: wire.DecodeMatrix(m.GetLatentVariance()),
+		Quantiles:      each(m.GetQuantiles(), wire.DecodeMatrix),
+	}
 }
 
 func encodeReplicates(r Replicates) *pb.Replicates {

@@ -89,7 +89,7 @@ func (r Remote) Predict(ctx context.Context, req SeriesRequest) (Forecasts, erro
 	}
 	f, err := r.Forecast(ctx, ForecastRequest{SeriesRequest: req, Origins: origins, Horizon: 1})
 	row := func(column linalg.Matrix) linalg.Matrix { return linalg.Wrap(1, len(column.Data), column.Data) }
-	return Forecasts{row(f.Mean), row(f.Variance)}, err
+	return Forecasts{row(f.Mean), row(f.Variance), row(f.LatentVariance), each(f.Quantiles, row)}, err
 }
 
 // Sample implements [SeriesSampler], for a model that offers [Samples].
@@ -100,6 +100,11 @@ func (r Remote) Sample(ctx context.Context, req SampleRequest) (linalg.Matrix, e
 // Bootstrap implements [SeriesBootstrapper], for a model that offers [Bootstraps].
 func (r Remote) Bootstrap(ctx context.Context, req BootstrapRequest) ([]Replicates, error) {
 	return call(ctx, r, encodeBootstrapRequest(req), decodeBootstrapResponse)
+}
+
+// Decompose implements [SeriesDecomposer], for a model that offers [Decomposes].
+func (r Remote) Decompose(ctx context.Context, req SeriesRequest) (Decomposition, error) {
+	return call(ctx, r, encodeDecomposeRequest(req), decodeDecomposeResponse)
 }
 
 // call makes a call that has one result.

@@ -10,7 +10,7 @@ import (
 // SeriesModel learns one evenly spaced series and forecasts it. A series is in the data's units,
 // NaN marks a gap, and time counts points from the first of the training series.
 //
-// A model may also implement [SeriesPredictor], [SeriesSampler] and [SeriesBootstrapper].
+// A model may also implement [SeriesPredictor], [SeriesSampler], [SeriesBootstrapper] and [SeriesDecomposer].
 type SeriesModel interface {
 	Component
 	FitSeries(ctx context.Context, req SeriesFitRequest) (SeriesFit, error)
@@ -36,12 +36,40 @@ type SeriesBootstrapper interface {
 	Bootstrap(ctx context.Context, req BootstrapRequest) ([]Replicates, error)
 }
 
+// SeriesDecomposer splits a series into parts that a reader can name.
+type SeriesDecomposer interface {
+	// Decompose explains each point of the history, given all of it.
+	Decompose(ctx context.Context, req SeriesRequest) (Decomposition, error)
+}
+
 // The capabilities of a series model. [Describe] sets them from the interfaces it implements.
 const (
 	Predicts   Capability = "predict"
 	Samples    Capability = "sample"
 	Bootstraps Capability = "bootstrap"
+	Decomposes Capability = "decompose"
 )
+
+// Regresses marks a series model that reads [Covariates.Regressors]. The model declares it itself,
+// and the host refuses regressors for any other.
+const Regresses Capability = "regressors"
+
+// Covariates is what is known of each point beforehand. In a fit it covers the series; in a later
+// call, the history and then the points asked for.
+type Covariates struct {
+	// Times is in Unix seconds, and empty without dates. It skips hours or days on which the series is closed.
+	Times      []float64
+	Offsets    []float64 // the seconds to add to each time for the wall clock
+	Zone       string    // of the wall clock: an IANA name or an offset such as +01:00; empty is UTC
+	Regressors []SeriesRegressor
+}
+
+// SeriesRegressor is a quantity that may explain the series. It has NaN only within the history.
+type SeriesRegressor struct {
+	Name   string
+	Group  string // shared by marks of one kind, such as holidays, whose effects may be alike
+	Values []float64
+}
 
 // SeriesFitRequest is a training job.
 type SeriesFitRequest struct {
@@ -49,6 +77,12 @@ type SeriesFitRequest struct {
 	Series []float64
 	Kernel KernelExpr // over one regressor; it has no terms if the user named none
 	Params []Hyper    // one for each value in the kernel's parameter vector
+	// GeneralKernel says that the user named the kernel "general": any periodic covariance.
+	GeneralKernel bool
+	// Periods are lengths of cycles, in points. Unless the user gave them, the time step suggests them.
+	Periods      []float64
+	PeriodsGiven bool
+	Covariates
 }
 
 // SeriesFit is a fitted model. The host stores it, and hands it back with every later call.
@@ -121,6 +155,8 @@ type SeriesRequest struct {
 	Kernel  KernelExpr // as in the training job
 	History []float64
 	Start   int // the time of History[0]; it may be negative
+	Covariates
+	Probabilities []float64 // at which a forecast or a prediction is to give quantiles
 }
 
 // ForecastRequest asks for Horizon ≥ 1 points from each origin.
@@ -130,9 +166,26 @@ type ForecastRequest struct {
 	Horizon int
 }
 
-// Forecasts holds Gaussian predictions of observations, origins × horizon.
+// Forecasts holds predictions of observations, origins × horizon.
 type Forecasts struct {
 	Mean, Variance linalg.Matrix
+	// LatentVariance leaves out the measurement noise. Without it, the host takes Variance.
+	LatentVariance linalg.Matrix
+	// Quantiles has a matrix for each probability asked for. Without it, the predictions are Gaussian.
+	Quantiles []linalg.Matrix
+}
+
+// Decomposition explains a history.
+type Decomposition struct {
+	Parts []Part // the residual is the history less their sum
+	// Outliers and Breaks are indices into the history: of values set aside, and of steps in the level.
+	Outliers, Breaks []int
+}
+
+// Part is one term of a decomposition, such as the level or a cycle, in the data's units.
+type Part struct {
+	Name   string
+	Values []float64
 }
 
 // SampleRequest asks for paths that continue the history, or that start afresh if it is empty.

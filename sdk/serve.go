@@ -75,9 +75,11 @@ func seriesOffers(c Component, declared []Capability) []Capability {
 	_, predicts := c.(SeriesPredictor)
 	_, samples := c.(SeriesSampler)
 	_, bootstraps := c.(SeriesBootstrapper)
+	_, decomposes := c.(SeriesDecomposer)
 	add(Predicts, predicts)
 	add(Samples, samples)
 	add(Bootstraps, bootstraps)
+	add(Decomposes, decomposes)
 	return offers
 }
 
@@ -97,6 +99,7 @@ func (s *server) routes() []wire.Route {
 		route(s, decodePredictRequest, SeriesPredictor.Predict, encodePredictResponse),
 		route(s, decodeSampleRequest, SeriesSampler.Sample, encodeSampleResponse),
 		route(s, decodeBootstrapRequest, SeriesBootstrapper.Bootstrap, encodeBootstrapResponse),
+		route(s, decodeDecomposeRequest, SeriesDecomposer.Decompose, encodeDecomposeResponse),
 	}
 }
 

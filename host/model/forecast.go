@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -39,6 +40,8 @@ type Scope struct {
 	StartedFrom string
 	// History holds the latest measurements before the first row, rows × columns, if it has a start of its own.
 	History linalg.Matrix `json:"-"`
+	// HistoryTime has their times, where the first row's clock does not count back to them.
+	HistoryTime *table.Axis
 	// Unscored counts the leading positions that have too little before them to be judged.
 	Unscored int
 	// TrainedRows counts the scored rows that the model was trained on.
@@ -73,6 +76,7 @@ type Scores = score.Scores
 type Output struct {
 	Prediction
 	LatentSD []float64 // without the noise of an observation
+	Median   []float64 // nil unless it was asked for
 	Bands    []Band    // one for each level that was asked for
 }
 

@@ -95,7 +95,7 @@ type Column struct {
 	Min      float64 `json:"min"`
 	Max      float64 `json:"max"`
 	// Unbounded is true if the model is made to go beyond that range, as one with a trend is.
-	Unbounded bool `json:"-"`
+	Unbounded bool `json:"unbounded,omitempty"`
 }
 
 // ColumnOf describes a signal by its values, of which at least one is not a gap.

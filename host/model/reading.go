@@ -58,7 +58,7 @@ func (m Info) Read(ctx context.Context, s Source) (_ Record, notes []string, _ e
 	if err != nil {
 		return Record{}, nil, err
 	}
-	req := table.Request{Options: s.Options, Columns: inputs, Optional: outputs}
+	req := table.Request{Options: s.Options, Columns: inputs, Optional: outputs, Step: m.Clock}
 	if s.Measured {
 		req.Columns, req.Optional = slices.Concat(inputs, outputs), nil
 	}

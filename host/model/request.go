@@ -103,6 +103,7 @@ type Bands struct {
 	Levels []float64 // of further central bands, between 0 and 1
 	Limits []Limit
 	Raw    bool // gives the posterior as it is, without the model's calibration
+	Median bool // asks for it too, of a model that has one to give
 }
 
 // Limit is a threshold on the observations of one output.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/table"
 )
 
 const (
@@ -16,8 +17,6 @@ const (
 	matchChanges = 4
 	// agreement is the share of overlapping values that must be equal; the rest may be revisions.
 	agreement = 0.9
-	// joinCycles is the longest break, in periods, over which the training series still counts as history.
-	joinCycles = 10
 )
 
 // locate returns the time of the data's first row, counted from the first training row. The trend
@@ -25,15 +24,15 @@ const (
 // values that the two series share, or from firstRow, the number that row 0 of the data's file
 // would have in the training file.
 func (m *Model) locate(d model.Record, firstRow *int) (int, error) {
-	y, sameFile := packed(d.Values), d.RowNumber(0)-m.FirstRow
+	y, sameFile := d.Column(d.Inputs), d.RowNumber(0)-m.FirstRow
 	if firstRow != nil {
-		if max(*firstRow, -*firstRow) > maxRow {
+		if max(*firstRow, -*firstRow) > maxRow || len(m.Closed) > 0 && max(*firstRow, -*firstRow) > table.MaxRows {
 			return 0, fmt.Errorf("first-row %d is out of range", *firstRow)
 		}
 		return *firstRow + sameFile, nil
 	}
 	if m.Clock != nil && d.Time != nil {
-		start, err := m.Clock.StepsTo(d.Time.Clock())
+		start, err := m.point(d.Time.Clock())
 		if err != nil {
 			return 0, d.Errorf("its times do not continue those of the model: %w", err)
 		}
@@ -110,13 +109,4 @@ func (m *Model) matches(y []float64) []int {
 		}
 	}
 	return starts
-}
-
-// history returns y after the training rows that lead up to it, and the time at which that starts.
-func (m *Model) history(y []float64, start int) ([]float64, int) {
-	missed := start - len(m.Series)
-	if start <= 0 || missed > joinCycles*max(m.Fit.Period, 1) {
-		return y, start
-	}
-	return slices.Concat(m.Series[:min(start, len(m.Series))], slices.Repeat([]float64{math.NaN()}, max(missed, 0)), y), 0
 }

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 // component is a running series model with its settings. It trusts no answer before checking it.
@@ -21,6 +23,7 @@ type component struct {
 	job     sdk.Job
 	kernel  sdk.KernelExpr
 	hypers  []sdk.Hyper
+	general bool // the user named the kernel General
 }
 
 // checked returns the error of a call or, if there is none, what check finds wrong with its answer.
@@ -41,17 +44,18 @@ func (c *component) needs(capability sdk.Capability) error {
 	return nil
 }
 
-func (c *component) training(y []float64) sdk.SeriesFitRequest {
-	return sdk.SeriesFitRequest{Job: c.job, Series: y, Kernel: c.kernel, Params: c.hypers}
+// offerPeriod sets the model's own option for the period, if it has one that takes this value.
+func (c *component) offerPeriod(period float64) {
+	for _, o := range c.remote.Info.Options {
+		if setting, err := o.Parse(strconv.FormatFloat(period, 'f', -1, 64)); err == nil && o.Name == PeriodOption {
+			c.job.Options = append(c.job.Options, setting)
+		}
+	}
 }
 
-func (c *component) request(fit sdk.SeriesFit, history []float64, start int) sdk.SeriesRequest {
-	return sdk.SeriesRequest{Job: c.job, Fit: fit, Kernel: c.kernel, History: history, Start: start}
-}
-
-func (c *component) fit(ctx context.Context, y []float64) (sdk.SeriesFit, error) {
-	fit, err := c.remote.FitSeries(ctx, c.training(y))
-	return fit, c.checked(ctx, err, func() error { return checkFit(fit, len(y), len(c.hypers)) })
+func (c *component) fit(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
+	fit, err := c.remote.FitSeries(ctx, req)
+	return fit, c.checked(ctx, err, func() error { return checkFit(fit, len(req.Series), len(c.hypers)) })
 }
 
 func checkFit(fit sdk.SeriesFit, rows, kernelParams int) error {
@@ -79,32 +83,72 @@ func checkFit(fit sdk.SeriesFit, rows, kernelParams int) error {
 	return nil
 }
 
-func (c *component) predict(ctx context.Context, req sdk.SeriesRequest) (score.Prediction, error) {
+func (c *component) predict(ctx context.Context, req sdk.SeriesRequest, b model.Bands) (model.Output, error) {
+	req.Probabilities = probabilities(b)
 	f, err := c.remote.Predict(ctx, req)
-	return c.gaussian(ctx, f, err, 1, len(req.History))
+	return c.output(ctx, f, err, 1, len(req.History), b)
 }
 
 // forecast returns the forecasts from each origin in turn.
-func (c *component) forecast(ctx context.Context, req sdk.ForecastRequest) (score.Prediction, error) {
+func (c *component) forecast(ctx context.Context, req sdk.ForecastRequest, b model.Bands) (model.Output, error) {
+	req.Probabilities = probabilities(b)
 	f, err := c.remote.Forecast(ctx, req)
-	return c.gaussian(ctx, f, err, len(req.Origins), req.Horizon)
+	return c.output(ctx, f, err, len(req.Origins), req.Horizon, b)
 }
 
-func (c *component) gaussian(ctx context.Context, f sdk.Forecasts, err error, rows, cols int) (score.Prediction, error) {
-	err = c.checked(ctx, err, func() error {
-		if slices.ContainsFunc(f.Variance.Data, func(v float64) bool { return v < 0 }) {
-			return errors.New("a negative variance")
+// output takes forecasts as Gaussian unless they have quantiles.
+func (c *component) output(ctx context.Context, f sdk.Forecasts, err error, rows, cols int, b model.Bands) (model.Output, error) {
+	if len(f.LatentVariance.Data) == 0 {
+		f.LatentVariance = f.Variance
+	}
+	if err := c.checked(ctx, err, func() error { return checkForecasts(f, rows, cols, len(probabilities(b))) }); err != nil {
+		return model.Output{}, err
+	}
+	sd, latent := make([]float64, rows*cols), make([]float64, rows*cols)
+	vec.Sqrt(sd, packed(f.Variance))
+	vec.Sqrt(latent, packed(f.LatentVariance))
+	out := model.Gaussian(packed(f.Mean), sd, latent, b.Levels)
+	if b.Median {
+		out.Median = out.Mean
+	}
+	if len(f.Quantiles) > 0 {
+		quantiles := make([][]float64, len(f.Quantiles))
+		for k, q := range f.Quantiles {
+			quantiles[k] = packed(q)
 		}
-		return cmp.Or(checkMatrix(f.Mean, "means", rows, cols), checkMatrix(f.Variance, "variances", rows, cols))
+		setQuantiles(&out, b, quantiles)
+	}
+	return out, nil
+}
+
+func checkForecasts(f sdk.Forecasts, rows, cols, quantiles int) error {
+	negative := func(v float64) bool { return v < 0 }
+	if slices.ContainsFunc(f.Variance.Data, negative) || slices.ContainsFunc(f.LatentVariance.Data, negative) {
+		return errors.New("a negative variance")
+	}
+	if len(f.Quantiles) > 0 && len(f.Quantiles) != quantiles {
+		return fmt.Errorf("%d quantiles for %d probabilities", len(f.Quantiles), quantiles)
+	}
+	err := cmp.Or(checkMatrix(f.Mean, "means", rows, cols), checkMatrix(f.Variance, "variances", rows, cols), checkMatrix(f.LatentVariance, "latent variances", rows, cols))
+	for _, q := range f.Quantiles {
+		err = cmp.Or(err, checkMatrix(q, "quantiles", rows, cols))
+	}
+	return err
+}
+
+func (c *component) decompose(ctx context.Context, req sdk.SeriesRequest) (sdk.Decomposition, error) {
+	d, err := c.remote.Decompose(ctx, req)
+	return d, c.checked(ctx, err, func() error {
+		for _, part := range d.Parts {
+			if len(part.Values) != len(req.History) || !finite(part.Values...) {
+				return fmt.Errorf("the component %q with the wrong length, or not finite", part.Name)
+			}
+		}
+		if slices.ContainsFunc(slices.Concat(d.Outliers, d.Breaks), func(i int) bool { return i < 0 || i >= len(req.History) }) {
+			return errors.New("an outlier or a break outside the history")
+		}
+		return nil
 	})
-	if err != nil {
-		return score.Prediction{}, err
-	}
-	p := score.Prediction{Mean: packed(f.Mean), SD: packed(f.Variance)}
-	for i, v := range p.SD {
-		p.SD[i] = math.Sqrt(v)
-	}
-	return p, nil
 }
 
 func (c *component) sample(ctx context.Context, req sdk.SampleRequest) (linalg.Matrix, error) {
@@ -112,8 +156,8 @@ func (c *component) sample(ctx context.Context, req sdk.SampleRequest) (linalg.M
 	return paths, c.checked(ctx, err, func() error { return checkMatrix(paths, "paths", req.Count, req.Steps) })
 }
 
-func (c *component) bootstrap(ctx context.Context, y []float64, fit sdk.SeriesFit, count int) ([]sdk.Replicates, error) {
-	all, err := c.remote.Bootstrap(ctx, sdk.BootstrapRequest{SeriesFitRequest: c.training(y), Fit: fit, Count: count})
+func (c *component) bootstrap(ctx context.Context, req sdk.SeriesFitRequest, fit sdk.SeriesFit, count int) ([]sdk.Replicates, error) {
+	all, err := c.remote.Bootstrap(ctx, sdk.BootstrapRequest{SeriesFitRequest: req, Fit: fit, Count: count})
 	return all, c.checked(ctx, err, func() (err error) {
 		for _, r := range all {
 			err = cmp.Or(err, checkMatrix(r.Values, fmt.Sprintf("replicates of %q", r.Name), count, len(fit.State.Array(r.Name))))

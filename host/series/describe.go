@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -13,6 +14,9 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 )
+
+// longestList is the most values of an array that are listed, and not drawn.
+const longestList = 3
 
 // Shown lists the quantities that the model means for users.
 func (m *Model) Shown() sdk.State {
@@ -24,18 +28,27 @@ func (m *Model) Describe() model.Description {
 	kernel, gaps := General, floats.Count(math.IsNaN, m.Series)
 	if m.Kernel != nil {
 		kernel = m.Kernel.Text
+	} else if i := slices.IndexFunc(m.Fit.State, func(q sdk.Quantity) bool { return q.Name == "kernel" && q.Text != "" }); i >= 0 {
+		kernel = m.Fit.State[i].Text // The model has one of its own.
+	}
+	facts := []model.Fact{{Name: "period", Value: m.Info().PeriodWords()}, {Name: "kernel", Value: kernel}}
+	if regressors := m.regressorNames(); len(regressors) > 0 {
+		facts = append(facts, model.Fact{Name: "regressors", Value: strings.Join(regressors, ", ")})
+	}
+	if m.Holidays != "" {
+		facts = append(facts, model.Fact{Name: "holidays", Value: m.Holidays})
+	}
+	if len(m.Closed) > 0 {
+		facts = append(facts, model.Fact{Name: "closed", Value: "at the times of the week that the data never has, which are not rows"})
 	}
 	return model.Description{
-		Headline: fmt.Sprintf("Series model %s of %q, fitted on %s with %s", m.Component.Name, m.Column, words.Count(len(m.Series), "row"), words.Count(gaps, "gap")),
-		Facts: []model.Fact{
-			{Name: "period", Value: m.Info().PeriodWords()}, {Name: "kernel", Value: kernel},
-			{Name: "RMSE", Value: m.RMSE.String() + " one step ahead, on the rows trained on"},
-		},
+		Headline:  fmt.Sprintf("Series model %s of %q, fitted on %s with %s", m.Component.Name, m.Column, words.Count(len(m.Series), "row"), words.Count(gaps, "gap")),
+		Facts:     append(facts, model.Fact{Name: "RMSE", Value: m.RMSE.String() + " one step ahead, on the rows trained on"}),
 		Estimates: m.estimates(), Notes: m.Fit.Notes, Curves: m.curves(), Summary: m.summary(kernel, gaps),
 	}
 }
 
-// estimates returns a table with a header. An array shows its first value.
+// estimates returns a table with a header. A long array shows its first value.
 func (m *Model) estimates() [][]string {
 	rows := [][]string{{"quantity", "meaning", "value"}}
 	if m.Replicates > 0 {
@@ -45,10 +58,13 @@ func (m *Model) estimates() [][]string {
 		row := []string{q.Name, q.Help, q.Text}
 		if len(q.Values) > 0 {
 			row[2] = words.Figure(q.Values[0])
-			if q.Array {
+			u, ok := m.uncertainty(q.Name)
+			if q.Array && len(q.Values) <= longestList && !ok {
+				row[2] = words.Numbers(q.Values)
+			} else if q.Array {
 				row[0] += "[0]"
 			}
-			if u, ok := m.uncertainty(q.Name); ok && u.Lower[0] == u.Upper[0] {
+			if ok && u.Lower[0] == u.Upper[0] {
 				row = append(row, "n/a", "fixed, at a bound, or not determined")
 			} else if ok {
 				row = append(row, words.Figure(u.StandardError[0]), words.Figure(u.Lower[0])+" to "+words.Figure(u.Upper[0]))
@@ -62,7 +78,7 @@ func (m *Model) estimates() [][]string {
 // curves returns each array that the model shows, with the bootstrap's band, and then the period search.
 func (m *Model) curves() (curves []model.Curve) {
 	for _, q := range m.Shown() {
-		if len(q.Values) < 2 {
+		if len(q.Values) <= longestList {
 			continue
 		}
 		curve := model.Curve{Title: q.Name + ": " + q.Help, YLabel: q.Name, Y: q.Values}

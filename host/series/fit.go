@@ -8,18 +8,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpx/gpx/host/internal/calendar"
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
+	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 )
 
-// General is the kernel name that leaves the covariance to the series model.
+// General is the kernel name for any periodic covariance.
 const General = "general"
+
+// PeriodOption names the option of a model that a single period also sets.
+const PeriodOption = "period"
 
 // MaxValues is the most numbers in one set of sample paths, or in the replicates of one array.
 const MaxValues = 50_000_000
+
+// MaxPeriods is the most cycles that may be given.
+const MaxPeriods = 8
 
 // Engine fits and loads models of series.
 type Engine struct{ model.Engine }
@@ -32,10 +40,14 @@ func NewEngine(session *plugins.Session) (Engine, error) {
 
 // Spec says what to fit. The zero value leaves everything to the default model.
 type Spec struct {
-	Model     string   // a call such as "qpgp(nugget=0)"; empty for the first in the defaults
-	Options   []Option // further options of the model, which win over those in the call
-	Kernel    string   // an expression; empty for General
-	Bootstrap int      // replicates from which to give standard errors and intervals
+	Model   string   // a call such as "qpgp(nugget=0)"; empty for the first in the defaults
+	Options []Option // further options of the model, which win over those in the call
+	Kernel  string   // an expression; empty leaves it to the model
+	// Periods are the lengths of the cycles, in rows, the main one first. Without any, the time step
+	// suggests some, and the model may find others.
+	Periods   []float64
+	Holidays  string // a country's code, such as US or DE-BY
+	Bootstrap int    // replicates from which to give standard errors and intervals
 }
 
 // Option is one of a series model's options, with its value as a user would type it.
@@ -52,34 +64,31 @@ func (e *OptionError) Error() string { return fmt.Sprintf("--%s: %v", e.Name, e.
 // Fit fits a model to a record of one output. If only the bootstrap fails, Fit returns the model
 // without intervals together with the error, so that the work is not lost.
 func (e Engine) Fit(ctx context.Context, r model.Record, s Spec) (*Model, error) {
-	y, err := valuesOf(r)
+	t, err := e.prepare(ctx, r, s)
 	if err != nil {
 		return nil, err
 	}
-	c, err := e.connect(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	m := &Model{Column: r.Signals[0].Name, Unit: r.Signals[0].Unit, Series: y, FirstRow: r.RowNumber(0), NextRow: r.RowNumber(len(y)-1) + 1}
-	if r.Time != nil {
-		m.Clock = new(r.Time.Clock())
-	}
-	if m.Fit, err = c.fit(ctx, y); err != nil {
+	if err := t.train(ctx); err != nil {
 		return nil, inColumn(r, err)
 	}
-	all, err := c.predict(ctx, c.request(m.Fit, y, 0))
+	m := t.Model
+	whole, err := t.request(m.values(), 0, len(m.Series))
+	if err != nil {
+		return nil, err
+	}
+	all, err := t.predict(ctx, whole, model.Bands{})
 	if err != nil {
 		return nil, inColumn(r, err)
 	}
-	first := m.unscored(len(y), 0)
-	m.RMSE = score.Compute(y[first:], all.From(first), score.Baseline{}).RMSE
-	if m.Component, err = e.Plugins.Store(ctx, c.remote.Info, c.job.Options); err != nil {
+	first := m.unscored(len(m.Series), 0)
+	m.RMSE = score.Compute(m.Series[first:], all.From(first), score.Baseline{}).RMSE
+	if m.Component, err = e.Plugins.Store(ctx, t.remote.Info, t.job.Options); err != nil {
 		return nil, err
 	}
-	if m.Kernel, err = c.storeKernel(ctx, s.Kernel, m.Fit.KernelParams); err != nil {
+	if m.Kernel, err = t.storeKernel(ctx, s.Kernel, m.Fit.KernelParams); err != nil {
 		return nil, err
 	}
-	if err = c.addIntervals(ctx, m, s.Bootstrap); ctx.Err() != nil {
+	if err = t.addIntervals(ctx, s.Bootstrap); ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	return m, err
@@ -89,7 +98,7 @@ func inColumn(r model.Record, err error) error {
 	if r.Source == "" {
 		return err
 	}
-	return fmt.Errorf("%s, column %q: %w", r.Source, r.Signals[0].Name, err)
+	return fmt.Errorf("%s, column %q: %w", r.Source, r.Signals[r.Inputs].Name, err)
 }
 
 // storeKernel describes the kernel, if there is one. Without params, it is probed at its defaults.
@@ -110,14 +119,19 @@ func (c *component) storeKernel(ctx context.Context, text string, params []float
 	return k, err
 }
 
-func (c *component) addIntervals(ctx context.Context, m *Model, count int) error {
+func (t *training) addIntervals(ctx context.Context, count int) error {
+	m := t.Model
 	if count == 0 {
 		return nil
 	}
 	if most := MaxValues / max(m.Fit.Period, 1); count > most {
 		return fmt.Errorf("--bootstrap %d is above %d, the limit at a period of %d", count, most, m.Fit.Period)
 	}
-	replicates, err := c.bootstrap(ctx, m.Series, m.Fit, count)
+	req, err := t.fitRequest()
+	if err != nil {
+		return err
+	}
+	replicates, err := t.bootstrap(ctx, req, m.Fit, count)
 	if err != nil {
 		return fmt.Errorf("the bootstrap failed: %w", err)
 	}
@@ -171,7 +185,20 @@ func (e Engine) connect(ctx context.Context, s Spec) (*component, error) {
 			return nil, err
 		}
 	}
-	if s.Kernel == "" || strings.EqualFold(s.Kernel, General) {
+	if s.Holidays != "" {
+		if _, err := calendar.HolidaysOf(s.Holidays); err != nil {
+			return nil, &OptionError{"holidays", err}
+		}
+		if err := c.needs(sdk.Regresses); err != nil {
+			return nil, err
+		}
+	}
+	for i, p := range s.Periods {
+		if !(p >= 2 && p <= table.MaxRows) || slices.Contains(s.Periods[:i], p) || i == MaxPeriods {
+			return nil, &OptionError{PeriodOption, fmt.Errorf("%g will not do; give up to %d different lengths of 2 to %d rows", p, MaxPeriods, table.MaxRows)}
+		}
+	}
+	if c.general = strings.EqualFold(s.Kernel, General); c.general || s.Kernel == "" {
 		return c, nil
 	}
 	return c, c.connectKernel(ctx, e, s.Kernel)

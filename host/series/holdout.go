@@ -9,14 +9,15 @@ import (
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
 // CheckHoldout refuses a share of a record's last rows that cannot score forecasts up to the horizon.
 func CheckHoldout(r model.Record, share float64, horizon int) error {
-	y, err := valuesOf(r)
-	if err != nil {
+	if err := checkRecord(r); err != nil {
 		return err
 	}
+	y := r.Column(r.Inputs)
 	switch held := y[len(y)-validate.Total(validate.Tail(r, share).Held.Experiments):]; {
 	case math.IsNaN(score.BaselineOf(held).Mean):
 		return r.Errorf("--holdout %g leaves no value to score in %d rows; raise it", share, len(y))
@@ -29,31 +30,44 @@ func CheckHoldout(r model.Record, share float64, horizon int) error {
 // HoldOut fits all but the last share of a record's rows, and scores those one step ahead and at each
 // lead up to horizon, beside simple forecasts.
 func (e Engine) HoldOut(ctx context.Context, r model.Record, s Spec, share float64, horizon int) (*validate.Rolling, error) {
-	if err := CheckHoldout(r, share, horizon); err != nil {
-		return nil, err
-	}
-	c, err := e.connect(ctx, s)
+	t, err := e.prepare(ctx, r, s)
 	if err != nil {
 		return nil, err
 	}
-	y, split := packed(r.Values), validate.Total(validate.Tail(r, share).Training.Experiments)
-	fit, err := c.fit(ctx, y[:split])
-	if err != nil {
+	rows := t.Model.Training()
+	rows.Source = r.Source
+	if err := CheckHoldout(rows, share, horizon); err != nil {
+		return nil, err
+	}
+	y, split := t.Model.Series, validate.Total(validate.Tail(rows, share).Training.Experiments)
+	earlier := t.before(split)
+	if err := earlier.train(ctx); err != nil {
 		return nil, inColumn(r, fmt.Errorf("on the %d rows before the holdout: %w", split, err))
 	}
-	return validate.Roll(ctx, roller{c, c.request(fit, y, 0)}, y, split, fit.Period, horizon)
+	return validate.Roll(ctx, roller{&earlier.Runner, rows.Values}, y, split, earlier.Model.Fit.Period, horizon)
 }
 
 // roller implements [validate.Roller].
 type roller struct {
-	*component
-	whole sdk.SeriesRequest
+	*Runner
+	values linalg.Matrix // all rows, with the regressors and then the series
 }
 
 func (r roller) OneStep(ctx context.Context) (score.Prediction, error) {
-	return r.predict(ctx, r.whole)
+	req, err := r.request(r.values, 0, r.values.Rows)
+	if err != nil {
+		return score.Prediction{}, err
+	}
+	out, err := r.predict(ctx, req, model.Bands{})
+	return out.Prediction, err
 }
 
 func (r roller) From(ctx context.Context, origins []int, horizon int) (score.Prediction, error) {
-	return r.forecast(ctx, sdk.ForecastRequest{SeriesRequest: r.whole, Origins: origins, Horizon: horizon})
+	// The last forecasts run past the rows, where they are not scored and any regressors will do.
+	req, err := r.request(stack(r.values, linalg.New(horizon, r.values.Cols)), 0, r.values.Rows)
+	if err != nil {
+		return score.Prediction{}, err
+	}
+	out, err := r.forecast(ctx, sdk.ForecastRequest{SeriesRequest: req, Origins: origins, Horizon: horizon}, model.Bands{})
+	return out.Prediction, err
 }

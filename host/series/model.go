@@ -1,14 +1,16 @@
 // Package series fits and runs models of one series, such as the quasi-periodic Gaussian process.
 //
 // An [Engine] fits a [Model] to a record of one output, as gpx qpgp fit does, and loads one as a [Runner].
+// The record's inputs are the regressors. [Read] and [Engine.Forecast] do what gpx forecast does.
 // The model itself is a plugin: this package stores its state without understanding it.
 package series
 
 import (
+	"slices"
+
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
-	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -20,9 +22,10 @@ type Model struct {
 	Column    string            `json:"column"`
 	Unit      string            `json:"unit,omitempty"`
 	// FirstRow and NextRow are the data rows of the first training value and of the one after the last.
-	FirstRow int          `json:"first_row"`
-	NextRow  int          `json:"next_row"`
-	Clock    *table.Clock `json:"clock,omitempty"` // from the first training value
+	FirstRow int `json:"first_row"`
+	NextRow  int `json:"next_row"`
+	Timeline
+	Regressors []model.Column `json:"regressors,omitempty"`
 	// RMSE is that of one-step predictions of the training series, after its first cycle.
 	RMSE        score.Value   `json:"rmse"`
 	Replicates  int           `json:"replicates,omitempty"`
@@ -31,6 +34,7 @@ type Model struct {
 
 	Fit    sdk.SeriesFit `json:"-"`
 	Series []float64     `json:"-"`
+	Inputs linalg.Matrix `json:"-"` // the regressors in training: rows × regressors
 }
 
 // Kernel is a kernel over time, with the values by which a changed plugin is noticed.
@@ -47,7 +51,7 @@ func (k *Kernel) probe() plugins.Probe {
 // Info implements [model.Model].
 func (m *Model) Info() model.Info {
 	info := model.Info{
-		Kind: kind, Title: m.Component.Name, Outputs: []model.Column{model.ColumnOf(m.signal(), m.Series)}, FeedsBack: true,
+		Kind: kind, Title: m.Component.Name, Inputs: m.Regressors, Outputs: m.columns()[len(m.Regressors):], FeedsBack: true,
 		Period: m.Fit.Period, Clock: m.Clock, Components: []plugins.Component{m.Component}, Provenance: m.Provenance,
 	}
 	if m.Kernel != nil {
@@ -58,20 +62,41 @@ func (m *Model) Info() model.Info {
 
 func (m *Model) signal() model.Signal { return model.Signal{Name: m.Column, Unit: m.Unit} }
 
-// Training returns the training series. Its rows are numbered back from the last.
+// columns returns the regressors, and then the series.
+func (m *Model) columns() []model.Column {
+	return append(slices.Clip(m.Regressors), model.ColumnOf(m.signal(), m.Series))
+}
+
+func (m *Model) regressorNames() []string { return model.Names(model.Signals(m.Regressors)) }
+
+// values returns a copy of the training rows, with the regressors and then the series.
+func (m *Model) values() linalg.Matrix {
+	inputs := len(m.Regressors)
+	values := linalg.New(len(m.Series), inputs+1)
+	for i, y := range m.Series {
+		if values.Set(i, inputs, y); inputs > 0 {
+			copy(values.Row(i), m.Inputs.Row(i))
+		}
+	}
+	return values
+}
+
+// Training returns the training rows. They are numbered back from the last.
 func (m *Model) Training() model.Record {
-	r := model.Blank([]model.Signal{m.signal()}, 0, 0, m.NextRow-len(m.Series), m.Clock)
-	r.Values, r.Experiments = linalg.Wrap(len(m.Series), 1, m.Series), []model.Span{{To: len(m.Series)}}
+	r := m.blank(0, len(m.Series), m.NextRow-len(m.Series))
+	r.Values = m.values()
 	return r
 }
 
-// valuesOf returns the one series in a record.
-func valuesOf(r model.Record) ([]float64, error) {
+// checkRecord refuses one that is not a single series, after any regressors.
+func checkRecord(r model.Record) error {
 	switch {
-	case len(r.Signals) != 1:
-		return nil, r.Errorf("a series model takes one column, and there are %d", len(r.Signals))
+	case r.Outputs() != 1:
+		return r.Errorf("a series model takes one column, and there are %d", r.Outputs())
 	case len(r.Experiments) != 1 || r.Experiments[0].Len() != r.Values.Rows:
-		return nil, r.Errorf("it holds %d experiments, and a series model takes one; pick it with --rows", len(r.Experiments))
+		return r.Errorf("it holds %d experiments, and a series model takes one; pick it with --rows", len(r.Experiments))
+	case r.Values.Rows == 0:
+		return r.Errorf("it has no rows")
 	}
-	return packed(r.Values), r.CheckSizes(func(int) float64 { return model.MaxValue })
+	return r.CheckSizes(func(int) float64 { return model.MaxValue })
 }

@@ -3,11 +3,9 @@ package series
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math"
+	"slices"
 
-	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -17,8 +15,8 @@ import (
 type Runner struct {
 	Model *Model
 	*component
-	engine model.Engine
-	column model.Column
+	engine  model.Engine
+	columns []model.Column
 }
 
 // Load connects a model, and refuses it if a plugin is missing or its kernel now computes other values.
@@ -33,7 +31,7 @@ func (e Engine) Load(ctx context.Context, m *Model) (*Runner, error) {
 			return nil, err
 		}
 	}
-	return &Runner{m, c, e.Engine, m.Info().Outputs[0]}, nil
+	return &Runner{m, c, e.Engine, m.columns()}, nil
 }
 
 // Load implements [model.Model].
@@ -44,49 +42,51 @@ func (m *Model) Load(ctx context.Context, e model.Engine) (model.Runner, error) 
 // Run implements [model.Runner]. Rows are placed in time against the training series, and the training
 // rows that lead up to them count as their past.
 func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, error) {
-	if err := cmp.Or(refuse(req), r.engine.CheckHorizon(req, 1)); err != nil {
+	if err := cmp.Or(r.refuse(req), r.engine.CheckHorizon(req, 1)); err != nil {
 		return nil, err
 	}
-	at, err := r.place(req)
+	at, err := r.Model.place(req)
 	if err != nil {
 		return nil, err
 	}
-	at.Seed = *cmp.Or(req.Seed, &at.Seed)
-	f := &model.Forecast{Scope: r.scope(req, at)}
-	steps := len(f.Rows)
-	var p model.Prediction
+	f, known := &model.Forecast{Scope: r.scope(req, at), Outputs: make([]model.Output, 1)}, at.origin
 	if req.Ahead == 1 {
-		p, err = r.predict(ctx, at.SeriesRequest)
-		p = p.From(at.origin)
-	} else {
-		at.History = at.History[:at.origin]
-		p, err = r.forecast(ctx, sdk.ForecastRequest{SeriesRequest: at.SeriesRequest, Origins: []int{at.origin}, Horizon: steps})
+		known = at.values.Rows
+	}
+	query, err := r.request(at.values, at.start, known)
+	if err != nil {
+		return nil, err
+	}
+	query.Seed = *cmp.Or(req.Seed, &query.Seed)
+	steps := len(f.Rows)
+	if req.Ahead == 0 {
+		f.Outputs[0], err = r.forecast(ctx, sdk.ForecastRequest{SeriesRequest: query, Origins: []int{at.origin}, Horizon: steps}, req.Bands)
+	} else if f.Outputs[0], err = r.predict(ctx, query, req.Bands); err == nil {
+		f.Outputs[0] = outputFrom(f.Outputs[0], at.origin)
 	}
 	if err != nil {
 		return nil, err
 	}
-	// A series model predicts the observations themselves, so the latent deviation is the whole one.
-	f.Outputs = []model.Output{model.Gaussian(p.Mean, p.SD, p.SD, req.Levels)}
 	if !req.Keep || !r.remote.Info.Has(sdk.Samples) {
 		return f, nil
 	}
 	if f.Samples = cmp.Or(req.Samples, r.engine.Defaults.Samples); steps > MaxValues/f.Samples {
 		return nil, fmt.Errorf("%d paths of %d rows are more than %d values, the limit; draw fewer, with several seeds", f.Samples, steps, MaxValues)
 	}
-	drawn, err := r.sample(ctx, sdk.SampleRequest{SeriesRequest: at.SeriesRequest, Steps: steps, Count: f.Samples})
+	drawn, err := r.sample(ctx, sdk.SampleRequest{SeriesRequest: query, Steps: steps, Count: f.Samples})
 	f.Trajectories = paths{drawn}
 	return f, err
 }
 
 // refuse names the first part of a request that only a model of a plant can follow.
-func refuse(req model.Request) error {
+func (r *Runner) refuse(req model.Request) error {
 	for _, part := range []struct {
 		name  string
 		given bool
 	}{
 		{"simulator", req.Simulator != ""}, {"propagate", req.Feedback != ""}, {"samples", req.Samples != 0 && !req.Keep},
 		{"limit", len(req.Limits) > 0}, {"raw", req.Raw}, {"steps", req.Ahead > 1},
-		{"start-from", req.Start.From == model.Steady || req.HasData() && req.Start.From != model.OwnRows},
+		{"start-from", req.Start.From == model.Steady || req.HasData() && req.Start.From != model.OwnRows && len(r.Model.Regressors) == 0},
 	} {
 		if part.given {
 			return fmt.Errorf("%s is for a GP-NARX model, and this is a series model; leave it out", part.name)
@@ -95,58 +95,23 @@ func refuse(req model.Request) error {
 	return nil
 }
 
-// placed is a request's rows on the training series' time axis.
-type placed struct {
-	sdk.SeriesRequest              // whose history includes the rows, if they have values
-	record            model.Record // that holds the rows to forecast
-	first             int          // of them, in the record
-	origin            int          // its index in the history
-}
-
-func (r *Runner) place(req model.Request) (placed, error) {
-	m, known := r.Model, req.Data
-	switch {
-	case req.Start.From == model.Prior:
-		fresh := model.Blank([]model.Signal{m.signal()}, 0, cmp.Or(req.Horizon, len(m.Series)), m.FirstRow, m.Clock)
-		return placed{SeriesRequest: r.request(m.Fit, nil, 0), record: fresh}, nil
-	case req.Start.From == model.PastRows:
-		known = req.Start.Past
-	case !req.HasData():
-		if req.Start.FirstRow != nil {
-			return placed{}, errors.New("first-row places the past, and there is none")
-		}
-		return placed{r.request(m.Fit, m.Series, 0), m.Training().Following(req.Horizon), 0, len(m.Series)}, nil
-	}
-	y, err := valuesOf(known)
-	if err != nil {
-		return placed{}, err
-	}
-	if !req.HasData() && math.IsNaN(score.BaselineOf(y).Mean) {
-		return placed{}, known.Errorf("column %q holds no value to forecast from", known.Signals[0].Name)
-	}
-	start, err := m.locate(known, req.Start.FirstRow)
-	if err != nil {
-		return placed{}, err
-	}
-	if known.Time == nil && m.Clock != nil {
-		known.Time = m.Clock.Shift(start).Axis()
-	}
-	history, first := m.history(y, start)
-	if !req.HasData() {
-		return placed{r.request(m.Fit, history, first), known.Following(req.Horizon), 0, len(history)}, nil
-	}
-	init := *cmp.Or(req.Start.Init, new(0))
-	if init >= len(y) {
-		return placed{}, known.Errorf("too few rows: the first %d start the run, and there are %d", init, len(y))
-	}
-	return placed{r.request(m.Fit, history, first), known, init, start - first + init}, nil
+// request takes rows from a point on, with the regressors and then the series. The first known are the history.
+func (r *Runner) request(rows linalg.Matrix, start, known int) (req sdk.SeriesRequest, err error) {
+	m := r.Model
+	req = sdk.SeriesRequest{Job: r.job, Fit: m.Fit, Kernel: r.kernel, History: column(rows.RowRange(0, known), len(m.Regressors)), Start: start}
+	req.Covariates, err = m.covariates(start, m.regressorNames(), rows)
+	return req, err
 }
 
 func (r *Runner) scope(req model.Request, at placed) model.Scope {
-	m, column, end := r.Model, r.column, at.record.Values.Rows
-	column.Signal, column.Unbounded = at.record.Signals[0], true
-	s := model.Scope{Record: at.record, Columns: []model.Column{column}, Ahead: req.Ahead, StartedFrom: req.Start.String()}
-	s.History = linalg.Wrap(at.origin, 1, at.History[:at.origin])
+	m, end := r.Model, at.record.Values.Rows
+	s := model.Scope{Record: at.record, Columns: slices.Clone(r.columns), Ahead: req.Ahead, StartedFrom: req.Start.String()}
+	for j, signal := range at.record.Signals {
+		s.Columns[j].Signal, s.Columns[j].Unbounded = signal, true
+	}
+	if s.History = at.values.RowRange(0, at.origin); len(m.Closed) > 0 && at.origin > 0 {
+		s.HistoryTime = m.axis(at.start, at.origin)
+	}
 	s.Rows = make([]int, end-at.first)
 	for t := range s.Rows {
 		s.Rows[t] = at.first + t
@@ -157,7 +122,7 @@ func (r *Runner) scope(req model.Request, at placed) model.Scope {
 		s.Unscored = m.unscored(len(s.Rows), at.origin)
 	}
 	if from := at.origin + s.Unscored; req.HasData() {
-		if pairs, equal := m.overlap(at.History[from:], at.Start+from); 2*equal > pairs {
+		if pairs, equal := m.overlap(column(at.values, len(m.Regressors))[from:], at.start+from); 2*equal > pairs {
 			s.TrainedRows = equal
 		}
 	}

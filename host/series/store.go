@@ -49,6 +49,9 @@ func (m *Model) Encode(w io.Writer) error {
 	fit := m.Fit
 	manifest := stored{Model: *m, Period: fit.Period, KernelParams: fit.KernelParams, Criterion: fit.Criterion, Notes: fit.Notes}
 	arrays := []store.Entry{store.Vector("series", m.Series)}
+	if len(m.Regressors) > 0 {
+		arrays = append(arrays, store.Matrix("regressors", m.Inputs))
+	}
 	for i, q := range fit.State {
 		s := storedQuantity{Name: q.Name, Help: q.Help, Text: q.Text}
 		if q.Array {
@@ -81,6 +84,11 @@ func decode(r *store.Reader) (model.Model, error) {
 	if m.Series, err = r.Vector("series"); err != nil {
 		return nil, err
 	}
+	if len(m.Regressors) > 0 {
+		if m.Inputs, err = r.Matrix("regressors"); err != nil {
+			return nil, err
+		}
+	}
 	for _, entry := range s.State {
 		q := sdk.Quantity{Name: entry.Name, Help: entry.Help, Text: entry.Text, Array: entry.Array != ""}
 		if q.Array {
@@ -101,6 +109,9 @@ func decode(r *store.Reader) (model.Model, error) {
 func (m *Model) validate() error {
 	if len(m.Series) == 0 || slices.ContainsFunc(m.Series, func(v float64) bool { return math.IsInf(v, 0) }) {
 		return errors.New("its training series is empty or infinite")
+	}
+	if len(m.Regressors) > 0 && (m.Inputs.Rows != len(m.Series) || m.Inputs.Cols != len(m.Regressors)) {
+		return errors.New("its regressors do not match its training series")
 	}
 	if m.FirstRow < 0 || m.NextRow <= m.FirstRow || m.NextRow > maxRow {
 		return errors.New("its row numbers are out of range")
@@ -123,8 +134,5 @@ func (m *Model) validate() error {
 			return fmt.Errorf("its intervals for %q have the wrong length", u.Name)
 		}
 	}
-	if m.Clock != nil {
-		return m.Clock.Validate()
-	}
-	return nil
+	return m.Timeline.validate()
 }

@@ -140,7 +140,7 @@ func TestQPGPStudyBootstrapCoverage(t *testing.T) {
 func TestQPGPStudyPeriodSearch(t *testing.T) {
 	runs := studySize(20, 100)
 	for _, span := range []string{"auto", "2:20"} {
-		job := newSeriesJob(t, "qpgp(period="+span+")", "")
+		job := newSeriesJob(t, "qpgp(carry=auto, period="+span+")", "")
 		cycles, noise := job.draw(t, 0.5, paperKappa, runs, 600), job.draw(t, 0, []float64{1}, runs, 600)
 		found, plain, none := 0, 0, 0
 		for i := range runs {

@@ -35,13 +35,18 @@ func Read(ctx context.Context, paths []string, req Request) (*Table, error) {
 	return t, err
 }
 
-func read(ctx context.Context, paths []string, req Request) (*Table, error) {
-	l := &loader{req: req, wanted: slices.Concat(req.Columns, req.Optional), several: len(paths) > 1, named: map[string]string{}}
+func newLoader(req Request, several bool) *loader {
+	l := &loader{req: req, wanted: slices.Concat(req.Columns, req.Optional), several: several, named: map[string]string{}}
 	l.Columns = make([]Column, len(l.wanted))
 	for k, name := range l.wanted {
 		l.Columns[k].Name = name
 	}
 	l.limit = min(MaxRows, MaxValues/max(len(l.wanted), 1))
+	return l
+}
+
+func read(ctx context.Context, paths []string, req Request) (*Table, error) {
+	l := newLoader(req, len(paths) > 1)
 	var sources []string
 	for _, path := range paths {
 		f, err := openFile(ctx, path, req)

@@ -39,6 +39,7 @@ type Request struct {
 	Options
 	Columns  []string // must exist
 	Optional []string // may be absent
+	Step     *Clock   // if set, has the step of a file whose one row cannot show it
 }
 
 // A Table holds the requested columns of one or more files, as evenly spaced samples.

@@ -99,7 +99,7 @@ func (l *loader) finishTime() (err error) {
 			l.basis = likely
 		}
 	}
-	if l.req.Resample != "" {
+	if l.times.AssumeStep(l.req.Step); l.req.Resample != "" {
 		err = l.resample(starts)
 	} else {
 		err = l.placeRows(starts)

@@ -40,10 +40,14 @@ func checkSeries(ctx context.Context, model sdk.SeriesModel, info sdk.Info) (r R
 	}
 	repeats(&r, "", f.Fit, false, f.fit)
 	r.check("forecasts", f.accurate)
+	r.check("quantiles", f.ordered)
 	r.check("causality", f.causal)
 	r.check("gaps", f.gaps)
 	if info.Has(sdk.Predicts) {
 		r.check("predictions", f.predicts)
+	}
+	if info.Has(sdk.Decomposes) {
+		r.check("components", f.decomposes)
 	}
 	if info.Has(sdk.Samples) {
 		var first linalg.Matrix
@@ -106,6 +110,46 @@ func (f forecasting) accurate() error {
 		return err
 	}
 	return forecastsWell(f.History[trainingRows:], got.Mean.Data, got.Variance.Data, 0.7)
+}
+
+// ordered passes a model that gives no quantiles.
+func (f forecasting) ordered() error {
+	const horizon = 5
+	f.Probabilities = []float64{0.01, 0.5, 0.99}
+	got, err := f.model.Forecast(f.ctx, sdk.ForecastRequest{SeriesRequest: f.SeriesRequest, Origins: []int{seriesRows}, Horizon: horizon})
+	if err != nil || len(got.Quantiles) == 0 {
+		return err
+	}
+	if len(got.Quantiles) != len(f.Probabilities) {
+		return fmt.Errorf("there are %d quantiles for %d probabilities", len(got.Quantiles), len(f.Probabilities))
+	}
+	for k, q := range got.Quantiles {
+		if err := isFinite("a matrix of quantiles", q, 1, horizon); err != nil {
+			return err
+		}
+		for h := 0; k > 0 && h < horizon; h++ {
+			if q.At(0, h) < got.Quantiles[k-1].At(0, h) {
+				return errors.New("a quantile is below that of a lower probability")
+			}
+		}
+	}
+	return nil
+}
+
+// decomposes checks that the parts, if there are any, leave little of the known cycle.
+func (f forecasting) decomposes() error {
+	got, err := f.model.(sdk.SeriesDecomposer).Decompose(f.ctx, f.SeriesRequest)
+	rest := slices.Clone(f.History)
+	for _, part := range got.Parts {
+		if len(part.Values) != seriesRows {
+			return fmt.Errorf("part %q has %d values for %d points", part.Name, len(part.Values), seriesRows)
+		}
+		floats.Sub(rest, part.Values)
+	}
+	if size := floats.Norm(rest, 2) / math.Sqrt(seriesRows); err == nil && len(got.Parts) > 0 && !(size < 0.7) {
+		return fmt.Errorf("the parts leave a residual of %.3g, where the noise is 0.2", size)
+	}
+	return err
 }
 
 func (f forecasting) causal() error {

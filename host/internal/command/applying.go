@@ -116,6 +116,30 @@ func (a Applying) ahead(ctx context.Context, env job.Env, m model.Info, horizon 
 	return req, err
 }
 
+// Planning names the file that a model with inputs needs, to go on past its data.
+type Planning struct {
+	Future string `yaml:"future" flag:"path" help:"file with the model's regressors in the rows to forecast"`
+}
+
+// after is [Applying.ahead] for a model that may have inputs.
+func (p Planning) after(ctx context.Context, env job.Env, a Applying, m model.Info, horizon int) (req model.Request, err error) {
+	switch {
+	case p.Future == "" && len(m.Inputs) > 0:
+		return req, job.Usagef("the model needs %q in the rows to forecast; name a file that has it with --future", m.Inputs[0].Name)
+	case p.Future != "" && len(m.Inputs) == 0:
+		return req, job.Usagef("the model has no regressors; leave out --future")
+	}
+	from := ""
+	if len(a.Data) == 0 {
+		from = fromTraining
+	}
+	req.Horizon = horizon
+	if req.Start, err = a.start(ctx, env, m, from, a.source()); err == nil && p.Future != "" {
+		req.Data, err = read(ctx, env, m, model.Source{Paths: []string{p.Future}, Inputs: a.Inputs})
+	}
+	return req, err
+}
+
 // planned returns the request to run over every row of DATA, after from.
 func (a Applying) planned(ctx context.Context, env job.Env, m model.Info, from string) (req model.Request, err error) {
 	s := a.source()

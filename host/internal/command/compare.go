@@ -52,6 +52,7 @@ type Compare struct {
 	Column string   `yaml:"column" help:"a series on which to compare periodic kernels (default: general and every one installed)"`
 	Series []string `yaml:"series" flag:"repeat" help:"a series model to compare on that column, with options or without"`
 	Modelling
+	Holding
 
 	table.Options
 	Tabling

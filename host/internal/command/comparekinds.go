@@ -93,7 +93,7 @@ func (c *Compare) comparesSeries() bool { return c.Column != "" }
 
 // seriesSettings lists those that only a comparison on a series has.
 func (c *Compare) seriesSettings() []config.Field {
-	return slices.Concat(c.settings("series"), config.Fields(&c.Modelling))
+	return slices.Concat(c.settings("series"), config.Fields(&c.Modelling), config.Fields(&c.Holding))
 }
 
 func (c *Compare) settings(names ...string) []config.Field {
@@ -109,7 +109,7 @@ func (c *Compare) validateSeries() error {
 }
 
 func (c *Compare) runSeries(ctx context.Context, env job.Env) (_ job.Result, err error) {
-	s := compare.Series{Models: c.Series, Options: c.options(), Kernels: c.Kernel, Holdout: c.Holdout}
+	s := compare.Series{Models: c.Series, Shared: c.shared(), Kernels: c.Kernel, Holdout: c.Holdout}
 	if s.Engine.Engine, err = env.Engine(ctx); err != nil {
 		return nil, err
 	}

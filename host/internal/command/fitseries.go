@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
@@ -15,7 +14,6 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/host/table"
-	"github.com/gpx/gpx/sdk"
 )
 
 const (
@@ -25,7 +23,7 @@ const (
 )
 
 var fitSeriesCommand = job.Command{
-	Name: "qpgp fit", Summary: "Find the period of a series, and fit a model that forecasts it", Step: true,
+	Name: "qpgp fit", Summary: "Find the cycles of a series, and save a model that forecasts it", Step: true,
 	Example: `gpx qpgp fit sales.csv --column units --time month -o sales.gpx
 gpx qpgp fit sales.csv --column units --holdout 0.2 --horizon 12 --report check.html
 gpx qpgp fit tide.csv --column level --period 132:156 --kernel periodic-matern --bootstrap 1000`,
@@ -37,30 +35,11 @@ type FitSeries struct {
 	Data   string `yaml:"data" flag:"arg,path,required" help:"data file; - is standard input"`
 	Column string `yaml:"column" flag:"required" help:"the series, by name or number from 1"`
 	table.Options
-	Series string `yaml:"series" help:"series model, with options or without (default: the first in the defaults)"`
-	Modelling
-	Kernel    string `yaml:"kernel" help:"general, or sums and products of periodic kernels such as mackay (default general)"`
-	Horizon   *int   `yaml:"horizon" help:"with --holdout, score forecasts at each lead up to this; also the length of a pictured forecast"`
-	Bootstrap int    `yaml:"bootstrap" help:"number of replicates for standard errors and 95% intervals, such as 1000"`
+	Specifying
+	Holding
+	Horizon   *int `yaml:"horizon" help:"with --holdout, score forecasts at each lead up to this; also the length of a pictured forecast"`
+	Bootstrap int  `yaml:"bootstrap" help:"number of replicates for standard errors and 95% intervals, such as 1000"`
 	Saving
-}
-
-// Modelling holds the options of a series model, which are flags of their own, and how to check it.
-type Modelling struct {
-	Described config.Extras
-	Holdout   float64 `yaml:"holdout" help:"share of the series, at the end, on which to score a model fitted without it"`
-}
-
-// Extras implements job.Extensible.
-func (m *Modelling) Extras() (sdk.Kind, *config.Extras) { return sdk.KindSeries, &m.Described }
-
-func (m Modelling) options() (options []series.Option) {
-	for _, e := range m.Described {
-		if e.Value != "" {
-			options = append(options, series.Option{Name: e.Name, Value: e.Value})
-		}
-	}
-	return options
 }
 
 // asUsage marks a refused option as a wrong call.
@@ -88,14 +67,15 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, reading, err := readTraining(ctx, env, []string{f.Data}, nil, []string{f.Column}, f.Options)
+	record, reading, err := readTraining(ctx, env, []string{f.Data}, f.Regressors, []string{f.Column}, f.Options)
 	if err == nil && f.Holdout > 0 {
 		err = series.CheckHoldout(record, f.Holdout, given(f.Horizon))
 	}
 	if err != nil {
 		return nil, err
 	}
-	engine, spec := series.Engine{Engine: shared}, series.Spec{Model: f.Series, Options: f.options(), Kernel: f.Kernel, Bootstrap: f.Bootstrap}
+	engine, spec := series.Engine{Engine: shared}, f.spec()
+	spec.Bootstrap = f.Bootstrap
 	m, failure := engine.Fit(ctx, record, spec)
 	if m == nil {
 		return nil, asUsage(failure)
@@ -137,8 +117,10 @@ func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, tra
 	}
 	ahead := model.Request{Horizon: cmp.Or(given(f.Horizon), shownCycles*present.CycleRows(l.info)), Start: model.Start{From: model.Training}}
 	ahead.Levels = []float64{0.8, 0.95}
-	if fit.Ahead, err = l.runner.Run(ctx, ahead); err != nil {
-		return err
+	if len(l.info.Inputs) == 0 { // The regressors' future is not known.
+		if fit.Ahead, err = l.runner.Run(ctx, ahead); err != nil {
+			return err
+		}
 	}
 	return f.draw(func() (report.Page, error) { return fit.Page(), nil }, func() (chart.Figure, error) { return fit.Figure(), nil })
 }

@@ -3,53 +3,158 @@ package command
 import (
 	"cmp"
 	"context"
-	"io"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
 
+	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/series"
+	"github.com/gpx/gpx/host/table"
 )
 
 var forecastCommand = job.Command{
-	Name: "qpgp forecast", Summary: "Forecast from the end of the training series, or of newer data, without a refit", Step: true,
-	Example: "gpx qpgp forecast sales.gpx --horizon 12\ngpx qpgp forecast sales.gpx today.csv --horizon 12 --level 80,95 -o ahead.csv",
-	New:     func() job.Task { return &Forecast{} },
+	Name: "forecast", Summary: "Fit and forecast each series in a file", Step: true,
+	Example: `gpx forecast sales.csv --column units --horizon 12 -o ahead.csv
+gpx forecast shops.csv --column units --id shop --horizon 28 --holidays US --backtest 3 --report check.html -o ahead.csv
+gpx forecast load.csv --column mw --regressors temp --future weather.csv --horizon 48 --total day`,
+	New: func() job.Task { return &Forecast{} },
 }
 
-// Forecast predicts the rows after the last, and shows them unless they go to a file.
+// Forecast fits a model to each series, and keeps only what it says of the rows ahead.
 type Forecast struct {
-	Applying
-	Horizon *int `yaml:"horizon" flag:"required" help:"number of rows to forecast"`
-	Banding
-	Out  string `yaml:"out" flag:"path,out,-o" help:"CSV file for the mean and the bands; - is standard output"`
-	Plot string `yaml:"plot" flag:"path,out" help:"PNG, SVG or PDF file for a plot of the band"`
+	Data    string `yaml:"data" flag:"arg,path,required" help:"data file; - is standard input"`
+	Column  string `yaml:"column" flag:"required" help:"the series, by name or number from 1"`
+	ID      string `yaml:"id" help:"column that says which series a row belongs to, in a file of several"`
+	Horizon *int   `yaml:"horizon" flag:"required" help:"number of rows to forecast, after the last one of each series"`
+	table.Options
+	Specifying
+	Future string `yaml:"future" flag:"path" help:"file with the regressors in the rows to forecast"`
+	Levelling
+	Total    string `yaml:"total" help:"give sums, with their own bands: over each hour, day, week, month, quarter or year, or over this many rows"`
+	Backtest *int   `yaml:"backtest" help:"score this many earlier forecasts of the horizon, each fitted to the rows before it"`
+	Publishing
+	job.Sharding
+}
+
+// Publishing says where the forecasts of series go.
+type Publishing struct {
+	Out string `yaml:"out" flag:"path,out,-o" help:"CSV file for the mean, the median and the bands; - is standard output"`
+	Decomposing
+	Pictures
+}
+
+// Decomposing names the file for the components of series.
+type Decomposing struct {
+	Components string `yaml:"components" flag:"path,out" help:"CSV file for each series' level, cycles, regressors and residual, with its outliers and breaks"`
+}
+
+func (p Publishing) validate() error {
+	if p.Out == "-" && p.Components == "-" {
+		return errors.New("only one of --out and --components can go to standard output")
+	}
+	return p.Pictures.validate()
 }
 
 // Validate implements job.Validator.
 func (f *Forecast) Validate() error {
-	return cmp.Or(f.Applying.validate(false), checkCount("horizon", f.Horizon, maxHorizon), f.Banding.validate(), Pictures{Plot: f.Plot}.validate())
+	switch {
+	case f.Experiment != "":
+		return errors.New("name the column that tells the series apart with --id, not --experiment")
+	case len(f.Regressors) > 0 && f.Future == "":
+		return errors.New("--regressors needs --future, a file with their values in the rows to forecast")
+	case len(f.Regressors) == 0 && f.Future != "":
+		return errors.New("--future needs --regressors, the columns to read from it")
+	case f.Shard != "" && f.ID == "":
+		return errors.New("shards split the series of a file, so --shard needs --id")
+	}
+	_, badTotal := series.ParseTotal(f.Total)
+	return cmp.Or(checkCount("horizon", f.Horizon, maxHorizon), checkCount("backtest", f.Backtest, math.MaxInt), badTotal,
+		f.Options.Validate(), f.Levelling.validate(), f.Publishing.validate(), f.CheckShard(f.Out, f.Merged()))
+}
+
+// forecasting is a forecast that is ready to run.
+type forecasting struct {
+	*series.Collection
+	engine series.Engine
+	spec   series.Spec
+	wanted series.Wanted
+}
+
+func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, err error) {
+	if work.engine.Engine, err = env.Engine(ctx); err != nil {
+		return work, err
+	}
+	// A shard cannot know what its merge will be asked for.
+	work.wanted = series.Wanted{Horizon: *f.Horizon, Levels: f.levels(), Backtest: given(f.Backtest), Components: f.Components != "" || f.wanted() || f.Shard != ""}
+	if work.wanted.Total, err = series.ParseTotal(f.Total); err != nil {
+		return work, err
+	}
+	work.spec = f.spec()
+	if err := work.engine.CheckForecast(ctx, nil, work.spec, work.wanted); err != nil {
+		return work, asUsage(err)
+	}
+	source := series.Source{Path: f.Data, Options: f.Options, Column: f.Column, ID: f.ID, Regressors: f.Regressors, Future: f.Future}
+	if work.Collection, err = series.Read(ctx, source); err == nil {
+		env.Tell(work.Notes...)
+	}
+	return work, err
 }
 
 // Run implements job.Task.
 func (f *Forecast) Run(ctx context.Context, env job.Env) (job.Result, error) {
-	l, err := f.load(ctx, env)
+	work, err := f.prepare(ctx, env)
 	if err != nil {
 		return nil, err
 	}
-	req, err := f.ahead(ctx, env, l.info, *f.Horizon, "")
+	if f.Shard != "" {
+		return f.writePart(ctx, env, work)
+	}
+	all, err := work.engine.Forecast(ctx, work.Series, work.spec, work.wanted)
 	if err != nil {
 		return nil, err
 	}
-	req.Bands = f.bands()
-	forecast, err := l.runner.Run(ctx, req)
-	if err != nil {
-		return nil, err
+	return f.publish(env, present.Outlooks{IDColumn: work.IDColumn, All: all, Config: f.config(env)})
+}
+
+// config returns the job that repeats the forecast.
+func (f *Forecast) config(env job.Env) string {
+	again := *f
+	again.Publishing, again.Sharding = Publishing{}, job.Sharding{}
+	return env.Section(forecastCommand.Name, &again)
+}
+
+// Merged implements job.Merging.
+func (f *Forecast) Merged() []config.Field { return config.Fields(&f.Publishing) }
+
+// publish writes the files that were asked for, and returns the summary. It fails only if every series did.
+func (p Publishing) publish(env job.Env, o present.Outlooks) (job.Result, error) {
+	good := o.Good()
+	switch first := o.All[0]; {
+	case len(good) == 0 && o.IDColumn == "":
+		return nil, errors.New(first.Failure)
+	case len(good) == 0:
+		return nil, fmt.Errorf("every series failed; the first is %q: %s", first.ID, first.Failure)
+	case p.Components != "" && !slices.ContainsFunc(good, func(one model.Outlook) bool { return one.Components != nil }):
+		return nil, errors.New("this series model gives no components; leave out --components, or the options that choose the model")
 	}
-	if f.Plot != "" {
-		if err := chart.Save(f.Plot, chart.Figure{Panels: present.AheadPanels(l.info, forecast)}); err != nil {
-			return nil, err
+	for _, one := range o.All {
+		if one.Failure != "" {
+			env.Tell(fmt.Sprintf("series %q failed: %s", one.ID, one.Failure))
 		}
 	}
-	summary := present.Joined{present.Listing{Forecast: forecast, Values: f.Out == ""}, present.Written{f.Out, f.Plot}}
-	return summary, env.Write(f.Out, func(w io.Writer) error { return present.WriteResult(w, forecast) })
+	if err := env.Write(p.Out, o.WriteForecasts); err != nil {
+		return nil, err
+	}
+	if err := env.Write(p.Components, o.WriteComponents); err != nil {
+		return nil, err
+	}
+	o.Config, o.Values = folderHider(o.Config).Replace(o.Config), p.Out == ""
+	err := p.draw(func() (report.Page, error) { return o.Page(), nil }, func() (chart.Figure, error) { return o.Figure(), nil })
+	return present.Joined{o, present.Written{p.Out, p.Components, p.Report, p.Plot}}, err
 }

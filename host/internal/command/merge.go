@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -10,7 +11,7 @@ import (
 )
 
 var mergeCommand = job.Command{
-	Name: "merge", Summary: "Combine the shards of a simulation or a comparison", Step: true,
+	Name: "merge", Summary: "Combine the shards of a simulation, a forecast or a comparison", Step: true,
 	Example: `gpx simulate tank.gpx test.csv --samples 10000 --shard 1/4 -o 1.part    # and 2/4, 3/4 and 4/4
 gpx merge *.part -o result.csv --limit 'level>9' --report result.html`,
 	New: func() job.Task { return &Merge{} },
@@ -20,6 +21,7 @@ gpx merge *.part -o result.csv --limit 'level>9' --report result.html`,
 type Merge struct {
 	Part []string `yaml:"part" flag:"arg,path,repeat,required" help:"the file of each shard, in any order"`
 	Presenting
+	Decomposing
 }
 
 // Run implements job.Task.
@@ -29,12 +31,22 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, err
 	}
 	defer set.Close()
-	switch command := set[0].Job.Command; command {
+	command := set[0].Job.Command
+	if m.Components != "" && command != forecastCommand.Name {
+		return nil, job.Usagef("--components is for a forecast, and %s is a part of gpx %s", set[0].Path, command)
+	}
+	unused := m.Presenting
+	unused.Out, unused.Pictures = "", Pictures{}
+	switch command {
+	case forecastCommand.Name:
+		p := Publishing{m.Out, m.Decomposing, m.Pictures}
+		if err := cmp.Or(job.Refuse(config.Fields(&unused), "is for a simulation's merge, and "+set[0].Path+" is part of a forecast"), p.validate()); err != nil {
+			return nil, err
+		}
+		return mergeForecast(env, p, set)
 	case simulateCommand.Name:
 		return mergeSimulation(ctx, env, m.Presenting, set)
 	case compareCommand.Name:
-		unused := m.Presenting
-		unused.Out, unused.Pictures = "", Pictures{}
 		if err := job.Refuse(config.Fields(&unused), "is for a simulation, and "+set[0].Path+" is part of a comparison"); err != nil {
 			return nil, err
 		}

@@ -55,28 +55,34 @@ func (d Drawing) sampling(simulator string) model.Sampling {
 	return model.Sampling{Simulator: simulator, Samples: given(d.Samples), Feedback: model.Feedback(strings.ToLower(d.Propagate))}
 }
 
-// Banding says which bands a result has.
-type Banding struct {
+// Levelling says which bands a result has.
+type Levelling struct {
 	Level []float64 `yaml:"level" help:"levels of the bands in percent, such as 80,95 (default 95)"`
-	Raw   bool      `yaml:"raw" help:"give the posterior as it is, without the model's calibration"`
 }
 
-func (b Banding) validate() error {
-	for i, level := range b.Level {
-		if level <= 1 || level >= 100 || slices.Contains(b.Level[:i], level) {
+func (l Levelling) validate() error {
+	for i, level := range l.Level {
+		if level <= 1 || level >= 100 || slices.Contains(l.Level[:i], level) {
 			return fmt.Errorf("level %g: give distinct percentages above 1 and below 100, such as 80,95", level)
 		}
 	}
 	return nil
 }
 
-func (b Banding) bands() model.Bands {
-	bands := model.Bands{Raw: b.Raw}
-	for _, level := range b.Level {
-		bands.Levels = append(bands.Levels, level/100)
+func (l Levelling) levels() (levels []float64) {
+	for _, level := range l.Level {
+		levels = append(levels, level/100)
 	}
-	return bands
+	return levels
 }
+
+// Banding is [Levelling] for a model that may be calibrated.
+type Banding struct {
+	Levelling
+	Raw bool `yaml:"raw" help:"give the posterior as it is, without the model's calibration"`
+}
+
+func (b Banding) bands() model.Bands { return model.Bands{Levels: b.levels(), Raw: b.Raw} }
 
 // Limiting is [Banding] with limits on the outputs.
 type Limiting struct {

@@ -22,10 +22,11 @@ var sampleCommand = job.Command{
 // Sample draws sample paths.
 type Sample struct {
 	Applying
-	Samples *int   `yaml:"samples" help:"number of paths (default 1)"`
-	Length  *int   `yaml:"length" help:"rows in a fresh path (default: as many as were trained on)"`
-	Horizon *int   `yaml:"horizon" help:"draw this many rows after the training series, or after DATA, instead of fresh paths"`
-	Out     string `yaml:"out" flag:"path,out,-o" help:"CSV file with a column for each path, or a .npy file (default: standard output)"`
+	Samples *int `yaml:"samples" help:"number of paths (default 1)"`
+	Length  *int `yaml:"length" help:"rows in a fresh path (default: as many as were trained on)"`
+	Horizon *int `yaml:"horizon" help:"draw this many rows after the training series, or after DATA, instead of fresh paths"`
+	Planning
+	Out string `yaml:"out" flag:"path,out,-o" help:"CSV file with a column for each path, or a .npy file (default: standard output)"`
 }
 
 // Validate implements job.Validator.
@@ -33,7 +34,7 @@ func (s *Sample) Validate() error {
 	switch {
 	case s.Length != nil && s.Horizon != nil:
 		return errors.New("give --length for fresh paths or --horizon for futures, not both")
-	case len(s.Data) > 0 && s.Horizon == nil:
+	case (len(s.Data) > 0 || s.Future != "") && s.Horizon == nil:
 		return errors.New("--horizon is missing: the number of rows to draw after DATA")
 	}
 	return cmp.Or(s.validate(false), checkCount("samples", s.Samples, maxHorizon), checkCount("length", s.Length, maxHorizon), checkCount("horizon", s.Horizon, maxHorizon))
@@ -47,7 +48,7 @@ func (s *Sample) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	req := model.Request{Horizon: given(s.Length), Start: model.Start{From: model.Prior}}
 	if s.Horizon != nil {
-		if req, err = s.ahead(ctx, env, l.info, *s.Horizon, ""); err != nil {
+		if req, err = s.after(ctx, env, s.Applying, l.info, *s.Horizon); err != nil {
 			return nil, err
 		}
 	}

@@ -16,10 +16,11 @@ import (
 type Series struct {
 	Engine series.Engine
 	Record model.Record
-	// Models are calls such as "qpgp(nugget=0)". Each gets the Options.
-	Models  []string
-	Options []series.Option
-	// Kernels are tried with each model that has a use for one. The default is all that suit it.
+	// Models are calls such as "qpgp(nugget=0)". Each gets the periods and options of Shared.
+	Models []string
+	Shared series.Spec
+	// Kernels are tried with each model that has a use for one. The default is all that suit
+	// it, if it is the only model, and else the model's own.
 	Kernels []string
 	// Holdout is the share of the rows, at the end, on which a fit without them is scored.
 	Holdout float64
@@ -66,12 +67,14 @@ func (s Series) Run(ctx context.Context) ([]SeriesFit, error) {
 // candidates checks every name, so that a wrong one ends the job before any work.
 func (s Series) candidates(ctx context.Context) (fits []SeriesFit, err error) {
 	for _, call := range s.Models {
-		kernels, err := s.Engine.Kernels(ctx, series.Spec{Model: call, Options: s.Options})
+		kernels, err := s.Engine.Kernels(ctx, s.spec(SeriesFit{Series: call}))
 		if err != nil {
 			return nil, err
 		}
 		if len(s.Kernels) > 0 && (len(kernels) > 1 || len(s.Models) == 1) {
 			kernels = s.Kernels
+		} else if len(kernels) == 1 || len(s.Models) > 1 {
+			kernels = []string{""}
 		}
 		for _, kernel := range kernels {
 			f := SeriesFit{Name: kernel, Series: call, Kernel: kernel}
@@ -93,7 +96,9 @@ func (s Series) candidates(ctx context.Context) (fits []SeriesFit, err error) {
 }
 
 func (s Series) spec(f SeriesFit) series.Spec {
-	return series.Spec{Model: f.Series, Options: s.Options, Kernel: f.Kernel}
+	spec := s.Shared
+	spec.Model, spec.Kernel = f.Series, f.Kernel
+	return spec
 }
 
 func (s Series) fit(ctx context.Context, f *SeriesFit) error {

@@ -20,6 +20,12 @@ type Divisible interface {
 	Divide(ctx context.Context, env Env) (id shard.Job, units int, err error)
 }
 
+// Merging is a divisible task whose shards need some of the settings that gpx merge takes.
+type Merging interface {
+	// Merged lists the settings that are for the merge alone.
+	Merged() []config.Field
+}
+
 // Sharding is the setting with which a task does one share of its work.
 type Sharding struct {
 	Shard string `yaml:"shard" help:"do only share I of N, such as 2/4, and write it to --out as a part for gpx merge"`

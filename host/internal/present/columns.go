@@ -17,13 +17,19 @@ type Columns = ordered.Map[ordered.Numbers]
 // OutputColumns lists what every result holds of one output: the CSV as NAME_mean and so on, and the
 // JSON of gpx serve and of a forecast under these names. A new result column goes here.
 func OutputColumns(o model.Output) Columns {
-	return Columns{
+	columns := Columns{
 		{Name: "mean", Value: o.Mean},
 		{Name: "sd", Value: o.SD},
 		{Name: "lower", Value: o.Lower},
 		{Name: "upper", Value: o.Upper},
-		{Name: "latent_sd", Value: o.LatentSD},
 	}
+	if o.LatentSD != nil {
+		columns.Add("latent_sd", o.LatentSD)
+	}
+	if o.Median != nil {
+		columns.Add("median", o.Median)
+	}
+	return columns
 }
 
 // withBands returns an output's columns, and a pair for each level that was asked for.

@@ -21,19 +21,17 @@ func WriteResult(w io.Writer, f *model.Forecast) error {
 
 // WriteColumns writes values by position as CSV, after the labels of their rows.
 func WriteColumns(w io.Writer, s model.Scope, columns Columns) error {
+	out := newLabelled(w, s, namesOf(columns))
+	out.rows(nil, columns)
+	return out.Flush()
+}
+
+func namesOf(columns Columns) []string {
 	names := make([]string, len(columns))
 	for j, c := range columns {
 		names[j] = c.Name
 	}
-	out := newLabelled(w, s, names)
-	for t := range s.Rows {
-		out.begin(t)
-		for _, c := range columns {
-			out.Float(c.Value[t])
-		}
-		out.EndRow()
-	}
-	return out.Flush()
+	return names
 }
 
 // WriteTrajectories writes the trajectories that a forecast keeps: as an array of steps × trajectories ×
@@ -90,11 +88,29 @@ type labelled struct {
 // newLabelled writes the header.
 func newLabelled(w io.Writer, s model.Scope, names []string) *labelled {
 	out := &labelled{Writer: table.NewWriter(w), scope: s}
-	for _, name := range slices.Concat(labelHeadings(s.Record.Labels), names) {
-		out.Text(name)
-	}
-	out.EndRow()
+	out.header(nil, names)
 	return out
+}
+
+func (l *labelled) header(before, names []string) {
+	for _, name := range slices.Concat(before, labelHeadings(l.scope.Record.Labels), names) {
+		l.Text(name)
+	}
+	l.EndRow()
+}
+
+// rows writes a line for each position, with the same cells before its labels.
+func (l *labelled) rows(before []string, columns Columns) {
+	for t := range l.scope.Rows {
+		for _, cell := range before {
+			l.Text(cell)
+		}
+		l.begin(t)
+		for _, c := range columns {
+			l.Float(c.Value[t])
+		}
+		l.EndRow()
+	}
 }
 
 func (l *labelled) begin(position int) {

@@ -33,7 +33,7 @@ func oneStepPanels(m model.Info, f *model.Forecast) []chart.Panel {
 	x, axis := times(f.Record)
 	panel := func(title string, from int) chart.Panel {
 		shown := f.Prediction(0).From(from)
-		return chart.Panel{Title: title, X: axis, Y: valueAxis(f.Columns[0].Signal), Marks: []chart.Mark{
+		return chart.Panel{Title: title, X: axis, Y: valueAxis(f.OutputColumns()[0].Signal), Marks: []chart.Mark{
 			chart.Band{Label: "95% band", X: x[from:], Lower: shown.Lower, Upper: shown.Upper, Color: chart.Blue},
 			chart.Line{Label: "predicted", X: x[from:], Y: shown.Mean, Color: chart.Blue},
 			chart.Line{Label: "measured", X: x[from:], Y: f.Measured(0)[from:], Color: chart.Black},
@@ -52,7 +52,9 @@ func AheadPanels(m model.Info, f *model.Forecast) (panels []chart.Panel) {
 	history := f.History.RowRange(max(0, f.History.Rows-max(zoomCycles*CycleRows(m), len(x))), f.History.Rows).Transposed()
 	before := make([]float64, history.Cols)
 	for i := range before { // Counted back from the forecast, whose times the history may lack.
-		if before[i] = x[0] + float64(i-len(before)); f.Record.Time != nil {
+		if before[i] = x[0] + float64(i-len(before)); f.HistoryTime != nil {
+			before[i] = f.HistoryTime.Value(f.History.Rows + i - len(before))
+		} else if f.Record.Time != nil {
 			before[i] = f.Record.Time.Clock().Value(i - len(before))
 		}
 	}

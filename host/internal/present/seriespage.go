@@ -21,7 +21,7 @@ const clearGap = 1.1
 type SeriesFit struct {
 	Info        model.Info
 	Description model.Description
-	// OneStep predicts the training series, and Ahead the rows after it.
+	// OneStep predicts the training series, and Ahead, which may be nil, the rows after it.
 	OneStep, Ahead *model.Forecast
 	Holdout        *validate.Rolling // may be nil
 }
@@ -30,8 +30,23 @@ type SeriesFit struct {
 func (s SeriesFit) Figure() chart.Figure {
 	return chart.Figure{
 		Title:  fmt.Sprintf("%s, period: %s", s.Info.Outputs[0].Name, s.Info.PeriodWords()),
-		Panels: slices.Concat(oneStepPanels(s.Info, s.OneStep), AheadPanels(s.Info, s.Ahead), CurvePanels(s.Description.Curves)),
+		Panels: slices.Concat(oneStepPanels(s.Info, s.OneStep), s.aheadPanels(), CurvePanels(s.Description.Curves)),
 	}
+}
+
+func (s SeriesFit) aheadPanels() []chart.Panel {
+	if s.Ahead == nil {
+		return nil
+	}
+	return AheadPanels(s.Info, s.Ahead)
+}
+
+func (s SeriesFit) forecastSection() report.Section {
+	if s.Ahead == nil {
+		return report.Section{}
+	}
+	return report.Section{Title: "Forecast", Blocks: []report.Block{
+		report.FigureOf("The rows after the last one measured.", s.aheadPanels()...), report.TableOf(firstRows(s.Ahead, 0, 12), 1)}}
 }
 
 // Page builds the report.
@@ -39,10 +54,7 @@ func (s SeriesFit) Page() report.Page {
 	page := report.Page{
 		Title: fmt.Sprintf("%s in %s", s.Info.Outputs[0].Name, s.OneStep.Record.Source), Facts: facts(s.Description), Verdicts: s.verdicts(),
 		Sections: []report.Section{
-			{Title: "Forecast", Blocks: []report.Block{
-				report.FigureOf("The bands take the fitted parameters and the trend as known.", AheadPanels(s.Info, s.Ahead)...),
-				report.TableOf(firstRows(s.Ahead, 0, 12), 1)}},
-			s.holdoutSection(), s.fitSection(), s.modelSection(), report.ConfigSection(s.Info.Config),
+			s.forecastSection(), s.holdoutSection(), s.fitSection(), s.modelSection(), report.ConfigSection(s.Info.Config),
 		},
 	}
 	page.Sections = slices.DeleteFunc(page.Sections, func(s report.Section) bool { return len(s.Blocks) == 0 })
@@ -50,27 +62,27 @@ func (s SeriesFit) Page() report.Page {
 	return page
 }
 
-func (s SeriesFit) headline(verdicts []report.Verdict) report.Verdict {
+func (s SeriesFit) headline(verdicts []model.Finding) model.Finding {
 	if s.Info.Period == 0 {
-		return report.Verdict{Level: report.Caution, Text: "The model found no period in this series."}
+		return model.Finding{Level: model.Caution, Text: "The model found no period in this series."}
 	}
-	v := report.Verdict{Text: "The series repeats every " + s.Info.PeriodWords()}
+	v := model.Finding{Text: "The series repeats every " + s.Info.PeriodWords()}
 	for _, verdict := range verdicts {
 		v.Level = max(v.Level, verdict.Level)
 	}
-	v.Text += map[report.Level]string{
-		report.Note:    ". Its forecasts have not been tested.",
-		report.Good:    ", and the model forecasts held-out rows well.",
-		report.Caution: ". Use its forecasts with care.",
-		report.Bad:     ", but do not rely on the model's forecasts.",
+	v.Text += map[model.Level]string{
+		model.Note:    ". Its forecasts have not been tested.",
+		model.Good:    ", and the model forecasts held-out rows well.",
+		model.Caution: ". Use its forecasts with care.",
+		model.Bad:     ", but do not rely on the model's forecasts.",
 	}[v.Level]
 	return v
 }
 
-func (s SeriesFit) verdicts() []report.Verdict {
-	var verdicts []report.Verdict
+func (s SeriesFit) verdicts() []model.Finding {
+	var verdicts []model.Finding
 	if h := s.Holdout; h == nil {
-		verdicts = []report.Verdict{{Text: "Every score here is on rows that the model was trained on. Add --holdout 0.2 --horizon H to test it."}}
+		verdicts = []model.Finding{{Text: "Every score here is on rows that the model was trained on. Add --holdout 0.2 --horizon H to test it."}}
 	} else {
 		verdicts = judge("One step ahead", Rolling{h}.oneStep())
 		if n := len(h.Leads); n > 1 {
@@ -78,13 +90,13 @@ func (s SeriesFit) verdicts() []report.Verdict {
 		}
 	}
 	for _, note := range s.Description.Notes {
-		verdicts = append(verdicts, report.Verdict{Text: note})
+		verdicts = append(verdicts, model.Finding{Text: note})
 	}
 	return verdicts
 }
 
 // judge weighs the error against the best baseline, and the band's coverage against chance.
-func judge(when string, l validate.Lead) []report.Verdict {
+func judge(when string, l validate.Lead) []model.Finding {
 	if l.ScoredRows == 0 {
 		return nil
 	}
@@ -97,22 +109,26 @@ func judge(when string, l validate.Lead) []report.Verdict {
 	if b.AR < best {
 		name, best = "an autoregression", b.AR
 	}
-	accuracy := report.Verdict{Level: report.Good, Text: fmt.Sprintf("%s the held-out RMSE is %s; the best baseline, %s, has %s.", when, l.RMSE, name, best)}
+	accuracy := model.Finding{Level: model.Good, Text: fmt.Sprintf("%s the held-out RMSE is %s; the best baseline, %s, has %s.", when, l.RMSE, name, best)}
 	if l.RMSE > clearGap*naive {
-		accuracy.Level = report.Bad
+		accuracy.Level = model.Bad
 	} else if l.RMSE > clearGap*best {
-		accuracy.Level = report.Caution
+		accuracy.Level = model.Caution
 	}
 	// Forecasts from neighbouring origins share their errors, so only one in Lead counts.
-	trials := max(1, l.ScoredRows/l.Lead)
-	likely := score.Wilson(int(float64(l.Coverage95)*float64(trials)+0.5), trials, 0.95)
-	bands := report.Verdict{Level: report.Good, Text: fmt.Sprintf("%s the 95%% band holds %s of the held-out values.", when, words.Percent(float64(l.Coverage95)))}
+	return []model.Finding{accuracy, judgeBand(when, l.Coverage95, max(1, l.ScoredRows/l.Lead))}
+}
+
+// judgeBand weighs a coverage against chance in some independent trials.
+func judgeBand(when string, coverage score.Value, trials int) model.Finding {
+	likely := score.Wilson(int(float64(coverage)*float64(trials)+0.5), trials, 0.95)
+	v := model.Finding{Level: model.Good, Text: fmt.Sprintf("%s the 95%% band holds %s of the held-out values.", when, words.Percent(float64(coverage)))}
 	if likely.Upper < 0.8 {
-		bands.Level = report.Bad
-	} else if l.Coverage95 < 0.89 {
-		bands.Level = report.Caution
+		v.Level = model.Bad
+	} else if coverage < 0.89 {
+		v.Level = model.Caution
 	}
-	return []report.Verdict{accuracy, bands}
+	return v
 }
 
 func (s SeriesFit) holdoutSection() report.Section {

@@ -22,6 +22,12 @@ type run struct {
 // Axis returns the axis whose times are those of c.
 func (c Clock) Axis() *Axis { return &Axis{Name: c.Name, runs: []run{{clock: c}}} }
 
+// AxisAt returns the axis that has these times, which may skip ticks of c, and then goes on like c.
+func (c Clock) AxisAt(times []float64) *Axis {
+	c.First = times[0]
+	return &Axis{Name: c.Name, runs: []run{{clock: c, times: times}}}
+}
+
 // Restart makes the times from sample i on those of c. Calls go in rising order of i.
 func (a *Axis) Restart(i int, c Clock) { a.runs = append(a.runs, run{from: i, clock: c}) }
 
@@ -59,7 +65,7 @@ func (a *Axis) ClockAt(i int) Clock {
 // clockAt counts from the first time, or from the nearest one if the logger has drifted off that count.
 func (r *run) clockAt(i int) Clock {
 	c := r.clock
-	if near := min(i, len(r.times)-1); near > 0 && math.Abs(c.Value(near)-r.times[near]) > Tolerance/2*c.meanStep() {
+	if near := min(i, len(r.times)-1); near > 0 && math.Abs(c.Value(near)-r.times[near]) > Tolerance/2*c.MeanStep() {
 		c.First, i = r.times[near], i-near
 	}
 	return c.Shift(i)

@@ -27,6 +27,7 @@ type Builder struct {
 	name    string
 	quarter bool // the second column counts quarters
 	times   []float64
+	assumed *Clock // has the step for a single time
 
 	isDate bool
 	form   stamp // the first date, widened by the later ones
@@ -70,6 +71,20 @@ func NewBuilder(spec Spec, columns []string) (*Builder, error) {
 		}
 	}
 	return b, nil
+}
+
+// AssumeStep gives the step to take if there is only one time.
+func (b *Builder) AssumeStep(c *Clock) { b.assumed = c }
+
+// Follow reads ambiguous dates in the order that those of another Builder have settled.
+func (b *Builder) Follow(other *Builder) {
+	if !b.undecided || other.undecided || b.swapped == nil {
+		return
+	}
+	if b.order = other.order; b.order == monthFirst {
+		b.times = b.swapped
+	}
+	b.undecided, b.swapped, b.doubt = false, nil, nil
 }
 
 // HasDates reports whether a date has been added.

@@ -62,6 +62,9 @@ func (c Clock) Location() *time.Location {
 	return time.UTC
 }
 
+// Date returns a time as a date in the clock's zone.
+func (c Clock) Date(v float64) time.Time { return toDate(v, c.Location()) }
+
 // Value returns the time of sample i, which may be negative.
 func (c Clock) Value(i int) float64 {
 	switch {
@@ -143,8 +146,8 @@ func (c Clock) span(d float64) string {
 	return time.Duration(d * 1e9).Round(time.Microsecond).String()
 }
 
-// meanStep is the step in the unit of Value.
-func (c Clock) meanStep() float64 {
+// MeanStep is the step in the unit of Value.
+func (c Clock) MeanStep() float64 {
 	return c.Step + (float64(c.Days)+float64(c.Months)*daysPerMonth)*secondsPerDay
 }
 
@@ -157,8 +160,8 @@ func (c Clock) StepsTo(other Clock) (int, error) {
 	if !c.SameStep(other) {
 		return 0, fmt.Errorf("the time steps differ: %s and %s", c.Every(), other.Every())
 	}
-	steps := math.Round((other.First - c.First) / c.meanStep())
-	if !(math.Abs(steps) < 1<<40) || math.Abs(c.Value(int(steps))-other.First) > Tolerance*c.meanStep() {
+	steps := math.Round((other.First - c.First) / c.MeanStep())
+	if !(math.Abs(steps) < 1<<40) || math.Abs(c.Value(int(steps))-other.First) > Tolerance*c.MeanStep() {
 		return 0, fmt.Errorf("%s is not a whole number of steps of %s from %s", other.Label(0), c.Every(), c.Label(0))
 	}
 	return int(steps), nil
@@ -166,7 +169,7 @@ func (c Clock) StepsTo(other Clock) (int, error) {
 
 // SameStep reports whether two clocks tick alike. It allows for the error of a step estimated from a few jittered times.
 func (c Clock) SameStep(other Clock) bool {
-	return math.Abs(other.meanStep()/c.meanStep()-1) <= drift
+	return math.Abs(other.MeanStep()/c.MeanStep()-1) <= drift
 }
 
 func toSeconds(t time.Time) float64 { return float64(t.Unix()) + float64(t.Nanosecond())/1e9 }

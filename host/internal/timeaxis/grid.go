@@ -31,6 +31,9 @@ func (b *Builder) newGrid(times []float64) (*grid, error) {
 	case g.stated:
 		g.clock.Step, g.clock.Days, g.clock.Months = step.Step, step.Days, step.Months
 		return g, nil
+	case len(times) == 1 && b.assumed != nil && b.assumed.IsDate() == b.isDate:
+		g.clock.Step, g.clock.Days, g.clock.Months = b.assumed.Step, b.assumed.Days, b.assumed.Months
+		return g, nil
 	case len(times) == 1:
 		return nil, errorAt(0, "one time gives no time step; state it with --every")
 	}
@@ -135,7 +138,7 @@ func (g *grid) steps(from, to float64) float64 {
 	if g.clock.Days > 0 {
 		_, offsetA := a.Zone()
 		_, offsetB := b.Zone()
-		return (to - from + float64(offsetB-offsetA)) / g.clock.meanStep()
+		return (to - from + float64(offsetB-offsetA)) / g.clock.MeanStep()
 	}
 	months := 12*(b.Year()-a.Year()) + int(b.Month()-a.Month())
 	return (float64(months) + float64(b.Day()-a.Day())/31) / float64(g.clock.Months)
@@ -156,7 +159,7 @@ func (g *grid) place(times []float64, places []int, room int) error {
 		switch {
 		case even && whole == 1:
 			ahead, behind = max(ahead+slip-drift, 0), max(behind-slip-drift, 0)
-		case g.zoneless && atClockChange(times[i-1], times[i], g.clock.meanStep()):
+		case g.zoneless && atClockChange(times[i-1], times[i], g.clock.MeanStep()):
 			return errorAt(i, "%s follows %s, as at a daylight-saving change; give the zone, as in --zone Europe/Berlin (or --zone UTC if the clock did not change)",
 				g.clock.format(times[i]), g.clock.format(times[i-1]))
 		case times[i] <= times[i-1]:

@@ -45,15 +45,15 @@ func (b *Builder) Resample(starts []int, limit int) (*Resampling, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Resampling{Axis: &Axis{Name: b.name}, Bounds: []int{0}, times: b.times, rows: rows, samples: make([]int, len(b.times)), silence: silence.meanStep()}
+	r := &Resampling{Axis: &Axis{Name: b.name}, Bounds: []int{0}, times: b.times, rows: rows, samples: make([]int, len(b.times)), silence: silence.MeanStep()}
 	for k, experiment := range rows {
 		c := b.alignedClock(step, b.times[experiment[0]])
 		last := b.times[experiment[len(experiment)-1]]
-		if steps := (last - c.First) / c.meanStep(); !(steps < float64(limit-r.Bounds[k])) || c.Validate() != nil {
+		if steps := (last - c.First) / c.MeanStep(); !(steps < float64(limit-r.Bounds[k])) || c.Validate() != nil {
 			return nil, fmt.Errorf("--resample %s makes more than %d samples, the limit; give a longer step, or read a part with --rows", b.spec.Resample, limit)
 		}
 		// A time that rounding has put just before the start of a step belongs to that step.
-		slack := min(max(1e-9*c.meanStep(), 0x1p-51*math.Abs(last)), Tolerance*c.meanStep())
+		slack := min(max(1e-9*c.MeanStep(), 0x1p-51*math.Abs(last)), Tolerance*c.MeanStep())
 		n, next := 0, c.Value(1)
 		for _, i := range experiment {
 			for ; b.times[i]+slack >= next; next = c.Value(n + 1) {
@@ -156,5 +156,5 @@ func (r *Resampling) defaultSilence(values []float64) float64 {
 	if usual == 0 {
 		return math.Inf(1)
 	}
-	return silenceFactor * max(usual, r.Axis.Clock().meanStep())
+	return silenceFactor * max(usual, r.Axis.Clock().MeanStep())
 }

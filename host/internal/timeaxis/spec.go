@@ -55,7 +55,7 @@ func (s Spec) Clock() (Clock, error) {
 		if c.Months > 0 {
 			return c, fmt.Errorf("--every %s needs a date as --start", s.Every)
 		}
-		c.First, c.Step, c.Days = number, c.meanStep(), 0
+		c.First, c.Step, c.Days = number, c.MeanStep(), 0
 		return c, c.Validate()
 	}
 	first, ok := parseStamp(start)
@@ -137,7 +137,7 @@ func parseStep(flag, text string) (step Clock, hasUnit bool, err error) {
 	case !ok || count <= 0 || count > 1e6 || unit.Months > 0 && !whole:
 		return step, false, bad
 	case !whole:
-		return Clock{Step: count * unit.meanStep()}, true, nil
+		return Clock{Step: count * unit.MeanStep()}, true, nil
 	}
 	return Clock{Step: count * unit.Step, Days: int(count) * unit.Days, Months: int(count) * unit.Months}, true, nil
 }

@@ -67,7 +67,11 @@ func Roll(ctx context.Context, r Roller, y []float64, split, period, horizon int
 		for i, origin := range origins {
 			if origin+lead < len(y) {
 				measured = append(measured, y[origin+lead])
-				p.Mean, p.SD = append(p.Mean, rolled.Mean[i*horizon+lead]), append(p.SD, rolled.SD[i*horizon+lead])
+				at := i*horizon + lead
+				p.Mean, p.SD = append(p.Mean, rolled.Mean[at]), append(p.SD, rolled.SD[at])
+				if rolled.Lower != nil {
+					p.Lower, p.Upper = append(p.Lower, rolled.Lower[at]), append(p.Upper, rolled.Upper[at])
+				}
 			}
 		}
 		h.Leads = append(h.Leads, Lead{lead + 1, score.Compute(measured, p, spread), baselines})

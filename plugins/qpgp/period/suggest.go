@@ -34,6 +34,17 @@ func Suggest(y []float64) []int {
 	return periods
 }
 
+// Peak returns the lag at which the autocorrelation of a zero-mean series has its highest peak, or 0
+// if there is none that noise would not often show.
+func Peak(y []float64) int {
+	longest := min(len(y)/MinBlocks, Max)
+	r, noise := autocorrelation(y, longest+1), 1/math.Sqrt(float64(len(y)))
+	if peak := highestPeak(r, 2*noise); peak > 0 && r[peak] > math.Sqrt(2*math.Log(float64(len(y))))*noise {
+		return peak
+	}
+	return 0
+}
+
 func aroundPeak(y []float64, longest int) []int {
 	r := autocorrelation(y, longest+1)
 	n, _ := power(y)

@@ -12,7 +12,7 @@ import (
 
 // fourierCost is how many vector multiplications take as long as one point of one stage of the
 // three transforms in a correlation.
-const fourierCost = 40
+const fourierCost = 50
 
 // Correlator computes sliding products, directly or by Fourier transforms, whichever costs less.
 // The zero value is ready. It is not safe for concurrent use.
@@ -24,7 +24,8 @@ type Correlator struct {
 func (c *Correlator) Correlate(x, y []float64, count int) []float64 {
 	y = y[:min(len(y), len(x))]
 	stages := bits.Len(uint(max(len(x), count+len(y))))
-	if size := 1 << stages; count*len(y) > fourierCost*size*stages {
+	products := count * min(len(y), len(x)-min(count, len(x))/2)
+	if size := 1 << stages; products > fourierCost*size*stages {
 		return c.byTransforms(x, y, size)[:count]
 	}
 	sums := make([]float64, count)
@@ -52,6 +53,14 @@ func (c *Correlator) byTransforms(x, y []float64, size int) []float64 {
 		product[f] = v * cmplx.Conj(product[f])
 	}
 	return fft.Sequence(padded, product)
+}
+
+// Toeplitz returns the product of x and the symmetric Toeplitz matrix with the given first row.
+func (c *Correlator) Toeplitz(row, x []float64) []float64 {
+	product := c.convolve(x, row)
+	vec.Add(product, product, c.Correlate(x, row, len(x)))
+	vec.Axpy(-row[0], x, product)
+	return product
 }
 
 // convolve returns Σ a[lag]·x[t−lag] at each t.

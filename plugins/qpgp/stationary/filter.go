@@ -11,6 +11,8 @@ import (
 // openGaps is how many missing values a filter keeps uncertain. Older ones stay at their means.
 const openGaps = 192
 
+const whitenBlock = 32 // points
+
 // Regression says that y = Σ β·column + noise, with independent Gaussian priors round 0 on β.
 type Regression struct {
 	Covariance []float64   // of the noise, by lag; the last lag is the memory
@@ -27,23 +29,18 @@ type Filter struct {
 
 	time      int // of the next point
 	predictor *predictor
-	lookout   *lookout    // nil unless the filter forecasts
-	white     [][]float64 // the prediction errors of each column
-	gaps      []int       // the times in the state, after β
-	passed    int         // gaps so far
+	lookout   *lookout      // nil unless the filter forecasts
+	white     linalg.Matrix // the prediction errors of each column: columns × points
+	gaps      []int         // the times in the state, after β
+	passed    int           // gaps so far
 	state     linalg.Matrix
 	row, gain []float64
 }
 
 // NewFilter starts a filter before the first point of y, in which NaN marks a gap. It can forecast
 // up to horizon points from any time.
-func NewFilter(r Regression, y []float64, horizon int, c *Correlator) *Filter {
-	size := len(r.Columns)
-	for _, v := range y {
-		if math.IsNaN(v) && size < len(r.Columns)+openGaps {
-			size++
-		}
-	}
+func NewFilter(r Regression, y []float64, horizon int) *Filter {
+	size := len(r.Columns) + min(mostGapsWithin(y, len(r.Covariance)), openGaps)
 	f := &Filter{
 		Filled: slices.Clone(y), Beta: make([]float64, len(r.Columns)),
 		state: linalg.New(size, size), row: make([]float64, size), gain: make([]float64, size),
@@ -51,8 +48,8 @@ func NewFilter(r Regression, y []float64, horizon int, c *Correlator) *Filter {
 	for i, variance := range r.Priors {
 		f.state.Set(i, i, variance)
 	}
-	longest := f.whiten(r, len(y)+horizon, c)
-	f.predictor = newPredictor(longest.covariance)
+	white, longest := whiten(r, len(y)+horizon)
+	f.white, f.predictor = white, newPredictor(longest.covariance)
 	if horizon > 0 {
 		covariance := slices.Clone(longest.covariance)
 		for len(covariance) < min(len(y), longest.order)+horizon {
@@ -63,26 +60,56 @@ func NewFilter(r Regression, y []float64, horizon int, c *Correlator) *Filter {
 	return f
 }
 
-// whiten sets the prediction errors of the first n points of each column, and returns the longest predictor that they took.
-func (f *Filter) whiten(r Regression, n int, c *Correlator) *predictor {
+// mostGapsWithin returns the most gaps among any so many consecutive points.
+func mostGapsWithin(y []float64, points int) (most int) {
+	count := 0
+	for t, v := range y {
+		if math.IsNaN(v) {
+			count++
+		}
+		if t >= points && math.IsNaN(y[t-points]) {
+			count--
+		}
+		most = max(most, count)
+	}
+	return most
+}
+
+// whiten returns the prediction errors of the first n points of each column, a block of points at
+// a time, and the longest predictor that they took.
+func whiten(r Regression, n int) (linalg.Matrix, *predictor) {
 	p := newPredictor(r.Covariance[:min(n, len(r.Covariance))])
-	for range r.Columns {
-		f.white = append(f.white, make([]float64, n))
+	padded := (n + whitenBlock - 1) / whitenBlock * whitenBlock
+	columns, white := linalg.New(len(r.Columns), padded), linalg.New(len(r.Columns), padded)
+	for i, column := range r.Columns {
+		copy(columns.Row(i), column[:n])
 	}
-	for t, growing := 0, true; growing; t++ {
-		for i, column := range r.Columns {
-			f.white[i][t] = column[t] - p.predict(column[:t])
+	var filters linalg.Matrix // the error filter of each point in the block
+	var steady *linalg.Packed
+	space := make([]float64, whitenBlock*(len(p.covariance)+whitenBlock))
+	for start := 0; start < n; start += whitenBlock {
+		from, end, full := start-p.order, start+whitenBlock, p.full()
+		if steady == nil {
+			filters = linalg.Wrap(whitenBlock, end-from, space)
+			filters.Zero()
+			for i := range whitenBlock {
+				row := filters.Row(i)[:start+i-from+1]
+				row[len(row)-1] = 1
+				vec.Scale(row[len(row)-1-p.order:len(row)-1], -1, p.weights())
+				p.grow()
+			}
+			if full {
+				steady = linalg.Pack(linalg.Trans, filters)
+			}
 		}
-		_, growing = p.grow()
-	}
-	if m := p.order; m+1 < n {
-		backwards := p.errorFilter()
-		slices.Reverse(backwards)
-		for i, column := range r.Columns {
-			copy(f.white[i][m:], c.Correlate(column[:n], backwards, n-m))
+		in, out := columns.Slice(0, columns.Rows, from, end), white.Slice(0, white.Rows, start, end)
+		if steady != nil {
+			steady.Mul(out, in)
+		} else {
+			linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, in, filters, 0, out)
 		}
 	}
-	return p
+	return white, p
 }
 
 // Time returns the index of the next point.
@@ -99,8 +126,8 @@ func (f *Filter) uncertainty() linalg.Matrix {
 // loadings returns the derivative of p's prediction of point t by the state. It is valid until the next call.
 func (f *Filter) loadings(p *predictor, t int) []float64 {
 	row := f.row[:0]
-	for _, column := range f.white {
-		row = append(row, column[t])
+	for i := range f.white.Rows {
+		row = append(row, f.white.At(i, t))
 	}
 	for _, gap := range f.gaps {
 		weight := 0.0
@@ -147,7 +174,7 @@ func (f *Filter) Step() (mean, variance float64) {
 
 // open adds the present point to the state, in place of the oldest gap if the state is full.
 func (f *Filter) open(covariances []float64, variance float64) {
-	slot := f.passed % openGaps
+	slot := f.passed % (f.state.Rows - len(f.Beta))
 	if f.passed++; slot == len(f.gaps) {
 		f.gaps = append(f.gaps, 0)
 	}

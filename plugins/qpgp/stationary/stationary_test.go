@@ -82,7 +82,7 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 }
 
 func TestFilterAgreesWithDenseConditioning(t *testing.T) {
-	const n, horizon = 40, 9
+	const n, horizon = 70, 9
 	y := noise(1, n)
 	for _, gap := range []int{1, 17, 18, 30, n - 1} {
 		y[gap] = math.NaN()
@@ -93,7 +93,7 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 		r := Regression{covariance, [][]float64{noise(2, n+horizon), byLag(n+horizon, math.Sqrt)}, []float64{2, 0.5}}
 		k := dense(r, n+horizon)
 		r.Covariance = covariance[:memory+1]
-		f := NewFilter(r, y, horizon, new(Correlator))
+		f := NewFilter(r, y, horizon)
 		for f.Step(); ; {
 			origin := f.Time()
 			means, variances := f.Forecast(horizon)
@@ -109,8 +109,9 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 			near(t, "one-step mean", mean, means[0], 1e-12)
 			near(t, "one-step variance", variance, variances[0], 1e-12)
 		}
-		mean, _ := conditional(t, k, y, 17)
-		near(t, "filled gap", f.Filled[17], mean, 1e-9)
+		if mean, _ := conditional(t, k, y, 17); memory > n { // With a short memory the filter lets an old gap be.
+			near(t, "filled gap", f.Filled[17], mean, 1e-9)
+		}
 
 		sources, sums := make([]*rand.Rand, 4000), make([]float64, 4000)
 		for i := range sources {

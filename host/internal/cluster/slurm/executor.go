@@ -45,7 +45,7 @@ func (e Executor) Check(steps []job.Step) error {
 		}
 	}
 	if !divisible {
-		return job.Usagef("the job has no simulate or compare step, and only those run on Slurm; use --executor local")
+		return job.Usagef("the job has no simulate, forecast or compare step, and only those run on Slurm; use --executor local")
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
 		return errors.New("sbatch is not on the PATH; run this on a node that submits to Slurm, or use --executor local")
@@ -115,6 +115,9 @@ func (e Executor) prepare(ctx context.Context, env job.Env, task job.Task, id sh
 
 // split parts a task's settings into those of its shards and those of their merge.
 func (e Executor) split(task job.Task) (drawn, merged []config.Field) {
+	if merging, ok := task.(job.Merging); ok {
+		e.Merge = merging.Merged()
+	}
 	for _, f := range config.Fields(task) {
 		if slices.ContainsFunc(e.Merge, func(m config.Field) bool { return m.Name == f.Name }) {
 			merged = append(merged, f)

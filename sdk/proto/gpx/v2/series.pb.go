@@ -724,6 +724,345 @@ func (x *BootstrapResponse) GetReplicates() []*Replicates {
 	return nil
 }
 
+// DecomposeRequest asks for the parts of the history.
+type DecomposeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Chunk         *Chunk                 `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	Component     string                 `protobuf:"bytes,2,opt,name=component,proto3" json:"component,omitempty"`
+	Query         *SeriesQuery           `protobuf:"bytes,3,opt,name=query,proto3" json:"query,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecomposeRequest) Reset() {
+	*x = DecomposeRequest{}
+	mi := &file_gpx_v2_series_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecomposeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecomposeRequest) ProtoMessage() {}
+
+func (x *DecomposeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_series_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecomposeRequest.ProtoReflect.Descriptor instead.
+func (*DecomposeRequest) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *DecomposeRequest) GetChunk() *Chunk {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
+func (x *DecomposeRequest) GetComponent() string {
+	if x != nil {
+		return x.Component
+	}
+	return ""
+}
+
+func (x *DecomposeRequest) GetQuery() *SeriesQuery {
+	if x != nil {
+		return x.Query
+	}
+	return nil
+}
+
+// DecomposeResponse explains the history.
+type DecomposeResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Chunk    *Chunk                 `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	Progress *Progress              `protobuf:"bytes,2,opt,name=progress,proto3" json:"progress,omitempty"`
+	Failure  *Failure               `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
+	// The residual is the history less their sum.
+	Parts []*Part `protobuf:"bytes,4,rep,name=parts,proto3" json:"parts,omitempty"`
+	// Indices into the history of values set aside.
+	Outliers []int64 `protobuf:"varint,5,rep,packed,name=outliers,proto3" json:"outliers,omitempty"`
+	// Indices into the history of steps in the level.
+	Breaks        []int64 `protobuf:"varint,6,rep,packed,name=breaks,proto3" json:"breaks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DecomposeResponse) Reset() {
+	*x = DecomposeResponse{}
+	mi := &file_gpx_v2_series_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecomposeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecomposeResponse) ProtoMessage() {}
+
+func (x *DecomposeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_series_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecomposeResponse.ProtoReflect.Descriptor instead.
+func (*DecomposeResponse) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *DecomposeResponse) GetChunk() *Chunk {
+	if x != nil {
+		return x.Chunk
+	}
+	return nil
+}
+
+func (x *DecomposeResponse) GetProgress() *Progress {
+	if x != nil {
+		return x.Progress
+	}
+	return nil
+}
+
+func (x *DecomposeResponse) GetFailure() *Failure {
+	if x != nil {
+		return x.Failure
+	}
+	return nil
+}
+
+func (x *DecomposeResponse) GetParts() []*Part {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *DecomposeResponse) GetOutliers() []int64 {
+	if x != nil {
+		return x.Outliers
+	}
+	return nil
+}
+
+func (x *DecomposeResponse) GetBreaks() []int64 {
+	if x != nil {
+		return x.Breaks
+	}
+	return nil
+}
+
+// Part is one term of a decomposition, such as the level or a cycle, in the data's units.
+type Part struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Values        []float64              `protobuf:"fixed64,2,rep,packed,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Part) Reset() {
+	*x = Part{}
+	mi := &file_gpx_v2_series_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Part) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Part) ProtoMessage() {}
+
+func (x *Part) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_series_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Part.ProtoReflect.Descriptor instead.
+func (*Part) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Part) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Part) GetValues() []float64 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+// Covariates is what is known of each point beforehand. In a fit it covers the series; in a later
+// call, the history and then the points asked for.
+type Covariates struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In Unix seconds, and empty without dates. They skip hours or days on which the series is closed.
+	Times []float64 `protobuf:"fixed64,1,rep,packed,name=times,proto3" json:"times,omitempty"`
+	// The seconds to add to each time for the wall clock.
+	Offsets []float64 `protobuf:"fixed64,2,rep,packed,name=offsets,proto3" json:"offsets,omitempty"`
+	// Of the wall clock: an IANA name or an offset such as +01:00. Empty is UTC.
+	Zone string `protobuf:"bytes,3,opt,name=zone,proto3" json:"zone,omitempty"`
+	// Only for a model that offers "regressors".
+	Regressors    []*SeriesRegressor `protobuf:"bytes,4,rep,name=regressors,proto3" json:"regressors,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Covariates) Reset() {
+	*x = Covariates{}
+	mi := &file_gpx_v2_series_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Covariates) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Covariates) ProtoMessage() {}
+
+func (x *Covariates) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_series_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Covariates.ProtoReflect.Descriptor instead.
+func (*Covariates) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Covariates) GetTimes() []float64 {
+	if x != nil {
+		return x.Times
+	}
+	return nil
+}
+
+func (x *Covariates) GetOffsets() []float64 {
+	if x != nil {
+		return x.Offsets
+	}
+	return nil
+}
+
+func (x *Covariates) GetZone() string {
+	if x != nil {
+		return x.Zone
+	}
+	return ""
+}
+
+func (x *Covariates) GetRegressors() []*SeriesRegressor {
+	if x != nil {
+		return x.Regressors
+	}
+	return nil
+}
+
+// SeriesRegressor is a quantity that may explain the series.
+type SeriesRegressor struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Shared by marks of one kind, such as holidays, whose effects may be alike.
+	Group string `protobuf:"bytes,2,opt,name=group,proto3" json:"group,omitempty"`
+	// They have NaN only within the history.
+	Values        []float64 `protobuf:"fixed64,3,rep,packed,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeriesRegressor) Reset() {
+	*x = SeriesRegressor{}
+	mi := &file_gpx_v2_series_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeriesRegressor) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeriesRegressor) ProtoMessage() {}
+
+func (x *SeriesRegressor) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_series_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeriesRegressor.ProtoReflect.Descriptor instead.
+func (*SeriesRegressor) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *SeriesRegressor) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SeriesRegressor) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
+}
+
+func (x *SeriesRegressor) GetValues() []float64 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // SeriesTraining is a training job.
 type SeriesTraining struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -732,14 +1071,21 @@ type SeriesTraining struct {
 	// Over one regressor. It has no terms if the user named none.
 	Kernel *KernelExpr `protobuf:"bytes,3,opt,name=kernel,proto3" json:"kernel,omitempty"`
 	// One for each value in the kernel's parameter vector.
-	Params        []*Hyper `protobuf:"bytes,4,rep,name=params,proto3" json:"params,omitempty"`
+	Params []*Hyper `protobuf:"bytes,4,rep,name=params,proto3" json:"params,omitempty"`
+	// The user named the kernel "general": any periodic covariance.
+	GeneralKernel bool `protobuf:"varint,5,opt,name=general_kernel,json=generalKernel,proto3" json:"general_kernel,omitempty"`
+	// Lengths of cycles, in points.
+	Periods []float64 `protobuf:"fixed64,6,rep,packed,name=periods,proto3" json:"periods,omitempty"`
+	// The user gave the periods. Otherwise the time step suggests them.
+	PeriodsGiven  bool        `protobuf:"varint,7,opt,name=periods_given,json=periodsGiven,proto3" json:"periods_given,omitempty"`
+	Covariates    *Covariates `protobuf:"bytes,8,opt,name=covariates,proto3" json:"covariates,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SeriesTraining) Reset() {
 	*x = SeriesTraining{}
-	mi := &file_gpx_v2_series_proto_msgTypes[10]
+	mi := &file_gpx_v2_series_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -751,7 +1097,7 @@ func (x *SeriesTraining) String() string {
 func (*SeriesTraining) ProtoMessage() {}
 
 func (x *SeriesTraining) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[10]
+	mi := &file_gpx_v2_series_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -764,7 +1110,7 @@ func (x *SeriesTraining) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeriesTraining.ProtoReflect.Descriptor instead.
 func (*SeriesTraining) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{10}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SeriesTraining) GetJob() *Job {
@@ -795,6 +1141,34 @@ func (x *SeriesTraining) GetParams() []*Hyper {
 	return nil
 }
 
+func (x *SeriesTraining) GetGeneralKernel() bool {
+	if x != nil {
+		return x.GeneralKernel
+	}
+	return false
+}
+
+func (x *SeriesTraining) GetPeriods() []float64 {
+	if x != nil {
+		return x.Periods
+	}
+	return nil
+}
+
+func (x *SeriesTraining) GetPeriodsGiven() bool {
+	if x != nil {
+		return x.PeriodsGiven
+	}
+	return false
+}
+
+func (x *SeriesTraining) GetCovariates() *Covariates {
+	if x != nil {
+		return x.Covariates
+	}
+	return nil
+}
+
 // SeriesFit is a fitted model. The host stores it, and hands it back with every later call.
 type SeriesFit struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -816,7 +1190,7 @@ type SeriesFit struct {
 
 func (x *SeriesFit) Reset() {
 	*x = SeriesFit{}
-	mi := &file_gpx_v2_series_proto_msgTypes[11]
+	mi := &file_gpx_v2_series_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -828,7 +1202,7 @@ func (x *SeriesFit) String() string {
 func (*SeriesFit) ProtoMessage() {}
 
 func (x *SeriesFit) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[11]
+	mi := &file_gpx_v2_series_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -841,7 +1215,7 @@ func (x *SeriesFit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeriesFit.ProtoReflect.Descriptor instead.
 func (*SeriesFit) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{11}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SeriesFit) GetState() []*Quantity {
@@ -897,7 +1271,7 @@ type Quantity struct {
 
 func (x *Quantity) Reset() {
 	*x = Quantity{}
-	mi := &file_gpx_v2_series_proto_msgTypes[12]
+	mi := &file_gpx_v2_series_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -909,7 +1283,7 @@ func (x *Quantity) String() string {
 func (*Quantity) ProtoMessage() {}
 
 func (x *Quantity) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[12]
+	mi := &file_gpx_v2_series_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -922,7 +1296,7 @@ func (x *Quantity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quantity.ProtoReflect.Descriptor instead.
 func (*Quantity) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{12}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Quantity) GetName() string {
@@ -975,7 +1349,7 @@ type Criterion struct {
 
 func (x *Criterion) Reset() {
 	*x = Criterion{}
-	mi := &file_gpx_v2_series_proto_msgTypes[13]
+	mi := &file_gpx_v2_series_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -987,7 +1361,7 @@ func (x *Criterion) String() string {
 func (*Criterion) ProtoMessage() {}
 
 func (x *Criterion) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[13]
+	mi := &file_gpx_v2_series_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1000,7 +1374,7 @@ func (x *Criterion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Criterion.ProtoReflect.Descriptor instead.
 func (*Criterion) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{13}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Criterion) GetName() string {
@@ -1040,14 +1414,17 @@ type SeriesQuery struct {
 	Kernel  *KernelExpr `protobuf:"bytes,3,opt,name=kernel,proto3" json:"kernel,omitempty"`
 	History []float64   `protobuf:"fixed64,4,rep,packed,name=history,proto3" json:"history,omitempty"`
 	// The time of the history's first point. It may be negative.
-	Start         int64 `protobuf:"varint,5,opt,name=start,proto3" json:"start,omitempty"`
+	Start      int64       `protobuf:"varint,5,opt,name=start,proto3" json:"start,omitempty"`
+	Covariates *Covariates `protobuf:"bytes,6,opt,name=covariates,proto3" json:"covariates,omitempty"`
+	// At which a forecast or a prediction is to give quantiles.
+	Probabilities []float64 `protobuf:"fixed64,7,rep,packed,name=probabilities,proto3" json:"probabilities,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SeriesQuery) Reset() {
 	*x = SeriesQuery{}
-	mi := &file_gpx_v2_series_proto_msgTypes[14]
+	mi := &file_gpx_v2_series_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1059,7 +1436,7 @@ func (x *SeriesQuery) String() string {
 func (*SeriesQuery) ProtoMessage() {}
 
 func (x *SeriesQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[14]
+	mi := &file_gpx_v2_series_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1072,7 +1449,7 @@ func (x *SeriesQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeriesQuery.ProtoReflect.Descriptor instead.
 func (*SeriesQuery) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{14}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SeriesQuery) GetJob() *Job {
@@ -1110,18 +1487,36 @@ func (x *SeriesQuery) GetStart() int64 {
 	return 0
 }
 
-// Forecasts holds Gaussian predictions of observations.
+func (x *SeriesQuery) GetCovariates() *Covariates {
+	if x != nil {
+		return x.Covariates
+	}
+	return nil
+}
+
+func (x *SeriesQuery) GetProbabilities() []float64 {
+	if x != nil {
+		return x.Probabilities
+	}
+	return nil
+}
+
+// Forecasts holds predictions of observations.
 type Forecasts struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Mean          *Matrix                `protobuf:"bytes,1,opt,name=mean,proto3" json:"mean,omitempty"`
-	Variance      *Matrix                `protobuf:"bytes,2,opt,name=variance,proto3" json:"variance,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Mean     *Matrix                `protobuf:"bytes,1,opt,name=mean,proto3" json:"mean,omitempty"`
+	Variance *Matrix                `protobuf:"bytes,2,opt,name=variance,proto3" json:"variance,omitempty"`
+	// Leaves out the measurement noise. Without it, the host takes the variance.
+	LatentVariance *Matrix `protobuf:"bytes,3,opt,name=latent_variance,json=latentVariance,proto3" json:"latent_variance,omitempty"`
+	// One for each probability asked for. Without them, the predictions are Gaussian.
+	Quantiles     []*Matrix `protobuf:"bytes,4,rep,name=quantiles,proto3" json:"quantiles,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Forecasts) Reset() {
 	*x = Forecasts{}
-	mi := &file_gpx_v2_series_proto_msgTypes[15]
+	mi := &file_gpx_v2_series_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1133,7 +1528,7 @@ func (x *Forecasts) String() string {
 func (*Forecasts) ProtoMessage() {}
 
 func (x *Forecasts) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[15]
+	mi := &file_gpx_v2_series_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1146,7 +1541,7 @@ func (x *Forecasts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forecasts.ProtoReflect.Descriptor instead.
 func (*Forecasts) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{15}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Forecasts) GetMean() *Matrix {
@@ -1163,6 +1558,20 @@ func (x *Forecasts) GetVariance() *Matrix {
 	return nil
 }
 
+func (x *Forecasts) GetLatentVariance() *Matrix {
+	if x != nil {
+		return x.LatentVariance
+	}
+	return nil
+}
+
+func (x *Forecasts) GetQuantiles() []*Matrix {
+	if x != nil {
+		return x.Quantiles
+	}
+	return nil
+}
+
 // Replicates holds the bootstrap estimates of one quantity.
 type Replicates struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1175,7 +1584,7 @@ type Replicates struct {
 
 func (x *Replicates) Reset() {
 	*x = Replicates{}
-	mi := &file_gpx_v2_series_proto_msgTypes[16]
+	mi := &file_gpx_v2_series_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1187,7 +1596,7 @@ func (x *Replicates) String() string {
 func (*Replicates) ProtoMessage() {}
 
 func (x *Replicates) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[16]
+	mi := &file_gpx_v2_series_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1200,7 +1609,7 @@ func (x *Replicates) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Replicates.ProtoReflect.Descriptor instead.
 func (*Replicates) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{16}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Replicates) GetName() string {
@@ -1274,12 +1683,44 @@ const file_gpx_v2_series_proto_rawDesc = "" +
 	"\afailure\x18\x03 \x01(\v2\x0f.gpx.v2.FailureR\afailure\x122\n" +
 	"\n" +
 	"replicates\x18\x04 \x03(\v2\x12.gpx.v2.ReplicatesR\n" +
-	"replicates\"\x9a\x01\n" +
+	"replicates\"\x80\x01\n" +
+	"\x10DecomposeRequest\x12#\n" +
+	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
+	"\tcomponent\x18\x02 \x01(\tR\tcomponent\x12)\n" +
+	"\x05query\x18\x03 \x01(\v2\x13.gpx.v2.SeriesQueryR\x05query\"\xe9\x01\n" +
+	"\x11DecomposeResponse\x12#\n" +
+	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
+	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
+	"\afailure\x18\x03 \x01(\v2\x0f.gpx.v2.FailureR\afailure\x12\"\n" +
+	"\x05parts\x18\x04 \x03(\v2\f.gpx.v2.PartR\x05parts\x12\x1a\n" +
+	"\boutliers\x18\x05 \x03(\x03R\boutliers\x12\x16\n" +
+	"\x06breaks\x18\x06 \x03(\x03R\x06breaks\"2\n" +
+	"\x04Part\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06values\x18\x02 \x03(\x01R\x06values\"\x89\x01\n" +
+	"\n" +
+	"Covariates\x12\x14\n" +
+	"\x05times\x18\x01 \x03(\x01R\x05times\x12\x18\n" +
+	"\aoffsets\x18\x02 \x03(\x01R\aoffsets\x12\x12\n" +
+	"\x04zone\x18\x03 \x01(\tR\x04zone\x127\n" +
+	"\n" +
+	"regressors\x18\x04 \x03(\v2\x17.gpx.v2.SeriesRegressorR\n" +
+	"regressors\"S\n" +
+	"\x0fSeriesRegressor\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05group\x18\x02 \x01(\tR\x05group\x12\x16\n" +
+	"\x06values\x18\x03 \x03(\x01R\x06values\"\xb4\x02\n" +
 	"\x0eSeriesTraining\x12\x1d\n" +
 	"\x03job\x18\x01 \x01(\v2\v.gpx.v2.JobR\x03job\x12\x16\n" +
 	"\x06series\x18\x02 \x03(\x01R\x06series\x12*\n" +
 	"\x06kernel\x18\x03 \x01(\v2\x12.gpx.v2.KernelExprR\x06kernel\x12%\n" +
-	"\x06params\x18\x04 \x03(\v2\r.gpx.v2.HyperR\x06params\"\xb7\x01\n" +
+	"\x06params\x18\x04 \x03(\v2\r.gpx.v2.HyperR\x06params\x12%\n" +
+	"\x0egeneral_kernel\x18\x05 \x01(\bR\rgeneralKernel\x12\x18\n" +
+	"\aperiods\x18\x06 \x03(\x01R\aperiods\x12#\n" +
+	"\rperiods_given\x18\a \x01(\bR\fperiodsGiven\x122\n" +
+	"\n" +
+	"covariates\x18\b \x01(\v2\x12.gpx.v2.CovariatesR\n" +
+	"covariates\"\xb7\x01\n" +
 	"\tSeriesFit\x12&\n" +
 	"\x05state\x18\x01 \x03(\v2\x10.gpx.v2.QuantityR\x05state\x12\x16\n" +
 	"\x06period\x18\x02 \x01(\x03R\x06period\x12#\n" +
@@ -1296,26 +1737,33 @@ const file_gpx_v2_series_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aperiods\x18\x02 \x03(\x03R\aperiods\x12\x16\n" +
 	"\x06values\x18\x03 \x03(\x01R\x06values\x12\x1b\n" +
-	"\tno_period\x18\x04 \x01(\x01R\bnoPeriod\"\xad\x01\n" +
+	"\tno_period\x18\x04 \x01(\x01R\bnoPeriod\"\x87\x02\n" +
 	"\vSeriesQuery\x12\x1d\n" +
 	"\x03job\x18\x01 \x01(\v2\v.gpx.v2.JobR\x03job\x12#\n" +
 	"\x03fit\x18\x02 \x01(\v2\x11.gpx.v2.SeriesFitR\x03fit\x12*\n" +
 	"\x06kernel\x18\x03 \x01(\v2\x12.gpx.v2.KernelExprR\x06kernel\x12\x18\n" +
 	"\ahistory\x18\x04 \x03(\x01R\ahistory\x12\x14\n" +
-	"\x05start\x18\x05 \x01(\x03R\x05start\"[\n" +
+	"\x05start\x18\x05 \x01(\x03R\x05start\x122\n" +
+	"\n" +
+	"covariates\x18\x06 \x01(\v2\x12.gpx.v2.CovariatesR\n" +
+	"covariates\x12$\n" +
+	"\rprobabilities\x18\a \x03(\x01R\rprobabilities\"\xc2\x01\n" +
 	"\tForecasts\x12\"\n" +
 	"\x04mean\x18\x01 \x01(\v2\x0e.gpx.v2.MatrixR\x04mean\x12*\n" +
-	"\bvariance\x18\x02 \x01(\v2\x0e.gpx.v2.MatrixR\bvariance\"H\n" +
+	"\bvariance\x18\x02 \x01(\v2\x0e.gpx.v2.MatrixR\bvariance\x127\n" +
+	"\x0flatent_variance\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\x0elatentVariance\x12,\n" +
+	"\tquantiles\x18\x04 \x03(\v2\x0e.gpx.v2.MatrixR\tquantiles\"H\n" +
 	"\n" +
 	"Replicates\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +
-	"\x06values\x18\x02 \x01(\v2\x0e.gpx.v2.MatrixR\x06values2\xdb\x02\n" +
+	"\x06values\x18\x02 \x01(\v2\x0e.gpx.v2.MatrixR\x06values2\xa1\x03\n" +
 	"\rSeriesService\x12D\n" +
 	"\tFitSeries\x12\x18.gpx.v2.FitSeriesRequest\x1a\x19.gpx.v2.FitSeriesResponse(\x010\x01\x12A\n" +
 	"\bForecast\x12\x17.gpx.v2.ForecastRequest\x1a\x18.gpx.v2.ForecastResponse(\x010\x01\x12>\n" +
 	"\aPredict\x12\x16.gpx.v2.PredictRequest\x1a\x17.gpx.v2.PredictResponse(\x010\x01\x12;\n" +
 	"\x06Sample\x12\x15.gpx.v2.SampleRequest\x1a\x16.gpx.v2.SampleResponse(\x010\x01\x12D\n" +
-	"\tBootstrap\x12\x18.gpx.v2.BootstrapRequest\x1a\x19.gpx.v2.BootstrapResponse(\x010\x01B5Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2b\x06proto3"
+	"\tBootstrap\x12\x18.gpx.v2.BootstrapRequest\x1a\x19.gpx.v2.BootstrapResponse(\x010\x01\x12D\n" +
+	"\tDecompose\x12\x18.gpx.v2.DecomposeRequest\x1a\x19.gpx.v2.DecomposeResponse(\x010\x01B5Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2b\x06proto3"
 
 var (
 	file_gpx_v2_series_proto_rawDescOnce sync.Once
@@ -1329,7 +1777,7 @@ func file_gpx_v2_series_proto_rawDescGZIP() []byte {
 	return file_gpx_v2_series_proto_rawDescData
 }
 
-var file_gpx_v2_series_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_gpx_v2_series_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_gpx_v2_series_proto_goTypes = []any{
 	(*FitSeriesRequest)(nil),  // 0: gpx.v2.FitSeriesRequest
 	(*FitSeriesResponse)(nil), // 1: gpx.v2.FitSeriesResponse
@@ -1341,79 +1789,97 @@ var file_gpx_v2_series_proto_goTypes = []any{
 	(*SampleResponse)(nil),    // 7: gpx.v2.SampleResponse
 	(*BootstrapRequest)(nil),  // 8: gpx.v2.BootstrapRequest
 	(*BootstrapResponse)(nil), // 9: gpx.v2.BootstrapResponse
-	(*SeriesTraining)(nil),    // 10: gpx.v2.SeriesTraining
-	(*SeriesFit)(nil),         // 11: gpx.v2.SeriesFit
-	(*Quantity)(nil),          // 12: gpx.v2.Quantity
-	(*Criterion)(nil),         // 13: gpx.v2.Criterion
-	(*SeriesQuery)(nil),       // 14: gpx.v2.SeriesQuery
-	(*Forecasts)(nil),         // 15: gpx.v2.Forecasts
-	(*Replicates)(nil),        // 16: gpx.v2.Replicates
-	(*Chunk)(nil),             // 17: gpx.v2.Chunk
-	(*Progress)(nil),          // 18: gpx.v2.Progress
-	(*Failure)(nil),           // 19: gpx.v2.Failure
-	(*Matrix)(nil),            // 20: gpx.v2.Matrix
-	(*Job)(nil),               // 21: gpx.v2.Job
-	(*KernelExpr)(nil),        // 22: gpx.v2.KernelExpr
-	(*Hyper)(nil),             // 23: gpx.v2.Hyper
+	(*DecomposeRequest)(nil),  // 10: gpx.v2.DecomposeRequest
+	(*DecomposeResponse)(nil), // 11: gpx.v2.DecomposeResponse
+	(*Part)(nil),              // 12: gpx.v2.Part
+	(*Covariates)(nil),        // 13: gpx.v2.Covariates
+	(*SeriesRegressor)(nil),   // 14: gpx.v2.SeriesRegressor
+	(*SeriesTraining)(nil),    // 15: gpx.v2.SeriesTraining
+	(*SeriesFit)(nil),         // 16: gpx.v2.SeriesFit
+	(*Quantity)(nil),          // 17: gpx.v2.Quantity
+	(*Criterion)(nil),         // 18: gpx.v2.Criterion
+	(*SeriesQuery)(nil),       // 19: gpx.v2.SeriesQuery
+	(*Forecasts)(nil),         // 20: gpx.v2.Forecasts
+	(*Replicates)(nil),        // 21: gpx.v2.Replicates
+	(*Chunk)(nil),             // 22: gpx.v2.Chunk
+	(*Progress)(nil),          // 23: gpx.v2.Progress
+	(*Failure)(nil),           // 24: gpx.v2.Failure
+	(*Matrix)(nil),            // 25: gpx.v2.Matrix
+	(*Job)(nil),               // 26: gpx.v2.Job
+	(*KernelExpr)(nil),        // 27: gpx.v2.KernelExpr
+	(*Hyper)(nil),             // 28: gpx.v2.Hyper
 }
 var file_gpx_v2_series_proto_depIdxs = []int32{
-	17, // 0: gpx.v2.FitSeriesRequest.chunk:type_name -> gpx.v2.Chunk
-	10, // 1: gpx.v2.FitSeriesRequest.training:type_name -> gpx.v2.SeriesTraining
-	17, // 2: gpx.v2.FitSeriesResponse.chunk:type_name -> gpx.v2.Chunk
-	18, // 3: gpx.v2.FitSeriesResponse.progress:type_name -> gpx.v2.Progress
-	19, // 4: gpx.v2.FitSeriesResponse.failure:type_name -> gpx.v2.Failure
-	11, // 5: gpx.v2.FitSeriesResponse.fit:type_name -> gpx.v2.SeriesFit
-	17, // 6: gpx.v2.ForecastRequest.chunk:type_name -> gpx.v2.Chunk
-	14, // 7: gpx.v2.ForecastRequest.query:type_name -> gpx.v2.SeriesQuery
-	17, // 8: gpx.v2.ForecastResponse.chunk:type_name -> gpx.v2.Chunk
-	18, // 9: gpx.v2.ForecastResponse.progress:type_name -> gpx.v2.Progress
-	19, // 10: gpx.v2.ForecastResponse.failure:type_name -> gpx.v2.Failure
-	15, // 11: gpx.v2.ForecastResponse.forecasts:type_name -> gpx.v2.Forecasts
-	17, // 12: gpx.v2.PredictRequest.chunk:type_name -> gpx.v2.Chunk
-	14, // 13: gpx.v2.PredictRequest.query:type_name -> gpx.v2.SeriesQuery
-	17, // 14: gpx.v2.PredictResponse.chunk:type_name -> gpx.v2.Chunk
-	18, // 15: gpx.v2.PredictResponse.progress:type_name -> gpx.v2.Progress
-	19, // 16: gpx.v2.PredictResponse.failure:type_name -> gpx.v2.Failure
-	15, // 17: gpx.v2.PredictResponse.forecasts:type_name -> gpx.v2.Forecasts
-	17, // 18: gpx.v2.SampleRequest.chunk:type_name -> gpx.v2.Chunk
-	14, // 19: gpx.v2.SampleRequest.query:type_name -> gpx.v2.SeriesQuery
-	17, // 20: gpx.v2.SampleResponse.chunk:type_name -> gpx.v2.Chunk
-	18, // 21: gpx.v2.SampleResponse.progress:type_name -> gpx.v2.Progress
-	19, // 22: gpx.v2.SampleResponse.failure:type_name -> gpx.v2.Failure
-	20, // 23: gpx.v2.SampleResponse.paths:type_name -> gpx.v2.Matrix
-	17, // 24: gpx.v2.BootstrapRequest.chunk:type_name -> gpx.v2.Chunk
-	10, // 25: gpx.v2.BootstrapRequest.training:type_name -> gpx.v2.SeriesTraining
-	11, // 26: gpx.v2.BootstrapRequest.fit:type_name -> gpx.v2.SeriesFit
-	17, // 27: gpx.v2.BootstrapResponse.chunk:type_name -> gpx.v2.Chunk
-	18, // 28: gpx.v2.BootstrapResponse.progress:type_name -> gpx.v2.Progress
-	19, // 29: gpx.v2.BootstrapResponse.failure:type_name -> gpx.v2.Failure
-	16, // 30: gpx.v2.BootstrapResponse.replicates:type_name -> gpx.v2.Replicates
-	21, // 31: gpx.v2.SeriesTraining.job:type_name -> gpx.v2.Job
-	22, // 32: gpx.v2.SeriesTraining.kernel:type_name -> gpx.v2.KernelExpr
-	23, // 33: gpx.v2.SeriesTraining.params:type_name -> gpx.v2.Hyper
-	12, // 34: gpx.v2.SeriesFit.state:type_name -> gpx.v2.Quantity
-	13, // 35: gpx.v2.SeriesFit.criterion:type_name -> gpx.v2.Criterion
-	21, // 36: gpx.v2.SeriesQuery.job:type_name -> gpx.v2.Job
-	11, // 37: gpx.v2.SeriesQuery.fit:type_name -> gpx.v2.SeriesFit
-	22, // 38: gpx.v2.SeriesQuery.kernel:type_name -> gpx.v2.KernelExpr
-	20, // 39: gpx.v2.Forecasts.mean:type_name -> gpx.v2.Matrix
-	20, // 40: gpx.v2.Forecasts.variance:type_name -> gpx.v2.Matrix
-	20, // 41: gpx.v2.Replicates.values:type_name -> gpx.v2.Matrix
-	0,  // 42: gpx.v2.SeriesService.FitSeries:input_type -> gpx.v2.FitSeriesRequest
-	2,  // 43: gpx.v2.SeriesService.Forecast:input_type -> gpx.v2.ForecastRequest
-	4,  // 44: gpx.v2.SeriesService.Predict:input_type -> gpx.v2.PredictRequest
-	6,  // 45: gpx.v2.SeriesService.Sample:input_type -> gpx.v2.SampleRequest
-	8,  // 46: gpx.v2.SeriesService.Bootstrap:input_type -> gpx.v2.BootstrapRequest
-	1,  // 47: gpx.v2.SeriesService.FitSeries:output_type -> gpx.v2.FitSeriesResponse
-	3,  // 48: gpx.v2.SeriesService.Forecast:output_type -> gpx.v2.ForecastResponse
-	5,  // 49: gpx.v2.SeriesService.Predict:output_type -> gpx.v2.PredictResponse
-	7,  // 50: gpx.v2.SeriesService.Sample:output_type -> gpx.v2.SampleResponse
-	9,  // 51: gpx.v2.SeriesService.Bootstrap:output_type -> gpx.v2.BootstrapResponse
-	47, // [47:52] is the sub-list for method output_type
-	42, // [42:47] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	22, // 0: gpx.v2.FitSeriesRequest.chunk:type_name -> gpx.v2.Chunk
+	15, // 1: gpx.v2.FitSeriesRequest.training:type_name -> gpx.v2.SeriesTraining
+	22, // 2: gpx.v2.FitSeriesResponse.chunk:type_name -> gpx.v2.Chunk
+	23, // 3: gpx.v2.FitSeriesResponse.progress:type_name -> gpx.v2.Progress
+	24, // 4: gpx.v2.FitSeriesResponse.failure:type_name -> gpx.v2.Failure
+	16, // 5: gpx.v2.FitSeriesResponse.fit:type_name -> gpx.v2.SeriesFit
+	22, // 6: gpx.v2.ForecastRequest.chunk:type_name -> gpx.v2.Chunk
+	19, // 7: gpx.v2.ForecastRequest.query:type_name -> gpx.v2.SeriesQuery
+	22, // 8: gpx.v2.ForecastResponse.chunk:type_name -> gpx.v2.Chunk
+	23, // 9: gpx.v2.ForecastResponse.progress:type_name -> gpx.v2.Progress
+	24, // 10: gpx.v2.ForecastResponse.failure:type_name -> gpx.v2.Failure
+	20, // 11: gpx.v2.ForecastResponse.forecasts:type_name -> gpx.v2.Forecasts
+	22, // 12: gpx.v2.PredictRequest.chunk:type_name -> gpx.v2.Chunk
+	19, // 13: gpx.v2.PredictRequest.query:type_name -> gpx.v2.SeriesQuery
+	22, // 14: gpx.v2.PredictResponse.chunk:type_name -> gpx.v2.Chunk
+	23, // 15: gpx.v2.PredictResponse.progress:type_name -> gpx.v2.Progress
+	24, // 16: gpx.v2.PredictResponse.failure:type_name -> gpx.v2.Failure
+	20, // 17: gpx.v2.PredictResponse.forecasts:type_name -> gpx.v2.Forecasts
+	22, // 18: gpx.v2.SampleRequest.chunk:type_name -> gpx.v2.Chunk
+	19, // 19: gpx.v2.SampleRequest.query:type_name -> gpx.v2.SeriesQuery
+	22, // 20: gpx.v2.SampleResponse.chunk:type_name -> gpx.v2.Chunk
+	23, // 21: gpx.v2.SampleResponse.progress:type_name -> gpx.v2.Progress
+	24, // 22: gpx.v2.SampleResponse.failure:type_name -> gpx.v2.Failure
+	25, // 23: gpx.v2.SampleResponse.paths:type_name -> gpx.v2.Matrix
+	22, // 24: gpx.v2.BootstrapRequest.chunk:type_name -> gpx.v2.Chunk
+	15, // 25: gpx.v2.BootstrapRequest.training:type_name -> gpx.v2.SeriesTraining
+	16, // 26: gpx.v2.BootstrapRequest.fit:type_name -> gpx.v2.SeriesFit
+	22, // 27: gpx.v2.BootstrapResponse.chunk:type_name -> gpx.v2.Chunk
+	23, // 28: gpx.v2.BootstrapResponse.progress:type_name -> gpx.v2.Progress
+	24, // 29: gpx.v2.BootstrapResponse.failure:type_name -> gpx.v2.Failure
+	21, // 30: gpx.v2.BootstrapResponse.replicates:type_name -> gpx.v2.Replicates
+	22, // 31: gpx.v2.DecomposeRequest.chunk:type_name -> gpx.v2.Chunk
+	19, // 32: gpx.v2.DecomposeRequest.query:type_name -> gpx.v2.SeriesQuery
+	22, // 33: gpx.v2.DecomposeResponse.chunk:type_name -> gpx.v2.Chunk
+	23, // 34: gpx.v2.DecomposeResponse.progress:type_name -> gpx.v2.Progress
+	24, // 35: gpx.v2.DecomposeResponse.failure:type_name -> gpx.v2.Failure
+	12, // 36: gpx.v2.DecomposeResponse.parts:type_name -> gpx.v2.Part
+	14, // 37: gpx.v2.Covariates.regressors:type_name -> gpx.v2.SeriesRegressor
+	26, // 38: gpx.v2.SeriesTraining.job:type_name -> gpx.v2.Job
+	27, // 39: gpx.v2.SeriesTraining.kernel:type_name -> gpx.v2.KernelExpr
+	28, // 40: gpx.v2.SeriesTraining.params:type_name -> gpx.v2.Hyper
+	13, // 41: gpx.v2.SeriesTraining.covariates:type_name -> gpx.v2.Covariates
+	17, // 42: gpx.v2.SeriesFit.state:type_name -> gpx.v2.Quantity
+	18, // 43: gpx.v2.SeriesFit.criterion:type_name -> gpx.v2.Criterion
+	26, // 44: gpx.v2.SeriesQuery.job:type_name -> gpx.v2.Job
+	16, // 45: gpx.v2.SeriesQuery.fit:type_name -> gpx.v2.SeriesFit
+	27, // 46: gpx.v2.SeriesQuery.kernel:type_name -> gpx.v2.KernelExpr
+	13, // 47: gpx.v2.SeriesQuery.covariates:type_name -> gpx.v2.Covariates
+	25, // 48: gpx.v2.Forecasts.mean:type_name -> gpx.v2.Matrix
+	25, // 49: gpx.v2.Forecasts.variance:type_name -> gpx.v2.Matrix
+	25, // 50: gpx.v2.Forecasts.latent_variance:type_name -> gpx.v2.Matrix
+	25, // 51: gpx.v2.Forecasts.quantiles:type_name -> gpx.v2.Matrix
+	25, // 52: gpx.v2.Replicates.values:type_name -> gpx.v2.Matrix
+	0,  // 53: gpx.v2.SeriesService.FitSeries:input_type -> gpx.v2.FitSeriesRequest
+	2,  // 54: gpx.v2.SeriesService.Forecast:input_type -> gpx.v2.ForecastRequest
+	4,  // 55: gpx.v2.SeriesService.Predict:input_type -> gpx.v2.PredictRequest
+	6,  // 56: gpx.v2.SeriesService.Sample:input_type -> gpx.v2.SampleRequest
+	8,  // 57: gpx.v2.SeriesService.Bootstrap:input_type -> gpx.v2.BootstrapRequest
+	10, // 58: gpx.v2.SeriesService.Decompose:input_type -> gpx.v2.DecomposeRequest
+	1,  // 59: gpx.v2.SeriesService.FitSeries:output_type -> gpx.v2.FitSeriesResponse
+	3,  // 60: gpx.v2.SeriesService.Forecast:output_type -> gpx.v2.ForecastResponse
+	5,  // 61: gpx.v2.SeriesService.Predict:output_type -> gpx.v2.PredictResponse
+	7,  // 62: gpx.v2.SeriesService.Sample:output_type -> gpx.v2.SampleResponse
+	9,  // 63: gpx.v2.SeriesService.Bootstrap:output_type -> gpx.v2.BootstrapResponse
+	11, // 64: gpx.v2.SeriesService.Decompose:output_type -> gpx.v2.DecomposeResponse
+	59, // [59:65] is the sub-list for method output_type
+	53, // [53:59] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_series_proto_init() }
@@ -1430,7 +1896,7 @@ func file_gpx_v2_series_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gpx_v2_series_proto_rawDesc), len(file_gpx_v2_series_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -1,4 +1,4 @@
-package qpgp
+package paper
 
 import (
 	"cmp"
@@ -38,15 +38,6 @@ type knob struct {
 	given      bool
 }
 
-func checkKernel(req sdk.SeriesFitRequest) error {
-	for _, t := range req.Kernel.Terms {
-		if !t.Info.Has(sdk.Periodic) {
-			return fmt.Errorf("kernel %q is not periodic; name a periodic kernel, or general", t.Info.Name)
-		}
-	}
-	return nil
-}
-
 func openFamily(ctx context.Context, req sdk.SeriesFitRequest, p int, unit float64, workers int) (f *family, err error) {
 	f = &family{lags: linalg.New(p/2+1, 1), unit: unit}
 	for d := range f.lags.Data {
@@ -73,7 +64,7 @@ func (f *family) declare(expr sdk.KernelExpr, hypers []sdk.Hyper) error {
 		product := slices.IndexFunc(expr.Products, func(factors []int) bool { return slices.Contains(factors, t) })
 		for _, p := range term.Info.Parameters {
 			h := hypers[len(f.fixed)]
-			k := knob{name: termName(expr, t) + "." + p.Name, help: p.Help, index: len(f.fixed), term: t}
+			k := knob{name: expr.TermName(t) + "." + p.Name, help: p.Help, index: len(f.fixed), term: t}
 			switch {
 			case p.Role == sdk.RolePeriod && h.Given:
 				return fmt.Errorf("%s cannot be set in the kernel; give it with --period", k.name)
@@ -108,17 +99,6 @@ func (f *family) add(k knob, h sdk.Hyper) {
 	}
 	k.start, k.given = h.Value, h.Given
 	f.knobs, f.Lower, f.Upper = append(f.knobs, k), append(f.Lower, h.Min), append(f.Upper, h.Max)
-}
-
-// termName numbers a term only if the expression has its kernel twice.
-func termName(expr sdk.KernelExpr, t int) string {
-	name := expr.Terms[t].Info.Name
-	for other, term := range expr.Terms {
-		if other != t && term.Info.Name == name {
-			return fmt.Sprintf("%s%d", name, t+1)
-		}
-	}
-	return name
 }
 
 // starts spreads the shape parameters round their defaults, neighbouring terms in opposite ways.

@@ -1,4 +1,4 @@
-package qpgp
+package paper
 
 import (
 	"maps"

@@ -1,4 +1,4 @@
-package qpgp
+package paper
 
 import (
 	"context"
@@ -67,8 +67,11 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 }
 
 func newTraining(req sdk.SeriesFitRequest, terms int) (*training, error) {
-	if err := checkKernel(req); err != nil {
-		return nil, err
+	if len(req.Regressors) > 0 {
+		return nil, errors.New("the paper's model takes no regressors or holidays; leave out the options that select it")
+	}
+	if req.PeriodsGiven && Period(req.Options) == 0 {
+		return nil, fmt.Errorf("the paper's model takes one whole period of 2 to %d; give one, or leave out the options that select that model", period.Max)
 	}
 	t := &training{SeriesFitRequest: req, rest: make([]float64, len(req.Series))}
 	low, high := math.Inf(1), math.Inf(-1)

@@ -1,0 +1,113 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gpx/gpx/host/internal/cluster/shard"
+	"github.com/gpx/gpx/host/internal/job"
+	"github.com/gpx/gpx/host/internal/present"
+	"github.com/gpx/gpx/host/internal/store"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+// outlooksEntry holds a forecast's part but for the values of its records, whose gaps JSON cannot spell.
+// Those are in pastEntry, end to end.
+const outlooksEntry = "outlooks.json"
+
+type forecastPart struct {
+	IDColumn, Config string
+	Outlooks         []model.Outlook
+}
+
+func recordsOf(one *model.Outlook) []*model.Record {
+	if one.Ahead == nil {
+		return nil
+	}
+	return []*model.Record{&one.Past, &one.Ahead.Record}
+}
+
+// Divide implements job.Divisible.
+func (f *Forecast) Divide(ctx context.Context, env job.Env) (shard.Job, int, error) {
+	if f.ID == "" {
+		return shard.NewJob(forecastCommand.Name), 0, nil
+	}
+	work, err := f.prepare(ctx, env)
+	if err != nil {
+		return shard.Job{}, 0, err
+	}
+	id, err := f.identify(env, work)
+	return id, len(work.Series), err
+}
+
+// identify returns all that the forecasts depend on.
+func (f *Forecast) identify(env job.Env, work forecasting) (shard.Job, error) {
+	var entries []store.Entry
+	for _, one := range work.Series {
+		past, errPast := dataFact("", one.Past, store.JSON("id", one.ID))
+		future, errFuture := dataFact("", one.Future)
+		if err := errors.Join(errPast, errFuture); err != nil {
+			return shard.Job{}, err
+		}
+		entries = append(entries, store.JSON("", []shard.Fact{past, future}))
+	}
+	data, errData := shard.Digest("data", entries...)
+	settings, errSettings := shard.Digest("settings", store.JSON("", work.spec), store.JSON("", work.engine.Defaults.Series), store.JSON("", env.Set),
+		store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed)}))
+	return shard.NewJob(forecastCommand.Name, data, settings), errors.Join(errData, errSettings)
+}
+
+// writePart forecasts the shard's series.
+func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting) (job.Result, error) {
+	share, err := shard.Parse(f.Shard)
+	if err != nil {
+		return nil, err
+	}
+	id, err := f.identify(env, work)
+	if err != nil {
+		return nil, err
+	}
+	from, to := share.Range(len(work.Series))
+	all, err := work.engine.Forecast(ctx, work.Series[from:to], work.spec, work.wanted)
+	if err != nil {
+		return nil, err
+	}
+	var values []float64
+	for i := range all {
+		for _, r := range recordsOf(&all[i]) {
+			values = append(values, r.Values.Data...)
+		}
+	}
+	return job.PartResult{Shard: share, Units: "series", From: from + 1, To: to, Part: f.Out},
+		shard.Write(f.Out, id, share, store.JSON(outlooksEntry, forecastPart{work.IDColumn, f.config(env), all}), store.Vector(pastEntry, values))
+}
+
+// mergeForecast presents the parts of a forecast as one run of it would.
+func mergeForecast(env job.Env, p Publishing, parts shard.Set) (job.Result, error) {
+	var all present.Outlooks
+	for _, part := range parts {
+		own, err := store.ReadJSON[forecastPart](part.Reader, outlooksEntry)
+		if err != nil {
+			return nil, err
+		}
+		values, err := part.Vector(pastEntry)
+		if err != nil {
+			return nil, err
+		}
+		for _, one := range own.Outlooks {
+			for _, r := range recordsOf(&one) {
+				rows, cols := r.Used().Len(), len(r.Signals)
+				if len(values) < rows*cols {
+					return nil, part.Damaged(errors.New("it lacks the rows of some series"))
+				}
+				r.Values, values = linalg.Wrap(rows, cols, values), values[rows*cols:]
+				one.Ahead.History = one.Past.Values
+			}
+			all.All = append(all.All, one)
+		}
+		all.IDColumn, all.Config = own.IDColumn, own.Config
+	}
+	return p.publish(env, all)
+}

@@ -1,0 +1,96 @@
+package present
+
+import (
+	"io"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// WriteForecasts writes the result CSV of each series in turn, after its id.
+func (o Outlooks) WriteForecasts(w io.Writer) error {
+	return o.writeEach(w, func(one model.Outlook) (model.Scope, Columns) {
+		f := result(one)
+		return f.Scope, slices.Concat(ResultColumns(f), totalColumns(one, nameOf(one)+"_"))
+	})
+}
+
+// WriteComponents writes each measured row with its parts. A part that only other series have is 0.
+func (o Outlooks) WriteComponents(w io.Writer) error {
+	var names []string
+	for _, one := range o.Good() {
+		for _, part := range partsOf(one) {
+			if !slices.Contains(names, part.Name) {
+				names = append(names, part.Name)
+			}
+		}
+	}
+	return o.writeEach(w, func(one model.Outlook) (model.Scope, Columns) {
+		if one.Components == nil {
+			return model.Scope{}, nil
+		}
+		n, parts := one.Past.Values.Rows, partsOf(one)
+		columns := Columns{{Name: nameOf(one), Value: one.Past.Column(one.Past.Inputs)}}
+		for _, name := range names {
+			values, has := parts.Get(name)
+			if !has {
+				values = make([]float64, n)
+			}
+			columns.Add(name, values)
+		}
+		columns.Add("residual", residualOf(one))
+		columns.Add("outlier", flags(n, one.Components.Outliers))
+		columns.Add("break", flags(n, one.Components.Breaks))
+		s := model.Scope{Record: one.Past, Rows: make([]int, n)}
+		for t := range s.Rows {
+			s.Rows[t] = t
+		}
+		return s, columns
+	})
+}
+
+func partsOf(one model.Outlook) (parts Columns) {
+	if one.Components != nil {
+		for _, part := range one.Components.Parts {
+			parts.Add(part.Name, part.Values)
+		}
+	}
+	return parts
+}
+
+// residualOf returns a series less all its components.
+func residualOf(one model.Outlook) ordered.Numbers {
+	rest := one.Past.Column(one.Past.Inputs)
+	for _, part := range one.Components.Parts {
+		vec.Axpy(-1, part.Values, rest)
+	}
+	return rest
+}
+
+func flags(n int, at []int) ordered.Numbers {
+	values := make([]float64, n)
+	for _, i := range at {
+		values[i] = 1
+	}
+	return values
+}
+
+// writeEach writes the columns of each series that has some, under the header of the first.
+func (o Outlooks) writeEach(w io.Writer, of func(model.Outlook) (model.Scope, Columns)) error {
+	out, headed := &labelled{Writer: table.NewWriter(w)}, false
+	for _, one := range o.Good() {
+		var columns Columns
+		if out.scope, columns = of(one); columns == nil {
+			continue
+		}
+		if !headed {
+			out.header(o.withID(o.IDColumn, nil), namesOf(columns))
+		}
+		out.rows(o.withID(one.ID, nil), columns)
+		headed = true
+	}
+	return out.Flush()
+}

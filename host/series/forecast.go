@@ -1,0 +1,176 @@
+package series
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
+	"github.com/gpx/gpx/sdk"
+)
+
+// mostDeaths is how many series in a row may end the plugin before the fault is taken to be its own.
+const mostDeaths = 3
+
+// Series is one series to forecast.
+type Series struct {
+	ID string
+	// Past holds the regressors, if there are any, and then the values.
+	Past model.Record
+	// Future holds the regressors in the rows to forecast, with a last column that is not read.
+	Future model.Record
+	// Err says why the series could not be read, and becomes its failure.
+	Err error
+}
+
+// Wanted says what to find out about each series.
+type Wanted struct {
+	Horizon int
+	Levels  []float64 // of further central bands, between 0 and 1
+	Total   Total
+	// Components asks for them where the model has some.
+	Components bool
+	// Backtest is the number of earlier forecasts to score, each of Horizon rows.
+	Backtest int
+}
+
+// Forecast fits each series and forecasts the rows after its last, as gpx forecast does. A series that
+// fails costs the others nothing: its outlook says why. No outlook depends on another, or on the workers.
+func (e Engine) Forecast(ctx context.Context, all []Series, s Spec, w Wanted) ([]model.Outlook, error) {
+	if err := e.CheckForecast(ctx, all, s, w); err != nil {
+		return nil, err
+	}
+	outlooks, failures := make([]model.Outlook, len(all)), make([]error, len(all))
+	var done atomic.Int64
+	err := e.Each(ctx, len(all), len(all), func(ctx context.Context, e model.Engine, i int) error {
+		outlooks[i], failures[i] = Engine{e}.outlook(ctx, all[i], s, w)
+		sdk.Report(ctx, sdk.Progress{Stage: "series", Done: done.Add(1), Total: int64(len(all))})
+		if _, unstarted := errors.AsType[*plugins.StartError](failures[i]); unstarted {
+			return failures[i]
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, err
+	}
+	deaths := 0
+	for i := range all {
+		// A plugin that dies takes the series beside the guilty one with it, so each gets a try alone.
+		if plugins.Died(failures[i]) {
+			outlooks[i], failures[i] = e.outlook(ctx, all[i], s, w)
+		}
+		if deaths++; !plugins.Died(failures[i]) {
+			deaths = 0
+		} else if deaths == mostDeaths {
+			return nil, failures[i]
+		}
+		if failures[i] != nil {
+			outlooks[i] = model.Outlook{ID: all[i].ID, Failure: failures[i].Error()}
+		}
+	}
+	return outlooks, ctx.Err()
+}
+
+// CheckForecast finds the faults of a call to [Engine.Forecast] that would fail every series.
+func (e Engine) CheckForecast(ctx context.Context, all []Series, s Spec, w Wanted) error {
+	if w.Horizon < 1 || w.Backtest < 0 || w.Horizon > math.MaxInt32 {
+		return fmt.Errorf("the horizon must be 1 or more and the backtest 0 or more, not %d and %d", w.Horizon, w.Backtest)
+	}
+	c, err := e.connect(ctx, s)
+	if err == nil && w.Total != (Total{}) {
+		err = c.needs(sdk.Samples)
+	}
+	if err != nil {
+		return err
+	}
+	return e.CheckHorizon(model.Request{Horizon: w.Horizon, Bands: model.Bands{Levels: w.Levels}}, len(all))
+}
+
+func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o model.Outlook, err error) {
+	if one.Err != nil {
+		return o, one.Err
+	}
+	r, err := e.prepare(ctx, one.Past, s)
+	if err != nil {
+		return o, err
+	}
+	req := model.Request{Data: one.Future, Horizon: w.Horizon, Start: model.Start{From: model.Training}, Bands: model.Bands{Levels: w.Levels, Median: true}}
+	if _, err := r.Model.place(req); err != nil { // A fault of the future shows before the fit.
+		return o, err
+	}
+	if err := r.train(ctx); err != nil {
+		return o, inColumn(one.Past, err)
+	}
+	o = model.Outlook{ID: one.ID, Past: r.Model.Training(), Period: r.Model.Fit.Period, Notes: r.Model.Fit.Notes}
+	o.Past.Labels = r.labels
+	if w.Total != (Total{}) {
+		req.Keep, req.Samples = true, min(totalSamples, MaxValues/w.Horizon)
+	}
+	if o.Ahead, err = r.Run(ctx, req); err != nil {
+		return o, err
+	}
+	if req.Keep {
+		if o.Totals, err = w.Total.of(ctx, o.Past, o.Ahead, w.Levels); err != nil {
+			return o, err
+		}
+		o.Ahead.Trajectories = nil
+	}
+	if w.Components && r.remote.Info.Has(sdk.Decomposes) {
+		if o.Components, err = r.components(ctx); err != nil {
+			return o, err
+		}
+	}
+	if w.Backtest > 0 {
+		o.Backtest, err = r.backtest(ctx, w.Horizon, w.Backtest)
+	}
+	return o, err
+}
+
+// components explains the training series. It returns nil if the model finds no parts in it.
+func (r *training) components(ctx context.Context) (*sdk.Decomposition, error) {
+	req, err := r.request(r.Model.values(), 0, len(r.Model.Series))
+	if err != nil {
+		return nil, err
+	}
+	d, err := r.decompose(ctx, req)
+	if err != nil || len(d.Parts) == 0 {
+		return nil, err
+	}
+	return &d, nil
+}
+
+func (r *training) backtest(ctx context.Context, horizon, windows int) (*model.Backtest, error) {
+	m := r.Model
+	season := max(m.Fit.Period, 1)
+	if len(r.periods) > 0 && 2*r.periods[0] <= float64(len(m.Series)) {
+		season = int(math.Round(r.periods[0]))
+	}
+	// A regressor that the past lacks is taken at its mean, so that its window can still be forecast.
+	values := m.values()
+	for i := range values.Rows {
+		for j, c := range m.Regressors {
+			if math.IsNaN(values.At(i, j)) {
+				values.Set(i, j, c.Mean)
+			}
+		}
+	}
+	return validate.Backtest(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
+		earlier := r.before(origin)
+		if err := earlier.train(ctx); err != nil {
+			return model.Prediction{}, fmt.Errorf("the backtest, on the first %d rows: %w", origin, err)
+		}
+		known := stack(earlier.Model.values(), values.RowRange(origin, origin+horizon))
+		req, err := earlier.request(known, 0, origin)
+		if err != nil {
+			return model.Prediction{}, err
+		}
+		out, err := earlier.forecast(ctx, sdk.ForecastRequest{SeriesRequest: req, Origins: []int{origin}, Horizon: horizon}, model.Bands{Median: true})
+		out.Mean = slices.Clip(out.Median)
+		return out.Prediction, err
+	})
+}

@@ -1,0 +1,94 @@
+package series
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk"
+)
+
+// training is a model that has its rows and its plugins, and may be yet to be fitted.
+type training struct {
+	Runner
+	labels  model.Labels // of the rows, without closed times
+	periods []float64
+	given   bool // the user gave the periods
+}
+
+// prepare connects a spec, and lays a record out for it.
+func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training, error) {
+	if err := checkRecord(r); err != nil {
+		return nil, err
+	}
+	c, err := e.connect(ctx, s)
+	if err == nil && r.Inputs > 0 {
+		err = c.needs(sdk.Regresses)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Column: r.Signals[r.Inputs].Name, Unit: r.Signals[r.Inputs].Unit, Timeline: Timeline{Holidays: s.Holidays}}
+	if r.Time != nil {
+		m.Clock = new(r.Time.Clock())
+	}
+	if s.Holidays != "" && !m.dated() {
+		return nil, r.Errorf("holidays need dates; name their column with --time, or give --start and --every")
+	}
+	// A model's own options may count points, and those are points of the even grid.
+	if len(c.job.Options) == 0 && !c.general {
+		m.findClosure(r)
+	}
+	if r, err = m.open(r); err != nil {
+		return nil, err
+	}
+	m.Series, m.FirstRow, m.NextRow = r.Column(r.Inputs), r.RowNumber(0), r.RowNumber(r.Values.Rows-1)+1
+	m.Inputs = r.Values.Slice(0, r.Values.Rows, 0, r.Inputs).Clone()
+	for j, signal := range r.Signals {
+		if !slices.ContainsFunc(r.Column(j), func(v float64) bool { return !math.IsNaN(v) }) {
+			return nil, r.Errorf("column %q holds no value", signal.Name)
+		}
+		if slices.Contains(model.Names(r.Signals[:j]), signal.Name) {
+			return nil, r.Errorf("column %q is named twice among the series and its regressors", signal.Name)
+		}
+		if j < r.Inputs {
+			m.Regressors = append(m.Regressors, model.ColumnOf(signal, r.Column(j)))
+		}
+	}
+	t := &training{Runner{m, c, e.Engine, m.columns()}, r.Labels, m.cycles(s.Periods), len(s.Periods) > 0}
+	if len(s.Periods) == 1 {
+		c.offerPeriod(t.periods[0])
+	}
+	return t, nil
+}
+
+// before returns the training on the first rows alone.
+func (t *training) before(rows int) *training {
+	earlier, m := *t, *t.Model
+	m.Series, m.Inputs, earlier.Model = m.Series[:rows], m.Inputs.RowRange(0, rows), &m
+	return &earlier
+}
+
+func (t *training) fitRequest() (req sdk.SeriesFitRequest, err error) {
+	req = sdk.SeriesFitRequest{
+		Job: t.job, Series: t.Model.Series, Kernel: t.kernel, Params: t.hypers, GeneralKernel: t.general,
+		Periods: t.periods, PeriodsGiven: t.given,
+	}
+	req.Covariates, err = t.Model.covariates(0, t.Model.regressorNames(), t.Model.Inputs)
+	return req, err
+}
+
+// train fits the model to its rows.
+func (t *training) train(ctx context.Context) error {
+	if math.IsNaN(score.BaselineOf(t.Model.Series).Mean) {
+		return errors.New("no row has a value")
+	}
+	req, err := t.fitRequest()
+	if err == nil {
+		t.Model.Fit, err = t.fit(ctx, req)
+	}
+	return err
+}

@@ -1,0 +1,133 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// A Group is the rows of a file that have one id. They count from 0.
+type Group struct {
+	ID    string
+	Table *Table // nil with an error
+	Err   error
+}
+
+// Groups is a file that holds several series.
+type Groups struct {
+	Column string // of the ids, as the file spells it
+	Groups []Group
+	Notes  []string // on the file as a whole
+}
+
+// ReadGroups reads a file in which a column says which series each row belongs to. The rows of
+// different series may be mixed, and each series has its own times. The groups are in the order of
+// their first rows. A fault in the rows of one is that group's alone.
+func ReadGroups(ctx context.Context, path, id string, req Request) (*Groups, error) {
+	if err := req.Validate(); err != nil {
+		return nil, err
+	}
+	req.Experiment = id
+	all, err := readGroups(ctx, path, req)
+	if unfit, ok := errors.AsType[*unfitTimesError](err); ok {
+		req.Time = []string{NoTime}
+		if all, err = readGroups(ctx, path, req); err == nil {
+			all.Notes = append(all.Notes, unfit.note)
+		}
+	}
+	return all, err
+}
+
+// groupLoader gathers the rows of one id.
+type groupLoader struct {
+	loader
+	Group
+}
+
+func readGroups(ctx context.Context, path string, req Request) (*Groups, error) {
+	f, err := openFile(ctx, path, req)
+	if err != nil {
+		return nil, err
+	}
+	defer f.close()
+	blank := newLoader(req, false)
+	s, err := blank.selectColumns(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	if s.long != nil || slices.Contains(slices.Concat(s.values, s.time.columns), s.experiment) {
+		return nil, fmt.Errorf("%s: the ids, the times and the values each need a column of their own", f.Name)
+	}
+	var groups []*groupLoader
+	byID, readers, values, rows := map[string]*groupLoader{}, f.numberReaders(), make([]float64, len(blank.wanted)), 0
+	err = f.walk(ctx, s, func(r dataRow) error {
+		g := byID[r.label]
+		if g == nil {
+			if r.label == "" {
+				return fmt.Errorf("%s has no id in column %q; fill it in", f.Place(r.Line), f.Header[s.experiment].Name)
+			}
+			g = &groupLoader{loader: *blank, Group: Group{ID: r.label}}
+			g.Columns, g.Source, g.breaks = slices.Clone(blank.Columns), f.Name, []rowBreak{{file: f.File}}
+			if err := g.beginTime(f, s); err != nil {
+				return err
+			}
+			byID[r.label], groups = g, append(groups, g)
+		}
+		if rows++; rows > blank.limit {
+			return blank.tooLong(f)
+		}
+		g.add(f, s, r, readers, values)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return finishGroups(groups, blank.limit-rows, &Groups{Column: f.Header[s.experiment].Name, Notes: f.Notes})
+}
+
+func (g *groupLoader) add(f *file, s selection, r dataRow, readers []numberReader, values []float64) {
+	if g.Err != nil {
+		return
+	}
+	var isSample bool
+	if isSample, g.Err = g.readRow(f, s, r, readers, values); isSample {
+		for k, v := range values {
+			g.Columns[k].Values = append(g.Columns[k].Values, v)
+		}
+		g.Row = append(g.Row, len(g.Row))
+	}
+}
+
+// finishGroups puts each group on its times. The longest goes first, and shows the others what their
+// own rows may leave open. Together they may skip room samples.
+func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error) {
+	var first *groupLoader
+	for _, g := range slices.SortedStableFunc(slices.Values(groups), func(a, b *groupLoader) int { return b.Len() - a.Len() }) {
+		if g.Err == nil && g.Len() == 0 {
+			g.Err = fmt.Errorf("%s has no row of it with a time or a value", g.Source)
+		}
+		if g.Err == nil {
+			if first != nil && g.times != nil {
+				g.times.Follow(first.times)
+				g.req.Step = new(first.Time.Clock())
+			}
+			g.Experiments, g.limit = []Experiment{{g.Source, 0, g.Len()}}, g.Len()+room
+			rows := g.Len()
+			g.Err = g.finishTime()
+			room -= max(g.Len()-rows, 0)
+		}
+		if _, unfit := errors.AsType[*unfitTimesError](g.Err); unfit {
+			return nil, g.Err
+		}
+		if g.Err == nil {
+			if g.Group.Table = new(g.loader.Table); first == nil {
+				first = g
+			}
+		}
+	}
+	for _, g := range groups {
+		all.Groups = append(all.Groups, g.Group)
+	}
+	return all, nil
+}

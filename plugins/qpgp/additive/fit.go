@@ -1,0 +1,95 @@
+package additive
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	// plainTime stands in for the period in the priors of a series that has none.
+	plainTime = 4
+	// A suggested cycle needs this many of its periods in the series, and an imposed one more than one.
+	fewestCycles = 1.5
+	// The day of the month needs this many days of data.
+	fewestDays = 120
+)
+
+// Spec says which cycles to fit.
+type Spec struct {
+	Shape   Shape
+	Periods []float64
+	// Imposed keeps these periods and seeks no others. Otherwise they are suggestions.
+	Imposed bool
+}
+
+// Fit fits the model to data that starts at time 0.
+func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
+	skipped := max(len(d.Values)-window, 0)
+	d = d.part(skipped, len(d.Values))
+	d.Start = 0
+	s := Structure{Shape: spec.Shape, Skipped: skipped, Rows: len(d.Values), Short: plainTime, Long: plainTime}
+	values := observed(s.cleaned(d))
+	if len(values) == 0 {
+		return nil, errors.New("no row has a value")
+	}
+	if largest := max(slices.Max(values), -slices.Min(values)); largest > 1e50 || largest < 1e-50 && largest > 0 {
+		return nil, fmt.Errorf("the values reach %g, outside 1e-50 to 1e50; rescale them, or mark a code for a gap with --missing", largest)
+	}
+	s.standardise(d)
+	tr := &training{Data: d, grid: newGrid(d, len(d.Values))}
+	powers := powersFor(values)
+
+	// The structure is sought on the scale that suits the series best.
+	lead := tr.newTrial(s, powers[0], 0)
+	lead.propose(spec)
+	trials, err := lead.onEachScale(ctx, powers)
+	if err != nil {
+		return nil, err
+	}
+	lead = trials[floats.MaxIdx(evidences(trials))]
+	if changed, err := lead.search(ctx, spec.Imposed); err != nil {
+		return nil, err
+	} else if changed {
+		if trials, err = lead.onEachScale(ctx, powersFor(observed(lead.cleaned(d)))); err != nil {
+			return nil, err
+		}
+	}
+
+	return assemble(ctx, trials, slices.Min(values) >= 0)
+}
+
+// propose sets the terms that the user or the calendar suggests.
+func (t *trial) propose(spec Spec) {
+	for _, p := range spec.Periods {
+		if spec.Imposed && float64(t.Rows) > p || float64(t.Rows) >= fewestCycles*p {
+			t.addCycle(p)
+		}
+	}
+	if len(t.Periods) > 0 {
+		t.Short, t.Long = slices.Min(t.Periods), slices.Max(t.Periods)
+	} else if len(t.LongPeriods) > 0 {
+		t.Short, t.Long = longestDrifting, longestDrifting
+	}
+	if len(t.Times) > 0 {
+		days := (t.Times[t.Rows-1] - t.Times[0]) / secondsInDay
+		t.MonthDays = days >= fewestDays && days < 1.5*float64(t.Rows)
+	}
+}
+
+// onEachScale fits t's structure with each power, starting each fit where the last ended.
+func (t trial) onEachScale(ctx context.Context, powers []float64) ([]trial, error) {
+	trials := make([]trial, len(powers))
+	for i, power := range powers {
+		next := t.newTrial(t.Structure, power, 0)
+		next.standard, next.Scale, next.blocks = t.standard, t.Scale, t.blocks
+		if err := next.fit(ctx); err != nil {
+			return nil, err
+		}
+		trials[i], t = next, next
+	}
+	return trials, nil
+}

@@ -1,0 +1,122 @@
+// Package additive owns the series model in which the quasi-periodic process is one part of a sum.
+// On a transformed scale,
+//
+//	y = slope·t + wandering level + Σ cycles (fixed pattern + drifting pattern) + regressors·β + noise.
+//
+// Every variance and time scale has a log-normal prior, and the slope and β are integrated out.
+// A forecast averages the quantiles of a few members, which differ in their scale and in their rows.
+package additive
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/sdk"
+)
+
+// Data is a stretch of a series. Its covariates also cover any points to forecast.
+type Data struct {
+	sdk.Covariates
+	Values []float64 // NaN marks a gap
+	Start  int       // the time of Values[0], counted from the first training point
+}
+
+// window is the most points that a fit reads, and that a forecast looks back over.
+const window = 1 << 17
+
+// part returns the values from one index to another, with the covariates from the first on.
+func (d Data) part(from, to int) Data {
+	d.Values, d.Start, d.Regressors = d.Values[from:to], d.Start+from, slices.Clone(d.Regressors)
+	if len(d.Times) > 0 {
+		d.Times, d.Offsets = d.Times[from:], d.Offsets[from:]
+	}
+	for j := range d.Regressors {
+		d.Regressors[j].Values = d.Regressors[j].Values[from:]
+	}
+	return d
+}
+
+// Model is all that a fit learns.
+type Model struct {
+	Structure
+	Members     []Member // the first has the highest evidence
+	NonNegative bool     // no training value was below 0
+	// Course holds the coefficients of the first member's regressors, from which fresh paths start.
+	Course []float64
+	// LogLikelihood is the first member's, in the data's units, with the coefficients integrated out.
+	LogLikelihood float64
+}
+
+// Structure says which terms the sum has. All members share it.
+type Structure struct {
+	Shape Shape // of the cycles
+	// The fit read Rows points, after the first Skipped. The model's own times count from there.
+	Skipped, Rows int
+	// Short and Long are the times, in points, in which the priors of the level are stated.
+	Short, Long float64
+	Periods     []float64 // of the cycles that may drift; the first is the main one
+	LongPeriods []float64 // of cycles that outlast the memory, and so are fixed harmonics
+	Lines       []float64 // the periods of single sinusoids
+	LineShares  []float64 // of each line in the variance with which the lines drift
+	MonthDays   bool      // each day of the month has an effect
+	// Centres and Spreads standardise the regressors. A spread of 0 leaves one out.
+	Centres, Spreads []float64
+	Breaks           []int // the times at which the level steps
+	Outliers         []Outlier
+}
+
+// Outlier is a training value that the model takes as a gap.
+type Outlier struct {
+	Time  int
+	Value float64
+}
+
+// isIn reports whether the data has the outlier. A value that has since been revised is none.
+func (o Outlier) isIn(d Data) bool {
+	i := o.Time - d.Start
+	return i >= 0 && i < len(d.Values) && d.Values[i] == o.Value
+}
+
+// Member is the sum fitted on one scale.
+type Member struct {
+	Transform
+	From     int       // the time of the first point that it reads; 0 reads any history
+	Params   []float64 // of the covariance
+	Priors   []float64 // the variance of the coefficients in each block of regressors
+	Scale    float64   // multiplies every variance
+	Observed int       // the values that it was fitted to
+	Weight   float64
+}
+
+// longest returns the longest period in the covariance, or 0.
+func (s *Structure) longest() float64 { return slices.Max(append([]float64{0}, s.Periods...)) }
+
+// The noise's predictor looks back over memoryCycles of the longest cycle, within these bounds.
+const (
+	memoryCycles            = 20
+	leastMemory, mostMemory = 1024, 8192
+)
+
+func (s *Structure) memory() int {
+	return min(max(int(memoryCycles*s.longest()), leastMemory), mostMemory)
+}
+
+// cleaned returns the values with a gap for each outlier and for each point that lacks a regressor.
+func (s *Structure) cleaned(d Data) []float64 {
+	y := slices.Clone(d.Values)
+	for _, o := range s.Outliers {
+		if o.isIn(d) {
+			y[o.Time-d.Start] = math.NaN()
+		}
+	}
+	for _, r := range d.Regressors {
+		for i := range y {
+			if math.IsNaN(r.Values[i]) {
+				y[i] = math.NaN()
+			}
+		}
+	}
+	return y
+}
+
+func observed(y []float64) []float64 { return slices.DeleteFunc(slices.Clone(y), math.IsNaN) }

@@ -1,0 +1,174 @@
+package additive
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/plugins/qpgp/period"
+)
+
+const (
+	// longestDrifting is the longest period of which the memory holds enough cycles.
+	longestDrifting = mostMemory / 4
+	mostCycles      = 4
+	mostLines       = 24
+	lineBudget      = 1 << 20 // lines × points
+	lineCycles      = 8       // the series must hold this many cycles of a line
+
+	// decisive is the log Bayes factor that a term needs which the user did not ask for.
+	decisive = 3
+)
+
+// addCycle adds a cycle, with its parameters at their priors.
+func (t *trial) addCycle(period float64) {
+	if period > longestDrifting {
+		t.LongPeriods = append(slices.Clip(t.LongPeriods), period)
+		return
+	}
+	t.Periods = append(slices.Clip(t.Periods), period)
+	t.standard = append(slices.Clip(t.standard), make([]float64, t.cycleAt(len(t.Periods))-len(t.standard))...)
+}
+
+// dropIdleCycles removes each cycle without which the evidence is no lower.
+func (t *trial) dropIdleCycles() (dropped bool, err error) {
+	for i := len(t.Periods) - 1; i >= 0; i-- {
+		without := *t
+		without.Periods = slices.Delete(slices.Clone(t.Periods), i, i+1)
+		without.standard = slices.Delete(slices.Clone(t.standard), t.cycleAt(i), t.cycleAt(i+1))
+		if err := without.solve(); err != nil {
+			return false, err
+		}
+		if without.evidence >= t.evidence {
+			*t, dropped = without, true
+		}
+	}
+	return dropped, nil
+}
+
+// shortenCycle replaces a lone cycle by a half, a third or a quarter of it, if the series repeats that often.
+func (t *trial) shortenCycle() (shortened bool, err error) {
+	if len(t.Periods) != 1 {
+		return false, nil
+	}
+	base := *t
+	for parts := 2.0; parts <= 4 && base.Periods[0] >= 2*parts; parts++ {
+		shorter := base
+		shorter.Periods = []float64{base.Periods[0] / parts}
+		if math.Mod(base.Periods[0], parts) != 0 {
+			continue
+		}
+		if err := shorter.solve(); err != nil {
+			return false, err
+		}
+		if shorter.evidence > max(t.evidence, base.evidence+decisive) {
+			*t, shortened = shorter, true
+		}
+	}
+	return shortened, nil
+}
+
+// dropIdleBlocks removes the day of the month, and each line, unless the evidence for it is decisive.
+func (t *trial) dropIdleBlocks() (dropped bool) {
+	if i := slices.IndexFunc(t.blocks, func(b block) bool { return b.component == monthDays }); t.MonthDays && t.support[i] < decisive {
+		t.MonthDays, dropped = false, true
+	}
+	var kept, shares []float64
+	for i, support := range t.support[len(t.blocks)-len(t.Lines):] {
+		if support > decisive {
+			kept, shares = append(kept, t.Lines[i]), append(shares, t.LineShares[i])
+		}
+	}
+	dropped, t.Lines, t.LineShares = dropped || len(kept) < len(t.Lines), kept, shares
+	return dropped
+}
+
+// findCycle adds the cycle, if any, that best explains what is left in the innovations. Once there
+// is one, a further cycle must show several harmonics; a lone sinusoid is left to be a line.
+func (t *trial) findCycle(ctx context.Context) (found bool, err error) {
+	if len(t.Periods)+len(t.LongPeriods) >= mostCycles || t.Observed < 3*period.MinBlocks {
+		return false, nil
+	}
+	spectrum := newPeriodogram(t.innovations)
+	comb := spectrum.bestComb(float64(period.MinBlocks + len(t.Periods)))
+	if len(t.Periods) > 0 && comb.strong < 3 {
+		return false, nil
+	}
+	var candidates []float64
+	if comb.gain > math.Log(float64(t.Observed))-2 {
+		candidates = append(candidates, comb.period, math.Round(comb.period))
+	}
+	if lag := period.Peak(t.innovations); lag > 0 {
+		candidates = append(candidates, float64(lag))
+	}
+	if lag := period.Peak(t.detrended()); lag > 0 && len(t.Periods) == 0 {
+		candidates = append(candidates, float64(lag))
+	}
+	slices.Sort(candidates)
+	// The search has looked at about as many periods as there are points, and far fewer whole ones.
+	base, best := *t, t.evidence
+	for _, p := range slices.Compact(candidates) {
+		price := math.Log(float64(t.Observed)) * float64(min(len(base.Periods)+1, 2))
+		if p != math.Round(p) {
+			price += decisive
+		}
+		for _, with := range base.startsWith(p) {
+			if err := with.refit(ctx); err != nil {
+				return false, err
+			}
+			if with.evidence-price > best {
+				*t, best, found = with, with.evidence-price, true
+			}
+		}
+	}
+	return found, nil
+}
+
+// startsWith returns starts for a fit with one more cycle. The posterior has a mode at which a steady
+// cycle joins the terms as they are, and may have one at which a cycle that soon forgets replaces them.
+func (t trial) startsWith(period float64) []trial {
+	t.addCycle(period)
+	if len(t.Periods) != 1 {
+		return []trial{t}
+	}
+	steady := t
+	steady.Short, steady.Long, steady.standard = period, period, make([]float64, len(t.standard))
+	fleeting := steady
+	fleeting.standard = slices.Clone(steady.standard)
+	copy(fleeting.standard[t.cycleAt(0):], []float64{fixedVariance: -1, driftVariance: 2, driftTime: -1.5})
+	return []trial{t, steady, fleeting}
+}
+
+// findLines adds a line for each peak in the spectrum of the innovations.
+func (t *trial) findLines() (found bool) {
+	n := float64(len(t.y))
+	if n < 8*neighbours {
+		return false
+	}
+	for _, p := range newPeriodogram(t.innovations).peaks(lineCycles) {
+		known := slices.ContainsFunc(t.Lines, func(line float64) bool { return math.Abs(n/p-n/line) < 1 })
+		if !known && len(t.Lines) < min(mostLines, lineBudget/len(t.y)) {
+			t.Lines, t.LineShares, found = append(slices.Clip(t.Lines), p), append(slices.Clip(t.LineShares), 0), true
+		}
+	}
+	return found
+}
+
+// tuneLines moves each line's frequency by the steady change of phase that was fitted to it, and
+// shares the drift out by the amplitudes.
+func (t *trial) tuneLines() {
+	beta := t.beta[len(t.beta)-4*len(t.Lines):]
+	t.Lines, t.LineShares = slices.Clone(t.Lines), make([]float64, len(t.Lines))
+	for i, p := range t.Lines {
+		a, b, c, d := beta[4*i], beta[4*i+1], beta[4*i+2], beta[4*i+3]
+		t.LineShares[i] = math.Hypot(a, b)
+		if turn := (c*b - d*a) / (a*a + b*b); math.Abs(turn) < math.Pi {
+			t.Lines[i] = 1 / (1/p + turn/(2*math.Pi*float64(t.Rows)))
+		}
+	}
+	if total := floats.Sum(t.LineShares); total > 0 {
+		floats.Scale(1/total, t.LineShares)
+	}
+}

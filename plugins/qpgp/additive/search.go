@@ -1,0 +1,79 @@
+package additive
+
+import (
+	"context"
+	"math"
+)
+
+const (
+	searchRounds  = 6
+	anomalyRounds = 4
+)
+
+// search changes the structure until the innovations show nothing more, and reports whether it did.
+// Imposed cycles stay as they are.
+func (t *trial) search(ctx context.Context, imposed bool) (changed bool, err error) {
+	if imposed {
+		return t.refine(ctx)
+	}
+	dropped, err := t.dropIdleCycles()
+	if err != nil {
+		return false, err
+	}
+	shortened, err := t.shortenCycle()
+	if err != nil {
+		return false, err
+	}
+	plain := *t
+	found, err := t.findCycles(ctx)
+	if err != nil {
+		return false, err
+	}
+	if changed, err = t.refine(ctx); err != nil || !found || len(t.Lines) < 2 {
+		return dropped || shortened || found || changed, err
+	}
+	// Lines that lie close together, as in a tide, pass for one drifting cycle, which then hides the weaker of them.
+	if _, err := plain.refine(ctx); err != nil {
+		return false, err
+	}
+	if plain.worth() > t.worth() {
+		*t = plain
+	}
+	return true, nil
+}
+
+// worth is the evidence per value, less the price of searching for each period.
+func (t *trial) worth() float64 {
+	n := float64(t.Observed)
+	return (t.evidence - math.Log(n)*float64(len(t.Periods)+len(t.Lines))) / n
+}
+
+// refine adds lines, outliers and breaks, and drops idle regressors.
+func (t *trial) refine(ctx context.Context) (changed bool, err error) {
+	for round := range searchRounds {
+		t.tuneLines()
+		dropped := t.dropIdleBlocks()
+		lines := round < searchRounds-1 && t.findLines()
+		anomalies := round < anomalyRounds && t.findAnomalies()
+		if !dropped && !lines && !anomalies {
+			break
+		}
+		if changed, err = true, t.refit(ctx); err != nil {
+			return false, err
+		}
+	}
+	return changed, nil
+}
+
+func (t *trial) findCycles(ctx context.Context) (found bool, err error) {
+	for {
+		more, err := t.findCycle(ctx)
+		if err == nil && !more && found && len(t.Periods) > 1 { // An earlier cycle may only have stood in for a later one.
+			_, err = t.dropIdleCycles()
+		}
+		if err != nil || !more {
+			return found, err
+		}
+		found = true
+	}
+}

@@ -1,0 +1,71 @@
+package additive
+
+import (
+	"math"
+
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// Prior is a Gaussian on a parameter, which is the logarithm of any quantity that is positive.
+type Prior struct{ Mean, Deviation float64 }
+
+func logNormal(median, deviation float64) Prior { return Prior{math.Log(median), deviation} }
+
+// Shape is a family of periodic kernels, which say how alike two points of a cycle are.
+type Shape interface {
+	Priors() []Prior
+	// At returns the kernel at lags that are given in cycles.
+	At(lags []float64) Curve
+}
+
+// Curve sets dst to the values of a kernel with the given parameters.
+type Curve func(params, dst []float64) error
+
+// Rough is the kernel exp(−r/length) − weight·r², with r = |sin(π·lag)|. The first term lets a pattern
+// have sharp features. The second is a cosine but for a constant, and lets it be one plain wave.
+type Rough struct{}
+
+// Priors implements [Shape].
+func (Rough) Priors() []Prior { return []Prior{logNormal(0.6, 0.7), logNormal(0.3, 2)} }
+
+// At implements [Shape].
+func (Rough) At(lags []float64) Curve {
+	chords, squares := make([]float64, len(lags)), make([]float64, len(lags))
+	for i, lag := range lags {
+		chords[i] = math.Abs(math.Sin(math.Pi * lag))
+	}
+	vec.Mul(squares, chords, chords)
+	return func(params, dst []float64) error {
+		length, weight := math.Exp(params[0]), math.Exp(params[1])
+		vec.Scale(dst, -1/length, chords)
+		vec.Exp(dst, dst)
+		vec.Axpy(-weight, squares, dst)
+		return nil
+	}
+}
+
+// meanPoints is how many phases give a kernel's mean over a cycle.
+const meanPoints = 64
+
+// pattern returns the correlation, at lags 0 … count−1, of a pattern that has mean 0 over its period.
+func pattern(shape Shape, period float64, count int) Curve {
+	lags := make([]float64, count, count+meanPoints)
+	for d := range lags {
+		_, lags[d] = math.Modf(float64(d) / period)
+	}
+	for i := range meanPoints {
+		lags = append(lags, (float64(i)+0.5)/meanPoints)
+	}
+	kernel, values := shape.At(lags), make([]float64, len(lags))
+	return func(params, dst []float64) error {
+		if err := kernel(params, values); err != nil {
+			return err
+		}
+		mean := vec.Sum(values[count:]) / meanPoints
+		scale := 1 / max(values[0]-mean, 1e-9*math.Abs(values[0]))
+		for d := range dst {
+			dst[d] = (values[d] - mean) * scale
+		}
+		return nil
+	}
+}

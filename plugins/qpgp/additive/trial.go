@@ -1,0 +1,193 @@
+package additive
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/plugins/qpgp/stationary"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/minimise"
+)
+
+const (
+	// The covariance is fitted to at most mostStretches stretches at the end of the series, each of
+	// about stretchCycles of the longest cycle.
+	stretchCycles             = 8
+	leastStretch, mostStretch = 512, 4096
+	mostStretches             = 8
+
+	iterations = 60
+	tolerance  = 0.5 // in log likelihood, for every 500 values
+	farthest   = 6   // prior standard deviations that a parameter may move
+
+	// vagueVariance is the prior variance of a level, for data of variance 1.
+	vagueVariance = 100
+)
+
+// training is what the trials of one fit share.
+type training struct {
+	Data
+	grid       grid
+	correlator stationary.Correlator
+}
+
+// trial is a member in the making. Its methods replace slices and never write to them, so a copy
+// can try another structure.
+type trial struct {
+	*training
+	Structure
+	Member
+	standard []float64 // the parameters, in prior standard deviations from their priors' means
+
+	// What solve found, by slot from the member's first.
+	y           []float64 // transformed, with gaps
+	points      []int
+	noise       []float64 // y without gaps, less every regressor but the constant and the slope
+	innovations []float64 // standardised; 0 in a gap
+	blocks      []block
+	beta        []float64
+	support     []float64 // the log Bayes factor for each learnt block
+	covariance  *covariance
+	evidence    float64 // log p(y, parameters) on the transformed scale, up to a constant
+}
+
+// newTrial starts a member at its priors.
+func (tr *training) newTrial(s Structure, power float64, from int) trial {
+	member := Member{Transform: newTransform(power, observed(s.cleaned(tr.Data)[from:])), From: from, Scale: 0.1}
+	return trial{training: tr, Structure: s, Member: member, standard: make([]float64, s.cycleAt(len(s.Periods)))}
+}
+
+// transformed returns the series as a member reads it, by slot, and the slot at which that starts.
+func (m *Member) transformed(s *Structure, d Data, g grid) (y []float64, first int) {
+	y = g.place(s.cleaned(d))
+	if m.From > 0 {
+		first = g.next[min(max(m.From-d.Start, 0), len(d.Values))]
+	}
+	y = y[first:]
+	for i, v := range y {
+		y[i] = m.forward(v)
+	}
+	return y, first
+}
+
+// refit is fit after a change in the structure.
+func (t *trial) refit(ctx context.Context) error {
+	t.blocks = nil
+	return t.fit(ctx)
+}
+
+// fit estimates the regressors, then the covariance, then the regressors again.
+func (t *trial) fit(ctx context.Context) error {
+	var first int
+	t.y, first = t.transformed(&t.Structure, t.Data, t.grid)
+	t.Observed, t.points = len(observed(t.y)), t.grid.points(first + len(t.y))[first:]
+	if t.blocks == nil {
+		t.blocks = t.Structure.blocks(t.Data, t.points)
+	}
+	if t.noise = t.y; t.Observed < len(t.y) || len(t.blocks) > trendBlocks {
+		if err := t.solve(); err != nil {
+			return err
+		}
+	}
+	if err := t.fitCovariance(ctx, tolerance); err != nil {
+		return err
+	}
+	return t.solve()
+}
+
+func (s *Structure) stretch() int {
+	return min(max(int(stretchCycles*s.longest()), leastStretch), mostStretch)
+}
+
+// likelihood cuts the end of the noise into stretches.
+func (t *trial) likelihood() *stationary.Likelihood {
+	end, length := len(t.y), t.stretch()
+	count := max((end+length/2)/length, 1)
+	l := &stationary.Likelihood{Correlator: t.correlator}
+	for length = end / count; end >= length && len(l.Stretches) < mostStretches; end -= length {
+		if seen := len(observed(t.y[end-length : end])); seen > 0 {
+			l.Stretches, l.Observed = append(l.Stretches, t.noise[end-length:end]), l.Observed+seen
+		}
+	}
+	return l
+}
+
+// fitCovariance moves the parameters to the mode of their posterior.
+func (t *trial) fitCovariance(ctx context.Context, tolerance float64) error {
+	l := t.likelihood()
+	if l.Observed < 2 {
+		return nil
+	}
+	c, priors := t.Structure.covariance(len(l.Stretches[0])), t.priors()
+	search := minimise.LBFGS{
+		Bounds:    minimise.Bounds{Low: slices.Repeat([]float64{-farthest}, len(priors)), High: slices.Repeat([]float64{farthest}, len(priors))},
+		Tolerance: tolerance * max(1, float64(l.Observed)/500),
+	}
+	least := math.Inf(1)
+	best, err := search.Minimise(func(x []float64) (float64, []float64, error) {
+		if err := c.set(natural(priors, x)); err != nil {
+			return 0, nil, err
+		}
+		cost := l.At(c.Total, c.value(slopeVariance))
+		gradient, err := c.pullback(cost.ByCovariance, cost.BySlope)
+		if err != nil {
+			return 0, nil, err
+		}
+		for i, p := range priors {
+			gradient[i] = gradient[i]*p.Deviation + x[i]
+		}
+		if cost.Value += vec.Dot(x, x) / 2; cost.Value < least {
+			least, t.Scale = cost.Value, cost.Scale
+		}
+		return cost.Value, gradient, ctx.Err()
+	}, t.standard, iterations)
+	t.standard = best.X
+	return err
+}
+
+// solve filters the whole series with the covariance as it is, and learns the priors of the regressors.
+func (t *trial) solve() error {
+	t.Params = natural(t.priors(), t.standard)
+	t.covariance = t.Structure.covariance(min(len(t.y), t.memory()+1))
+	if err := t.covariance.set(t.Params); err != nil {
+		return err
+	}
+	t.Priors = slices.Repeat([]float64{vagueVariance / t.Scale}, len(t.blocks))
+	t.Priors[slopeBlock] = t.covariance.value(slopeVariance)
+	for i, b := range t.blocks {
+		if b.role == learnt {
+			t.Priors[i] = 1 / t.Scale
+		}
+	}
+	columns, priors := flatten(t.blocks, t.Priors)
+	filter := stationary.NewFilter(stationary.Regression{Covariance: t.covariance.Total, Columns: columns, Priors: priors}, t.y, 0)
+	var p posterior
+	t.innovations = make([]float64, len(t.y))
+	for i, y := range t.y {
+		if mean, variance := filter.Step(); !math.IsNaN(y) {
+			t.innovations[i] = (y - mean) / math.Sqrt(variance)
+			p.logDet += math.Log(variance)
+		}
+	}
+	p.squares, p.mean, p.covariance = vec.Dot(t.innovations, t.innovations), filter.Beta, filter.BetaCovariance()
+	freedom := float64(max(t.Observed-1-len(t.Breaks), 1))
+	t.support = p.learnPriors(t.blocks, t.Priors, freedom)
+	t.Scale = max(p.squares/freedom, stationary.LeastScale)
+	t.evidence = -(float64(t.Observed)*math.Log(t.Scale) + p.squares/t.Scale + p.logDet + vec.Dot(t.standard, t.standard)) / 2
+	vec.Scale(t.innovations, 1/math.Sqrt(t.Scale), t.innovations)
+	t.beta, t.noise = p.mean, filter.Filled
+	for j := trendBlocks; j < len(columns); j++ {
+		vec.Axpy(-t.beta[j], columns[j], t.noise)
+	}
+	return nil
+}
+
+// detrended returns the part of the series that the covariance describes.
+func (t *trial) detrended() []float64 {
+	rest := slices.Clone(t.noise)
+	for j := range trendBlocks {
+		vec.Axpy(-t.beta[j], t.blocks[j].columns[0], rest)
+	}
+	return rest
+}

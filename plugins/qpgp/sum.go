@@ -1,0 +1,168 @@
+package qpgp
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gpx/gpx/plugins/qpgp/additive"
+	"github.com/gpx/gpx/plugins/qpgp/paper"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/parallel"
+)
+
+// keyShape holds the kernel's parameters as the fit was given them, which later calls are not.
+const keyShape = "kernel_settings"
+
+// sum presents the additive model to the SDK.
+type sum struct{}
+
+func (sum) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
+	shape, err := openShape(ctx, req.Kernel, req.Params)
+	if err != nil {
+		return sdk.SeriesFit{}, err
+	}
+	defer shape.close()
+	spec := additive.Spec{Shape: shape.orRough(), Periods: req.Periods, Imposed: req.PeriodsGiven}
+	if p := paper.Period(req.Options); p > 0 {
+		spec.Periods, spec.Imposed = []float64{float64(p)}, true
+	}
+	m, err := additive.Fit(ctx, additive.Data{Covariates: req.Covariates, Values: req.Series}, spec)
+	if err != nil {
+		return sdk.SeriesFit{}, err
+	}
+	cycle, err := m.MainCycle()
+	if err != nil {
+		return sdk.SeriesFit{}, err
+	}
+	first := m.Members[0]
+	fit := sdk.SeriesFit{State: append(slices.Concat(estimates(cycle, shape), m.State()),
+		sdk.Scalar("log_likelihood", m.LogLikelihood, "of the likeliest member, without outliers"),
+		sdk.Scalar("bic", float64(len(first.Params))*math.Log(float64(first.Observed))-2*m.LogLikelihood, "lower is better"))}
+	if period := int(math.Round(cycle.Period)); period <= len(req.Series) {
+		fit.Period = period
+	}
+	for _, p := range spec.Periods {
+		if spec.Imposed && !slices.Contains(slices.Concat(m.Periods, m.LongPeriods), p) {
+			fit.Notes = append(fit.Notes, fmt.Sprintf("The series is no longer than the period %g, so that cycle is left out.", p))
+		}
+	}
+	if first.Spread == 0 {
+		fit.Notes = append(fit.Notes, fmt.Sprintf("Every value is %g, so that is the forecast, and its band has no width.", first.Centre))
+	}
+	if shape == nil {
+		fit.State = append(fit.State, sdk.Word("kernel", "built in", ""))
+	} else {
+		fit.KernelParams, fit.Notes = shape.values(cycle.Shape), append(fit.Notes, shape.notes...)
+		fit.State = append(fit.State, sdk.Array(keyShape, packHypers(req.Params), ""))
+	}
+	return fit, nil
+}
+
+// estimates lists the quantities that the bootstrap covers.
+func estimates(c additive.Cycle, shape *kernelShape) sdk.State {
+	state := sdk.State{
+		sdk.Scalar("omega", c.Omega, "correlation of each cycle's drifting part with the last"),
+		sdk.Array("kappa", c.Kappa, "covariance of an innovation, by lag"),
+		sdk.Scalar("nugget", c.Nugget, "variance of the measurement noise"),
+	}
+	if shape != nil {
+		state = append(state, shape.describe(c)...)
+	}
+	return state
+}
+
+// Bootstrap keeps the periods, outliers and breaks as fitted.
+func (sum) Bootstrap(ctx context.Context, req sdk.BootstrapRequest) ([]sdk.Replicates, error) {
+	states := make([]sdk.State, req.Count)
+	err := parallel.Each(ctx, req.Workers, req.Count, func(_, i int) error {
+		m, shape, err := load(ctx, req.Fit.State, req.Kernel)
+		if err != nil {
+			return err
+		}
+		defer shape.close()
+		cycle, err := m.Replicate(ctx, sdk.Key(req.Seed).With(i))
+		if err == nil {
+			states[i] = estimates(cycle, shape)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var replicates []sdk.Replicates
+	for j, q := range states[0] {
+		replicates = append(replicates, sdk.Replicates{Name: q.Name, Values: linalg.New(req.Count, len(q.Values))})
+		for i, state := range states {
+			copy(replicates[j].Values.Row(i), state[j].Values)
+		}
+	}
+	return replicates, nil
+}
+
+// load rebuilds a fitted model. The caller closes the shape.
+func load(ctx context.Context, state sdk.State, expr sdk.KernelExpr) (*additive.Model, *kernelShape, error) {
+	shape, err := openShape(ctx, expr, unpackHypers(state.Array(keyShape)))
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := additive.FromState(state, shape.orRough())
+	if err != nil {
+		shape.close()
+	}
+	return m, shape, err
+}
+
+// apply calls do with the model and the history of a request.
+func apply(ctx context.Context, req sdk.SeriesRequest, do func(*additive.Model, additive.Data) error) error {
+	m, shape, err := load(ctx, req.Fit.State, req.Kernel)
+	if err != nil {
+		return err
+	}
+	defer shape.close()
+	return do(m, additive.Data{Covariates: req.Covariates, Values: req.History, Start: req.Start})
+}
+
+// newForecasts returns forecasts to fill, and the function that sets one of them.
+func newForecasts(rows, cols int, probabilities []float64) (sdk.Forecasts, func(i, j int, y additive.Distribution)) {
+	f := sdk.Forecasts{Mean: linalg.New(rows, cols), Variance: linalg.New(rows, cols), LatentVariance: linalg.New(rows, cols)}
+	var scores []float64
+	for _, p := range probabilities {
+		scores, f.Quantiles = append(scores, distuv.UnitNormal.Quantile(p)), append(f.Quantiles, linalg.New(rows, cols))
+	}
+	return f, func(i, j int, y additive.Distribution) {
+		f.Mean.Row(i)[j], f.Variance.Row(i)[j], f.LatentVariance.Row(i)[j] = y.Moments()
+		for k, z := range scores {
+			f.Quantiles[k].Set(i, j, y.At(z))
+		}
+	}
+}
+
+func (sum) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecasts, error) {
+	f, set := newForecasts(len(req.Origins), req.Horizon, req.Probabilities)
+	if len(req.Origins) == 0 {
+		return f, nil
+	}
+	return f, apply(ctx, req.SeriesRequest, func(m *additive.Model, d additive.Data) error {
+		return m.Forecast(ctx, d, req.Origins, req.Horizon, set)
+	})
+}
+
+func (sum) Predict(ctx context.Context, req sdk.SeriesRequest) (sdk.Forecasts, error) {
+	f, set := newForecasts(1, len(req.History), req.Probabilities)
+	return f, apply(ctx, req, func(m *additive.Model, d additive.Data) error {
+		return m.Predict(ctx, d, func(i int, y additive.Distribution) { set(0, i, y) })
+	})
+}
+
+func (sum) Sample(ctx context.Context, req sdk.SampleRequest) (paths linalg.Matrix, err error) {
+	err = apply(ctx, req.SeriesRequest, func(m *additive.Model, d additive.Data) error {
+		paths, err = m.Sample(ctx, d, req.Steps, req.Count, sdk.Key(req.Seed))
+		return err
+	})
+	return paths, err
+}
