@@ -6,7 +6,8 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// Approximation trains one Gaussian process for each output.
+// Approximation trains one Gaussian process for each output or, if it offers [Wired], a model with
+// hidden states.
 type Approximation interface {
 	Component
 	Fit(ctx context.Context, req FitRequest) (FitResponse, error)
@@ -25,7 +26,8 @@ type Posterior struct {
 	Root     linalg.Matrix // inducing × inducing, lower triangular
 }
 
-// FitRequest is a training job on scaled data.
+// FitRequest is a training job on scaled data. For an approximation that offers [Wired], the kernel is
+// that of one curve, the layout reads only inputs, and an output may be NaN where it was not measured.
 type FitRequest struct {
 	Job
 	Kernel   KernelExpr
@@ -44,11 +46,18 @@ type FitRequest struct {
 	Hold bool
 	// WantGradient asks for [Fitted.Gradient].
 	WantGradient bool
+
+	// StartWired is Start for a model with hidden states. Its numbers of states and curves are kept and,
+	// with Hold, its curves' parameters and inducing inputs.
+	StartWired *WiredFit
+	// Alternatives is how many models with hidden states may be returned besides the best.
+	Alternatives int
 }
 
-// FitResponse holds the result for each output.
+// FitResponse holds one of two kinds of result.
 type FitResponse struct {
-	Outputs []Fitted
+	Outputs []Fitted   // one for each output
+	Wired   []WiredFit // the best first
 }
 
 // Fitted is the result of training for one output.

@@ -34,6 +34,8 @@ const (
 	Bilinear Capability = "bilinear"
 	// Moments marks a simulator that gives a mean and a variance instead of samples.
 	Moments Capability = "moments"
+	// Wired marks an approximation that gives a [Wiring], and a simulator that can run one.
+	Wired Capability = "wired"
 )
 
 // Component is the part common to all four interfaces.

@@ -20,6 +20,8 @@ func encodeFitRequest(r FitRequest) *pb.FitRequest {
 		Start:        each(r.Start, encodePosterior),
 		Hold:         r.Hold,
 		WantGradient: r.WantGradient,
+		StartWired:   optional(r.StartWired, encodeWiredFit),
+		Alternatives: int64(r.Alternatives),
 	}
 }
 
@@ -36,15 +38,17 @@ func decodeFitRequest(m *pb.FitRequest) FitRequest {
 		Start:        each(m.GetStart(), decodePosterior),
 		Hold:         m.GetHold(),
 		WantGradient: m.GetWantGradient(),
+		StartWired:   present(m.GetStartWired(), decodeWiredFit),
+		Alternatives: int(m.GetAlternatives()),
 	}
 }
 
 func encodeFitResponse(r FitResponse) *pb.FitResponse {
-	return &pb.FitResponse{Outputs: each(r.Outputs, encodeFitted)}
+	return &pb.FitResponse{Outputs: each(r.Outputs, encodeFitted), Wired: each(r.Wired, encodeWiredFit)}
 }
 
 func decodeFitResponse(m *pb.FitResponse) FitResponse {
-	return FitResponse{Outputs: each(m.GetOutputs(), decodeFitted)}
+	return FitResponse{Outputs: each(m.GetOutputs(), decodeFitted), Wired: each(m.GetWired(), decodeWiredFit)}
 }
 
 func encodeLayout(l Layout) *pb.Layout {
@@ -115,4 +119,64 @@ func encodeGradient(g Gradient) *pb.Gradient {
 
 func decodeGradient(m *pb.Gradient) Gradient {
 	return Gradient{Params: m.GetParams(), Noise: m.GetNoise(), Inducing: wire.DecodeMatrix(m.GetInducing())}
+}
+
+func encodeWiring(w Wiring) *pb.Wiring {
+	return &pb.Wiring{
+		M:       wire.EncodeMatrix(w.M),
+		P:       wire.EncodeMatrix(w.P),
+		B:       wire.EncodeMatrix(w.B),
+		Gain:    wire.EncodeMatrix(w.Gain),
+		Noise:   w.Noise,
+		Spread:  wire.EncodeMatrix(w.Spread),
+		Visited: wire.EncodeMatrix(w.Visited),
+	}
+}
+
+func decodeWiring(m *pb.Wiring) Wiring {
+	return Wiring{
+		M:       wire.DecodeMatrix(m.GetM()),
+		P:       wire.DecodeMatrix(m.GetP()),
+		B:       wire.DecodeMatrix(m.GetB()),
+		Gain:    wire.DecodeMatrix(m.GetGain()),
+		Noise:   m.GetNoise(),
+		Spread:  wire.DecodeMatrix(m.GetSpread()),
+		Visited: wire.DecodeMatrix(m.GetVisited()),
+	}
+}
+
+func encodeWiredFit(f WiredFit) *pb.WiredFit {
+	return &pb.WiredFit{
+		Wiring:     encodeWiring(f.Wiring),
+		Curves:     each(f.Curves, encodePosterior),
+		Objective:  f.Objective,
+		Iterations: int64(f.Iterations),
+		Stop:       string(f.Stop),
+	}
+}
+
+func decodeWiredFit(m *pb.WiredFit) WiredFit {
+	return WiredFit{
+		Wiring:     decodeWiring(m.GetWiring()),
+		Curves:     each(m.GetCurves(), decodePosterior),
+		Objective:  m.GetObjective(),
+		Iterations: int(m.GetIterations()),
+		Stop:       Stop(m.GetStop()),
+	}
+}
+
+// optional encodes a value that may be absent.
+func optional[V, M any](v *V, encode func(V) *M) *M {
+	if v == nil {
+		return nil
+	}
+	return encode(*v)
+}
+
+// present decodes a message that may be absent.
+func present[V, M any](m *M, decode func(*M) V) *V {
+	if m == nil {
+		return nil
+	}
+	return new(decode(m))
 }

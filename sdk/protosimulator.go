@@ -20,6 +20,8 @@ func encodeSimulateRequest(r SimulateRequest) *pb.SimulateRequest {
 		Noisy:          r.Noisy,
 		Bounds:         r.Bounds,
 		WantCovariance: r.WantCovariance,
+		Wiring:         optional(r.Wiring, encodeWiring),
+		States:         wire.EncodeMatrix(r.States),
 	}
 }
 
@@ -36,6 +38,8 @@ func decodeSimulateRequest(m *pb.SimulateRequest) SimulateRequest {
 		Noisy:          m.GetNoisy(),
 		Bounds:         m.GetBounds(),
 		WantCovariance: m.GetWantCovariance(),
+		Wiring:         present(m.GetWiring(), decodeWiring),
+		States:         wire.DecodeMatrix(m.GetStates()),
 	}
 }
 

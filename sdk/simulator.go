@@ -19,10 +19,15 @@ type Simulator interface {
 type SimulateRequest struct {
 	Job
 	Kernel     KernelExpr
-	Posteriors []Posterior // one for each output
+	Posteriors []Posterior // one for each output, or for each curve of the Wiring
 	Layout     Layout
 	Segments   []linalg.Matrix // a run reads outputs only before its Start; the rest may be NaN
 	Runs       []Run
+
+	// Wiring is set for a model with hidden states, and only for a simulator that offers [Wired].
+	// States then holds the state at each run's Start: runs × states.
+	Wiring *Wiring
+	States linalg.Matrix
 
 	First, Count int // the trajectories to draw; a simulator that offers Moments gets 0 and 1
 

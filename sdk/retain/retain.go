@@ -7,6 +7,7 @@ package retain
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/rollout"
@@ -18,9 +19,9 @@ type Rule func(Candidate) Decision
 
 // Candidate is one step of one trajectory and output. It is valid only during the call, and read-only.
 type Candidate struct {
-	Step     int // counts from the start of the run
-	Output   int
-	Point    []float64 // the scaled regressors
+	Step     int       // counts from the start of the run
+	Output   int       // or the curve of a model with hidden states
+	Point    []float64 // the scaled regressors, or the curve's argument
 	Mean     float64   // of the scaled latent value, given the inducing and the retained values
 	Variance float64   // likewise; never negative
 	Jitter   float64   // the model's: about the variance that is left at a retained point
@@ -42,8 +43,11 @@ func Keep() Decision { return Decision{keep: true} }
 // Replace keeps the value and forgets retained point i. The new point becomes the last of the set.
 func Replace(i int) Decision { return Decision{keep: true, replace: true, index: i} }
 
-// Simulator returns the simulator that follows the rule made for each request.
+// Simulator returns the simulator that follows the rule made for each request. It offers [sdk.Wired].
 func Simulator(info sdk.Info, newRule func(sdk.SimulateRequest) Rule) sdk.Simulator {
+	if !info.Has(sdk.Wired) {
+		info.Offers = append(slices.Clone(info.Offers), sdk.Wired)
+	}
 	return simulator{info, newRule}
 }
 

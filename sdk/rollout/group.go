@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/gpx/gpx/sdk"
@@ -22,7 +21,7 @@ type group struct {
 	task
 	job       *job
 	lanes     *lanes
-	samplers  []Sampler // for each output
+	samplers  []Sampler // for each Gaussian process
 	keepers   []Keeper
 	allowance int64
 	shed      []task
@@ -43,7 +42,12 @@ func (j *job) newGroup(worker int, t task, allowance int64) (*group, error) {
 		if k, ok := s.(Keeper); ok {
 			g.keepers = append(g.keepers, k)
 		}
+	}
+	for range j.Layout.Outputs {
 		g.blocks = append(g.blocks, linalg.New(t.count, BlockSteps))
+	}
+	if s, ok := g.lanes.recursion.(*states); ok {
+		s.drawM(j.Seed, t.first)
 	}
 	return g, nil
 }
@@ -60,7 +64,7 @@ func (g *group) simulate(ctx context.Context) error {
 
 func (g *group) simulateRun(ctx context.Context, run sdk.Run) error {
 	for lane := range g.count {
-		g.lanes.start(lane, run)
+		g.lanes.start(lane, g.job.Runs, g.run)
 	}
 	for _, k := range g.keepers {
 		k.Restart()
@@ -116,8 +120,8 @@ func (g *group) step(run sdk.Run, step, from, to int) error {
 		}
 		for output, s := range g.samplers {
 			err := s.Step(Step{
-				Index: step, Lane: from, Points: l.points.RowRange(from, to), Alive: l.alive[from:to],
-				Values: l.values.Row(output)[from:to], key: key, trajectory: g.first + from, output: output,
+				Index: step, Lane: from, Points: l.points[output].RowRange(from, to), Alive: l.alive[from:to],
+				Values: l.drawn.Row(output)[from:to], key: key, trajectory: g.first + from, output: output,
 			})
 			if err != nil {
 				return err
@@ -127,8 +131,8 @@ func (g *group) step(run sdk.Run, step, from, to int) error {
 	for lane := from; lane < to; lane++ {
 		l.settle(lane, step)
 		if g.job.Noisy {
-			for output, m := range g.job.models {
-				*l.fed(lane, step, output) += math.Sqrt(m.Noise) * sdk.ObservationNoise(key, g.first+lane, output)
+			for output := range g.blocks {
+				l.disturb(lane, step, output, sdk.ObservationNoise(key, g.first+lane, output))
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package rollout
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -11,27 +10,37 @@ import (
 // ceiling bounds every scaled output, so that a trajectory is stopped before it overflows a kernel.
 const ceiling = 1e12
 
-// lanes feeds simulated outputs back into regressors, for several trajectories or runs side by side.
+// lanes advances several trajectories or runs side by side. In a step, the caller loads each lane, has
+// each Gaussian process turn its points into its row of drawn, and settles each lane.
 type lanes struct {
-	layout   sdk.Layout
+	recursion
 	segments []linalg.Matrix
 	bounds   []float64
 
 	runs   []sdk.Run
 	alive  []bool
-	points linalg.Matrix // lanes × dim
-	values linalg.Matrix // outputs × lanes
-	past   linalg.Matrix // lanes × (mask+1)·outputs: a ring of what was fed back
-	mask   int
+	points []linalg.Matrix // for each Gaussian process, lanes × the kernel's dim
+	drawn  linalg.Matrix   // Gaussian processes × lanes
+	values linalg.Matrix   // outputs × lanes
+}
+
+// recursion is what a lane keeps from one step to the next: lags, or a hidden state.
+type recursion interface {
+	// restart begins one of the request's runs.
+	restart(lane, run int)
+	// locate sets the points of a lane that is alive.
+	locate(lane, step int)
+	// advance sets the values from what was drawn, and feeds them back.
+	advance(lane, step int)
+	// disturb feeds back a standard normal draw of an output's noise as well.
+	disturb(lane, step, output int, normal float64)
 }
 
 func newLanes(req sdk.SimulateRequest, count int) *lanes {
-	outputs, depth := req.Layout.Outputs, 1<<bits.Len(uint(req.Layout.MaxLag()))
+	outputs := req.Layout.Outputs
 	l := &lanes{
-		layout: req.Layout, segments: req.Segments, bounds: make([]float64, outputs),
-		runs: make([]sdk.Run, count), alive: make([]bool, count),
-		points: linalg.New(count, req.Layout.Dim()), values: linalg.New(outputs, count),
-		past: linalg.New(count, depth*outputs), mask: depth - 1,
+		segments: req.Segments, bounds: make([]float64, outputs),
+		runs: make([]sdk.Run, count), alive: make([]bool, count), values: linalg.New(outputs, count),
 	}
 	for output := range l.bounds {
 		l.bounds[output] = ceiling
@@ -39,42 +48,39 @@ func newLanes(req sdk.SimulateRequest, count int) *lanes {
 			l.bounds[output] = min(req.Bounds[output], ceiling)
 		}
 	}
+	if req.Wiring == nil {
+		l.recursion = newLags(l, req)
+	} else {
+		l.recursion = newStates(l, req)
+	}
 	return l
 }
 
-func (l *lanes) start(lane int, run sdk.Run) { l.runs[lane], l.alive[lane] = run, true }
+func (l *lanes) start(lane int, runs []sdk.Run, run int) {
+	l.runs[lane], l.alive[lane] = runs[run], true
+	l.restart(lane, run)
+}
 
-// load sets a lane's point for a step: from the segment, except for outputs since the run's start.
+// load sets a lane's points for a step.
 func (l *lanes) load(lane, step int) {
-	point := l.points.Row(lane)
-	if !l.alive[lane] {
-		clear(point)
+	if l.alive[lane] {
+		l.locate(lane, step)
 		return
 	}
-	segment, row := &l.segments[l.runs[lane].Segment], l.runs[lane].Start+step
-	for j, r := range l.layout.Regressors {
-		if output := r.Column - l.layout.Inputs; output >= 0 && r.Lag <= step {
-			point[j] = *l.fed(lane, step-r.Lag, output)
-		} else {
-			point[j] = segment.At(row-r.Lag, r.Column)
-		}
+	for _, points := range l.points {
+		clear(points.Row(lane))
 	}
 }
 
-// settle feeds a lane's values back or, once it has diverged, replaces them by +Inf.
+// settle sets a lane's values or, once it has diverged, replaces them by +Inf.
 func (l *lanes) settle(lane, step int) {
+	l.advance(lane, step)
 	for output, bound := range l.bounds {
-		v := l.values.At(output, lane)
-		*l.fed(lane, step, output) = v
-		l.alive[lane] = l.alive[lane] && math.Abs(v) <= bound // false for NaN
+		l.alive[lane] = l.alive[lane] && math.Abs(l.values.At(output, lane)) <= bound // false for NaN
 	}
 	if !l.alive[lane] {
 		for output := range l.bounds {
 			l.values.Set(output, lane, math.Inf(1))
 		}
 	}
-}
-
-func (l *lanes) fed(lane, step, output int) *float64 {
-	return &l.past.Data[lane*l.past.Stride+(step&l.mask)*l.layout.Outputs+output]
 }

@@ -11,7 +11,8 @@ import (
 
 // Path is the course of a model that is fed its own means, at the reported steps.
 type Path struct {
-	Points linalg.Matrix // steps × dim; finite even where a run has diverged
+	// Points is steps × dim or, with a wiring, steps × curves. It is finite even where a run has diverged.
+	Points linalg.Matrix
 	Means  linalg.Matrix // outputs × steps; +Inf where a run has diverged
 }
 
@@ -20,7 +21,7 @@ type follower struct {
 	sdk.SimulateRequest
 	Path
 	models    models
-	weights   [][]float64 // L⁻ᵀμ for each output
+	weights   [][]float64 // L⁻ᵀμ for each Gaussian process
 	positions []int
 	meter     meter
 }
@@ -41,7 +42,11 @@ func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err e
 	batches := slices.Collect(slices.Chunk(order, max(min(ceilDiv(len(order), workers), mostLanes), 1)))
 
 	f := &follower{SimulateRequest: req, positions: positions(req.Runs)}
-	f.Points, f.Means = linalg.New(req.Reported(), req.Layout.Dim()), linalg.New(req.Layout.Outputs, req.Reported())
+	dim := req.Layout.Dim()
+	if req.Wiring != nil {
+		dim = req.Wiring.Curves()
+	}
+	f.Points, f.Means = linalg.New(req.Reported(), dim), linalg.New(req.Layout.Outputs, req.Reported())
 	f.meter.total = totalSteps(req.Runs)
 	if f.models, err = openModels(ctx, req, workers); err != nil {
 		return path, err
@@ -58,7 +63,7 @@ func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err e
 func (f *follower) follow(ctx context.Context, worker int, runs []int) error {
 	l := newLanes(f.SimulateRequest, len(runs))
 	for lane, i := range runs {
-		l.start(lane, f.Runs[i])
+		l.start(lane, f.Runs, i)
 	}
 	for step := 0; step < l.runs[0].Steps; step++ {
 		if err := ctx.Err(); err != nil {
@@ -81,7 +86,7 @@ func (f *follower) follow(ctx context.Context, worker int, runs []int) error {
 	return nil
 }
 
-// predict sets the values of the first count lanes.
+// predict sets what is drawn for the first count lanes.
 func (f *follower) predict(l *lanes, worker, step, count int) error {
 	if !slices.Contains(l.alive[:count], true) {
 		return nil
@@ -90,22 +95,23 @@ func (f *follower) predict(l *lanes, worker, step, count int) error {
 		l.load(lane, step)
 	}
 	for output, m := range f.models {
-		k, err := m.pool[worker].Block(l.points.RowRange(0, count), m.Inducing)
+		k, err := m.pool[worker].Block(l.points[output].RowRange(0, count), m.Inducing)
 		if err != nil {
 			return err
 		}
 		for lane := range count {
-			l.values.Set(output, lane, vec.Dot(k.Row(lane), f.weights[output]))
+			l.drawn.Set(output, lane, vec.Dot(k.Row(lane), f.weights[output]))
 		}
 	}
 	return nil
 }
 
 func (f *follower) record(l *lanes, lane, position int) {
-	if l.alive[lane] {
-		copy(f.Points.Row(position), l.points.Row(lane))
+	// A regressor fills the row at once, and curves give one value each.
+	for rest, i := f.Points.Row(position), 0; l.alive[lane] && len(rest) > 0; i++ {
+		rest = rest[copy(rest, l.points[i].Row(lane)):]
 	}
-	for output := range f.models {
+	for output := range f.Means.Rows {
 		f.Means.Set(output, position, l.values.At(output, lane))
 	}
 }

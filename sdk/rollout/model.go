@@ -11,11 +11,19 @@ import (
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-// Model is one output's posterior with its prior factorised. It is safe for concurrent use.
+// The indices under the seed's key of draws that all runs share. Step keys begin with a segment's index,
+// which is never negative.
+const (
+	modelKey  = -2
+	wiringKey = -3
+)
+
+// Model is the posterior of one output, or of one curve of a wiring, with its prior factorised.
+// It is safe for concurrent use.
 type Model struct {
 	sdk.Posterior
 	*gp.Whitener
-	Output int
+	Output int // or curve
 	// Key is for draws that all runs share. [Model.Draw] takes its index 0.
 	Key sdk.Key
 
@@ -51,7 +59,7 @@ func (m *Model) Weights(v []float64) []float64 {
 	return w
 }
 
-// models holds a model for each output, each with an evaluator for each worker.
+// models holds a model for each posterior, each with an evaluator for each worker.
 type models []*Model
 
 func openModels(ctx context.Context, req sdk.SimulateRequest, workers int) (all models, err error) {
@@ -61,8 +69,7 @@ func openModels(ctx context.Context, req sdk.SimulateRequest, workers int) (all 
 		}
 	}()
 	for output, p := range req.Posteriors {
-		// Step keys begin with a segment's index, which is never negative.
-		m := &Model{Posterior: p, Output: output, Key: sdk.Key(req.Seed).With(-2).With(output)}
+		m := &Model{Posterior: p, Output: output, Key: sdk.Key(req.Seed).With(modelKey).With(output)}
 		if m.pool, err = kernel.OpenPool(ctx, req.Kernel, workers); err != nil {
 			return all, err
 		}
@@ -86,9 +93,17 @@ func (all models) close() {
 // check refuses a request that would read outside its data.
 func check(req sdk.SimulateRequest) error {
 	outputs := req.Layout.Outputs
-	if len(req.Posteriors) != outputs || len(req.Bounds) != 0 && len(req.Bounds) != outputs {
+	if req.Wiring == nil && len(req.Posteriors) != outputs || len(req.Bounds) != 0 && len(req.Bounds) != outputs {
 		return fmt.Errorf("%d outputs need a posterior each and, if any, a bound each; got %d and %d",
 			outputs, len(req.Posteriors), len(req.Bounds))
+	}
+	if w := req.Wiring; w != nil {
+		if err := w.Check(req.Layout, len(req.Posteriors)); err != nil {
+			return err
+		}
+		if req.States.Rows != len(req.Runs) || req.States.Cols != w.States() {
+			return fmt.Errorf("%d runs need %d states each; got %d × %d", len(req.Runs), w.States(), req.States.Rows, req.States.Cols)
+		}
 	}
 	lag := req.Layout.MaxLag()
 	for i, run := range req.Runs {

@@ -3,6 +3,9 @@
 // It owns workers, batching, seeds, regressors, feedback, divergence, memory, emission and progress.
 // Trajectories run side by side in groups, each in a lane of its group. Results have the same bits
 // however they are grouped, provided that a sampler computes each lane from that lane alone.
+//
+// A sampler sees only points and posteriors, so the same one serves the outputs of a GP-NARX model and the
+// curves of an [sdk.Wiring]. A simulator built on this package should therefore offer [sdk.Wired].
 package rollout
 
 import (

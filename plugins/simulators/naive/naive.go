@@ -10,6 +10,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/rollout"
 )
 
@@ -29,7 +30,7 @@ type simulator struct {
 }
 
 func (s simulator) Describe() sdk.Info {
-	return sdk.Info{Name: s.name, Version: sdk.Version, Help: s.help, Offers: []sdk.Capability{sdk.Moments}}
+	return sdk.Info{Name: s.name, Version: sdk.Version, Help: s.help, Offers: []sdk.Capability{sdk.Moments, sdk.Wired}}
 }
 
 func (s simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (resp sdk.SimulateResponse, err error) {
@@ -42,8 +43,8 @@ func (s simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit f
 	if err != nil || steps == 0 {
 		return resp, err
 	}
-	for output, p := range req.Posteriors {
-		moments, err := momentsAlong(ctx, req, path, output)
+	for output := range req.Layout.Outputs {
+		moments, c, err := momentsAlong(ctx, req, path, output, joint)
 		if err != nil {
 			return resp, err
 		}
@@ -54,45 +55,82 @@ func (s simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit f
 			}
 		}
 		if joint {
-			c, err := covariance(ctx, req, p, path.Points, moments.Row(1))
-			if err != nil {
-				return resp, err
-			}
 			resp.Covariances = append(resp.Covariances, c)
 		}
 	}
 	return resp, nil
 }
 
-// momentsAlong returns an output's means above its variances. Only the means are sequential, so the
-// variances are one batch.
-func momentsAlong(ctx context.Context, req sdk.SimulateRequest, path rollout.Path, output int) (linalg.Matrix, error) {
-	_, variances, err := gp.Predict(ctx, req.Kernel, req.Posteriors[output], path.Points, req.Workers)
-	if err != nil {
-		return linalg.Matrix{}, err
+// source is a Gaussian process that adds to the variance of an output within a step.
+type source struct {
+	sdk.Posterior
+	points linalg.Matrix
+	weight float64 // the square of the factor with which it enters
+}
+
+// sources returns an output's own process, or the curves that a wiring adds to it.
+func sources(req sdk.SimulateRequest, path rollout.Path, output int) (all []source) {
+	if req.Wiring == nil {
+		return []source{{req.Posteriors[output], path.Points, 1}}
 	}
+	for k, p := range req.Posteriors {
+		b := req.Wiring.B.At(req.Wiring.States()+output, k)
+		all = append(all, source{p, path.Points.Slice(0, path.Points.Rows, k, k+1).Clone(), b * b})
+	}
+	return all
+}
+
+// momentsAlong returns an output's means above its variances and, if joint, its covariance. Only the
+// means are sequential, so the variances are one batch.
+func momentsAlong(ctx context.Context, req sdk.SimulateRequest, path rollout.Path, output int, joint bool) (moments, c linalg.Matrix, err error) {
 	means := path.Means.Row(output)
+	variances, from := make([]float64, len(means)), sources(req, path, output)
+	for _, s := range from {
+		_, own, err := gp.Predict(ctx, req.Kernel, s.Posterior, s.points, req.Workers)
+		if err != nil {
+			return moments, c, err
+		}
+		vec.Axpy(s.weight, own, variances)
+	}
 	for i, mean := range means {
 		if math.IsInf(mean, 1) {
 			variances[i] = mean
 		}
 	}
-	return linalg.FromRows([][]float64{means, variances}), nil
+	if joint {
+		c, err = covariance(ctx, req, from, variances)
+	}
+	return linalg.FromRows([][]float64{means, variances}), c, err
 }
 
-func covarianceBytes(req sdk.SimulateRequest) (bytes int64) {
-	steps := int64(req.Reported())
+func covarianceBytes(req sdk.SimulateRequest) int64 {
+	steps, matrices := int64(req.Reported()), int64(req.Layout.Outputs)
+	if req.Wiring != nil {
+		matrices++ // that of one curve, before it is added
+	}
+	bytes := 8 * steps * steps * matrices
 	for _, p := range req.Posteriors {
-		bytes += 8 * steps * (steps + 2*int64(len(p.Mean)))
+		bytes += 8 * steps * 2 * int64(len(p.Mean))
 	}
 	return bytes
 }
 
 // covariance returns the joint covariance with the given diagonal. A step that has diverged is
 // uncorrelated with the others.
-func covariance(ctx context.Context, req sdk.SimulateRequest, p sdk.Posterior, x linalg.Matrix, variances []float64) (c linalg.Matrix, err error) {
-	if c, err = gp.Covariance(ctx, req.Kernel, p, x, req.Workers); err != nil {
-		return c, err
+func covariance(ctx context.Context, req sdk.SimulateRequest, from []source, variances []float64) (c linalg.Matrix, err error) {
+	if len(from) == 0 {
+		c = linalg.New(len(variances), len(variances))
+	}
+	for i, s := range from {
+		own, err := gp.Covariance(ctx, req.Kernel, s.Posterior, s.points, req.Workers)
+		if err != nil {
+			return c, err
+		}
+		if vec.Scale(own.Data, s.weight, own.Data); i == 0 {
+			c = own
+		} else {
+			vec.Add(c.Data, c.Data, own.Data)
+		}
 	}
 	for i, variance := range variances {
 		for j, other := range variances[:i] {

@@ -21,7 +21,8 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// FitRequest is a training job on scaled data.
+// FitRequest is a training job on scaled data. For a component that offers "wired", the kernel is that
+// of one curve, the layout reads only inputs, and an output may be NaN where it was not measured.
 type FitRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Chunk     *Chunk                 `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
@@ -45,7 +46,12 @@ type FitRequest struct {
 	// Keeps the parameters, the noise and the inducing inputs at their start, so that only q(v) is fitted.
 	Hold bool `protobuf:"varint,12,opt,name=hold,proto3" json:"hold,omitempty"`
 	// Asks for Fitted.gradient.
-	WantGradient  bool `protobuf:"varint,13,opt,name=want_gradient,json=wantGradient,proto3" json:"want_gradient,omitempty"`
+	WantGradient bool `protobuf:"varint,13,opt,name=want_gradient,json=wantGradient,proto3" json:"want_gradient,omitempty"`
+	// The start of a model with hidden states. Its numbers of states and curves are kept and, with hold,
+	// its curves' parameters and inducing inputs.
+	StartWired *WiredFit `protobuf:"bytes,14,opt,name=start_wired,json=startWired,proto3" json:"start_wired,omitempty"`
+	// How many models with hidden states may be returned besides the best.
+	Alternatives  int64 `protobuf:"varint,15,opt,name=alternatives,proto3" json:"alternatives,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -171,13 +177,30 @@ func (x *FitRequest) GetWantGradient() bool {
 	return false
 }
 
-// FitResponse holds the result for each output.
+func (x *FitRequest) GetStartWired() *WiredFit {
+	if x != nil {
+		return x.StartWired
+	}
+	return nil
+}
+
+func (x *FitRequest) GetAlternatives() int64 {
+	if x != nil {
+		return x.Alternatives
+	}
+	return 0
+}
+
+// FitResponse holds one of two kinds of result.
 type FitResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Chunk         *Chunk                 `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
-	Progress      *Progress              `protobuf:"bytes,2,opt,name=progress,proto3" json:"progress,omitempty"`
-	Failure       *Failure               `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
-	Outputs       []*Fitted              `protobuf:"bytes,4,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Chunk    *Chunk                 `protobuf:"bytes,1,opt,name=chunk,proto3" json:"chunk,omitempty"`
+	Progress *Progress              `protobuf:"bytes,2,opt,name=progress,proto3" json:"progress,omitempty"`
+	Failure  *Failure               `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
+	// One for each output.
+	Outputs []*Fitted `protobuf:"bytes,4,rep,name=outputs,proto3" json:"outputs,omitempty"`
+	// The best first.
+	Wired         []*WiredFit `protobuf:"bytes,5,rep,name=wired,proto3" json:"wired,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -236,6 +259,13 @@ func (x *FitResponse) GetFailure() *Failure {
 func (x *FitResponse) GetOutputs() []*Fitted {
 	if x != nil {
 		return x.Outputs
+	}
+	return nil
+}
+
+func (x *FitResponse) GetWired() []*WiredFit {
+	if x != nil {
+		return x.Wired
 	}
 	return nil
 }
@@ -587,11 +617,192 @@ func (x *Gradient) GetInducing() *Matrix {
 	return nil
 }
 
+// Wiring joins a linear system with a hidden state x to some curves: Gaussian processes f_k of one
+// variable. With z the regressor of the layout and v = [x; z; 1], a step is w_k = f_k(P_k·v) and
+// [x⁺; y] = M·v + B·w. Where an output is measured, or drawn with its noise, x⁺ also gains gain·(measured − y).
+type Wiring struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// (states + outputs) × len(v).
+	M *Matrix `protobuf:"bytes,1,opt,name=m,proto3" json:"m,omitempty"`
+	// Curves × len(v).
+	P *Matrix `protobuf:"bytes,2,opt,name=p,proto3" json:"p,omitempty"`
+	// (states + outputs) × curves.
+	B *Matrix `protobuf:"bytes,3,opt,name=b,proto3" json:"b,omitempty"`
+	// States × outputs.
+	Gain *Matrix `protobuf:"bytes,4,opt,name=gain,proto3" json:"gain,omitempty"`
+	// By output, the variance of measured − y.
+	Noise []float64 `protobuf:"fixed64,5,rep,packed,name=noise,proto3" json:"noise,omitempty"`
+	// A trajectory adds to M's elements, taken row by row, each row of this times a standard normal draw.
+	Spread *Matrix `protobuf:"bytes,6,opt,name=spread,proto3" json:"spread,omitempty"`
+	// Some states of the training runs, from which that of a new run is estimated.
+	Visited       *Matrix `protobuf:"bytes,7,opt,name=visited,proto3" json:"visited,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wiring) Reset() {
+	*x = Wiring{}
+	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wiring) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wiring) ProtoMessage() {}
+
+func (x *Wiring) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wiring.ProtoReflect.Descriptor instead.
+func (*Wiring) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Wiring) GetM() *Matrix {
+	if x != nil {
+		return x.M
+	}
+	return nil
+}
+
+func (x *Wiring) GetP() *Matrix {
+	if x != nil {
+		return x.P
+	}
+	return nil
+}
+
+func (x *Wiring) GetB() *Matrix {
+	if x != nil {
+		return x.B
+	}
+	return nil
+}
+
+func (x *Wiring) GetGain() *Matrix {
+	if x != nil {
+		return x.Gain
+	}
+	return nil
+}
+
+func (x *Wiring) GetNoise() []float64 {
+	if x != nil {
+		return x.Noise
+	}
+	return nil
+}
+
+func (x *Wiring) GetSpread() *Matrix {
+	if x != nil {
+		return x.Spread
+	}
+	return nil
+}
+
+func (x *Wiring) GetVisited() *Matrix {
+	if x != nil {
+		return x.Visited
+	}
+	return nil
+}
+
+// WiredFit is a trained model with hidden states.
+type WiredFit struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Wiring *Wiring                `protobuf:"bytes,1,opt,name=wiring,proto3" json:"wiring,omitempty"`
+	// Their noise is not used.
+	Curves []*Posterior `protobuf:"bytes,2,rep,name=curves,proto3" json:"curves,omitempty"`
+	// As in Fitted.
+	Objective     float64 `protobuf:"fixed64,3,opt,name=objective,proto3" json:"objective,omitempty"`
+	Iterations    int64   `protobuf:"varint,4,opt,name=iterations,proto3" json:"iterations,omitempty"`
+	Stop          string  `protobuf:"bytes,5,opt,name=stop,proto3" json:"stop,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WiredFit) Reset() {
+	*x = WiredFit{}
+	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WiredFit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WiredFit) ProtoMessage() {}
+
+func (x *WiredFit) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WiredFit.ProtoReflect.Descriptor instead.
+func (*WiredFit) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *WiredFit) GetWiring() *Wiring {
+	if x != nil {
+		return x.Wiring
+	}
+	return nil
+}
+
+func (x *WiredFit) GetCurves() []*Posterior {
+	if x != nil {
+		return x.Curves
+	}
+	return nil
+}
+
+func (x *WiredFit) GetObjective() float64 {
+	if x != nil {
+		return x.Objective
+	}
+	return 0
+}
+
+func (x *WiredFit) GetIterations() int64 {
+	if x != nil {
+		return x.Iterations
+	}
+	return 0
+}
+
+func (x *WiredFit) GetStop() string {
+	if x != nil {
+		return x.Stop
+	}
+	return ""
+}
+
 var File_gpx_v2_approximation_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\n" +
-	"\x1agpx/v2/approximation.proto\x12\x06gpx.v2\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xd0\x03\n" +
+	"\x1agpx/v2/approximation.proto\x12\x06gpx.v2\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xa7\x04\n" +
 	"\n" +
 	"FitRequest\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
@@ -607,12 +818,16 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	" \x01(\x03R\binducing\x12'\n" +
 	"\x05start\x18\v \x03(\v2\x11.gpx.v2.PosteriorR\x05start\x12\x12\n" +
 	"\x04hold\x18\f \x01(\bR\x04hold\x12#\n" +
-	"\rwant_gradient\x18\r \x01(\bR\fwantGradient\"\xb5\x01\n" +
+	"\rwant_gradient\x18\r \x01(\bR\fwantGradient\x121\n" +
+	"\vstart_wired\x18\x0e \x01(\v2\x10.gpx.v2.WiredFitR\n" +
+	"startWired\x12\"\n" +
+	"\falternatives\x18\x0f \x01(\x03R\falternatives\"\xdd\x01\n" +
 	"\vFitResponse\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
 	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
 	"\afailure\x18\x03 \x01(\v2\x0f.gpx.v2.FailureR\afailure\x12(\n" +
-	"\aoutputs\x18\x04 \x03(\v2\x0e.gpx.v2.FittedR\aoutputs\"m\n" +
+	"\aoutputs\x18\x04 \x03(\v2\x0e.gpx.v2.FittedR\aoutputs\x12&\n" +
+	"\x05wired\x18\x05 \x03(\v2\x10.gpx.v2.WiredFitR\x05wired\"m\n" +
 	"\x06Layout\x12\x16\n" +
 	"\x06inputs\x18\x01 \x01(\x03R\x06inputs\x12\x18\n" +
 	"\aoutputs\x18\x02 \x01(\x03R\aoutputs\x121\n" +
@@ -640,7 +855,23 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\bGradient\x12\x16\n" +
 	"\x06params\x18\x01 \x03(\x01R\x06params\x12\x14\n" +
 	"\x05noise\x18\x02 \x01(\x01R\x05noise\x12*\n" +
-	"\binducing\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\binducing2J\n" +
+	"\binducing\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\binducing\"\xee\x01\n" +
+	"\x06Wiring\x12\x1c\n" +
+	"\x01m\x18\x01 \x01(\v2\x0e.gpx.v2.MatrixR\x01m\x12\x1c\n" +
+	"\x01p\x18\x02 \x01(\v2\x0e.gpx.v2.MatrixR\x01p\x12\x1c\n" +
+	"\x01b\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\x01b\x12\"\n" +
+	"\x04gain\x18\x04 \x01(\v2\x0e.gpx.v2.MatrixR\x04gain\x12\x14\n" +
+	"\x05noise\x18\x05 \x03(\x01R\x05noise\x12&\n" +
+	"\x06spread\x18\x06 \x01(\v2\x0e.gpx.v2.MatrixR\x06spread\x12(\n" +
+	"\avisited\x18\a \x01(\v2\x0e.gpx.v2.MatrixR\avisited\"\xaf\x01\n" +
+	"\bWiredFit\x12&\n" +
+	"\x06wiring\x18\x01 \x01(\v2\x0e.gpx.v2.WiringR\x06wiring\x12)\n" +
+	"\x06curves\x18\x02 \x03(\v2\x11.gpx.v2.PosteriorR\x06curves\x12\x1c\n" +
+	"\tobjective\x18\x03 \x01(\x01R\tobjective\x12\x1e\n" +
+	"\n" +
+	"iterations\x18\x04 \x01(\x03R\n" +
+	"iterations\x12\x12\n" +
+	"\x04stop\x18\x05 \x01(\tR\x04stop2J\n" +
 	"\x14ApproximationService\x122\n" +
 	"\x03Fit\x12\x12.gpx.v2.FitRequest\x1a\x13.gpx.v2.FitResponse(\x010\x01B5Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2b\x06proto3"
 
@@ -656,7 +887,7 @@ func file_gpx_v2_approximation_proto_rawDescGZIP() []byte {
 	return file_gpx_v2_approximation_proto_rawDescData
 }
 
-var file_gpx_v2_approximation_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_gpx_v2_approximation_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_gpx_v2_approximation_proto_goTypes = []any{
 	(*FitRequest)(nil),  // 0: gpx.v2.FitRequest
 	(*FitResponse)(nil), // 1: gpx.v2.FitResponse
@@ -665,40 +896,52 @@ var file_gpx_v2_approximation_proto_goTypes = []any{
 	(*Posterior)(nil),   // 4: gpx.v2.Posterior
 	(*Fitted)(nil),      // 5: gpx.v2.Fitted
 	(*Gradient)(nil),    // 6: gpx.v2.Gradient
-	(*Chunk)(nil),       // 7: gpx.v2.Chunk
-	(*Job)(nil),         // 8: gpx.v2.Job
-	(*KernelExpr)(nil),  // 9: gpx.v2.KernelExpr
-	(*Matrix)(nil),      // 10: gpx.v2.Matrix
-	(*Hyper)(nil),       // 11: gpx.v2.Hyper
-	(*Progress)(nil),    // 12: gpx.v2.Progress
-	(*Failure)(nil),     // 13: gpx.v2.Failure
+	(*Wiring)(nil),      // 7: gpx.v2.Wiring
+	(*WiredFit)(nil),    // 8: gpx.v2.WiredFit
+	(*Chunk)(nil),       // 9: gpx.v2.Chunk
+	(*Job)(nil),         // 10: gpx.v2.Job
+	(*KernelExpr)(nil),  // 11: gpx.v2.KernelExpr
+	(*Matrix)(nil),      // 12: gpx.v2.Matrix
+	(*Hyper)(nil),       // 13: gpx.v2.Hyper
+	(*Progress)(nil),    // 14: gpx.v2.Progress
+	(*Failure)(nil),     // 15: gpx.v2.Failure
 }
 var file_gpx_v2_approximation_proto_depIdxs = []int32{
-	7,  // 0: gpx.v2.FitRequest.chunk:type_name -> gpx.v2.Chunk
-	8,  // 1: gpx.v2.FitRequest.job:type_name -> gpx.v2.Job
-	9,  // 2: gpx.v2.FitRequest.kernel:type_name -> gpx.v2.KernelExpr
+	9,  // 0: gpx.v2.FitRequest.chunk:type_name -> gpx.v2.Chunk
+	10, // 1: gpx.v2.FitRequest.job:type_name -> gpx.v2.Job
+	11, // 2: gpx.v2.FitRequest.kernel:type_name -> gpx.v2.KernelExpr
 	2,  // 3: gpx.v2.FitRequest.layout:type_name -> gpx.v2.Layout
-	10, // 4: gpx.v2.FitRequest.segments:type_name -> gpx.v2.Matrix
-	11, // 5: gpx.v2.FitRequest.params:type_name -> gpx.v2.Hyper
-	11, // 6: gpx.v2.FitRequest.noise:type_name -> gpx.v2.Hyper
+	12, // 4: gpx.v2.FitRequest.segments:type_name -> gpx.v2.Matrix
+	13, // 5: gpx.v2.FitRequest.params:type_name -> gpx.v2.Hyper
+	13, // 6: gpx.v2.FitRequest.noise:type_name -> gpx.v2.Hyper
 	4,  // 7: gpx.v2.FitRequest.start:type_name -> gpx.v2.Posterior
-	7,  // 8: gpx.v2.FitResponse.chunk:type_name -> gpx.v2.Chunk
-	12, // 9: gpx.v2.FitResponse.progress:type_name -> gpx.v2.Progress
-	13, // 10: gpx.v2.FitResponse.failure:type_name -> gpx.v2.Failure
-	5,  // 11: gpx.v2.FitResponse.outputs:type_name -> gpx.v2.Fitted
-	3,  // 12: gpx.v2.Layout.regressors:type_name -> gpx.v2.Regressor
-	10, // 13: gpx.v2.Posterior.inducing:type_name -> gpx.v2.Matrix
-	10, // 14: gpx.v2.Posterior.root:type_name -> gpx.v2.Matrix
-	4,  // 15: gpx.v2.Fitted.posterior:type_name -> gpx.v2.Posterior
-	6,  // 16: gpx.v2.Fitted.gradient:type_name -> gpx.v2.Gradient
-	10, // 17: gpx.v2.Gradient.inducing:type_name -> gpx.v2.Matrix
-	0,  // 18: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
-	1,  // 19: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
-	19, // [19:20] is the sub-list for method output_type
-	18, // [18:19] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	8,  // 8: gpx.v2.FitRequest.start_wired:type_name -> gpx.v2.WiredFit
+	9,  // 9: gpx.v2.FitResponse.chunk:type_name -> gpx.v2.Chunk
+	14, // 10: gpx.v2.FitResponse.progress:type_name -> gpx.v2.Progress
+	15, // 11: gpx.v2.FitResponse.failure:type_name -> gpx.v2.Failure
+	5,  // 12: gpx.v2.FitResponse.outputs:type_name -> gpx.v2.Fitted
+	8,  // 13: gpx.v2.FitResponse.wired:type_name -> gpx.v2.WiredFit
+	3,  // 14: gpx.v2.Layout.regressors:type_name -> gpx.v2.Regressor
+	12, // 15: gpx.v2.Posterior.inducing:type_name -> gpx.v2.Matrix
+	12, // 16: gpx.v2.Posterior.root:type_name -> gpx.v2.Matrix
+	4,  // 17: gpx.v2.Fitted.posterior:type_name -> gpx.v2.Posterior
+	6,  // 18: gpx.v2.Fitted.gradient:type_name -> gpx.v2.Gradient
+	12, // 19: gpx.v2.Gradient.inducing:type_name -> gpx.v2.Matrix
+	12, // 20: gpx.v2.Wiring.m:type_name -> gpx.v2.Matrix
+	12, // 21: gpx.v2.Wiring.p:type_name -> gpx.v2.Matrix
+	12, // 22: gpx.v2.Wiring.b:type_name -> gpx.v2.Matrix
+	12, // 23: gpx.v2.Wiring.gain:type_name -> gpx.v2.Matrix
+	12, // 24: gpx.v2.Wiring.spread:type_name -> gpx.v2.Matrix
+	12, // 25: gpx.v2.Wiring.visited:type_name -> gpx.v2.Matrix
+	7,  // 26: gpx.v2.WiredFit.wiring:type_name -> gpx.v2.Wiring
+	4,  // 27: gpx.v2.WiredFit.curves:type_name -> gpx.v2.Posterior
+	0,  // 28: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
+	1,  // 29: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
+	29, // [29:30] is the sub-list for method output_type
+	28, // [28:29] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_approximation_proto_init() }
@@ -715,7 +958,7 @@ func file_gpx_v2_approximation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gpx_v2_approximation_proto_rawDesc), len(file_gpx_v2_approximation_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

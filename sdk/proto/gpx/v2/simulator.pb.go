@@ -29,7 +29,7 @@ type SimulateRequest struct {
 	Component string                 `protobuf:"bytes,2,opt,name=component,proto3" json:"component,omitempty"`
 	Job       *Job                   `protobuf:"bytes,3,opt,name=job,proto3" json:"job,omitempty"`
 	Kernel    *KernelExpr            `protobuf:"bytes,4,opt,name=kernel,proto3" json:"kernel,omitempty"`
-	// One for each output.
+	// One for each output, or for each curve of the wiring.
 	Posteriors []*Posterior `protobuf:"bytes,5,rep,name=posteriors,proto3" json:"posteriors,omitempty"`
 	Layout     *Layout      `protobuf:"bytes,6,opt,name=layout,proto3" json:"layout,omitempty"`
 	// As in a FitRequest. A run reads outputs only before its start; the rest may be NaN.
@@ -46,8 +46,12 @@ type SimulateRequest struct {
 	Bounds []float64 `protobuf:"fixed64,12,rep,packed,name=bounds,proto3" json:"bounds,omitempty"`
 	// Asks a simulator that offers "moments" for SimulateResponse.covariances.
 	WantCovariance bool `protobuf:"varint,13,opt,name=want_covariance,json=wantCovariance,proto3" json:"want_covariance,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Set for a model with hidden states, and only for a simulator that offers "wired".
+	Wiring *Wiring `protobuf:"bytes,14,opt,name=wiring,proto3" json:"wiring,omitempty"`
+	// With a wiring, the state at each run's start: runs × states.
+	States        *Matrix `protobuf:"bytes,15,opt,name=states,proto3" json:"states,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SimulateRequest) Reset() {
@@ -169,6 +173,20 @@ func (x *SimulateRequest) GetWantCovariance() bool {
 		return x.WantCovariance
 	}
 	return false
+}
+
+func (x *SimulateRequest) GetWiring() *Wiring {
+	if x != nil {
+		return x.Wiring
+	}
+	return nil
+}
+
+func (x *SimulateRequest) GetStates() *Matrix {
+	if x != nil {
+		return x.States
+	}
+	return nil
 }
 
 // SimulateResponse is a block or, last of all, what a simulator has to say besides its blocks.
@@ -457,7 +475,7 @@ var File_gpx_v2_simulator_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_simulator_proto_rawDesc = "" +
 	"\n" +
-	"\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xca\x03\n" +
+	"\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\x9a\x04\n" +
 	"\x0fSimulateRequest\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
 	"\tcomponent\x18\x02 \x01(\tR\tcomponent\x12\x1d\n" +
@@ -474,7 +492,9 @@ const file_gpx_v2_simulator_proto_rawDesc = "" +
 	" \x01(\x03R\x05count\x12\x14\n" +
 	"\x05noisy\x18\v \x01(\bR\x05noisy\x12\x16\n" +
 	"\x06bounds\x18\f \x03(\x01R\x06bounds\x12'\n" +
-	"\x0fwant_covariance\x18\r \x01(\bR\x0ewantCovariance\"\x94\x02\n" +
+	"\x0fwant_covariance\x18\r \x01(\bR\x0ewantCovariance\x12&\n" +
+	"\x06wiring\x18\x0e \x01(\v2\x0e.gpx.v2.WiringR\x06wiring\x12&\n" +
+	"\x06states\x18\x0f \x01(\v2\x0e.gpx.v2.MatrixR\x06states\"\x94\x02\n" +
 	"\x10SimulateResponse\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
 	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
@@ -525,8 +545,9 @@ var file_gpx_v2_simulator_proto_goTypes = []any{
 	(*Posterior)(nil),        // 8: gpx.v2.Posterior
 	(*Layout)(nil),           // 9: gpx.v2.Layout
 	(*Matrix)(nil),           // 10: gpx.v2.Matrix
-	(*Progress)(nil),         // 11: gpx.v2.Progress
-	(*Failure)(nil),          // 12: gpx.v2.Failure
+	(*Wiring)(nil),           // 11: gpx.v2.Wiring
+	(*Progress)(nil),         // 12: gpx.v2.Progress
+	(*Failure)(nil),          // 13: gpx.v2.Failure
 }
 var file_gpx_v2_simulator_proto_depIdxs = []int32{
 	5,  // 0: gpx.v2.SimulateRequest.chunk:type_name -> gpx.v2.Chunk
@@ -536,20 +557,22 @@ var file_gpx_v2_simulator_proto_depIdxs = []int32{
 	9,  // 4: gpx.v2.SimulateRequest.layout:type_name -> gpx.v2.Layout
 	10, // 5: gpx.v2.SimulateRequest.segments:type_name -> gpx.v2.Matrix
 	2,  // 6: gpx.v2.SimulateRequest.runs:type_name -> gpx.v2.Run
-	5,  // 7: gpx.v2.SimulateResponse.chunk:type_name -> gpx.v2.Chunk
-	11, // 8: gpx.v2.SimulateResponse.progress:type_name -> gpx.v2.Progress
-	12, // 9: gpx.v2.SimulateResponse.failure:type_name -> gpx.v2.Failure
-	3,  // 10: gpx.v2.SimulateResponse.block:type_name -> gpx.v2.Block
-	4,  // 11: gpx.v2.SimulateResponse.counters:type_name -> gpx.v2.Counter
-	10, // 12: gpx.v2.SimulateResponse.covariances:type_name -> gpx.v2.Matrix
-	10, // 13: gpx.v2.Block.values:type_name -> gpx.v2.Matrix
-	0,  // 14: gpx.v2.SimulatorService.Simulate:input_type -> gpx.v2.SimulateRequest
-	1,  // 15: gpx.v2.SimulatorService.Simulate:output_type -> gpx.v2.SimulateResponse
-	15, // [15:16] is the sub-list for method output_type
-	14, // [14:15] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	11, // 7: gpx.v2.SimulateRequest.wiring:type_name -> gpx.v2.Wiring
+	10, // 8: gpx.v2.SimulateRequest.states:type_name -> gpx.v2.Matrix
+	5,  // 9: gpx.v2.SimulateResponse.chunk:type_name -> gpx.v2.Chunk
+	12, // 10: gpx.v2.SimulateResponse.progress:type_name -> gpx.v2.Progress
+	13, // 11: gpx.v2.SimulateResponse.failure:type_name -> gpx.v2.Failure
+	3,  // 12: gpx.v2.SimulateResponse.block:type_name -> gpx.v2.Block
+	4,  // 13: gpx.v2.SimulateResponse.counters:type_name -> gpx.v2.Counter
+	10, // 14: gpx.v2.SimulateResponse.covariances:type_name -> gpx.v2.Matrix
+	10, // 15: gpx.v2.Block.values:type_name -> gpx.v2.Matrix
+	0,  // 16: gpx.v2.SimulatorService.Simulate:input_type -> gpx.v2.SimulateRequest
+	1,  // 17: gpx.v2.SimulatorService.Simulate:output_type -> gpx.v2.SimulateResponse
+	17, // [17:18] is the sub-list for method output_type
+	16, // [16:17] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_simulator_proto_init() }

@@ -1,0 +1,183 @@
+package statespace
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/wired"
+)
+
+// problem is the data that models are trained on. Each piece is run from a state of its own.
+type problem struct {
+	pieces   []wired.Rows
+	noise    sdk.Hyper
+	measured []float64 // by output, the rows in which it was measured
+	// memory is, by output, the number of rows over which errors are correlated. So many rows count as
+	// one observation, or else the priors would vanish on a slow plant.
+	memory []float64
+}
+
+func newProblem(pieces []wired.Rows, noise sdk.Hyper, memory []float64) *problem {
+	p := &problem{pieces: pieces, noise: noise, memory: memory, measured: make([]float64, len(memory))}
+	for _, piece := range pieces {
+		for t := range piece.Len() {
+			for o, y := range piece.Y.Row(t) {
+				if !math.IsNaN(y) {
+					p.measured[o]++
+				}
+			}
+		}
+	}
+	return p
+}
+
+func piecesOf(req sdk.FitRequest) (pieces []wired.Rows) {
+	for _, segment := range req.Segments {
+		if lag := req.Layout.MaxLag(); segment.Rows > lag {
+			pieces = append(pieces, wired.RowsOf(req.Layout, segment, lag, segment.Rows))
+		}
+	}
+	return pieces
+}
+
+func totalRows(pieces []wired.Rows) (rows int) {
+	for _, piece := range pieces {
+		rows += piece.Len()
+	}
+	return rows
+}
+
+// thinned returns about limit rows, as stretches of at most length from all over the pieces. Each lies at
+// a random place in its share of the rows, since evenly spaced ones could repeat with a periodic input.
+func thinned(pieces []wired.Rows, limit, length int, key sdk.Key) []wired.Rows {
+	total := totalRows(pieces)
+	if total <= limit+limit/4 {
+		return pieces
+	}
+	var kept []wired.Rows
+	random, owed := key.Rand(), 0.0
+	for _, piece := range pieces {
+		size := min(length, piece.Len())
+		owed += float64(piece.Len()) * float64(limit) / float64(total)
+		count := min(int(owed/float64(size)+0.5), piece.Len()/size)
+		for i := range count {
+			from := i*piece.Len()/count + random.IntN(piece.Len()/count-size+1)
+			kept, owed = append(kept, piece.Range(from, from+size)), owed-float64(size)
+		}
+	}
+	return kept
+}
+
+// observations returns the number of independent observations, of all outputs together.
+func (p *problem) observations() (count float64) {
+	for o, rows := range p.measured {
+		count += rows / p.memory[o]
+	}
+	return count
+}
+
+// trace is a model's runs over the pieces.
+type trace struct {
+	*wired.System
+	courses  []wired.Course
+	variance []float64 // by output, that of the noise: the mean squared error, within the request's bounds
+	misfit   float64   // the negative log likelihood; +Inf if a run ran away
+}
+
+// run fills the trace, and returns the model's loss.
+func (p *problem) run(m *model, into *trace) float64 {
+	into.System, into.misfit = m.system(), math.Inf(1)
+	into.courses = slices.Grow(into.courses[:0], len(p.pieces))[:len(p.pieces)]
+	squares := make([]float64, m.outputs)
+	for i, piece := range p.pieces {
+		course := &into.courses[i]
+		if !into.Run(course, m.starts.Row(i), piece) {
+			return math.Inf(1)
+		}
+		for t := range piece.Len() {
+			for o, y := range piece.Y.Row(t) {
+				if e := y - course.Outputs.At(t, o); !math.IsNaN(y) {
+					squares[o] += e * e
+				}
+			}
+		}
+	}
+	if !vec.Finite(squares) {
+		return math.Inf(1)
+	}
+	into.variance, into.misfit = make([]float64, m.outputs), 0
+	for o, rows := range p.measured {
+		mean := squares[o] / max(rows, 1)
+		if into.variance[o] = min(max(mean, p.noise.Min), p.noise.Max); p.noise.Fixed {
+			into.variance[o] = p.noise.Value
+		}
+		into.misfit += rows / p.memory[o] / 2 * (math.Log(2*math.Pi*into.variance[o]) + mean/into.variance[o])
+	}
+	prior := startPrecision * vec.Dot(m.starts.Data, m.starts.Data)
+	for i, precision := range m.precisions() {
+		prior += precision * m.theta[i] * m.theta[i]
+	}
+	return into.misfit + prior/2
+}
+
+// visited returns v = [x; z; 1] at about this many evenly spaced steps of a trace.
+func (p *problem) visited(of *trace, count int) linalg.Matrix {
+	total := totalRows(p.pieces)
+	count = min(count, total)
+	v, n := linalg.New(count, of.M.Cols), of.States()
+	piece, before := 0, 0
+	for i := range count {
+		t := (2*i + 1) * total / (2 * count)
+		for t >= before+p.pieces[piece].Len() {
+			piece, before = piece+1, before+p.pieces[piece].Len()
+		}
+		copy(v.Row(i), of.courses[piece].States.Row(t-before))
+		copy(v.Row(i)[n:], p.pieces[piece].Z.Row(t-before))
+		v.Set(i, v.Cols-1, 1)
+	}
+	return v
+}
+
+// correlationTimes returns, for each output, 1 + 2·Σρ over the lags until the autocorrelation ρ of the
+// errors has died away, but no more than longest.
+func (p *problem) correlationTimes(of *trace, longest float64) []float64 {
+	const negligible = 0.05
+	times := make([]float64, len(p.measured))
+	for o := range times {
+		var errors []float64
+		for i, piece := range p.pieces {
+			for t := range piece.Len() {
+				if y := piece.Y.At(t, o); !math.IsNaN(y) {
+					errors = append(errors, y-of.courses[i].Outputs.At(t, o))
+				}
+			}
+		}
+		times[o] = 1
+		for lag, power := 1, vec.Dot(errors, errors); lag < len(errors)/4 && times[o] < longest; lag++ {
+			rho := vec.Dot(errors[lag:], errors[:len(errors)-lag]) / power
+			if !(rho > negligible) {
+				break
+			}
+			times[o] = min(times[o]+2*rho, longest)
+		}
+	}
+	return times
+}
+
+// startRows is how many rows of a piece give the first estimate of its state.
+const startRows = 60
+
+// started returns the model with the state before each piece estimated. The visited states and the noise
+// are those of the rows that it knows.
+func (p *problem) started(m model, visited linalg.Matrix, noise []float64) model {
+	s := m.system()
+	s.Visited, s.Noise = visited, noise
+	m = model{shape: m.shape, theta: m.theta, bases: m.bases, starts: linalg.New(len(p.pieces), m.states), iterations: m.iterations}
+	for i, piece := range p.pieces {
+		copy(m.starts.Row(i), s.Estimate(piece.Range(0, min(piece.Len(), max(startRows, 4*m.states))), nil))
+	}
+	return m
+}

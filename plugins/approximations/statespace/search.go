@@ -1,0 +1,273 @@
+package statespace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/kernel"
+	"github.com/gpx/gpx/sdk/minimise"
+	"github.com/gpx/gpx/sdk/parallel"
+	"github.com/gpx/gpx/sdk/wired"
+)
+
+// orders are the numbers of states to try.
+var orders = []int{1, 2, 3, 4, 6, 8, 12}
+
+const (
+	addedCurves = 4
+	// Inducing inputs for each curve: while starts race, when one has won, and in the end on many rows.
+	coarseInducing, usualInducing, fineInducing = 12, 20, 40
+	// longestMemory bounds the rows that count as one observation. Errors of a poor model are correlated
+	// for long, and would otherwise leave too few observations to find a better one.
+	longestMemory = 10
+	// near is the multiple of the best model's error within which another is worth returning.
+	near = 1.35
+)
+
+// The indices under the seed's key.
+const (
+	thinKey = iota
+	subsetKey
+	curveKey
+	freshKey
+	spreadKey
+)
+
+var errTooFewRows = errors.New("too few rows without a gap in the inputs to estimate a state; give more data, or choose another approximation")
+
+// search is one fit.
+type search struct {
+	req   sdk.FitRequest
+	shape shape
+	key   sdk.Key
+	pool  kernel.Pool
+	*problem
+}
+
+var t0 = time.Now()
+
+func (s *search) debug(what string, ms []model) {
+	if os.Getenv("SSDEBUG") == "" {
+		return
+	}
+	fmt.Printf("  %5.1fs %s:", time.Since(t0).Seconds(), what)
+	for _, m := range ms[:min(len(ms), 9)] {
+		var at trace
+		if s.problem.run(&m, &at); !m.failed() && at.variance != nil {
+			fmt.Printf(" [%d,%d %.3g s%.0f i%d]", m.states, len(m.bases), math.Sqrt(at.variance[0]), m.score, m.iterations)
+		}
+	}
+	fmt.Println()
+}
+
+// run chooses among models on a subset of the rows, and trains the best on all.
+func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, error) {
+	rows := subset.In(s.req.Options)
+	s.problem = newProblem(thinned(pieces, rows, rows/4, s.key.With(subsetKey)), s.req.Noise, s.firstMemory())
+	linear, err := s.linearModels(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.debug("linear", linear)
+	found, err := s.grow(ctx, linear)
+	if err != nil {
+		return nil, err
+	}
+	s.debug("found", found)
+	chosen, err := s.choose(ctx, found, linear)
+	if err != nil {
+		return nil, err
+	}
+	s.debug("chosen", chosen)
+	few, inducing := s.problem, usualInducing
+	if s.problem = newProblem(pieces, s.req.Noise, s.memory); s.observations() >= 20*fineInducing {
+		inducing = fineInducing
+	}
+	chosen, err = s.each(ctx, chosen, func(k *kernel.Evaluator, m model) (model, error) {
+		if totalRows(few.pieces) < totalRows(pieces) {
+			at := &trace{}
+			few.run(&m, at)
+			m = s.train(ctx, s.started(m, few.states(at), at.variance), 8)
+		}
+		return s.refined(ctx, k, m, inducing, 20)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.debug("final", chosen)
+	return s.exportAll(ctx, chosen)
+}
+
+// resume trains the request's start on the pieces.
+func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, error) {
+	start := s.req.StartWired
+	if err := start.Wiring.Check(s.req.Layout, len(start.Curves)); err != nil {
+		return nil, err
+	}
+	m, err := imported(s.pool[0], start, s.shape)
+	if err != nil {
+		return nil, err
+	}
+	s.problem = newProblem(pieces, s.req.Noise, s.firstMemory())
+	m = s.started(m, start.Wiring.Visited, start.Wiring.Noise)
+	s.learnMemory(m)
+	all, err := s.each(ctx, []model{m}, func(k *kernel.Evaluator, m model) (model, error) {
+		if m = s.train(ctx, m, 12); s.req.Hold || len(m.bases) == 0 {
+			return m, nil
+		}
+		return s.refined(ctx, k, m, m.bases[0].table.Cols, 12)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.exportAll(ctx, all)
+}
+
+func (s *search) firstMemory() []float64 {
+	if s.shape.observes {
+		return slices.Repeat([]float64{1}, s.shape.outputs)
+	}
+	return slices.Repeat([]float64{longestMemory / 2}, s.shape.outputs)
+}
+
+// learnMemory sets the correlation times from a model's errors.
+func (s *search) learnMemory(m model) {
+	if at := (&trace{}); !math.IsInf(s.problem.run(&m, at), 1) {
+		s.memory = s.correlationTimes(at, longestMemory)
+	}
+}
+
+// each replaces every model by what a step makes of it, on all workers. It drops those that fail, and
+// puts the best score first.
+func (s *search) each(ctx context.Context, models []model, step func(*kernel.Evaluator, model) (model, error)) ([]model, error) {
+	next := make([]model, len(models))
+	err := parallel.Each(ctx, len(s.pool), len(models), func(worker, i int) (err error) {
+		if next[i], err = step(s.pool[worker], models[i]); minimise.Infeasible(err) {
+			next[i].loss, err = math.Inf(1), nil
+		}
+		return err
+	})
+	return ranked(slices.DeleteFunc(next, func(m model) bool { return m.failed() })), cmp.Or(err, ctx.Err())
+}
+
+func ranked(models []model) []model {
+	slices.SortStableFunc(models, func(a, b model) int { return cmp.Compare(a.score, b.score) })
+	return models
+}
+
+func (s *search) trainEach(ctx context.Context, models []model, steps int) ([]model, error) {
+	return s.each(ctx, models, func(_ *kernel.Evaluator, m model) (model, error) { return s.train(ctx, m, steps), nil })
+}
+
+// refined lays a model's inducing inputs anew, tunes its kernels and trains it.
+func (s *search) refined(ctx context.Context, k *kernel.Evaluator, m model, inducing, steps int) (model, error) {
+	m, err := s.regridded(k, m, max(min(inducing, s.req.Inducing), 2))
+	if err == nil && !s.req.Hold {
+		m, err = s.tuned(k, s.req.Params, m)
+	}
+	if err != nil {
+		return m, err
+	}
+	return s.train(ctx, m, steps), nil
+}
+
+// within reports whether a score amounts to an error of at most some multiple of another's.
+func (s *search) within(multiple float64, m, best model) bool {
+	return m.score <= best.score+s.observations()*math.Log(multiple)
+}
+
+// linearModels returns the best linear model of each order, going up until two in a row gain nothing.
+func (s *search) linearModels(ctx context.Context) (all []model, err error) {
+	tried := orders
+	if n := states.In(s.req.Options); n > 0 {
+		tried = []int{n}
+	}
+	spaces, least, misses := map[int]*subspace{}, math.Inf(1), 0
+	for _, n := range tried {
+		of := s.shape
+		of.states = n
+		var starts []model
+		for _, depth := range []int{(n+of.outputs-1)/of.outputs + 2, max(16, 2*n/of.outputs+8)} {
+			if _, known := spaces[depth]; !known {
+				spaces[depth] = newSubspace(s.pieces, depth, slices.Max(tried))
+			}
+			if space := spaces[depth]; space != nil {
+				m, noise := space.model(of)
+				starts = append(starts, s.started(m, space.states.Slice(0, space.states.Rows, 0, n), noise))
+			}
+		}
+		if starts, err = s.trainEach(ctx, starts, 8); err != nil {
+			return nil, err
+		}
+		if len(starts) == 0 {
+			continue
+		}
+		m := s.train(ctx, starts[0], 25)
+		if all, misses = append(all, m), misses+1; m.score < least {
+			least, misses = m.score, 0
+		}
+		if misses >= 2 && n >= 4 {
+			break
+		}
+	}
+	if len(all) == 0 {
+		return nil, errTooFewRows
+	}
+	s.learnMemory(ranked(all)[0])
+	return s.each(ctx, all, func(k *kernel.Evaluator, m model) (model, error) { return s.refined(ctx, k, m, 0, 5) })
+}
+
+// choose returns the models to hand back: the best that stay put on fresh input and, among
+// alternatives, the best linear one.
+func (s *search) choose(ctx context.Context, found, linear []model) (chosen []model, err error) {
+	if len(linear) == 0 {
+		return nil, errNoModel
+	}
+	candidates := slices.Clone(found)
+	if curves.In(s.req.Options) <= 0 {
+		candidates = ranked(append(candidates, linear...))
+	}
+	for _, m := range candidates {
+		if len(chosen) > 0 && (len(chosen) >= max(s.req.Alternatives, 1) || !s.within(near, m, chosen[0])) {
+			break
+		}
+		if len(m.bases) == 0 || s.staysPut(m, linear[0]) {
+			chosen = append(chosen, m)
+		}
+	}
+	if len(chosen) == 0 && len(candidates) > 0 {
+		chosen = candidates[:1] // The user asked for this many curves.
+	}
+	isLinear := func(m model) bool { return len(m.bases) == 0 }
+	if s.req.Alternatives > 0 && curves.In(s.req.Options) < 0 && !slices.ContainsFunc(chosen, isLinear) && s.within(2*near, linear[0], chosen[0]) {
+		chosen = append(chosen, linear[0])
+	}
+	return chosen, ctx.Err()
+}
+
+var errNoModel = errors.New("every model ran away on the training rows; if the plant is unstable or under feedback, set criterion=prediction")
+
+func (s *search) exportAll(ctx context.Context, models []model) ([]sdk.WiredFit, error) {
+	fits, failures := make([]sdk.WiredFit, len(models)), make([]error, len(models))
+	err := parallel.Each(ctx, len(s.pool), len(models), func(_, i int) error {
+		fits[i], failures[i] = s.export(models[i], s.key.With(spreadKey))
+		return nil
+	})
+	var kept []sdk.WiredFit
+	for i, fit := range fits {
+		if failures[i] == nil {
+			kept = append(kept, fit)
+		}
+	}
+	if err == nil && len(kept) == 0 {
+		err = errNoModel
+	}
+	return kept, err
+}

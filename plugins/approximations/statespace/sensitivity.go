@@ -1,0 +1,182 @@
+package statespace
+
+import (
+	"math"
+
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/minimise"
+	"github.com/gpx/gpx/sdk/wired"
+)
+
+// sensitivity carries ∂x/∂(θ, x₀) forward along a piece. With F = ∂[x⁺; y]/∂x,
+//
+//	∂[x⁺; y] = F·∂x + B·(∂w with x held) + the terms that are direct in M and B,
+//
+// so that a step is one small product over contiguous rows.
+type sensitivity struct {
+	*model
+	system    *wired.System
+	curves    []curve
+	now, next linalg.Matrix // ∂x above ∂w, and ∂[x⁺; y]; each has a column for each of θ and x₀
+	left      linalg.Matrix // [F B]
+	v, w      []float64
+}
+
+func newSensitivity(m *model, s *wired.System) *sensitivity {
+	size, curves := len(m.theta)+m.states, len(m.bases)
+	d := &sensitivity{
+		model: m, system: s, now: linalg.New(m.states+curves, size), next: linalg.New(m.rows(), size),
+		left: linalg.New(m.rows(), m.states+curves), v: make([]float64, m.cols()), w: make([]float64, curves),
+	}
+	d.v[len(d.v)-1] = 1
+	d.left.Slice(0, m.rows(), m.states, d.left.Cols).CopyFrom(s.B)
+	for k := range curves {
+		d.curves = append(d.curves, m.curve(k, d.now.Row(m.states+k)))
+	}
+	return d
+}
+
+func (d *sensitivity) restart() {
+	d.now.Zero()
+	for i := range d.states {
+		d.now.Set(i, len(d.theta)+i, 1)
+	}
+}
+
+// step takes the state and the regressor of a step, and its errors, which are NaN at a gap. It returns
+// ∂y: outputs × (θ, x₀), valid until the next step.
+func (d *sensitivity) step(x, z, errors []float64) linalg.Matrix {
+	n, rows, s := d.states, d.rows(), d.system
+	copy(d.v, x)
+	copy(d.v[n:], z)
+	for i := range rows {
+		copy(d.left.Row(i)[:n], s.M.Row(i))
+	}
+	for k, c := range d.curves {
+		p := s.P.Row(k)
+		var at, slope float64
+		for j, v := range d.v {
+			at += p[j] * v
+		}
+		d.w[k], slope = s.Means[k].At(at)
+		for j := range c.p {
+			c.p[j] = slope * d.v[j]
+		}
+		d.bases[k].at(c.v, at)
+		for i := range rows {
+			f, factor := d.left.Row(i), slope*s.B.At(i, k)
+			for j, pj := range p[:n] {
+				f[j] += factor * pj
+			}
+		}
+	}
+	linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, d.left, d.now, 0, d.next)
+	for i := range rows {
+		row := d.next.Row(i)
+		direct := row[i*len(d.v):][:len(d.v)]
+		for j, v := range d.v {
+			direct[j] += v
+		}
+		for k := range d.curves {
+			row[d.curves[k].at+i] += d.w[k]
+		}
+	}
+	for o := 0; d.observes && o < d.outputs; o++ {
+		for i := 0; i < n && !math.IsNaN(errors[o]); i++ {
+			vec.Axpy(-s.Gain.At(i, o), d.next.Row(n+o), d.next.Row(i))
+			d.next.Row(i)[rows*len(d.v)+i*d.outputs+o] += errors[o]
+		}
+	}
+	copy(d.now.Data, d.next.Data[:n*d.next.Stride])
+	return d.next.RowRange(n, rows)
+}
+
+// equations are the Gauss–Newton equations of the misfit in θ. The states before the pieces have been
+// eliminated with their prior, so that many pieces cost little.
+type equations struct {
+	minimise.Normal
+	starts []elimination
+}
+
+// elimination gives a piece's step in x₀ from that in θ: root⁻ᵀ·(pull − coupling·δθ).
+type elimination struct {
+	root, coupling linalg.Matrix
+	pull           []float64
+}
+
+// jacobianRows is how many rows of J are multiplied at once.
+const jacobianRows = 128
+
+// linearise returns the equations at a model, given its trace.
+func (p *problem) linearise(m *model, at *trace) (equations, error) {
+	size, d := len(m.theta), newSensitivity(m, at.System)
+	all := minimise.NewNormal(size + m.states)
+	e := equations{Normal: minimise.Normal{Hessian: all.Hessian.Slice(0, size, 0, size), Pull: all.Pull[:size]}}
+	jacobian, residuals := linalg.New(jacobianRows, size+m.states), make([]float64, 0, jacobianRows)
+	flush := func() {
+		all.Add(1, jacobian.RowRange(0, len(residuals)), residuals)
+		residuals = residuals[:0]
+	}
+	errors, weights := make([]float64, m.outputs), make([]float64, m.outputs)
+	for o, variance := range at.variance {
+		weights[o] = 1 / math.Sqrt(variance*p.memory[o])
+	}
+	for i, piece := range p.pieces {
+		d.restart()
+		course := &at.courses[i]
+		for t := range piece.Len() {
+			for o, y := range piece.Y.Row(t) {
+				errors[o] = y - course.Outputs.At(t, o)
+			}
+			slopes := d.step(course.States.Row(t), piece.Z.Row(t), errors)
+			for o, err := range errors {
+				if math.IsNaN(err) {
+					continue
+				}
+				vec.Scale(jacobian.Row(len(residuals)), weights[o], slopes.Row(o))
+				if residuals = append(residuals, weights[o]*err); len(residuals) == jacobianRows {
+					flush()
+				}
+			}
+		}
+		flush()
+		if err := e.eliminate(all, m.starts.Row(i)); err != nil {
+			return e, err
+		}
+	}
+	if !vec.Finite(all.Hessian.Data) {
+		return e, minimise.ErrNotFinite
+	}
+	return e, nil
+}
+
+// eliminate takes the last rows of all, which are those of the state x₀, out of it by a Schur complement.
+func (e *equations) eliminate(all minimise.Normal, x []float64) error {
+	size, end := len(e.Pull), len(all.Pull)
+	own := elimination{all.Hessian.Slice(size, end, size, end).Clone(), all.Hessian.Slice(size, end, 0, size).Clone(), make([]float64, len(x))}
+	copy(own.pull, all.Pull[size:])
+	vec.Axpy(-startPrecision, x, own.pull)
+	all.Hessian.RowRange(size, end).Zero()
+	clear(all.Pull[size:])
+
+	own.root.AddDiagonal(startPrecision + 1e-11*own.root.Trace())
+	if err := linalg.Cholesky(own.root); err != nil {
+		return err
+	}
+	linalg.Trsm(linalg.Left, linalg.NoTrans, own.root, own.coupling)
+	linalg.Trsm(linalg.Right, linalg.Trans, own.root, linalg.Wrap(1, len(x), own.pull))
+	linalg.Syrk(linalg.Trans, -1, own.coupling, 1, e.Hessian)
+	linalg.Gemv(linalg.Trans, -1, own.coupling, own.pull, 1, e.Pull)
+	e.starts = append(e.starts, own)
+	return nil
+}
+
+// move returns the step in x₀ that goes with one in θ, taking only a share of its own pull.
+func (own elimination) move(step []float64, share float64) []float64 {
+	move := make([]float64, len(own.pull))
+	vec.Scale(move, share, own.pull)
+	linalg.Gemv(linalg.NoTrans, -1, own.coupling, step, 1, move)
+	linalg.Trsm(linalg.Right, linalg.NoTrans, own.root, linalg.Wrap(1, len(move), move))
+	return move
+}

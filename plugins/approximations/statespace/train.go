@@ -1,0 +1,116 @@
+package statespace
+
+import (
+	"context"
+	"math"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/minimise"
+)
+
+const (
+	// Training has converged once some steps in a row each gain less than this share of the squared error.
+	tolerance, slowSteps = 3e-4, 3
+	// leastDamping is relative to the Hessian's diagonal. The valleys of a free-run error are very narrow.
+	leastDamping = 1e-12
+)
+
+// train takes at most some Levenberg–Marquardt steps, and scores the model that it reaches.
+func (p *problem) train(ctx context.Context, m model, steps int) model {
+	at, trial := &trace{}, &trace{}
+	if m.loss = p.run(&m, at); m.failed() {
+		m.score = m.loss
+		return m
+	}
+	if m.stop != sdk.StopIterations {
+		m.descent = minimise.Marquardt{Ridge: leastDamping, Attempts: 14}
+	}
+	m.stop = sdk.StopIterations
+	var determined float64
+	for step, slow := 0, 0; step < steps && m.stop == sdk.StopIterations && ctx.Err() == nil; step++ {
+		e, err := p.linearise(&m, at)
+		if err != nil {
+			m.loss, m.score = math.Inf(1), math.Inf(1)
+			return m
+		}
+		precisions := m.precisions()
+		scales := e.posterior(m.theta, precisions)
+		for share := 1.0; ; share /= 2 {
+			next := m.moved(e, scales, share)
+			next.loss = p.run(&next, trial)
+			// The optimiser wants positive costs. This ratio is about that of the squared errors.
+			ratio := math.Exp(2 * (next.loss - m.loss) / p.observations())
+			if m.descent.Accept(1, ratio) {
+				m.theta, m.starts, m.loss, at, trial = next.theta, next.starts, next.loss, trial, at
+				if slow++; ratio < 1-tolerance {
+					slow = 0
+				}
+				break
+			}
+			if m.descent.Stop() != "" {
+				m.stop = sdk.StopStalled
+				break
+			}
+		}
+		if m.iterations++; slow == slowSteps {
+			m.stop = sdk.StopConverged
+		}
+		if step == steps-1 || m.stop != sdk.StopIterations {
+			determined = e.determined(precisions, scales)
+		}
+	}
+	m.score = at.misfit + determined*math.Log(max(p.observations(), math.E))/2
+	return m
+}
+
+// posterior adds the prior to the equations, and scales them to a unit diagonal. It returns what a step
+// must be multiplied by.
+func (e equations) posterior(theta, precisions []float64) (scales []float64) {
+	scales = make([]float64, len(theta))
+	for i, precision := range precisions {
+		diagonal := max(e.Hessian.At(i, i), 0) + precision
+		e.Hessian.Set(i, i, diagonal)
+		scales[i] = 1 / math.Sqrt(diagonal)
+		e.Pull[i] = (e.Pull[i] - precision*theta[i]) * scales[i]
+		row := e.Hessian.Row(i)[:i+1]
+		vec.Mul(row, row, scales[:i+1])
+		vec.Scale(row, scales[i], row)
+	}
+	return scales
+}
+
+// moved returns the model after the step that its optimiser proposes.
+func (m *model) moved(e equations, scales []float64, share float64) model {
+	step := m.descent.Propose(make([]float64, len(scales)), e.Normal)
+	vec.Mul(step, step, scales)
+	next := model{shape: m.shape, bases: m.bases, theta: step, starts: m.starts.Clone()}
+	for i, own := range e.starts {
+		vec.Axpy(1, own.move(step, share), next.starts.Row(i))
+	}
+	vec.Axpy(1, m.theta, next.theta)
+	return next
+}
+
+// determined counts the parameters that the data determine, and not the prior: the trace of
+// I − Hessian⁻¹·prior. The equations are those of the posterior.
+func (e equations) determined(precisions, scales []float64) float64 {
+	const rounding = 1e-13
+	inverse, count := e.Hessian.Clone(), float64(len(scales))
+	inverse.AddDiagonal(rounding * count)
+	weights := make([]float64, len(scales))
+	for j, precision := range precisions {
+		weights[j] = precision*scales[j]*scales[j] + rounding*count
+	}
+	if linalg.Cholesky(inverse) != nil {
+		return count
+	}
+	linalg.InvertLower(inverse)
+	for i := range inverse.Rows {
+		for j, v := range inverse.Row(i)[:i+1] {
+			count -= v * v * weights[j]
+		}
+	}
+	return max(count, 0)
+}

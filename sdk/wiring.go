@@ -1,0 +1,74 @@
+package sdk
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// Wiring joins a linear system with a hidden state x to some curves: Gaussian processes f_k of one
+// variable, each with a [Posterior]. With z the regressor of the layout, which reads only inputs, and
+// v = [x; z; 1], a step is
+//
+//	w_k = f_k(P_k·v),   [x⁺; y] = M·v + B·w.
+//
+// Where an output is measured, or drawn with its noise, x⁺ also gains Gain·(measured − y).
+type Wiring struct {
+	M     linalg.Matrix // (states + outputs) × len(v)
+	P     linalg.Matrix // curves × len(v)
+	B     linalg.Matrix // (states + outputs) × curves
+	Gain  linalg.Matrix // states × outputs
+	Noise []float64     // by output, the variance of measured − y
+
+	// Spread is the uncertainty of M. A trajectory adds to M's elements, taken row by row, each row of
+	// Spread times a standard normal draw. It may have no rows.
+	Spread linalg.Matrix
+	// Visited holds some states of the training runs, from which that of a new run is estimated.
+	Visited linalg.Matrix // at least one row × states
+}
+
+// States returns the length of x.
+func (w *Wiring) States() int { return w.Gain.Rows }
+
+// Curves returns the number of curves, which may be 0.
+func (w *Wiring) Curves() int { return w.P.Rows }
+
+// Check reports a wiring that does not fit a layout and a number of curves, or is not finite.
+func (w *Wiring) Check(l Layout, curves int) error {
+	if l.FeedsBack() {
+		return errors.New("a model with hidden states reads no lags of its outputs")
+	}
+	states := w.States()
+	rows, cols := states+l.Outputs, states+l.Dim()+1
+	for _, part := range []struct {
+		name string
+		linalg.Matrix
+		rows, cols int
+	}{
+		{"M", w.M, rows, cols}, {"P", w.P, curves, cols}, {"B", w.B, rows, curves}, {"Gain", w.Gain, max(states, 1), l.Outputs},
+		{"Spread", w.Spread, w.Spread.Rows, rows * cols}, {"Visited", w.Visited, max(w.Visited.Rows, 1), states},
+	} {
+		if part.Rows != part.rows || part.rows > 0 && (part.Cols != part.cols || len(part.Data) < (part.rows-1)*part.Stride+part.cols) {
+			return fmt.Errorf("the wiring's %s is %d × %d, want %d × %d", part.name, part.Rows, part.Cols, part.rows, part.cols)
+		}
+		if !vec.Finite(part.Clone().Data) {
+			return fmt.Errorf("the wiring's %s holds NaN or infinity", part.name)
+		}
+	}
+	if len(w.Noise) != l.Outputs || !vec.Finite(w.Noise) || slices.Min(w.Noise) <= 0 {
+		return fmt.Errorf("the wiring needs a noise variance above 0 for each of %d outputs, and has %v", l.Outputs, w.Noise)
+	}
+	return nil
+}
+
+// WiredFit is a trained model with hidden states.
+type WiredFit struct {
+	Wiring     Wiring
+	Curves     []Posterior // whose Noise is not used
+	Objective  float64     // on all rows; higher is better
+	Iterations int
+	Stop       Stop
+}
