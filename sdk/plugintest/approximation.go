@@ -45,6 +45,9 @@ func checkApproximation(ctx context.Context, a sdk.Approximation, term sdk.Term)
 		Job: firstJob, Kernel: alone(term, layout.Dim()), Layout: layout, Segments: []linalg.Matrix{plant(1, 70), plant(2, 50)},
 		Noise: sdk.Hyper{Value: 0.1, Min: 1e-6, Max: 10}, Jitter: 1e-6, Inducing: 20,
 	}}
+	if a.Describe().Has(sdk.Wired) {
+		return f.checkWired(term)
+	}
 	f.req.Params = f.req.Kernel.Hypers()
 	var first []sdk.Fitted
 	if !r.check("posterior", func() (err error) { first, err = f.fit(); return err }) {
@@ -86,7 +89,7 @@ func (f fitting) wellFormed(fitted sdk.Fitted) error {
 	case m == 0 || p.Noise <= 0 || p.Jitter < 0:
 		return fmt.Errorf("it has %d inducing values, noise %g and jitter %g", m, p.Noise, p.Jitter)
 	}
-	if err := cmp.Or(isFinite("Inducing", p.Inducing, m, f.req.Layout.Dim()), isFinite("Root", p.Root, m, m)); err != nil {
+	if err := cmp.Or(isFinite("Inducing", p.Inducing, m, f.req.Kernel.Dim), isFinite("Root", p.Root, m, m)); err != nil {
 		return err
 	}
 	for i := range m {
@@ -122,7 +125,7 @@ func forecastsWell(observed, means, variances []float64, most float64) error {
 		squared += (y - means[i]) * (y - means[i]) / float64(len(observed))
 	}
 	if !(squared <= most*most) {
-		return fmt.Errorf("the one-step RMSE on a known case is %.3g, want at most %.3g", math.Sqrt(squared), most)
+		return fmt.Errorf("the RMSE on a known case is %.3g, want at most %.3g", math.Sqrt(squared), most)
 	}
 	if predicted := stat.Mean(variances, nil); !(predicted > squared/4 && predicted < 4*squared) {
 		return fmt.Errorf("the mean predicted variance is %.3g, and the mean squared error %.3g", predicted, squared)

@@ -55,6 +55,9 @@ func checkSimulator(ctx context.Context, simulator sdk.Simulator, term sdk.Term)
 		r.check("noisy feedback", func() error { return s.feedback(true) })
 	}
 	r.check("divergence", s.divergence)
+	if simulator.Describe().Has(sdk.Wired) {
+		r.check("hidden states", s.hiddenStates)
+	}
 	return r
 }
 

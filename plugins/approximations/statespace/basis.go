@@ -150,15 +150,15 @@ func (e evidence) under(l linalg.Matrix) (value float64, v []float64, err error)
 	return value, v, nil
 }
 
-// tuned returns the basis whose kernel parameters have the greatest evidence, and the curve's v in it.
+// tuned returns the basis whose kernel parameters have the greatest evidence.
 // The evidence is a small difference of large numbers, too rough for a gradient, so each parameter that
 // has a logarithm is multiplied and divided for as long as that helps.
-func (b *basis) tuned(k *kernel.Evaluator, hypers []sdk.Hyper, e evidence) (*basis, []float64, error) {
+func (b *basis) tuned(k *kernel.Evaluator, hypers []sdk.Hyper, e evidence) (*basis, error) {
 	const worthwhile, mostRounds = 0.05, 12
 	inducing, params := b.prior.Inducing, b.prior.Params
 	var err error
 	if _, e.root, err = factorised(k, params, inducing); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	best, v, err := e.under(e.root)
 	for _, factor := range []float64{4, 2} {
@@ -180,12 +180,12 @@ func (b *basis) tuned(k *kernel.Evaluator, hypers []sdk.Hyper, e evidence) (*bas
 		}
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if b, err = newBasis(k, params, inducing); err == nil {
 		b.anchor = max(vec.Dot(v, v), 1)
 	}
-	return b, v, err
+	return b, err
 }
 
 // neighbours returns the parameters with one that is free moved by a factor, up or down.

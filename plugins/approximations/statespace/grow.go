@@ -22,8 +22,11 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		return nil, nil
 	}
 	best := linear[0]
-	parents := slices.DeleteFunc(slices.Clone(linear), func(m model) bool { return !s.within(2, m, best) })
-	parents = parents[:min(len(parents), 4)]
+	parents := slices.DeleteFunc(slices.Clone(linear), func(m model) bool {
+		// An order above the best is costly. One may be needed, for dynamics that the curves now hide.
+		return !s.within(2, m, best) || m.states > min(max(best.states+2, 6), 12) ||
+			m.states > 8 && slices.ContainsFunc(linear, func(lower model) bool { return lower.states <= 8 && s.within(1.1, lower, m) })
+	})
 	last := addedCurves
 	if wanted > 0 {
 		last = wanted
@@ -35,15 +38,21 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 			return nil, err
 		}
 		s.debug("children", children)
+		if wanted < 0 {
+			children = slices.DeleteFunc(children, func(child model) bool {
+				return slices.ContainsFunc(parents, func(m model) bool { return m.states == child.states && s.within(noGain, m, child) })
+			})
+		}
 		if wanted < 0 || count == wanted {
 			found = append(found, children...)
 		}
 		if len(children) == 0 || wanted < 0 && s.within(1.03, best, children[0]) {
 			break
 		}
+		s.learnMemory(children[0])
+		s.rescore(linear, found, children)
 		best = children[0]
-		parents = slices.DeleteFunc(children, func(m model) bool { return !s.within(2, m, best) })
-		parents = parents[:min(len(parents), 2)]
+		parents = s.contenders(children, 1, 2+min(s.effort()/2, 1))
 	}
 	sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(last), Total: int64(last)})
 	return ranked(found), nil
@@ -59,28 +68,47 @@ func (s *search) race(ctx context.Context, parents []model) (runners []model, er
 		}
 		runners = append(runners, starts...)
 	}
-	for _, heat := range []struct{ steps, kept int }{{7, 8}, {12, 3}} {
+	for _, heat := range []struct{ steps, each, orders int }{{6, 1 + s.effort(), 4}, {12, 1 + s.effort()/4, 3}} {
 		if runners, err = s.trainEach(ctx, runners, heat.steps); err != nil {
 			return nil, err
 		}
-		runners = varied(runners, heat.kept)
+		runners = s.contenders(runners, heat.each, heat.orders)
 		s.debug("heat", runners)
 	}
-	return s.each(ctx, runners, func(k *kernel.Evaluator, m model) (model, error) {
-		m, err := s.refined(ctx, k, m, usualInducing, 20)
-		if err != nil || m.failed() {
-			return m, err
+	for _, steps := range []int{15, 25} {
+		runners, err = s.each(ctx, runners, func(k *kernel.Evaluator, m model) (model, error) {
+			return s.refined(ctx, k, m, usualInducing, steps)
+		})
+		if runners = s.distinct(runners); err != nil {
+			return nil, err
 		}
-		return s.refined(ctx, k, m, usualInducing, 30)
+	}
+	return runners, nil
+}
+
+// effort is the multiple of the usual number of starts that the rows allow. A short record is cheap to
+// run, and leaves more local optima.
+func (s *search) effort() int {
+	return min(max(int(2500/vec.Sum(s.measured)), 1), 4)
+}
+
+// distinct drops each of some ranked models that has reached the same optimum as the one before it.
+func (s *search) distinct(models []model) []model {
+	return slices.CompactFunc(models, func(a, b model) bool {
+		return a.states == b.states && len(a.bases) == len(b.bases) && s.within(noGain, a, b) && s.within(noGain, b, a)
 	})
 }
 
-// varied returns some of the ranked models, of which no order has more than about half.
-func varied(models []model, count int) (kept []model) {
+// contenders returns, of some ranked models, the best few of each of a few orders. A lower order than the
+// best stays in while its error is within some multiple: it is cheap, and the more likely to hold on new
+// input. A higher one must be near the best.
+func (s *search) contenders(models []model, each, orders int) (kept []model) {
+	const lower, higher = 4, 1.15
 	taken := map[int]int{}
 	for _, m := range models {
-		if taken[m.states]++; len(kept) < count && taken[m.states] <= (count+1)/2 {
-			kept = append(kept, m)
+		room := taken[m.states] < each && (taken[m.states] > 0 || len(taken) < orders)
+		if best := models[0]; room && (s.within(higher, m, best) || m.states <= best.states && s.within(lower, m, best)) {
+			kept, taken[m.states] = append(kept, m), taken[m.states]+1
 		}
 	}
 	return kept
@@ -89,7 +117,7 @@ func varied(models []model, count int) (kept []model) {
 // starts returns a model with a further curve that has next to no effect yet. Its argument is an input,
 // an output or a random direction, and its shape a random bend and a random saturation.
 func (s *search) starts(m model, key sdk.Key) (all []model, err error) {
-	const mostInputs, mostOutputs, randomDirections = 3, 2, 4
+	const mostInputs, mostOutputs, randomDirections = 3, 2, 3
 	at := &trace{}
 	s.problem.run(&m, at)
 	random, v := key.Rand(), s.visited(at, math.MaxInt)
@@ -108,7 +136,7 @@ func (s *search) starts(m model, key sdk.Key) (all []model, err error) {
 	for _, o := range random.Perm(m.outputs)[:min(m.outputs, mostOutputs)] {
 		directions = append(directions, slices.Clone(m.matrix().Row(m.states + o)[:v.Cols]))
 	}
-	for range randomDirections {
+	for range randomDirections * s.effort() {
 		directions = append(directions, normals(v.Cols, 1))
 	}
 	params := make([]float64, len(s.req.Params))

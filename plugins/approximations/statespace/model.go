@@ -38,6 +38,7 @@ type model struct {
 
 	loss       float64 // the negative log posterior; +Inf if the model runs away
 	score      float64 // the misfit, plus a charge for each parameter that the data determine
+	determined float64
 	iterations int
 	stop       sdk.Stop
 	descent    minimise.Marquardt // lets training go on where it paused

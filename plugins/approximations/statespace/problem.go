@@ -71,6 +71,16 @@ func thinned(pieces []wired.Rows, limit, length int, key sdk.Key) []wired.Rows {
 	return kept
 }
 
+// cut divides each piece into equal ones of at most length rows.
+func cut(pieces []wired.Rows, length int) (parts []wired.Rows) {
+	for _, piece := range pieces {
+		for i, count := 0, (piece.Len()+length-1)/length; i < count; i++ {
+			parts = append(parts, piece.Range(i*piece.Len()/count, (i+1)*piece.Len()/count))
+		}
+	}
+	return parts
+}
+
 // observations returns the number of independent observations, of all outputs together.
 func (p *problem) observations() (count float64) {
 	for o, rows := range p.measured {
@@ -141,30 +151,45 @@ func (p *problem) visited(of *trace, count int) linalg.Matrix {
 	return v
 }
 
-// correlationTimes returns, for each output, 1 + 2·Σρ over the lags until the autocorrelation ρ of the
-// errors has died away, but no more than longest.
-func (p *problem) correlationTimes(of *trace, longest float64) []float64 {
-	const negligible = 0.05
-	times := make([]float64, len(p.measured))
-	for o := range times {
-		var errors []float64
-		for i, piece := range p.pieces {
-			for t := range piece.Len() {
-				if y := piece.Y.At(t, o); !math.IsNaN(y) {
-					errors = append(errors, y-of.courses[i].Outputs.At(t, o))
-				}
+// errors returns one output's errors in a trace, without the gaps.
+func (p *problem) errors(of *trace, output int) (errors []float64) {
+	for i, piece := range p.pieces {
+		for t := range piece.Len() {
+			if y := piece.Y.At(t, output); !math.IsNaN(y) {
+				errors = append(errors, y-of.courses[i].Outputs.At(t, output))
 			}
-		}
-		times[o] = 1
-		for lag, power := 1, vec.Dot(errors, errors); lag < len(errors)/4 && times[o] < longest; lag++ {
-			rho := vec.Dot(errors[lag:], errors[:len(errors)-lag]) / power
-			if !(rho > negligible) {
-				break
-			}
-			times[o] = min(times[o]+2*rho, longest)
 		}
 	}
-	return times
+	return errors
+}
+
+// correlationTime returns 1 + 2·Σρ over the lags until the autocorrelation ρ of some values, whose mean
+// is about 0, has died away. It is at most longest.
+func correlationTime(values []float64, longest float64) float64 {
+	const negligible = 0.05
+	time, power := 1.0, vec.Dot(values, values)
+	for lag := 1; lag < len(values)/4 && time < longest; lag++ {
+		rho := vec.Dot(values[lag:], values[:len(values)-lag]) / power
+		if !(rho > negligible) {
+			break
+		}
+		time = min(time+2*rho, longest)
+	}
+	return time
+}
+
+// sample returns about limit rows on which to compare models. A slow plant gets up to twice as many, and
+// in fewer stretches: within a short one, the free state at its start would pass for any slow effect.
+func sample(pieces []wired.Rows, limit int, key sdk.Key) []wired.Rows {
+	const stretches, timesEach = 4, 8
+	longest := slices.MaxFunc(pieces, func(a, b wired.Rows) int { return a.Len() - b.Len() })
+	outputs, length := bridged(longest.Y), limit/stretches
+	centre(outputs)
+	outputs = outputs.Transposed()
+	for o := range outputs.Rows {
+		length = max(length, int(timesEach*correlationTime(outputs.Row(o), float64(2*limit/timesEach))))
+	}
+	return thinned(pieces, max(limit, length), length, key)
 }
 
 // startRows is how many rows of a piece give the first estimate of its state.

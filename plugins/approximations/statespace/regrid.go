@@ -84,12 +84,10 @@ func (p *problem) tuned(k *kernel.Evaluator, hypers []sdk.Hyper, m model) (model
 		of := evidence{hessian: e.Hessian.Slice(from, to, from, to).Clone(), eta: slices.Clone(e.Pull[from:to])}
 		linalg.Symmetrize(of.hessian)
 		linalg.Gemv(linalg.NoTrans, 1, of.hessian, own.v, 1, of.eta)
-		basis, v, err := old.tuned(k, hypers, of)
+		basis, err := old.tuned(k, hypers, of)
 		if err != nil {
 			return m, err
 		}
-		// The step to the most probable v is left to training, which moves all curves together.
-		_ = v
 		mean := old.mean(own.v)
 		m.bases[c] = basis
 		copy(own.v, basis.nearest(func(z float64) float64 { value, _ := mean.At(z); return value }))

@@ -18,7 +18,7 @@ import (
 )
 
 // orders are the numbers of states to try.
-var orders = []int{1, 2, 3, 4, 6, 8, 12}
+var orders = []int{1, 2, 3, 4, 6, 8, 12, 16, 24}
 
 const (
 	addedCurves = 4
@@ -29,6 +29,8 @@ const (
 	longestMemory = 10
 	// near is the multiple of the best model's error within which another is worth returning.
 	near = 1.35
+	// noGain is the multiple within which two errors count as the same.
+	noGain = 1.005
 )
 
 // The indices under the seed's key.
@@ -69,8 +71,7 @@ func (s *search) debug(what string, ms []model) {
 
 // run chooses among models on a subset of the rows, and trains the best on all.
 func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, error) {
-	rows := subset.In(s.req.Options)
-	s.problem = newProblem(thinned(pieces, rows, rows/4, s.key.With(subsetKey)), s.req.Noise, s.firstMemory())
+	s.problem = newProblem(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)), s.req.Noise, s.firstMemory())
 	linear, err := s.linearModels(ctx)
 	if err != nil {
 		return nil, err
@@ -94,9 +95,9 @@ func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, 
 		if totalRows(few.pieces) < totalRows(pieces) {
 			at := &trace{}
 			few.run(&m, at)
-			m = s.train(ctx, s.started(m, few.states(at), at.variance), 8)
+			m = s.adapted(ctx, m, few.states(at), at.variance, 4)
 		}
-		return s.refined(ctx, k, m, inducing, 20)
+		return s.refined(ctx, k, m, inducing, 10)
 	})
 	if err != nil {
 		return nil, err
@@ -116,10 +117,9 @@ func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFi
 		return nil, err
 	}
 	s.problem = newProblem(pieces, s.req.Noise, s.firstMemory())
-	m = s.started(m, start.Wiring.Visited, start.Wiring.Noise)
-	s.learnMemory(m)
+	s.learnMemory(s.started(m, start.Wiring.Visited, start.Wiring.Noise))
 	all, err := s.each(ctx, []model{m}, func(k *kernel.Evaluator, m model) (model, error) {
-		if m = s.train(ctx, m, 12); s.req.Hold || len(m.bases) == 0 {
+		if m = s.adapted(ctx, m, start.Wiring.Visited, start.Wiring.Noise, 12); s.req.Hold || len(m.bases) == 0 {
 			return m, nil
 		}
 		return s.refined(ctx, k, m, m.bases[0].table.Cols, 12)
@@ -140,7 +140,23 @@ func (s *search) firstMemory() []float64 {
 // learnMemory sets the correlation times from a model's errors.
 func (s *search) learnMemory(m model) {
 	if at := (&trace{}); !math.IsInf(s.problem.run(&m, at), 1) {
-		s.memory = s.correlationTimes(at, longestMemory)
+		s.memory = slices.Clone(s.memory)
+		for o, rows := range s.measured {
+			s.memory[o] = correlationTime(s.errors(at, o), min(max(rows/env("FEW", 100), 1), longestMemory))
+		}
+	}
+}
+
+// rescore scores models anew, once the correlation times have changed.
+func (s *search) rescore(lists ...[]model) {
+	at := &trace{}
+	for _, models := range lists {
+		for i := range models {
+			m := &models[i]
+			m.loss = s.problem.run(m, at)
+			m.score = at.misfit + m.determined*Charge
+		}
+		ranked(models)
 	}
 }
 
@@ -194,7 +210,7 @@ func (s *search) linearModels(ctx context.Context) (all []model, err error) {
 		of := s.shape
 		of.states = n
 		var starts []model
-		for _, depth := range []int{(n+of.outputs-1)/of.outputs + 2, max(16, 2*n/of.outputs+8)} {
+		for _, depth := range []int{(n+of.outputs-1)/of.outputs + 2, max(16, 2*n/of.outputs+8), max(40, 2*n/of.outputs+9)} {
 			if _, known := spaces[depth]; !known {
 				spaces[depth] = newSubspace(s.pieces, depth, slices.Max(tried))
 			}
@@ -203,17 +219,17 @@ func (s *search) linearModels(ctx context.Context) (all []model, err error) {
 				starts = append(starts, s.started(m, space.states.Slice(0, space.states.Rows, 0, n), noise))
 			}
 		}
-		if starts, err = s.trainEach(ctx, starts, 8); err != nil {
+		if starts, err = s.trainEach(ctx, starts, min(8, 32/n+1)); err != nil {
 			return nil, err
 		}
 		if len(starts) == 0 {
 			continue
 		}
-		m := s.train(ctx, starts[0], 25)
+		m := s.train(ctx, starts[0], min(25, 200/n))
 		if all, misses = append(all, m), misses+1; m.score < least {
-			least, misses = m.score, 0
+			least, misses = m.score-s.observations()*math.Log(1.05), 0
 		}
-		if misses >= 2 && n >= 4 {
+		if n >= 8 && misses >= 2 || n >= 12 && misses >= 1 {
 			break
 		}
 	}
@@ -221,7 +237,7 @@ func (s *search) linearModels(ctx context.Context) (all []model, err error) {
 		return nil, errTooFewRows
 	}
 	s.learnMemory(ranked(all)[0])
-	return s.each(ctx, all, func(k *kernel.Evaluator, m model) (model, error) { return s.refined(ctx, k, m, 0, 5) })
+	return s.each(ctx, all, func(k *kernel.Evaluator, m model) (model, error) { return s.refined(ctx, k, m, 0, 2) })
 }
 
 // choose returns the models to hand back: the best that stay put on fresh input and, among
@@ -235,10 +251,10 @@ func (s *search) choose(ctx context.Context, found, linear []model) (chosen []mo
 		candidates = ranked(append(candidates, linear...))
 	}
 	for _, m := range candidates {
-		if len(chosen) > 0 && (len(chosen) >= max(s.req.Alternatives, 1) || !s.within(near, m, chosen[0])) {
+		if len(chosen) >= max(s.req.Alternatives, 1) {
 			break
 		}
-		if len(m.bases) == 0 || s.staysPut(m, linear[0]) {
+		if (len(chosen) == 0 || s.adds(m, chosen)) && (len(m.bases) == 0 || s.staysPut(m, linear[0])) {
 			chosen = append(chosen, m)
 		}
 	}
@@ -250,6 +266,18 @@ func (s *search) choose(ctx context.Context, found, linear []model) (chosen []mo
 		chosen = append(chosen, linear[0])
 	}
 	return chosen, ctx.Err()
+}
+
+// adds reports whether a model is worth returning beside better ones. The score trusts the training rows
+// too far, so a simpler model stays in for longer than one that is merely different.
+func (s *search) adds(m model, better []model) bool {
+	alike, simplest := 0, true
+	for _, b := range better {
+		if b.states <= m.states {
+			simplest, alike = false, alike+1
+		}
+	}
+	return simplest && s.within(2*near, m, better[0]) || alike < 2 && s.within(near, m, better[0])
 }
 
 var errNoModel = errors.New("every model ran away on the training rows; if the plant is unstable or under feedback, set criterion=prediction")

@@ -17,22 +17,21 @@ import (
 type sensitivity struct {
 	*model
 	system    *wired.System
-	curves    []curve
-	now, next linalg.Matrix // ∂x above ∂w, and ∂[x⁺; y]; each has a column for each of θ and x₀
-	left      linalg.Matrix // [F B]
-	v, w      []float64
+	curves    []curve        // views of one row of ∂w
+	now, next *linalg.Strips // ∂w, ∂x and ∂y above one another, with a column for each of θ and x₀
+	left      linalg.Matrix  // [B F]
+	v, w, own []float64
 }
 
 func newSensitivity(m *model, s *wired.System) *sensitivity {
 	size, curves := len(m.theta)+m.states, len(m.bases)
 	d := &sensitivity{
-		model: m, system: s, now: linalg.New(m.states+curves, size), next: linalg.New(m.rows(), size),
-		left: linalg.New(m.rows(), m.states+curves), v: make([]float64, m.cols()), w: make([]float64, curves),
+		model: m, system: s, now: linalg.NewStrips(curves+m.rows(), size), next: linalg.NewStrips(curves+m.rows(), size),
+		left: linalg.New(m.rows(), curves+m.states), v: make([]float64, m.cols()), w: make([]float64, curves), own: make([]float64, size),
 	}
 	d.v[len(d.v)-1] = 1
-	d.left.Slice(0, m.rows(), m.states, d.left.Cols).CopyFrom(s.B)
 	for k := range curves {
-		d.curves = append(d.curves, m.curve(k, d.now.Row(m.states+k)))
+		d.curves = append(d.curves, m.curve(k, d.own))
 	}
 	return d
 }
@@ -40,21 +39,48 @@ func newSensitivity(m *model, s *wired.System) *sensitivity {
 func (d *sensitivity) restart() {
 	d.now.Zero()
 	for i := range d.states {
-		d.now.Set(i, len(d.theta)+i, 1)
+		d.now.Set(len(d.curves)+i, len(d.theta)+i, []float64{1})
 	}
 }
 
-// step takes the state and the regressor of a step, and its errors, which are NaN at a gap. It returns
-// ∂y: outputs × (θ, x₀), valid until the next step.
-func (d *sensitivity) step(x, z, errors []float64) linalg.Matrix {
-	n, rows, s := d.states, d.rows(), d.system
+// step takes the state and the regressor of a step, and its errors, which are NaN at a gap.
+func (d *sensitivity) step(x, z, errors []float64) {
+	n, curves, s := d.states, len(d.curves), d.system
 	copy(d.v, x)
 	copy(d.v[n:], z)
-	for i := range rows {
-		copy(d.left.Row(i)[:n], s.M.Row(i))
+	d.slopes()
+	for o := 0; d.observes && o < d.outputs; o++ {
+		for i := 0; i < n && !math.IsNaN(errors[o]); i++ {
+			to, gain := d.left.Row(i), s.Gain.At(i, o)
+			for j, f := range d.left.Row(n + o) {
+				to[j] -= gain * f
+			}
+		}
 	}
-	for k, c := range d.curves {
-		p := s.P.Row(k)
+	d.next.Mul(curves, d.left, d.now)
+	for i := range d.rows() {
+		d.addDirect(i, i, 1)
+	}
+	for o := 0; d.observes && o < d.outputs; o++ {
+		for i := 0; i < n && !math.IsNaN(errors[o]); i++ {
+			d.addDirect(i, n+o, -s.Gain.At(i, o))
+			d.next.Add(curves+i, d.rows()*len(d.v)+i*d.outputs+o, 1, errors[o:o+1])
+		}
+	}
+	d.now, d.next = d.next, d.now
+}
+
+// slopes sets w, ∂w and [B F] at v.
+func (d *sensitivity) slopes() {
+	n, curves, s := d.states, len(d.curves), d.system
+	for i := range d.rows() {
+		row := d.left.Row(i)
+		for j, a := range s.M.Data[i*s.M.Stride:][:n] {
+			row[curves+j] = a
+		}
+	}
+	for k := range d.curves {
+		c, p := &d.curves[k], s.P.Row(k)
 		var at, slope float64
 		for j, v := range d.v {
 			at += p[j] * v
@@ -64,33 +90,28 @@ func (d *sensitivity) step(x, z, errors []float64) linalg.Matrix {
 			c.p[j] = slope * d.v[j]
 		}
 		d.bases[k].at(c.v, at)
-		for i := range rows {
-			f, factor := d.left.Row(i), slope*s.B.At(i, k)
+		d.now.Set(k, c.at+len(c.b), d.own[c.at+len(c.b):c.first()+len(c.v)])
+		for i := range d.rows() {
+			row, b := d.left.Row(i), s.B.Data[i*s.B.Stride+k]
+			row[k] = b
 			for j, pj := range p[:n] {
-				f[j] += factor * pj
+				row[curves+j] += b * slope * pj
 			}
 		}
 	}
-	linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, d.left, d.now, 0, d.next)
-	for i := range rows {
-		row := d.next.Row(i)
-		direct := row[i*len(d.v):][:len(d.v)]
-		for j, v := range d.v {
-			direct[j] += v
-		}
-		for k := range d.curves {
-			row[d.curves[k].at+i] += d.w[k]
-		}
-	}
-	for o := 0; d.observes && o < d.outputs; o++ {
-		for i := 0; i < n && !math.IsNaN(errors[o]); i++ {
-			vec.Axpy(-s.Gain.At(i, o), d.next.Row(n+o), d.next.Row(i))
-			d.next.Row(i)[rows*len(d.v)+i*d.outputs+o] += errors[o]
-		}
-	}
-	copy(d.now.Data, d.next.Data[:n*d.next.Stride])
-	return d.next.RowRange(n, rows)
 }
+
+// addDirect adds, to one row of ∂[x⁺; y], a multiple of the derivative by a row of M and of B.
+func (d *sensitivity) addDirect(to, row int, multiple float64) {
+	to += len(d.curves)
+	d.next.Add(to, row*len(d.v), multiple, d.v)
+	for k := range d.curves {
+		d.next.Add(to, d.curves[k].at+row, multiple, d.w[k:k+1])
+	}
+}
+
+// output copies the latest step's ∂y of one output to dst.
+func (d *sensitivity) output(dst []float64, o int) { d.now.Row(dst, len(d.curves)+d.states+o) }
 
 // equations are the Gauss–Newton equations of the misfit in θ. The states before the pieces have been
 // eliminated with their prior, so that many pieces cost little.
@@ -129,12 +150,14 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 			for o, y := range piece.Y.Row(t) {
 				errors[o] = y - course.Outputs.At(t, o)
 			}
-			slopes := d.step(course.States.Row(t), piece.Z.Row(t), errors)
+			d.step(course.States.Row(t), piece.Z.Row(t), errors)
 			for o, err := range errors {
 				if math.IsNaN(err) {
 					continue
 				}
-				vec.Scale(jacobian.Row(len(residuals)), weights[o], slopes.Row(o))
+				row := jacobian.Row(len(residuals))
+				d.output(row, o)
+				vec.Scale(row, weights[o], row)
 				if residuals = append(residuals, weights[o]*err); len(residuals) == jacobianRows {
 					flush()
 				}

@@ -28,8 +28,8 @@ var (
 	curves    = sdk.Int("curves", -1, -1, mostCurves, "number of curves; -1 adds them for as long as they pay")
 	criterion = sdk.Choice("criterion", freeRun, []string{freeRun, prediction},
 		"the error to minimise; that of prediction, one step ahead, suits a log under feedback")
-	mostRows  = sdk.Int("rows", 30_000, 100, sdk.Unbounded, "most rows to train on, which are spread over the data")
-	subset    = sdk.Int("subset", 4000, 100, sdk.Unbounded, "most rows on which the states and curves are chosen")
+	mostRows = sdk.Int("rows", 30_000, 100, sdk.Unbounded, "most rows to train on, which are spread over the data")
+	subset   = sdk.Int("subset", 4000, 100, sdk.Unbounded, "most rows on which the states and curves are chosen")
 )
 
 // Approximation is the component statespace.

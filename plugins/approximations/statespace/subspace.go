@@ -11,8 +11,7 @@ import (
 )
 
 // subspace holds, for each step, the directions of the past that predict the future outputs once the
-// future inputs are known, the most telling first. The first n are a state of order n (Van Overschee and
-// De Moor, 1994).
+// future inputs are known, the most telling first. The first n are a state of order n.
 type subspace struct {
 	states linalg.Matrix // steps × directions, each of variance 1
 	steps  wired.Rows

@@ -3,11 +3,13 @@ package statespace
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
+	"github.com/gpx/gpx/sdk/wired"
 )
 
 const (
@@ -28,7 +30,6 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 		m.descent = minimise.Marquardt{Ridge: leastDamping, Attempts: 14}
 	}
 	m.stop = sdk.StopIterations
-	var determined float64
 	for step, slow := 0, 0; step < steps && m.stop == sdk.StopIterations && ctx.Err() == nil; step++ {
 		e, err := p.linearise(&m, at)
 		if err != nil {
@@ -58,10 +59,10 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 			m.stop = sdk.StopConverged
 		}
 		if step == steps-1 || m.stop != sdk.StopIterations {
-			determined = e.determined(precisions, scales)
+			m.determined = e.determined(precisions, scales)
 		}
 	}
-	m.score = at.misfit + determined*math.Log(max(p.observations(), math.E))/2
+	m.score = at.misfit + m.determined*Charge
 	return m
 }
 
@@ -113,4 +114,21 @@ func (e equations) determined(precisions, scales []float64) float64 {
 		}
 	}
 	return max(count, 0)
+}
+
+// adapted trains a model that comes from other rows, whose visited states and noise are given. If its runs
+// drift off over these pieces, as an integrator's do, it is first trained on shorter ones.
+func (p *problem) adapted(ctx context.Context, m model, visited linalg.Matrix, noise []float64, steps int) model {
+	const shortest, tolerable = 500, 4 // rows; a multiple of the squared error
+	started, at := p.started(m, visited, noise), &trace{}
+	longest := slices.MaxFunc(p.pieces, func(a, b wired.Rows) int { return a.Len() - b.Len() }).Len()
+	if p.run(&started, at); longest < 2*shortest || at.misfit < math.Inf(1) && vec.Sum(at.variance) < tolerable*vec.Sum(noise) {
+		return p.train(ctx, started, steps)
+	}
+	shorter := newProblem(cut(p.pieces, max(longest/4+1, shortest)), p.noise, p.memory)
+	if m = shorter.adapted(ctx, m, visited, noise, steps); m.failed() {
+		return m
+	}
+	shorter.run(&m, at)
+	return p.train(ctx, p.started(m, shorter.states(at), at.variance), 3*steps)
 }

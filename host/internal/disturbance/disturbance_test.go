@@ -1,0 +1,103 @@
+package disturbance
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpx/gpx/sdk"
+)
+
+var wandering = Process{White: 0.04, Weights: [2]float64{1.2, -0.5}, Drive: 0.1, Pole: 0.99, Drift: 0.5 * (1 - 0.99*0.99), Level: 0.5}
+
+func sample(p Process, key sdk.Key, rows int) []float64 {
+	random, prior := key.Rand(), p.Prior()
+	s := prior.Deviation(State{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()})
+	errors := make([]float64, rows)
+	for t := range errors {
+		errors[t] = s.Error() + math.Sqrt(p.White)*random.NormFloat64()
+		s = p.Draw(s, random.NormFloat64(), random.NormFloat64())
+	}
+	return errors
+}
+
+// The filter must agree with conditioning a dense Gaussian, whose covariance follows from Yule and Walker's equations.
+func TestFilterMatchesDenseConditioning(t *testing.T) {
+	p, seen, next := wandering, []int{0, 1, 2, 4, 5}, 9
+	a, b := p.Weights[0], p.Weights[1]
+	gamma := []float64{p.Drive * (1 - b) / ((1 + b) * ((1-b)*(1-b) - a*a))}
+	gamma = append(gamma, gamma[0]*a/(1-b))
+	for k := 2; k <= next; k++ {
+		gamma = append(gamma, a*gamma[k-1]+b*gamma[k-2])
+	}
+	covariance := func(s, u int) float64 {
+		lag := max(s-u, u-s)
+		return gamma[lag] + p.Level*math.Pow(p.Pole, float64(lag)) + p.White*float64(1-min(lag, 1))
+	}
+	values, errors := sample(p, 1, len(seen)), make([]float64, next)
+	for i := range errors {
+		errors[i] = math.NaN()
+	}
+	k, cross := mat.NewDense(len(seen), len(seen), nil), mat.NewVecDense(len(seen), nil)
+	for i, s := range seen {
+		errors[s] = values[i]
+		cross.SetVec(i, covariance(s, next))
+		for j, u := range seen {
+			k.Set(i, j, covariance(s, u))
+		}
+	}
+	var w mat.VecDense
+	if err := w.SolveVec(k, cross); err != nil {
+		t.Fatal(err)
+	}
+	mean, variance := mat.Dot(&w, mat.NewVecDense(len(seen), values)), covariance(0, 0)-mat.Dot(&w, cross)
+	if belief := p.Whiten(errors); math.Abs(belief.Mean.Error()-mean) > 1e-12 || math.Abs(p.Variance(&belief)-variance) > 1e-12 {
+		t.Errorf("got %g and %g, want %g and %g", belief.Mean.Error(), p.Variance(&belief), mean, variance)
+	}
+}
+
+func TestDrawsHaveThePriorVarianceFromTheFirstStep(t *testing.T) {
+	var first, later []float64
+	for key := range 4000 {
+		errors := sample(wandering, sdk.Key(key), 4)
+		first, later = append(first, errors[0]), append(later, errors[3])
+	}
+	prior := wandering.Prior()
+	for _, values := range [][]float64{first, later} {
+		if ratio := stat.Variance(values, nil) / wandering.Variance(&prior); math.Abs(ratio-1) > 0.08 {
+			t.Errorf("the draws have %.2f times the variance", ratio)
+		}
+	}
+}
+
+func sdAt(p Process, lead int) float64 {
+	b := p.After(50)
+	for range lead - 1 {
+		p.Observe(&b, math.NaN())
+	}
+	return math.Sqrt(p.Variance(&b))
+}
+
+func TestFitFindsTheBandAtEveryLead(t *testing.T) {
+	for name, truth := range map[string]Process{"white": {White: 2}, "wandering": wandering, "walk": {White: 0.04, Pole: 1, Drift: 0.01, Level: 0.1}} {
+		var runs [][]float64
+		for key := range 16 {
+			runs = append(runs, sample(truth, sdk.Key(key), 400))
+			runs[key][77] = math.NaN()
+		}
+		p := Fit(runs)
+		if err := p.Check(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		for _, lead := range []int{1, 5, 50, 400} {
+			if ratio := sdAt(p, lead) / sdAt(truth, lead); ratio < 0.75 || ratio > 1.3 {
+				t.Errorf("%s: at lead %d the band is %.2f times the true one", name, lead, ratio)
+			}
+		}
+		if truth.Pole < 1 && sdAt(p, 10_000) > 1.3*sdAt(truth, 10_000) {
+			t.Errorf("%s: the band goes on growing: %+v", name, p)
+		}
+	}
+}

@@ -1,0 +1,134 @@
+// Package disturbance models what a plant's model leaves unexplained in a free run: white noise, an
+// autoregression and a slow level. The one model gives bands that widen with the lead, the offset that a
+// run carries over from the rows before it, and short-term predictions for a model with hidden states.
+package disturbance
+
+import (
+	"errors"
+	"math"
+)
+
+// Process is the error of one output: e = white + a + level, with
+//
+//	a[t] = Weights[0]·a[t−1] + Weights[1]·a[t−2] + a draw of variance Drive,
+//	level[t] = Pole·level[t−1] + a draw of variance Drift.
+type Process struct {
+	White   float64    `json:"white"` // variance
+	Weights [2]float64 `json:"weights"`
+	Drive   float64    `json:"drive"`
+	Pole    float64    `json:"pole"` // 1 for a random walk
+	Drift   float64    `json:"drift"`
+	Level   float64    `json:"level"` // the level's variance before anything is known of it
+}
+
+// Check refuses a process that was read from a file, and has no finite variance.
+func (p Process) Check() error {
+	a, b := p.Weights[0], p.Weights[1]
+	stationary := math.Abs(b) < 1 && math.Abs(a) < 1-b
+	if !(stationary && p.White > 0 && min(p.Drive, p.Drift, p.Level, p.Pole) >= 0 && p.Pole <= 1) {
+		return errors.New("the disturbance has a negative variance, or grows without bound")
+	}
+	return nil
+}
+
+// State is a[t], a[t−1] and level[t].
+type State [3]float64
+
+// Level returns the slow part of the error.
+func (s State) Level() float64 { return s[2] }
+
+// Error returns the error without its white part.
+func (s State) Error() float64 { return s[0] + s[2] }
+
+// OnlyLevel returns the state without the autoregression.
+func (s State) OnlyLevel() State { return State{2: s[2]} }
+
+// Next returns the state that is expected one step later.
+func (p *Process) Next(s State) State {
+	return State{p.Weights[0]*s[0] + p.Weights[1]*s[1], s[0], p.Pole * s[2]}
+}
+
+// Draw returns the state one step later, given two standard normal draws.
+func (p *Process) Draw(s State, first, second float64) State {
+	s = p.Next(s)
+	s[0] += math.Sqrt(p.Drive) * first
+	s[2] += math.Sqrt(p.Drift) * second
+	return s
+}
+
+// Belief is the distribution of the state at the next step: a Kalman filter.
+type Belief struct {
+	Mean       State
+	covariance [3]State
+}
+
+// Prior returns the belief before any error has been seen.
+func (p *Process) Prior() Belief {
+	a, b := p.Weights[0], p.Weights[1]
+	rho := a / (1 - b)
+	variance := p.Drive / ((1 - rho*rho) * (1 - b*b))
+	return Belief{covariance: [3]State{{variance, rho * variance}, {rho * variance, variance}, {2: p.Level}}}
+}
+
+// Variance returns that of the next error.
+func (p *Process) Variance(b *Belief) float64 {
+	c := &b.covariance
+	return p.White + max(c[0][0]+2*c[0][2]+c[2][2], 0)
+}
+
+// Observe takes in the next error, or NaN for none, and moves on one step. It returns by how many
+// standard deviations the error differed from what was expected.
+func (p *Process) Observe(b *Belief, e float64) (standardised float64) {
+	c := &b.covariance
+	standardised = e
+	if !math.IsNaN(e) {
+		variance, surprise := p.Variance(b), e-b.Mean.Error()
+		with := State{c[0].Error(), c[1].Error(), c[2].Error()}
+		for i, covariance := range with {
+			gain := covariance / variance
+			b.Mean[i] += gain * surprise
+			for j := range with {
+				c[i][j] -= gain * with[j]
+			}
+		}
+		standardised = surprise / math.Sqrt(variance)
+	}
+	b.Mean = p.Next(b.Mean)
+	r0, r1, r2 := p.Next(c[0]), p.Next(c[1]), p.Next(c[2])
+	for j := range c {
+		c[j] = p.Next(State{r0[j], r1[j], r2[j]})
+	}
+	c[0][0] += p.Drive
+	c[2][2] += p.Drift
+	return standardised
+}
+
+// Whiten replaces successive errors by independent values of variance 1, and returns the belief after them.
+func (p *Process) Whiten(errors []float64) Belief {
+	b := p.Prior()
+	for t, e := range errors {
+		errors[t] = p.Observe(&b, e)
+	}
+	return b
+}
+
+// After returns the uncertainty that is left after so many errors have been seen, with a mean of 0.
+func (p *Process) After(rows int) Belief { return p.Whiten(make([]float64, rows)) }
+
+// Deviation returns a draw of the state's departure from a belief's mean, given standard normal draws.
+func (b *Belief) Deviation(normals State) (s State) {
+	c := b.covariance
+	for j, normal := range normals { // One column of the Cholesky factor at a time.
+		pivot := c[j]
+		if pivot[j] <= 1e-12*b.covariance[j][j] {
+			continue
+		}
+		for i := range s {
+			s[i] += pivot[i] / math.Sqrt(pivot[j]) * normal
+			for k := range s {
+				c[i][k] -= pivot[i] * pivot[k] / pivot[j]
+			}
+		}
+	}
+	return s
+}

@@ -1,0 +1,209 @@
+// Package feedback tells whether a log was taken under feedback control.
+//
+// In such a log the input reacts to the output's noise. A free run is then best fitted by the inverse of
+// the controller, and only the errors of prediction lead to the plant.
+package feedback
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// Kind says how an input depends on the outputs.
+type Kind int
+
+// The kinds of input.
+const (
+	Open       Kind = iota // no dependence was found
+	Controlled             // it reacts to the outputs, and has moves of its own too
+	Determined             // it is a function of the outputs, so the log cannot tell plant from controller
+)
+
+const (
+	mostLags, fewestLags = 10, 3
+	rowsPerUnknown       = 8
+	// A reaction counts if chance would give it less often than this, and it explains at least this share of
+	// what the input's own past leaves.
+	chance, leastShare = 1e-4, 0.03
+	// An input is determined if a control law leaves less than this share of that.
+	lawResidual = 1e-3
+	lawOrder    = 2 // the lags of a PID law
+)
+
+// Test returns the kind of each input. A segment is a gap-free matrix of standardised values, with the
+// inputs first and then the outputs. Too few rows give Open.
+func Test(segments []linalg.Matrix, inputs int) []Kind {
+	kinds := make([]Kind, inputs)
+	if len(segments) == 0 {
+		return kinds
+	}
+	l := log{segments: segments, inputs: inputs, columns: segments[0].Cols, lags: mostLags}
+	for l.lags >= fewestLags && l.rows() < rowsPerUnknown*l.columns*l.lags {
+		l.lags--
+	}
+	if l.lags < fewestLags {
+		return kinds
+	}
+	pastInputs, surprises := l.window(0, inputs, 1, l.lags), l.surprises()
+	for i := range kinds {
+		u := l.window(i, i+1, 0, 0).Data
+		// A sum of sinusoids follows from its own past, and then so does everything that it drives.
+		own := residual(pastInputs, u)
+		if vec.Dot(own, own) < 1e-9*float64(len(u)) {
+			continue
+		}
+		moves := repeats(u) < 0.5
+		switch {
+		case moves && l.followsLaw(i, u, vec.Dot(own, own)):
+			kinds[i] = Determined
+		case reacts(u, pastInputs, surprises):
+			kinds[i] = Controlled
+		case moves && l.reactsBetweenSteps(i, u, pastInputs, surprises):
+			kinds[i] = Controlled
+		}
+	}
+	return kinds
+}
+
+// log is the rows that have 2·lags before them in their segment.
+type log struct {
+	segments              []linalg.Matrix
+	inputs, columns, lags int
+}
+
+func (l log) rows() (rows int) {
+	for _, s := range l.segments {
+		rows += max(s.Rows-2*l.lags, 0)
+	}
+	return rows
+}
+
+// window returns, for each row, some columns at the lags from first to last.
+func (l log) window(from, to, first, last int) linalg.Matrix {
+	var layout sdk.Layout
+	for lag := first; lag <= last; lag++ {
+		for column := from; column < to; column++ {
+			layout.Regressors = append(layout.Regressors, sdk.Regressor{Column: column, Lag: lag})
+		}
+	}
+	x, i := linalg.New(l.rows(), layout.Dim()), 0
+	for _, s := range l.segments {
+		for t := 2 * l.lags; t < s.Rows; t, i = t+1, i+1 {
+			layout.Fill(x.Row(i), s, t)
+		}
+	}
+	return x
+}
+
+// surprises returns, for each row, the latest errors with which a linear model predicted the outputs. The
+// outputs themselves would also stand for inputs of long ago, which foretell a periodic input.
+func (l log) surprises() linalg.Matrix {
+	const latest = 3
+	outputs := l.columns - l.inputs
+	all := linalg.New(latest*outputs, l.rows())
+	for back := 1; back <= latest; back++ {
+		known := beside(l.window(0, l.inputs, back, back), l.window(0, l.columns, back+1, back+l.lags))
+		for o := range outputs {
+			copy(all.Row((back-1)*outputs+o), residual(known, l.window(l.inputs+o, l.inputs+o+1, back, back).Data))
+		}
+	}
+	return all.Transposed()
+}
+
+// followsLaw reports whether a PID law gives an input nearly exactly. unexplained is the sum of squares that
+// the inputs' past leaves.
+func (l log) followsLaw(input int, u []float64, unexplained float64) bool {
+	const order = lawOrder
+	exact := func(e []float64) bool { return vec.Dot(e, e) < lawResidual*unexplained }
+	own := l.window(input, input+1, 1, order)
+	if exact(residual(beside(own, l.window(l.inputs, l.columns, 1, order+1)), u)) {
+		return true
+	}
+	// A law that reads the same row could also be a noiseless plant that answers at once, read backwards.
+	// That is the likelier reading if the input is white, or if the plant's answer would go on growing.
+	if unexplained > 0.9*vec.Dot(u, u) {
+		return false
+	}
+	for o := l.inputs; o < l.columns; o++ {
+		weights, e := regress(beside(own, l.window(o, o+1, 0, order)), u)
+		instant, lasting, settling := weights[order], vec.Sum(weights[order:2*order+1]), 1-vec.Sum(weights[:order])
+		if exact(e) && 2*math.Abs(lasting) >= math.Abs(instant*settling) {
+			return true
+		}
+	}
+	return false
+}
+
+// reactsBetweenSteps looks for feedback in all rows but a few. Large steps of the setpoint can drown it,
+// or be all that breaks an exact law.
+func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises linalg.Matrix) bool {
+	const rounds = 3
+	law := beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
+	all, rows := residual(law, u), []int(nil)
+	e, kept := slices.Clone(all), u
+	for range rounds {
+		rows = ordinary(e)
+		kept = pick(linalg.Wrap(len(u), 1, u), rows).Data
+		weights, _ := regress(pick(law, rows), kept)
+		copy(e, u)
+		linalg.Gemv(linalg.NoTrans, -1, law, weights[:law.Cols], 1, e)
+		floats.AddConst(-weights[law.Cols], e)
+	}
+	if len(rows) == len(u) {
+		return false
+	}
+	e, own := residual(pick(law, rows), kept), residual(pick(pastInputs, rows), kept)
+	exact := vec.Dot(own, own) > 1e-9*float64(len(u)) && vec.Dot(e, e) < 10*lawResidual*min(vec.Dot(own, own), vec.Dot(all, all))
+	return exact || reacts(kept, pick(pastInputs, rows), pick(surprises, rows))
+}
+
+// reacts tests whether extra regressors predict u beyond the known ones. The score test allows each row a
+// variance of its own, since an input that moves in steps has very unequal ones.
+func reacts(u []float64, known, extra linalg.Matrix) bool {
+	e, columns := residual(known, u), extra.Transposed()
+	for j := range columns.Rows {
+		copy(columns.Row(j), residual(known, columns.Row(j)))
+	}
+	left := residual(columns.Transposed(), e)
+	if vec.Dot(left, left) > (1-leastShare)*vec.Dot(e, e) {
+		return false
+	}
+	for j := range columns.Rows {
+		vec.Mul(columns.Row(j), columns.Row(j), e)
+	}
+	ones := slices.Repeat([]float64{1}, len(u))
+	_, left = solve(columns.Transposed(), ones)
+	return distuv.ChiSquared{K: float64(extra.Cols)}.Survival(float64(len(u))-vec.Dot(left, left)) < chance
+}
+
+// ordinary lists the rows whose error is within five robust standard deviations.
+func ordinary(errors []float64) (rows []int) {
+	sizes := make([]float64, len(errors))
+	for i, e := range errors {
+		sizes[i] = math.Abs(e)
+	}
+	slices.Sort(sizes)
+	for i, e := range errors {
+		if math.Abs(e) <= 5*1.4826*sizes[len(sizes)/2] {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}
+
+// repeats returns the share of the values that equal the one before.
+func repeats(values []float64) (share float64) {
+	for t := 1; t < len(values); t++ {
+		if values[t] == values[t-1] {
+			share += 1 / float64(len(values))
+		}
+	}
+	return share
+}

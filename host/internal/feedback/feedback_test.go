@@ -1,0 +1,77 @@
+package feedback
+
+import (
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpx/gpx/internal/testlog"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+func kindOf(log linalg.Matrix) Kind {
+	columns := log.Transposed()
+	for j := range columns.Rows {
+		mean, sd := stat.MeanStdDev(columns.Row(j), nil)
+		for t, v := range columns.Row(j) {
+			columns.Set(j, t, (v-mean)/sd)
+		}
+	}
+	return Test([]linalg.Matrix{columns.Transposed()}, 1)[0]
+}
+
+func TestOpenLoopLogsAreSeldomCalledClosed(t *testing.T) {
+	const logs = 210
+	alarms := 0
+	for seed := range logs {
+		switch kindOf(testlog.OpenLoop(seed, 500+seed%4*500)) {
+		case Determined:
+			t.Errorf("log %d would be refused", seed)
+		case Controlled:
+			alarms++
+			t.Log("false alarm on log", seed)
+		case Open:
+		}
+	}
+	if t.Logf("%d false alarms in %d logs", alarms, logs); alarms > logs/40 {
+		t.Fail()
+	}
+}
+
+func TestLoopsAreFound(t *testing.T) {
+	for name, loop := range map[string]testlog.Loop{
+		"PI":          {Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.05},
+		"P":           {Pole: 0.9, Gain: 0.2, Proportional: 1.5, Upset: 0.05},
+		"unstable":    {Pole: 1.06, Gain: 0.2, Proportional: 2, Integral: 0.1, Upset: 0.01},
+		"integrating": {Pole: 1, Gain: 0.06, Proportional: 2, Integral: 0.05, Upset: 0.01},
+	} {
+		for seed := range 10 {
+			random := sdk.Key(seed).Rand()
+			if got := kindOf(loop.Log(random, testlog.Steps(random, 2000, 40+10*seed))); got != Controlled {
+				t.Errorf("%s with a moving setpoint, seed %d: got kind %d", name, seed, got)
+			}
+			if got := kindOf(loop.Log(random, make([]float64, 2000))); got != Determined {
+				t.Errorf("%s at one setpoint, seed %d: got kind %d", name, seed, got)
+			}
+		}
+	}
+}
+
+func TestAThermostatIsFound(t *testing.T) {
+	random, log := sdk.Key(1).Rand(), linalg.New(3000, 2)
+	var x, heater float64
+	for row := range log.Rows {
+		y := x + 0.01*random.NormFloat64()
+		if y < 0.4 {
+			heater = 1
+		} else if y > 0.6 {
+			heater = 0
+		}
+		copy(log.Row(row), []float64{heater, y})
+		x = 0.95*x + 0.05*heater + 0.02*random.NormFloat64()
+	}
+	if got := kindOf(log); got != Controlled {
+		t.Errorf("got kind %d", got)
+	}
+}

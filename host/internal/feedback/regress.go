@@ -1,0 +1,50 @@
+package feedback
+
+import (
+	"slices"
+
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+// solve returns the least-squares weights of the columns of x, and what they leave of y. A ridge far below
+// any signal settles columns that depend on one another.
+func solve(x linalg.Matrix, y []float64) (weights, left []float64) {
+	gram := linalg.New(x.Cols, x.Cols)
+	linalg.Syrk(linalg.Trans, 1, x, 0, gram)
+	for j := range x.Cols {
+		gram.Row(j)[j] += 1e-11*gram.At(j, j) + 1e-200
+	}
+	weights, left = make([]float64, x.Cols), slices.Clone(y)
+	if linalg.Cholesky(gram) == nil {
+		linalg.Gemv(linalg.Trans, 1, x, y, 0, weights)
+		linalg.Trsm(linalg.Right, linalg.Trans, gram, linalg.Wrap(1, x.Cols, weights))
+		linalg.Trsm(linalg.Right, linalg.NoTrans, gram, linalg.Wrap(1, x.Cols, weights))
+		linalg.Gemv(linalg.NoTrans, -1, x, weights, 1, left)
+	}
+	return weights, left
+}
+
+// regress is solve with an intercept, which is the last weight.
+func regress(x linalg.Matrix, y []float64) (weights, left []float64) {
+	return solve(beside(x, linalg.Wrap(x.Rows, 1, slices.Repeat([]float64{1}, x.Rows))), y)
+}
+
+func residual(x linalg.Matrix, y []float64) []float64 {
+	_, left := regress(x, y)
+	return left
+}
+
+func beside(a, b linalg.Matrix) linalg.Matrix {
+	both := linalg.New(a.Rows, a.Cols+b.Cols)
+	both.Slice(0, a.Rows, 0, a.Cols).CopyFrom(a)
+	both.Slice(0, a.Rows, a.Cols, both.Cols).CopyFrom(b)
+	return both
+}
+
+func pick(x linalg.Matrix, rows []int) linalg.Matrix {
+	picked := linalg.New(len(rows), x.Cols)
+	for i, row := range rows {
+		copy(picked.Row(i), x.Row(row))
+	}
+	return picked
+}

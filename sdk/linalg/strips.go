@@ -1,0 +1,71 @@
+package linalg
+
+import "github.com/gpx/gpx/sdk/linalg/internal/micro"
+
+// Strips is a matrix of few rows that is kept in the form in which a product reads its right operand.
+// It suits a recursion X⁺ = A·X with a small A, in which [Gemm] would spend most of its time copying X.
+type Strips struct {
+	rows, cols, width int
+	data              []float64 // strips of width columns, each with its rows one after the other
+}
+
+// NewStrips returns a matrix of zeros.
+func NewStrips(rows, cols int) *Strips {
+	var aligned block
+	width := micro.Width()
+	aligned.panels = []panel{{last: (cols + width - 1) / width * rows}}
+	aligned.allocate()
+	return &Strips{rows, cols, width, aligned.panels[0].data}
+}
+
+// Zero clears every element.
+func (s *Strips) Zero() { clear(s.data) }
+
+// from views row i, from column j to the end of that strip.
+func (s *Strips) from(i, j int) []float64 {
+	strip := int(uint32(j) / uint32(s.width)) //nolint:gosec // Columns are few, and a narrow division is faster.
+	at := (strip*s.rows + i) * s.width
+	return s.data[at+j-strip*s.width : at+s.width]
+}
+
+// Set stores values in row i, from column j on.
+func (s *Strips) Set(i, j int, values []float64) {
+	for len(values) > 0 {
+		n := copy(s.from(i, j), values)
+		j, values = j+n, values[n:]
+	}
+}
+
+// Add adds alpha·values to row i, from column j on.
+func (s *Strips) Add(i, j int, alpha float64, values []float64) {
+	for len(values) > 0 {
+		part := s.from(i, j)
+		n := min(len(part), len(values))
+		for k, v := range values[:n] {
+			part[k] += alpha * v
+		}
+		j, values = j+n, values[n:]
+	}
+}
+
+// Row copies row i to dst.
+func (s *Strips) Row(dst []float64, i int) {
+	for at := i * s.width; len(dst) > 0; at += s.rows * s.width {
+		dst = dst[copy(dst, s.data[at:at+s.width]):]
+	}
+}
+
+// Mul sets the rows of s from first on to a times the leading rows of x, another matrix of the same shape.
+func (s *Strips) Mul(first int, a Matrix, x *Strips) {
+	mustAgree(s.rows == x.rows && s.cols == x.cols && first+a.Rows <= s.rows && a.Cols <= x.rows && a.Cols > 0)
+	t, lanes := micro.Tile{AStride: a.Stride, AStep: 1, CStride: s.width, Alpha: 1}, micro.Lanes()
+	t.Steps[micro.Vectors-1] = a.Cols
+	for from, tiles := 0, (a.Rows+lanes-1)/lanes; tiles > 0; from, tiles = from+t.Rows, tiles-1 {
+		t.A, t.Rows = a.Data[from*a.Stride:], (a.Rows-from+tiles-1)/tiles
+		for j := 0; j < s.cols; j += s.width {
+			t.B, t.C = x.data[j*s.rows:], s.data[j*s.rows+(first+from)*s.width:]
+			t.Cols = min(s.width, (s.cols-j+lanes-1)&-lanes)
+			t.Run()
+		}
+	}
+}
