@@ -144,24 +144,25 @@ func (l log) followsLaw(input int, u []float64, unexplained float64) bool {
 // reactsBetweenSteps looks for feedback in all rows but a few. Large steps of the setpoint can drown it,
 // or be all that breaks an exact law.
 func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises linalg.Matrix) bool {
-	const rounds = 3
+	const rounds, share = 8, 0.9 // Least trimmed squares: each round fits the rows that the last one fitted best.
 	law := beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
-	all, rows := residual(law, u), []int(nil)
-	e, kept := slices.Clone(all), u
-	for range rounds {
-		rows = ordinary(e)
+	all := residual(law, u)
+	var rows []int
+	var kept []float64
+	for e, round := slices.Clone(all), 0; round < rounds; round++ {
+		rows = smallest(e, share)
 		kept = pick(linalg.Wrap(len(u), 1, u), rows).Data
 		weights, _ := regress(pick(law, rows), kept)
 		copy(e, u)
 		linalg.Gemv(linalg.NoTrans, -1, law, weights[:law.Cols], 1, e)
 		floats.AddConst(-weights[law.Cols], e)
 	}
-	if len(rows) == len(u) {
-		return false
-	}
 	e, own := residual(pick(law, rows), kept), residual(pick(pastInputs, rows), kept)
-	exact := vec.Dot(own, own) > 1e-9*float64(len(u)) && vec.Dot(e, e) < 10*lawResidual*min(vec.Dot(own, own), vec.Dot(all, all))
-	return exact || reacts(kept, pick(pastInputs, rows), pick(surprises, rows))
+	if vec.Dot(own, own) > 1e-9*float64(len(u)) && vec.Dot(e, e) < 10*lawResidual*min(vec.Dot(own, own), vec.Dot(all, all)) {
+		return true
+	}
+	rows = ordinary(residual(beside(pastInputs, surprises), u))
+	return len(rows) < len(u) && reacts(pick(linalg.Wrap(len(u), 1, u), rows).Data, pick(pastInputs, rows), pick(surprises, rows))
 }
 
 // reacts tests whether extra regressors predict u beyond the known ones. The score test allows each row a
@@ -184,14 +185,20 @@ func reacts(u []float64, known, extra linalg.Matrix) bool {
 }
 
 // ordinary lists the rows whose error is within five robust standard deviations.
-func ordinary(errors []float64) (rows []int) {
+func ordinary(errors []float64) []int { return within(errors, 0.5, 5*1.4826) }
+
+// smallest lists the share of the rows that has the smallest errors.
+func smallest(errors []float64, share float64) []int { return within(errors, share, 1) }
+
+// within lists the rows whose error is at most a multiple of a quantile of the errors' sizes.
+func within(errors []float64, quantile, multiple float64) (rows []int) {
 	sizes := make([]float64, len(errors))
 	for i, e := range errors {
 		sizes[i] = math.Abs(e)
 	}
 	slices.Sort(sizes)
 	for i, e := range errors {
-		if math.Abs(e) <= 5*1.4826*sizes[len(sizes)/2] {
+		if math.Abs(e) <= multiple*sizes[int(quantile*float64(len(sizes)))] {
 			rows = append(rows, i)
 		}
 	}

@@ -52,7 +52,7 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		s.learnMemory(children[0])
 		s.rescore(linear, found, children)
 		best = children[0]
-		parents = s.contenders(children, 1, 2+min(s.effort()/2, 1))
+		parents = s.contenders(children, 1, 3)
 	}
 	sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(last), Total: int64(last)})
 	return ranked(found), nil

@@ -22,6 +22,7 @@ var orders = []int{1, 2, 3, 4, 6, 8, 12, 16, 24}
 
 const (
 	addedCurves = 4
+	mostLinear  = 400 // parameters of a linear model whose order is open; their cost grows with the square
 	// Inducing inputs for each curve: while starts race, when one has won, and in the end on many rows.
 	coarseInducing, usualInducing, fineInducing = 12, 20, 40
 	// longestMemory bounds the rows that count as one observation. Errors of a poor model are correlated
@@ -208,7 +209,9 @@ func (s *search) linearModels(ctx context.Context) (all []model, err error) {
 	spaces, least, misses := map[int]*subspace{}, math.Inf(1), 0
 	for _, n := range tried {
 		of := s.shape
-		of.states = n
+		if of.states = n; len(all) > 0 && of.linear() > mostLinear {
+			break
+		}
 		var starts []model
 		for _, depth := range []int{(n+of.outputs-1)/of.outputs + 2, max(16, 2*n/of.outputs+8), max(40, 2*n/of.outputs+9)} {
 			if _, known := spaces[depth]; !known {
