@@ -2,20 +2,21 @@ package narx
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 )
 
-// Baseline implements [model.Baseliner] with the linear model on the same regressors.
+// Baseline implements [model.Baseliner] with a least-squares linear model.
 func (r *Runner) Baseline(ctx context.Context, req model.Request) (freeRun, oneStep []model.Prediction, err error) {
 	m := r.Model
 	p, err := r.plan(ctx, req)
-	if err != nil || m.Linear == nil {
+	if err != nil || m.Linear == nil || slices.ContainsFunc(p.Runs, func(run sdk.Run) bool { return run.Start < m.Linear.Layout.MaxLag() }) {
 		return nil, nil, err
 	}
-	freeRun, oneStep = make([]model.Prediction, len(m.Outputs)), make([]model.Prediction, len(m.Outputs))
+	freeRun, oneStep = make([]model.Prediction, m.outputs()), make([]model.Prediction, m.outputs())
 	for _, run := range p.Runs {
 		segment := p.Segments[run.Segment]
 		m.appendRun(freeRun, run, m.Linear.FreeRun(segment, run.Start))

@@ -14,18 +14,28 @@ import (
 	"github.com/gpx/gpx/sdk"
 )
 
-// summary is a model as programs see it.
+// summary is a model as programs see it. The heaviest member's entries stand at its top.
 type summary struct {
-	Rows          int                       `json:"regressor_rows"`
-	Inputs        []string                  `json:"inputs"`
+	Rows   int      `json:"regressor_rows"`
+	Inputs []string `json:"inputs"`
+	fittedMember
+	Members     []fittedMember        `json:"members,omitempty"` // if there are several
+	Calibration *validate.Calibration `json:"calibration,omitempty"`
+	Log
+}
+
+type fittedMember struct {
+	Weight        float64                   `json:"weight"`
 	Regressors    []string                  `json:"regressors"`
 	Kernel        string                    `json:"kernel"`
 	Approximation string                    `json:"approximation"`
+	States        int                       `json:"states,omitempty"`
 	Outputs       ordered.Map[fittedOutput] `json:"outputs"`
-	Calibration   *validate.Calibration     `json:"calibration,omitempty"`
+	Curves        []ordered.Map[[]float64]  `json:"curves,omitempty"` // the kernel parameters of each
 }
 
-// fittedOutput is what training found for one output.
+// fittedOutput is what training found for one output. With hidden states, all outputs share the objective
+// and the iterations, and the inducing inputs are those of all curves.
 type fittedOutput struct {
 	// Objective and NoiseVariance are in the data's units, and so are periods; other Parameters are in scaled ones.
 	Objective     float64                `json:"objective"`
@@ -38,54 +48,104 @@ type fittedOutput struct {
 
 // Describe implements [model.Model].
 func (m *Model) Describe() model.Description {
-	signals := m.signals()
-	s := summary{Rows: m.Rows, Inputs: model.Names(signals[:m.Layout.Inputs]), Kernel: m.Kernel.Text, Approximation: m.Approximation.Name, Calibration: m.Calibration}
-	for j := range m.Layout.Regressors {
-		s.Regressors = append(s.Regressors, m.regressorName(j))
-	}
+	s := summary{Rows: m.Rows, Inputs: model.Names(m.signals()[:m.inputs()]), Calibration: m.Calibration, Log: m.Log}
 	d := model.Description{
-		Headline: "GP-NARX model, fitted on " + words.Count(m.Rows, "regressor row"),
-		Facts: []model.Fact{
-			{Name: "lags", Value: strings.Join(lags.Format(m.Layout, signals), "  ")},
-			{Name: "kernel", Value: s.Kernel}, {Name: "approximation", Value: s.Approximation},
-		},
+		Headline:  m.title() + " model, fitted on " + words.Count(m.Rows, "regressor row"),
 		Estimates: [][]string{{"output", "noise sd", "objective", "inducing", "iterations"}},
 	}
-	for o := range m.Outputs {
-		name, out := m.outputColumn(o).Name, m.fitted(o)
-		s.Outputs.Add(name, out)
-		d.Estimates = append(d.Estimates, []string{
-			name, words.Number(math.Sqrt(out.NoiseVariance)), fmt.Sprintf("%.1f", out.Objective), strconv.Itoa(out.Inducing), fmt.Sprintf("%d (%s)", out.Iterations, out.Stop),
-		})
-		parameters := model.Table{Title: fmt.Sprintf("Kernel parameters of %q, in scaled units but for periods", name)}
-		for _, p := range out.Parameters {
-			parameters.Rows = append(parameters.Rows, []string{p.Name, words.Numbers(p.Value)})
-		}
-		d.Details = append(d.Details, parameters)
+	for i := range m.Members {
+		s.Members = append(s.Members, m.fitted(i))
+		m.describeMember(&d, i, s.Members[i])
 	}
-	if c := m.Calibration; c != nil {
-		d.Notes = []string{fmt.Sprintf("Held-out free runs with %s chose %s feedback and a band factor of %s.", c.Simulator, c.Feedback, words.Numbers(c.Factors))}
+	if s.fittedMember = s.Members[0]; len(s.Members) == 1 {
+		s.Members = nil
+	}
+	if c := m.Calibration; c != nil && c.Disturbances != nil {
+		d.Notes = []string{fmt.Sprintf("Held-out free runs had an RMSE of %s. The bands have a disturbance that was fitted to those errors.", words.Numbers(c.RMSE))}
+	} else if c != nil {
+		d.Notes = []string{fmt.Sprintf("Held-out free runs with %s and %s feedback gave a band factor of %s.", c.Simulator, c.Feedback, words.Numbers(c.Factors))}
 	}
 	d.Summary = ordered.Of(s)
 	return d
 }
 
-// fitted names each parameter TERM.PARAMETER. A second term of one kernel is numbered: "rbf 2".
-func (m *Model) fitted(output int) fittedOutput {
-	out, scale := m.Outputs[output], m.outputColumn(output).Scale
-	f := fittedOutput{
-		Objective: out.Objective - float64(m.Rows)*math.Log(scale), NoiseVariance: out.Posterior.Noise * scale * scale,
-		Inducing: out.Posterior.Inducing.Rows, Iterations: out.Iterations, Stop: out.Stop,
+func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
+	facts := []model.Fact{
+		{Name: "lags", Value: strings.Join(lags.Format(m.Members[i].Layout, m.signals()), "  ")},
+		{Name: "kernel", Value: f.Kernel}, {Name: "approximation", Value: f.Approximation},
 	}
+	if f.States > 0 {
+		facts = append(facts, model.Fact{Name: "structure", Value: words.Count(f.States, "hidden state") + ", " + words.Count(len(f.Curves), "curve")})
+	}
+	var of string
+	if len(m.Members) > 1 {
+		values := []string{"weight " + words.Number(f.Weight)}
+		for _, fact := range facts {
+			values = append(values, fact.Value)
+		}
+		of, facts = fmt.Sprintf(" in member %d", i+1), []model.Fact{{Name: fmt.Sprintf("member %d", i+1), Value: strings.Join(values, "; ")}}
+	}
+	d.Facts = append(d.Facts, facts...)
+	addDetails := func(title string, parameters ordered.Map[[]float64]) {
+		table := model.Table{Title: title}
+		for _, p := range parameters {
+			table.Rows = append(table.Rows, []string{p.Name, words.Numbers(p.Value)})
+		}
+		if len(table.Rows) > 0 {
+			d.Details = append(d.Details, table)
+		}
+	}
+	for _, o := range f.Outputs {
+		out := o.Value
+		d.Estimates = append(d.Estimates, []string{
+			o.Name + of, words.Number(math.Sqrt(out.NoiseVariance)), fmt.Sprintf("%.1f", out.Objective), strconv.Itoa(out.Inducing), fmt.Sprintf("%d (%s)", out.Iterations, out.Stop),
+		})
+		addDetails(fmt.Sprintf("Kernel parameters of %q%s, in scaled units but for periods", o.Name, of), out.Parameters)
+	}
+	for k, parameters := range f.Curves {
+		addDetails(fmt.Sprintf("Kernel parameters of curve %d%s, whose argument has variance 1", k+1, of), parameters)
+	}
+}
+
+func (m *Model) fitted(i int) fittedMember {
+	member := &m.Members[i]
+	f := fittedMember{Weight: member.Weight, Regressors: []string{}, Kernel: member.Kernel.Text, Approximation: member.Approximation.Name}
+	for _, r := range member.Layout.Regressors {
+		f.Regressors = append(f.Regressors, m.regressorName(r))
+	}
+	shared := fittedOutput{Objective: member.Training.Objective, Iterations: member.Training.Iterations, Stop: member.Training.Stop}
+	if member.Wiring != nil {
+		f.States = member.Wiring.States()
+		for k, p := range member.Processes {
+			f.Curves, shared.Inducing = append(f.Curves, m.namedParameters(i, k)), shared.Inducing+p.Posterior.Inducing.Rows
+		}
+	}
+	for o := range m.outputs() {
+		out, c := shared, m.outputColumn(o)
+		if member.Wiring == nil {
+			p := member.Processes[o]
+			out = fittedOutput{
+				Objective: p.Objective - float64(m.Rows)*math.Log(c.Scale), Inducing: p.Posterior.Inducing.Rows,
+				Iterations: p.Iterations, Stop: p.Stop, Parameters: m.namedParameters(i, o),
+			}
+		}
+		out.NoiseVariance = member.noise(o) * c.Scale * c.Scale
+		f.Outputs.Add(c.Name, out)
+	}
+	return f
+}
+
+// namedParameters names each parameter TERM.PARAMETER. A second term of one kernel is numbered: "rbf 2".
+func (m *Model) namedParameters(member, process int) (named ordered.Map[[]float64]) {
 	seen := map[string]int{}
-	for i, params := range m.Parameters(output) {
-		term := m.Kernel.Terms[i].Name
+	for i, params := range m.Parameters(member, process) {
+		term := m.Members[member].Kernel.Terms[i].Name
 		if seen[term]++; seen[term] > 1 {
 			term += " " + strconv.Itoa(seen[term])
 		}
 		for _, declared := range params.Declared {
-			f.Parameters.Add(term+"."+declared.Name, params.Vector(declared.Name))
+			named.Add(term+"."+declared.Name, params.Vector(declared.Name))
 		}
 	}
-	return f
+	return named
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/search"
@@ -12,6 +13,7 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
 // Engine fits and loads models of plants.
@@ -42,9 +44,11 @@ type Structure struct {
 
 	// Budget is the most candidates to train in choosing what is open.
 	Budget int
-	// CalibrationSteps is about how many held-out steps set the feedback and the band factors.
+	// CalibrationSteps is about how many held-out steps set the disturbance and the band factors.
 	CalibrationSteps int
 	Uncalibrated     bool
+	// KeepBadRows trains on sentinels, spikes and frozen stretches too.
+	KeepBadRows bool
 }
 
 // Validate checks the numbers that are given.
@@ -84,68 +88,159 @@ func (s Structure) CheckHeldOut(held Record) error {
 	return held.Errorf("the held-out rows are too few: a run needs %d to start from and one more to simulate; raise --holdout", least)
 }
 
-func (s Structure) trainer() trainer { return trainer{s.Noise, s.Unscaled} }
-
 // Choice is how a fit came to its model.
 type Choice struct {
-	// Structure leaves nothing open: a fit with it gives the same model without a search.
+	// Structure gives the same model again. If Settled, which it is for one member with lags, it leaves
+	// nothing open and so needs no search.
 	Structure Structure
+	Settled   bool
+	// Predictive is true if candidates were judged one step ahead, since feedback spoils free runs.
+	Predictive bool
 	// Trials are the candidates in the order tried. There are none if nothing was open, or the rows were too few.
 	Trials []search.Trial
 	// Uncalibrated is why the calibration could not be made, if it was asked for.
 	Uncalibrated error
 }
 
-// Fit chooses what the structure leaves open by free runs on held-out rows, trains the best candidate on
-// the whole record, and calibrates its bands. If a plugin dies for good during the calibration, Fit
+// Fit leaves out bad rows, chooses what the structure leaves open on held-out rows, trains the best candidates
+// on the whole record, and calibrates their bands. If a plugin dies for good during the calibration, Fit
 // returns the uncalibrated model with the error, so that the work is not lost.
-func (e Engine) Fit(ctx context.Context, r Record, s Structure) (*Model, error) {
-	if err := checkFit(r, s); err != nil {
+func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, error) {
+	if err := checkFit(whole, s); err != nil {
 		return nil, err
 	}
-	t := trained{trainer: s.trainer()}
+	r, log := whole, Log{}
+	if !s.KeepBadRows {
+		r, log = withoutBadRows(whole, !s.lags().Static())
+	}
+	t := newTrainer(r, s)
 	req := search.Request{Lags: s.lags(), Kernel: s.Kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter, Budget: s.Budget}
-	chosen, trials, err := search.Choose(ctx, e.Engine, t.trainer, r, req)
+	found, err := search.Choose(ctx, e.Engine, t, r, req)
 	if err != nil {
 		return nil, err
 	}
-	t.structure = chosen
-	err = e.Plugins.Retry(ctx, func() (err error) {
-		t.model, err = t.train(ctx, e.Engine, r, chosen, nil)
-		return err
-	})
-	if err != nil {
-		return nil, err
+	members := make([]trained, len(found.Members))
+	for i, chosen := range found.Members {
+		if members[i], err = e.trainChosen(ctx, t, r, chosen); err != nil {
+			return nil, err
+		}
 	}
-	m := t.model
-	m.Next, m.Choice.Trials = r.NextClock(), trials
-	m.Choice.Structure = Structure{
-		Lags: lags.Format(m.Layout, r.Signals), Kernel: m.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, m.Approximation.Name),
-		Inducing: cmp.Or(chosen.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(chosen.Jitter, e.Defaults.Jitter),
-		Noise: s.Noise, Unscaled: s.Unscaled, Uncalibrated: s.Uncalibrated,
+	m := joined(found.Members, func(i int) *Model { return members[i].model })
+	if s.LongestLag > 0 {
+		m.Lead = max(min(m.Lead, s.LongestLag), m.mostRows())
 	}
-	if s.Uncalibrated {
-		return m, nil
+	m.Log, m.Choice = log.with(r, found), e.choice(m, s, found)
+	m.finish(r, found.Linear)
+	m.Fingerprints = fingerprints(usable(whole, sdk.Layout{}, false), r.Inputs)
+	if !s.Uncalibrated {
+		err = e.calibrate(ctx, r, m, members, found)
+		m.Tail = tail(r, m.Lead, m.pastRows())
 	}
-	steps := validate.QuickSteps
-	if len(trials) > 0 {
-		steps = validate.ThoroughSteps
-	}
-	m.Choice.Structure.CalibrationSteps = cmp.Or(s.CalibrationSteps, steps)
-	if err = e.calibrate(ctx, r, t); ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	return m, err
 }
 
-// calibrate fails only if a plugin does. Rows that cannot give band factors leave the model without them.
-func (e Engine) calibrate(ctx context.Context, r Record, t trained) error {
-	m := t.model
-	refit := func(ctx context.Context, training Record) (model.Model, error) {
-		return t.Refit(ctx, e.Engine, training, t.structure.Approximation)
+func (e Engine) trainChosen(ctx context.Context, t trainer, r Record, chosen search.Member) (trained, error) {
+	if done, ok := chosen.Trained.(trained); ok {
+		return done, nil
+	}
+	var models []*Model
+	err := e.Plugins.Retry(ctx, func() (err error) {
+		models, err = t.train(ctx, e.Engine, r, chosen.Structure, nil)
+		return err
+	})
+	if err != nil {
+		return trained{}, err
+	}
+	return trained{t, chosen.Structure, models[0]}, nil
+}
+
+// joined returns the model whose members are those of some models of one member each, with the chosen weights.
+func joined(chosen []search.Member, models func(i int) *Model) *Model {
+	m := *models(0)
+	m.Members = nil
+	for i, c := range chosen {
+		own := models(i)
+		m.Members, m.Lead = append(m.Members, own.Members[0]), max(m.Lead, own.Lead)
+		m.Members[i].Weight = c.Weight
+	}
+	return &m
+}
+
+// mostRows returns how many rows the most demanding member needs before a run.
+func (m *Model) mostRows() (rows int) {
+	for _, member := range m.Members {
+		rows = max(rows, member.fewestRows())
+	}
+	return rows
+}
+
+// finish adds what a model keeps of its record. The baseline has the lags of a sole member, or else these.
+func (m *Model) finish(r Record, linear sdk.Layout) {
+	if len(m.Members) == 1 && m.Members[0].Wiring == nil || linear.Dim() == 0 {
+		linear = m.Members[0].Layout
+	}
+	var scaled []linalg.Matrix
+	for _, segment := range usable(r, linear, false) {
+		scaled = append(scaled, m.Scaled(segment))
+	}
+	// The baseline only adds to reports, so a model whose rows cannot support one goes without.
+	if baseline, err := arx.Fit(linear, scaled); err == nil && linear.Dim() > 0 {
+		m.Linear, m.Lead = &baseline, max(m.Lead, linear.MaxLag())
+	}
+	m.Next, m.Tail = r.NextClock(), tail(r, m.Lead, m.pastRows())
+}
+
+func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
+	c := Choice{Structure: s, Trials: found.Trials, Predictive: found.Predictive, Settled: len(m.Members) == 1 && m.Members[0].Wiring == nil}
+	if !c.Settled {
+		return c
+	}
+	member, chosen, steps := m.Members[0], found.Members[0], validate.QuickSteps
+	if len(found.Trials) > 0 {
+		steps = validate.ThoroughSteps
+	}
+	c.Structure = Structure{
+		Lags: lags.Format(member.Layout, m.signals()), Kernel: member.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
+		Inducing: cmp.Or(chosen.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(chosen.Jitter, e.Defaults.Jitter),
+		Noise: s.Noise, Unscaled: s.Unscaled, Uncalibrated: s.Uncalibrated, KeepBadRows: s.KeepBadRows,
+	}
+	if !s.Uncalibrated {
+		c.Structure.CalibrationSteps = cmp.Or(s.CalibrationSteps, steps)
+	}
+	return c
+}
+
+// calibrate fails only if a plugin does. Rows that cannot give a calibration leave the model without one.
+// The search's own held-out runs serve, unless a number of steps has been settled.
+func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []trained, found search.Result) error {
+	const longestMemory = 500
+	c := validate.Calibrator{Engine: e.Engine, Record: r, Model: m.Info(), Predictive: found.Predictive, Screening: found.Screening}
+	if m.Linear != nil {
+		c.Memory = m.Linear.Memory(m.Linear.Layout.MaxLag() + longestMemory)
+	}
+	c.Refit = func(ctx context.Context, training Record) (_ model.Model, err error) {
+		twins := make([]*Model, len(members))
+		for i, t := range members {
+			if twins[i], err = t.refit(ctx, e.Engine, training, t.structure.Approximation); err != nil {
+				return nil, err
+			}
+		}
+		return joined(found.Members, func(i int) *Model { return twins[i] }), nil
 	}
 	m.Choice.Uncalibrated = e.Plugins.Retry(ctx, func() (err error) {
-		m.Calibration, err = validate.Calibrate(ctx, e.Engine, r, m.Info(), refit, m.Choice.Structure.CalibrationSteps)
+		tally, steps := found.Tally, m.Choice.Structure.CalibrationSteps
+		if tally == nil || steps > 0 {
+			if tally, err = c.HoldOut(ctx, cmp.Or(steps, validate.ThoroughSteps)); err != nil {
+				return err
+			}
+		}
+		calibration, err := c.Calibrate(ctx, tally)
+		if err == nil {
+			m.Calibration = calibration
+		}
 		return err
 	})
 	if plugins.Died(m.Choice.Uncalibrated) {
@@ -161,29 +256,43 @@ func checkFit(r Record, s Structure) error {
 // Train fits one model, with no search and no calibration. Common orders and the engine's defaults stand
 // for what is open.
 func (e Engine) Train(ctx context.Context, r Record, s Structure) (*Model, error) {
-	plain, err := e.plain(r, s)
+	plain, err := e.plain(ctx, r, s)
 	if err != nil {
 		return nil, err
 	}
-	return s.trainer().train(ctx, e.Engine, r, plain, nil)
+	models, err := newTrainer(r, s).train(ctx, e.Engine, r, plain, nil)
+	if err != nil {
+		return nil, err
+	}
+	m := models[0]
+	m.finish(r, sdk.Layout{})
+	m.Fingerprints = fingerprints(usable(r, sdk.Layout{}, false), r.Inputs)
+	return m, nil
 }
 
 // Check returns the error that Train would give before it starts work, or that a simulator of this name
 // would give afterwards.
 func (e Engine) Check(ctx context.Context, r Record, s Structure, simulator string) error {
-	plain, err := e.plain(r, s)
+	plain, err := e.plain(ctx, r, s)
 	if err != nil {
 		return err
 	}
-	job, err := s.trainer().prepare(ctx, e.Engine, r, plain, nil)
+	job, err := newTrainer(r, s).prepare(ctx, e.Engine, r, plain, nil)
 	if req := job.request; err == nil && simulator != "" {
-		size := sdk.SizeRequest{Steps: 1, Inducing: req.Inducing, Dim: req.Layout.Dim(), Outputs: req.Layout.Outputs}
+		size := sdk.SizeRequest{Steps: 1, Inducing: req.Inducing, Dim: req.Kernel.Dim, Outputs: req.Layout.Outputs}
 		_, err = e.Choose(ctx, sdk.KindSimulator, simulator, e.Defaults.Simulators, req.Kernel, size)
 	}
 	return err
 }
 
-func (e Engine) plain(r Record, s Structure) (search.Structure, error) {
+func (e Engine) plain(ctx context.Context, r Record, s Structure) (search.Structure, error) {
+	hidden, err := offersWiring(ctx, e.Engine, s.Approximation)
+	if err != nil {
+		return search.Structure{}, err
+	}
+	if hidden {
+		s.NA, s.Kernel = cmp.Or(s.NA, new(0)), cmp.Or(s.Kernel, e.Defaults.CurveKernels[0])
+	}
 	layout, errLayout := s.PlainLayout(r)
 	kernel, errKernel := expr.ParseKernel(cmp.Or(s.Kernel, e.Defaults.Kernels[0]))
 	plain := search.Structure{Layout: layout, Kernel: kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter}

@@ -1,5 +1,6 @@
-// Package narx fits and runs models of plants: GP-NARX models, whose next outputs are Gaussian processes
-// of earlier inputs and outputs.
+// Package narx fits and runs models of plants. Such a model is a few weighted members and a disturbance.
+// A member is a GP-NARX model, whose next outputs are Gaussian processes of earlier inputs and outputs,
+// or a linear system with hidden states and Gaussian-process curves.
 //
 // An [Engine] fits a [Model] to a [Record], choosing and calibrating as gpx fit does, and loads one as a
 // [Runner], which predicts and simulates. Everything that crosses this package's boundary is in the
@@ -38,22 +39,23 @@ const (
 	MaxInducing = 16_000
 )
 
-// Model is a trained GP-NARX model.
+// Model is a trained model of a plant.
 type Model struct {
-	Columns       []Column              `json:"columns"` // the inputs, then the outputs
-	Layout        sdk.Layout            `json:"layout"`
-	Kernel        plugins.Kernel        `json:"kernel"`
-	Approximation plugins.Component     `json:"approximation"`
-	Outputs       []Output              `json:"outputs"`
-	Calibration   *validate.Calibration `json:"calibration,omitempty"`
-	Rows          int                   `json:"regressor_rows"`
-	// Linear is a least-squares model on the same scaled regressors, as a baseline.
+	Columns []Column `json:"columns"` // the inputs, then the outputs
+	// Members share the trajectories of a run by their weights. The heaviest is first.
+	Members     []Member              `json:"members"`
+	Calibration *validate.Calibration `json:"calibration,omitempty"`
+	Rows        int                   `json:"regressor_rows"`
+	// Lead is the number of rows that a run starts from, unless it is told another.
+	Lead int `json:"lead"`
+	Log  Log `json:"log,omitzero"`
+	// Linear is a least-squares model on scaled lags, as a baseline.
 	Linear *arx.Model `json:"linear_baseline,omitempty"`
 	// Next gives the times that follow the training data, if it had times.
 	Next *table.Clock `json:"next_time,omitempty"`
 	model.Provenance
 
-	Tail         linalg.Matrix `json:"-"` // the last rows of the training data, as many as the largest lag
+	Tail         linalg.Matrix `json:"-"` // the last rows of the training data, from which a run can go on
 	Fingerprints []float64     `json:"-"` // of the training rows, by which scores on them are flagged
 
 	// Choice is how [Engine.Fit] came to this model. It is not saved.
@@ -67,25 +69,32 @@ type Column struct {
 	Scale  float64 `json:"scale"`
 }
 
-// Output is what was learnt of one output, in scaled units.
-type Output struct {
-	Posterior  sdk.Posterior `json:"-"`
-	Objective  float64       `json:"objective"`
-	Iterations int           `json:"iterations"`
-	Stop       sdk.Stop      `json:"stop"`
-	// Probes holds the values of a [plugins.Probe] at the first inducing inputs.
-	Probes [][]float64 `json:"probes"`
-}
-
 // Info implements [model.Model].
 func (m *Model) Info() model.Info {
 	columns := m.plainColumns()
-	return model.Info{
-		Kind: kind, Title: "GP-NARX", Inputs: columns[:m.Layout.Inputs], Outputs: columns[m.Layout.Inputs:],
-		Lag: m.Layout.MaxLag(), FeedsBack: m.Layout.FeedsBack(), Clock: m.Next,
-		Components: append(m.Kernel.Components(), m.Approximation), Provenance: m.Provenance,
+	info := model.Info{
+		Kind: kind, Title: m.title(), Inputs: columns[:m.inputs()], Outputs: columns[m.inputs():],
+		Lag: m.Lead, Clock: m.Next, Provenance: m.Provenance,
 	}
+	for _, member := range m.Members {
+		info.FeedsBack = info.FeedsBack || member.feedsBack()
+		info.Components = append(append(info.Components, member.Kernel.Components()...), member.Approximation)
+	}
+	return info
 }
+
+func (m *Model) title() string {
+	switch {
+	case len(m.Members) > 1:
+		return "Blended"
+	case m.Members[0].Wiring != nil:
+		return "State-space"
+	}
+	return "GP-NARX"
+}
+
+func (m *Model) inputs() int  { return m.Members[0].Layout.Inputs }
+func (m *Model) outputs() int { return m.Members[0].Layout.Outputs }
 
 func (m *Model) plainColumns() []model.Column {
 	columns := make([]model.Column, len(m.Columns))
@@ -97,25 +106,19 @@ func (m *Model) plainColumns() []model.Column {
 
 func (m *Model) signals() []model.Signal { return model.Signals(m.plainColumns()) }
 
-func (m *Model) outputColumn(output int) Column { return m.Columns[m.Layout.Inputs+output] }
+func (m *Model) outputColumn(output int) Column { return m.Columns[m.inputs()+output] }
 
 // regressorName names a regressor as a job does: "flow@2" is flow two steps back.
-func (m *Model) regressorName(j int) string {
-	r := m.Layout.Regressors[j]
+func (m *Model) regressorName(r sdk.Regressor) string {
 	return fmt.Sprintf("%s@%d", m.Columns[r.Column].Name, r.Lag)
 }
 
 // scaling says how to take an output's latent values to the data's units.
-func (m *Model) scaling(output int) sampling.Scaling {
+func (m *Model) scaling(output int, members []Running) sampling.Scaling {
 	c := m.outputColumn(output)
-	return sampling.Scaling{Offset: c.Offset, Scale: c.Scale, Noise: m.Outputs[output].Posterior.Noise, Factor: 1, Span: (c.Max - c.Min) / c.Scale}
-}
-
-// Posteriors returns the posterior of each output.
-func (m *Model) Posteriors() []sdk.Posterior {
-	posteriors := make([]sdk.Posterior, len(m.Outputs))
-	for o, out := range m.Outputs {
-		posteriors[o] = out.Posterior
+	s := sampling.Scaling{Offset: c.Offset, Scale: c.Scale, Factor: 1, Span: (c.Max - c.Min) / c.Scale}
+	for _, member := range members {
+		s.Noise += member.Weight * member.noise(output)
 	}
-	return posteriors
+	return s
 }

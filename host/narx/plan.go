@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -18,6 +19,7 @@ import (
 type plan struct {
 	Segments []linalg.Matrix // scaled
 	Runs     []sdk.Run
+	members  []Running // those that the rows before the runs can start
 	scope    model.Scope
 	free     bool // each run goes from its start to the end of its stretch
 }
@@ -36,7 +38,7 @@ func (m *Model) scope(req model.Request) (model.Scope, error) {
 	case req.Start.From == model.Prior:
 		return s, errors.New("a model of a plant has no fresh paths, only runs from a start; give --horizon")
 	case req.HasData():
-	case m.Layout.Inputs > 0:
+	case m.inputs() > 0:
 		return s, fmt.Errorf("--horizon is for a model with no input; this one needs a plan for %q: give it as DATA, with --start-from", m.Columns[0].Name)
 	case req.Start.From == model.PastRows && past.Values.Rows > 0:
 		s.Record = past.Following(req.Horizon)
@@ -49,11 +51,20 @@ func (m *Model) scope(req model.Request) (model.Scope, error) {
 	return s, cmp.Or(s.Record.CheckSizes(limit), past.CheckSizes(limit))
 }
 
-func (m *Model) init(s model.Start) int { return *cmp.Or(s.Init, new(m.Layout.MaxLag())) }
+func (m *Model) init(s model.Start) int { return *cmp.Or(s.Init, &m.Lead) }
+
+// fewestRows returns how many rows the least demanding member needs before a run.
+func (m *Model) fewestRows() int {
+	rows := m.Lead
+	for _, member := range m.Members {
+		rows = min(rows, member.fewestRows())
+	}
+	return rows
+}
 
 func (r *Runner) plan(ctx context.Context, req model.Request) (p plan, err error) {
 	m := r.Model
-	if err := r.engine.CheckHorizon(req, len(m.Outputs)); err != nil {
+	if err := r.engine.CheckHorizon(req, m.outputs()); err != nil {
 		return p, err
 	}
 	if p.scope, err = m.scope(req); err != nil {
@@ -62,30 +73,30 @@ func (r *Runner) plan(ctx context.Context, req model.Request) (p plan, err error
 	p.free = true
 	switch start := req.Start; start.From {
 	case model.OwnRows:
-		err = p.fromOwnRows(m, m.init(start), req.Horizon)
+		err = p.fromOwnRows(r, m.init(start), req.Horizon)
 	case model.Steady:
-		err = p.after(m, req.Horizon, func(inputs []float64) (linalg.Matrix, error) { return r.steady(ctx, inputs) })
+		err = p.after(r, req.Horizon, func(inputs []float64) (linalg.Matrix, error) { return r.steady(ctx, inputs) })
 	default:
 		if p.scope.History = m.Tail; start.From == model.PastRows {
 			p.scope.History = start.Past.Rows(start.Past.Experiments[len(start.Past.Experiments)-1])
 		}
-		err = p.after(m, req.Horizon, func([]float64) (linalg.Matrix, error) { return p.scope.History, nil })
+		err = p.after(r, req.Horizon, func([]float64) (linalg.Matrix, error) { return p.scope.History, nil })
 	}
 	if err != nil {
 		return p, err
 	}
 	if p.scope.TrainedRows = m.trainedRows(p.scope); req.Ahead > 0 {
-		p = m.ahead(p, req.Ahead)
+		p = p.ahead(req.Ahead)
 	}
 	return p, nil
 }
 
 // fromOwnRows adds a free run for each stretch whose inputs have no gap. It starts after at least init
 // rows, as soon as the outputs that it reads have been measured. A later gap in an output does not stop it.
-func (p *plan) fromOwnRows(m *Model, init, most int) error {
-	r := p.scope.Record
-	if lag := m.Layout.MaxLag(); init < lag {
-		return fmt.Errorf("init is %d, but the model looks %d rows back; raise it, or give --start-from", init, lag)
+func (p *plan) fromOwnRows(runner *Runner, init, most int) error {
+	m, r := runner.Model, p.scope.Record
+	if p.members = runner.membersFor(init); len(p.members) == 0 {
+		return fmt.Errorf("init is %d, but the model looks %d rows back; raise it, or give --start-from", init, m.fewestRows())
 	}
 	for s := range r.Stretches(r.Inputs) {
 		p.add(m, r.Rows(s), s.From, init, most)
@@ -98,8 +109,8 @@ func (p *plan) fromOwnRows(m *Model, init, most int) error {
 
 // after adds a free run over every row of each experiment. start returns the rows that come before an
 // experiment, given its first inputs.
-func (p *plan) after(m *Model, most int, start func(inputs []float64) (linalg.Matrix, error)) error {
-	r, lag := p.scope.Record, m.Layout.MaxLag()
+func (p *plan) after(runner *Runner, most int, start func(inputs []float64) (linalg.Matrix, error)) error {
+	m, r := runner.Model, p.scope.Record
 	for _, e := range r.Experiments {
 		for row := e.From; row < e.To; row++ {
 			if floats.HasNaN(r.Values.Row(row)[:r.Inputs]) {
@@ -110,13 +121,14 @@ func (p *plan) after(m *Model, most int, start func(inputs []float64) (linalg.Ma
 		if err != nil {
 			return err
 		}
-		if before.Rows < lag {
-			return fmt.Errorf("the model looks %d rows back, and there are only %d to start from", lag, before.Rows)
+		lag := min(before.Rows, m.pastRows())
+		if p.members = runner.membersFor(lag); len(p.members) == 0 {
+			return fmt.Errorf("the model looks %d rows back, and there are only %d to start from", m.fewestRows(), before.Rows)
 		}
 		values := linalg.New(lag+e.Len(), len(r.Signals))
 		values.RowRange(0, lag).CopyFrom(before.RowRange(before.Rows-lag, before.Rows))
 		values.RowRange(lag, values.Rows).CopyFrom(r.Rows(e))
-		if !m.canStart(values, lag) {
+		if !canStart(p.members, values, lag) {
 			return errors.New("the rows to start from have a gap among those that the model reads")
 		}
 		p.add(m, values, e.From-lag, lag, most)
@@ -128,7 +140,7 @@ func (p *plan) after(m *Model, most int, start func(inputs []float64) (linalg.Ma
 // It has at most so many steps, unless most is 0.
 func (p *plan) add(m *Model, values linalg.Matrix, row, init, most int) {
 	start := init
-	for start < values.Rows && !m.canStart(values, start) {
+	for start < values.Rows && !canStart(p.members, values, start) {
 		start++
 	}
 	if start >= values.Rows {
@@ -147,13 +159,23 @@ func (p *plan) add(m *Model, values linalg.Matrix, row, init, most int) {
 	}
 }
 
-// canStart reports whether a run from row t finds all that it reads before that row.
-func (m *Model) canStart(values linalg.Matrix, t int) bool {
-	for _, r := range m.Layout.Regressors {
-		for back := 1; back <= r.Lag; back++ {
-			if math.IsNaN(values.At(t-back, r.Column)) {
-				return false
+// canStart reports whether a run from row t finds all that its members read before that row. A hidden
+// state needs only some output to have been measured lately.
+func canStart(members []Running, values linalg.Matrix, t int) bool {
+	for _, m := range members {
+		for _, r := range m.Layout.Regressors {
+			for back := 1; back <= r.Lag; back++ {
+				if math.IsNaN(values.At(t-back, r.Column)) {
+					return false
+				}
 			}
+		}
+		measured := m.Wiring == nil
+		for row := t - 1; row >= max(t-startRows, m.Layout.MaxLag()) && !measured; row-- {
+			measured = slices.ContainsFunc(values.Row(row)[m.Layout.Inputs:], func(y float64) bool { return !math.IsNaN(y) })
+		}
+		if !measured {
+			return false
 		}
 	}
 	return true
@@ -161,13 +183,13 @@ func (m *Model) canStart(values linalg.Matrix, t int) bool {
 
 // ahead turns free runs into prediction k steps ahead: each row is simulated from the latest start
 // that is at least k rows back, or else from the start of its free run.
-func (m *Model) ahead(p plan, k int) plan {
+func (p plan) ahead(k int) plan {
 	free := p.Runs
 	p.Runs, p.scope.Runs = nil, nil
 	for _, f := range free {
 		run := sdk.Run{Segment: f.Segment, Start: f.Start, Steps: min(k, f.Steps)}
 		for t := f.Start + run.Steps; t < f.Start+f.Steps; t++ {
-			if !m.canStart(p.Segments[f.Segment], t-k+1) {
+			if !canStart(p.members, p.Segments[f.Segment], t-k+1) {
 				run.Steps++
 				continue
 			}
@@ -188,12 +210,12 @@ func (m *Model) bounds(p plan) []float64 {
 	excess := 1.0
 	for _, run := range p.Runs {
 		for j, v := range p.Segments[run.Segment].Row(max(run.Start-1, 0)) {
-			if ratio := math.Abs(v) / m.Columns[j].extent(); ratio > excess && (run.Start > 0 || j < m.Layout.Inputs) {
+			if ratio := math.Abs(v) / m.Columns[j].extent(); ratio > excess && (run.Start > 0 || j < m.inputs()) {
 				excess = ratio
 			}
 		}
 	}
-	bounds := make([]float64, len(m.Outputs))
+	bounds := make([]float64, m.outputs())
 	for o := range bounds {
 		bounds[o] = divergence * excess * m.outputColumn(o).extent()
 	}

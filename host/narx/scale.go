@@ -6,15 +6,20 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// usable returns the record's gap-free stretches that hold at least one regressor row.
-func usable(r Record, l sdk.Layout) (segments []linalg.Matrix) {
-	lag := l.MaxLag()
-	for _, span := range r.Segments() {
+// usable returns the record's stretches that hold at least one regressor row. Only a model with hidden
+// states may have gaps in them, among the outputs.
+func usable(r Record, l sdk.Layout, hidden bool) (segments []linalg.Matrix) {
+	spans, lag := r.Segments(), l.MaxLag()
+	if hidden {
+		spans = validate.Stretches(r)
+	}
+	for _, span := range spans {
 		if span.Len() > lag {
 			segments = append(segments, r.Rows(span))
 		}
@@ -22,39 +27,46 @@ func usable(r Record, l sdk.Layout) (segments []linalg.Matrix) {
 	return segments
 }
 
-// scale returns a model with its columns described and scaled, like those of hold if there is one.
-func (t trainer) scale(r Record, l sdk.Layout, hold *Model) (*Model, error) {
-	segments := usable(r, l)
-	m := &Model{Layout: l, Rows: l.Rows(segments)}
-	if m.Rows < l.Dim()+2 {
-		longest := 0
-		for _, span := range r.Segments() {
-			longest = max(longest, span.Len())
-		}
-		return nil, r.Errorf("too few rows: %d regressors need at least %d complete rows after the first %d, and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
-			l.Dim(), l.Dim()+2, l.MaxLag(), m.Rows, longest)
+// checkRows refuses a record whose usable stretches are too short for a layout.
+func checkRows(r Record, l sdk.Layout, segments []linalg.Matrix) error {
+	rows, longest := l.Rows(segments), 0
+	if rows >= l.Dim()+2 {
+		return nil
 	}
+	for _, span := range r.Segments() {
+		longest = max(longest, span.Len())
+	}
+	return r.Errorf("too few rows: %d regressors need at least %d complete rows after the first %d, and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
+		l.Dim(), l.Dim()+2, l.MaxLag(), rows, longest)
+}
+
+// describeColumns returns the columns of every model of a record, with their scaling.
+func describeColumns(r Record, unscaled bool) (columns []Column, err error) {
+	segments := usable(r, sdk.Layout{}, true)
 	for j, signal := range r.Signals {
 		c, err := describeColumn(signal, segments, j, j >= r.Inputs)
 		if err != nil {
 			return nil, r.Errorf("column %q %w", signal.Name, err)
 		}
-		if hold != nil {
-			c.Offset, c.Scale = hold.Columns[j].Offset, hold.Columns[j].Scale
-		} else if t.unscaled {
+		if unscaled {
 			c.Offset, c.Scale = 0, 1
 		}
-		m.Columns = append(m.Columns, c)
+		columns = append(columns, c)
 	}
-	return m, nil
+	return columns, nil
 }
 
 func describeColumn(signal model.Signal, segments []linalg.Matrix, j int, isOutput bool) (Column, error) {
 	var values []float64
 	for _, s := range segments {
 		for i := range s.Rows {
-			values = append(values, s.At(i, j))
+			if v := s.At(i, j); !math.IsNaN(v) {
+				values = append(values, v)
+			}
 		}
+	}
+	if len(values) == 0 {
+		return Column{}, errors.New("has no value in any row with all the inputs")
 	}
 	c := Column{Column: model.ColumnOf(signal, values)}
 	c.Offset, c.Scale = c.Mean, math.Sqrt(c.Variance)
@@ -69,9 +81,12 @@ func describeColumn(signal model.Signal, segments []linalg.Matrix, j int, isOutp
 	return c, nil
 }
 
-// tail returns the last n rows in use, with NaN for those that the last experiment lacks.
-func tail(r Record, n int) linalg.Matrix {
-	rows, last := model.Blank(r.Signals, r.Inputs, n, 0, nil).Values, r.Experiments[len(r.Experiments)-1]
+// tail returns the last rows in use: as many as the last experiment has of the most, and NaN for those
+// that it lacks of the fewest.
+func tail(r Record, fewest, most int) linalg.Matrix {
+	last := r.Experiments[len(r.Experiments)-1]
+	n := max(fewest, min(most, last.Len()))
+	rows := model.Blank(r.Signals, r.Inputs, n, 0, nil).Values
 	have := min(n, last.Len())
 	rows.RowRange(n-have, n).CopyFrom(r.Rows(model.Span{From: last.To - have, To: last.To}))
 	return rows

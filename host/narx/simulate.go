@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/internal/spool"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
 // simulation is a request that has been checked and is ready to run.
@@ -30,12 +28,7 @@ func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, e
 	if s.plan, err = r.plan(ctx, req); err != nil {
 		return s, err
 	}
-	size := sdk.SizeRequest{Dim: m.Layout.Dim(), Outputs: m.Layout.Outputs}
-	size.Steps = slices.MaxFunc(s.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
-	for _, p := range m.Posteriors() {
-		size.Inducing = max(size.Inducing, p.Inducing.Rows)
-	}
-	if s.simulator, err = e.Choose(ctx, sdk.KindSimulator, req.Simulator, e.Defaults.Simulators, r.Kernel, size); err != nil {
+	if s.simulator, err = r.chooseSimulator(ctx, req.Simulator, s.plan); err != nil {
 		return s, err
 	}
 	s.simulator.Job.Seed, s.feedback = *cmp.Or(req.Seed, &e.Seed), model.Latent
@@ -56,6 +49,32 @@ func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, e
 	return s, nil
 }
 
+// chooseSimulator returns one that suits every member.
+func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (model.Choice, error) {
+	var size sdk.SizeRequest
+	var kernels sdk.KernelExpr // the sum of all, which offers what each does
+	size.Steps = slices.MaxFunc(p.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
+	for _, m := range p.members {
+		size.Dim, size.Outputs = max(size.Dim, m.dim()), max(size.Outputs, len(m.Processes))
+		for _, process := range m.Processes {
+			size.Inducing = max(size.Inducing, process.Posterior.Inducing.Rows)
+		}
+		for _, product := range m.Expr.Products {
+			factors := slices.Clone(product)
+			for i := range factors {
+				factors[i] += len(kernels.Terms)
+			}
+			kernels.Products = append(kernels.Products, factors)
+		}
+		kernels.Terms = append(kernels.Terms, m.Expr.Terms...)
+	}
+	c, err := r.engine.Choose(ctx, sdk.KindSimulator, name, r.engine.Defaults.Simulators, kernels, size)
+	if err == nil && !c.Info.Has(sdk.Wired) && slices.ContainsFunc(p.members, func(m Running) bool { return m.Wiring != nil }) {
+		err = fmt.Errorf("simulator %q does not offer %q, so it cannot run a model with hidden states; choose another, or fit with the lags named", c.Info.Name, sdk.Wired)
+	}
+	return c, err
+}
+
 // Settle returns how [Runner.Draw] would run a request, or its refusal, without running it.
 func (r *Runner) Settle(ctx context.Context, req model.Request) (sampling.Settled, error) {
 	s, err := r.settle(ctx, req)
@@ -66,59 +85,93 @@ func (r *Runner) Settle(ctx context.Context, req model.Request) (sampling.Settle
 	return sampling.Settled{Simulator: simulator, Samples: s.samples, Feedback: s.feedback, Runs: s.Runs}, err
 }
 
+// Jobs returns what a simulator would be asked for a request, in scaled units: a job for each member that
+// can start, with that member. They lack only the range of trajectories.
+func (r *Runner) Jobs(ctx context.Context, req model.Request) ([]sdk.SimulateRequest, []Running, error) {
+	s, err := r.settle(ctx, req)
+	if err != nil {
+		return nil, nil, err
+	}
+	jobs, _, err := r.jobs(ctx, s)
+	return jobs, s.members, err
+}
+
+// jobs also returns the offset that the runs carry over: outputs × positions, or no rows.
+func (r *Runner) jobs(ctx context.Context, s simulation) (jobs []sdk.SimulateRequest, shift linalg.Matrix, err error) {
+	disturbances := r.Model.disturbances()
+	if disturbances != nil {
+		shift = linalg.New(len(disturbances), len(s.scope.Rows))
+	}
+	for _, m := range s.members {
+		job := sdk.SimulateRequest{
+			Job: s.simulator.Job, Kernel: m.Expr, Posteriors: m.Posteriors(), Layout: m.Layout, Wiring: m.Wiring,
+			Segments: s.Segments, Runs: s.Runs, Noisy: s.feedback == model.Noisy, Bounds: r.Model.bounds(s.plan),
+		}
+		if m.Wiring != nil {
+			job.States = m.hiddenStarts(s.plan, disturbances, shift)
+		} else if s.free {
+			if err := r.carryLevels(ctx, m, s.plan, disturbances, shift); err != nil {
+				return nil, shift, err
+			}
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs, shift, nil
+}
+
 // Draw returns a simulator's raw samples. [Runner.Run] is this and their summary.
 func (r *Runner) Draw(ctx context.Context, req model.Request, o sampling.Options) (*sampling.Draw, error) {
 	s, err := r.settle(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	m, info := r.Model, s.simulator.Info
 	shape, err := s.shape(o.Shard)
 	if err != nil {
 		return nil, err
 	}
-	shape.Outputs, shape.Steps = len(m.Outputs), len(s.scope.Rows)
-	job := sdk.SimulateRequest{
-		Job: s.simulator.Job, Kernel: r.Kernel, Posteriors: m.Posteriors(), Layout: m.Layout, Segments: s.Segments, Runs: s.Runs,
-		First: shape.First, Count: shape.Count, Noisy: s.feedback == model.Noisy, Bounds: m.bounds(s.plan), WantCovariance: o.Covariance,
-	}
-	d := m.newDraw(s)
-	if d.Moments {
-		job.Count = 1
+	shape.Outputs, shape.Steps = r.Model.outputs(), len(s.scope.Rows)
+	jobs, shift, err := r.jobs(ctx, s)
+	if err != nil {
+		return nil, err
 	}
 	release, err := r.engine.Hold(ctx, s.simulator)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	samples, err := spool.New(shape)
-	if err != nil {
-		return nil, err
+	d, weights := r.Model.newDraw(s, shift), make([]float64, len(jobs))
+	for i, m := range s.members {
+		weights[i], jobs[i].WantCovariance = m.Weight, o.Covariance
 	}
-	resp, err := s.simulator.Simulate(ctx, job, samples.Add)
-	if err == nil {
-		err = cmp.Or(samples.Complete(), checkResponse(resp, job))
-	}
-	if err == nil {
-		d.Samples, d.Close, d.Origin.Counters, d.Covariances = spool.Samples{samples.Part}, samples.Close, resp.Counters, resp.Covariances
+	switch err = d.Collect(ctx, s.simulator, jobs, weights, s.samples, shape); {
+	case err == nil:
 		return d, nil
+	case errors.Is(err, spool.ErrBadBlock):
+		return nil, r.engine.Plugins.Blame(s.simulator.Info, err)
 	}
-	samples.Close()
-	if errors.Is(err, spool.ErrBadBlock) {
-		return nil, r.engine.Plugins.Blame(info, err)
-	}
-	return nil, r.engine.Plugins.Explain(ctx, info, err)
+	return nil, r.engine.Plugins.Explain(ctx, s.simulator.Info, err)
 }
 
-// newDraw returns a draw that lacks only what the simulator gives.
-func (m *Model) newDraw(s simulation) *sampling.Draw {
+// newDraw returns a draw that lacks only what the simulator gives. A disturbance holds for any simulator
+// that feeds back no noise. Plain band factors hold only for the free runs that they were found by.
+func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 	d := &sampling.Draw{Scope: s.scope, Seed: s.simulator.Job.Seed, Runs: s.Runs, Moments: s.samples == 0}
 	d.Origin = model.Origin{Simulator: s.simulator.Info.Name, Feedback: s.feedback}
-	if c := m.Calibration; c != nil && s.free && c.Simulator == d.Origin.Simulator && c.Feedback == s.feedback {
-		d.Origin.Factors = c.Factors
+	for o := range m.outputs() {
+		d.Scalings = append(d.Scalings, m.scaling(o, s.members))
 	}
-	for o := range m.Outputs {
-		d.Scalings = append(d.Scalings, m.scaling(o))
+	c := m.Calibration
+	if c == nil {
+		return d
+	}
+	d.Allowance = sampling.Allowance{Growth: c.Growth, Memory: c.Memory}
+	if c.Feedback == s.feedback && c.Disturbances != nil {
+		d.Origin.Factors, d.Allowance.Disturbances, d.Shift = c.Factors, m.disturbances(), shift
+		for _, run := range s.Runs {
+			d.Allowance.Known = append(d.Allowance.Known, min(run.Start, startRows))
+		}
+	} else if c.Feedback == s.feedback && c.Simulator == d.Origin.Simulator && s.free {
+		d.Origin.Factors = c.Factors
 	}
 	return d
 }
@@ -137,23 +190,4 @@ func (s simulation) shape(share shard.Shard) (spool.Shape, error) {
 		return spool.Shape{First: from, Count: to - from}, nil
 	}
 	return spool.Shape{Count: s.samples}, nil
-}
-
-// checkResponse checks what a simulator returns besides its blocks. A covariance may be infinite,
-// where a path has diverged.
-func checkResponse(resp sdk.SimulateResponse, req sdk.SimulateRequest) error {
-	for _, c := range resp.Counters {
-		if len(c.Values) != req.Count {
-			return fmt.Errorf("%w: counter %q has the wrong shape: %d values for %d trajectories", spool.ErrBadBlock, c.Name, len(c.Values), req.Count)
-		}
-		if !vec.Finite(c.Values) {
-			return fmt.Errorf("%w: counter %q holds NaN or infinity", spool.ErrBadBlock, c.Name)
-		}
-	}
-	for _, c := range resp.Covariances {
-		if steps := req.Reported(); !hasShape(c, steps, steps) || floats.HasNaN(c.Data) {
-			return fmt.Errorf("%w: a covariance of %d steps has the wrong shape, or holds NaN", spool.ErrBadBlock, steps)
-		}
-	}
-	return nil
 }

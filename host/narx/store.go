@@ -1,6 +1,7 @@
 package narx
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,10 +11,8 @@ import (
 	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/store"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 // Family is the kind of model that this package fits.
@@ -21,28 +20,17 @@ var Family = model.Family{Kind: kind, Decode: decode}
 
 const kind = "narx"
 
-// stored is the manifest: the model, and the parts of each posterior that are not arrays.
+// stored is the manifest.
 type stored struct {
 	Model
-	Posteriors []storedPosterior `json:"posteriors"`
+	Members []storedMember `json:"members"`
 }
 
-// readingOf returns how the training file was read. A manifest of release 0.1.0 has two of those
-// settings at its top, and of the time column only the name of the clock.
-func readingOf(r *store.Reader, next *table.Clock) (model.Reading, error) {
-	top, err := store.Decode[struct {
-		Reading *model.Reading `json:"reading"`
-		Missing []string       `json:"missing"`
-		Unnamed int            `json:"unnamed_columns"`
-	}](r)
-	if top.Reading != nil {
-		return *top.Reading, err
-	}
-	reading := model.Reading{Missing: top.Missing, Unnamed: top.Unnamed}
-	if next != nil {
-		reading.Time, reading.Zone = []string{next.Name}, next.Zone
-	}
-	return reading, err
+// storedMember is a member, with the parts of its posteriors and its wiring that are not arrays.
+type storedMember struct {
+	Member
+	Posteriors []storedPosterior `json:"posteriors"`
+	Noise      []float64         `json:"noise_variances,omitempty"` // of the wiring, if it has one
 }
 
 type storedPosterior struct {
@@ -58,15 +46,38 @@ func (m *Model) Save(path string) error { return model.Save(path, m) }
 func (m *Model) Encode(w io.Writer) error {
 	manifest := stored{Model: *m}
 	arrays := []store.Entry{store.Matrix("tail", m.Tail), store.Vector("fingerprints", m.Fingerprints)}
-	for o, p := range m.Posteriors() {
-		manifest.Posteriors = append(manifest.Posteriors, storedPosterior{p.Params, p.Jitter, p.Noise})
-		arrays = append(arrays, store.Matrix(arrayName("inducing", o), p.Inducing),
-			store.Vector(arrayName("q_mean", o), p.Mean), store.Matrix(arrayName("q_root", o), p.Root))
+	for i, member := range m.Members {
+		s, prefix := storedMember{Member: member}, memberPrefix(i)
+		for k, p := range member.Posteriors() {
+			s.Posteriors = append(s.Posteriors, storedPosterior{p.Params, p.Jitter, p.Noise})
+			arrays = append(arrays, store.Matrix(arrayName(prefix, "inducing", k), p.Inducing),
+				store.Vector(arrayName(prefix, "q_mean", k), p.Mean), store.Matrix(arrayName(prefix, "q_root", k), p.Root))
+		}
+		if member.Wiring != nil {
+			s.Noise = member.Wiring.Noise
+			for _, part := range partsOf(member.Wiring) {
+				arrays = append(arrays, store.Matrix(prefix+part.name, *part.Matrix))
+			}
+		}
+		manifest.Members = append(manifest.Members, s)
 	}
 	return store.Encode(w, kind, manifest, arrays...)
 }
 
-func arrayName(name string, output int) string { return fmt.Sprintf("%s_%d", name, output) }
+func memberPrefix(member int) string { return fmt.Sprintf("member_%d_", member) }
+
+func arrayName(prefix, name string, process int) string {
+	return fmt.Sprintf("%s%s_%d", prefix, name, process)
+}
+
+type wiringPart struct {
+	name string
+	*linalg.Matrix
+}
+
+func partsOf(w *sdk.Wiring) []wiringPart {
+	return []wiringPart{{"M", &w.M}, {"P", &w.P}, {"B", &w.B}, {"gain", &w.Gain}, {"spread", &w.Spread}, {"visited", &w.Visited}}
+}
 
 // Open reads and checks a file that holds a model of a plant.
 func Open(path string) (*Model, error) {
@@ -76,37 +87,28 @@ func Open(path string) (*Model, error) {
 }
 
 func decode(r *store.Reader) (model.Model, error) {
-	manifest, err := store.Decode[stored](r)
+	read, prefix := store.Decode[stored], memberPrefix
+	if r.Format == 1 {
+		read, prefix = fromFormat1, func(int) string { return "" }
+	}
+	manifest, err := read(r)
 	if err != nil {
 		return nil, err
 	}
 	m := &manifest.Model
-	if len(manifest.Posteriors) != len(m.Outputs) {
-		return nil, r.Damaged(errors.New("its outputs and posteriors differ in number"))
-	}
-	if m.Reading, err = readingOf(r, m.Next); err != nil {
-		return nil, err
-	}
 	if m.Tail, err = r.Matrix("tail"); err != nil {
 		return nil, err
 	}
 	if m.Fingerprints, err = r.Vector("fingerprints"); err != nil {
 		return nil, err
 	}
-	for o, s := range manifest.Posteriors {
-		p := &m.Outputs[o].Posterior
-		p.Params, p.Jitter, p.Noise = s.Params, s.Jitter, s.Noise
-		if p.Inducing, err = r.Matrix(arrayName("inducing", o)); err != nil {
+	for i, s := range manifest.Members {
+		if err := s.readArrays(r, prefix(i)); err != nil {
 			return nil, err
 		}
-		if p.Mean, err = r.Vector(arrayName("q_mean", o)); err != nil {
-			return nil, err
-		}
-		if p.Root, err = r.Matrix(arrayName("q_root", o)); err != nil {
-			return nil, err
-		}
+		m.Members = append(m.Members, s.Member)
 	}
-	for _, check := range []func() error{m.checkColumns, m.checkKernel, m.checkOutputs, m.checkExtras} {
+	for _, check := range []func() error{m.checkMembers, m.checkColumns, m.checkExtras} {
 		if err := check(); err != nil {
 			return nil, r.Damaged(err)
 		}
@@ -114,11 +116,61 @@ func decode(r *store.Reader) (model.Model, error) {
 	return m, nil
 }
 
-func (m *Model) checkColumns() error {
-	if err := lags.Check(m.Layout); err != nil {
-		return err
+func (s *storedMember) readArrays(r *store.Reader, prefix string) (err error) {
+	if len(s.Posteriors) != len(s.Processes) {
+		return r.Damaged(errors.New("its outputs and posteriors differ in number"))
 	}
-	if len(m.Columns) != m.Layout.Inputs+m.Layout.Outputs || m.Tail.Rows != m.Layout.MaxLag() || m.Tail.Cols != len(m.Columns) {
+	for k, scalars := range s.Posteriors {
+		p := &s.Processes[k].Posterior
+		p.Params, p.Jitter, p.Noise = scalars.Params, scalars.Jitter, scalars.Noise
+		if p.Inducing, err = r.Matrix(arrayName(prefix, "inducing", k)); err != nil {
+			return err
+		}
+		if p.Mean, err = r.Vector(arrayName(prefix, "q_mean", k)); err != nil {
+			return err
+		}
+		if p.Root, err = r.Matrix(arrayName(prefix, "q_root", k)); err != nil {
+			return err
+		}
+	}
+	if s.Noise != nil {
+		s.Wiring = &sdk.Wiring{Noise: s.Noise}
+		for _, part := range partsOf(s.Wiring) {
+			if *part.Matrix, err = r.Matrix(prefix + part.name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (m *Model) checkMembers() error {
+	var total float64
+	for _, member := range m.Members {
+		if err := cmp.Or(lags.Check(member.Layout), member.Kernel.Validate(member.dim())); err != nil {
+			return err
+		}
+		if l := member.Layout; len(m.Columns) != l.Inputs+l.Outputs || l.Inputs != m.inputs() || m.Tail.Rows < l.MaxLag() || m.Lead < member.fewestRows() {
+			return errors.New("its columns do not match its lags")
+		}
+		if err := member.check(m.Columns[m.inputs():]); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(member.Processes, func(p Process) bool { return len(p.Probes) != len(member.Kernel.Terms) }) {
+			return errors.New("its probes do not match its kernel")
+		}
+		if total += member.Weight; member.Weight <= 0 {
+			return errors.New("a member has no weight")
+		}
+	}
+	if math.Abs(total-1) > 1e-9 {
+		return fmt.Errorf("the weights of its members sum to %g", total)
+	}
+	return nil
+}
+
+func (m *Model) checkColumns() error {
+	if m.Tail.Cols != len(m.Columns) || m.Lead > 2*lags.MaxLag {
 		return errors.New("its columns do not match its lags")
 	}
 	if slices.ContainsFunc(m.Columns, func(c Column) bool { return c.Scale <= 0 || c.Variance < 0 || c.Min > c.Max }) {
@@ -127,52 +179,11 @@ func (m *Model) checkColumns() error {
 	return nil
 }
 
-func (m *Model) checkKernel() error { return m.Kernel.Validate(m.Layout.Dim()) }
-
-// checkOutputs checks the posteriors, whether they come from a file or from an approximation.
-func (m *Model) checkOutputs() error {
-	if len(m.Outputs) != m.Layout.Outputs {
-		return fmt.Errorf("the wrong shape: %d posteriors for %d outputs", len(m.Outputs), m.Layout.Outputs)
-	}
-	params := len(m.Kernel.Expr(m.Layout.Dim()).Hypers())
-	for o, out := range m.Outputs {
-		if err := checkPosterior(out.Posterior, params, m.Layout.Dim()); err != nil {
-			return fmt.Errorf("the posterior of %q %w", m.outputColumn(o).Name, err)
-		}
-		if math.IsNaN(out.Objective) || math.IsInf(out.Objective, 0) {
-			return fmt.Errorf("the objective of %q is %g", m.outputColumn(o).Name, out.Objective)
-		}
-	}
-	return nil
-}
-
-func checkPosterior(p sdk.Posterior, params, dim int) error {
-	n := len(p.Mean)
-	if n == 0 || n > MaxInducing || len(p.Params) != params || !hasShape(p.Inducing, n, dim) || !hasShape(p.Root, n, n) {
-		return fmt.Errorf("has the wrong shape: %d of %d parameters, a mean of %d, %d × %d inducing inputs and a %d × %d root",
-			len(p.Params), params, n, p.Inducing.Rows, p.Inducing.Cols, p.Root.Rows, p.Root.Cols)
-	}
-	for _, values := range [][]float64{p.Params, p.Mean, p.Inducing.Data, p.Root.Data, {p.Noise, p.Jitter}} {
-		if !vec.Finite(values) {
-			return errors.New("holds NaN or infinity")
-		}
-	}
-	if p.Noise <= 0 || p.Jitter < 0 {
-		return fmt.Errorf("has noise variance %g and jitter %g", p.Noise, p.Jitter)
-	}
-	return nil
-}
-
-func hasShape(m linalg.Matrix, rows, cols int) bool {
-	return m.Rows == rows && m.Cols == cols && m.Stride >= cols && len(m.Data) >= (rows-1)*m.Stride+cols
-}
-
 func (m *Model) checkExtras() error {
-	if slices.ContainsFunc(m.Outputs, func(o Output) bool { return len(o.Probes) != len(m.Kernel.Terms) }) {
-		return errors.New("its probes do not match its kernel")
-	}
-	if c := m.Calibration; c != nil && (len(c.Factors) != len(m.Outputs) || slices.Min(c.Factors) <= 0 || c.Feedback != model.Latent && c.Feedback != model.Noisy) {
-		return errors.New("its calibration is impossible")
+	if m.Calibration != nil {
+		if err := m.Calibration.Check(m.outputs()); err != nil {
+			return err
+		}
 	}
 	if m.Next != nil {
 		if err := m.Next.Validate(); err != nil {
@@ -180,7 +191,7 @@ func (m *Model) checkExtras() error {
 		}
 	}
 	if l := m.Linear; l != nil {
-		if l.Layout.Inputs != m.Layout.Inputs || l.Layout.Outputs != m.Layout.Outputs {
+		if l.Layout.Inputs != m.inputs() || l.Layout.Outputs != m.outputs() {
 			return errors.New("its linear baseline has other columns")
 		}
 		return l.Validate()

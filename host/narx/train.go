@@ -3,10 +3,11 @@ package narx
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"sync"
 
-	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/search"
@@ -15,10 +16,15 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// trainer fits one structure at a time, with the settings that no search varies.
+// trainer fits one structure at a time, with the settings that no search varies. All its models of a record
+// and of its parts have the same columns, so that they can be members of one.
 type trainer struct {
-	noise    string
-	unscaled bool
+	noise   string
+	columns func() ([]Column, error)
+}
+
+func newTrainer(r Record, s Structure) trainer {
+	return trainer{s.Noise, sync.OnceValues(func() ([]Column, error) { return describeColumns(r, s.Unscaled) })}
 }
 
 // training is a fit that has been checked and is ready to run.
@@ -26,6 +32,7 @@ type training struct {
 	model         *Model // with what the data and the structure alone settle
 	request       sdk.FitRequest
 	approximation model.Choice
+	segments      []linalg.Matrix
 }
 
 // Check implements [search.Trainer].
@@ -35,28 +42,47 @@ func (t trainer) Check(ctx context.Context, e model.Engine, r Record, s search.S
 }
 
 // Train implements [search.Trainer].
-func (t trainer) Train(ctx context.Context, e model.Engine, r Record, s search.Structure) (search.Trained, error) {
-	m, err := t.train(ctx, e, r, s, nil)
-	return trained{t, s, m}, err
+func (t trainer) Train(ctx context.Context, e model.Engine, r Record, s search.Structure) (all []search.Trained, err error) {
+	models, err := t.train(ctx, e, r, s, nil)
+	for _, m := range models {
+		all = append(all, trained{t, s, m})
+	}
+	return all, err
 }
 
-// trained implements [search.Trained].
+// trained implements [search.Trained]. Its model has one member.
 type trained struct {
 	trainer
 	structure search.Structure
 	model     *Model
 }
 
-func (t trained) Approximation() string { return t.model.Approximation.Name }
+func (t trained) Model() model.Model    { return t.model }
+func (t trained) Approximation() string { return t.model.Members[0].Approximation.Name }
 
-func (t trained) Refit(ctx context.Context, e model.Engine, r Record, approximation string) (model.Model, error) {
-	t.structure.Approximation = cmp.Or(approximation, t.Approximation())
-	return t.train(ctx, e, r, t.structure, t.model)
+func (t trained) Hidden() (states, curves int) {
+	if w := t.model.Members[0].Wiring; w != nil {
+		return w.States(), w.Curves()
+	}
+	return 0, 0
 }
 
-// train fits a model to the record's gap-free stretches. Given a model of the same structure to hold,
-// it keeps that one's scaling, parameters and inducing inputs, and fits only the inducing values.
-func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.Structure, hold *Model) (*Model, error) {
+func (t trained) Refit(ctx context.Context, e model.Engine, r Record, approximation string) (model.Model, error) {
+	return t.refit(ctx, e, r, approximation)
+}
+
+func (t trained) refit(ctx context.Context, e model.Engine, r Record, approximation string) (*Model, error) {
+	t.structure.Approximation, t.structure.Alternatives = cmp.Or(approximation, t.Approximation()), 0
+	models, err := t.train(ctx, e, r, t.structure, &t.model.Members[0])
+	if err != nil {
+		return nil, err
+	}
+	return models[0], nil
+}
+
+// train returns a model of one member, and any alternatives to it. Given a member of the same structure to
+// hold, it keeps that one's parameters and inducing inputs, and fits only the rest.
+func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.Structure, hold *Member) ([]*Model, error) {
 	job, err := t.prepare(ctx, e, r, s, hold)
 	if err != nil {
 		return nil, err
@@ -66,74 +92,127 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 		return nil, err
 	}
 	defer release()
-	m, req, info := job.model, job.request, job.approximation.Info
-	segments := usable(r, s.Layout)
-	m.Tail, m.Fingerprints = tail(r, s.Layout.MaxLag()), fingerprints(segments, r.Inputs)
-	for _, segment := range segments {
-		req.Segments = append(req.Segments, m.Scaled(segment))
+	req, info, shell := job.request, job.approximation.Info, job.model.Members[0]
+	for _, segment := range job.segments {
+		req.Segments = append(req.Segments, job.model.Scaled(segment))
 	}
 	resp, err := job.approximation.Fit(ctx, req)
 	if err != nil {
 		return nil, e.Plugins.Explain(ctx, info, err)
 	}
-	for _, f := range resp.Outputs {
-		m.Outputs = append(m.Outputs, Output{Posterior: f.Posterior, Objective: f.Objective, Iterations: f.Iterations, Stop: f.Stop})
-	}
-	if err := m.checkOutputs(); err != nil {
-		return nil, e.Plugins.Blame(info, err)
-	}
-	if m.Approximation, err = e.Plugins.Store(ctx, info, req.Options); err != nil {
+	if shell.Approximation, err = e.Plugins.Store(ctx, info, req.Options); err != nil {
 		return nil, err
 	}
-	for o, p := range m.Posteriors() {
-		if m.Outputs[o].Probes, err = e.Plugins.Measure(ctx, req.Kernel, p.Params, p.Inducing); err != nil {
-			return nil, err
+	members, models := membersOf(resp, shell, info.Has(sdk.Wired)), []*Model(nil)
+	if len(members) == 0 || len(members) > 1+s.Alternatives {
+		return nil, e.Plugins.Blame(info, fmt.Errorf("the wrong shape: %d models", len(members)))
+	}
+	for _, member := range members {
+		if err := member.check(job.model.Columns[r.Inputs:]); err != nil {
+			return nil, e.Plugins.Blame(info, err)
 		}
+		for i, p := range member.Posteriors() {
+			if member.Processes[i].Probes, err = e.Plugins.Measure(ctx, req.Kernel, p.Params, p.Inducing); err != nil {
+				return nil, err
+			}
+		}
+		m := *job.model
+		m.Members, m.Lead = []Member{member}, member.usualRows()
+		models = append(models, &m)
 	}
-	// The baseline only adds to reports, so a model whose rows cannot support one goes without.
-	if linear, err := arx.Fit(m.Layout, req.Segments); err == nil {
-		m.Linear = &linear
+	return models, nil
+}
+
+// membersOf returns the models in a response, each with the rest of a member as it is in shell.
+func membersOf(resp sdk.FitResponse, shell Member, hidden bool) (members []Member) {
+	if !hidden {
+		for _, f := range resp.Outputs {
+			shell.Processes = append(shell.Processes, Process{Posterior: f.Posterior, Training: Training{f.Objective, f.Iterations, f.Stop}})
+		}
+		return []Member{shell}
 	}
-	return m, nil
+	for _, f := range resp.Wired {
+		m := shell
+		m.Wiring, m.Training = &f.Wiring, Training{f.Objective, f.Iterations, f.Stop}
+		for _, p := range f.Curves {
+			m.Processes = append(m.Processes, Process{Posterior: p})
+		}
+		members = append(members, m)
+	}
+	return members
 }
 
 // prepare connects the kernel and the approximation, and fills in all of the request but the data.
-func (t trainer) prepare(ctx context.Context, e model.Engine, r Record, s search.Structure, hold *Model) (job training, err error) {
-	m, err := t.scale(r, s.Layout, hold)
+func (t trainer) prepare(ctx context.Context, e model.Engine, r Record, s search.Structure, hold *Member) (job training, err error) {
+	hidden, err := offersWiring(ctx, e, s.Approximation)
 	if err != nil {
 		return job, err
 	}
-	req := sdk.FitRequest{Layout: m.Layout, Jitter: cmp.Or(s.Jitter, e.Defaults.Jitter), Inducing: cmp.Or(s.Inducing, e.Defaults.Inducing)}
+	job.segments = usable(r, s.Layout, hidden)
+	if err := checkRows(r, s.Layout, job.segments); err != nil {
+		return job, err
+	}
+	m := &Model{Rows: s.Layout.Rows(job.segments), Members: []Member{{Weight: 1, Layout: s.Layout}}}
+	if m.Columns, err = t.columns(); err != nil {
+		return job, err
+	}
+	req := sdk.FitRequest{Layout: s.Layout, Jitter: cmp.Or(s.Jitter, e.Defaults.Jitter), Inducing: cmp.Or(s.Inducing, e.Defaults.Inducing), Alternatives: s.Alternatives}
 	if err := (Structure{Inducing: req.Inducing, Jitter: req.Jitter}).Validate(); err != nil {
 		return job, err
 	}
 	req.Inducing = min(req.Inducing, m.Rows)
-	req.Kernel, req.Params, err = e.Kernel(ctx, s.Kernel, m.Layout.Dim(), func(on string) ([]int, error) { return lags.Choose(m.Layout, r.Signals, on) })
-	if err != nil {
+	read, dim := s.Layout, s.Layout.Dim()
+	choose := func(on string) ([]int, error) { return lags.Choose(s.Layout, r.Signals, on) }
+	if hidden {
+		read, dim = sdk.Layout{}, 1
+		choose = func(string) ([]int, error) {
+			return nil, errors.New("a curve has one variable, so there is none to choose")
+		}
+	}
+	if req.Kernel, req.Params, err = e.Kernel(ctx, s.Kernel, dim, choose); err != nil {
 		return job, err
 	}
-	m.scaleGiven(req.Kernel, req.Params)
-	if m.Kernel, err = e.Plugins.StoreKernel(ctx, s.Kernel.Text, req.Kernel); err != nil {
+	m.scaleGiven(read, req.Kernel, req.Params)
+	if m.Members[0].Kernel, err = e.Plugins.StoreKernel(ctx, s.Kernel.Text, req.Kernel); err != nil {
 		return job, err
 	}
-	if req.Hold = hold != nil; req.Hold {
-		for _, p := range hold.Posteriors() {
+	holdIn(&req, hold)
+	if req.Noise, err = noiseHyper(m, t.noise); err != nil {
+		return job, err
+	}
+	job.approximation, err = e.Choose(ctx, sdk.KindApproximation, s.Approximation, e.Defaults.Approximations, req.Kernel,
+		sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: s.Layout.Dim(), Outputs: s.Layout.Outputs})
+	req.Job = job.approximation.Job
+	job.model, job.request = m, req
+	return job, err
+}
+
+// offersWiring reports whether an approximation, if one is named, gives models with hidden states.
+func offersWiring(ctx context.Context, e model.Engine, approximation string) (bool, error) {
+	if approximation == "" {
+		return false, nil
+	}
+	remote, _, err := e.Component(ctx, sdk.KindApproximation, approximation)
+	return remote.Info.Has(sdk.Wired), err
+}
+
+// holdIn makes a request keep what a member has learnt of its kernel, unless the member is nil.
+func holdIn(req *sdk.FitRequest, m *Member) {
+	switch req.Hold = m != nil; {
+	case m == nil:
+	case m.Wiring != nil:
+		req.StartWired = &sdk.WiredFit{Wiring: *m.Wiring, Curves: m.Posteriors()}
+	default:
+		for _, p := range m.Posteriors() {
 			p.Mean, p.Root = nil, linalg.Matrix{} // They have seen other rows.
 			req.Start, req.Jitter = append(req.Start, p), max(req.Jitter, p.Jitter)
 		}
 	}
-	if req.Noise, err = noiseHyper(m, t.noise); err != nil {
-		return job, err
-	}
-	approximation, err := e.Choose(ctx, sdk.KindApproximation, s.Approximation, e.Defaults.Approximations, req.Kernel,
-		sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: m.Layout.Dim(), Outputs: m.Layout.Outputs})
-	req.Job = approximation.Job
-	return training{m, req, approximation}, err
 }
 
 func noiseHyper(m *Model, text string) (sdk.Hyper, error) {
 	low, high := math.Inf(1), 0.0 // of the outputs' mean squares, which are 1 unless they are unscaled
-	for _, c := range m.Columns[m.Layout.Inputs:] {
+	for _, c := range m.Columns[m.inputs():] {
 		variance, mean := c.Variance/(c.Scale*c.Scale), (c.Mean-c.Offset)/c.Scale
 		low, high = min(low, variance), max(high, variance+mean*mean)
 	}

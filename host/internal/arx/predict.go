@@ -20,9 +20,34 @@ type Prediction struct {
 // Later outputs are not read, and may be NaN.
 func (m Model) FreeRun(segment linalg.Matrix, start int) Prediction {
 	start = min(max(start, m.Layout.MaxLag()), segment.Rows)
+	return m.prediction(m.Means(segment, start), start, m.impulseResponses(segment.Rows-start))
+}
+
+// Means returns only the means of a free run from start, which is at least the largest lag. The rows before
+// it are as measured, and an overflow may be NaN.
+func (m Model) Means(segment linalg.Matrix, start int) linalg.Matrix {
 	run := segment.Clone()
 	m.run(run, start, m.Intercepts)
-	return m.prediction(m.outputs(run).Transposed(), start, m.impulseResponses(segment.Rows-start))
+	return m.outputs(run).Transposed()
+}
+
+// Memory returns the mean number of steps after which the outputs feel an input, looking so far ahead.
+func (m Model) Memory(steps int) float64 {
+	lag := m.Layout.MaxLag()
+	var sum, moment float64
+	for input := range m.Layout.Inputs {
+		run := linalg.New(lag+steps, m.Layout.Inputs+m.Layout.Outputs)
+		run.Set(lag, input, 1)
+		m.run(run, lag, make([]float64, m.Layout.Outputs))
+		for t := range steps {
+			size := floats.Norm(m.outputs(run).Row(lag+t), 1)
+			sum, moment = sum+size, moment+float64(t)*size
+		}
+	}
+	if memory := moment / sum; memory >= 0 && memory <= float64(steps) {
+		return memory
+	}
+	return 0
 }
 
 // Predict predicts each row from the outputs measured up to steps ≥ 1 rows earlier, and all inputs. The

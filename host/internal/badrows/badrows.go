@@ -31,8 +31,9 @@ type Fault struct {
 const fewestRows = 50
 
 // Remove replaces the bad values of some experiments by NaN, and lists them in the order of the rows.
-// An experiment is rows × columns, with the inputs first, and may have gaps already.
-func Remove(experiments []linalg.Matrix, inputs int) []Fault {
+// An experiment is rows × columns, with the inputs first, and may have gaps already. Rows that are not in
+// the order of time can show only sentinels.
+func Remove(experiments []linalg.Matrix, inputs int, inTime bool) []Fault {
 	l := &log{experiments: experiments, inputs: inputs}
 	if len(experiments) == 0 || len(l.values(inputs)) < fewestRows {
 		return nil
@@ -41,10 +42,12 @@ func Remove(experiments []linalg.Matrix, inputs int) []Fault {
 	for column := range columns {
 		l.removeSentinels(column)
 	}
-	for column := inputs; column < columns; column++ {
-		l.removeFrozen(column)
+	if inTime {
+		for column := inputs; column < columns; column++ {
+			l.removeFrozen(column)
+		}
+		l.removeSpikes()
 	}
-	l.removeSpikes()
 	slices.SortStableFunc(l.faults, func(a, b Fault) int {
 		return slices.Compare([]int{a.Experiment, a.From}, []int{b.Experiment, b.From})
 	})

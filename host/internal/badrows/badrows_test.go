@@ -13,7 +13,7 @@ func TestSoundLogsAreLeftAlone(t *testing.T) {
 	const logs, rows = 420, 1000
 	bad := 0
 	for seed := range logs {
-		for _, f := range Remove([]linalg.Matrix{testlog.OpenLoop(seed, rows)}, 1) {
+		for _, f := range Remove([]linalg.Matrix{testlog.OpenLoop(seed, rows)}, 1, true) {
 			bad += f.To - f.From
 			t.Logf("log %d: %+v", seed, f)
 		}
@@ -40,7 +40,7 @@ func TestFaultsAreFoundAndRemoved(t *testing.T) {
 				log.Set(row, f.Column, f.Value)
 			}
 		}
-		if got := Remove([]linalg.Matrix{log}, 1); !slices.Equal(got, want) {
+		if got := Remove([]linalg.Matrix{log}, 1, true); !slices.Equal(got, want) {
 			t.Errorf("log %d: got %+v", seed, got)
 		}
 		if !math.IsNaN(log.At(899, 1)) || math.IsNaN(log.At(900, 1)) {
@@ -55,7 +55,7 @@ func TestAJumpOrAPulseThatTheInputExplainsIsNoSpike(t *testing.T) {
 		log.Set(row, 0, float64(min(row%50, 1)))
 		log.Set(row, 1, log.At(row, 1)/100+5*log.At(row, 0)+float64(3*(row/620)))
 	}
-	if got := Remove([]linalg.Matrix{log}, 1); len(got) > 0 {
+	if got := Remove([]linalg.Matrix{log}, 1, true); len(got) > 0 {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -17,7 +17,7 @@ import (
 )
 
 var fitCommand = job.Command{
-	Name: "fit", Summary: "Learn a GP-NARX model from measured inputs and outputs", Step: true,
+	Name: "fit", Summary: "Learn a model of a plant from measured inputs and outputs", Step: true,
 	Example: `gpx fit log.csv --inputs valve --outputs level -o tank.gpx
 gpx fit log.csv --inputs valve --outputs level --holdout 0.3 --report check.html
 gpx fit log.csv --inputs u --outputs y --na 5 --nb 5 --nk 1 --kernel 'linear + matern52' --inducing 300 -o m.gpx`,
@@ -35,8 +35,9 @@ type Fit struct {
 	Approximation    string  `yaml:"approximation" help:"how the posterior is approximated, such as vfe"`
 	Init             *int    `yaml:"init" help:"rows that later runs will have to start from; no lag that the fit chooses is longer"`
 	Budget           *int    `yaml:"budget" help:"most candidate models to train in choosing what is left open (default 24)"`
-	CalibrationSteps *int    `yaml:"calibration-steps" help:"held-out steps that set the feedback and the band factor (default 8000 after a search, else 1000)"`
-	Uncalibrated     bool    `yaml:"uncalibrated" help:"skip the held-out free runs that choose the feedback and the band factor"`
+	CalibrationSteps *int    `yaml:"calibration-steps" help:"held-out steps that calibrate the bands (default: those of the search, or 1000 without one)"`
+	Uncalibrated     bool    `yaml:"uncalibrated" help:"skip the held-out free runs that calibrate the bands"`
+	KeepBadRows      bool    `yaml:"keep-bad-rows" help:"train on spikes, sentinels such as -9999 and frozen stretches too, instead of leaving them out"`
 	Holdout          float64 `yaml:"holdout" help:"share of the rows, at the end, to leave out of training and simulate as a check"`
 	Saving
 }
@@ -70,6 +71,7 @@ func (s Structure) with(kernel, approximation string) narx.Structure {
 func (f *Fit) structure() narx.Structure {
 	s := f.with(f.Kernel, f.Approximation)
 	s.LongestLag, s.Budget, s.CalibrationSteps, s.Uncalibrated = given(f.Init), given(f.Budget), given(f.CalibrationSteps), f.Uncalibrated
+	s.KeepBadRows = f.KeepBadRows
 	return s
 }
 
@@ -103,9 +105,12 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, failure
 	}
 	reading.Names = nil // A plan has fewer columns than the log.
-	m.Provenance = model.Provenance{Reading: reading, Config: f.config(env, m.Choice.Structure)}
+	m.Provenance = model.Provenance{Reading: reading, Config: f.config(env, m.Choice)}
 	return f.save(m, failure, func(path string) (present.Joined, error) {
-		choice := present.Choice{Candidates: m.Choice.Trials, Config: m.Config}
+		choice := present.Choice{Candidates: m.Choice.Trials, Predictive: m.Choice.Predictive}
+		if m.Choice.Settled {
+			choice.Config = m.Config
+		}
 		if why := m.Choice.Uncalibrated; why != nil {
 			choice.Uncalibrated = why.Error()
 		}
@@ -114,10 +119,13 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	})
 }
 
-// config returns the job that repeats the fit without a search.
-func (f *Fit) config(env job.Env, s narx.Structure) string {
-	again := *f
-	again.Saving, again.Budget, again.Init = Saving{}, nil, nil
+// config returns the job that repeats the fit, without a search if the choice is settled.
+func (f *Fit) config(env job.Env, c narx.Choice) string {
+	again, s := *f, c.Structure
+	if again.Saving = (Saving{}); !c.Settled {
+		return env.Section("fit", &again)
+	}
+	again.Budget, again.Init = nil, nil
 	again.NA, again.NB, again.NK, again.Lags = nil, nil, nil, s.Lags
 	again.Kernel, again.Approximation, again.Inducing, again.Jitter = s.Kernel, s.Approximation, &s.Inducing, &s.Jitter
 	if !f.Uncalibrated {

@@ -43,7 +43,9 @@ type Simulators struct {
 	targetTrial    int
 }
 
-func (s *Simulators) closedForm() bool { return s.Reference == "" && !s.Model.Layout.FeedsBack() }
+func (s *Simulators) closedForm() bool {
+	return s.Reference == "" && len(s.Model.Members) == 1 && !s.Model.Info().FeedsBack
+}
 
 func (s *Simulators) yardstick() string { return cmp.Or(s.Reference, s.Engine.Defaults.Reference) }
 
@@ -90,7 +92,7 @@ func (s *Simulators) checkMemory(joint bool) error {
 	if joint && s.steps > rows {
 		rows, way = s.steps, "only simulators that draw samples, with one as the --reference"
 	}
-	need := 8 * int64(rows) * int64(s.steps) * int64(len(s.Model.Outputs)+copies)
+	need := 8 * int64(rows) * int64(s.steps) * int64(len(s.Model.Info().Outputs)+copies)
 	if err := s.Engine.CheckMemory("measuring distances", need, words.Count(s.steps, "step")); err != nil {
 		return fmt.Errorf("%w; compare on fewer rows with --rows, or use %s", err, way)
 	}
@@ -150,7 +152,7 @@ func (s *Simulators) findTarget(ctx context.Context, trial int) (err error) {
 		return err
 	}
 	defer d.Close()
-	target := make([]*score.Gaussian, len(s.Model.Outputs))
+	target := make([]*score.Gaussian, len(s.Model.Info().Outputs))
 	for o := range target {
 		if target[o], err = distribution(d, o); err != nil {
 			return err

@@ -40,6 +40,9 @@ type Defaults struct {
 	Strengths      []float64 `yaml:"strengths"`
 	SearchInducing []int     `yaml:"search-inducing"`
 	Jitters        []float64 `yaml:"jitters"`
+	HiddenStates   []string  `yaml:"hidden-states" flag:"repeat"`
+	UnderFeedback  []string  `yaml:"hidden-states-under-feedback" flag:"repeat"`
+	CurveKernels   []string  `yaml:"curve-kernels" flag:"repeat"`
 	Refinements    []string  `yaml:"refinements" flag:"repeat"`
 	Screening      []string  `yaml:"screening" flag:"repeat"`
 
@@ -95,8 +98,8 @@ func decode(entries []config.Entry) (d Defaults, err error) {
 // components returns every entry that names components, by their kind.
 func (d Defaults) components() map[sdk.Kind][]string {
 	return map[sdk.Kind][]string{
-		sdk.KindKernel:        slices.Concat(d.Kernels, d.LinearKernels, d.SearchKernels),
-		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements),
+		sdk.KindKernel:        slices.Concat(d.Kernels, d.LinearKernels, d.SearchKernels, d.CurveKernels),
+		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements, d.HiddenStates, d.UnderFeedback),
 		sdk.KindSimulator:     slices.Concat(d.Simulators, d.Screening, []string{d.Reference}),
 		sdk.KindSeries:        slices.Concat(d.Series, []string{d.ComparedSeries}),
 	}

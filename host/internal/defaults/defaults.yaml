@@ -14,11 +14,14 @@ samples: 200
 # Where your file has kernels, inducing or jitter but not its list below, your value replaces that list.
 budget: 24
 orders: [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32] # numbers of lags, ascending
-first-orders: [2, 4, 8, 12] # tried with the first kernel, besides those of the best linear model
+first-orders: [4, 2, 8, 12] # tried with the first kernel, besides those of the best linear model
 linear-kernels: [linear + constant]
 search-kernels: [linear + matern52, linear + rbf]
 strengths: [3] # ceilings on the nonlinear variance, in one-step error variances of the linear model
 search-inducing: [100, 200, 400]
 jitters: [1e-6, 1e-8] # the first that is far below that error variance is used
+hidden-states: [statespace, "statespace(criterion=prediction, curves=0)"] # approximations that offer "wired"
+hidden-states-under-feedback: ["statespace(criterion=prediction)"] # where free runs cannot identify the plant
+curve-kernels: [matern32] # the kernel of their curves
 refinements: [noe] # approximations that go on from a trained candidate
 screening: [cin] # the simulator that ranks candidates

@@ -40,8 +40,37 @@ func (s State) Level() float64 { return s[2] }
 // Error returns the error without its white part.
 func (s State) Error() float64 { return s[0] + s[2] }
 
-// OnlyLevel returns the state without the autoregression.
-func (s State) OnlyLevel() State { return State{2: s[2]} }
+// OfLevel returns the state that has only a level.
+func OfLevel(level float64) State { return State{2: level} }
+
+// Times returns the process whose errors are a multiple of this one's.
+func (p Process) Times(factor float64) Process {
+	square := factor * factor
+	p.White, p.Drive, p.Drift, p.Level = p.White*square, p.Drive*square, p.Drift*square, p.Level*square
+	return p
+}
+
+// Wanders reports whether the level is a part of the error worth carrying.
+func (p Process) Wanders() bool {
+	prior := p.Prior()
+	return p.Pole == 1 || p.Level > p.Variance(&prior)/10
+}
+
+// AddForecast adds to dst a multiple of the errors that a state foretells, from skip steps later on.
+func (p *Process) AddForecast(dst []float64, multiple float64, s State, skip int) {
+	const negligible = 1e-100 // Subnormal numbers are slow.
+	for step := -skip; step < len(dst); step++ {
+		if step >= 0 {
+			dst[step] += multiple * s.Error()
+		}
+		if s = p.Next(s); math.Abs(s[0])+math.Abs(s[1]) < negligible {
+			s[0], s[1] = 0, 0
+		}
+		if math.Abs(s[2]) < negligible {
+			s[2] = 0
+		}
+	}
+}
 
 // Next returns the state that is expected one step later.
 func (p *Process) Next(s State) State {

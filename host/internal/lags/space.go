@@ -29,6 +29,9 @@ type Space struct {
 	Given
 	plain sdk.Layout
 	fixed []bool // by column: the user gave its lags
+	idle  []bool // by column: an input that is not read
+	// Earliest is the least lag of an input whose delay is open.
+	Earliest int
 }
 
 // NewSpace returns the layouts for a record that the user leaves open.
@@ -39,7 +42,7 @@ func NewSpace(r model.Record, g Given) (Space, error) {
 	}
 	// A column is fixed if other orders leave it as it is.
 	moved, err := g.filled(r, 1, 1, 0)
-	s := Space{Given: g, plain: plain}
+	s := Space{Given: g, plain: plain, idle: make([]bool, len(r.Signals))}
 	for column := range r.Signals {
 		s.fixed = append(s.fixed, slices.Equal(OfColumn(plain, column), OfColumn(moved, column)))
 	}
@@ -57,6 +60,49 @@ func (s Space) IsOpen() bool { return slices.Contains(s.fixed, false) }
 // DelayIsOpen reports whether an input's delay is left to choose.
 func (s Space) DelayIsOpen(input int) bool { return s.NK == nil && !s.fixed[input] }
 
+// CanDrop reports whether an input is read, though the user did not ask for it, and is not the last.
+func (s Space) CanDrop(input int) bool {
+	read := 0
+	for _, idle := range s.idle[:s.plain.Inputs] {
+		if !idle {
+			read++
+		}
+	}
+	return read > 1 && !s.idle[input] && !s.fixed[input] && s.NB == nil
+}
+
+// Without returns the space whose layouts do not read an input.
+func (s Space) Without(input int) Space {
+	s.idle = slices.Clone(s.idle)
+	s.idle[input] = true
+	return s
+}
+
+// Whole returns the space that reads every input again.
+func (s Space) Whole() Space {
+	s.idle = make([]bool, len(s.idle))
+	return s
+}
+
+// HiddenLayout returns the layout of a model with hidden states: one lag of each input, unless the user gave
+// more. It lies a step or two before the delay, since a state can make up for a short delay, and nothing
+// for one that is too long.
+func (s Space) HiddenLayout(delays []int) sdk.Layout {
+	const shortDelay = 3
+	o := Orders{NB: 1, Delays: slices.Clone(delays)}
+	for input, delay := range delays {
+		if o.Delays[input]--; delay <= shortDelay {
+			o.Delays[input] = 0
+		}
+	}
+	return s.LayoutOf(o)
+}
+
+// NamesOrders reports whether the user said how many lags to read, and not just from where.
+func (g Given) NamesOrders() bool {
+	return g.NA != nil || g.NB != nil || len(g.Sets) > 0 || g.Layout.Dim() > 0
+}
+
 // LayoutOf returns the layout with these orders wherever the user gave none.
 func (s Space) LayoutOf(o Orders) sdk.Layout {
 	if !s.IsOpen() {
@@ -70,9 +116,9 @@ func (s Space) LayoutOf(o Orders) sdk.Layout {
 		}
 		first, count := 1, given(s.NA, o.NA)
 		if column < l.Inputs {
-			first, count = given(s.NK, o.Delays[column]), given(s.NB, o.NB)
+			first, count = given(s.NK, max(o.Delays[column], s.Earliest)), given(s.NB, o.NB)
 		}
-		for lag := first; lag < first+count; lag++ {
+		for lag := first; lag < first+count && !s.idle[column]; lag++ {
 			l.Regressors = append(l.Regressors, sdk.Regressor{Column: column, Lag: lag})
 		}
 	}

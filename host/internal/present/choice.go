@@ -1,6 +1,7 @@
 package present
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -16,11 +17,13 @@ type Choice struct {
 	Candidates []search.Trial `json:"candidates,omitempty"`
 	// Uncalibrated is why the model has no calibration, unless that was asked for.
 	Uncalibrated string `json:"uncalibrated,omitempty"`
-	// Config is the job that skips the search.
+	// Predictive is true if the errors are those of predictions one step ahead.
+	Predictive bool `json:"judged_one_step_ahead,omitempty"`
+	// Config is the job that skips the search, if there is one.
 	Config string `json:"-"`
 }
 
-// Print shows the chosen candidate beside the linear one.
+// Print shows the chosen candidates beside the linear one.
 func (c Choice) Print(w io.Writer) {
 	if c.Uncalibrated != "" {
 		fmt.Fprintf(w, "The bands are uncalibrated: %s.\n", c.Uncalibrated)
@@ -28,8 +31,12 @@ func (c Choice) Print(w io.Writer) {
 	if len(c.Candidates) == 0 {
 		return
 	}
-	fmt.Fprintf(w, "\nChosen from %s by free runs on held-out training rows (--json lists all)\n", words.Count(len(c.Candidates), "candidate"))
-	rows := [][]string{{"", "RMSE", "lags", "kernel", "approximation", "inducing"}}
+	by := "free runs"
+	if c.Predictive {
+		by = "predictions one step ahead"
+	}
+	fmt.Fprintf(w, "\nChosen from %s by %s on held-out training rows (--json lists all)\n", words.Count(len(c.Candidates), "candidate"), by)
+	rows := [][]string{{"", "RMSE", "lags", "kernel", "approximation", "size"}}
 	add := func(label string, t search.Trial) {
 		rmse := words.Numbers(t.RMSE)
 		if len(t.SampledRMSE) > 0 {
@@ -37,9 +44,21 @@ func (c Choice) Print(w io.Writer) {
 		} else if len(t.RMSE) == 0 {
 			rmse = "unstable"
 		}
-		rows = append(rows, []string{label, rmse, strings.Join(t.Lags, " "), t.Kernel, t.Approximation, strconv.Itoa(t.Inducing)})
+		size := strconv.Itoa(t.Inducing) + " inducing"
+		if t.States > 0 {
+			size = words.Count(t.States, "state") + ", " + words.Count(t.Curves, "curve")
+		}
+		rows = append(rows, []string{label, rmse, strings.Join(t.Lags, " "), t.Kernel, t.Approximation, size})
 	}
-	add("chosen", c.Candidates[slices.IndexFunc(c.Candidates, func(t search.Trial) bool { return t.Chosen })])
+	chosen := slices.DeleteFunc(slices.Clone(c.Candidates), func(t search.Trial) bool { return !t.Chosen })
+	slices.SortStableFunc(chosen, func(a, b search.Trial) int { return cmp.Compare(b.Weight, a.Weight) })
+	for _, t := range chosen {
+		if len(chosen) == 1 {
+			add("chosen", t)
+		} else {
+			add("weight "+words.Number(t.Weight), t)
+		}
+	}
 	if i := slices.IndexFunc(c.Candidates, func(t search.Trial) bool { return t.Linear && t.Failure == "" }); i >= 0 && !c.Candidates[i].Chosen {
 		add("linear", c.Candidates[i])
 	}
@@ -47,5 +66,7 @@ func (c Choice) Print(w io.Writer) {
 	if failed := slices.DeleteFunc(slices.Clone(c.Candidates), func(t search.Trial) bool { return t.Failure == "" }); len(failed) > 0 {
 		fmt.Fprintf(w, "%s failed; the first: %s\n", words.Count(len(failed), "candidate"), failed[0].Failure)
 	}
-	fmt.Fprintf(w, "\nThis job, for gpx run, fits the same model without the search\n%s\n", c.Config)
+	if c.Config != "" {
+		fmt.Fprintf(w, "\nThis job, for gpx run, fits the same model without the search\n%s\n", c.Config)
+	}
 }

@@ -50,23 +50,29 @@ type Draw struct {
 	Seed uint64
 	Runs []sdk.Run
 	// Moments is true where the two rows of the samples are the means and the variances.
-	Moments bool
+	Moments   bool
+	Allowance Allowance
 
+	// Shift is the offset that the runs carry over, where there are disturbances: outputs × positions, scaled.
+	Shift       linalg.Matrix   `json:"-"`
 	Samples     spool.Samples   `json:"-"`
 	Covariances []linalg.Matrix `json:"-"` // as in [sdk.SimulateResponse]
 	Close       func()          `json:"-"`
 }
 
-// Forecast summarises the draw. This is the one place where band factors are applied. Closing a
+// Forecast summarises the draw. This is the one place where a calibration is applied. Closing a
 // forecast that keeps its trajectories closes the draw.
 func (d *Draw) Forecast(ctx context.Context, b model.Bands, keep bool, workers int) (*model.Forecast, error) {
 	f := &model.Forecast{Scope: d.Scope, Origin: d.Origin}
-	req := request{Outputs: slices.Clone(d.Scalings), Levels: slices.Clone(b.Levels), Limits: b.Limits, Workers: workers}
+	req := request{Outputs: slices.Clone(d.Scalings), Levels: slices.Clone(b.Levels), Limits: b.Limits, Seed: d.Seed, Workers: workers}
 	if b.Raw {
 		f.Factors = nil
 	}
 	for o, factor := range f.Factors {
 		req.Outputs[o].Factor = factor
+	}
+	for o := 0; !b.Raw && o < len(req.Outputs); o++ {
+		req.Outputs[o].widening = d.widening(o)
 	}
 	if d.Moments {
 		return f, d.fromMoments(f, req)
@@ -74,7 +80,7 @@ func (d *Draw) Forecast(ctx context.Context, b model.Bands, keep bool, workers i
 	if !slices.Contains(req.Levels, 0.95) {
 		req.Levels = append(req.Levels, 0.95)
 	}
-	if len(b.Limits) > 0 {
+	if len(b.Limits) > 0 || keep {
 		req.Keys = d.keys()
 	}
 	s, err := summaryOf(ctx, d.Samples, req)
@@ -125,7 +131,7 @@ func (d *Draw) fromMoments(f *model.Forecast, req request) error {
 func (o Scaling) Gaussian(mean, variance, levels []float64) model.Output {
 	s := newSeries(len(mean), 0)
 	for t := range mean {
-		s.setMoments(t, o, mean[t], variance[t])
+		s.setMoments(t, &o, mean[t], variance[t])
 	}
 	return model.Gaussian(s.Mean, s.SD, s.LatentSD, levels)
 }

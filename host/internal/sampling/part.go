@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/spool"
@@ -18,6 +17,7 @@ const (
 	drawEntry    = "draw.json"
 	shapeEntry   = "shape.json"
 	recordEntry  = "record"
+	shiftEntry   = "shift"
 	samplesEntry = "samples.f64"
 )
 
@@ -26,6 +26,7 @@ func (d *Draw) Entries() []store.Entry {
 	samples := d.Samples[0]
 	return []store.Entry{
 		store.JSON(drawEntry, d), store.JSON(shapeEntry, samples.Shape), store.Matrix(recordEntry, d.Scope.Record.Values),
+		store.Matrix(shiftEntry, d.Shift),
 		{Name: samplesEntry, Write: func(w io.Writer) error {
 			_, err := io.Copy(w, io.NewSectionReader(samples.Data, 0, samples.Bytes()))
 			return err
@@ -42,8 +43,12 @@ func Join(parts shard.Set) (*Draw, error) {
 	if whole.Scope.Record.Values, err = parts[0].Matrix(recordEntry); err != nil {
 		return nil, err
 	}
+	if whole.Shift, err = parts[0].Matrix(shiftEntry); err != nil {
+		return nil, err
+	}
 	whole.Origin.Counters, whole.Close = nil, func() {}
 	next := 0
+	var counters [][]sdk.Counter
 	for _, part := range parts {
 		own, errDraw := store.ReadJSON[struct{ Origin model.Origin }](part.Reader, drawEntry)
 		shape, errShape := store.ReadJSON[spool.Shape](part.Reader, shapeEntry)
@@ -56,18 +61,10 @@ func Join(parts shard.Set) (*Draw, error) {
 			return nil, part.Damaged(errors.New("its samples do not follow on from those of the shard before it"))
 		}
 		whole.Samples, next = append(whole.Samples, spool.Part{Shape: shape, Data: samples}), next+shape.Count
-		whole.Origin.Counters = joinCounters(whole.Origin.Counters, own.Origin.Counters)
+		counters = append(counters, own.Origin.Counters)
+	}
+	for i, own := range counters {
+		whole.Origin.Counters = withCounters(whole.Origin.Counters, own, whole.Samples[i].First, next)
 	}
 	return &whole, nil
-}
-
-func joinCounters(all, more []sdk.Counter) []sdk.Counter {
-	for _, c := range more {
-		if i := slices.IndexFunc(all, func(known sdk.Counter) bool { return known.Name == c.Name }); i >= 0 {
-			all[i].Values = append(all[i].Values, c.Values...)
-		} else {
-			all = append(all, c)
-		}
-	}
-	return all
 }

@@ -18,6 +18,8 @@ type Scaling struct {
 	Noise         float64 // variance of an observation about a sample
 	Factor        float64 // stretches every deviation from the mean; 1 leaves the posterior as it is
 	Span          float64 // of the training values, as a yardstick for runaways
+
+	widening *widening // nil for the posterior as it is
 }
 
 // request says what to compute.
@@ -25,7 +27,8 @@ type request struct {
 	Outputs []Scaling
 	Levels  []float64 // of the central bands, between 0 and 1
 	Limits  []model.Limit
-	Keys    []sdk.Key // the step key of each position; needed for limits
+	Keys    []sdk.Key // the step key of each position; needed for limits and trajectories
+	Seed    uint64
 	Workers int
 }
 
@@ -56,10 +59,12 @@ func newSeries(n, levels int) series {
 	return s
 }
 
-func (s series) setMoments(t int, o Scaling, mean, variance float64) {
-	s.Mean[t] = o.Offset + o.Scale*mean
-	s.LatentSD[t] = o.Scale * o.Factor * math.Sqrt(variance)
-	s.SD[t] = o.Scale * o.Factor * math.Sqrt(variance+o.Noise)
+func (s series) setMoments(t int, o *Scaling, mean, variance float64) terms {
+	all := o.at(t, mean)
+	s.Mean[t] = o.Offset + o.Scale*(mean+all.shift)
+	s.LatentSD[t] = o.Scale * all.factor * math.Sqrt(variance+all.added)
+	s.SD[t] = o.Scale * all.factor * math.Sqrt(variance+all.added+all.white)
+	return all
 }
 
 // summaryOf reads trajectories in index order, so the result is the same however they were computed.
@@ -71,6 +76,9 @@ func summaryOf(ctx context.Context, samples spool.Samples, req request) (*summar
 	}
 	for _, limit := range req.Limits {
 		s.Crossings = append(s.Crossings, model.Crossing{Limit: limit, PerStep: make([]int, shape.Steps)})
+	}
+	if len(req.Limits) > 0 && req.Outputs[0].widening != nil && req.Outputs[0].widening.process != nil {
+		req.Workers = 1 // A disturbance is drawn step by step.
 	}
 	workers := make([]*worker, max(min(req.Workers, shape.Windows()), 1))
 	for i := range workers {
@@ -104,7 +112,7 @@ func countAny(workers []*worker, marks func(*worker) []bool) int {
 }
 
 // visitTrajectories calls visit for each position in turn, with the latent values (trajectories × outputs)
-// in the data's units, stretched as the bands are. A trajectory that has diverged is NaN.
+// in the data's units, stretched and widened as the bands are. A trajectory that has diverged is NaN.
 func visitTrajectories(ctx context.Context, samples spool.Samples, req request, s *summary, visit func(position int, values linalg.Matrix) error) error {
 	shape := samples.Shape()
 	w := newWorker(req, shape, s)
@@ -116,12 +124,13 @@ func visitTrajectories(ctx context.Context, samples spool.Samples, req request, 
 		from, to := shape.Window(window)
 		for t := from; t < to; t++ {
 			w.selectStep(t - from)
-			for o, out := range req.Outputs {
-				mean := s.Series[o].Mean[t]
+			for o := range req.Outputs {
+				w.locate(t, o)
+				w.wander(t, o)
 				for i, f := range w.step.Row(o) {
 					v := math.NaN()
 					if !w.lost[i] {
-						v = mean + out.Factor*(out.Offset+out.Scale*f-mean)
+						v = w.value(t, o, i, f)
 					}
 					values.Set(i, o, v)
 				}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/host/internal/spool"
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -24,10 +25,12 @@ type worker struct {
 	shape   spool.Shape
 	summary *summary
 
-	windows []linalg.Matrix // by output: trajectories × steps
-	step    linalg.Matrix   // outputs × trajectories
-	lost    []bool          // at the current step
-	kept    []float64
+	windows   []linalg.Matrix // by output: trajectories × steps
+	step      linalg.Matrix   // outputs × trajectories
+	lost      []bool          // at the current step
+	kept      []float64
+	terms     []terms // by output, at the current step
+	wanderers []wanderer
 
 	diverged                []bool
 	crossed                 [][]bool // by limit
@@ -38,6 +41,7 @@ func newWorker(req request, shape spool.Shape, s *summary) *worker {
 	w := &worker{
 		request: req, shape: shape, summary: s, firstDiverged: shape.Steps,
 		windows: make([]linalg.Matrix, shape.Outputs), step: linalg.New(shape.Outputs, shape.Count),
+		terms: make([]terms, shape.Outputs), wanderers: make([]wanderer, shape.Outputs),
 		lost: make([]bool, shape.Count), diverged: make([]bool, shape.Count),
 	}
 	for range req.Limits {
@@ -64,7 +68,9 @@ func (w *worker) summarise(samples spool.Samples, window int) error {
 		w.selectStep(t - from)
 		w.countLost(t)
 		for o := range w.Outputs {
-			w.describe(t, o)
+			if w.describe(t, o); slices.ContainsFunc(w.Limits, func(l model.Limit) bool { return l.Output == o }) {
+				w.wander(t, o)
+			}
 		}
 		for l := range w.Limits {
 			w.countCrossings(t, l)
@@ -140,7 +146,7 @@ func (w *worker) countLost(t int) {
 }
 
 func (w *worker) describe(t, output int) {
-	o, s, kept := w.Outputs[output], w.summary.Series[output], w.keep(w.step.Row(output))
+	o, s, kept := &w.Outputs[output], w.summary.Series[output], w.keep(w.step.Row(output))
 	if len(kept) == 0 {
 		return
 	}
@@ -149,20 +155,38 @@ func (w *worker) describe(t, output int) {
 		mean, variance = stat.MeanVariance(kept, nil)
 	}
 	variance = max(variance, 0)
-	s.setMoments(t, o, mean, variance)
-	m := mixture{centres: kept, noise: math.Sqrt(o.Noise), mean: mean, sd: math.Sqrt(variance + o.Noise)}
+	all := s.setMoments(t, o, mean, variance)
+	w.terms[output] = all
+	m := mixture{centres: kept, noise: math.Sqrt(all.added + all.white), mean: mean, sd: math.Sqrt(variance + all.added + all.white)}
 	for l, level := range w.Levels {
-		s.Lower[l][t] = s.Mean[t] + o.Scale*o.Factor*(m.quantile(0.5-level/2)-mean)
-		s.Upper[l][t] = s.Mean[t] + o.Scale*o.Factor*(m.quantile(0.5+level/2)-mean)
+		s.Lower[l][t] = s.Mean[t] + o.Scale*all.factor*(m.quantile(0.5-level/2)-mean)
+		s.Upper[l][t] = s.Mean[t] + o.Scale*all.factor*(m.quantile(0.5+level/2)-mean)
 	}
+}
+
+// locate sets an output's terms from a summary that is complete.
+func (w *worker) locate(t, output int) {
+	o := &w.Outputs[output]
+	mean := (w.summary.Series[output].Mean[t] - o.Offset) / o.Scale
+	w.terms[output] = o.at(t, mean-o.at(t, mean).shift)
+}
+
+func (w *worker) wander(t, output int) {
+	w.wanderers[output].advance(&w.request, output, t, w.shape.Count, w.terms[output].beyond)
+}
+
+// value returns a trajectory's sample in the data's units, with what calibration adds.
+func (w *worker) value(t, output, trajectory int, sample float64) float64 {
+	o, all, mean := &w.Outputs[output], w.terms[output], w.summary.Series[output].Mean[t]
+	return mean + all.factor*(o.Offset+o.Scale*(sample+all.shift)-mean) + o.Scale*w.wanderers[output].added[trajectory]
 }
 
 func (w *worker) countCrossings(t, l int) {
 	limit := w.Limits[l]
-	o, mean := w.Outputs[limit.Output], w.summary.Series[limit.Output].Mean[t]
+	noise := math.Sqrt(w.terms[limit.Output].white)
 	for i, f := range w.step.Row(limit.Output) {
-		observed := f + math.Sqrt(o.Noise)*sdk.ObservationNoise(w.Keys[t], w.shape.First+i, limit.Output)
-		if y := mean + o.Factor*(o.Offset+o.Scale*observed-mean); w.lost[i] || (y > limit.Threshold) == limit.Above {
+		observed := f + noise*sdk.ObservationNoise(w.Keys[t], w.shape.First+i, limit.Output)
+		if y := w.value(t, limit.Output, i, observed); w.lost[i] || (y > limit.Threshold) == limit.Above {
 			w.summary.Crossings[l].PerStep[t]++
 			w.crossed[l][i] = true
 		}

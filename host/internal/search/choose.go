@@ -1,5 +1,6 @@
 // Package search chooses whatever the fit of a plant leaves open. It lists candidates as values, from the
-// engine's defaults, and ranks them by free runs over blocks that are held out of the training rows.
+// engine's defaults, and ranks them by free runs over blocks that are held out of the training rows, or
+// by predictions where feedback spoils free runs. It ends with a few weighted members.
 // It trains nothing itself: a [Trainer] does.
 package search
 
@@ -9,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/expr"
+	"github.com/gpx/gpx/host/internal/feedback"
 	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
@@ -37,19 +39,25 @@ type Structure struct {
 	Approximation string
 	Inducing      int
 	Jitter        float64
+	// Alternatives is how many models an approximation with hidden states may give besides its best.
+	Alternatives int
 }
 
 // Trainer fits structures.
 type Trainer interface {
 	// Check returns the error that Train would give before it starts work.
 	Check(ctx context.Context, e model.Engine, r model.Record, s Structure) error
-	Train(ctx context.Context, e model.Engine, r model.Record, s Structure) (Trained, error)
+	// Train returns one model and any alternatives, the best first.
+	Train(ctx context.Context, e model.Engine, r model.Record, s Structure) ([]Trained, error)
 }
 
 // Trained is a structure with its parameters learnt.
 type Trained interface {
+	Model() model.Model
 	// Approximation names the one that was used.
 	Approximation() string
+	// Hidden returns the numbers of hidden states and of curves.
+	Hidden() (states, curves int)
 	// Refit keeps the parameters, and fits all else to these rows alone with the given approximation.
 	Refit(ctx context.Context, e model.Engine, r model.Record, approximation string) (model.Model, error)
 }
@@ -60,49 +68,81 @@ type Trial struct {
 	Kernel        string    `json:"kernel"`
 	Approximation string    `json:"approximation"`
 	Inducing      int       `json:"inducing"`
+	States        int       `json:"states,omitempty"`
+	Curves        int       `json:"curves,omitempty"`
 	RMSE          []float64 `json:"rmse"`                   // by output, averaged over the folds; empty if a run diverged or the fit failed
 	SampledRMSE   []float64 `json:"sampled_rmse,omitempty"` // of the mean of sampled trajectories; for finalists
 	Failure       string    `json:"failure,omitempty"`
 	Linear        bool      `json:"linear"`
 	Chosen        bool      `json:"chosen"`
+	Weight        float64   `json:"weight,omitempty"`
 }
 
-// Choose returns the best structure, and the trials in the order tried. There are none if nothing was
-// open, or the rows were too few. A plugin that dies is started again once, and then ends the search.
-func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record, req Request) (Structure, []Trial, error) {
+// Result is what a search came to.
+type Result struct {
+	Members []Member // the heaviest first
+	// Trials are in the order tried. There are none if nothing was open, or the rows were too few.
+	Trials []Trial
+	// Tally is how the members together did in sampled free runs on the held-out rows, if they made any.
+	Tally validate.Tally
+	// Inputs says how each depends on the outputs. Predictive is true if free runs cannot identify the plant.
+	Inputs     []feedback.Kind
+	Predictive bool
+	// Idle lists the inputs that were found to do nothing.
+	Idle []int
+	// Linear is the layout of the best linear model, if any was looked for.
+	Linear sdk.Layout
+	// Screening is the simulator that ranked the candidates.
+	Screening string
+}
+
+// Member is a chosen structure.
+type Member struct {
+	Weight float64
+	Structure
+	// Trained is nil unless the search has trained the structure on the whole record.
+	Trained Trained
+}
+
+// Choose returns the best structures. A plugin that dies is started again once, and then ends the search.
+func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record, req Request) (result Result, err error) {
 	s := &search{engine: e, trainer: trainer, record: r, jitter: req.Jitter, budget: cmp.Or(req.Budget, e.Defaults.Budget)}
-	var err error
 	if s.lags, err = lags.NewSpace(r, req.Lags); err != nil {
-		return Structure{}, nil, err
+		return result, err
 	}
 	if s.menu, err = newMenu(ctx, e, req, validate.Total(r.Segments())); err != nil {
-		return Structure{}, nil, err
+		return result, err
 	}
-	plain := Structure{s.lags.Unvalidated(r), s.menu.kernels[0], s.menu.approximation, req.Inducing, req.Jitter}
-	if !s.lags.IsOpen() && !s.menu.isOpen() {
-		return plain, nil, nil
+	s.standard, result.Screening = standardised(r), s.menu.screening
+	if result.Inputs, err = s.testFeedback(req.Lags.NamesOrders() || req.Lags.NK != nil || req.Approximation != ""); err != nil {
+		return result, err
 	}
-	s.validation = validate.Division{Lead: s.lead(), Rows: searchRows, Scored: searchScored, Scattered: req.Lags.Static()}.Divide(r)
-	if len(s.validation.Folds) == 0 {
-		return plain, nil, nil
+	plain := Structure{Layout: s.lags.Unvalidated(r), Kernel: s.menu.kernels[0], Approximation: s.menu.approximation, Inducing: req.Inducing, Jitter: req.Jitter}
+	if s.menu.onlyHidden {
+		plain.Layout, plain.Kernel = s.lags.HiddenLayout(make([]int, r.Inputs)), s.menu.curveKernel
+	}
+	result.Members = []Member{{Weight: 1, Structure: plain}}
+	open := s.lags.IsOpen() || s.menu.isOpen()
+	if !open && !s.controlled {
+		return result, nil
+	}
+	if err := s.screen(ctx); err != nil || len(s.validation.Folds) == 0 {
+		return result, err
+	}
+	if result.Predictive = s.predictive; !open {
+		return result, nil
 	}
 	chosen, err := s.run(ctx)
-	if err != nil || chosen == nil {
-		return plain, nil, err // If all trials failed, fitting that says what is wrong, in terms of the whole record.
+	if err != nil || len(chosen) == 0 {
+		return result, err // If all trials failed, fitting the plain structure says what is wrong.
 	}
-	trials := make([]Trial, len(s.trials))
-	for i, t := range s.trials {
-		trials[i] = t.describe(r, t == chosen)
-	}
-	return chosen.structure, trials, nil
+	s.fill(&result, chosen)
+	return result, nil
 }
 
-func (s *search) run(ctx context.Context) (_ *trial, err error) {
+func (s *search) run(ctx context.Context) ([]*trial, error) {
 	defer s.report(ctx, int64(s.budget)+1)
 	s.report(ctx, 0)
-	if s.linear, err = s.screen(ctx); err != nil {
-		return nil, err
-	}
 	s.jitter = cmp.Or(s.jitter, jitter(s.engine.Defaults.Jitters, s.linear.residual))
 	if err := s.explore(ctx); err != nil {
 		return nil, err
@@ -110,11 +150,30 @@ func (s *search) run(ctx context.Context) (_ *trial, err error) {
 	return s.conclude(ctx)
 }
 
-// lead returns the largest lag that a candidate may have. All start their runs that far in, so that
-// they are scored on the same rows.
-func (s *search) lead() int {
-	segments := s.record.Segments()
-	return s.lags.Deepest(min(validate.Total(segments)/10, validate.TypicalLength(segments)/4, longestOpenLag))
+// fill sets what a result says of the chosen trials.
+func (s *search) fill(result *Result, chosen []*trial) {
+	result.Members, result.Linear = nil, s.lags.LayoutOf(s.linear.orders)
+	var tallies []validate.Tally
+	var weights []float64
+	for _, t := range chosen {
+		m := Member{Weight: t.weight, Structure: t.structure}
+		if t.hidden || t.base == nil && slices.Equal(s.validation.Record.Segments(), s.record.Segments()) {
+			m.Trained = t.trained
+		}
+		result.Members, tallies, weights = append(result.Members, m), append(tallies, t.tally), append(weights, t.weight)
+	}
+	if !slices.ContainsFunc(chosen, func(t *trial) bool { return !t.sampled }) {
+		result.Tally = validate.Mix(tallies, weights)
+	}
+	for _, t := range s.trials {
+		result.Trials = append(result.Trials, t.describe(s.record))
+	}
+	for input := range s.record.Inputs {
+		reads := func(t *trial) bool { return len(lags.OfColumn(t.structure.Layout, input)) > 0 }
+		if s.lags.Whole().CanDrop(input) && !slices.ContainsFunc(chosen, reads) {
+			result.Idle = append(result.Idle, input)
+		}
+	}
 }
 
 // jitter returns the first of a list that is far below the error of a linear model, or else the last.
@@ -126,18 +185,20 @@ func jitter(list []float64, residual float64) float64 {
 	return list[len(list)-1]
 }
 
-func (t *trial) describe(r model.Record, chosen bool) Trial {
+func (t *trial) describe(r model.Record) Trial {
 	d := Trial{
 		Lags: lags.Format(t.structure.Layout, r.Signals), Kernel: t.kernel.Text, Approximation: t.approximation,
-		Inducing: t.inducing, RMSE: append([]float64{}, t.screened...), Linear: t.linear, Chosen: chosen,
+		Inducing: t.inducing, RMSE: append([]float64{}, t.screened...), Linear: t.linear, Chosen: t.weight > 0, Weight: t.weight,
 	}
-	if t.confirmed {
+	if t.sampled {
 		d.SampledRMSE = t.rmse
 	}
 	if t.err != nil {
 		d.Failure = t.err.Error()
-	} else {
+	}
+	if t.trained != nil {
 		d.Approximation = cmp.Or(d.Approximation, t.trained.Approximation())
+		d.States, d.Curves = t.trained.Hidden()
 	}
 	return d
 }

@@ -20,6 +20,12 @@ type menu struct {
 	inducing      []int // never empty
 	strengths     []float64
 	screening     string // the simulator that ranks candidates
+
+	// The approximations with hidden states, for an open loop and under feedback, and their curves' kernel.
+	hidden, underFeedback []expr.Kernel
+	curveKernel           expr.Kernel
+	onlyHidden            bool // the user named one
+	blends                bool // the user named nothing that makes one model of it
 }
 
 func newMenu(ctx context.Context, e model.Engine, req Request, rows int) (m menu, err error) {
@@ -45,7 +51,7 @@ func newMenu(ctx context.Context, e model.Engine, req Request, rows int) (m menu
 	}
 	if req.Approximation == "" {
 		m.refinements = installed(sdk.KindApproximation, d.Refinements)
-		if asked := named(e, slices.Concat(installed(sdk.KindApproximation, d.Approximations), m.refinements)); len(asked) > 0 {
+		if asked := named(e, slices.Concat(installed(sdk.KindApproximation, d.Approximations), m.refinements, installed(sdk.KindApproximation, d.HiddenStates))); len(asked) > 0 {
 			m.approximation, m.refinements = asked[0].Text, nil
 		}
 	}
@@ -59,6 +65,9 @@ func newMenu(ctx context.Context, e model.Engine, req Request, rows int) (m menu
 		m.kernels = make([]expr.Kernel, 1)
 		m.kernels[0], err = expr.ParseKernel(cmp.Or(req.Kernel, d.Kernels[0]))
 	}
+	if err := cmp.Or(err, m.addHidden(ctx, e, req)); err != nil {
+		return m, err
+	}
 	if req.Inducing == 0 {
 		m.inducing = d.SearchInducing[:1:1]
 		for _, count := range d.SearchInducing[1:] {
@@ -68,6 +77,39 @@ func newMenu(ctx context.Context, e model.Engine, req Request, rows int) (m menu
 		}
 	}
 	return m, err
+}
+
+// addHidden lists the models with hidden states: the one that the user named, or else those of the defaults,
+// unless the user asked for lags or for a kernel over them.
+func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request) error {
+	d := e.Defaults
+	m.blends = m.approximation == "" && !req.Lags.NamesOrders() && len(m.strengths) > 0
+	if m.approximation != "" {
+		remote, _, err := e.Component(ctx, sdk.KindApproximation, m.approximation)
+		if m.onlyHidden = remote.Info.Has(sdk.Wired); err != nil {
+			return err
+		}
+	}
+	if !m.onlyHidden && !m.blends {
+		return nil
+	}
+	kernels, errKernels := e.Installed(ctx, sdk.KindKernel, d.CurveKernels)
+	hidden, errHidden := e.Installed(ctx, sdk.KindApproximation, d.HiddenStates)
+	underFeedback, errFeedback := e.Installed(ctx, sdk.KindApproximation, d.UnderFeedback)
+	if err := cmp.Or(errKernels, errHidden, errFeedback); err != nil {
+		return err
+	}
+	if req.Kernel != "" || m.onlyHidden && len(kernels) == 0 {
+		kernels = m.kernels
+	}
+	if m.onlyHidden {
+		hidden = []expr.Kernel{{Text: m.approximation}}
+		underFeedback = hidden
+	}
+	if len(kernels) > 0 {
+		m.curveKernel, m.hidden, m.underFeedback = kernels[0], hidden, underFeedback
+	}
+	return nil
 }
 
 // takesInducing reports whether the count of inducing inputs can matter to an approximation: it does not
@@ -85,7 +127,7 @@ func takesInducing(ctx context.Context, e model.Engine, approximation string) bo
 }
 
 func (m menu) isOpen() bool {
-	return len(m.kernels)+len(m.linearKernels) > 1 || len(m.refinements) > 0 || len(m.inducing) > 1
+	return len(m.kernels)+len(m.linearKernels) > 1 || len(m.refinements) > 0 || len(m.inducing) > 1 || len(m.hidden) > 0
 }
 
 // named returns the expressions with the most components that the engine's settings name, if any has one.

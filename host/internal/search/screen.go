@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -10,62 +9,125 @@ import (
 	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 const (
 	screenRows = 6000
-	// screenMargin is the share of the error that longer lags, or another delay, must save.
+	// screenMargin is the share of the error that longer lags, another delay or a further input must save.
 	screenMargin = 0.01
+	longestDelay = 2000
+	// usualLead is how many rows beyond the delays start a held-out run, if the record can spare them.
+	usualLead = 50
 )
 
-// screen compares lags by the held-out free runs of least-squares linear models.
+// screen compares lags by the held-out errors of least-squares linear models.
 type screen struct {
 	*search
 	validation validate.Divided
-	scaled     linalg.Matrix
 	losses     map[string]float64
 }
 
 // screening is what linear models say of a record.
 type screening struct {
 	orders   lags.Orders
-	residual float64 // the least one-step variance among the outputs, in scaled units
+	model    *arx.Model // on the standardised record; nil if there is none
+	residual float64    // the least one-step variance among the outputs, in scaled units
 }
 
-func (s *search) screen(ctx context.Context) (screening, error) {
-	c := screen{search: s, losses: map[string]float64{}, scaled: standardised(s.validation.Record)}
-	c.validation = validate.Division{Lead: s.validation.Lead, Rows: screenRows, Scored: screenRows, Scattered: s.lags.Static()}.Divide(s.validation.Record)
-	best := s.lags.Uniform(s.engine.Defaults.Orders[0])
-	if s.lags.IsOpen() {
-		for input := range best.Delays {
-			best = best.WithDelay(input, c.likelyDelay(ctx, best, input))
-		}
-		best = c.bestOrders(ctx, best)
-		for input := range best.Delays {
-			best = c.bestDelay(ctx, best, input)
-		}
-		best = c.bestOrders(ctx, best)
+// screen finds the delays, the orders and the idle inputs by linear models, settles how candidates are to be
+// judged, and divides the record into folds. It leaves no folds if the rows are too few.
+func (s *search) screen(ctx context.Context) error {
+	stretches := validate.Stretches(s.record)
+	rows, typical := validate.Total(stretches), validate.TypicalLength(stretches)
+	c, best := s.newScreen(s.lags.Deepest(min(rows/4, typical/3, longestDelay))), s.lags.Uniform(s.engine.Defaults.Orders[0])
+	latest := 0
+	for input := 0; input < len(best.Delays) && len(c.validation.Folds) > 0 && ctx.Err() == nil; input++ {
+		best = best.WithDelay(input, c.likelyDelay(best, input))
+		latest = max(latest, best.Delays[input])
 	}
-	return screening{best, c.residual(s.lags.LayoutOf(best), slices.Min)}, ctx.Err()
+	// All candidates start their runs this far in, so that they are scored on the same rows.
+	lead := s.lags.Deepest(min(rows/10, typical/4, usualLead) + latest - 1)
+	if s.menu.onlyHidden && !s.lags.IsOpen() {
+		lead += min(rows/10, usualLead)
+	}
+	s.validation = validate.Division{Lead: lead, Rows: searchRows, Scored: searchScored, Run: s.runLength(stretches), Scattered: s.lags.Static() && !s.menu.onlyHidden}.Divide(s.record)
+	if len(s.validation.Folds) == 0 {
+		return ctx.Err()
+	}
+	if s.predictive = s.controlled; s.controlled {
+		c = s.newScreen(lead)
+		best = c.bestLags(ctx, best)
+		s.predictive = !freeRunsIdentify(c.errors(s.lags.LayoutOf(best), false))
+	}
+	c = s.newScreen(lead)
+	best = c.dropIdle(ctx, c.bestLags(ctx, best))
+	s.linear = screening{orders: best, residual: c.residual(s.lags.LayoutOf(best), slices.Min)}
+	if m, err := arx.Fit(s.lags.LayoutOf(best), c.segments(c.validation.Record.Experiments, 0)); err == nil {
+		s.linear.model = &m
+	}
+	return ctx.Err()
 }
 
-// likelyDelay slides a window of one input's lags, and returns where it best explains the next outputs.
-func (c screen) likelyDelay(ctx context.Context, o lags.Orders, input int) int {
-	const outputLags, window = 4, 2
-	o.NA, o.NB = outputLags, window
-	best, least := 1, math.Inf(1)
-	for delay := 1; delay+window <= c.validation.Lead && c.lags.DelayIsOpen(input) && ctx.Err() == nil; delay++ {
-		// A later delay must win by more than chance, or a periodic input would be read a period late.
-		chance := 8 / float64(c.validation.Rows)
-		if v := math.Log(c.residual(c.lags.LayoutOf(o.WithDelay(input, delay)), geometricMean)); v < least-chance {
-			best, least = delay, v
+func (s *search) newScreen(lead int) screen {
+	d := validate.Division{Lead: lead, Rows: screenRows, Scored: screenRows, Scattered: s.lags.Static()}
+	return screen{s, d.Divide(s.record), map[string]float64{}}
+}
+
+// runLength returns the most steps in a held-out run. It is 0, for the usual number, unless an output takes
+// so long to forget itself that such a run would not show a drift.
+func (s *search) runLength(stretches []model.Span) (steps int) {
+	const usual, multiple = 1000, 8
+	if len(stretches) == 0 {
+		return 0
+	}
+	longest := slices.MaxFunc(stretches, func(a, b model.Span) int { return a.Len() - b.Len() })
+	columns := s.scaled.RowRange(longest.From, longest.To).Transposed()
+	for j := s.record.Inputs; j < columns.Rows; j++ {
+		y := columns.Row(j)
+		for lag := usual / multiple; lag < len(y)/multiple && vec.Dot(y[lag:], y[:len(y)-lag]) > vec.Dot(y, y)/math.E; lag += lag / 4 {
+			steps = max(steps, multiple*lag)
 		}
 	}
-	return best
+	return min(steps, searchRows/4)
+}
+
+func (c screen) bestLags(ctx context.Context, o lags.Orders) lags.Orders {
+	if !c.lags.IsOpen() {
+		return o
+	}
+	o = c.bestOrders(ctx, o)
+	for input := range o.Delays {
+		o = c.bestDelay(ctx, o, input)
+	}
+	return c.bestOrders(ctx, o)
+}
+
+// dropIdle takes out of the search, one at a time, the inputs without which a linear model does as well.
+func (c screen) dropIdle(ctx context.Context, o lags.Orders) lags.Orders {
+	whole, dropped := c.unpenalised(c.lags.LayoutOf(o)), false
+	for ctx.Err() == nil && !math.IsInf(whole, 1) {
+		idle, least := -1, whole*(1+screenMargin)
+		for input := range o.Delays {
+			if !c.lags.CanDrop(input) {
+				continue
+			}
+			if loss := c.unpenalised(c.lags.Without(input).LayoutOf(o)); loss <= least {
+				idle, least = input, loss
+			}
+		}
+		if idle < 0 {
+			break
+		}
+		c.search.lags, whole, dropped = c.lags.Without(idle), min(whole, least), true
+	}
+	if dropped {
+		return c.bestOrders(ctx, o)
+	}
+	return o
 }
 
 // bestDelay tries each earlier start of an input's lags that is near, no delay, and one step later.
@@ -116,32 +178,51 @@ func (c screen) best(ctx context.Context, candidates []lags.Orders) lags.Orders 
 
 // loss returns the geometric mean of the outputs' held-out errors, raised for each regressor.
 func (c screen) loss(layout sdk.Layout) float64 {
-	if !c.admits(layout) {
-		return math.Inf(1)
+	return c.unpenalised(layout) * (1 + 2*regressorMargin*float64(layout.Dim()))
+}
+
+func (c screen) unpenalised(layout sdk.Layout) float64 {
+	return math.Sqrt(geometricMean(c.errors(layout, c.predictive)))
+}
+
+// errors returns each output's mean squared error on the held-out rows, one step ahead or in free runs. It is
+// nil for a layout that the rows cannot support.
+func (c screen) errors(layout sdk.Layout, oneStep bool) []float64 {
+	if !c.admits(layout) || len(c.validation.Folds) == 0 {
+		return nil
 	}
-	squares, lead := make([]float64, layout.Outputs), c.validation.Lead
+	squares, lead, rows := make([]float64, layout.Outputs), c.validation.Lead, 0.0
 	for _, f := range c.validation.Folds {
-		m, err := arx.Fit(layout, c.segments(f.Training, 0))
+		m, err := arx.Fit(layout, c.segments(f.Training.Experiments, 0))
 		if err != nil {
-			return math.Inf(1)
+			return nil
 		}
-		for _, run := range c.segments(f.Held, 0) {
-			means := m.FreeRun(run, lead).Mean
+		for _, run := range c.segments(f.Held.Experiments, 0) {
+			var means linalg.Matrix
+			if oneStep {
+				means = m.Predict(run, 1).Mean
+			} else {
+				means = m.Means(run, lead)
+			}
 			for o := range squares {
 				for t := lead; t < run.Rows; t++ {
 					e := run.At(t, layout.Inputs+o) - means.At(o, t)
 					squares[o] += e * e
 				}
 			}
+			rows += float64(run.Rows - lead)
 		}
 	}
-	return math.Sqrt(geometricMean(squares)) * (1 + 2*regressorMargin*float64(layout.Dim()))
+	if vec.Scale(squares, 1/rows, squares); !vec.Finite(squares) {
+		return nil
+	}
+	return squares
 }
 
 // residual fits the rows after the lead, which are the same for every layout, and pools the outputs'
 // one-step variances.
 func (c screen) residual(layout sdk.Layout, pool func([]float64) float64) float64 {
-	m, err := arx.Fit(layout, c.segments(c.validation.Record, max(c.validation.Lead-layout.MaxLag(), 0)))
+	m, err := arx.Fit(layout, c.segments(c.validation.Record.Experiments, max(c.validation.Lead-layout.MaxLag(), 0)))
 	if err != nil {
 		return 1
 	}
@@ -150,30 +231,6 @@ func (c screen) residual(layout sdk.Layout, pool func([]float64) float64) float6
 		variances[o] = m.Noise[o][o]
 	}
 	return pool(variances)
-}
-
-func (c screen) segments(r model.Record, skip int) (segments []linalg.Matrix) {
-	for _, s := range r.Experiments {
-		segments = append(segments, c.scaled.RowRange(s.From+skip, s.To))
-	}
-	return segments
-}
-
-// standardised returns the values with the rows in use scaled to mean 0 and variance 1.
-func standardised(r model.Record) linalg.Matrix {
-	scaled := linalg.New(r.Values.Rows, r.Values.Cols)
-	for j := range r.Signals {
-		var used []float64
-		column := r.Column(j)
-		for _, s := range r.Experiments {
-			used = append(used, column[s.From:s.To]...)
-		}
-		b := score.BaselineOf(used)
-		for i, v := range column {
-			scaled.Set(i, j, (v-b.Mean)/cmp.Or(math.Sqrt(b.Variance), 1))
-		}
-	}
-	return scaled
 }
 
 // geometricMean weighs outputs alike whatever their units. It is +Inf for no values.

@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/lags"
@@ -15,13 +14,14 @@ const (
 	searchRows       = 20_000
 	searchScored     = 2000 // rows in each fold
 	searchSamples    = 48
-	longestOpenLag   = 300
 	mostRegressors   = 64 // unless the fewest lags give more
 	rowsPerRegressor = 12
 	// inducingPairsPerRow bounds the square of the inducing count: 200 need 400 rows, and 400 need 1,600.
 	inducingPairsPerRow = 100
 	// near is the multiple of the least loss beyond which refining will not change the order.
 	near = 1.5
+	// hopeful is the multiple of the least loss within which lag models are worth a whole search.
+	hopeful = 1.25
 )
 
 // search is the state of one choice of structure.
@@ -34,10 +34,14 @@ type search struct {
 	menu       menu
 	validation validate.Divided
 	linear     screening
+	standard
+	// controlled is true if an input reacts to the outputs, and predictive if free runs then mislead.
+	controlled, predictive bool
 
-	budget int
-	limit  int // the trials allowed by the end of the current stage
-	trials []*trial
+	budget       int
+	limit        int // the trials allowed by the end of the current stage
+	trials       []*trial
+	alternatives int // among the trials
 }
 
 // admits reports whether the rows can support a layout.
@@ -46,15 +50,33 @@ func (s *search) admits(l sdk.Layout) bool {
 	return l.Dim() > 0 && l.MaxLag() <= s.validation.Lead && l.Dim() <= max(least+l.Outputs, min(s.validation.Rows/rowsPerRegressor, mostRegressors))
 }
 
-// explore spends the budget. Each stage may bring the trials up to its share of it, so that a small
-// budget still reaches the later ones.
+// explore spends the budget. A few lag models and those with hidden states come first. Lag models go on only
+// if they can compete, and each stage may then bring the trials up to its share of the budget, so that a
+// small one still reaches the later stages.
 func (s *search) explore(ctx context.Context) error {
-	for _, stage := range []struct {
+	if s.menu.onlyHidden {
+		return s.tryHidden(ctx)
+	}
+	s.limit = min(max(s.budget/4, 2), s.budget)
+	for _, stage := range []func(context.Context) error{s.begin, s.checkIdle, s.tryHidden} {
+		if err := stage(ctx); err != nil {
+			return err
+		}
+	}
+	for i, stage := range []struct {
 		percent int
 		run     func(context.Context) error
 	}{
-		{25, s.begin}, {33, s.otherKernels}, {66, s.moveLags}, {75, s.simplify}, {83, s.addInducing}, {100, s.refine},
+		{33, s.firstOrders}, {42, s.otherKernels}, {66, s.moveLags}, {75, s.simplify}, {83, s.addInducing}, {100, s.refine},
 	} {
+		all, lagged := s.ranked(func(*trial) bool { return true }), s.ranked(func(t *trial) bool { return !t.hidden })
+		within := hopeful
+		if i == 0 {
+			within = near * hopeful
+		}
+		if len(lagged) > 0 && lagged[0].loss() > within*all[0].loss() {
+			break
+		}
 		s.limit = min(max((s.budget*stage.percent+50)/100, 2), s.budget)
 		if err := stage.run(ctx); err != nil {
 			return err
@@ -68,7 +90,7 @@ func (s *search) first() candidate {
 	return candidate{orders: s.linear.orders, kernel: s.menu.kernels[0], approximation: s.menu.approximation, inducing: s.menu.inducing[0]}
 }
 
-// begin tries the linear models, and the first kernel with few lags and many.
+// begin tries the linear models, and the first kernel with their lags and with the first of the usual orders.
 func (s *search) begin(ctx context.Context) error {
 	var candidates []candidate
 	for _, kernel := range s.menu.linearKernels {
@@ -76,37 +98,75 @@ func (s *search) begin(ctx context.Context) error {
 		c.kernel, c.linear = kernel, true
 		candidates = append(candidates, c)
 	}
-	candidates = append(candidates, s.first())
+	return s.try(ctx, append(candidates, s.first(), s.withOrder(s.engine.Defaults.FirstOrders[0]))...)
+}
+
+// firstOrders tries the other usual orders, unless no nonlinear model has come near the linear one.
+func (s *search) firstOrders(ctx context.Context) error {
+	var candidates []candidate
 	for _, n := range s.engine.Defaults.FirstOrders {
-		c := s.first()
-		c.orders.NA, c.orders.NB = n, n
-		for input, delay := range c.orders.Delays {
-			if delay <= n { // A linear model can mistake a slow start for a delay.
-				c.orders = c.orders.WithDelay(input, min(delay, 1))
-			}
-		}
-		candidates = append(candidates, c)
+		candidates = append(candidates, s.withOrder(n))
+	}
+	if s.isLinear() {
+		return nil
 	}
 	return s.try(ctx, candidates...)
 }
 
-// nonlinear keeps the trials with a nonlinear kernel that were trained from the start.
-func nonlinear(t *trial) bool { return !t.linear && t.base == nil }
+func (s *search) withOrder(n int) candidate {
+	c := s.first()
+	c.orders.NA, c.orders.NB = n, n
+	for input, delay := range c.orders.Delays {
+		if delay <= n { // A linear model can mistake a slow start for a delay.
+			c.orders = c.orders.WithDelay(input, min(delay, 1))
+		}
+	}
+	return c
+}
+
+// checkIdle gives the best nonlinear model the inputs that do nothing for a linear one. If it clearly gains,
+// all inputs are read from here on.
+func (s *search) checkIdle(ctx context.Context) error {
+	const clearly = 1.1
+	trials, kept := s.ranked(nonlinear), s.lags
+	if len(trials) == 0 {
+		return nil
+	}
+	s.lags, s.limit = kept.Whole(), min(s.spent()+1, s.budget)
+	before := len(s.trials)
+	err := s.try(ctx, trials[0].candidate)
+	if clearly*s.ranked(nonlinear)[0].loss() >= trials[0].loss() {
+		s.lags = kept
+		for _, t := range s.trials[before:] {
+			t.aside = true
+		}
+	}
+	return err
+}
+
+// nonlinear keeps the lag models with a nonlinear kernel that were trained from the start.
+func nonlinear(t *trial) bool { return !t.linear && !t.hidden && t.base == nil }
 
 // vary tries variations of the best nonlinear trial, and reports whether one is better.
 func (s *search) vary(ctx context.Context, variations func(best candidate) []candidate) (improved bool, err error) {
 	before := s.ranked(nonlinear)
-	if len(before) == 0 {
+	if len(before) == 0 || s.isLinear() {
 		return false, nil
 	}
 	err = s.try(ctx, variations(before[0].candidate)...)
 	return s.ranked(nonlinear)[0] != before[0], err
 }
 
-// isNonlinear reports whether a nonlinear trial leads. Until one does, little is spent on tuning them.
+// isNonlinear reports whether a nonlinear model leads those with lags. Until one does, little is spent on tuning them.
 func (s *search) isNonlinear() bool {
-	all := s.ranked(func(*trial) bool { return true })
+	all := s.ranked(func(t *trial) bool { return !t.hidden })
 	return len(all) > 0 && !all[0].linear
+}
+
+// isLinear reports whether a linear model leads all, though models with hidden states could have had curves.
+func (s *search) isLinear() bool {
+	all := s.ranked(func(*trial) bool { return true })
+	return len(all) > 0 && all[0].linear && slices.ContainsFunc(all, func(t *trial) bool { return t.hidden })
 }
 
 // moveLags goes on to neighbouring lags for as long as that helps.
@@ -171,7 +231,7 @@ func (s *search) otherKernels(ctx context.Context) error {
 // simplify tries the best kernel with a nonlinear part that reads fewer regressors, and with weaker ones.
 func (s *search) simplify(ctx context.Context) error {
 	trials := s.ranked(nonlinear)
-	if len(trials) == 0 || len(s.menu.strengths) == 0 {
+	if len(trials) == 0 || len(s.menu.strengths) == 0 || s.isLinear() {
 		return nil
 	}
 	best, installed := trials[0], s.engine.Plugins.Components(sdk.KindKernel)
@@ -205,6 +265,9 @@ func (s *search) addInducing(ctx context.Context) error {
 // can afford.
 func (s *search) refine(ctx context.Context) error {
 	all := s.ranked(func(t *trial) bool { return t.structure.Layout.FeedsBack() })
+	if s.predictive || s.isLinear() {
+		return nil
+	}
 	var candidates []candidate
 	for _, wanted := range []func(*trial) bool{
 		nonlinear,
@@ -224,33 +287,4 @@ func (s *search) refine(ctx context.Context) error {
 		}
 	}
 	return s.try(ctx, candidates...)
-}
-
-// conclude confirms trials, the best first, until none is left that could clearly beat a confirmed one.
-// It returns the best of them, or nil if all trials failed.
-func (s *search) conclude(ctx context.Context) (*trial, error) {
-	const rounds, together, clearly = 3, 2, 1.03
-	all := s.ranked(func(*trial) bool { return true })
-	if len(all) < 2 {
-		return append(all, nil)[0], nil
-	}
-	least := math.Inf(1)
-	for round := range rounds {
-		// The last round is for the linear models, which are always there to fall back on.
-		open := s.ranked(func(t *trial) bool { return !t.confirmed && clearly*t.loss() < least && (t.linear || round < rounds-1) })
-		open = open[:min(len(open), together)]
-		err := s.engine.Each(validate.Quietly(ctx), len(open), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
-			return e.Plugins.Retry(ctx, func() error { return s.confirm(ctx, e, open[i]) })
-		})
-		if err != nil {
-			return nil, err
-		}
-		for _, t := range open {
-			least = min(least, t.loss())
-		}
-	}
-	if math.IsInf(least, 1) {
-		return all[0], nil
-	}
-	return s.ranked(func(t *trial) bool { return t.confirmed })[0], nil
 }

@@ -21,6 +21,7 @@ type candidate struct {
 	approximation string
 	inducing      int
 	linear        bool
+	hidden        bool // it has hidden states
 	narrow        bool // its nonlinear part reads few regressors
 	// base is the trial whose parameters a refinement keeps.
 	base *trial
@@ -30,11 +31,15 @@ type candidate struct {
 type trial struct {
 	candidate
 	structure Structure
-	trained   Trained       // whose parameters the folds share
-	folds     []model.Model // by fold; nil where its rows were too few
-	rmse      []float64     // by output; nil if it failed or diverged
-	screened  []float64     // what rmse was before the trial was confirmed
+	trained   Trained        // whose parameters the folds share
+	folds     []model.Model  // by fold; nil where its rows were too few
+	rmse      []float64      // by output; nil if it failed or diverged
+	screened  []float64      // what rmse was before the trial was confirmed
+	tally     validate.Tally // behind rmse
 	confirmed bool
+	sampled   bool // the tally is that of sampled free runs
+	weight    float64
+	aside     bool // it was tried only to answer a question
 	err       error
 }
 
@@ -46,17 +51,26 @@ const (
 	inducingMargin   = 1e-4  // for each
 )
 
-// loss is the held-out error, raised for complexity.
-func (t *trial) loss() float64 {
-	margin := regressorMargin*float64(t.structure.Layout.Dim()) + inducingMargin*float64(t.inducing)
+// margin returns the share by which a trial's error counts as raised, for its complexity.
+func (t *trial) margin() float64 {
+	margin := regressorMargin * float64(t.structure.Layout.Dim())
+	if t.hidden {
+		states, _ := t.trained.Hidden()
+		margin += 2 * regressorMargin * float64(states)
+	} else {
+		margin += inducingMargin * float64(t.inducing)
+	}
 	if !t.linear {
 		margin += nonlinearMargin
 	}
 	if t.base != nil {
 		margin += refinementMargin
 	}
-	return geometricMean(t.rmse) * (1 + margin)
+	return margin
 }
+
+// loss is the held-out error, raised for complexity.
+func (t *trial) loss() float64 { return geometricMean(t.rmse) * (1 + t.margin()) }
 
 // mostTogether is the most trials, or folds of one, that run side by side.
 const mostTogether = 4
@@ -70,14 +84,22 @@ func (s Structure) equal(other Structure) bool {
 func (s *search) try(ctx context.Context, candidates ...candidate) error {
 	before := len(s.trials)
 	for _, c := range candidates {
-		structure := Structure{s.lags.LayoutOf(c.orders), c.kernel, c.approximation, c.inducing, s.jitter}
+		structure := Structure{Layout: s.lags.LayoutOf(c.orders), Kernel: c.kernel, Approximation: c.approximation, Inducing: c.inducing, Jitter: s.jitter}
 		tried := slices.ContainsFunc(s.trials, func(t *trial) bool { return t.structure.equal(structure) })
-		if !tried && len(s.trials) < s.limit && s.admits(structure.Layout) {
+		if !tried && s.spent() < s.limit && s.admits(structure.Layout) {
 			s.trials = append(s.trials, &trial{candidate: c, structure: structure})
 		}
 	}
+	return s.judgeFrom(ctx, before)
+}
+
+// spent counts the candidates that have been trained. Alternatives come with their best one.
+func (s *search) spent() int { return len(s.trials) - s.alternatives }
+
+// judgeFrom judges the trials from one on.
+func (s *search) judgeFrom(ctx context.Context, before int) error {
 	var done atomic.Int64
-	s.report(ctx, done.Add(int64(before)))
+	s.report(ctx, done.Add(int64(before-s.alternatives)))
 	return s.engine.Each(ctx, len(s.trials)-before, mostTogether, func(ctx context.Context, e model.Engine, i int) error {
 		t := s.trials[before+i]
 		t.err = e.Plugins.Retry(ctx, func() error { return s.judge(validate.Quietly(ctx), e, t) })
@@ -95,68 +117,67 @@ func fatal(err error) error {
 }
 
 func (s *search) report(ctx context.Context, done int64) {
-	sdk.Report(ctx, sdk.Progress{Stage: "choosing the structure", Done: done, Total: int64(s.budget) + 1})
+	sdk.Report(ctx, sdk.Progress{Stage: "choosing the structure", Done: min(max(done, 0), int64(s.budget)+1), Total: int64(s.budget) + 1})
 }
 
-// judge trains a trial's parameters on all rows in use, refits it without each fold, and runs it over that fold.
+// judge trains a trial's parameters on all rows in use, unless it has them, refits it without each fold, and
+// runs it over that fold.
 func (s *search) judge(ctx context.Context, e model.Engine, t *trial) error {
 	// A candidate that the whole record would take past the memory limit must not win.
-	err := s.trainer.Check(ctx, e, s.record, t.structure)
-	if err == nil && t.base != nil {
-		t.trained = t.base.trained
-	} else if err == nil {
-		t.trained, err = s.trainer.Train(ctx, e, s.validation.Record, t.structure)
-	}
-	if err != nil {
+	if err := s.trainer.Check(ctx, e, s.record, t.structure); err != nil {
 		return err
 	}
-	tallies, errs := make([]validate.Tally, len(s.validation.Folds)), make([]error, len(s.validation.Folds))
-	t.folds = make([]model.Model, len(tallies))
-	err = e.Each(ctx, len(tallies), mostTogether, func(ctx context.Context, e model.Engine, k int) error {
-		if t.folds[k], tallies[k], errs[k] = s.screenFold(ctx, e, t, s.validation.Folds[k]); validate.LacksRows(errs[k]) {
-			errs[k] = nil
+	if t.base != nil {
+		t.trained = t.base.trained
+	} else if t.trained == nil {
+		all, err := s.trainer.Train(ctx, e, s.validation.Record, t.structure)
+		if err != nil {
+			return err
+		}
+		t.trained = all[0]
+	}
+	t.folds = make([]model.Model, len(s.validation.Folds))
+	errs := make([]error, len(t.folds))
+	err := e.Each(ctx, len(t.folds), mostTogether, func(ctx context.Context, e model.Engine, k int) error {
+		if t.folds[k], errs[k] = t.trained.Refit(ctx, e, s.validation.Folds[k].Training, t.approximation); validate.LacksRows(errs[k]) {
+			t.folds[k], errs[k] = nil, nil
 		}
 		return fatal(errs[k])
 	})
 	if err := cmp.Or(err, cmp.Or(errs...)); err != nil {
 		return err
 	}
-	t.rmse = slices.Concat(tallies...).RMSE()
-	t.screened = t.rmse
-	return nil
+	ahead, sampling := 0, model.Sampling{Samples: searchSamples, Simulator: s.menu.screening}
+	if s.predictive {
+		ahead, sampling = 1, model.Sampling{}
+	}
+	t.tally, err = s.runFolds(ctx, e, t, ahead, sampling)
+	t.rmse, t.screened = t.tally.RMSE(), t.tally.RMSE()
+	return err
 }
 
-func (s *search) screenFold(ctx context.Context, e model.Engine, t *trial, f validate.Fold) (m model.Model, tally validate.Tally, err error) {
-	if m, err = t.trained.Refit(ctx, e, f.Training, t.approximation); err != nil {
-		return nil, nil, err
-	}
-	runner, err := m.Load(ctx, e)
-	if err == nil {
-		err = tally.Run(ctx, runner, f, s.validation.Lead, model.Sampling{Samples: searchSamples, Simulator: s.menu.screening})
-	}
-	return m, tally, err
-}
-
-// confirm judges a trial again, by the mean of the trajectories that its users will draw. Without a
-// simulator that can draw them, the first judgement stands.
-func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) error {
-	t.confirmed = true
-	var runs validate.Feedbacks
-	for k, m := range t.folds {
-		if m == nil {
-			continue
+func (s *search) runFolds(ctx context.Context, e model.Engine, t *trial, ahead int, sampling model.Sampling) (validate.Tally, error) {
+	tally, errs := make(validate.Tally, len(t.folds)), make([]error, len(t.folds))
+	err := e.Each(ctx, len(t.folds), mostTogether, func(ctx context.Context, e model.Engine, k int) error {
+		f, lead := s.validation.Folds[k], s.validation.Lead
+		if tally[k] = validate.Blank(f, lead); t.folds[k] == nil {
+			return nil
 		}
-		if err := runs.Run(ctx, e, m, s.validation.Folds[k], s.validation.Lead, searchSamples); err != nil {
-			return fatal(err)
+		var runner model.Runner
+		if runner, errs[k] = t.folds[k].Load(ctx, e); errs[k] == nil {
+			tally[k], errs[k] = validate.Run(ctx, runner, f, lead, ahead, sampling)
 		}
+		return fatal(errs[k])
+	})
+	if err := cmp.Or(err, cmp.Or(errs...)); err != nil {
+		return nil, err
 	}
-	t.rmse = runs.Better().RMSE()
-	return nil
+	return tally, nil
 }
 
 // ranked returns the trials that pass a test and did not fail, the best first.
 func (s *search) ranked(keep func(*trial) bool) []*trial {
-	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.err != nil || !keep(t) })
+	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.err != nil || t.aside || !keep(t) })
 	slices.SortStableFunc(trials, func(a, b *trial) int { return cmp.Compare(a.loss(), b.loss()) })
 	return trials
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Format is the version of the layout that this release writes.
-const Format = 1
+const Format = 2
 
 // Limits on what a file holds.
 const (

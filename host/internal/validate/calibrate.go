@@ -1,10 +1,16 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/internal/disturbance"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/wire"
@@ -22,54 +28,146 @@ const calibrationRows = 16_000
 // ErrTooFewRows is why a small record gives an uncalibrated model.
 var ErrTooFewRows = errors.New("there are too few rows to hold some out")
 
-// Calibration is what held-out free runs showed. It holds only for the simulator and feedback named.
+// Calibration is what held-out free runs showed. All its lists are by output.
 type Calibration struct {
 	Simulator string         `json:"simulator"`
 	Feedback  model.Feedback `json:"propagate"`
-	Factors   []float64      `json:"band_factors"` // by output
+	// Factors stretch the trajectories about their mean. Without disturbances they stretch the noise too, and
+	// hold only for the simulator named.
+	Factors []float64 `json:"band_factors"`
+	// Disturbances, in the data's units, are added to the trajectories in place of white noise.
+	Disturbances []disturbance.Process `json:"disturbances,omitempty"`
+	// Growth and Memory say how bands widen beyond the training range, as in [sampling.Allowance].
+	Growth []float64 `json:"growth_beyond_range,omitempty"`
+	Memory float64   `json:"memory,omitempty"`
+	RMSE   []float64 `json:"held_out_rmse,omitempty"`
+}
+
+// Check refuses a calibration from a file that cannot be right.
+func (c *Calibration) Check(outputs int) error {
+	fits := func(count int) bool { return count == 0 || count == outputs }
+	if len(c.Factors) != outputs || slices.Min(c.Factors) <= 0 || c.Feedback != model.Latent && c.Feedback != model.Noisy ||
+		!fits(len(c.Disturbances)) || !fits(len(c.Growth)) || !fits(len(c.RMSE)) {
+		return errors.New("its calibration is impossible")
+	}
+	for _, d := range c.Disturbances {
+		if err := d.Check(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Refit returns a model's twin that keeps its parameters, and has otherwise seen only these rows.
 type Refit func(ctx context.Context, training model.Record) (model.Model, error)
 
-// Calibrate chooses the feedback and the band factors of a model that was fitted to r. It refits the model
-// without each fold and simulates that fold, until about that many steps have been scored.
-func Calibrate(ctx context.Context, e model.Engine, r model.Record, m model.Info, refit Refit, steps int) (*Calibration, error) {
-	v := Division{Lead: m.Lag, Rows: max(calibrationRows, steps), Scored: steps, Run: max(steps/4, QuickSteps/4), Scattered: !m.FeedsBack}.Divide(r)
-	if len(v.Folds) == 0 {
-		return nil, ErrTooFewRows
+// Calibrator calibrates a model that was fitted to a record.
+type Calibrator struct {
+	Engine model.Engine
+	Record model.Record
+	Model  model.Info
+	Refit  Refit
+	// Predictive marks a model that was chosen by its predictions, because feedback spoils free runs. Its own
+	// noise then stands for the disturbance, and only short runs are made, since the plant may be unstable.
+	Predictive bool
+	Memory     float64 // the rows over which the plant feels an input
+	Screening  string  // a quick simulator, for runs of which only the mean counts
+}
+
+func (c Calibrator) division(steps int) Division {
+	const shortRun = 30
+	d := Division{Lead: c.Model.Lag, Rows: max(calibrationRows, steps), Scored: steps, Run: min(max(steps/4, QuickSteps/4), longestRun), Scattered: !c.Model.FeedsBack && c.Model.Lag == 0}
+	if c.Predictive {
+		d.Horizon = shortRun
 	}
+	return d
+}
+
+// HoldOut refits the model without each fold and simulates that fold, until about so many steps have been scored.
+func (c Calibrator) HoldOut(ctx context.Context, steps int) (tally Tally, err error) {
+	v := c.division(steps).Divide(c.Record)
 	report := func(done int) {
 		sdk.Report(ctx, sdk.Progress{Stage: "calibrating", Done: int64(done), Total: int64(len(v.Folds))})
 	}
-	defer report(len(v.Folds))
-	var runs Feedbacks
-	samples := min(max(steps/32, 32), 64)
+	if len(v.Folds) > 0 {
+		defer report(len(v.Folds))
+	}
+	s, scored := model.Sampling{Samples: min(max(steps/32, 32), 64), Feedback: model.Latent}, 0
+	if c.Predictive {
+		s.Feedback = model.Noisy
+	}
 	for i, f := range v.Folds {
-		if runs.latent.rows() > 0.9*float64(steps) {
+		if 10*scored > 9*steps {
 			break
 		}
 		report(i)
-		held, err := refit(Quietly(ctx), f.Training)
+		runner, err := c.twin(ctx, f.Training)
 		if LacksRows(err) {
 			continue
-		}
-		if err == nil {
-			err = runs.Run(Quietly(ctx), e, held, f, v.Lead, samples)
 		}
 		if err != nil {
 			return nil, err
 		}
+		outcome, err := Run(Quietly(ctx), runner, f, v.Lead, 0, s)
+		if err != nil {
+			return nil, err
+		}
+		tally, scored = append(tally, outcome), scored+outcome.Errors.Cols
 	}
-	best := runs.Better()
-	stable := best.stable()
-	switch {
-	case len(best) == 0:
+	return tally, nil
+}
+
+func (c Calibrator) twin(ctx context.Context, training model.Record) (model.Runner, error) {
+	m, err := c.Refit(Quietly(ctx), training)
+	if err != nil {
+		return nil, err
+	}
+	return m.Load(ctx, c.Engine)
+}
+
+// Calibrate returns the calibration that the model's sampled runs over held-out folds give.
+func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, error) {
+	// spreadShare is the most of the held-out squared error that the trajectories may add to a band. The
+	// disturbance has all of that error already, but only they know which steps are the harder ones.
+	const spreadShare, leastFactor = 0.5, 1e-3
+	stable := slices.DeleteFunc(slices.Clone(tally), Outcome.diverged)
+	if len(tally) > 0 && 2*len(stable) <= len(tally) {
+		return nil, fmt.Errorf("the free runs of %d of %d held-out folds diverged", len(tally)-len(stable), len(tally))
+	}
+	result := &Calibration{RMSE: stable.RMSE(), Memory: c.Memory}
+	if result.RMSE == nil {
 		return nil, ErrTooFewRows
-	case 2*len(stable) <= len(best):
-		return nil, fmt.Errorf("the free runs of %d of %d held-out folds diverged", len(best)-len(stable), len(best))
 	}
-	return &Calibration{Simulator: stable[0].Simulator, Feedback: stable[0].Feedback, Factors: stable.factors()}, nil
+	for _, o := range stable {
+		result.Simulator, result.Feedback = cmp.Or(result.Simulator, o.Simulator), cmp.Or(result.Feedback, o.Feedback)
+	}
+	for output, column := range c.Model.Outputs {
+		squared := squaredError(output)
+		square := stable.pooled(func(o *Outcome, i int) float64 { return squared(o, i) / o.Totals.At(output, i) })
+		if !c.Predictive && !c.division(0).Scattered {
+			result.Disturbances = append(result.Disturbances, stable.disturbance(output, math.Sqrt(column.Variance)))
+			spread := stable.pooled(func(o *Outcome, i int) float64 { return o.Latent.At(output, i) })
+			if square = 1; spread > 0 {
+				square = min(spreadShare*stable.pooled(squared)/spread, 1)
+			}
+		}
+		result.Factors = append(result.Factors, max(math.Sqrt(square), leastFactor))
+	}
+	var err error
+	result.Growth, err = c.growth(ctx, result.RMSE)
+	return result, err
+}
+
+// disturbance fits that of one output, whose values are of about this size.
+func (t Tally) disturbance(output int, size float64) disturbance.Process {
+	var runs [][]float64
+	for _, o := range t {
+		errors := floats.ScaleTo(make([]float64, o.Errors.Cols), 1/size, o.Errors.Row(output))
+		for _, steps := range o.Steps {
+			runs, errors = append(runs, errors[:steps]), errors[steps:]
+		}
+	}
+	return disturbance.Fit(runs).Times(size)
 }
 
 // Quietly hides the progress of the many small fits and runs within a stage.

@@ -57,7 +57,8 @@ type Division struct {
 	Lead      int  // rows before each run, from which it starts
 	Rows      int  // the most to use
 	Scored    int  // the most to score in each fold
-	Run       int  // the most steps in a run, if below longestRun
+	Run       int  // the most steps in a run; longestRun if 0
+	Horizon   int  // if above 0, cuts the held-out blocks into runs of at most so many steps
 	Scattered bool // many short blocks, for a model without dynamics, whose rows may be sorted
 }
 
@@ -71,8 +72,8 @@ type Divided struct {
 
 // Divide gives blocks of rows to the folds in turn. There are no folds where the rows are too few.
 func (d Division) Divide(r model.Record) Divided {
-	r.Experiments = slices.DeleteFunc(r.Segments(), func(s model.Span) bool { return s.Len() <= d.Lead })
-	r.Experiments = thin(r.Experiments, d.Rows, d.Lead)
+	r.Experiments = slices.DeleteFunc(Stretches(r), func(s model.Span) bool { return s.Len() <= d.Lead })
+	r.Experiments = thin(r.Experiments, d.Rows, d.Lead, max(d.Run, longestRun))
 	v := Divided{Record: r, Lead: d.Lead, Rows: Total(r.Experiments) - d.Lead*len(r.Experiments)}
 	if v.Rows < fewestRows {
 		return v
@@ -81,7 +82,7 @@ func (d Division) Divide(r model.Record) Divided {
 	if v.Rows < scarceRows {
 		foldCount *= 2
 	}
-	length := min(ceilDiv(v.Rows, foldCount), cmp.Or(d.Run, longestRun), longestRun)
+	length := min(ceilDiv(v.Rows, foldCount), cmp.Or(d.Run, longestRun))
 	if d.Scattered {
 		length = ceilDiv(length, 10)
 	}
@@ -93,7 +94,7 @@ func (d Division) Divide(r model.Record) Divided {
 		}
 		f := Fold{Training: r.Without(held...), Held: r}
 		f.Held.Experiments = nil
-		for _, b := range spread(held, d.Scored) {
+		for _, b := range cut(spread(held, d.Scored), 0, cmp.Or(d.Horizon, length)) {
 			f.Held.Experiments = append(f.Held.Experiments, model.Span{From: b.From - d.Lead, To: b.To})
 		}
 		v.Folds = append(v.Folds, f)
@@ -101,12 +102,35 @@ func (d Division) Divide(r model.Record) Divided {
 	return v
 }
 
+// longestBridge is the most rows without an output that a stretch may span. A hidden state runs through
+// them, and starting afresh would lose more.
+const longestBridge = 30
+
+// Stretches returns the longest stretches of a record whose inputs have no gap, and whose outputs have only
+// short ones. Each starts and ends with a measured output.
+func Stretches(r model.Record) (all []model.Span) {
+	for s := range r.Stretches(r.Inputs) {
+		first := len(all)
+		for row := s.From; row < s.To; row++ {
+			if !slices.ContainsFunc(r.Values.Row(row)[r.Inputs:], func(y float64) bool { return !math.IsNaN(y) }) {
+				continue
+			}
+			if last := len(all) - 1; last >= first && row-all[last].To <= longestBridge {
+				all[last].To = row + 1
+			} else {
+				all = append(all, model.Span{From: row, To: row + 1})
+			}
+		}
+	}
+	return all
+}
+
 // thin keeps about limit rows, in long pieces from all over the segments.
-func thin(segments []model.Span, limit, lead int) []model.Span {
-	if Total(segments) <= limit {
+func thin(segments []model.Span, limit, lead, length int) []model.Span {
+	if Total(segments) <= limit+limit/4 {
 		return segments
 	}
-	pieces := spread(cut(segments, lead, max(longestRun, 2*lead)), limit)
+	pieces := spread(cut(segments, lead, max(length, 2*lead)), limit)
 	var kept []model.Span
 	for _, p := range pieces {
 		if last := len(kept) - 1; last >= 0 && kept[last].To == p.From {

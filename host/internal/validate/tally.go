@@ -7,142 +7,132 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-// outcome holds the errors of one fold's free runs. It is zero if they diverged.
-type outcome struct {
+// Outcome is how a model did on one fold. Its matrices are outputs × the rows that follow the lead of each
+// run, and hold NaN where there is no forecast or no measurement.
+type Outcome struct {
 	model.Origin
-	rows    float64
-	outputs []moments
+	Errors         linalg.Matrix // measured − mean; +Inf throughout if the runs diverged
+	Latent, Totals linalg.Matrix // variances, without and with the noise
+	Steps          []int         // in each run
 }
 
-// moments are means over the rows of one output, with r the error and s the predicted standard deviation.
-type moments struct {
-	squared      float64 // r²
-	standardised float64 // r²/s²
-	logSD        float64 // log s, less what a small sample costs the log score
-}
+// Tally holds an outcome for each fold. Those of different models on the same folds match row for row.
+type Tally []Outcome
 
-func outcomeOf(f *model.Forecast) outcome {
-	out := outcome{Origin: f.Origin, rows: float64(len(f.Rows)), outputs: make([]moments, len(f.Outputs))}
-	for o, series := range f.Outputs {
-		m := &out.outputs[o]
-		for i, y := range f.Measured(o) {
-			e, sd := y-series.Mean[i], series.SD[i]
-			m.squared += e * e / out.rows
-			m.standardised += e * e / (sd * sd) / out.rows
-			m.logSD += (math.Log(sd) - samplingLoss(series.LatentSD[i]/sd, f.Samples)) / out.rows
-		}
+// Blank returns the outcome of a fold that could not be run.
+func Blank(f Fold, lead int) Outcome {
+	var o Outcome
+	for _, e := range f.Held.Experiments {
+		o.Steps = append(o.Steps, e.Len()-lead)
 	}
-	return out
-}
-
-// samplingLoss is the log score that is lost by estimating the mean and the variance from n trajectories,
-// whose spread is that share of the standard deviation. It would otherwise count against noisy feedback.
-func samplingLoss(share float64, n int) float64 {
-	if n == 0 {
-		return 0
+	outputs, rows := f.Held.Outputs(), Total(f.Held.Experiments)-lead*len(o.Steps)
+	for _, m := range []*linalg.Matrix{&o.Errors, &o.Latent, &o.Totals} {
+		*m = linalg.Wrap(outputs, rows, slices.Repeat([]float64{math.NaN()}, outputs*rows))
 	}
-	w := share * share
-	return (w + w*w) / float64(2*n)
+	return o
 }
 
-// Tally holds an outcome for each fold.
-type Tally []outcome
-
-// stable returns the folds that did not diverge.
-func (t Tally) stable() Tally {
-	return slices.DeleteFunc(slices.Clone(t), func(o outcome) bool { return o.rows == 0 })
-}
-
-func (t Tally) rows() (rows float64) {
-	for _, fold := range t {
-		rows += fold.rows
-	}
-	return rows
-}
-
-// average returns, for each output, the mean of a figure over the folds, weighted by their rows.
-func (t Tally) average(figure func(moments) float64) []float64 {
-	if len(t) == 0 {
-		return nil
-	}
-	rows, means := t.rows(), make([]float64, len(t[0].outputs))
-	for _, fold := range t {
-		for o, m := range fold.outputs {
-			means[o] += figure(m) * fold.rows / rows
-		}
-	}
-	return means
-}
-
-// RMSE returns each output's error, or nil if a fold diverged. It averages the folds' roots, so that one
-// fold that must extrapolate does not decide alone.
-func (t Tally) RMSE() []float64 {
-	if len(t.stable()) < len(t) {
-		return nil
-	}
-	return t.average(func(m moments) float64 { return math.Sqrt(m.squared) })
-}
-
-// factors returns the root mean square of each output's standardised errors.
-func (t Tally) factors() []float64 {
-	const least = 1e-3 // for runs that are exact
-	factors := t.stable().average(func(m moments) float64 { return m.standardised })
-	for o, square := range factors {
-		factors[o] = max(math.Sqrt(square), least)
-	}
-	return factors
-}
-
-// loss returns the mean negative log density once the bands are stretched, less a constant. Held-out runs
-// cannot resolve a few hundredths of that, so stretching costs a little too: the feedback that needs less
-// of it has the truer trajectories.
-func (t Tally) loss() (loss float64) {
-	const stretchCost = 0.1
-	logSD := t.stable().average(func(m moments) float64 { return m.logSD })
-	for o, factor := range t.factors() {
-		loss += (logSD[o] + math.Log(factor) + stretchCost*math.Abs(math.Log(factor))) / float64(len(logSD))
-	}
-	return loss
-}
-
-// Run adds a fold's free runs, each started from its first lead rows. Divergence is a finding, not an error.
-func (t *Tally) Run(ctx context.Context, r model.Runner, f Fold, lead int, s model.Sampling) error {
-	forecast, err := r.Run(ctx, model.Request{Data: f.Held, Start: model.Start{Init: &lead}, Sampling: s})
+// Run makes a fold's runs, each from its first lead rows: free ones or, if ahead is above 0, predictions so
+// many steps ahead. Divergence is a finding, not an error.
+func Run(ctx context.Context, r model.Runner, f Fold, lead, ahead int, s model.Sampling) (Outcome, error) {
+	out := Blank(f, lead)
+	forecast, err := r.Run(ctx, model.Request{Data: f.Held, Ahead: ahead, Start: model.Start{Init: &lead}, Sampling: s})
 	if _, diverged := errors.AsType[*model.DivergedError](err); diverged {
-		*t = append(*t, outcome{})
-		return nil
+		out.Errors.Data = slices.Repeat([]float64{math.Inf(1)}, len(out.Errors.Data))
+		return out, nil
 	}
-	if err == nil {
-		*t = append(*t, outcomeOf(forecast))
+	if LacksRows(err) {
+		return out, nil
 	}
-	return err
-}
-
-// Feedbacks holds a tally for each kind of feedback.
-type Feedbacks struct{ latent, noisy Tally }
-
-// Run adds a fold's sampled free runs, with each feedback that can matter to the model.
-func (t *Feedbacks) Run(ctx context.Context, e model.Engine, m model.Model, f Fold, lead, samples int) error {
-	r, err := m.Load(ctx, e)
 	if err != nil {
-		return err
+		return out, err
 	}
-	err = t.latent.Run(ctx, r, f, lead, model.Sampling{Samples: samples, Feedback: model.Latent})
-	if err != nil || !m.Info().FeedsBack {
-		return err
+	out.Origin = forecast.Origin
+	column, position := 0, 0
+	for _, e := range f.Held.Experiments {
+		for row := e.From + lead; row < e.To; row, column = row+1, column+1 {
+			if position == len(forecast.Rows) || forecast.Rows[position] != row {
+				continue
+			}
+			for o, series := range forecast.Outputs {
+				out.Errors.Set(o, column, f.Held.Values.At(row, f.Held.Inputs+o)-series.Mean[position])
+				out.Latent.Set(o, column, series.LatentSD[position]*series.LatentSD[position])
+				out.Totals.Set(o, column, series.SD[position]*series.SD[position])
+			}
+			position++
+		}
 	}
-	if last := t.latent[len(t.latent)-1]; last.rows > 0 && last.Samples == 0 { // The simulator gives only moments.
-		return nil
-	}
-	return t.noisy.Run(ctx, r, f, lead, model.Sampling{Samples: samples, Feedback: model.Noisy})
+	return out, nil
 }
 
-// Better returns the tally of the feedback that diverges less or, failing that, has the lower loss.
-func (t Feedbacks) Better() Tally {
-	if steadier := len(t.noisy.stable()) - len(t.latent.stable()); steadier > 0 || steadier == 0 && t.noisy.loss() < t.latent.loss() {
-		return t.noisy
+func (o Outcome) diverged() bool { return math.IsInf(o.Errors.Data[0], 1) }
+
+// mean returns the mean of the values that are not NaN, and their number.
+func mean(count int, value func(i int) float64) (mean, rows float64) {
+	for i := range count {
+		if v := value(i); !math.IsNaN(v) {
+			mean, rows = mean+v, rows+1
+		}
 	}
-	return t.latent
+	return mean / max(rows, 1), rows
+}
+
+// average returns the mean over the folds, weighted by their rows, of a function of a figure's mean within each.
+func (t Tally) average(figure func(o *Outcome, column int) float64, of func(float64) float64) (average, rows float64) {
+	for _, o := range t {
+		own, count := mean(o.Errors.Cols, func(i int) float64 { return figure(&o, i) })
+		average, rows = average+count*of(own), rows+count
+	}
+	return average / rows, rows
+}
+
+// pooled returns a figure's mean over all rows.
+func (t Tally) pooled(figure func(o *Outcome, column int) float64) float64 {
+	average, _ := t.average(figure, func(v float64) float64 { return v })
+	return average
+}
+
+func squaredError(output int) func(*Outcome, int) float64 {
+	return func(o *Outcome, i int) float64 { return o.Errors.At(output, i) * o.Errors.At(output, i) }
+}
+
+// RMSE returns each output's error, or nil if a fold diverged or none was run. It averages the folds' roots,
+// so that one fold that must extrapolate does not decide alone.
+func (t Tally) RMSE() (all []float64) {
+	if len(t) == 0 || slices.ContainsFunc(t, Outcome.diverged) {
+		return nil
+	}
+	for output := range t[0].Errors.Rows {
+		rmse, rows := t.average(squaredError(output), math.Sqrt)
+		if rows == 0 {
+			return nil
+		}
+		all = append(all, rmse)
+	}
+	return all
+}
+
+// Mix returns the tally of a model whose members have these tallies and weights.
+func Mix(tallies []Tally, weights []float64) Tally {
+	mixed := slices.Clone(tallies[0])
+	for k := range mixed {
+		o := &mixed[k]
+		rows, cols := o.Errors.Rows, o.Errors.Cols
+		o.Errors, o.Latent, o.Totals = linalg.New(rows, cols), linalg.New(rows, cols), linalg.New(rows, cols)
+		for i, t := range tallies {
+			vec.Axpy(weights[i], t[k].Errors.Data, o.Errors.Data)
+		}
+		for i, t := range tallies {
+			for j, e := range t[k].Errors.Data {
+				apart := (e - o.Errors.Data[j]) * (e - o.Errors.Data[j])
+				o.Latent.Data[j] += weights[i] * (t[k].Latent.Data[j] + apart)
+				o.Totals.Data[j] += weights[i] * (t[k].Totals.Data[j] + apart)
+			}
+		}
+	}
+	return mixed
 }

@@ -24,49 +24,52 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 	best := linear[0]
 	parents := slices.DeleteFunc(slices.Clone(linear), func(m model) bool {
 		// An order above the best is costly. One may be needed, for dynamics that the curves now hide.
-		return !s.within(2, m, best) || m.states > min(max(best.states+2, 6), 12) ||
+		return !s.within(2, m, best) || m.states > min(max(best.states+2, 6), mostCurved) ||
 			m.states > 8 && slices.ContainsFunc(linear, func(lower model) bool { return lower.states <= 8 && s.within(1.1, lower, m) })
 	})
-	last := addedCurves
-	if wanted > 0 {
-		last = wanted
-	}
-	for count := 1; count <= last && len(parents) > 0; count++ {
-		sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(count - 1), Total: int64(last)})
-		children, err := s.race(ctx, parents)
+	rounds := max(growthRounds, wanted+1)
+	defer sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(rounds), Total: int64(rounds)})
+	for round := 0; round < rounds && len(parents) > 0; round++ {
+		sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(round), Total: int64(rounds)})
+		children, err := s.race(ctx, parents, s.key.With(curveKey).With(round))
 		if err != nil {
 			return nil, err
 		}
 		s.debug("children", children)
-		if wanted < 0 {
-			children = slices.DeleteFunc(children, func(child model) bool {
-				return slices.ContainsFunc(parents, func(m model) bool { return m.states == child.states && s.within(noGain, m, child) })
-			})
-		}
-		if wanted < 0 || count == wanted {
-			found = append(found, children...)
-		}
-		if len(children) == 0 || wanted < 0 && s.within(1.03, best, children[0]) {
+		short := func(m model) bool { return len(m.bases) < wanted }
+		children = slices.DeleteFunc(children, func(child model) bool {
+			return slices.ContainsFunc(parents, func(m model) bool { return !short(m) && m.states <= child.states && s.within(noGain, m, child) })
+		})
+		found = append(found, slices.DeleteFunc(slices.Clone(children), short)...)
+		if len(children) == 0 || !short(best) && s.within(1.03, best, children[0]) {
 			break
 		}
 		s.learnMemory(children[0])
 		s.rescore(linear, found, children)
-		best = children[0]
-		parents = s.contenders(children, 1, 3)
+		best, parents = children[0], s.contenders(children, 1, 3)
 	}
-	sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(last), Total: int64(last)})
 	return ranked(found), nil
 }
 
-// race gives each parent one more curve from several starts. All are trained briefly, the better ones
-// further, and the best few to the end.
-func (s *search) race(ctx context.Context, parents []model) (runners []model, err error) {
+// race gives each parent one more curve from several starts, and the best parent more states, which a
+// linear model may have had no use for. All are trained briefly, the better ones further, and the best
+// few to the end.
+func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runners []model, err error) {
+	most := addedCurves
+	if wanted := curves.In(s.req.Options); wanted > 0 {
+		most = wanted
+	}
 	for i, parent := range parents {
-		starts, err := s.starts(parent, s.key.With(curveKey).With(len(parent.bases)).With(i))
-		if err != nil {
-			return nil, err
+		if len(parent.bases) < most {
+			starts, err := s.starts(parent, key.With(i))
+			if err != nil {
+				return nil, err
+			}
+			runners = append(runners, starts...)
 		}
-		runners = append(runners, starts...)
+	}
+	if best := parents[0]; len(best.bases) > 0 && states.In(s.req.Options) == 0 && best.states+2 <= mostCurved {
+		runners = append(runners, best.widened(1, key.With(-1)), best.widened(2, key.With(-2)), best.widened(2, key.With(-3)))
 	}
 	for _, heat := range []struct{ steps, each, orders int }{{6, 1 + s.effort(), 4}, {12, 1 + s.effort()/4, 3}} {
 		if runners, err = s.trainEach(ctx, runners, heat.steps); err != nil {
@@ -86,6 +89,43 @@ func (s *search) race(ctx context.Context, parents []model) (runners []model, er
 	return runners, nil
 }
 
+// widened returns the model with further states, which everything drives at random and nothing reads yet.
+func (m model) widened(more int, key sdk.Key) model {
+	n, random := m.states, key.Rand()
+	wide := model{shape: m.shape, starts: linalg.New(m.starts.Rows, n+more)}
+	wide.states += more
+	wide.theta = make([]float64, wide.linear())
+	wide.starts.Slice(0, m.starts.Rows, 0, n).CopyFrom(m.starts)
+	spaced := func(values []float64) []float64 {
+		return slices.Insert(slices.Clone(values), n, make([]float64, more)...)
+	}
+	for i := range m.rows() {
+		to := i
+		if i >= n {
+			to += more
+		}
+		copy(wide.matrix().Row(to), spaced(m.matrix().Row(i)))
+	}
+	wide.gain().RowRange(0, n).CopyFrom(m.gain())
+	for i := n; i < n+more; i++ {
+		row, pole := wide.matrix().Row(i), 0.3+0.6*random.Float64()
+		for j := range row[:len(row)-1] {
+			row[j] = (1 - pole) * random.NormFloat64() / math.Sqrt(float64(len(row)))
+		}
+		clear(row[i : n+more])
+		row[i] = pole
+	}
+	for k, basis := range m.bases {
+		c := m.curve(k, m.theta)
+		b := spaced(c.b)
+		for i := n; i < n+more; i++ {
+			b[i] = 0.3 * random.NormFloat64()
+		}
+		wide = wide.with(b, spaced(c.p), c.v, basis)
+	}
+	return wide
+}
+
 // effort is the multiple of the usual number of starts that the rows allow. A short record is cheap to
 // run, and leaves more local optima.
 func (s *search) effort() int {
@@ -99,19 +139,34 @@ func (s *search) distinct(models []model) []model {
 	})
 }
 
-// contenders returns, of some ranked models, the best few of each of a few orders. A lower order than the
-// best stays in while its error is within some multiple: it is cheap, and the more likely to hold on new
-// input. A higher one must be near the best.
+// contenders returns, of some ranked models, the best few of each of a few orders. A higher order than the
+// best must be near it. A lower one is cheap and the more likely to hold on other rows, so it may be
+// further off, and the lowest that is not hopeless always stays in.
 func (s *search) contenders(models []model, each, orders int) (kept []model) {
 	const lower, higher = 4, 1.15
-	taken := map[int]int{}
+	if len(models) == 0 {
+		return nil
+	}
+	best, taken := models[0], map[int]int{s.lowestOrder(models): 0}
 	for _, m := range models {
-		room := taken[m.states] < each && (taken[m.states] > 0 || len(taken) < orders)
-		if best := models[0]; room && (s.within(higher, m, best) || m.states <= best.states && s.within(lower, m, best)) {
-			kept, taken[m.states] = append(kept, m), taken[m.states]+1
+		count, listed := taken[m.states]
+		if count < each && (listed || len(taken) < orders && (s.within(higher, m, best) || m.states <= best.states && s.within(lower, m, best))) {
+			kept, taken[m.states] = append(kept, m), count+1
 		}
 	}
 	return kept
+}
+
+// lowestOrder returns the fewest states among some ranked models whose error is not hopeless.
+func (s *search) lowestOrder(models []model) int {
+	const hopeless = 8
+	lowest := models[0].states
+	for _, m := range models {
+		if s.within(hopeless, m, models[0]) {
+			lowest = min(lowest, m.states)
+		}
+	}
+	return lowest
 }
 
 // starts returns a model with a further curve that has next to no effect yet. Its argument is an input,

@@ -21,13 +21,14 @@ import (
 var orders = []int{1, 2, 3, 4, 6, 8, 12, 16, 24}
 
 const (
-	addedCurves = 4
-	mostLinear  = 400 // parameters of a linear model whose order is open; their cost grows with the square
+	addedCurves, growthRounds = 4, 5
+	mostCurved                = 12  // states of a model with curves whose order is open
+	mostLinear                = 400 // parameters of a linear model whose order is open; their cost grows with the square
 	// Inducing inputs for each curve: while starts race, when one has won, and in the end on many rows.
 	coarseInducing, usualInducing, fineInducing = 12, 20, 40
 	// longestMemory bounds the rows that count as one observation. Errors of a poor model are correlated
 	// for long, and would otherwise leave too few observations to find a better one.
-	longestMemory = 10
+	longestMemory, fewestObservations = 10, 100
 	// near is the multiple of the best model's error within which another is worth returning.
 	near = 1.35
 	// noGain is the multiple within which two errors count as the same.
@@ -104,6 +105,10 @@ func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, 
 		return nil, err
 	}
 	s.debug("final", chosen)
+	if len(chosen) > 0 {
+		best := chosen[0]
+		chosen = slices.DeleteFunc(chosen, func(m model) bool { return !s.within(3*near, m, best) })
+	}
 	return s.exportAll(ctx, chosen)
 }
 
@@ -119,8 +124,9 @@ func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFi
 	}
 	s.problem = newProblem(pieces, s.req.Noise, s.firstMemory())
 	s.learnMemory(s.started(m, start.Wiring.Visited, start.Wiring.Noise))
+	steps := min(max(40_000/totalRows(pieces), 4), 15) // The more rows, the nearer the start is already.
 	all, err := s.each(ctx, []model{m}, func(k *kernel.Evaluator, m model) (model, error) {
-		if m = s.adapted(ctx, m, start.Wiring.Visited, start.Wiring.Noise, 12); s.req.Hold || len(m.bases) == 0 {
+		if m = s.adapted(ctx, m, start.Wiring.Visited, start.Wiring.Noise, steps); s.req.Hold || len(m.bases) == 0 {
 			return m, nil
 		}
 		return s.refined(ctx, k, m, m.bases[0].table.Cols, 12)
@@ -143,19 +149,23 @@ func (s *search) learnMemory(m model) {
 	if at := (&trace{}); !math.IsInf(s.problem.run(&m, at), 1) {
 		s.memory = slices.Clone(s.memory)
 		for o, rows := range s.measured {
-			s.memory[o] = correlationTime(s.errors(at, o), min(max(rows/env("FEW", 100), 1), longestMemory))
+			s.memory[o] = correlationTime(s.errors(at, o), min(max(rows/fewestObservations, 1), longestMemory))
 		}
 	}
 }
 
-// rescore scores models anew, once the correlation times have changed.
-func (s *search) rescore(lists ...[]model) {
+// rescored returns a model with its score under the present correlation times.
+func (s *search) rescored(m model) model {
 	at := &trace{}
+	m.loss = s.problem.run(&m, at)
+	m.score = at.misfit + m.determined*charge
+	return m
+}
+
+func (s *search) rescore(lists ...[]model) {
 	for _, models := range lists {
-		for i := range models {
-			m := &models[i]
-			m.loss = s.problem.run(m, at)
-			m.score = at.misfit + m.determined*Charge
+		for i, m := range models {
+			models[i] = s.rescored(m)
 		}
 		ranked(models)
 	}
@@ -183,14 +193,18 @@ func (s *search) trainEach(ctx context.Context, models []model, steps int) ([]mo
 	return s.each(ctx, models, func(_ *kernel.Evaluator, m model) (model, error) { return s.train(ctx, m, steps), nil })
 }
 
-// refined lays a model's inducing inputs anew, tunes its kernels and trains it.
+// refined lays a model's inducing inputs anew, tunes its kernels and trains it. A sharp bend may not
+// survive that, and the model is then trained as it was.
 func (s *search) refined(ctx context.Context, k *kernel.Evaluator, m model, inducing, steps int) (model, error) {
-	m, err := s.regridded(k, m, max(min(inducing, s.req.Inducing), 2))
+	next, err := s.regridded(k, m, max(min(inducing, s.req.Inducing), 2))
 	if err == nil && !s.req.Hold {
-		m, err = s.tuned(k, s.req.Params, m)
+		next, err = s.tuned(k, s.req.Params, next)
 	}
 	if err != nil {
 		return m, err
+	}
+	if next = s.train(ctx, next, steps); s.within(1.1, next, s.rescored(m)) {
+		return next, nil
 	}
 	return s.train(ctx, m, steps), nil
 }
@@ -254,10 +268,9 @@ func (s *search) choose(ctx context.Context, found, linear []model) (chosen []mo
 		candidates = ranked(append(candidates, linear...))
 	}
 	for _, m := range candidates {
-		if len(chosen) >= max(s.req.Alternatives, 1) {
-			break
-		}
-		if (len(chosen) == 0 || s.adds(m, chosen)) && (len(m.bases) == 0 || s.staysPut(m, linear[0])) {
+		room := len(chosen) == 0 || len(chosen) < s.req.Alternatives-1 && s.adds(m, chosen)
+		lowest := m.states == s.lowestOrder(candidates) && !slices.ContainsFunc(chosen, func(c model) bool { return c.states <= m.states })
+		if (room || lowest && len(chosen) < s.req.Alternatives) && (len(m.bases) == 0 || s.staysPut(m, linear[0])) {
 			chosen = append(chosen, m)
 		}
 	}
@@ -280,7 +293,7 @@ func (s *search) adds(m model, better []model) bool {
 			simplest, alike = false, alike+1
 		}
 	}
-	return simplest && s.within(2*near, m, better[0]) || alike < 2 && s.within(near, m, better[0])
+	return simplest && s.within(3*near, m, better[0]) || alike < 2 && s.within(near, m, better[0])
 }
 
 var errNoModel = errors.New("every model ran away on the training rows; if the plant is unstable or under feedback, set criterion=prediction")

@@ -53,7 +53,8 @@ func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error)
 	return 8 * (int64(req.Rows*(req.Dim+req.Outputs)) + int64(max(req.Workers, 1))*each), nil
 }
 
-// Fit implements [sdk.Approximation]. The objective is minus half the Bayesian information criterion.
+// Fit implements [sdk.Approximation]. The objective is the log likelihood, less a charge for each parameter
+// that the data determine.
 func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitResponse, err error) {
 	if req.Layout.FeedsBack() {
 		return resp, errors.New("its hidden states take the place of lags of the outputs, so it reads none; leave --na out")

@@ -97,31 +97,10 @@ func (s *subspace) model(of shape) (m model, noise []float64) {
 	return m, noise
 }
 
-// bridged returns the columns with each gap filled by a straight line, or by the nearest value at an end.
 func bridged(y linalg.Matrix) linalg.Matrix {
-	columns := y.Transposed()
-	for o := range columns.Rows {
-		column, before := columns.Row(o), -1
-		for t := 0; t <= len(column); t++ {
-			if t < len(column) && math.IsNaN(column[t]) {
-				continue
-			}
-			for gap := before + 1; gap < t; gap++ {
-				switch {
-				case before < 0 && t == len(column):
-					column[gap] = 0
-				case before < 0:
-					column[gap] = column[t]
-				case t == len(column):
-					column[gap] = column[before]
-				default:
-					column[gap] = column[before] + (column[t]-column[before])*float64(gap-before)/float64(t-before)
-				}
-			}
-			before = t
-		}
-	}
-	return columns.Transposed()
+	y = y.Clone()
+	wired.Bridge(y)
+	return y
 }
 
 func centre(rows linalg.Matrix) {

@@ -17,6 +17,9 @@ const (
 	tolerance, slowSteps = 3e-4, 3
 	// leastDamping is relative to the Hessian's diagonal. The valleys of a free-run error are very narrow.
 	leastDamping = 1e-12
+	// charge is the log likelihood that each determined parameter must gain. Akaike's is 1, for a true model
+	// and independent errors.
+	charge = 1.5
 )
 
 // train takes at most some Levenberg–Marquardt steps, and scores the model that it reaches.
@@ -62,7 +65,7 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 			m.determined = e.determined(precisions, scales)
 		}
 	}
-	m.score = at.misfit + m.determined*Charge
+	m.score = at.misfit + m.determined*charge
 	return m
 }
 

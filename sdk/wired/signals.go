@@ -1,6 +1,7 @@
 package wired
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpx/gpx/sdk"
@@ -32,4 +33,29 @@ func Reshuffled(key sdk.Key, inputs []linalg.Matrix, rows int) linalg.Matrix {
 		t += count
 	}
 	return fresh
+}
+
+// Bridge fills each gap in a column by a straight line, or at an end by the nearest value. An empty column becomes 0.
+func Bridge(rows linalg.Matrix) {
+	for j := range rows.Cols {
+		before := -1
+		for t := 0; t <= rows.Rows; t++ {
+			if t < rows.Rows && math.IsNaN(rows.At(t, j)) {
+				continue
+			}
+			var from, to float64
+			if t < rows.Rows {
+				from, to = rows.At(t, j), rows.At(t, j)
+			}
+			if before >= 0 {
+				if from = rows.At(before, j); t == rows.Rows {
+					to = from
+				}
+			}
+			for gap := before + 1; gap < t; gap++ {
+				rows.Set(gap, j, from+(to-from)*float64(gap-before)/float64(t-before))
+			}
+			before = t
+		}
+	}
 }

@@ -1,0 +1,175 @@
+package sampling
+
+import (
+	"math"
+
+	"github.com/gpx/gpx/host/internal/disturbance"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk"
+)
+
+// Allowance is what held-out runs showed to be missing from a model's trajectories. The zero value adds nothing.
+type Allowance struct {
+	// Disturbances, by output and in scaled units, take the place of the white noise.
+	Disturbances []disturbance.Process
+	// Known is, for each run, the number of rows before it in which the disturbance was seen.
+	Known []int
+	// Growth is, by output, the error beyond the training range as a multiple of [Excess].
+	Growth []float64
+	// Memory is the number of rows over which the plant feels an input.
+	Memory float64
+}
+
+// Excess returns how an error grows with the distance beyond the training range. Both are in widths of
+// that range. A wrong slope gives the first term, and a missed bend the second.
+func Excess(distance float64) float64 { return distance + distance*distance }
+
+// Beyond returns how far a value lies outside a column's training range, in widths of that range.
+func Beyond(c model.Column, value float64) float64 {
+	outside := max(c.Min-value, value-c.Max, 0)
+	if c.Max == c.Min && outside > 0 { // Nothing is known of what such a column does.
+		return 1
+	}
+	if outside > 0 {
+		return outside / (c.Max - c.Min)
+	}
+	return 0 // NaN too
+}
+
+// InputsBeyond returns, for each position, how far beyond their range the inputs have lately been. A plant
+// feels that only gradually, and for as long as its memory.
+func InputsBeyond(s model.Scope, columns []model.Column, memory float64) []float64 {
+	felt, share := make([]float64, len(s.Rows)), 1/max(memory, 1)
+	var level float64
+	for t, row := range s.Rows {
+		if t > 0 && row != s.Rows[t-1]+1 {
+			level = 0
+		}
+		var now float64
+		for j, c := range columns[:s.Record.Inputs] {
+			now = max(now, Beyond(c, s.Record.Values.At(row, j)))
+		}
+		if level += share * (now - level); level < 1e-12 {
+			level = 0
+		}
+		felt[t] = level
+	}
+	return felt
+}
+
+// widening is an allowance worked out for one output, by position.
+type widening struct {
+	column model.Column
+	growth float64
+	inputs []float64 // how far beyond their range; nil if that widens nothing
+
+	process  *disturbance.Process // nil if there is none
+	shift    []float64
+	variance []float64                  // of the disturbance without its white part
+	starts   map[int]disturbance.Belief // at the first position of each run
+}
+
+func (d *Draw) widening(output int) *widening {
+	a, w := d.Allowance, &widening{column: d.Scope.OutputColumns()[output]}
+	if output < len(a.Growth) {
+		w.growth, w.inputs = a.Growth[output], InputsBeyond(d.Scope, d.Scope.Columns, a.Memory)
+		if d.Scope.Ahead > 0 { // The measurements take away all but the latest error.
+			w.growth *= min(float64(d.Scope.Ahead)/max(a.Memory, 1), 1)
+		}
+	}
+	if output >= len(a.Disturbances) {
+		return w
+	}
+	p := &a.Disturbances[output]
+	w.process, w.shift, w.starts = p, d.Shift.Row(output), map[int]disturbance.Belief{}
+	alike := map[[2]int]disturbance.Belief{}
+	for i, run := range d.Runs {
+		key := [2]int{a.Known[i], run.Skip}
+		belief, known := alike[key]
+		if !known {
+			belief = p.After(a.Known[i])
+			for range run.Skip {
+				p.Observe(&belief, math.NaN())
+			}
+			alike[key] = belief
+		}
+		w.starts[len(w.variance)] = belief
+		for range run.Steps - run.Skip {
+			w.variance = append(w.variance, p.Variance(&belief)-p.White)
+			p.Observe(&belief, math.NaN())
+		}
+	}
+	return w
+}
+
+// terms are the parts of an observation at one position, in scaled units. It is shift + the mean of the
+// samples + factor·(a sample's deviation + white noise) + the rest of the disturbance + the error beyond the data.
+type terms struct {
+	shift, factor float64
+	white         float64 // variance, before the factor
+	added         float64 // variance of the last two terms, divided by the factor's square
+	beyond        float64 // standard deviation of the last
+}
+
+// fullyBeyond is the distance from which calibration no longer narrows a band.
+const fullyBeyond = 0.05
+
+func (o *Scaling) at(t int, mean float64) terms {
+	all, w := terms{factor: o.Factor, white: o.Noise}, o.widening
+	if w == nil {
+		return all
+	}
+	if w.process != nil {
+		all.shift, all.added = w.shift[t], w.variance[t]
+	}
+	if w.inputs != nil {
+		distance := max(w.inputs[t], Beyond(w.column, o.Offset+o.Scale*(mean+all.shift)))
+		all.factor += max(1-o.Factor, 0) * min(distance/fullyBeyond, 1)
+		all.beyond = w.growth * o.Span * Excess(distance)
+	}
+	square := all.factor * all.factor
+	if all.added = (all.added + all.beyond*all.beyond) / square; w.process != nil {
+		all.white = w.process.White / square
+	}
+	return all
+}
+
+// The indices of these draws: under a step's key, beside that of the observation noise, and under the seed's.
+const (
+	disturbanceKey = -2
+	beyondKey      = -4
+)
+
+// wanderer draws, for each trajectory of one output, what an allowance adds besides white noise. It must be
+// taken through the positions in order.
+type wanderer struct {
+	states []disturbance.State
+	errors []float64 // beyond the data; a trajectory keeps its own throughout
+	added  []float64
+}
+
+func (w *wanderer) advance(req *request, output, t, count int, beyond float64) {
+	if w.added == nil {
+		w.states, w.errors, w.added = make([]disturbance.State, count), make([]float64, count), make([]float64, count)
+		for i := range w.errors {
+			w.errors[i] = sdk.Key(req.Seed).With(beyondKey).With(i).With(output).Normal()
+		}
+	}
+	own := req.Outputs[output].widening
+	if own == nil {
+		return
+	}
+	belief, starts := own.starts[t]
+	for i := range w.added {
+		if w.added[i] = beyond * w.errors[i]; own.process == nil {
+			continue
+		}
+		key := req.Keys[t].With(disturbanceKey).With(i).With(output)
+		if first, second := key.With(0).Normal(), key.With(1).Normal(); starts {
+			w.states[i] = belief.Deviation(disturbance.State{first, second, key.With(2).Normal()})
+		} else {
+			w.states[i] = own.process.Draw(w.states[i], first, second)
+		}
+		w.added[i] += w.states[i].Error()
+	}
+}

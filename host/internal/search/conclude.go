@@ -1,0 +1,179 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/wired"
+)
+
+// errRunsAway is the failure of a model that fits the held-out rows, and is unstable near them.
+var errRunsAway = errors.New("it runs away on the training input in another order")
+
+// conclude confirms the best trials of each family, and returns those that get weight, the heaviest first.
+// It returns none if all trials failed.
+func (s *search) conclude(ctx context.Context) ([]*trial, error) {
+	all := s.ranked(func(*trial) bool { return true })
+	if len(all) > 1 && !s.predictive {
+		for open := s.finalists(); len(open) > 0; open = s.finalists() {
+			err := s.engine.Each(validate.Quietly(ctx), len(open), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
+				return e.Plugins.Retry(ctx, func() error { return s.confirm(ctx, e, open[i]) })
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	sound := s.ranked(func(t *trial) bool { return t.confirmed && t.rmse != nil })
+	if len(sound) == 0 {
+		sound = all[:min(len(all), 1)]
+	}
+	if len(sound) < 2 || !s.menu.blends {
+		for _, t := range sound[:min(len(sound), 1)] {
+			t.weight = 1
+		}
+	} else {
+		var tallies []validate.Tally
+		var margins []float64
+		for _, t := range sound {
+			tallies, margins = append(tallies, t.tally), append(margins, t.margin())
+		}
+		for i, weight := range validate.Weigh(tallies, margins, sdk.Key(s.engine.Seed)) {
+			sound[i].weight = weight
+		}
+	}
+	sound = slices.DeleteFunc(sound, func(t *trial) bool { return t.weight == 0 })
+	slices.SortStableFunc(sound, func(a, b *trial) int { return cmp.Compare(b.weight, a.weight) })
+	return sound, nil
+}
+
+// finalists returns the trials that are still to be confirmed: of those near the best, all with hidden
+// states, the best two with lags, and the best linear one. One that fails its confirmation makes room.
+func (s *search) finalists() (open []*trial) {
+	const mostLagged = 2
+	all := s.ranked(func(t *trial) bool { return t.rmse != nil })
+	lagged, linear := 0, 0
+	for _, t := range all {
+		switch {
+		case t.loss() > near*all[0].loss():
+			return open
+		case t.hidden:
+		case t.linear:
+			if linear++; linear > 1 {
+				continue
+			}
+		default:
+			if lagged++; lagged > mostLagged {
+				continue
+			}
+		}
+		if !t.confirmed {
+			open = append(open, t)
+		}
+	}
+	return open
+}
+
+// confirm judges a trial again, by the mean of the trajectories that its users will draw, and on fresh input.
+// Without a simulator that can draw them, the first judgement stands.
+func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) error {
+	t.confirmed = true
+	if !t.linear && t.base == nil {
+		if away, err := s.runsAway(ctx, e, t.trained.Model()); fatal(err) != nil {
+			return err
+		} else if away {
+			t.err = errRunsAway
+			return nil
+		}
+	}
+	tally, err := s.runFolds(ctx, e, t, 0, model.Sampling{Samples: searchSamples, Feedback: model.Latent})
+	if err != nil {
+		return fatal(err)
+	}
+	t.tally, t.rmse, t.sampled = tally, tally.RMSE(), true
+	return nil
+}
+
+// runsAway reports whether a model's mean leaves the range of the outputs by half on reshuffled inputs. Where
+// the best linear model goes far too, as an integrator must, it may go twice as far.
+func (s *search) runsAway(ctx context.Context, e model.Engine, m model.Model) (bool, error) {
+	fresh, lead, info := s.freshRecord(), s.validation.Lead, m.Info()
+	if fresh.Inputs == 0 || !info.FeedsBack {
+		return false, nil
+	}
+	runner, err := m.Load(ctx, e)
+	if err != nil {
+		return false, err
+	}
+	f, err := runner.Run(ctx, model.Request{Data: fresh, Start: model.Start{Init: &lead}, Sampling: model.Sampling{Simulator: s.menu.screening, Samples: 8}})
+	if _, diverged := errors.AsType[*model.DivergedError](err); diverged || err != nil {
+		return diverged, nil
+	}
+	for o, c := range info.Outputs {
+		middle, half := (c.Max+c.Min)/2, (c.Max-c.Min)/2
+		far := max(slices.Max(f.Outputs[o].Mean)-middle, middle-slices.Min(f.Outputs[o].Mean))
+		if far > 2*half && far > 2*s.linearExcursion(fresh, o, middle) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// freshRecord returns runs that start from measured rows, and go on with reshuffled inputs.
+func (s *search) freshRecord() model.Record {
+	const runs, longest = 8, 1000
+	r, lead := s.validation.Record, s.validation.Lead
+	steps := min(s.validation.Rows, longest)
+	var inputs []linalg.Matrix
+	var starts []model.Span
+	for _, e := range r.Experiments {
+		centred := r.Rows(e).Slice(0, e.Len(), 0, r.Inputs).Clone()
+		for t := range centred.Rows {
+			for j := range r.Inputs {
+				centred.Row(t)[j] -= s.centres[j]
+			}
+		}
+		inputs = append(inputs, centred)
+	}
+	for _, f := range s.validation.Folds {
+		starts = append(starts, f.Held.Experiments...)
+	}
+	fresh := model.Blank(r.Signals, r.Inputs, runs*(lead+steps), 0, nil)
+	fresh.Experiments = nil
+	for i := 0; i < runs && r.Inputs > 0; i++ {
+		own, from := model.Span{From: i * (lead + steps), To: (i + 1) * (lead + steps)}, starts[i*len(starts)/runs].From
+		rows, planned := fresh.Rows(own), wired.Reshuffled(sdk.Key(s.engine.Seed).With(i), inputs, steps)
+		rows.RowRange(0, lead).CopyFrom(r.Rows(model.Span{From: from, To: from + lead}))
+		for t := range steps {
+			for j, u := range planned.Row(t) {
+				rows.Set(lead+t, j, u+s.centres[j])
+			}
+		}
+		fresh.Experiments = append(fresh.Experiments, own)
+	}
+	return fresh
+}
+
+// linearExcursion returns how far from a value the best linear model takes an output over a record.
+func (s *search) linearExcursion(r model.Record, output int, from float64) (far float64) {
+	column := r.Inputs + output
+	for _, e := range r.Experiments {
+		if s.linear.model == nil {
+			break
+		}
+		means := s.linear.model.FreeRun(s.scale(r.Rows(e)), s.validation.Lead).Mean.Row(output)[s.validation.Lead:]
+		for _, mean := range means {
+			if distance := math.Abs(s.centres[column] + s.sizes[column]*mean - from); distance > far && !math.IsInf(distance, 0) {
+				far = distance
+			}
+		}
+	}
+	return far
+}

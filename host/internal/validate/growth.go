@@ -1,0 +1,67 @@
+package validate
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/gpx/gpx/host/internal/sampling"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
+)
+
+const (
+	// No log can show that a plant stays the same beyond it, so the growth has a floor: one range further
+	// out, the standard deviation is half a range. At the ceiling a model already says next to nothing.
+	leastGrowth, mostGrowth = 0.25, 1
+	// extremeShare of an output's range is held out at each end.
+	extremeShare = 0.15
+	extremeRows  = 6000
+)
+
+// growth returns, for each output, how its error grows beyond the training range, as a multiple of
+// [sampling.Excess]. A twin of the model learns only the middle of each output's range, and is run over
+// all of it. What its error gains over the usual one is set against the distance.
+func (c Calibrator) growth(ctx context.Context, usual []float64) ([]float64, error) {
+	growth, r := slices.Repeat([]float64{leastGrowth}, len(usual)), c.Record
+	if c.Predictive {
+		return growth, nil
+	}
+	r.Experiments = thin(Stretches(r), extremeRows, c.Model.Lag, longestRun)
+	inner, training := slices.Clone(c.Model.Outputs), r
+	training.Values = r.Values.Clone()
+	for o := range inner {
+		margin := extremeShare * (inner[o].Max - inner[o].Min)
+		inner[o].Min, inner[o].Max = inner[o].Min+margin, inner[o].Max-margin
+		for row := range r.Values.Rows {
+			if sampling.Beyond(inner[o], r.Values.At(row, r.Inputs+o)) > 0 {
+				training.Values.Set(row, r.Inputs+o, math.NaN())
+			}
+		}
+	}
+	runner, err := c.twin(ctx, training)
+	var f *model.Forecast
+	if err == nil {
+		f, err = runner.Run(Quietly(ctx), model.Request{Data: r, Sampling: model.Sampling{Simulator: c.Screening, Samples: 16}})
+	}
+	if _, diverged := errors.AsType[*model.DivergedError](err); diverged {
+		return slices.Repeat([]float64{mostGrowth}, len(usual)), nil
+	}
+	if plugins.Died(err) || ctx.Err() != nil {
+		return nil, errors.Join(err, ctx.Err())
+	}
+	for o := 0; err == nil && o < len(inner); o++ { // Too few rows in the middle leave the floor.
+		var gained, expected float64
+		for t, y := range f.Measured(o) {
+			if distance := sampling.Beyond(inner[o], y); distance > 0 {
+				e, size := y-f.Outputs[o].Mean[t], (inner[o].Max-inner[o].Min)*sampling.Excess(distance)
+				gained, expected = gained+e*e-usual[o]*usual[o], expected+size*size
+			}
+		}
+		if gained > 0 {
+			growth[o] = min(max(math.Sqrt(gained/expected), leastGrowth), mostGrowth)
+		}
+	}
+	return growth, nil
+}

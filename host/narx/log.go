@@ -1,0 +1,144 @@
+package narx
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpx/gpx/host/internal/badrows"
+	"github.com/gpx/gpx/host/internal/feedback"
+	"github.com/gpx/gpx/host/internal/search"
+	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+// Log is what a fit found out about its training data.
+type Log struct {
+	// Controlled names the inputs that react to the outputs, and Determined those that do nothing else.
+	Controlled []string `json:"feedback,omitempty"`
+	Determined []string `json:"determined_by_outputs,omitempty"`
+	// Idle names the inputs that were dropped, since they do nothing.
+	Idle []string `json:"dropped_inputs,omitempty"`
+	// BadValues counts those that were left out, and BadRows lists the first stretches of them.
+	BadValues int       `json:"bad_values,omitempty"`
+	BadRows   []BadRows `json:"bad_rows,omitempty"`
+}
+
+// BadRows is a stretch of one column that was left out of training.
+type BadRows struct {
+	Kind       badrows.Kind `json:"kind"`
+	Column     string       `json:"column"`
+	Experiment int          `json:"experiment,omitempty"` // from 1, if there are several
+	First      int          `json:"first_row"`
+	Last       int          `json:"last_row"`
+	Value      float64      `json:"value"`
+}
+
+const mostBadRows = 1000
+
+// withoutBadRows returns a copy of the record with gaps in place of its bad values.
+func withoutBadRows(r Record, inTime bool) (_ Record, log Log) {
+	r.Values = r.Values.Clone()
+	experiments := make([]linalg.Matrix, len(r.Experiments))
+	for i, e := range r.Experiments {
+		experiments[i] = r.Rows(e)
+	}
+	for _, f := range badrows.Remove(experiments, r.Inputs, inTime) {
+		from := r.Experiments[f.Experiment].From
+		bad := BadRows{Kind: f.Kind, Column: r.Signals[f.Column].Name, First: r.RowNumber(from + f.From), Last: r.RowNumber(from + f.To - 1), Value: f.Value}
+		if len(experiments) > 1 {
+			bad.Experiment = f.Experiment + 1
+		}
+		if log.BadValues += f.To - f.From; len(log.BadRows) < mostBadRows {
+			log.BadRows = append(log.BadRows, bad)
+		}
+	}
+	return r, log
+}
+
+// with returns the log with what a search found.
+func (l Log) with(r Record, found search.Result) Log {
+	for input, kind := range found.Inputs {
+		if kind != feedback.Open {
+			l.Controlled = append(l.Controlled, r.Signals[input].Name)
+		}
+		if kind == feedback.Determined {
+			l.Determined = append(l.Determined, r.Signals[input].Name)
+		}
+	}
+	for _, input := range found.Idle {
+		l.Idle = append(l.Idle, r.Signals[input].Name)
+	}
+	return l
+}
+
+// findings words what a user of the model should know of its training.
+func (m *Model) findings() (all []model.Finding) {
+	add := func(level model.Level, format string, args ...any) {
+		all = append(all, model.Finding{Level: level, Text: fmt.Sprintf(format, args...)})
+	}
+	switch l := m.Log; {
+	case len(l.Determined) > 0:
+		add(model.Bad, "In training, %s followed wholly from the outputs, as under feedback at one setpoint. The model may be the controller's inverse, and not the plant.", quoted(l.Determined))
+	case len(l.Controlled) > 0 && m.readsAtOnce(l.Controlled):
+		add(model.Bad, "The log was taken under feedback, and the model reads %s in the same row as the outputs, which gives them away. Set --nk 1 or more.", quoted(l.Controlled))
+	case len(l.Controlled) > 0:
+		add(model.Note, "The log was taken under feedback: %s reacted to the outputs. The model is of the plant alone.", quoted(l.Controlled))
+	}
+	if len(m.Log.Idle) > 0 {
+		add(model.Note, "No effect was found of %s, which the model does not read.", quoted(m.Log.Idle))
+	}
+	if m.Log.BadValues > 0 {
+		add(model.Note, "Training left out %s (--keep-bad-rows keeps them): %s.", words.Count(m.Log.BadValues, "bad value"), m.Log.listBadRows())
+	}
+	for o := 0; m.Calibration != nil && o < len(m.Calibration.RMSE) && m.inputs() > 0; o++ {
+		const weak = 0.7 // of the standard deviation, so that half the variance is unexplained
+		c, rmse := m.outputColumn(o), m.Calibration.RMSE[o]
+		if rmse*rmse > weak*weak*c.Variance && m.Calibration.Feedback == model.Latent {
+			add(model.Caution, "%s: the inputs explain little of it. Held-out free runs had an RMSE of %s, against a standard deviation of %s.", c.Name, words.Number(rmse), words.Number(math.Sqrt(c.Variance)))
+		}
+	}
+	return all
+}
+
+// readsAtOnce reports whether a member reads one of these inputs at lag 0.
+func (m *Model) readsAtOnce(inputs []string) bool {
+	for _, member := range m.Members {
+		for _, r := range member.Layout.Regressors {
+			if r.Lag == 0 && slices.Contains(inputs, m.Columns[r.Column].Name) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (l Log) listBadRows() string {
+	const most = 10
+	var items []string
+	for _, b := range l.BadRows[:min(len(l.BadRows), most)] {
+		rows := fmt.Sprintf("row %d", b.First)
+		if b.Last > b.First {
+			rows = fmt.Sprintf("rows %d to %d", b.First, b.Last)
+		}
+		if b.Experiment > 0 {
+			rows += fmt.Sprintf(" of experiment %d", b.Experiment)
+		}
+		items = append(items, fmt.Sprintf("%q in %s (%s, %s)", b.Column, rows, b.Kind, words.Number(b.Value)))
+	}
+	if len(l.BadRows) > most {
+		items = append(items, "and more, which --json lists")
+	}
+	return strings.Join(items, "; ")
+}
+
+func quoted(names []string) string {
+	all := make([]string, len(names))
+	for i, name := range names {
+		all[i] = strconv.Quote(name)
+	}
+	return strings.Join(all, ", ")
+}

@@ -1,0 +1,176 @@
+package narx
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/internal/disturbance"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/wired"
+)
+
+const (
+	// startRows is the most rows before a run, beyond the lags, from which its state and its offset come.
+	startRows = 200
+	// trackedRows is how far a state is carried through measured rows before it is estimated afresh.
+	trackedRows = 1000
+)
+
+// pastRows returns the most rows before a run that the model reads.
+func (m *Model) pastRows() int {
+	rows := 0
+	for _, member := range m.Members {
+		if rows = max(rows, member.Layout.MaxLag()); member.Wiring != nil || member.feedsBack() && m.disturbances() != nil {
+			rows = max(rows, member.Layout.MaxLag()+startRows)
+		}
+	}
+	return max(rows, m.Lead)
+}
+
+// disturbances returns that of each output in scaled units, or nil if the model has none.
+func (m *Model) disturbances() (all []disturbance.Process) {
+	if m.Calibration != nil {
+		for o, d := range m.Calibration.Disturbances {
+			all = append(all, d.Times(1/m.outputColumn(o).Scale))
+		}
+	}
+	return all
+}
+
+// firstRead returns the first of the rows before start that a member can be run over.
+func firstRead(l sdk.Layout, segment linalg.Matrix, start int) int {
+	from := start
+	for from > max(start-startRows, l.MaxLag()) && !floats.HasNaN(segment.Row(from - 1 - l.MaxLag())[:l.Inputs]) {
+		from--
+	}
+	return from
+}
+
+// track is a member with hidden states, following measured rows.
+type track struct {
+	from int // the first row
+	wired.Course
+	// beliefs holds, by output, what is known of the disturbance before each row and after the last.
+	// It is nil where there is no disturbance, or the member's gain takes its place.
+	beliefs [][]disturbance.Belief
+}
+
+// follow estimates the state from the rows before start, together with the disturbance, and carries both
+// through the rows up to end.
+func (m Running) follow(segment linalg.Matrix, start, end int, disturbances []disturbance.Process) track {
+	t := track{from: firstRead(m.Layout, segment, start)}
+	rows := wired.RowsOf(m.Layout, segment, t.from, end)
+	var whiten wired.Whiten
+	if disturbances != nil && !m.System.Observes() {
+		whiten = func(output int, errors []float64) { disturbances[output].Whiten(errors) }
+	}
+	x := m.System.Estimate(rows.Range(0, start-t.from), whiten)
+	if !m.System.Run(&t.Course, x, rows) { // The rest is left at 0, and the run's own check reports it.
+		return t
+	}
+	for o := 0; whiten != nil && o < len(disturbances); o++ {
+		beliefs := make([]disturbance.Belief, rows.Len()+1)
+		beliefs[0] = disturbances[o].Prior()
+		for i := range rows.Len() {
+			beliefs[i+1] = beliefs[i]
+			disturbances[o].Observe(&beliefs[i+1], rows.Y.At(i, o)-t.Outputs.At(i, o))
+		}
+		t.beliefs = append(t.beliefs, beliefs)
+	}
+	return t
+}
+
+// hiddenStarts returns a member's state at the start of each run. It adds to shift, outputs × positions,
+// the member's share of the disturbance that the runs carry over.
+func (m Running) hiddenStarts(p plan, disturbances []disturbance.Process, shift linalg.Matrix) linalg.Matrix {
+	states, position := linalg.New(len(p.Runs), m.Wiring.States()), 0
+	var t track
+	for i, end := 0, 0; i < len(p.Runs); i++ {
+		run := p.Runs[i]
+		if i == end {
+			for end < len(p.Runs) && p.Runs[end].Segment == run.Segment && p.Runs[end].Start < run.Start+trackedRows {
+				end++
+			}
+			t = m.follow(p.Segments[run.Segment], run.Start, p.Runs[end-1].Start, disturbances)
+		}
+		copy(states.Row(i), t.States.Row(run.Start-t.from))
+		for o, beliefs := range t.beliefs {
+			disturbances[o].AddForecast(shift.Row(o)[position:][:run.Steps-run.Skip], m.Weight, beliefs[run.Start-t.from].Mean, run.Skip)
+		}
+		position += run.Steps - run.Skip
+	}
+	return states
+}
+
+// carryLevels adds to shift a lag model's share of the level that free runs carry over. Such a run starts
+// from measured lags, which hold the quick part of the disturbance, but forgets them. The level shows in
+// the errors of a run over the rows before.
+func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbances []disturbance.Process, shift linalg.Matrix) error {
+	if !m.feedsBack() || !slices.ContainsFunc(disturbances, disturbance.Process.Wanders) {
+		return nil
+	}
+	f, err := r.openMean(ctx, m)
+	if err != nil {
+		return err
+	}
+	defer f.kernels.Close()
+	position, lag, first := 0, m.Layout.MaxLag(), m.Layout.Inputs
+	for _, run := range p.Runs {
+		segment := p.Segments[run.Segment]
+		from, levels := firstRead(m.Layout, segment, run.Start), make([]float64, len(disturbances))
+		for from < run.Start && !canStart([]Running{m}, segment, from) {
+			from++
+		}
+		for range 2 { // The second pass starts from lags without the level.
+			path := withoutLevels(segment.RowRange(from-lag, run.Start), lag, first, levels)
+			for t := lag; t < path.Rows; t++ {
+				f.step(path, t)
+			}
+			for o := range levels {
+				belief := disturbances[o].Prior()
+				for t := from; t < run.Start; t++ {
+					disturbances[o].Observe(&belief, segment.At(t, first+o)-path.At(t-from+lag, first+o))
+				}
+				levels[o] = belief.Mean.Level()
+			}
+		}
+		own := shift.Slice(0, shift.Rows, position, position+run.Steps)
+		if position += run.Steps; f.err != nil || !(floats.Norm(levels, 2) < divergence) {
+			continue
+		}
+		for o, level := range levels {
+			disturbances[o].AddForecast(own.Row(o), m.Weight, disturbance.OfLevel(level), 0)
+		}
+		// Until the run has forgotten its lags, it holds some of the level already.
+		ahead := segment.RowRange(run.Start-lag, run.Start+run.Steps)
+		with, without := ahead.Clone(), withoutLevels(ahead, lag, first, levels)
+		for step, forgotten := 0, 0; step < run.Steps && forgotten <= lag; step++ {
+			f.step(with, lag+step)
+			f.step(without, lag+step)
+			a, b := with.Row(lag + step)[first:], without.Row(lag + step)[first:]
+			distance := floats.Distance(a, b, 2)
+			if f.err != nil || !(distance < divergence) {
+				break
+			}
+			for o := range levels {
+				own.Row(o)[step] += m.Weight * (b[o] - a[o])
+			}
+			if forgotten++; distance > 1e-3*floats.Norm(levels, 2) {
+				forgotten = 0
+			}
+		}
+	}
+	return r.explain(ctx, m, f.failure())
+}
+
+// withoutLevels returns a copy of some rows, with the levels taken from the outputs of the first few.
+func withoutLevels(rows linalg.Matrix, few, inputs int, levels []float64) linalg.Matrix {
+	rows = rows.Clone()
+	for t := range few {
+		floats.Sub(rows.Row(t)[inputs:], levels)
+	}
+	return rows
+}
