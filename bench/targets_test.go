@@ -159,7 +159,7 @@ func (s *study) request(b *testing.B) (sdk.SimulateRequest, sdk.Simulator) {
 	fitted := must(narx.Open(s.model))
 	data := must(hosttable.Read(b.Context(), []string{s.test}, hosttable.Request{Columns: []string{"u", "y"}}))
 	return sdk.SimulateRequest{
-		Job: engine.Job(nil), Kernel: must(engine.Load(b.Context(), fitted)).Kernel, Posteriors: fitted.Posteriors(), Layout: fitted.Layout,
+		Job: engine.Job(nil), Kernel: must(engine.Load(b.Context(), fitted)).Members[0].Expr, Posteriors: fitted.Members[0].Posteriors(), Layout: fitted.Members[0].Layout,
 		Segments: []linalg.Matrix{fitted.Scaled(model.NewRecord(data, 1).Values)},
 	}, must(engine.Plugins.Connect(b.Context(), sdk.KindSimulator, "pimc"))
 }

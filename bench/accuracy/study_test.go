@@ -49,8 +49,8 @@ func TestGeneratedPlants(t *testing.T) {
 				for o, baseline := range validatedARX(training, test) {
 					s := forecast.Scores(o)
 					ratios[o], coverages[o] = append(ratios[o], float64(s.RMSE)/baseline), append(coverages[o], float64(s.Coverage95))
-					t.Logf("seed %d: RMSE %v, ARX %.4g, coverage %v with %v, %s, %s, %v", seed, s.RMSE, baseline, s.Coverage95,
-						m.Choice.Structure.Lags, m.Kernel.Text, m.Approximation.Name, m.Calibration)
+					t.Logf("seed %d: RMSE %v, ARX %.4g, coverage %v with %v", seed, s.RMSE, baseline, s.Coverage95,
+						m.Describe().Facts)
 				}
 			}
 			for o := range ratios {

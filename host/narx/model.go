@@ -15,7 +15,6 @@ import (
 	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -74,7 +73,7 @@ func (m *Model) Info() model.Info {
 	columns := m.plainColumns()
 	info := model.Info{
 		Kind: kind, Title: m.title(), Inputs: columns[:m.inputs()], Outputs: columns[m.inputs():],
-		Lag: m.Lead, Clock: m.Next, Provenance: m.Provenance,
+		Lag: m.Lead, Clock: m.Next, Findings: m.findings(), Provenance: m.Provenance,
 	}
 	for _, member := range m.Members {
 		info.FeedsBack = info.FeedsBack || member.feedsBack()

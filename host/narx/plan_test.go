@@ -23,11 +23,12 @@ func noise(rows int) Record {
 
 func prepared(t testing.TB, r Record) *Model {
 	t.Helper()
-	m, err := trainer{}.scale(r, sdk.NewLayout(1, 1, 2, 2, 1), nil)
+	columns, err := describeColumns(r, false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	m.Fingerprints = fingerprints(usable(r, m.Layout), 1)
+	m := &Model{Columns: columns, Members: []Member{{Weight: 1, Layout: sdk.NewLayout(1, 1, 2, 2, 1)}}, Lead: 2}
+	m.Fingerprints = fingerprints(usable(r, sdk.Layout{}, false), 1)
 	return m
 }
 
@@ -38,12 +39,13 @@ func TestAnInputGapEndsARunAndAnOutputGapDoesNot(t *testing.T) {
 	r.Values.Set(10, 0, math.NaN())
 	r.Values.Set(12, 1, math.NaN())
 	r.Experiments = []model.Span{{To: 20}, {From: 20, To: 30}}
-	p, err := (&Runner{Model: m}).plan(t.Context(), model.Request{Data: r})
+	runner := &Runner{Model: m, Members: []Running{{Member: m.Members[0]}}}
+	p, err := runner.plan(t.Context(), model.Request{Data: r})
 	want := []sdk.Run{{Segment: 0, Start: 2, Steps: 8}, {Segment: 1, Start: 4, Steps: 5}, {Segment: 2, Start: 2, Steps: 8}}
 	if diff := cmp.Diff(want, p.Runs); err != nil || diff != "" || p.scope.Rows[8] != 15 || p.scope.Rows[13] != 22 {
 		t.Error(err, diff, p.scope.Rows)
 	}
-	if got := m.predictable(r.Within(model.Span{To: 20}), 0); !slices.Equal(got, []int{2, 3, 4, 5, 8, 9, 10, 15, 16, 17, 18, 19}) {
+	if got := predictable(runner.Members, r.Within(model.Span{To: 20}), 2); !slices.Equal(got, []int{2, 3, 4, 5, 8, 9, 10, 15, 16, 17, 18, 19}) {
 		t.Errorf("one-step rows: %v", got)
 	}
 }

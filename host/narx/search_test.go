@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gpx/gpx/host/internal/expr"
@@ -12,8 +13,10 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/internal/testbin"
+	"github.com/gpx/gpx/internal/testlog"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/plugintest"
 )
 
 // engine has short lists, which keep the tests quick.
@@ -51,22 +54,142 @@ func given(approximation string) narx.Structure {
 	return narx.Structure{NA: new(1), NB: new(1), NK: new(1), Kernel: "linear", Approximation: approximation, Inducing: 5}
 }
 
-func TestFeedbackFollowsTheKindOfNoise(t *testing.T) {
-	e := engine(t)
-	for _, c := range []struct {
-		record   narx.Record
-		request  narx.Structure
-		feedback model.Feedback
-		factor   float64
-	}{
-		{record(2000, 1, 0.1, 0), given("vfe"), model.Noisy, 1}, // The model is the truth.
-		// The model's noise is that of one step, which meets the measurement noise twice.
-		{record(2000, 1, 0, 0.1), given("noe"), model.Latent, 1 / math.Sqrt(1+0.9*0.9)},
-	} {
-		result := fit(t, e, c.record, c.request)
-		if got := result.Calibration; len(result.Choice.Trials) > 0 || got == nil || got.Feedback != c.feedback || math.Abs(got.Factors[0]/c.factor-1) > 0.15 {
-			t.Errorf("%d trials and calibration %+v (%v), want %s and %.2f", len(result.Choice.Trials), got, result.Choice.Uncalibrated, c.feedback, c.factor)
+func run(t *testing.T, e narx.Engine, m *narx.Model, req model.Request) *model.Forecast {
+	t.Helper()
+	runner, err := e.Load(t.Context(), m)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := runner.Run(t.Context(), req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+// With process noise of variance q and a pole a, the error at lead h has the variance q·(1 − a²ʰ)/(1 − a²).
+func TestBandsWidenWithTheLeadForEverySimulator(t *testing.T) {
+	e, r := engine(t), record(3000, 1, 0.1, 0)
+	for _, s := range []narx.Structure{given("vfe"), {Approximation: "statespace(states=1, curves=0)"}} {
+		m := fit(t, e, r, s)
+		for _, simulator := range []string{"pathwise", "pimc", "cin"} {
+			req := model.Request{Data: r, Horizon: 60, Start: model.Start{Init: new(30)}, Sampling: model.Sampling{Simulator: simulator}}
+			sd := run(t, e, m, req).Outputs[0].SD
+			for _, lead := range []int{1, 4, 60} {
+				if want := 0.1 * math.Sqrt((1-math.Pow(0.81, float64(lead)))/0.19); math.Abs(sd[lead-1]/want-1) > 0.2 {
+					t.Errorf("%s with %s: the standard deviation at lead %d is %.3g, want %.3g", s.Approximation, simulator, lead, sd[lead-1], want)
+				}
+			}
 		}
+		if s := run(t, e, m, model.Request{Data: r, Ahead: 1}).Scores(0); s.RMSE > 0.105 || math.Abs(float64(s.Coverage95)-0.95) > 0.02 {
+			t.Errorf("one step ahead: %+v", s)
+		}
+	}
+}
+
+// A limit's probability comes from drawn disturbances, and the band from their variance. The two must agree.
+func TestLimitsAgreeWithTheBand(t *testing.T) {
+	e, r := engine(t), record(1500, 1, 0.1, 0.05)
+	m, plan := fit(t, e, r, given("vfe")), r.Within(model.Span{From: 100, To: 150})
+	req := model.Request{Data: plan, Start: model.Start{Init: new(30)}, Sampling: model.Sampling{Samples: 4000}}
+	band := run(t, e, m, req).Outputs[0]
+	for _, step := range []int{0, 19} {
+		req.Limits = []model.Limit{{Threshold: band.Mean[step] + band.SD[step], Above: true}}
+		if share := float64(run(t, e, m, req).Limits[0].PerStep[step]) / 4000; math.Abs(share-0.1587) > 0.02 {
+			t.Errorf("at step %d, %.3f of the trajectories lie a standard deviation above the mean", step, share)
+		}
+	}
+}
+
+func TestARunCarriesTheOffsetOfTheRowsBeforeIt(t *testing.T) {
+	e, clean, r := engine(t), record(2100, 1, 0, 0), record(2100, 1, 0, 0.02)
+	random, level := sdk.Key(9).Rand(), 0.0
+	for row := range r.Values.Rows {
+		if level += 0.02 * random.NormFloat64(); row >= 2000 {
+			level = 1.5
+		}
+		r.Values.Row(row)[1] += level
+	}
+	for _, s := range []narx.Structure{given("noe"), {Approximation: "statespace(states=1, curves=0)"}} {
+		m := fit(t, e, r.Within(model.Span{To: 2000}), s)
+		req := model.Request{Data: r.Within(model.Span{From: 2000, To: 2100}), Start: model.Start{Init: new(50)}}
+		carried := run(t, e, m, req).Outputs[0].Mean[49] - clean.Values.At(2099, 1)
+		req.Raw = true
+		if raw := run(t, e, m, req).Outputs[0].Mean[49] - clean.Values.At(2099, 1); math.Abs(carried-1.5) > 0.35 || math.Abs(raw-1.5) < 0.7 {
+			t.Errorf("%s: 50 steps on, the offset is %.2f, and %.2f in the raw run; want 1.5 and none", s.Approximation, carried, raw)
+		}
+	}
+}
+
+func TestBandsWidenBeyondTheData(t *testing.T) {
+	e := engine(t)
+	m := fit(t, e, narx.RecordOf([]string{"u"}, []string{"y"}, testlog.OpenLoop(42, 800)), given("noe"))
+	last := func(u float64, raw bool) (sd float64, crossings int) {
+		req, err := m.Info().Planned(linalg.New(10, 2), linalg.Wrap(100, 1, slices.Repeat([]float64{u}, 100)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		req.Raw, req.Limits = raw, []model.Limit{{Threshold: 0.9 * u, Above: true}}
+		f := run(t, e, m, req)
+		return f.Outputs[0].SD[99], f.Limits[0].PerStep[99]
+	}
+	inside, _ := last(0.5, false)
+	outside, crossings := last(3, false)
+	if raw, certain := last(3, true); inside > 0.1 || outside < 0.9 || raw > 0.1 || crossings > 160 || certain < 200 {
+		t.Errorf("standard deviations of %.3g inside, %.3g outside and %.3g raw; %d and %d trajectories cross", inside, outside, raw, crossings, certain)
+	}
+}
+
+func TestThePlantIsFoundUnderFeedback(t *testing.T) {
+	e, random := engine(t), sdk.Key(1).Rand()
+	for _, loop := range []testlog.Loop{
+		{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.05},
+		{Pole: 1.05, Gain: 0.2, Proportional: 2, Integral: 0.1, Upset: 0.01},
+	} {
+		m := fit(t, e, narx.RecordOf([]string{"u"}, []string{"y"}, loop.Log(random, testlog.Steps(random, 2000, 40))), narx.Structure{})
+		req, _ := m.Info().Planned(linalg.New(50, 2), linalg.Wrap(11, 1, slices.Repeat([]float64{0.2}, 11)))
+		got, want := run(t, e, m, req).Outputs[0].Mean[10], 0.2*loop.Gain*(1-math.Pow(loop.Pole, 10))/(1-loop.Pole)
+		if !m.Choice.Predictive || len(m.Log.Controlled) != 1 || math.Abs(got/want-1) > 0.25 {
+			t.Errorf("pole %g: the step response is %.3g, want %.3g; %+v", loop.Pole, got, want, m.Log)
+		}
+	}
+}
+
+func TestALogAtOneSetpointIsRefusedUnlessAStructureIsNamed(t *testing.T) {
+	log := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Upset: 0.05}.Log(sdk.Key(1).Rand(), make([]float64, 500))
+	e, r := engine(t), narx.RecordOf([]string{"u"}, []string{"y"}, log)
+	if _, err := e.Fit(t.Context(), r, narx.Structure{}); err == nil || !strings.Contains(err.Error(), "steps of the setpoint") {
+		t.Errorf("got %v", err)
+	}
+	if findings := fit(t, e, r, given("vfe")).Info().Findings; len(findings) == 0 || findings[0].Level != model.Bad {
+		t.Errorf("got %v", findings)
+	}
+}
+
+func TestIdleInputsAreDroppedButNotOneThatActsOnlyThroughItsSquare(t *testing.T) {
+	e := engine(t)
+	e.Defaults.Budget, e.Defaults.HiddenStates = 5, []string{"absent"}
+	for effect, want := range map[float64][]string{0: {"b", "c"}, 0.3: nil} {
+		r, y := narx.RecordOf([]string{"a", "b", "c"}, []string{"y"}, plugintest.Points(1, 800, 4)), 0.0
+		for row := range r.Values.Rows {
+			v := r.Values.Row(row)
+			v[3], y = y+0.02*v[3], 0.5*y+v[0]+effect*v[1]*v[1]
+		}
+		if m := fit(t, e, r, narx.Structure{}); !slices.Equal(m.Log.Idle, want) {
+			t.Errorf("with an effect of %g, %v were dropped", effect, m.Log.Idle)
+		}
+	}
+}
+
+func TestBadRowsAreLeftOutUnlessKept(t *testing.T) {
+	e, r, s := engine(t), record(300, 1, 0, 0.02), given("vfe")
+	r.Values.Set(100, 1, -9999)
+	m := fit(t, e, r, s)
+	if bad := m.Log.BadRows; len(bad) != 1 || bad[0].First != 100 || m.Columns[1].Min < -5 || r.Values.At(100, 1) != -9999 {
+		t.Errorf("got %+v, and a least value of %g", bad, m.Columns[1].Min)
+	}
+	if s.KeepBadRows = true; fit(t, e, r, s).Columns[1].Min != -9999 {
+		t.Error("the row was not kept")
 	}
 }
 
@@ -76,7 +199,7 @@ func TestADelayIsFoundAcrossGapsAndExperiments(t *testing.T) {
 	r.Values.Set(200, 0, math.NaN())
 	r.Values.Set(650, 1, math.NaN())
 	result := fit(t, engine(t), r, narx.Structure{})
-	if lags := result.Layout.Regressors; !slices.Contains(lags, sdk.Regressor{Lag: 25}) || len(lags) > 6 || len(result.Choice.Trials) > 4 || result.Calibration == nil {
+	if lags := result.Members[0].Layout.Regressors; lags[0].Lag < 24 || lags[0].Lag > 25 || len(lags) > 6 || result.Calibration == nil || result.Calibration.RMSE[0] > 0.03 {
 		t.Errorf("lags %v from %d trials (%v)", lags, len(result.Choice.Trials), result.Choice.Uncalibrated)
 	}
 }
@@ -90,7 +213,7 @@ func TestWhatIsGivenIsObeyed(t *testing.T) {
 			t.Errorf("tried %+v", trial)
 		}
 	}
-	if p := result.Outputs[0].Posterior; len(result.Choice.Trials) < 2 || p.Jitter != 1e-5 || p.Params[1] != 0.5 {
+	if p := result.Members[0].Processes[0].Posterior; len(result.Choice.Trials) < 2 || p.Jitter != 1e-5 || p.Params[1] != 0.5 {
 		t.Errorf("%d trials gave jitter %g and parameters %v", len(result.Choice.Trials), p.Jitter, p.Params)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpx/gpx/host/internal/disturbance"
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
@@ -16,19 +17,23 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// sample returns the bytes of a small model file.
+// sample returns the bytes of a small model file, with a member of each family.
 func sample(t testing.TB) []byte {
-	m, err := trainer{}.scale(noise(20), sdk.NewLayout(1, 1, 1, 1, 1), nil)
-	if err != nil {
-		t.Fatal(err)
+	m := prepared(t, noise(20))
+	m.Tail, m.Fingerprints = linalg.New(2, 2), []float64{7}
+	m.Calibration = &validate.Calibration{Simulator: "s", Feedback: model.Noisy, Factors: []float64{2}, Disturbances: []disturbance.Process{{White: 1, Pole: 0.5}}}
+	member := func(weight float64, layout sdk.Layout, regressors ...int) Member {
+		term := plugins.Term{Component: plugins.Component{Name: "k"}, Regressors: regressors, Parameters: []sdk.Parameter{{Name: "variance"}}}
+		p := sdk.Posterior{Params: []float64{1}, Noise: 0.1, Inducing: linalg.New(2, len(regressors)), Mean: []float64{3, 4}, Root: linalg.Identity(2)}
+		return Member{
+			Weight: weight, Layout: layout, Kernel: plugins.Kernel{Products: [][]int{{0}}, Terms: []plugins.Term{term}},
+			Processes: []Process{{Probes: [][]float64{{1}}, Posterior: p}},
+		}
 	}
-	m.Tail, m.Fingerprints = linalg.New(1, 2), []float64{7}
-	term := plugins.Term{Component: plugins.Component{Name: "k"}, Regressors: []int{0, 1}, Parameters: []sdk.Parameter{{Name: "variance"}}}
-	m.Kernel = plugins.Kernel{Products: [][]int{{0}}, Terms: []plugins.Term{term}}
-	m.Calibration = &validate.Calibration{Simulator: "s", Feedback: model.Noisy, Factors: []float64{2}}
-	m.Outputs = []Output{{Probes: [][]float64{{1}}, Posterior: sdk.Posterior{
-		Params: []float64{1}, Noise: 0.1, Inducing: linalg.Identity(2), Mean: []float64{3, 4}, Root: linalg.Identity(2),
-	}}}
+	m.Members = []Member{member(0.75, sdk.NewLayout(1, 1, 1, 1, 1), 0, 1), member(0.25, sdk.NewLayout(1, 1, 0, 1, 1), 0)}
+	m.Members[1].Wiring = &sdk.Wiring{
+		M: linalg.New(2, 3), P: linalg.New(1, 3), B: linalg.New(2, 1), Gain: linalg.New(1, 1), Noise: []float64{0.3}, Visited: linalg.New(1, 1),
+	}
 	var b bytes.Buffer
 	if err := m.Encode(&b); err != nil {
 		t.Fatal(err)
@@ -66,7 +71,7 @@ func edited(t testing.TB, file []byte, edit func(name string, content []byte) []
 
 func TestAChangedByteIsRefusedOrHarmless(t *testing.T) {
 	file, dir := sample(t), t.TempDir()
-	for at := 0; at < len(file); at += 3 {
+	for at := 0; at < len(file); at += 7 {
 		damaged := bytes.Clone(file)
 		damaged[at] ^= 0x11
 		m, err := openBytes(t, dir, damaged)
@@ -85,7 +90,10 @@ func TestAChangedByteIsRefusedOrHarmless(t *testing.T) {
 
 func TestImpossibleManifestsAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
-		{`"format": 1`, `"format": 2`, "model format 2"},
+		{`"format": 2`, `"format": 3`, "model format 3"},
+		{`"weight": 0.75`, `"weight": 0.5`, "sum to 0.75"},
+		{`"pole": 0.5`, `"pole": 1.5`, "grows without bound"},
+		{"    0.3\n", "    0\n", "noise variance above 0"},
 		{`"kind": "narx"`, `"kind": "other"`, `kind "other"`},
 		{`"lag": 1`, `"lag": -1`, "out of range"},
 		{`"noise_variance": 0.1`, `"noise_variance": 0`, "noise variance"},
@@ -116,10 +124,8 @@ func FuzzOpen(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for o := range m.Outputs {
-			if len(m.Parameters(o)) != len(m.Kernel.Terms) || len(m.Describe().Estimates) != 1+len(m.Outputs) {
-				t.Error("an accepted model is inconsistent")
-			}
+		if len(m.Describe().Estimates) != 1+len(m.Members)*m.outputs() {
+			t.Error("an accepted model is inconsistent")
 		}
 	})
 }

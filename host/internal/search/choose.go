@@ -110,7 +110,7 @@ func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record
 	if s.lags, err = lags.NewSpace(r, req.Lags); err != nil {
 		return result, err
 	}
-	if s.menu, err = newMenu(ctx, e, req, validate.Total(r.Segments())); err != nil {
+	if s.menu, err = newMenu(ctx, e, req, r); err != nil {
 		return result, err
 	}
 	s.standard, result.Screening = standardised(r), s.menu.screening

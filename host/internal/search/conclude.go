@@ -93,7 +93,7 @@ func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) error {
 			return nil
 		}
 	}
-	tally, err := s.runFolds(ctx, e, t, 0, model.Sampling{Samples: searchSamples, Feedback: model.Latent})
+	tally, err := s.runFolds(ctx, e, t, 0, model.Sampling{Samples: searchSamples, Feedback: validate.FeedbackFor(s.record.Inputs, false)})
 	if err != nil {
 		return fatal(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/expr"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 )
@@ -28,7 +29,7 @@ type menu struct {
 	blends                bool // the user named nothing that makes one model of it
 }
 
-func newMenu(ctx context.Context, e model.Engine, req Request, rows int) (m menu, err error) {
+func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (m menu, err error) {
 	d := e.Defaults
 	installed := func(kind sdk.Kind, entries []string) (found []expr.Kernel) {
 		if err == nil {
@@ -65,13 +66,13 @@ func newMenu(ctx context.Context, e model.Engine, req Request, rows int) (m menu
 		m.kernels = make([]expr.Kernel, 1)
 		m.kernels[0], err = expr.ParseKernel(cmp.Or(req.Kernel, d.Kernels[0]))
 	}
-	if err := cmp.Or(err, m.addHidden(ctx, e, req)); err != nil {
+	if err := cmp.Or(err, m.addHidden(ctx, e, req, r.Inputs)); err != nil {
 		return m, err
 	}
 	if req.Inducing == 0 {
 		m.inducing = d.SearchInducing[:1:1]
 		for _, count := range d.SearchInducing[1:] {
-			if count*count <= inducingPairsPerRow*rows && takesInducing(ctx, e, m.approximation) {
+			if count*count <= inducingPairsPerRow*validate.Total(r.Segments()) && takesInducing(ctx, e, m.approximation) {
 				m.inducing = append(m.inducing, count)
 			}
 		}
@@ -80,10 +81,10 @@ func newMenu(ctx context.Context, e model.Engine, req Request, rows int) (m menu
 }
 
 // addHidden lists the models with hidden states: the one that the user named, or else those of the defaults,
-// unless the user asked for lags or for a kernel over them.
-func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request) error {
+// unless the user asked for lags or for a kernel over them, or no input would drive the states.
+func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request, inputs int) error {
 	d := e.Defaults
-	m.blends = m.approximation == "" && !req.Lags.NamesOrders() && len(m.strengths) > 0
+	m.blends = m.approximation == "" && !req.Lags.NamesOrders() && len(m.strengths) > 0 && inputs > 0
 	if m.approximation != "" {
 		remote, _, err := e.Component(ctx, sdk.KindApproximation, m.approximation)
 		if m.onlyHidden = remote.Info.Has(sdk.Wired); err != nil {

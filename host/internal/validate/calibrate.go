@@ -74,9 +74,18 @@ type Calibrator struct {
 	Screening  string  // a quick simulator, for runs of which only the mean counts
 }
 
+// FeedbackFor returns what the runs of a model feed back. Noise is fed back where it must stand for the
+// disturbance, and where nothing else drives the model.
+func FeedbackFor(inputs int, predictive bool) model.Feedback {
+	if predictive || inputs == 0 {
+		return model.Noisy
+	}
+	return model.Latent
+}
+
 func (c Calibrator) division(steps int) Division {
 	const shortRun = 30
-	d := Division{Lead: c.Model.Lag, Rows: max(calibrationRows, steps), Scored: steps, Run: min(max(steps/4, QuickSteps/4), longestRun), Scattered: !c.Model.FeedsBack && c.Model.Lag == 0}
+	d := Division{Lead: c.Model.Lag, Rows: max(calibrationRows, steps), Scored: steps, Run: min(max(steps/4, QuickSteps/4), longestRun), Scattered: !c.Model.FeedsBack}
 	if c.Predictive {
 		d.Horizon = shortRun
 	}
@@ -92,10 +101,7 @@ func (c Calibrator) HoldOut(ctx context.Context, steps int) (tally Tally, err er
 	if len(v.Folds) > 0 {
 		defer report(len(v.Folds))
 	}
-	s, scored := model.Sampling{Samples: min(max(steps/32, 32), 64), Feedback: model.Latent}, 0
-	if c.Predictive {
-		s.Feedback = model.Noisy
-	}
+	s, scored := model.Sampling{Samples: min(max(steps/32, 32), 64), Feedback: FeedbackFor(len(c.Model.Inputs), c.Predictive)}, 0
 	for i, f := range v.Folds {
 		if 10*scored > 9*steps {
 			break
@@ -144,7 +150,7 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 	for output, column := range c.Model.Outputs {
 		squared := squaredError(output)
 		square := stable.pooled(func(o *Outcome, i int) float64 { return squared(o, i) / o.Totals.At(output, i) })
-		if !c.Predictive && !c.division(0).Scattered {
+		if result.Feedback == model.Latent && c.Model.FeedsBack {
 			result.Disturbances = append(result.Disturbances, stable.disturbance(output, math.Sqrt(column.Variance)))
 			spread := stable.pooled(func(o *Outcome, i int) float64 { return o.Latent.At(output, i) })
 			if square = 1; spread > 0 {

@@ -25,7 +25,7 @@ const (
 // all of it. What its error gains over the usual one is set against the distance.
 func (c Calibrator) growth(ctx context.Context, usual []float64) ([]float64, error) {
 	growth, r := slices.Repeat([]float64{leastGrowth}, len(usual)), c.Record
-	if c.Predictive {
+	if FeedbackFor(r.Inputs, c.Predictive) == model.Noisy {
 		return growth, nil
 	}
 	r.Experiments = thin(Stretches(r), extremeRows, c.Model.Lag, longestRun)

@@ -35,7 +35,6 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		if err != nil {
 			return nil, err
 		}
-		s.debug("children", children)
 		short := func(m model) bool { return len(m.bases) < wanted }
 		children = slices.DeleteFunc(children, func(child model) bool {
 			return slices.ContainsFunc(parents, func(m model) bool { return !short(m) && m.states <= child.states && s.within(noGain, m, child) })
@@ -76,7 +75,6 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 			return nil, err
 		}
 		runners = s.contenders(runners, heat.each, heat.orders)
-		s.debug("heat", runners)
 	}
 	for _, steps := range []int{15, 25} {
 		runners, err = s.each(ctx, runners, func(k *kernel.Evaluator, m model) (model, error) {

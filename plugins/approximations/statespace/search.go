@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"os"
 	"slices"
-	"time"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
@@ -55,22 +52,6 @@ type search struct {
 	*problem
 }
 
-var t0 = time.Now()
-
-func (s *search) debug(what string, ms []model) {
-	if os.Getenv("SSDEBUG") == "" {
-		return
-	}
-	fmt.Printf("  %5.1fs %s:", time.Since(t0).Seconds(), what)
-	for _, m := range ms[:min(len(ms), 9)] {
-		var at trace
-		if s.problem.run(&m, &at); !m.failed() && at.variance != nil {
-			fmt.Printf(" [%d,%d %.3g s%.0f i%d]", m.states, len(m.bases), math.Sqrt(at.variance[0]), m.score, m.iterations)
-		}
-	}
-	fmt.Println()
-}
-
 // run chooses among models on a subset of the rows, and trains the best on all.
 func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, error) {
 	s.problem = newProblem(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)), s.req.Noise, s.firstMemory())
@@ -78,17 +59,14 @@ func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, 
 	if err != nil {
 		return nil, err
 	}
-	s.debug("linear", linear)
 	found, err := s.grow(ctx, linear)
 	if err != nil {
 		return nil, err
 	}
-	s.debug("found", found)
 	chosen, err := s.choose(ctx, found, linear)
 	if err != nil {
 		return nil, err
 	}
-	s.debug("chosen", chosen)
 	few, inducing := s.problem, usualInducing
 	if s.problem = newProblem(pieces, s.req.Noise, s.memory); s.observations() >= 20*fineInducing {
 		inducing = fineInducing
@@ -104,7 +82,6 @@ func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, 
 	if err != nil {
 		return nil, err
 	}
-	s.debug("final", chosen)
 	if len(chosen) > 0 {
 		best := chosen[0]
 		chosen = slices.DeleteFunc(chosen, func(m model) bool { return !s.within(3*near, m, best) })
