@@ -124,6 +124,7 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 		for from < run.Start && !canStart([]Running{m}, segment, from) {
 			from++
 		}
+		states := make([]disturbance.State, len(levels))
 		for range 2 { // The second pass starts from lags without the level.
 			path := withoutLevels(segment.RowRange(from-lag, run.Start), lag, first, levels)
 			for t := lag; t < path.Rows; t++ {
@@ -134,7 +135,7 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 				for t := from; t < run.Start; t++ {
 					disturbances[o].Observe(&belief, segment.At(t, first+o)-path.At(t-from+lag, first+o))
 				}
-				levels[o] = belief.Mean.Level()
+				states[o], levels[o] = belief.Mean, disturbances[o].Offset(belief.Mean)
 			}
 		}
 		own := shift.Slice(0, shift.Rows, position, position+run.Steps)
@@ -142,7 +143,9 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 			continue
 		}
 		for o, level := range levels {
-			disturbances[o].AddForecast(own.Row(o), m.Weight, disturbance.OfLevel(level), 0)
+			early := min(disturbance.Lasting, run.Steps)
+			floats.AddConst(m.Weight*level, own.Row(o)[:early])
+			disturbances[o].AddForecast(own.Row(o)[early:], m.Weight, states[o], early)
 		}
 		// Until the run has forgotten its lags, it holds some of the level already.
 		ahead := segment.RowRange(run.Start-lag, run.Start+run.Steps)

@@ -34,14 +34,8 @@ func (p Process) Check() error {
 // State is a[t], a[t−1] and level[t].
 type State [3]float64
 
-// Level returns the slow part of the error.
-func (s State) Level() float64 { return s[2] }
-
 // Error returns the error without its white part.
 func (s State) Error() float64 { return s[0] + s[2] }
-
-// OfLevel returns the state that has only a level.
-func OfLevel(level float64) State { return State{2: level} }
 
 // Times returns the process whose errors are a multiple of this one's.
 func (p Process) Times(factor float64) Process {
@@ -50,10 +44,21 @@ func (p Process) Times(factor float64) Process {
 	return p
 }
 
-// Wanders reports whether the level is a part of the error worth carrying.
+// Lasting is the lead from which what remains of an error counts as an offset.
+const Lasting = 20
+
+// Offset returns the part of a state's error that lasts.
+func (p *Process) Offset(s State) float64 {
+	var offset [1]float64
+	p.AddForecast(offset[:], 1, s, Lasting)
+	return offset[0]
+}
+
+// Wanders reports whether enough of an error lasts to be worth carrying.
 func (p Process) Wanders() bool {
 	prior := p.Prior()
-	return p.Pole == 1 || p.Level > p.Variance(&prior)/10
+	c := prior.covariance
+	return p.Pole == 1 || p.Offset(State{c[0].Error(), c[1].Error(), c[2].Error()}) > p.Variance(&prior)/10
 }
 
 // AddForecast adds to dst a multiple of the errors that a state foretells, from skip steps later on.

@@ -21,7 +21,14 @@ var errRunsAway = errors.New("it runs away on the training input in another orde
 // It returns none if all trials failed.
 func (s *search) conclude(ctx context.Context) ([]*trial, error) {
 	all := s.ranked(func(*trial) bool { return true })
-	if len(all) > 1 && !s.predictive {
+	if len(all) > 0 && s.predictive {
+		best, err := s.steadiest(ctx, all)
+		if err != nil {
+			return nil, err
+		}
+		all = []*trial{best}
+	}
+	if len(all) > 1 {
 		for open := s.finalists(); len(open) > 0; open = s.finalists() {
 			err := s.engine.Each(validate.Quietly(ctx), len(open), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
 				return e.Plugins.Retry(ctx, func() error { return s.confirm(ctx, e, open[i]) })

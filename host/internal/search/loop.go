@@ -1,11 +1,12 @@
 package search
 
 import (
-	"math"
+	"context"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/feedback"
 	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
 )
 
 // testFeedback returns how each input depends on the outputs. Unless the user has named a structure, it
@@ -27,10 +28,25 @@ func (s *search) testFeedback(named bool) ([]feedback.Kind, error) {
 	return kinds, nil
 }
 
-// freeRunsIdentify reports whether free runs can judge models of a log under feedback. Their bias grows with
-// the share of the outputs that disturbances drive. That share shows in the free runs of a model that was
-// chosen by its predictions, and so has no such bias.
-func freeRunsIdentify(scaledErrors []float64) bool {
-	const tolerable = 1.0 / 3
-	return len(scaledErrors) > 0 && math.Sqrt(geometricMean(scaledErrors)) < tolerable
+// tolerableDisturbance is the standardised free-run error up to which free runs can judge models of a log under
+// feedback. Their bias grows with the share of the outputs that disturbances drive. That share shows in the
+// free runs of least-squares models, which are fitted one step ahead and so have no such bias.
+const tolerableDisturbance = 1.0 / 3
+
+// steadiest returns the first of some trials whose free runs are no worse than twice those of a linear model,
+// if that is stable. A good predictor can still have a slow unstable pole that the plant lacks.
+func (s *search) steadiest(ctx context.Context, trials []*trial) (*trial, error) {
+	for _, t := range trials {
+		if s.linearError > 1 {
+			break
+		}
+		tally, err := s.runFolds(validate.Quietly(ctx), s.engine, t, 0, model.Sampling{Samples: searchSamples, Simulator: s.menu.screening})
+		if fatal(err) != nil {
+			return nil, err
+		}
+		if geometricMean(tally.RMSE()) < 2*s.linearError*geometricMean(s.sizes[s.record.Inputs:]) {
+			return t, nil
+		}
+	}
+	return trials[0], ctx.Err()
 }

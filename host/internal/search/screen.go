@@ -58,13 +58,17 @@ func (s *search) screen(ctx context.Context) error {
 	if len(s.validation.Folds) == 0 {
 		return ctx.Err()
 	}
-	if s.predictive = s.controlled; s.controlled {
-		c = s.newScreen(lead)
-		best = c.bestLags(ctx, best)
-		s.predictive = !freeRunsIdentify(c.errors(s.lags.LayoutOf(best), false))
-	}
 	c = s.newScreen(lead)
-	best = c.dropIdle(ctx, c.bestLags(ctx, best))
+	delays := best
+	best = c.bestLags(ctx, best)
+	if s.controlled {
+		s.linearError = math.Sqrt(geometricMean(c.errors(s.lags.LayoutOf(best), false)))
+		if s.predictive = s.linearError > tolerableDisturbance; s.predictive {
+			c = s.newScreen(lead)
+			best = c.bestLags(ctx, delays)
+		}
+	}
+	best = c.dropIdle(ctx, best)
 	s.linear = screening{orders: best, residual: c.residual(s.lags.LayoutOf(best), slices.Min)}
 	if m, err := arx.Fit(s.lags.LayoutOf(best), c.segments(c.validation.Record.Experiments, 0)); err == nil {
 		s.linear.model = &m
@@ -106,7 +110,8 @@ func (c screen) bestLags(ctx context.Context, o lags.Orders) lags.Orders {
 	return c.bestOrders(ctx, o)
 }
 
-// dropIdle takes out of the search, one at a time, the inputs without which a linear model does as well.
+// dropIdle takes out of the search, one at a time, the inputs without which a linear model does as well,
+// even one that reads their squares.
 func (c screen) dropIdle(ctx context.Context, o lags.Orders) lags.Orders {
 	whole, dropped := c.unpenalised(c.lags.LayoutOf(o)), false
 	for ctx.Err() == nil && !math.IsInf(whole, 1) {
@@ -115,7 +120,7 @@ func (c screen) dropIdle(ctx context.Context, o lags.Orders) lags.Orders {
 			if !c.lags.CanDrop(input) {
 				continue
 			}
-			if loss := c.unpenalised(c.lags.Without(input).LayoutOf(o)); loss <= least {
+			if loss := c.unpenalised(c.lags.Without(input).LayoutOf(o)); loss <= least && !c.actsSquared(o, input, loss) {
 				idle, least = input, loss
 			}
 		}
@@ -128,6 +133,17 @@ func (c screen) dropIdle(ctx context.Context, o lags.Orders) lags.Orders {
 		return c.bestOrders(ctx, o)
 	}
 	return o
+}
+
+// actsSquared reports whether an input's square clearly lowers the loss that there is without the input.
+func (c screen) actsSquared(o lags.Orders, input int, without float64) bool {
+	const clearly = 1.05
+	other := *c.search
+	other.scaled, c.search = other.scaled.Clone(), &other
+	for t := range other.scaled.Rows {
+		other.scaled.Row(t)[input] *= other.scaled.At(t, input)
+	}
+	return clearly*c.unpenalised(c.lags.LayoutOf(o.WithDelay(input, 1))) < without
 }
 
 // bestDelay tries each earlier start of an input's lags that is near, no delay, and one step later.

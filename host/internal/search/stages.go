@@ -37,6 +37,7 @@ type search struct {
 	standard
 	// controlled is true if an input reacts to the outputs, and predictive if free runs then mislead.
 	controlled, predictive bool
+	linearError            float64 // under feedback, the standardised free-run error of the best linear model
 
 	budget       int
 	limit        int // the trials allowed by the end of the current stage

@@ -133,7 +133,7 @@ func thin(segments []model.Span, limit, lead, length int) []model.Span {
 	pieces := spread(cut(segments, lead, max(length, 2*lead)), limit)
 	var kept []model.Span
 	for _, p := range pieces {
-		if last := len(kept) - 1; last >= 0 && kept[last].To == p.From {
+		if last := len(kept) - 1; last >= 0 && kept[last].To == p.From && !slices.ContainsFunc(segments, func(s model.Span) bool { return s.To == p.From }) {
 			kept[last].To = p.To
 		} else {
 			kept = append(kept, model.Span{From: p.From - lead, To: p.To})

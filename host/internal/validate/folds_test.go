@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -14,9 +16,9 @@ func TestNoFoldTrainsOnTheRowsThatItScores(t *testing.T) {
 		random := sdk.Key(seed).Rand()
 		rows := 1 + random.IntN(9000)
 		join := random.IntN(rows)
-		r := model.Record{Signals: make([]model.Signal, 1), Values: linalg.New(rows, 1), Experiments: []model.Span{{To: join}, {From: join, To: rows}}}
+		r := model.Record{Signals: make([]model.Signal, 2), Inputs: 1, Values: linalg.New(rows, 2), Experiments: []model.Span{{To: join}, {From: join, To: rows}}}
 		for range random.IntN(20) {
-			r.Values.Set(random.IntN(rows), 0, math.NaN())
+			r.Values.Set(random.IntN(rows), random.IntN(2), math.NaN())
 		}
 		d := Division{Lead: random.IntN(40), Rows: 4000, Scored: 500, Scattered: seed%3 == 0}
 		v := d.Divide(r)
@@ -29,8 +31,8 @@ func TestNoFoldTrainsOnTheRowsThatItScores(t *testing.T) {
 				if Total(f.Training.Within(model.Span{From: run.From + d.Lead, To: run.To}).Experiments) > 0 {
 					t.Fatalf("seed %d: run %v is trained on", seed, run)
 				}
-				if whole := r.Within(run).Segments(); len(whole) != 1 || whole[0] != run {
-					t.Fatalf("seed %d: run %v spans a gap or two experiments", seed, run)
+				if whole := r.Within(run).Experiments; len(whole) != 1 || floats.HasNaN(r.Column(0)[run.From:run.To]) {
+					t.Fatalf("seed %d: run %v spans a gap in the input, or two experiments", seed, run)
 				}
 				for row := run.From + d.Lead; row < run.To; row++ {
 					if scored[row] {

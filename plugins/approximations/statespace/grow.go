@@ -76,8 +76,12 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 		}
 		runners = s.contenders(runners, heat.each, heat.orders)
 	}
-	for _, steps := range []int{15, 25} {
+	for i, steps := range []int{15, 20} {
+		leaders := runners
 		runners, err = s.each(ctx, runners, func(k *kernel.Evaluator, m model) (model, error) {
+			if i > 0 && !s.within(near, m, leaders[0]) {
+				return m, nil
+			}
 			return s.refined(ctx, k, m, usualInducing, steps)
 		})
 		if runners = s.distinct(runners); err != nil {

@@ -59,10 +59,12 @@ func rootOfInverse(hessian linalg.Matrix) (linalg.Matrix, error) {
 }
 
 // spread returns a root of (H + λ)⁻¹·H·(H + λ)⁻¹, the covariance of an estimate of M under a ridge λ.
-// It is 0 along a change of the state's basis, which the data cannot see. λ is raised until draws fit
-// the rows about as well as the quadratic says that they should.
+// λ is raised until draws fit the rows about as well as the quadratic says that they should.
 func (p *problem) spread(m model, hessian linalg.Matrix, misfit float64, key sdk.Key) linalg.Matrix {
 	const draws, allowed = 6, 2
+	// A run starts from a state that was estimated in the basis of the mean, so draws must keep that basis.
+	hessian = hessian.Clone()
+	linalg.Syrk(linalg.Trans, hessian.Trace()/float64(hessian.Rows), m.changesOfBasis(), 1, hessian)
 	values, vectors := eigen(hessian)
 	best, at := m.theta, &trace{}
 	for ridge := max(linearPrecision, 1e-12*values[0]); ridge < values[0]; ridge *= 10 {
@@ -89,6 +91,25 @@ func (p *problem) spread(m model, hessian linalg.Matrix, misfit float64, key sdk
 		}
 	}
 	return linalg.Matrix{}
+}
+
+// changesOfBasis returns, as rows, how M moves when a little of one state, or of the constant, is added to another.
+func (m *model) changesOfBasis() linalg.Matrix {
+	n, from := m.states, m.matrix()
+	all := linalg.New(n*(n+1), m.rows()*m.cols())
+	for k := range all.Rows {
+		i, j, change := k/(n+1), k%(n+1), linalg.Wrap(m.rows(), m.cols(), all.Row(k))
+		if j < n {
+			copy(change.Row(i), from.Row(j))
+		} else {
+			j = m.cols() - 1
+			change.Set(i, j, 1)
+		}
+		for row := range m.rows() {
+			change.Row(row)[j] -= from.At(row, i)
+		}
+	}
+	return all
 }
 
 // imported returns the model of an earlier fit, without its states before the pieces.
