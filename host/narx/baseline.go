@@ -13,7 +13,11 @@ import (
 func (r *Runner) Baseline(ctx context.Context, req model.Request) (freeRun, oneStep []model.Prediction, err error) {
 	m := r.Model
 	p, err := r.plan(ctx, req)
-	if err != nil || m.Linear == nil || slices.ContainsFunc(p.Runs, func(run sdk.Run) bool { return run.Start < m.Linear.Layout.MaxLag() }) {
+	lacksRows := func(run sdk.Run) bool {
+		l := m.Linear.Layout
+		return run.Start < l.MaxLag() || !canStart([]Running{{Member: Member{Layout: l}}}, p.Segments[run.Segment], run.Start)
+	}
+	if err != nil || m.Linear == nil || slices.ContainsFunc(p.Runs, lacksRows) {
 		return nil, nil, err
 	}
 	freeRun, oneStep = make([]model.Prediction, m.outputs()), make([]model.Prediction, m.outputs())

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -121,12 +121,13 @@ func (p *plan) after(runner *Runner, most int, start func(inputs []float64) (lin
 		if err != nil {
 			return err
 		}
-		lag := min(before.Rows, m.pastRows())
-		if p.members = runner.membersFor(lag); len(p.members) == 0 {
+		// Gaps stand for rows that the past lacks, so that a step's random numbers do not depend on its length.
+		lag, have := m.pastRows(), min(before.Rows, m.pastRows())
+		if p.members = runner.membersFor(have); len(p.members) == 0 {
 			return fmt.Errorf("the model looks %d rows back, and there are only %d to start from", m.fewestRows(), before.Rows)
 		}
-		values := linalg.New(lag+e.Len(), len(r.Signals))
-		values.RowRange(0, lag).CopyFrom(before.RowRange(before.Rows-lag, before.Rows))
+		values := model.Blank(r.Signals, r.Inputs, lag+e.Len(), 0, nil).Values
+		values.RowRange(lag-have, lag).CopyFrom(before.RowRange(before.Rows-have, before.Rows))
 		values.RowRange(lag, values.Rows).CopyFrom(r.Rows(e))
 		if !canStart(p.members, values, lag) {
 			return errors.New("the rows to start from have a gap among those that the model reads")
@@ -170,11 +171,7 @@ func canStart(members []Running, values linalg.Matrix, t int) bool {
 				}
 			}
 		}
-		measured := m.Wiring == nil
-		for row := t - 1; row >= max(t-startRows, m.Layout.MaxLag()) && !measured; row-- {
-			measured = slices.ContainsFunc(values.Row(row)[m.Layout.Inputs:], func(y float64) bool { return !math.IsNaN(y) })
-		}
-		if !measured {
+		if m.Wiring != nil && (t <= m.Layout.MaxLag() || known(values.RowRange(max(t-validate.LongestBridge-1, 0), t), m.Layout.Inputs) == 0) {
 			return false
 		}
 	}

@@ -168,7 +168,7 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 	if c.Feedback == s.feedback && c.Disturbances != nil {
 		d.Origin.Factors, d.Allowance.Disturbances, d.Shift = c.Factors, m.disturbances(), shift
 		for _, run := range s.Runs {
-			d.Allowance.Known = append(d.Allowance.Known, min(run.Start, startRows))
+			d.Allowance.Known = append(d.Allowance.Known, known(s.Segments[run.Segment].RowRange(max(run.Start-startRows, 0), run.Start), m.inputs()))
 		}
 	} else if c.Feedback == s.feedback && c.Simulator == d.Origin.Simulator && s.free {
 		d.Origin.Factors = c.Factors

@@ -2,6 +2,7 @@ package narx
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -40,13 +41,26 @@ func (m *Model) disturbances() (all []disturbance.Process) {
 	return all
 }
 
-// firstRead returns the first of the rows before start that a member can be run over.
+// firstRead returns the first of the rows before start that a member can be run over: it finds all its inputs.
 func firstRead(l sdk.Layout, segment linalg.Matrix, start int) int {
 	from := start
-	for from > max(start-startRows, l.MaxLag()) && !floats.HasNaN(segment.Row(from - 1 - l.MaxLag())[:l.Inputs]) {
+	lacks := func(r sdk.Regressor) bool {
+		return r.Column < l.Inputs && math.IsNaN(segment.At(from-1-r.Lag, r.Column))
+	}
+	for from > max(start-startRows, l.MaxLag()) && !slices.ContainsFunc(l.Regressors, lacks) {
 		from--
 	}
 	return from
+}
+
+// known counts the rows in which an output was measured.
+func known(segment linalg.Matrix, inputs int) (rows int) {
+	for t := range segment.Rows {
+		if slices.ContainsFunc(segment.Row(t)[inputs:], func(y float64) bool { return !math.IsNaN(y) }) {
+			rows++
+		}
+	}
+	return rows
 }
 
 // track is a member with hidden states, following measured rows.

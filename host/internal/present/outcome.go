@@ -101,11 +101,7 @@ func (o *Outcome) Print(w io.Writer) {
 	fmt.Fprintln(w, o.headline())
 	o.printScores(w)
 	if o.Calibrated {
-		var factors []float64
-		for _, e := range o.Outputs {
-			factors = append(factors, e.Value.BandFactor)
-		}
-		fmt.Fprintf(w, "Bands are scaled by %s, from held-out free runs.\n", words.Numbers(factors))
+		fmt.Fprintln(w, "Bands are calibrated on held-out free runs.")
 	} else if o.Simulator != "" {
 		fmt.Fprintln(w, "Bands are uncalibrated: they are the posterior's own.")
 	}

@@ -102,9 +102,9 @@ func (d Division) Divide(r model.Record) Divided {
 	return v
 }
 
-// longestBridge is the most rows without an output that a stretch may span. A hidden state runs through
+// LongestBridge is the most rows without an output that a stretch may span. A hidden state runs through
 // them, and starting afresh would lose more.
-const longestBridge = 30
+const LongestBridge = 30
 
 // Stretches returns the longest stretches of a record whose inputs have no gap, and whose outputs have only
 // short ones. Each starts and ends with a measured output.
@@ -115,7 +115,7 @@ func Stretches(r model.Record) (all []model.Span) {
 			if !slices.ContainsFunc(r.Values.Row(row)[r.Inputs:], func(y float64) bool { return !math.IsNaN(y) }) {
 				continue
 			}
-			if last := len(all) - 1; last >= first && row-all[last].To <= longestBridge {
+			if last := len(all) - 1; last >= first && row-all[last].To <= LongestBridge {
 				all[last].To = row + 1
 			} else {
 				all = append(all, model.Span{From: row, To: row + 1})

@@ -142,7 +142,7 @@ func CalibrationPanel(title string, measured []float64, p score.Prediction) char
 func calibrationBlocks(o output) []Block {
 	text := "The free run's bands are uncalibrated: they are the model's own, which on real plants are often too narrow."
 	if o.BandFactor > 0 {
-		text = fmt.Sprintf("The free run's bands are the model's own times %.3g, a factor found on held-out training rows.", o.BandFactor)
+		text = fmt.Sprintf("The free run's bands are calibrated on held-out training rows. The model's own spread enters times %.3g.", o.BandFactor)
 	}
 	blocks := []Block{Heading("Calibration"), Prose(text)}
 	if o.scores.ScoredRows == 0 || len(o.FreeRun.SD) == 0 {
