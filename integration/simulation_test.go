@@ -15,6 +15,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/wired"
 )
 
 // rig fits and simulates with the kernel linear + matern52, through plugin processes.
@@ -39,6 +40,14 @@ func newRig(t *testing.T, session *host.Session, layout sdk.Layout) rig {
 
 func (r rig) fit(t *testing.T, name string, req sdk.FitRequest) (posteriors []sdk.Posterior) {
 	t.Helper()
+	for _, fitted := range r.respond(t, name, req).Outputs {
+		posteriors = append(posteriors, fitted.Posterior)
+	}
+	return posteriors
+}
+
+func (r rig) respond(t *testing.T, name string, req sdk.FitRequest) sdk.FitResponse {
+	t.Helper()
 	approximation, err := r.session.Connect(t.Context(), sdk.KindApproximation, name)
 	if err != nil {
 		t.Fatal(err)
@@ -49,10 +58,7 @@ func (r rig) fit(t *testing.T, name string, req sdk.FitRequest) (posteriors []sd
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, fitted := range resp.Outputs {
-		posteriors = append(posteriors, fitted.Posterior)
-	}
-	return posteriors
+	return resp
 }
 
 // moments runs a segment from its largest lag on, and returns each output's means above its variances.
@@ -184,13 +190,26 @@ func TestEveryApproximationWithEverySimulator(t *testing.T) {
 	if len(approximations) < 4 || len(simulators) < 7 {
 		t.Fatalf("found only %d approximations and %d simulators", len(approximations), len(simulators))
 	}
-	r := newRig(t, session, sdk.NewLayout(2, 2, 1, 1, 1))
+	lagged, hidden := newRig(t, session, sdk.NewLayout(2, 2, 1, 1, 1)), newRig(t, session, sdk.NewLayout(1, 1, 0, 1, 1))
+	hidden.layout = sdk.NewLayout(2, 2, 0, 1, 1) // with the kernel of one variable
 	for title, segments := range records {
 		for _, approximation := range approximations {
 			t.Run(title+"/"+approximation.Name, func(t *testing.T) {
-				posteriors := r.fit(t, approximation.Name, sdk.FitRequest{Segments: segments, Jitter: 1e-8, Inducing: 15})
+				r, fit, job := lagged, sdk.FitRequest{Segments: segments, Jitter: 1e-8, Inducing: 15}, sdk.SimulateRequest{Count: 12}
+				if approximation.Has(sdk.Wired) {
+					r, fit.Options = hidden, sdk.Options{{Name: "states", Value: sdk.Value{Number: 2}}, {Name: "curves", Value: sdk.Value{Number: 1}}}
+					best := r.respond(t, approximation.Name, fit).Wired[0]
+					system, err := wired.Open(t.Context(), r.kernel, best.Wiring, best.Curves)
+					if err != nil {
+						t.Fatal(err)
+					}
+					job.Wiring, job.Posteriors = &best.Wiring, best.Curves
+					job.States = linalg.Wrap(1, 2, system.Estimate(wired.RowsOf(r.layout, segments[0], 1, 20), nil))
+				} else {
+					job.Posteriors = r.fit(t, approximation.Name, fit)
+				}
 				for _, simulator := range simulators {
-					got := r.moments(t, simulator.Name, segments[0], sdk.SimulateRequest{Posteriors: posteriors, Count: 12})
+					got := r.moments(t, simulator.Name, segments[0], job)
 					for output, moments := range got {
 						measured := segments[0].Transposed().Row(2 + output)[1:]
 						fit := stat.RSquaredFrom(moments.Row(0), measured, nil)

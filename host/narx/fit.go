@@ -291,7 +291,7 @@ func (e Engine) plain(ctx context.Context, r Record, s Structure) (search.Struct
 		return search.Structure{}, err
 	}
 	if hidden {
-		s.NA, s.Kernel = cmp.Or(s.NA, new(0)), cmp.Or(s.Kernel, e.Defaults.CurveKernels[0])
+		s.NK, s.Kernel = cmp.Or(s.NK, new(0)), cmp.Or(s.Kernel, e.Defaults.CurveKernels[0])
 	}
 	layout, errLayout := s.PlainLayout(r)
 	kernel, errKernel := expr.ParseKernel(cmp.Or(s.Kernel, e.Defaults.Kernels[0]))

@@ -148,6 +148,9 @@ func (t trainer) prepare(ctx context.Context, e model.Engine, r Record, s search
 	if err != nil {
 		return job, err
 	}
+	if hidden {
+		s.Layout = lags.Earliest(s.Layout)
+	}
 	job.segments = usable(r, s.Layout, hidden)
 	if err := checkRows(r, s.Layout, job.segments); err != nil {
 		return job, err

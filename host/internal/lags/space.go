@@ -84,8 +84,8 @@ func (s Space) Whole() Space {
 	return s
 }
 
-// HiddenLayout returns the layout of a model with hidden states: one lag of each input, unless the user gave
-// more. It lies a step or two before the delay, since a state can make up for a short delay, and nothing
+// HiddenLayout returns the layout of a model with hidden states: one lag of each input. Unless the user
+// gave it, it lies a step or two before the delay, since a state can make up for a short delay, and nothing
 // for one that is too long.
 func (s Space) HiddenLayout(delays []int) sdk.Layout {
 	const shortDelay = 3
@@ -95,7 +95,18 @@ func (s Space) HiddenLayout(delays []int) sdk.Layout {
 			o.Delays[input] = 0
 		}
 	}
-	return s.LayoutOf(o)
+	return Earliest(s.LayoutOf(o))
+}
+
+// Earliest returns the layout with only the shortest lag of each input. Hidden states take the place of the rest.
+func Earliest(l sdk.Layout) sdk.Layout {
+	kept := sdk.Layout{Inputs: l.Inputs, Outputs: l.Outputs}
+	for input := range l.Inputs {
+		if own := OfColumn(l, input); len(own) > 0 {
+			kept.Regressors = append(kept.Regressors, slices.MinFunc(own, func(a, b sdk.Regressor) int { return a.Lag - b.Lag }))
+		}
+	}
+	return kept
 }
 
 // NamesOrders reports whether the user said how many lags to read, and not just from where.

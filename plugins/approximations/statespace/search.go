@@ -135,7 +135,7 @@ func (s *search) learnMemory(m model) {
 func (s *search) rescored(m model) model {
 	at := &trace{}
 	m.loss = s.problem.run(&m, at)
-	m.score = at.misfit + m.determined*charge
+	m.score = s.score(at, m.determined)
 	return m
 }
 

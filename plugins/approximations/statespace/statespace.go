@@ -57,7 +57,7 @@ func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error)
 // that the data determine.
 func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitResponse, err error) {
 	if req.Layout.FeedsBack() {
-		return resp, errors.New("its hidden states take the place of lags of the outputs, so it reads none; leave --na out")
+		return resp, errors.New("its hidden states take the place of lags of the outputs, so its layout may have none")
 	}
 	if req.Kernel.Dim != 1 {
 		return resp, fmt.Errorf("a curve has one variable, and the kernel reads %d", req.Kernel.Dim)

@@ -65,8 +65,14 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 			m.determined = e.determined(precisions, scales)
 		}
 	}
-	m.score = at.misfit + m.determined*charge
+	m.score = p.score(at, m.determined)
 	return m
+}
+
+// score charges for so many determined parameters, and the more the fewer values there are for each.
+func (p *problem) score(of *trace, determined float64) float64 {
+	values := vec.Sum(p.measured)
+	return of.misfit + charge*determined*values/max(values-1.5*determined, values/10)
 }
 
 // posterior adds the prior to the equations, and scales them to a unit diagonal. It returns what a step
