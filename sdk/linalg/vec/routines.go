@@ -8,7 +8,7 @@ import (
 
 // routines are the loops of one instruction set.
 type routines struct {
-	dot                 func(x, y []float64) float64
+	dot, cosPiDot       func(x, y []float64) float64
 	sum                 func(x []float64) float64
 	squareAndDot        func(x, y []float64) (xx, xy float64)
 	axpy, scale         func(dst, x []float64, alpha float64)
@@ -22,6 +22,12 @@ func active() *routines { return bySet[isa.Active] }
 // plain holds the Go twins of the assembly.
 var plain = routines{
 	dot: dotGo,
+	cosPiDot: func(x, y []float64) (sum float64) {
+		for i, v := range x {
+			sum += y[i] * math.Cos(math.Pi*(v-2*math.Round(v/2)))
+		}
+		return sum
+	},
 	sum: func(x []float64) (sum float64) {
 		for _, v := range x {
 			sum += v

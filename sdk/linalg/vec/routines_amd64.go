@@ -10,6 +10,7 @@ var bySet = [...]*routines{
 		dot:             dotAVX2,
 		sum:             sumAVX2,
 		squareAndDot:    squareAndDotAVX2,
+		cosPiDot:        cosPiDotAVX2,
 		axpy:            axpyAVX2,
 		scale:           scaleAVX2,
 		add:             addAVX2,
@@ -24,6 +25,7 @@ var bySet = [...]*routines{
 		dot:             dotAVX512,
 		sum:             sumAVX512,
 		squareAndDot:    squareAndDotAVX512,
+		cosPiDot:        cosPiDotAVX512,
 		axpy:            axpyAVX512,
 		scale:           scaleAVX512,
 		add:             addAVX512,
@@ -44,6 +46,9 @@ func sumAVX2(x []float64) (sum float64)
 
 //go:noescape
 func squareAndDotAVX2(x, y []float64) (xx, xy float64)
+
+//go:noescape
+func cosPiDotAVX2(x, y []float64) (sum float64)
 
 //go:noescape
 func axpyAVX2(dst, x []float64, alpha float64)
@@ -80,6 +85,9 @@ func sumAVX512(x []float64) (sum float64)
 
 //go:noescape
 func squareAndDotAVX512(x, y []float64) (xx, xy float64)
+
+//go:noescape
+func cosPiDotAVX512(x, y []float64) (sum float64)
 
 //go:noescape
 func axpyAVX512(dst, x []float64, alpha float64)

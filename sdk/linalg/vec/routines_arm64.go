@@ -10,6 +10,7 @@ var bySet = [...]*routines{
 		dot:             dotNEON,
 		sum:             sumNEON,
 		squareAndDot:    squareAndDotNEON,
+		cosPiDot:        cosPiDotNEON,
 		axpy:            axpyNEON,
 		scale:           scaleNEON,
 		add:             addNEON,
@@ -30,6 +31,9 @@ func sumNEON(x []float64) (sum float64)
 
 //go:noescape
 func squareAndDotNEON(x, y []float64) (xx, xy float64)
+
+//go:noescape
+func cosPiDotNEON(x, y []float64) (sum float64)
 
 //go:noescape
 func axpyNEON(dst, x []float64, alpha float64)

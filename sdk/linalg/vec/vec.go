@@ -13,6 +13,13 @@ func Dot(x, y []float64) float64 {
 	return active().dot(x, y)
 }
 
+// CosPiDot returns Σ y·cos(πx). Each cosine is good to 5e-16 in absolute terms up to |x| = 10¹⁵, and
+// stays within that of [−1, 1] beyond.
+func CosPiDot(x, y []float64) float64 {
+	mustMatch(x, y)
+	return active().cosPiDot(x, y)
+}
+
 // Sum returns Σ x.
 func Sum(x []float64) float64 { return active().sum(x) }
 

@@ -202,6 +202,36 @@ func TestTwoOperandsAreExactOnIntegers(t *testing.T) {
 	})
 }
 
+func TestCosPiDot(t *testing.T) {
+	one := func(x float64) float64 { return CosPiDot([]float64{x}, []float64{1}) }
+	isatest.Each(t, func(t *testing.T) {
+		for _, x := range slices.Concat(draw(1000, uniform(-3, 3)), draw(1000, logUniform(-9, 15))) {
+			if want := math.Cos(math.Pi * math.Remainder(x, 2)); !(math.Abs(one(x)-want) <= 5e-16) {
+				t.Fatalf("cos(π·%v) = %v, want %v", x, one(x), want)
+			}
+		}
+		for _, x := range draw(1000, logUniform(15, 308)) {
+			if !(math.Abs(one(x)) <= 1+5e-16) {
+				t.Fatalf("cos(π·%v) = %v", x, one(x))
+			}
+		}
+		if !math.IsNaN(one(nan)) || !math.IsNaN(one(inf)) {
+			t.Errorf("NaN gives %v, and infinity %v", one(nan), one(inf))
+		}
+		for n := range 150 {
+			x, y, want := isatest.Fenced(t, n), isatest.Fenced(t, n), 0.0
+			copy(x, draw(n, uniform(-9, 9)))
+			for i := range y {
+				y[i] = float64(i%7 - 2)
+				want += y[i] * math.Cos(math.Pi*x[i])
+			}
+			if got := CosPiDot(x, y); !(math.Abs(got-want) <= 1e-12) {
+				t.Fatalf("n = %d: got %v, want %v", n, got, want)
+			}
+		}
+	})
+}
+
 func TestFinite(t *testing.T) {
 	isatest.Each(t, func(t *testing.T) {
 		for _, fill := range []float64{1, math.MaxFloat64} {

@@ -73,14 +73,31 @@ func cos(x *expr) *expr {
 	for k := 2; k < len(series); k += 2 {
 		series[k] = -series[k-2] / float64((k+2)*(k+3))
 	}
-	var inSquare []float64
-	for k, c := range economize(series, math.Pi/2, 16) {
-		if k%2 == 0 {
-			inSquare = append(inSquare, c)
-		}
-	}
+	inSquare := evenTerms(economize(series, math.Pi/2, 16))
 	square := mul(r, r)
 	return atMost(atLeast(fma(mul(horner(square, inSquare), square), r, r), -1), 1)
+}
+
+// weighedCosPi is y·cos(πx) = (−1)ⁿ·y·cos(πr) with x = n + r. In half turns that reduction is exact.
+func weighedCosPi(x, y *expr) *expr {
+	t := add(x, number(rounder))
+	r := sub(x, sub(t, number(rounder)))
+	square := atMost(mul(r, r), 0.25) // which only an x beyond the rounder's range exceeds
+	signed := node(opXor, y, node(opShiftLeft, t).with(63))
+	series := make([]float64, 27)
+	series[0] = 1
+	for k := 2; k < len(series); k += 2 {
+		series[k] = -series[k-2] * (math.Pi * math.Pi) / float64(k*(k-1))
+	}
+	return mul(horner(square, evenTerms(economize(series, 0.5, 16))), signed)
+}
+
+// evenTerms returns the coefficients of an even polynomial as one in the square.
+func evenTerms(series []float64) (inSquare []float64) {
+	for k := 0; k < len(series); k += 2 {
+		inSquare = append(inSquare, series[k])
+	}
+	return inSquare
 }
 
 // logarithm writes x = 2ᵉ·(1 + f) with 1 + f in [√½, √2). With s = f/(2 + f),

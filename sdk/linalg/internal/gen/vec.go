@@ -25,7 +25,8 @@ type machine interface {
 	end()
 }
 
-// routine is a loop over slices of one length. It sets dst to a formula, or returns sums.
+// routine is a loop over slices of one length. It sets dst to a formula, or returns the sum of a
+// formula, or returns sums of products.
 type routine struct {
 	name                     string
 	slices, scalars, results []string
@@ -51,6 +52,7 @@ func routines(m machine) []routine {
 		{name: "dot", slices: []string{"x", "y"}, results: []string{"xy"}, sums: [][]int{{0, 1}}},
 		{name: "sum", slices: []string{"x"}, results: []string{"sum"}, sums: [][]int{{0}}},
 		{name: "squareAndDot", slices: []string{"x", "y"}, results: []string{"xx", "xy"}, sums: [][]int{{0, 0}, {0, 1}}},
+		{name: "cosPiDot", slices: []string{"x", "y"}, results: []string{"sum"}, formula: weighedCosPi(x, y)},
 		{name: "axpy", slices: unary, scalars: alpha, formula: fma(x, scalar("alpha"), element("dst"))},
 		{name: "scale", slices: unary, scalars: alpha, formula: mul(x, scalar("alpha"))},
 		{name: "add", slices: binary, formula: add(x, y)},
@@ -73,7 +75,7 @@ func writeVec(arch string, machines ...machine) {
 			fmt.Fprintf(&declarations, "\n//go:noescape\nfunc %s%s%s\n", r.name, m.name(), r.signature())
 			m.begin(r)
 			if r.formula != nil {
-				writeFormula(m, r.formula)
+				writeFormula(m, r.formula, r.results != nil)
 			} else {
 				writeSums(m, r)
 			}
@@ -91,7 +93,12 @@ isa.Generic: &plain,
 %s`, &table, &declarations))
 }
 
-func writeFormula(m machine, formula *expr) {
+func writeFormula(m machine, formula *expr, summed bool) {
+	free := m.registers()
+	if summed {
+		free-- // The last register holds the sum.
+		m.emit(step{expr: node(opXor), dst: free, src: []int{free, free}})
+	}
 	body := func(vectors int) func() {
 		return func() {
 			p := newPlan(m, formula, vectors)
@@ -99,7 +106,11 @@ func writeFormula(m machine, formula *expr) {
 				m.emit(s)
 			}
 			for v, r := range p.results {
-				m.store(r, v)
+				if summed {
+					m.emit(step{expr: node(opAdd), dst: free, src: []int{free, r}})
+				} else {
+					m.store(r, v)
+				}
 			}
 		}
 	}
@@ -107,7 +118,7 @@ func writeFormula(m machine, formula *expr) {
 	if len(inOrder(formula)) < 4 {
 		vectors = 4
 	}
-	for newPlan(m, formula, vectors).registers > m.registers() {
+	for newPlan(m, formula, vectors).registers > free {
 		vectors--
 	}
 	m.loop(vectors, body(vectors))
@@ -116,6 +127,10 @@ func writeFormula(m machine, formula *expr) {
 	}
 	m.loop(1, body(1))
 	m.tail(body(1))
+	if summed {
+		m.emit(step{expr: node(opOr), dst: 0, src: []int{free, free}})
+		m.result(0, 0)
+	}
 }
 
 func writeSums(m machine, r routine) {
