@@ -1,0 +1,43 @@
+package kernel
+
+import (
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+// Expansions are the functions f_i(x) = Σ_j w_ij·k(x, z_j). They are read-only, and serve every evaluator
+// of the same expression and parameters.
+type Expansions struct {
+	z, weights linalg.Matrix
+	slopes     linalg.Matrix // functions × dim: the bilinear terms of each, summed to one linear function
+}
+
+// Expand returns a function for each row of weights. It keeps both arguments.
+func (e *Evaluator) Expand(z, weights linalg.Matrix) Expansions {
+	f := Expansions{z: z, weights: weights}
+	if len(e.bilinear.terms) > 0 {
+		mapped := linalg.New(z.Rows, z.Cols)
+		e.bilinear.form.Mul(mapped, z) // M is symmetric, as every kernel is.
+		f.slopes = linalg.New(weights.Rows, z.Cols)
+		linalg.Pack(linalg.NoTrans, mapped).Mul(f.slopes, weights)
+	}
+	return f
+}
+
+// Values sets dst[i] to function first+i at row i of x. That is less work than a block and its products.
+func (e *Evaluator) Values(dst []float64, f Expansions, first int, x linalg.Matrix) error {
+	if err := e.evaluateTerms(Query{X: x, Z: f.z}); err != nil {
+		return err
+	}
+	block := linalg.Wrap(x.Rows, f.z.Rows, e.compose())
+	for i := x.Rows - 1; i >= 0; i-- { // The last rows were written last, and are nearest in cache.
+		dst[i] = vec.Dot(block.Row(i), f.weights.Row(first+i))
+		if f.slopes.Rows > 0 {
+			dst[i] += vec.Dot(x.Row(i), f.slopes.Row(first+i))
+		}
+	}
+	if !vec.Finite(dst) && !vec.Finite(block.Data) {
+		return e.blame()
+	}
+	return nil
+}
