@@ -57,7 +57,7 @@ func (r Remote) Fit(ctx context.Context, req FitRequest) (FitResponse, error) {
 
 // Simulate implements [Simulator]. It calls emit from one goroutine.
 func (r Remote) Simulate(ctx context.Context, req SimulateRequest, emit func(Block) error) (result SimulateResponse, err error) {
-	err = wire.Stream(ctx, r.Conn, r.Info.Name, encodeSimulateRequest(req), func(resp *pb.SimulateResponse) error {
+	err = r.streamKept(ctx, req, func(resp *pb.SimulateResponse) error {
 		if resp.GetBlock() != nil {
 			return emit(decodeBlock(resp.GetBlock()))
 		}

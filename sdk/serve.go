@@ -112,10 +112,16 @@ func (s *server) simulate(ctx context.Context, req *pb.SimulateRequest, emit fun
 	if err != nil {
 		return nil, err
 	}
-	result, err := simulator.Simulate(ctx, decodeSimulateRequest(req), func(b Block) error {
+	job, err := decodeKept(req)
+	if err != nil {
+		return nil, err
+	}
+	result, err := simulator.Simulate(ctx, job, func(b Block) error {
 		return emit(&pb.SimulateResponse{Block: encodeBlock(b)})
 	})
-	return encodeSimulateResponse(result), err
+	resp := encodeSimulateResponse(result)
+	resp.PosteriorsKept = req.GetPosteriorsKey() != 0
+	return resp, err
 }
 
 // route serves a call that has one result by a method of the interface C.

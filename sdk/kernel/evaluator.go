@@ -28,6 +28,7 @@ type Evaluator struct {
 	rung  []*term // those whose values are asked for; the rest are in bilinear
 	size  int     // of the parameter vector
 	isSum bool    // each product has one factor
+	binds int     // calls of Bind so far
 
 	bilinear          bilinear
 	composed, scratch []float64
@@ -93,6 +94,7 @@ func (e *Evaluator) Bind(params []float64) error {
 	if len(params) != e.size {
 		return fmt.Errorf("the kernel takes %d parameters, not %d", e.size, len(params))
 	}
+	e.binds++
 	if err := exchange(e.terms, func(t *term) error { return frame.NewBind(t.line, params[t.from:t.to]) }); err != nil {
 		return err
 	}

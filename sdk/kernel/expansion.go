@@ -24,16 +24,21 @@ func (e *Evaluator) Expand(z, weights linalg.Matrix) Expansions {
 	return f
 }
 
-// Values sets dst[i] to function first+i at row i of x. That is less work than a block and its products.
-func (e *Evaluator) Values(dst []float64, f Expansions, first int, x linalg.Matrix) error {
+// Bytes returns the memory that the functions hold.
+func (f Expansions) Bytes() int64 {
+	return 8 * int64(len(f.z.Data)+len(f.weights.Data)+len(f.slopes.Data))
+}
+
+// Values sets dst[i] to function i at row i of x. That is less work than a block and its products.
+func (e *Evaluator) Values(dst []float64, f Expansions, x linalg.Matrix) error {
 	if err := e.evaluateTerms(Query{X: x, Z: f.z}); err != nil {
 		return err
 	}
 	block := linalg.Wrap(x.Rows, f.z.Rows, e.compose())
 	for i := x.Rows - 1; i >= 0; i-- { // The last rows were written last, and are nearest in cache.
-		dst[i] = vec.Dot(block.Row(i), f.weights.Row(first+i))
+		dst[i] = vec.Dot(block.Row(i), f.weights.Row(i))
 		if f.slopes.Rows > 0 {
-			dst[i] += vec.Dot(x.Row(i), f.slopes.Row(first+i))
+			dst[i] += vec.Dot(x.Row(i), f.slopes.Row(i))
 		}
 	}
 	if !vec.Finite(dst) && !vec.Finite(block.Data) {

@@ -77,9 +77,19 @@ func TestBilinearTermsOfASum(t *testing.T) {
 	})
 
 	e := kerneltest.Open(t, expr, params)
+	x, z, weights := plugintest.Points(1, 5, 3), plugintest.Points(2, 4, 3), plugintest.Points(3, 5, 4)
+	got, want, block := make([]float64, 5), make([]float64, 5), kerneltest.Block(t, e, x, z)
+	for i := range want {
+		want[i] = floats.Dot(block.Row(i), weights.Row(i))
+	}
+	if err := e.Values(got, e.Expand(z, weights), x); err != nil {
+		t.Fatal(err)
+	}
+	kerneltest.Near(t, "expansions", got, want, 1e-13)
+
 	gradient := func(form linalg.Matrix) []float64 {
 		p := kernel.Pullback{
-			X: plugintest.Points(1, 5, 3), Z: plugintest.Points(2, 4, 3), Weights: plugintest.Points(3, 5, 4),
+			X: x, Z: z, Weights: weights,
 			DiagonalWeights: plugintest.Points(4, 1, 5).Data, Params: make([]float64, 3), Points: linalg.New(4, 3), Form: form,
 		}
 		if err := e.Pullback(p); err != nil {
@@ -150,9 +160,10 @@ func TestNaNIsBlamedOnItsTerm(t *testing.T) {
 				t.Fatal(err)
 			}
 			_, inBlock := e.Block(x, x)
+			inValues := e.Values(make([]float64, 4), e.Expand(x, before), x)
 			gradient := make([]float64, 3)
 			inPullback := e.Pullback(kernel.Pullback{X: x, Z: x, Weights: before, Params: gradient})
-			for call, err := range map[string]error{"block": inBlock, "pullback": inPullback} {
+			for call, err := range map[string]error{"block": inBlock, "values": inValues, "pullback": inPullback} {
 				if !errors.Is(err, kernel.ErrNotFinite) || blamed(err) != term.Info.Name {
 					t.Errorf("%s, %s with NaN in %s: %v", shape.name, call, term.Info.Name, err)
 				}

@@ -34,7 +34,7 @@ func (j *job) newGroup(worker int, t task, allowance int64) (*group, error) {
 	g := &group{task: t, job: j, lanes: newLanes(j.SimulateRequest, t.count), allowance: allowance}
 	g.position = j.positions[t.run] + max(t.done-j.Runs[t.run].Skip, 0)
 	for output, newSampler := range j.newSamplers {
-		s, err := newSampler(Group{First: t.first, Count: t.count, Kernel: j.models[output].pool[worker]})
+		s, err := newSampler(Group{First: t.first, Count: t.count, Kernel: j.models[output].kernels.Pool[worker]})
 		if err != nil {
 			return nil, err
 		}

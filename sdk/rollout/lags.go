@@ -29,13 +29,14 @@ func (*lags) restart(int, int) {}
 
 // locate reads the segment, except for outputs since the run's start.
 func (l *lags) locate(lane, step int) {
-	point := l.points[0].Row(lane)
+	point, past := l.points[0].Row(lane), l.past.Row(lane)
 	segment, row := &l.segments[l.runs[lane].Segment], l.runs[lane].Start+step
+	measured, stride, inputs, outputs, mask := segment.Data, segment.Stride, l.layout.Inputs, l.layout.Outputs, l.mask
 	for j, r := range l.layout.Regressors {
-		if output := r.Column - l.layout.Inputs; output >= 0 && r.Lag <= step {
-			point[j] = *l.fed(lane, step-r.Lag, output)
+		if output := r.Column - inputs; output >= 0 && r.Lag <= step {
+			point[j] = past[((step-r.Lag)&mask)*outputs+output]
 		} else {
-			point[j] = segment.At(row-r.Lag, r.Column)
+			point[j] = measured[(row-r.Lag)*stride+r.Column]
 		}
 	}
 }

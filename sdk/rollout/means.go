@@ -51,7 +51,7 @@ func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err e
 	if f.models, err = openModels(ctx, req, workers); err != nil {
 		return path, err
 	}
-	defer f.models.close()
+	defer func() { f.models.close(err) }()
 	for _, m := range f.models {
 		f.weights = append(f.weights, m.Weights(m.Mean))
 	}
@@ -95,7 +95,7 @@ func (f *follower) predict(l *lanes, worker, step, count int) error {
 		l.load(lane, step)
 	}
 	for output, m := range f.models {
-		k, err := m.pool[worker].Block(l.points[output].RowRange(0, count), m.Inducing)
+		k, err := m.kernels.Pool[worker].Block(l.points[output].RowRange(0, count), m.Inducing)
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ const (
 )
 
 // Model is the posterior of one output, or of one curve of a wiring, with its prior factorised.
-// It is safe for concurrent use.
+// It is safe for concurrent use, and read-only: later calls share its factors.
 type Model struct {
 	sdk.Posterior
 	*gp.Whitener
@@ -27,7 +27,9 @@ type Model struct {
 	// Key is for draws that all runs share. [Model.Draw] takes its index 0.
 	Key sdk.Key
 
-	pool kernel.Pool
+	kernels  *kernel.Loan
+	identity identity
+	memory   int64 // of the job
 }
 
 // ModelBytes returns about how much the models of a simulation hold: Root, L⁻¹ and its packed copy.
@@ -37,56 +39,58 @@ func ModelBytes(inducing, outputs int) int64 {
 
 // Draw returns v ~ N(Mean, S) for each of a group's trajectories: lanes × inducing.
 func (m *Model) Draw(g Group) linalg.Matrix {
-	v := linalg.New(g.Count, len(m.Mean))
-	normals := make([]float64, v.Cols)
-	for lane := range g.Count {
-		random := m.Key.With(0).With(g.First + lane).Rand()
-		row := v.Row(lane)
-		for i := range row {
-			normals[i] = random.NormFloat64()
-			row[i] = m.Mean[i] + vec.Dot(m.Root.Row(i)[:i+1], normals[:i+1])
+	type inducingValues struct{}
+	v, _ := RememberDraw(m, g, inducingValues{}, func() (linalg.Matrix, int64, error) {
+		v := linalg.New(g.Count, len(m.Mean))
+		for lane := range g.Count {
+			random, row := m.Key.With(0).With(g.First+lane).Rand(), v.Row(lane)
+			for i := range row {
+				row[i] = random.NormFloat64()
+			}
 		}
-	}
-	return v
-}
-
-// Weights returns w = L⁻ᵀv, with which aᵀv = k(z, Z)·w needs no triangular product.
-func (m *Model) Weights(v []float64) []float64 {
-	w := make([]float64, len(v))
-	for i := range v {
-		vec.Axpy(v[i], m.Inverse.Row(i)[:i+1], w[:i+1])
-	}
-	return w
+		linalg.Trmm(linalg.Right, linalg.Trans, m.Root, v)
+		for lane := range g.Count {
+			vec.Add(v.Row(lane), v.Row(lane), m.Mean)
+		}
+		return v, 8 * int64(len(v.Data)), nil
+	})
+	return v.Clone()
 }
 
 // models holds a model for each posterior, each with an evaluator for each worker.
 type models []*Model
 
 func openModels(ctx context.Context, req sdk.SimulateRequest, workers int) (all models, err error) {
+	type prior struct{}
 	defer func() {
 		if err != nil {
-			all.close()
+			all.close(err)
 		}
 	}()
 	for output, p := range req.Posteriors {
-		m := &Model{Posterior: p, Output: output, Key: sdk.Key(req.Seed).With(modelKey).With(output)}
-		if m.pool, err = kernel.OpenPool(ctx, req.Kernel, workers); err != nil {
+		m := &Model{
+			Posterior: p, Output: output, Key: sdk.Key(req.Seed).With(modelKey).With(output),
+			identity: identity{kernel.Identify(req.Kernel, p.Params), sdk.Fingerprint(p)}, memory: req.Memory,
+		}
+		if m.kernels, err = kernel.Borrow(ctx, req.Kernel, p.Params, workers); err != nil {
 			return all, err
 		}
 		all = append(all, m)
-		if err := m.pool.Bind(p.Params); err != nil {
-			return all, err
-		}
-		if m.Whitener, err = gp.NewWhitener(m.pool[0], p, req.Workers); err != nil {
+		m.Whitener, err = Remember(m, prior{}, func() (*gp.Whitener, int64, error) {
+			w, err := gp.NewWhitener(m.kernels.Pool[0], p, req.Workers)
+			return w, ModelBytes(p.Inducing.Rows, 1) * 2 / 3, err
+		})
+		if err != nil {
 			return all, err
 		}
 	}
 	return all, nil
 }
 
-func (all models) close() {
+// close is given how the call ended.
+func (all models) close(failure error) {
 	for _, m := range all {
-		m.pool.Close()
+		m.kernels.Return(failure)
 	}
 }
 

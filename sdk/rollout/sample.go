@@ -44,7 +44,7 @@ func Sample(ctx context.Context, req sdk.SimulateRequest, method Method, emit fu
 	if j.models, err = openModels(ctx, req, workers); err != nil {
 		return resp, err
 	}
-	defer j.models.close()
+	defer func() { j.models.close(err) }()
 	for _, m := range j.models {
 		j.newSamplers = append(j.newSamplers, method(m))
 	}

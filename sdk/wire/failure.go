@@ -27,6 +27,7 @@ const (
 	Broken      = pb.Failure_CODE_BROKEN      // it panicked, or broke the protocol
 	Unsupported = pb.Failure_CODE_UNSUPPORTED // there is no such component or method
 	Gone        = pb.Failure_CODE_GONE        // a kernel's process stopped answering
+	Forgotten   = pb.Failure_CODE_FORGOTTEN   // the request left out what the plugin no longer keeps
 )
 
 // Failure is an error in the form in which it crosses between processes.

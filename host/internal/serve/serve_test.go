@@ -100,8 +100,9 @@ type client struct {
 	out *bufio.Reader
 }
 
-func (f folder) serve(flags string) client {
+func (f folder) serve(flags string, env ...string) client {
 	c := client{folder: f, cmd: f.command("serve m.gpx " + flags)}
+	c.cmd.Env = append(c.cmd.Environ(), env...)
 	out, err := c.cmd.StdoutPipe()
 	f.must(err)
 	c.in, err = c.cmd.StdinPipe()
@@ -268,7 +269,7 @@ func TestRequestsLeaveMemoryAndDescriptorsFlat(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("it reads /proc")
 	}
-	c := newFolder(t, fitNARX).serve("--samples 20")
+	c := newFolder(t, fitNARX).serve("--samples 20", "GOGC=15") // so that the collectors' cycles are short
 	resident := regexp.MustCompile(`VmRSS:\s*(\d+)`)
 	after := func(n int) (kib, descriptors, mappings int) {
 		for range n {

@@ -32,14 +32,15 @@ func (Simulator) Describe() sdk.Info {
 // Simulate implements [sdk.Simulator].
 func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
 	return rollout.Sample(ctx, req, func(m *rollout.Model) rollout.NewSampler {
-		shared := sampler{model: m, weights: m.Weights(m.Mean), folded: fold(m, req.Workers)}
-		if shared.folded == nil {
-			shared.root = linalg.PackLower(linalg.NoTrans, m.Root)
-		}
+		shared, err := rollout.Remember(m, struct{}{}, func() (factors, int64, error) {
+			f := factors{weights: m.Weights(m.Mean), folded: fold(m, req.Workers)}
+			if f.folded == nil {
+				f.root = linalg.PackLower(linalg.NoTrans, m.Root)
+			}
+			return f, 8 * int64(len(m.Root.Data)), nil
+		})
 		return func(g rollout.Group) (rollout.Sampler, error) {
-			s := shared
-			s.kernel, s.product = g.Kernel, linalg.New(min(rollout.Tile, g.Count), len(m.Mean))
-			return &s, nil
+			return &sampler{factors: shared, model: m, kernel: g.Kernel, product: linalg.New(min(rollout.Tile, g.Count), len(m.Mean))}, err
 		}
 	}, emit)
 }
@@ -63,11 +64,15 @@ func fold(m *rollout.Model, workers int) *linalg.Packed {
 	return linalg.PackLower(linalg.Trans, t)
 }
 
-type sampler struct {
-	model        *rollout.Model
+// factors are what all trajectories share.
+type factors struct {
 	weights      []float64      // L⁻ᵀμ
 	folded, root *linalg.Packed // one of the two
+}
 
+type sampler struct {
+	factors
+	model   *rollout.Model
 	kernel  *kernel.Evaluator
 	product linalg.Matrix // a tile × inducing
 }

@@ -11,6 +11,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/rollout"
@@ -43,78 +44,72 @@ func (Simulator) Describe() sdk.Info {
 
 // Simulate implements [sdk.Simulator].
 func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
+	d := design{features: features.In(req.Options), share: share.In(req.Options)}
 	return rollout.Sample(ctx, req, func(m *rollout.Model) rollout.NewSampler {
 		return func(g rollout.Group) (rollout.Sampler, error) {
-			s := &sampler{Group: g, model: m, share: share.In(req.Options), weights: m.Draw(g)}
-			for lane := 0; lane < g.Count; lane = s.endOfSet(lane) {
-				if err := s.drawSet(lane, features.In(req.Options)); err != nil {
-					return nil, err
-				}
-			}
-			return s, nil
+			f, err := rollout.RememberDraw(m, g, d, func() (functions, int64, error) { return d.draw(m, g) })
+			return &sampler{functions: f, kernel: g.Kernel}, err
 		}
 	}, emit)
 }
 
-type sampler struct {
-	rollout.Group
-	model   *rollout.Model
-	share   int
-	priors  []*priors     // for each set of features
-	weights linalg.Matrix // w: lanes × inducing
-	work    workspace
+// design holds the options.
+type design struct{ features, share int }
+
+// functions are the f of a group's lanes.
+type functions struct {
+	priors      []*priors         // g, for each set of features
+	corrections kernel.Expansions // k(z, Z)·w
 }
 
-// setOf numbers a lane's set of features among those of all trajectories.
-func (s *sampler) setOf(lane int) int { return (s.First + lane) / s.share }
-
-func (s *sampler) endOfSet(lane int) int { return min((s.setOf(lane)+1)*s.share-s.First, s.Count) }
-
-// drawSet draws g for the lanes of the set that starts at lane first, and turns their v into w.
-func (s *sampler) drawSet(first, count int) error {
-	m := s.model
-	bases, err := s.Kernel.Features(count, m.Key.With(featuresKey).With(s.setOf(first)))
-	if err != nil {
-		return err
-	}
-	streams := make([]*rand.Rand, s.endOfSet(first)-first)
-	for i := range streams {
-		streams[i] = m.Key.With(priorKey).With(s.First + first + i).Rand()
-	}
-	p, err := drawPriors(bases, m.Inducing.Cols, first, streams)
-	if err != nil {
-		return err
-	}
-	s.priors = append(s.priors, p)
-
-	prior := p.atAll(m.Inducing, &s.work)
-	for i, random := range streams {
-		for j := range prior.Cols {
-			prior.Row(i)[j] += math.Sqrt(m.Jitter) * random.NormFloat64()
+func (d design) draw(m *rollout.Model, g rollout.Group) (f functions, bytes int64, err error) {
+	var work workspace
+	prior := linalg.New(g.Count, m.Inducing.Rows) // g(Z) + √jitter·ε
+	for from, to := 0, 0; from < g.Count; from = to {
+		set := (g.First + from) / d.share // among those of all trajectories
+		to = min((set+1)*d.share-g.First, g.Count)
+		bases, err := g.Kernel.Features(d.features, m.Key.With(featuresKey).With(set))
+		if err != nil {
+			return f, 0, err
+		}
+		streams := make([]*rand.Rand, to-from)
+		for i := range streams {
+			streams[i] = m.Key.With(priorKey).With(g.First + from + i).Rand()
+		}
+		p, err := drawPriors(bases, m.Inducing.Cols, from, streams)
+		if err != nil {
+			return f, 0, err
+		}
+		f.priors, bytes = append(f.priors, p), bytes+p.bytes()
+		p.atAll(prior.RowRange(from, to), m.Inducing, &work)
+		for i, random := range streams {
+			for j := range prior.Cols {
+				prior.Row(from + i)[j] += math.Sqrt(m.Jitter) * random.NormFloat64()
+			}
 		}
 	}
-	whitened := linalg.New(prior.Rows, prior.Cols)
+	w, whitened := m.Draw(g), linalg.New(prior.Rows, prior.Cols)
 	m.Whiten(whitened, prior)
-	for i := range streams {
-		v := s.weights.Row(first + i)
-		vec.Axpy(-1, whitened.Row(i), v)
-		copy(v, m.Weights(v))
-	}
-	return nil
+	vec.Axpy(-1, whitened.Data, w.Data)
+	linalg.Trmm(linalg.Right, linalg.NoTrans, m.Inverse, w)
+	f.corrections = g.Kernel.Expand(m.Inducing.Clone(), w)
+	return f, bytes + f.corrections.Bytes(), nil
 }
 
+type sampler struct {
+	functions
+	kernel *kernel.Evaluator
+	work   workspace
+}
+
+// Step is given all of the group's lanes, since the sampler retains nothing.
 func (s *sampler) Step(step rollout.Step) error {
-	k, err := s.Kernel.Block(step.Points, s.model.Inducing)
-	if err != nil {
+	if err := s.kernel.Values(step.Values, s.corrections, step.Points); err != nil {
 		return err
 	}
-	for row := range step.Values {
-		step.Values[row] = vec.Dot(k.Row(row), s.weights.Row(step.Lane+row))
-	}
-	for from, to := 0, 0; from < k.Rows; from = to {
-		lane := step.Lane + from
-		to = min(s.endOfSet(lane)-step.Lane, k.Rows, from+rollout.Tile)
-		s.priors[s.setOf(lane)-s.setOf(0)].addEach(step.Values[from:to], step.Points.RowRange(from, to), lane, &s.work)
+	s.work.extend(step.Points)
+	for _, p := range s.priors {
+		p.addEach(step.Values, &s.work)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package pathwise
 
 import (
 	"errors"
+	"math"
 	"math/rand/v2"
 
 	"github.com/gpx/gpx/sdk"
@@ -21,7 +22,7 @@ type priors struct {
 // expansion is a basis of any degree but 1.
 type expansion struct {
 	degree  int
-	forms   *linalg.Packed // [Slopes Offsets]ᵀ
+	forms   *linalg.Packed // [Slopes Offsets]ᵀ; for cosines, in half turns
 	weights linalg.Matrix  // lanes × features: θ·Amplitudes
 }
 
@@ -49,6 +50,9 @@ func drawPriors(bases []sdk.Basis, dim, first int, streams []*rand.Rand) (*prior
 				weights.Set(lane, i, amplitude*random.NormFloat64())
 			}
 		}
+		if b.Degree == 0 {
+			vec.Scale(forms.Data, 1/math.Pi, forms.Data)
+		}
 		if b.Degree != 1 {
 			p.curved = append(p.curved, expansion{b.Degree, linalg.Pack(linalg.Trans, forms), weights})
 			continue
@@ -60,58 +64,69 @@ func drawPriors(bases []sdk.Basis, dim, first int, streams []*rand.Rand) (*prior
 	return p, nil
 }
 
-// addEach adds to each value its own lane's g at its own point. The first is that of lane.
-func (p *priors) addEach(values []float64, x linalg.Matrix, lane int, w *workspace) {
-	lane -= p.first
-	w.extend(x)
-	for row := range values {
-		values[row] += vec.Dot(w.points.Row(row), p.affine.Row(lane+row))
-	}
+func (p *priors) bytes() int64 {
+	numbers := len(p.affine.Data)
 	for _, e := range p.curved {
-		phi := e.evaluate(w)
-		for row := range values {
-			values[row] += vec.Dot(phi.Row(row), e.weights.Row(lane+row))
+		numbers += len(e.weights.Data) + e.width()*p.affine.Cols
+	}
+	return 8 * int64(numbers)
+}
+
+// addEach adds to the value of each of its lanes that lane's g, at that lane's point in the workspace.
+func (p *priors) addEach(values []float64, w *workspace) {
+	for from, to := range rollout.Tiles(p.affine.Rows) {
+		points, values := w.points.RowRange(p.first+from, p.first+to), values[p.first+from:p.first+to]
+		for i := range values {
+			values[i] += vec.Dot(points.Row(i), p.affine.Row(from+i))
+		}
+		for k := range p.curved {
+			e, dot := &p.curved[k], vec.Dot
+			if e.degree == 0 {
+				dot = vec.CosPiDot
+			}
+			terms := e.evaluate(points, w)
+			for i := range values {
+				values[i] += dot(terms.Row(i), e.weights.Row(from+i))
+			}
 		}
 	}
 }
 
-// atAll returns every lane's g at every point: lanes × points.
-func (p *priors) atAll(x linalg.Matrix, w *workspace) linalg.Matrix {
-	g := linalg.New(p.affine.Rows, x.Rows)
+// atAll sets g (lanes × points) to every lane's g at every row of x.
+func (p *priors) atAll(g, x linalg.Matrix, w *workspace) {
+	w.extend(x)
+	linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, p.affine, w.points, 0, g)
 	for from, to := range rollout.Tiles(x.Rows) {
-		add := func(phi, weights linalg.Matrix) {
-			for lane := range g.Rows {
-				linalg.Gemv(linalg.NoTrans, 1, phi, weights.Row(lane), 1, g.Row(lane)[from:to])
-			}
-		}
-		w.extend(x.RowRange(from, to))
-		add(w.points, p.affine)
 		for _, e := range p.curved {
-			add(e.evaluate(w), e.weights)
+			phi := e.evaluate(w.points.RowRange(from, to), w)
+			if e.degree == 0 {
+				vec.Scale(phi.Data, math.Pi, phi.Data)
+				vec.Cos(phi.Data, phi.Data)
+			}
+			linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, e.weights, phi, 1, g.Slice(0, g.Rows, from, to))
 		}
 	}
-	return g
 }
 
 func (w *workspace) extend(x linalg.Matrix) {
 	w.points.Resize(x.Rows, x.Cols+1)
 	for i := range x.Rows {
-		copy(w.points.Row(i), x.Row(i))
-		w.points.Set(i, x.Cols, 1)
+		row := w.points.Row(i)
+		row[copy(row, x.Row(i))] = 1
 	}
 }
 
-// evaluate views the features, without their amplitudes, at the workspace's points: points × features.
-func (e expansion) evaluate(w *workspace) linalg.Matrix {
+// width returns the number of affine forms.
+func (e *expansion) width() int { return e.weights.Cols * max(e.degree, 1) }
+
+// evaluate views the features without their amplitudes, or for cosines their phases: points × features.
+func (e *expansion) evaluate(points linalg.Matrix, w *workspace) linalg.Matrix {
 	n := e.weights.Cols
-	w.forms.Resize(w.points.Rows, n*max(e.degree, 1))
-	e.forms.Mul(w.forms, w.points)
-	for i := range w.forms.Rows {
-		t := w.forms.Row(i)
-		if e.degree == 0 {
-			vec.Cos(t, t)
-		}
-		for k := 1; k < e.degree; k++ {
+	w.forms.Resize(points.Rows, e.width())
+	e.forms.Mul(w.forms, points)
+	for k := 1; k < e.degree; k++ {
+		for i := range w.forms.Rows {
+			t := w.forms.Row(i)
 			vec.Mul(t[:n], t[:n], t[k*n:(k+1)*n])
 		}
 	}

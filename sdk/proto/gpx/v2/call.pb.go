@@ -35,6 +35,8 @@ const (
 	Failure_CODE_UNSUPPORTED Failure_Code = 3
 	// The process of `kernel` stopped answering. The host may start it anew and repeat the call.
 	Failure_CODE_GONE Failure_Code = 4
+	// The request left out what the plugin no longer keeps. The host repeats the call with all of it.
+	Failure_CODE_FORGOTTEN Failure_Code = 5
 )
 
 // Enum value maps for Failure_Code.
@@ -45,6 +47,7 @@ var (
 		2: "CODE_BROKEN",
 		3: "CODE_UNSUPPORTED",
 		4: "CODE_GONE",
+		5: "CODE_FORGOTTEN",
 	}
 	Failure_Code_value = map[string]int32{
 		"CODE_UNSPECIFIED": 0,
@@ -52,6 +55,7 @@ var (
 		"CODE_BROKEN":      2,
 		"CODE_UNSUPPORTED": 3,
 		"CODE_GONE":        4,
+		"CODE_FORGOTTEN":   5,
 	}
 )
 
@@ -338,17 +342,18 @@ const file_gpx_v2_call_proto_rawDesc = "" +
 	"\bProgress\x12\x14\n" +
 	"\x05stage\x18\x01 \x01(\tR\x05stage\x12\x12\n" +
 	"\x04done\x18\x02 \x01(\x03R\x04done\x12\x14\n" +
-	"\x05total\x18\x03 \x01(\x03R\x05total\"\xcb\x01\n" +
+	"\x05total\x18\x03 \x01(\x03R\x05total\"\xdf\x01\n" +
 	"\aFailure\x12(\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x14.gpx.v2.Failure.CodeR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x16\n" +
-	"\x06kernel\x18\x03 \x01(\tR\x06kernel\"d\n" +
+	"\x06kernel\x18\x03 \x01(\tR\x06kernel\"x\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fCODE_REFUSED\x10\x01\x12\x0f\n" +
 	"\vCODE_BROKEN\x10\x02\x12\x14\n" +
 	"\x10CODE_UNSUPPORTED\x10\x03\x12\r\n" +
-	"\tCODE_GONE\x10\x04\"D\n" +
+	"\tCODE_GONE\x10\x04\x12\x12\n" +
+	"\x0eCODE_FORGOTTEN\x10\x05\"D\n" +
 	"\x06Matrix\x12\x12\n" +
 	"\x04rows\x18\x01 \x01(\x03R\x04rows\x12\x12\n" +
 	"\x04cols\x18\x02 \x01(\x03R\x04cols\x12\x12\n" +

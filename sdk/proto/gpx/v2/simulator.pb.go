@@ -49,9 +49,14 @@ type SimulateRequest struct {
 	// Set for a model with hidden states, and only for a simulator that offers "wired".
 	Wiring *Wiring `protobuf:"bytes,14,opt,name=wiring,proto3" json:"wiring,omitempty"`
 	// With a wiring, the state at each run's start: runs × states.
-	States        *Matrix `protobuf:"bytes,15,opt,name=states,proto3" json:"states,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	States *Matrix `protobuf:"bytes,15,opt,name=states,proto3" json:"states,omitempty"`
+	// If not 0, a name for exactly these posteriors, under which the plugin may keep them. It need not.
+	PosteriorsKey uint64 `protobuf:"fixed64,16,opt,name=posteriors_key,json=posteriorsKey,proto3" json:"posteriors_key,omitempty"`
+	// Set in place of the posteriors, and only after the plugin has answered posteriors_kept for this key.
+	// If it no longer has them, it fails with CODE_FORGOTTEN before it sends any block.
+	PosteriorsOmitted bool `protobuf:"varint,17,opt,name=posteriors_omitted,json=posteriorsOmitted,proto3" json:"posteriors_omitted,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *SimulateRequest) Reset() {
@@ -189,6 +194,20 @@ func (x *SimulateRequest) GetStates() *Matrix {
 	return nil
 }
 
+func (x *SimulateRequest) GetPosteriorsKey() uint64 {
+	if x != nil {
+		return x.PosteriorsKey
+	}
+	return 0
+}
+
+func (x *SimulateRequest) GetPosteriorsOmitted() bool {
+	if x != nil {
+		return x.PosteriorsOmitted
+	}
+	return false
+}
+
 // SimulateResponse is a block or, last of all, what a simulator has to say besides its blocks.
 type SimulateResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -198,9 +217,11 @@ type SimulateResponse struct {
 	Block    *Block                 `protobuf:"bytes,4,opt,name=block,proto3" json:"block,omitempty"`
 	Counters []*Counter             `protobuf:"bytes,5,rep,name=counters,proto3" json:"counters,omitempty"`
 	// For each output, the joint covariance of the reported steps. Empty where they are treated as independent.
-	Covariances   []*Matrix `protobuf:"bytes,6,rep,name=covariances,proto3" json:"covariances,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Covariances []*Matrix `protobuf:"bytes,6,rep,name=covariances,proto3" json:"covariances,omitempty"`
+	// Lets the host omit the posteriors from later requests with the same posteriors_key.
+	PosteriorsKept bool `protobuf:"varint,7,opt,name=posteriors_kept,json=posteriorsKept,proto3" json:"posteriors_kept,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *SimulateResponse) Reset() {
@@ -273,6 +294,13 @@ func (x *SimulateResponse) GetCovariances() []*Matrix {
 		return x.Covariances
 	}
 	return nil
+}
+
+func (x *SimulateResponse) GetPosteriorsKept() bool {
+	if x != nil {
+		return x.PosteriorsKept
+	}
+	return false
 }
 
 // Run is a stretch of a segment to simulate, starting from the measured rows before it.
@@ -475,7 +503,7 @@ var File_gpx_v2_simulator_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_simulator_proto_rawDesc = "" +
 	"\n" +
-	"\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\x9a\x04\n" +
+	"\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xf0\x04\n" +
 	"\x0fSimulateRequest\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
 	"\tcomponent\x18\x02 \x01(\tR\tcomponent\x12\x1d\n" +
@@ -494,14 +522,17 @@ const file_gpx_v2_simulator_proto_rawDesc = "" +
 	"\x06bounds\x18\f \x03(\x01R\x06bounds\x12'\n" +
 	"\x0fwant_covariance\x18\r \x01(\bR\x0ewantCovariance\x12&\n" +
 	"\x06wiring\x18\x0e \x01(\v2\x0e.gpx.v2.WiringR\x06wiring\x12&\n" +
-	"\x06states\x18\x0f \x01(\v2\x0e.gpx.v2.MatrixR\x06states\"\x94\x02\n" +
+	"\x06states\x18\x0f \x01(\v2\x0e.gpx.v2.MatrixR\x06states\x12%\n" +
+	"\x0eposteriors_key\x18\x10 \x01(\x06R\rposteriorsKey\x12-\n" +
+	"\x12posteriors_omitted\x18\x11 \x01(\bR\x11posteriorsOmitted\"\xbd\x02\n" +
 	"\x10SimulateResponse\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
 	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
 	"\afailure\x18\x03 \x01(\v2\x0f.gpx.v2.FailureR\afailure\x12#\n" +
 	"\x05block\x18\x04 \x01(\v2\r.gpx.v2.BlockR\x05block\x12+\n" +
 	"\bcounters\x18\x05 \x03(\v2\x0f.gpx.v2.CounterR\bcounters\x120\n" +
-	"\vcovariances\x18\x06 \x03(\v2\x0e.gpx.v2.MatrixR\vcovariances\"_\n" +
+	"\vcovariances\x18\x06 \x03(\v2\x0e.gpx.v2.MatrixR\vcovariances\x12'\n" +
+	"\x0fposteriors_kept\x18\a \x01(\bR\x0eposteriorsKept\"_\n" +
 	"\x03Run\x12\x18\n" +
 	"\asegment\x18\x01 \x01(\x03R\asegment\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\x03R\x05start\x12\x14\n" +
