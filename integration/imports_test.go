@@ -58,3 +58,13 @@ func pluginOf(path []string) string {
 	}
 	return path[1] + "/" + strings.TrimPrefix(path[2], "gpx-"+strings.TrimSuffix(path[1], "s")+"-")
 }
+
+func TestTheHostHasFewPublicPackages(t *testing.T) {
+	cmd := exec.Command("go", "list", "./host/...")
+	cmd.Dir = testbin.Root(t)
+	out, err := cmd.Output()
+	public := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(string(out), module+"host/", "")), func(path string) bool { return strings.Contains(path, "internal/") })
+	if want := []string{"cli", "model", "narx", "plugins", "series", "table"}; err != nil || !slices.Equal(public, want) {
+		t.Errorf("got %v (%v), want %v", public, err, want)
+	}
+}

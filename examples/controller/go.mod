@@ -2,7 +2,10 @@ module example.com/controller
 
 go 1.26.0
 
-require github.com/gpx/gpx v0.0.0
+require (
+	github.com/gpx/gpx v0.0.0
+	gonum.org/v1/gonum v0.17.0
+)
 
 require (
 	github.com/agnivade/levenshtein v1.2.2 // indirect
@@ -30,7 +33,6 @@ require (
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
-	gonum.org/v1/gonum v0.17.0 // indirect
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260817212433-ac3dfec99bb1 // indirect
 	google.golang.org/grpc v1.85.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect

@@ -22,6 +22,8 @@ type Forecast struct {
 	Limits  []Crossing
 	// Diverged counts the trajectories that ran away, the first of them at position FirstDiverged.
 	Diverged, FirstDiverged int
+	// AlarmRate is the share of the rows in which a watched prediction would sound a false alarm.
+	AlarmRate float64
 	// Trajectories is nil unless [Sampling.Keep] asked for them, and the model draws some.
 	Trajectories Trajectories
 }
@@ -78,6 +80,12 @@ type Output struct {
 	LatentSD []float64 // without the noise of an observation
 	Median   []float64 // nil unless it was asked for
 	Bands    []Band    // one for each level that was asked for
+	// Jacobian holds, by input, the derivative of the mean at position i by the plan at position j.
+	// [Engine.Differentiate] sets it.
+	Jacobian []linalg.Matrix
+	// Residual and Alarm are set for a prediction that is watched: its error in standard deviations, and
+	// 1 where the errors so far are too unlikely.
+	Residual, Alarm []float64
 }
 
 // Band is a central band with a level between 0 and 1.

@@ -32,21 +32,9 @@ type Model interface {
 }
 
 // Runner is a model connected to its plugins. It is safe for concurrent use, and lasts as long as the
-// engine's session or until a plugin dies. It may also be a [Ranker] or a [Baseliner].
+// engine's session or until a plugin dies. It may also be a [Baseliner], or [Dynamic].
 type Runner interface {
 	Run(ctx context.Context, req Request) (*Forecast, error)
-}
-
-// Ranker is a runner that can say what its predictions depend on.
-type Ranker interface {
-	// Rank returns, for each output, how much each of the model's regressors matters.
-	Rank(ctx context.Context) ([][]Importance, error)
-}
-
-// Importance says how much something matters, relative to the others in its list.
-type Importance struct {
-	Name  string
-	Value float64
 }
 
 // Baseliner is a runner that holds a linear model to be compared with.
@@ -94,6 +82,8 @@ type Column struct {
 	Variance float64 `json:"variance"`
 	Min      float64 `json:"min"`
 	Max      float64 `json:"max"`
+	// Median is set for the inputs of a plant, unless an earlier release fitted it.
+	Median *float64 `json:"median,omitempty"`
 	// Unbounded is true if the model is made to go beyond that range, as one with a trend is.
 	Unbounded bool `json:"unbounded,omitempty"`
 }

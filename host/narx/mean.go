@@ -3,13 +3,7 @@ package narx
 import (
 	"context"
 	"errors"
-	"math"
-	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/kernel"
@@ -72,38 +66,4 @@ func (f *meanFunction) failure() error {
 		return nil
 	}
 	return f.err
-}
-
-// Rank implements [model.Ranker] for the heaviest member that reads lags. A regressor's importance is the
-// root mean square change of the mean, in the data's units, for a small move of that regressor scaled to
-// one standard deviation, over the inducing inputs. It needs nothing of the kernel but its values.
-func (r *Runner) Rank(ctx context.Context) ([][]model.Importance, error) {
-	i := slices.IndexFunc(r.Members, func(m Running) bool { return m.Wiring == nil })
-	if i < 0 {
-		return nil, nil
-	}
-	f, err := r.openMean(ctx, r.Members[i])
-	if err != nil {
-		return nil, err
-	}
-	defer f.kernels.Close()
-	const move = 0.05
-	m := r.Model
-	relevance := make([][]model.Importance, m.outputs())
-	for o := range relevance {
-		x := f.inducing[o].RowRange(0, min(f.inducing[o].Rows, gp.Chunk))
-		base, change := make([]float64, x.Rows), make([]float64, x.Rows)
-		f.at(base, o, x)
-		for j, regressor := range f.layout.Regressors {
-			c, moved := m.Columns[regressor.Column], x.Clone()
-			for i := range moved.Rows {
-				moved.Row(i)[j] += move * math.Sqrt(c.Variance) / c.Scale
-			}
-			f.at(change, o, moved)
-			floats.Sub(change, base)
-			slope := m.outputColumn(o).Scale * math.Sqrt(stat.MomentAbout(2, change, 0, nil)) / move
-			relevance[o] = append(relevance[o], model.Importance{Name: m.regressorName(regressor), Value: slope})
-		}
-	}
-	return relevance, r.explain(ctx, r.Members[i], f.err)
 }

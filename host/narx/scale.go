@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
@@ -70,6 +71,10 @@ func describeColumn(signal model.Signal, segments []linalg.Matrix, j int, isOutp
 	}
 	c := Column{Column: model.ColumnOf(signal, values)}
 	c.Offset, c.Scale = c.Mean, math.Sqrt(c.Variance)
+	if !isOutput {
+		slices.Sort(values)
+		c.Median = new(values[len(values)/2])
+	}
 	switch {
 	case c.Min == c.Max && isOutput:
 		return c, fmt.Errorf("is constant (%g), so there is nothing to learn; choose another output or other rows", c.Min)

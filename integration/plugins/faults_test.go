@@ -146,3 +146,28 @@ func TestAModelIsRefusedWithoutItsKernel(t *testing.T) {
 	check(os.Remove(path))
 	refused("unknown kernel")
 }
+
+// Passing over the candidates of a dead plugin would give a worse model in silence.
+func TestASearchRetriesADeadPluginOnceAndThenFails(t *testing.T) {
+	u := newUser(t)
+	u.install("gpx-kernel-shaky")
+	u.write("defaults.yaml", "search-kernels: [linear + shaky]\nsearch-inducing: [12]\n")
+	const search = "fit log.csv --inputs u --outputs y --approximation vfe --budget 4 --defaults defaults.yaml -o "
+	u.start(search+"calm.gpx").ends(0, "shaky")
+	u.set("BAD=killed-once")
+	u.start(search + "shaken.gpx").ends(0)
+	if _, err := os.Stat(filepath.Join(u.home, "stuck")); err != nil || u.read("shaken.gpx") != u.read("calm.gpx") {
+		t.Errorf("one death changed the model, or never happened (%v)", err)
+	}
+	u.set("BAD=killed")
+	u.start(search+"dead.gpx").ends(1, `kernel "shaky"`, "died in mid-call")
+}
+
+func TestASeriesModelWithoutAKernelIsComparedOnce(t *testing.T) {
+	u := newUser(t)
+	u.install("gpx-series-plain")
+	u.start("compare log.csv --column c --series plain --series qpgp(period=12) -o table.csv").ends(0)
+	if table := u.read("table.csv"); strings.Count(table, "\nplain,") != 1 || !strings.Contains(table, "mackay") {
+		t.Errorf("got\n%s", table)
+	}
+}

@@ -52,6 +52,15 @@ var build = sync.OnceValues(func() (string, error) {
 	return filepath.Join(top, "bin"), nil
 })
 
+// Main runs a package's tests, with the shipped plugins where its examples look for them.
+func Main(m *testing.M) {
+	dir, err := build()
+	if err := errors.Join(err, os.Setenv("GPX_PLUGIN_PATH", dir)); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
 // Dir builds gpx and the shipped plugins, and returns their folder.
 func Dir(t testing.TB) string {
 	t.Helper()

@@ -22,6 +22,7 @@ func All() []job.Command {
 		fitCommand,
 		predictCommand,
 		simulateCommand,
+		responseCommand,
 		forecastCommand,
 		compareCommand,
 		fitSeriesCommand,

@@ -114,8 +114,16 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		if why := m.Choice.Uncalibrated; why != nil {
 			choice.Uncalibrated = why.Error()
 		}
-		checked, err := f.check(ctx, env, m, fold)
-		return slices.Concat(present.Joined{choice, present.Written{path}}, checked), err
+		l, err := load(ctx, env, m)
+		if err != nil {
+			return nil, err
+		}
+		gains, err := l.gains(ctx, env)
+		if err != nil {
+			return nil, err
+		}
+		checked, err := f.check(ctx, l, fold)
+		return slices.Concat(present.Joined{choice}, gains, present.Joined{present.Written{path}}, checked), err
 	})
 }
 
@@ -135,7 +143,7 @@ func (f *Fit) config(env job.Env, c narx.Choice) string {
 }
 
 // check simulates the held-out rows or, for a picture where there are none, the training rows.
-func (f *Fit) check(ctx context.Context, env job.Env, m model.Model, fold validate.Fold) (present.Joined, error) {
+func (f *Fit) check(ctx context.Context, l loaded, fold validate.Fold) (present.Joined, error) {
 	req := model.Request{Data: fold.Held, Sampling: model.Sampling{Keep: true}}
 	section, rows := present.Section{Key: "holdout", Intro: "On the held-out rows, which the saved model was not trained on:"}, "held-out"
 	if f.Holdout == 0 {
@@ -143,10 +151,6 @@ func (f *Fit) check(ctx context.Context, env job.Env, m model.Model, fold valida
 			return nil, nil
 		}
 		req.Data, section, rows = fold.Training, present.Section{Key: "training"}, "training"
-	}
-	l, err := load(ctx, env, m)
-	if err != nil {
-		return nil, err
 	}
 	run, err := l.run(ctx, req)
 	if err != nil {

@@ -13,6 +13,8 @@ import (
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/internal/response"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 )
 
@@ -76,12 +78,17 @@ func (p Pictures) drawRun(ctx context.Context, r result) error {
 	}, func() (chart.Figure, error) { return present.Figure(&shown) })
 }
 
-// addEvidence adds whatever the model can say of a free run besides the run itself.
+// addEvidence adds whatever the model can say besides the run itself.
 func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.Request) (err error) {
-	if ranker, ok := l.runner.(model.Ranker); ok {
-		if e.Importance, err = ranker.Rank(ctx); err != nil {
-			return err
-		}
+	if e.Analysis, err = l.analyse(ctx, response.Request{}); e.Analysis != nil {
+		defer e.Analysis.Close()
+		e.Steps, err = e.Analysis.Responses(ctx, response.Step)
+	}
+	if err != nil || req.Ahead > 0 {
+		return err
+	}
+	if e.Shares, err = validate.Shares(ctx, l.runner, req); err != nil {
+		return err
 	}
 	if baseliner, ok := l.runner.(model.Baseliner); ok {
 		if e.LinearFreeRun, e.LinearOneStep, err = baseliner.Baseline(ctx, req); err != nil {

@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/gpx/gpx/host/internal/job"
+	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/internal/validate/alarm"
 )
 
 var (
 	predictCommand = job.Command{
 		Name: "predict", Summary: "Predict each row from the measurements one or K rows before it", Step: true,
-		Example: "gpx predict tank.gpx test.csv -o one-step.csv\ngpx predict tank.gpx test.csv --steps 10",
+		Example: "gpx predict tank.gpx test.csv -o one-step.csv\ngpx predict tank.gpx test.csv --steps 10\ngpx predict tank.gpx today.csv --alarm 0.001 --report today.html",
 		New:     func() job.Task { return &Predict{} },
 	}
 	predictSeriesCommand = job.Command{
@@ -30,8 +33,9 @@ type Predict struct {
 	Simulator string `yaml:"simulator" help:"simulator for more than one step (default: the first that suits the kernel)"`
 	Drawing
 	Banding
-	Out  string `yaml:"out" flag:"path,out,-o" help:"CSV file for the mean and the bands; - is standard output"`
-	Plot string `yaml:"plot" flag:"path,out" help:"PNG, SVG or PDF file for a plot of the band against the measurements"`
+	Alarm *float64 `yaml:"alarm" help:"add standardised residuals, and an alarm that sounds falsely in this share of the rows, such as 0.001"`
+	Out   string   `yaml:"out" flag:"path,out,-o" help:"CSV file for the mean and the bands; - is standard output"`
+	Pictures
 }
 
 // Validate implements job.Validator.
@@ -41,9 +45,13 @@ func (p *Predict) Validate() error {
 		return errors.New("DATA is missing: name a data file")
 	case given(p.Steps) <= 1 && p.Simulator == "" && p.Samples != nil:
 		return errors.New("one step ahead is in closed form, so --samples needs --steps above 1, or --simulator")
+	case p.Alarm != nil && (*p.Alarm < alarm.MinRate || *p.Alarm > alarm.MaxRate):
+		return fmt.Errorf("alarm is a share of the rows between %g and %g, such as 0.001, not %g", alarm.MinRate, alarm.MaxRate, *p.Alarm)
+	case p.Alarm != nil && given(p.Steps) > 1:
+		return errors.New("--alarm needs independent errors, which only those one step ahead are; leave out --steps")
 	}
 	return cmp.Or(checkCount("steps", p.Steps, math.MaxInt), p.Applying.validate(false), p.Initialising.validate(),
-		p.Drawing.validate(), p.Banding.validate(), Pictures{Plot: p.Plot}.validate())
+		p.Drawing.validate(), p.Banding.validate(), p.Pictures.validate())
 }
 
 // Run implements job.Task.
@@ -61,6 +69,12 @@ func (p *Predict) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.jobText = env.Section("predict", p)
-	return Presenting{Out: p.Out, Pictures: Pictures{Plot: p.Plot}}.present(ctx, env, r)
+	if p.Alarm != nil {
+		validate.Watch(r.forecast, *p.Alarm)
+		r.verdict = validate.Judge(r.forecast, l.info.Findings, nil)
+	}
+	again := *p
+	again.Model = ""
+	r.jobText = l.info.Config + env.Section("predict", &again)
+	return Presenting{Out: p.Out, Pictures: p.Pictures}.present(ctx, env, r)
 }

@@ -2,6 +2,7 @@ package present
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,21 +16,20 @@ import (
 type Columns = ordered.Map[ordered.Numbers]
 
 // OutputColumns lists what every result holds of one output: the CSV as NAME_mean and so on, and the
-// JSON of gpx serve and of a forecast under these names. A new result column goes here.
+// JSON of gpx serve and of a forecast under these names. A new result column goes here, and is left
+// out where it has no values.
 func OutputColumns(o model.Output) Columns {
-	columns := Columns{
+	all := Columns{
 		{Name: "mean", Value: o.Mean},
 		{Name: "sd", Value: o.SD},
 		{Name: "lower", Value: o.Lower},
 		{Name: "upper", Value: o.Upper},
+		{Name: "latent_sd", Value: o.LatentSD},
+		{Name: "median", Value: o.Median},
+		{Name: "residual", Value: o.Residual},
+		{Name: "alarm", Value: o.Alarm},
 	}
-	if o.LatentSD != nil {
-		columns.Add("latent_sd", o.LatentSD)
-	}
-	if o.Median != nil {
-		columns.Add("median", o.Median)
-	}
-	return columns
+	return slices.DeleteFunc(all, func(c ordered.Entry[ordered.Numbers]) bool { return c.Value == nil })
 }
 
 // withBands returns an output's columns, and a pair for each level that was asked for.

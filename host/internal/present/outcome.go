@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/host/internal/ordered"
@@ -39,6 +40,25 @@ type Outcome struct {
 type ScoredOutput struct {
 	score.Scores
 	BandFactor float64 `json:"band_factor"`
+	Alarms     *Alarms `json:"alarms,omitempty"`
+}
+
+// Alarms sums up those of one output.
+type Alarms struct {
+	Count    int  `json:"count"`
+	FirstRow *int `json:"first_row"`
+}
+
+func alarmsOf(f *model.Forecast, output int) *Alarms {
+	marks := f.Outputs[output].Alarm
+	if marks == nil {
+		return nil
+	}
+	a := &Alarms{Count: int(floats.Sum(marks))}
+	if a.Count > 0 {
+		a.FirstRow = new(f.Record.RowNumber(f.Rows[slices.Index(marks, 1)]))
+	}
+	return a
 }
 
 // Spread summarises a counter over the trajectories.
@@ -62,7 +82,7 @@ func OutcomeOf(f *model.Forecast, verdict validate.Verdict) *Outcome {
 		StartedFrom: f.StartedFrom, Calibrated: f.Factors != nil, TrainedRows: f.TrainedRows, Diverged: f.Diverged, Verdict: verdict,
 	}
 	for output, c := range f.OutputColumns() {
-		scored := ScoredOutput{f.Scores(output), 1}
+		scored := ScoredOutput{Scores: f.Scores(output), BandFactor: 1, Alarms: alarmsOf(f, output)}
 		if o.Calibrated {
 			scored.BandFactor = f.Factors[output]
 		}
@@ -104,6 +124,13 @@ func (o *Outcome) Print(w io.Writer) {
 		fmt.Fprintln(w, "Bands are calibrated on held-out free runs.")
 	} else if o.Simulator != "" {
 		fmt.Fprintln(w, "Bands are uncalibrated: they are the posterior's own.")
+	}
+	for _, e := range o.Outputs {
+		if a := e.Value.Alarms; a != nil && a.Count > 0 {
+			fmt.Fprintf(w, "%s: %s, the first at row %d\n", e.Name, words.Count(a.Count, "alarm"), *a.FirstRow)
+		} else if a != nil {
+			fmt.Fprintf(w, "%s: no alarm\n", e.Name)
+		}
 	}
 	for _, c := range o.counters {
 		if c.Value != (Spread{}) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/internal/response"
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/internal/words"
@@ -18,7 +19,7 @@ import (
 // shownTrajectories is how many trajectories a page draws.
 const shownTrajectories = 3
 
-// Evidence is what a page says of a free run. A plot needs only the forecast.
+// Evidence is what a page says of a run. A plot needs only the forecast.
 type Evidence struct {
 	Model    model.Model
 	Forecast *model.Forecast
@@ -28,7 +29,9 @@ type Evidence struct {
 	// The rest is left out of the page where it is missing.
 	OneStep                      *model.Forecast
 	LinearFreeRun, LinearOneStep []model.Prediction // by output, at the positions of Forecast
-	Importance                   [][]model.Importance
+	Shares                       [][]float64        // by output and input
+	Analysis                     *response.Analysis
+	Steps                        []response.Curve
 }
 
 // Figure sets a forecast against the measurements.
@@ -44,20 +47,26 @@ func (e Evidence) Page(ctx context.Context) (report.Page, error) {
 	}
 	for o := range s.Outputs {
 		out := &s.Outputs[o]
-		if e.OneStep != nil {
+		if f.Ahead == 1 {
+			out.OneStep = out.FreeRun
+		} else if e.OneStep != nil {
 			out.OneStep = predictionByRow(e.OneStep.Scope, e.OneStep.Prediction(o))
 		}
 		if len(e.LinearFreeRun) > 0 {
 			out.LinearFreeRun, out.LinearOneStep = predictionByRow(f.Scope, e.LinearFreeRun[o]), predictionByRow(f.Scope, e.LinearOneStep[o])
 		}
-		if len(e.Importance) > 0 {
-			out.Regressors = e.Importance[o]
+		if len(e.Shares) > 0 {
+			out.Shares = e.Shares[o]
 		}
 	}
 	if err := addTrajectories(ctx, &s, f); err != nil {
 		return report.Page{}, err
 	}
-	return s.Page()
+	page, err := s.Page()
+	if e.Analysis != nil {
+		page.Sections = slices.Insert(page.Sections, 0, responseSection(e.Analysis, e.Steps))
+	}
+	return page, err
 }
 
 // byRow places values at their rows among those in use, with NaN at the others.
@@ -80,7 +89,7 @@ func predictionByRow(s model.Scope, p model.Prediction) model.Prediction {
 // simulationOf returns what both a plot and a page need.
 func simulationOf(f *model.Forecast) report.Simulation {
 	r, used := f.Record, f.Record.Used()
-	s := report.Simulation{Title: title(f), StartedFrom: f.StartedFrom, Predicted: f.Ahead > 0, TrainedRows: f.TrainedRows}
+	s := report.Simulation{Title: title(f), StartedFrom: f.StartedFrom, Ahead: f.Ahead, TrainedRows: f.TrainedRows}
 	s.Time, s.TimeAxis = times(r)
 	for _, run := range f.Runs {
 		s.Runs = append(s.Runs, report.Run{Name: r.Experiment(run.From), From: run.From - used.From, To: run.To - used.From, Start: run.Start})
@@ -127,6 +136,7 @@ func outputOf(f *model.Forecast, output int, column report.Column) report.Output
 		row -= f.Record.Used().From
 		out.FreeRun.Mean[row], out.FreeRun.Lower[row], out.FreeRun.Upper[row] = math.NaN(), math.NaN(), math.NaN()
 	}
+	out.Residuals, out.Alarms = byRow(f.Scope, f.Outputs[output].Residual), byRow(f.Scope, f.Outputs[output].Alarm)
 	for _, b := range f.Outputs[output].Bands {
 		out.Bands = append(out.Bands, report.Band{Level: b.Level, Lower: byRow(f.Scope, b.Lower), Upper: byRow(f.Scope, b.Upper)})
 	}

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 
@@ -9,13 +10,15 @@ import (
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// reply has an error, a description or bands.
+// reply has an error, a description, bands, or bands for each of several plans.
 type reply struct {
 	ID    json.RawMessage `json:"id,omitempty"`
 	Error string          `json:"error,omitempty"`
 	Model *description    `json:"model,omitempty"`
+	Plans []*bands        `json:"plans,omitempty"`
 	*bands
 }
 
@@ -51,20 +54,49 @@ type limit struct {
 	AnyStep score.Interval  `json:"any_step"`
 }
 
-func bandsOf(m model.Info, f *model.Forecast) *bands {
+func bandsOf(ctx context.Context, m model.Info, f *model.Forecast) (*bands, error) {
+	paths, err := pathsOf(ctx, f)
 	b := &bands{Diverged: f.Diverged, BeyondRange: validate.BeyondRange(f), Verdict: validate.Judge(f, m.Findings, nil)}
 	for o, c := range f.OutputColumns() {
-		b.Outputs.Add(c.Name, outputOf(f.Outputs[o]))
+		members := outputOf(m, f.Outputs[o])
+		if paths != nil {
+			members.Add("trajectories", rowsAsJSON(paths[o]))
+		}
+		b.Outputs.Add(c.Name, members)
 	}
 	for _, c := range f.Limits {
 		_, share, _ := present.Probabilities(f, c)
 		b.Limits = append(b.Limits, limit{c.Text(f.OutputColumns()), share, score.Wilson(c.AnyStep, f.Samples, 0.95)})
 	}
-	return b
+	return b, err
+}
+
+// pathsOf returns the trajectories that a forecast keeps, trajectories × steps for each output.
+func pathsOf(ctx context.Context, f *model.Forecast) (paths []linalg.Matrix, err error) {
+	if f.Trajectories == nil {
+		return nil, nil
+	}
+	for range f.Outputs {
+		paths = append(paths, linalg.New(f.Samples, len(f.Rows)))
+	}
+	return paths, f.Trajectories.Each(ctx, func(t int, values linalg.Matrix) error {
+		for o, own := range paths {
+			own.Slice(0, own.Rows, t, t+1).CopyFrom(values.Slice(0, own.Rows, o, o+1))
+		}
+		return nil
+	})
+}
+
+func rowsAsJSON(m linalg.Matrix) json.Marshaler {
+	rows := make([]ordered.Numbers, m.Rows)
+	for i := range rows {
+		rows[i] = m.Row(i)
+	}
+	return ordered.Of(rows)
 }
 
 // outputOf has the columns of the result CSV.
-func outputOf(o model.Output) (members ordered.Object) {
+func outputOf(m model.Info, o model.Output) (members ordered.Object) {
 	for _, c := range present.OutputColumns(o) {
 		members.Add(c.Name, c.Value)
 	}
@@ -74,6 +106,13 @@ func outputOf(o model.Output) (members ordered.Object) {
 	}
 	if len(levels) > 0 {
 		members.Add("bands", ordered.Of(levels))
+	}
+	var jacobians ordered.Object
+	for input, j := range o.Jacobian {
+		jacobians.Add(m.Inputs[input].Name, rowsAsJSON(j))
+	}
+	if len(jacobians) > 0 {
+		members.Add("jacobian", jacobians)
 	}
 	return members
 }

@@ -16,17 +16,19 @@ import (
 
 // options are the keys of a request that are neither settings nor data.
 type options struct {
-	Seed     *uint64 `yaml:"seed"`
-	Horizon  *int    `yaml:"horizon"`
-	FirstRow *int    `yaml:"first-row"`
-	Describe bool    `yaml:"describe"`
+	Seed         *uint64 `yaml:"seed"`
+	Horizon      *int    `yaml:"horizon"`
+	FirstRow     *int    `yaml:"first-row"`
+	Describe     bool    `yaml:"describe"`
+	Jacobian     bool    `yaml:"jacobian"`
+	Trajectories bool    `yaml:"trajectories"`
 }
 
 type request struct {
 	options
-	settings   Settings
-	id         json.RawMessage
-	past, plan json.RawMessage
+	settings          Settings
+	id                json.RawMessage
+	past, plan, plans json.RawMessage
 }
 
 // parse reads a request. Even a bad one has its id, if it is a JSON object.
@@ -39,9 +41,9 @@ func (s *Server) parse(line []byte) (r request, err error) {
 		return r, errors.New(`a request is a JSON object, such as {"describe": true}`)
 	}
 	maps.DeleteFunc(members, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
-	r.id, r.past, r.plan = members["id"], members["past"], members["plan"]
+	r.id, r.past, r.plan, r.plans = members["id"], members["past"], members["plan"], members["plans"]
 	r.settings = s.Blank()
-	fields, keys := slices.Concat(config.Fields(r.settings), config.Fields(&r.options)), []string{"id", "past", "plan"}
+	fields, keys := slices.Concat(config.Fields(r.settings), config.Fields(&r.options)), []string{"id", "past", "plan", "plans"}
 	for _, f := range fields {
 		if keys = append(keys, f.Name); members[f.Name] == nil {
 			continue

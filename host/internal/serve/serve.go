@@ -25,7 +25,8 @@ const (
 	MaxLineBytes = 4 << 20
 	MaxValues    = 1 << 20 // numbers in the reply
 	MaxDraws     = 1 << 26 // samples × steps × outputs
-	MaxItems     = 64      // levels, or limits
+	MaxPlans     = 1000
+	MaxItems     = 64 // levels, or limits
 )
 
 // Settings is a pointer to a tagged struct (see package config), whose fields are keys of a request.
@@ -149,31 +150,52 @@ func (s *Server) answer(ctx context.Context, line []byte) reply {
 	if err == nil && req.Describe {
 		r.Model = describe(s.info)
 	} else if err == nil {
-		r.bands, err = s.forecast(ctx, req)
+		r.Plans, err = s.forecasts(ctx, req)
 	}
 	if err != nil {
-		r.Error = err.Error()
+		r.Error, r.Plans = err.Error(), nil
+	} else if len(r.Plans) > 0 && req.plans == nil {
+		r.bands, r.Plans = r.Plans[0], nil
 	}
 	return r
 }
 
-// forecast repeats a request once if a plugin has died, which may have been long before it.
-func (s *Server) forecast(ctx context.Context, r request) (b *bands, err error) {
-	req, err := s.translate(r)
+// forecasts answers each plan of a request. If a plugin has died, which may have been long before, it
+// starts them again and repeats the request, once.
+func (s *Server) forecasts(ctx context.Context, r request) ([]*bands, error) {
+	requests, err := s.translate(r)
 	if err != nil {
 		return nil, err
 	}
-	err = s.Engine.Plugins.Retry(ctx, func() error {
+	answers := make([]*bands, len(requests))
+	return answers, s.Engine.Plugins.Retry(ctx, func() error {
 		if err := s.Connect(ctx); err != nil {
 			return err
 		}
-		f, err := s.runner.Run(ctx, req)
+		err := s.Engine.Each(ctx, len(requests), len(requests), func(ctx context.Context, e model.Engine, i int) (err error) {
+			answers[i], err = s.forecast(ctx, e, requests[i], r.Jacobian)
+			return err
+		})
 		if plugins.Died(err) {
 			s.runner = nil
-		} else if err == nil {
-			b = bandsOf(s.info, f)
 		}
 		return err
 	})
-	return b, err
+}
+
+func (s *Server) forecast(ctx context.Context, e model.Engine, req model.Request, jacobian bool) (*bands, error) {
+	f, err := s.runner.Run(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	if req.Keep && f.Trajectories == nil {
+		return nil, errors.New("this forecast is not made of trajectories; choose a simulator that draws samples")
+	}
+	if jacobian {
+		if err := e.Differentiate(ctx, s.runner, req, f); err != nil {
+			return nil, err
+		}
+	}
+	return bandsOf(ctx, s.info, f)
 }

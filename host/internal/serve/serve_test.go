@@ -183,7 +183,7 @@ func TestRepliesAreTheNumbersOfSimulate(t *testing.T) {
 func TestAModelWithNoInputTakesAHorizon(t *testing.T) {
 	c := newFolder(t, "fit log.csv --outputs s --na 2 --kernel linear --approximation vfe --inducing 5").serve("")
 	c.matches(`{"past": {"s": [1, 2]}, "horizon": 3}`, "simulate m.gpx past.csv --horizon 3")
-	c.refuses(`{"past": {"s": [1, 2]}, "horizon": 9223372036854775807}`, "more than the")
+	c.refuses(`{"past": {"s": [1, 2]}, "horizon": 9223372036854775807}`, "that one reply can hold")
 	c.refuses(`{"past": {"s": [1, 2]}}`, "give horizon")
 }
 
@@ -293,4 +293,39 @@ func TestRequestsLeaveMemoryAndDescriptorsFlat(t *testing.T) {
 	if laterKiB > kib+16<<10 || laterDescriptors > descriptors+20 || laterMappings > mappings+60 {
 		t.Error("they grew")
 	}
+}
+
+func TestTheJacobianIsTheSlopeBetweenPlansOnTheSameRandomNumbers(t *testing.T) {
+	c := newFolder(t, fitNARX).serve("--samples 20 --propagate noisy")
+	type answer struct {
+		Outputs map[string]struct {
+			Mean         []float64
+			Trajectories [][]float64
+			Jacobian     map[string][][]float64
+		}
+	}
+	var one answer
+	c.must(json.Unmarshal([]byte(c.ask(`{"jacobian": true, "trajectories": true, `+good[1:])), &one))
+	y := one.Outputs["y"]
+	var sum float64
+	for _, trajectory := range y.Trajectories {
+		sum += trajectory[3]
+	}
+	if len(y.Trajectories) != 20 || math.Abs(sum/20-y.Mean[3]) > 0.05 {
+		t.Errorf("%d trajectories end at %g, and the mean at %g", len(y.Trajectories), sum/20, y.Mean[3])
+	}
+	var several struct{ Plans []answer }
+	c.must(json.Unmarshal([]byte(c.ask(`{`+past+`, "plans": [{"u": [0.5, 1, -1, 0]}, {"u": [0.5, 1.01, -1, 0]}, {"u": [0.5, 0.99, -1, 0]}]}`)), &several))
+	if !slices.Equal(several.Plans[0].Outputs["y"].Mean, y.Mean) {
+		t.Error("a plan has another mean among others than alone")
+	}
+	for i, slopes := range y.Jacobian["u"] {
+		want := (several.Plans[1].Outputs["y"].Mean[i] - several.Plans[2].Outputs["y"].Mean[i]) / 0.02
+		if math.Abs(slopes[1]-want) > 1e-3 || i == 2 && want < 0.2 {
+			t.Errorf("step %d: the slope is %g, and between the plans %g", i, slopes[1], want)
+		}
+	}
+	c.refuses(`{"plans": [], `+past+`}`, "a list of 1 to")
+	c.refuses(`{"plans": [{"u": [1]}, {"v": [1]}], `+past+`}`, `plans[1]: unknown column "v"`)
+	c.refuses(`{"simulator": "cin", "propagate": "latent", "trajectories": true, `+good[1:], "not made of trajectories")
 }

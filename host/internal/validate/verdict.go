@@ -50,6 +50,9 @@ func Judge(f *model.Forecast, fit []model.Finding, linear []score.Value) Verdict
 				j.againstLinear(c.Name, s.RMSE, linear[o])
 			}
 			j.coverage(c.Name, s)
+			if marks := f.Outputs[o].Alarm; marks != nil {
+				j.alarms(c.Name, marks, s.ScoredRows)
+			}
 		} else if f.Simulator != "" && f.Factors == nil {
 			j.add(model.Caution, "%s: the bands are uncalibrated, and may be too narrow.", c.Name)
 		}

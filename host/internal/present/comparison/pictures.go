@@ -7,6 +7,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/model"
 )
 
 // Figure plots the table.
@@ -27,7 +28,7 @@ func (r *Result) Page(config string) report.Page {
 		costCaption = "Time for one run, and what each simulator counts as it goes."
 	}
 	return report.Page{
-		Title: "Comparison", Headline: report.Verdict{Text: r.headline() + "."}, Verdicts: r.notes(),
+		Title: "Comparison", Headline: model.Finding{Text: r.headline() + "."}, Verdicts: r.notes(),
 		Sections: []report.Section{
 			{Title: "Accuracy", Blocks: append(slices.Concat(tables[:cost]...), report.Figure{Chart: chart.Figure{Panels: r.accuracyPanels()}, Caption: accuracyCaption})},
 			{Title: "Cost", Blocks: append(tables[cost][1:], report.Figure{Chart: chart.Figure{Panels: r.costPanels()}, Caption: costCaption})},

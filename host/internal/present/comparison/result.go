@@ -11,9 +11,9 @@ import (
 
 	"github.com/gpx/gpx/host/internal/compare"
 	"github.com/gpx/gpx/host/internal/present"
-	"github.com/gpx/gpx/host/internal/present/report"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/model"
 )
 
 // Result is the summary of a comparison.
@@ -154,24 +154,24 @@ func (r *Result) counters() (names []string) {
 }
 
 // notes say how to read the sheets, and what went wrong.
-func (r *Result) notes() []report.Verdict {
-	var notes []report.Verdict
+func (r *Result) notes() []model.Finding {
+	var notes []model.Finding
 	if r.ofSimulators() {
-		notes = append(notes, report.Verdict{Text: "The yardstick's distance is Monte Carlo error alone, so a ratio near 1 is as close as these samples can show."})
+		notes = append(notes, model.Finding{Text: "The yardstick's distance is Monte Carlo error alone, so a ratio near 1 is as close as these samples can show."})
 	}
 	if r.Trials > 1 {
-		notes = append(notes, report.Verdict{Text: fmt.Sprintf("± is the 95%% confidence interval of the mean over the %ss.", r.trial())})
+		notes = append(notes, model.Finding{Text: fmt.Sprintf("± is the 95%% confidence interval of the mean over the %ss.", r.trial())})
 	} else {
-		notes = append(notes, report.Verdict{Text: "One seed gives no confidence interval; --repeats 10 does."})
+		notes = append(notes, model.Finding{Text: "One seed gives no confidence interval; --repeats 10 does."})
 	}
 	for c, row := range r.Candidates {
 		if len(row.Diverged) > 0 {
 			text := fmt.Sprintf("%s diverged in %d of %s (%s), so its free run has no mean score.",
 				r.label(c), len(row.Diverged), words.Count(r.Trials, r.trial()), list(row.Diverged))
-			notes = append(notes, report.Verdict{Level: report.Bad, Text: text})
+			notes = append(notes, model.Finding{Level: model.Bad, Text: text})
 		} else if row.Lost > 0 {
 			text := fmt.Sprintf("%s: %d of the trajectories ran away, and are left out of the scores from there.", r.label(c), row.Lost)
-			notes = append(notes, report.Verdict{Level: report.Caution, Text: text})
+			notes = append(notes, model.Finding{Level: model.Caution, Text: text})
 		}
 	}
 	return notes

@@ -98,17 +98,17 @@ func (s Series) table(format func(float64) string) [][]string {
 }
 
 // findings returns the conclusion, then the failures.
-func (s Series) findings() []report.Verdict {
+func (s Series) findings() []model.Finding {
 	best := s.best()
-	findings := []report.Verdict{{Text: best.Name + " has the lowest held-out RMSE."}}
+	findings := []model.Finding{{Text: best.Name + " has the lowest held-out RMSE."}}
 	if s.ofKernels() && !slices.ContainsFunc(s.fitted(), func(f compare.SeriesFit) bool { return f.Model.Info().Period > 0 }) {
-		findings[0] = report.Verdict{Level: report.Caution, Text: "No period was found, so the kernels play no part; --period P imposes one."}
+		findings[0] = model.Finding{Level: model.Caution, Text: "No period was found, so the kernels play no part; --period P imposes one."}
 	} else if best.Holdout == nil {
 		findings[0].Text = best.Name + " has the lowest RMSE on the rows trained on, which favours flexible kernels; add --holdout 0.2 for a fair test."
 	}
 	for _, f := range s {
 		if f.Err != nil {
-			findings = append(findings, report.Verdict{Level: report.Bad, Text: fmt.Sprintf("%s failed: %v", f.Name, f.Err)})
+			findings = append(findings, model.Finding{Level: model.Bad, Text: fmt.Sprintf("%s failed: %v", f.Name, f.Err)})
 		}
 	}
 	return findings

@@ -19,8 +19,8 @@ type Page struct {
 	// Facts name the data and the model, under the title.
 	Facts []Fact
 	// Headline is the answer in one sentence, and Verdicts are the reasons for it.
-	Headline Verdict
-	Verdicts []Verdict
+	Headline model.Finding
+	Verdicts []model.Finding
 	Sections []Section
 }
 
@@ -28,17 +28,6 @@ type Page struct {
 type Fact struct {
 	Name, Value string
 }
-
-// Verdict is one finding in plain words.
-type Verdict = model.Finding
-
-// The levels of a finding.
-const (
-	Note, Good, Caution, Bad = model.Note, model.Good, model.Caution, model.Bad
-)
-
-// Level grades a finding.
-type Level = model.Level
 
 // Section is a titled part of a page, listed in its contents.
 type Section struct {

@@ -35,22 +35,30 @@ func (r *record) addExcursion(e excursion) {
 		return
 	}
 	e.seen = span(e.Values)
-	for i, outside := range e.Outside {
-		if !outside {
-			continue
+	e.first, e.stretches = slices.Index(e.Outside, true), Stretches(r.x, e.Outside)
+	for _, outside := range e.Outside {
+		if outside {
+			e.rows++
 		}
-		if e.rows++; e.rows == 1 {
-			e.first = i
-		}
-		if i == 0 || !e.Outside[i-1] {
-			e.stretches = append(e.stretches, chart.Range{Min: r.x[i]})
-		}
-		e.stretches[len(e.stretches)-1].Max = r.x[i]
 	}
 	r.ranges, r.outside = append(r.ranges, e), append(r.outside, e.stretches...)
 }
 
-func outsideShade(stretches []chart.Range) chart.Shade {
+// Stretches returns the ranges of x over which consecutive points are marked.
+func Stretches(x []float64, marked []bool) (stretches []chart.Range) {
+	for i, on := range marked {
+		if on && (i == 0 || !marked[i-1]) {
+			stretches = append(stretches, chart.Range{Min: x[i]})
+		}
+		if on {
+			stretches[len(stretches)-1].Max = x[i]
+		}
+	}
+	return stretches
+}
+
+// OutsideShade tints the stretches that lie outside the training range.
+func OutsideShade(stretches []chart.Range) chart.Shade {
 	return chart.Shade{Label: "outside the training range", Ranges: stretches, Color: chart.Orange}
 }
 
@@ -90,7 +98,7 @@ func (r *record) rangeSection() Section {
 func (r *record) rangePanel(e excursion) chart.Panel {
 	p := chart.Panel{X: r.xAxis, Y: chart.Axis{Label: e.Name}, Height: 0.6}
 	if e.rows > 0 {
-		p.Marks = append(p.Marks, outsideShade(e.stretches))
+		p.Marks = append(p.Marks, OutsideShade(e.stretches))
 	}
 	color := chart.Blue
 	if e.isInput {

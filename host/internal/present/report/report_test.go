@@ -63,7 +63,7 @@ func example(rows int, names ...string) Simulation {
 			FreeRun: free, OneStep: free, LinearFreeRun: linear, LinearOneStep: linear, BandFactor: 1.3,
 			Bands:        []Band{{0.8, shifted(free.Mean, -0.064), shifted(free.Mean, 0.064)}, {0.95, free.Lower, free.Upper}},
 			Trajectories: [][]float64{respond(math.Tanh, 0.03), respond(math.Tanh, 0.03), respond(math.Tanh, 0.03)},
-			Regressors:   []model.Importance{{Name: "valve(t−1)", Value: 1}, {Name: name + "(t−1)", Value: 3}},
+			Shares:       []float64{1},
 		})
 	}
 	return s

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/internal/words"
-	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 func (r *record) outputSection(o output) Section {
@@ -16,18 +18,21 @@ func (r *record) outputSection(o output) Section {
 	if o.scores.ScoredRows > 0 {
 		blocks = slices.Concat(blocks, r.scoreBlocks(o), r.residualBlocks(o))
 	}
-	return Section{Title: "Output " + o.Name, Blocks: slices.Concat(blocks, calibrationBlocks(o), regressorBlocks(o))}
+	return Section{Title: "Output " + o.Name, Blocks: slices.Concat(blocks, r.calibrationBlocks(o), r.shareBlocks(o))}
 }
 
 func (r *record) scoreBlocks(o output) []Block {
 	table := Table{TextColumns: 4, Header: []string{
 		"Prediction", "Model", "Horizon", "Start window", "RMSE", "Fit", "SMSE", "MSLL", "In 95% band", "Half-width", "Rows"}}
-	horizon, start := r.horizon(), r.startWindow()
+	kind, horizon, start := "free run", r.horizon(), r.startWindow()
+	if r.Ahead > 0 {
+		kind, horizon, start, o.OneStep = "prediction", counted(r.Ahead, "step"), "measured outputs", score.Prediction{}
+	}
 	for _, row := range []struct {
 		kind, model, horizon, start string
 		score.Prediction
 	}{
-		{"free run", r.Model, horizon, start, o.FreeRun},
+		{kind, r.Model, horizon, start, o.FreeRun},
 		{"free run", "linear ARX", horizon, start, o.LinearFreeRun},
 		{"one step", r.Model, "1 step", "measured lags", o.OneStep},
 		{"one step", "linear ARX", "1 step", "measured lags", o.LinearOneStep},
@@ -139,7 +144,12 @@ func CalibrationPanel(title string, measured []float64, p score.Prediction) char
 	}
 }
 
-func calibrationBlocks(o output) []Block {
+const calibrationCaption = "Below the diagonal the bands are too narrow; above it they are wider than they need be."
+
+func (r *record) calibrationBlocks(o output) []Block {
+	if r.Ahead > 0 {
+		return []Block{Heading("Calibration"), FigureOf(calibrationCaption, CalibrationPanel("", o.scored, o.FreeRun))}
+	}
 	text := "The free run's bands are uncalibrated: they are the model's own, which on real plants are often too narrow."
 	if o.BandFactor > 0 {
 		text = fmt.Sprintf("The free run's bands are calibrated on held-out training rows. The model's own spread enters times %.3g.", o.BandFactor)
@@ -158,30 +168,20 @@ func calibrationBlocks(o output) []Block {
 	if len(o.OneStep.SD) > 0 {
 		panels = append(panels, CalibrationPanel("One step", o.scored, o.OneStep))
 	}
-	return append(blocks, Figure{Chart: chart.Figure{Panels: panels, Columns: len(panels)},
-		Caption: "Below the diagonal the bands are too narrow; above it they are wider than they need be."})
+	return append(blocks, Figure{Chart: chart.Figure{Panels: panels, Columns: len(panels)}, Caption: calibrationCaption})
 }
 
-func regressorBlocks(o output) []Block {
-	const mostBars = 15
-	total := 0.0
-	for _, regressor := range o.Regressors {
-		total += regressor.Value
-	}
-	if !score.Value(total).Defined() || total <= 0 {
+func (r *record) shareBlocks(o output) []Block {
+	if len(o.Shares) == 0 || !vec.Finite(o.Shares) {
 		return nil
 	}
-	ranked := slices.SortedStableFunc(slices.Values(o.Regressors), func(a, b model.Importance) int { return cmp.Compare(b.Value, a.Value) })
-	var bars chart.Bars
-	for _, regressor := range ranked[:min(len(ranked), mostBars)] {
-		bars.Names, bars.Values = append(bars.Names, regressor.Name), append(bars.Values, 100*regressor.Value/total)
+	bars := chart.Bars{Values: floats.ScaleTo(make([]float64, len(o.Shares)), 100, o.Shares)}
+	for _, input := range r.Inputs {
+		bars.Names = append(bars.Names, input.Name)
 	}
-	caption := "Neighbouring lags carry much the same information, so a short bar does not prove that its lag can go."
-	if len(ranked) > mostBars {
-		caption = fmt.Sprintf("The first %d of %d regressors. %s", mostBars, len(ranked), caption)
-	}
-	panel := chart.Panel{X: chart.Axis{Label: "share of the total importance (%)"}, Marks: []chart.Mark{bars}}
-	return []Block{Heading("Which regressors matter"), Figure{Chart: chart.Figure{Panels: []chart.Panel{panel}}, Caption: caption}}
+	return []Block{Heading("Which inputs matter"), FigureOf(
+		"How much of the simulated variation goes when an input is held at its mean. An input that barely moves in this run has a small share, whatever its gain.",
+		chart.Panel{X: chart.Axis{Label: "share of the variation (%)"}, Marks: []chart.Mark{bars}})}
 }
 
 // runSection scores the runs one by one, since a pooled score can hide a bad experiment.

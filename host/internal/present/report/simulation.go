@@ -29,8 +29,8 @@ type Simulation struct {
 	Runs []Run
 	// StartedFrom words a start that is not the runs' own first rows, such as "steady state".
 	StartedFrom string
-	// Predicted makes the Figure say that FreeRun holds predictions a fixed number of steps ahead.
-	Predicted bool
+	// Ahead, if above 0, says that FreeRun holds predictions so many steps ahead.
+	Ahead int
 	// TrainedRows counts the scored rows that the model was trained on.
 	TrainedRows int
 	Inputs      []Column
@@ -71,7 +71,10 @@ type Output struct {
 	Trajectories [][]float64
 	// BandFactor is what the free run's bands were scaled by, or 0 if they are uncalibrated.
 	BandFactor float64
-	Regressors []model.Importance
+	// Shares holds each input's share of the variation.
+	Shares []float64
+	// Residuals are standardised, and Alarms is 1 where they sounded one.
+	Residuals, Alarms []float64
 }
 
 // Band is a central band with a level between 0 and 1.
@@ -152,7 +155,7 @@ func (s Simulation) rows() (int, error) {
 		if len(o.FreeRun.Mean) == 0 {
 			return 0, fmt.Errorf("cannot report %q: it has no free run", o.Name)
 		}
-		check(o.Name, o.Values)
+		check(o.Name, o.Values, o.Residuals, o.Alarms)
 		check(o.Name, o.Trajectories...)
 		for _, p := range []score.Prediction{o.FreeRun, o.OneStep, o.LinearFreeRun, o.LinearOneStep} {
 			check(o.Name, p.Mean, p.SD, p.Lower, p.Upper)

@@ -24,7 +24,7 @@ func (r *record) band(label string, lower, upper []float64) chart.Band {
 }
 
 func (r *record) verb() string {
-	if r.Predicted {
+	if r.Ahead > 0 {
 		return "predicted"
 	}
 	return "simulated"
@@ -43,7 +43,20 @@ func (r *record) wholePanels(o output) []chart.Panel {
 		panel.Marks = append(panel.Marks, r.line(level(b.Level)+" band", minus(b.Lower, o.FreeRun.Mean), chart.Blue),
 			r.line("", minus(b.Upper, o.FreeRun.Mean), chart.Blue))
 	}
-	return append(panels, panel)
+	if panels = append(panels, panel); len(o.Alarms) > 0 {
+		panels = append(panels, r.alarmPanel(o))
+	}
+	return panels
+}
+
+func (r *record) alarmPanel(o output) chart.Panel {
+	sounded := chart.Points{Label: "alarm", Color: chart.Red}
+	for i, alarm := range o.Alarms {
+		if alarm == 1 {
+			sounded.X, sounded.Y = append(sounded.X, r.x[i]), append(sounded.Y, o.Residuals[i])
+		}
+	}
+	return chart.Panel{X: r.xAxis, Y: chart.Axis{Label: "error ÷ sd"}, Height: 0.7, Marks: []chart.Mark{r.line("", o.Residuals, chart.Grey), sounded}}
 }
 
 // tracePanel shows the rows from from to to. The y axis ignores single trajectories: one that ran away
@@ -101,7 +114,7 @@ func (r *record) shades() []chart.Mark {
 		marks = append(marks, chart.Shade{Label: "start window", Ranges: starts})
 	}
 	if len(r.outside) > 0 {
-		marks = append(marks, outsideShade(r.outside))
+		marks = append(marks, OutsideShade(r.outside))
 	}
 	return marks
 }
@@ -109,6 +122,9 @@ func (r *record) shades() []chart.Mark {
 func (r *record) traceBlocks(o output) []Block {
 	whole := Figure{Chart: chart.Figure{SharedX: true, Panels: r.wholePanels(o)},
 		Caption: "The free run: after its start, the model sees no measured output."}
+	if r.Ahead > 0 {
+		whole.Caption = "Each row is predicted from the outputs measured " + counted(r.Ahead, "row") + " before it."
+	}
 	if r.n <= 2*zoomRows {
 		return []Block{whole}
 	}

@@ -61,6 +61,10 @@ func misbehave() {
 	case "killed":
 		fmt.Println("last words")
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+	case "killed-once":
+		if marker, err := os.OpenFile(os.Getenv("BAD_STUCK"), os.O_CREATE|os.O_EXCL, 0o666); err == nil && marker.Close() == nil {
+			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
+		}
 	case "stuck":
 		hang()
 	}

@@ -1,0 +1,58 @@
+package validate
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/model"
+)
+
+// shareSamples are enough for a mean whose error mostly cancels between two runs.
+const shareSamples = 16
+
+// Shares returns, by output and input, each input's share of the output's variation in a free run.
+// An input's part is the variance of the change in the mean when that input is held at its own mean, on
+// the same random numbers. There are none for a model of one input, or if such a run diverges.
+func Shares(ctx context.Context, r model.Runner, req model.Request) (shares [][]float64, err error) {
+	inputs := req.Data.Inputs
+	if inputs < 2 {
+		return nil, nil
+	}
+	req.Ahead, req.Samples, req.Keep, req.Bands = 0, shareSamples, false, model.Bands{}
+	whole, err := r.Run(ctx, req)
+	for input := 0; input < inputs && err == nil; input++ {
+		var held *model.Forecast
+		if held, err = r.Run(ctx, holding(req, input)); err != nil {
+			break
+		}
+		shares = append(shares, make([][]float64, len(held.Outputs)-len(shares))...)
+		for o, out := range held.Outputs {
+			change := floats.SubTo(make([]float64, len(out.Mean)), whole.Outputs[o].Mean, out.Mean)
+			shares[o] = append(shares[o], score.BaselineOf(change).Variance)
+		}
+	}
+	if _, diverged := errors.AsType[*model.DivergedError](err); diverged {
+		return nil, nil
+	}
+	for _, parts := range shares {
+		floats.Scale(1/floats.Sum(parts), parts)
+	}
+	return shares, err
+}
+
+// holding returns the request with one input at its mean in every row that has it.
+func holding(req model.Request, input int) model.Request {
+	values := req.Data.Column(input)
+	mean := score.BaselineOf(values).Mean
+	req.Data.Values = req.Data.Values.Clone()
+	for row, v := range values {
+		if !math.IsNaN(v) {
+			req.Data.Values.Set(row, input, mean)
+		}
+	}
+	return req
+}

@@ -1,0 +1,44 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+// nudge is the change of an input, in its training standard deviations, by which a slope is measured.
+const nudge = 1e-4
+
+// Differentiate sets the Jacobian of each output of f, which must be the runner's answer to a request for
+// one run over planned inputs. It repeats the run on the same random numbers with one input nudged at one
+// step, and so gives the derivative of the very mean that f holds, for any kernel and simulator.
+// That costs a run for each input and step.
+func (e Engine) Differentiate(ctx context.Context, r Runner, req Request, f *Forecast) error {
+	steps, inputs := len(f.Rows), f.Record.Inputs
+	for o := range f.Outputs {
+		f.Outputs[o].Jacobian = make([]linalg.Matrix, inputs)
+		for input := range inputs {
+			f.Outputs[o].Jacobian[input] = linalg.New(steps, steps)
+		}
+	}
+	req.Keep, req.Levels, req.Limits = false, nil, nil
+	return e.Each(ctx, inputs*steps, inputs*steps, func(ctx context.Context, _ Engine, task int) error {
+		input, step, nudged := task/steps, task%steps, req
+		c := f.Columns[input]
+		h := nudge * cmp.Or(math.Sqrt(c.Variance), math.Abs(c.Mean), 1)
+		nudged.Data.Values = req.Data.Values.Clone()
+		nudged.Data.Values.Row(f.Rows[step])[input] += h
+		moved, err := r.Run(ctx, nudged)
+		if err != nil {
+			return err
+		}
+		for o, out := range f.Outputs {
+			for t := step; t < steps; t++ {
+				out.Jacobian[input].Set(t, step, (moved.Outputs[o].Mean[t]-out.Mean[t])/h)
+			}
+		}
+		return nil
+	})
+}
