@@ -31,18 +31,23 @@ func best(runs int, work func()) float64 {
 	return least
 }
 
-// peer runs one baseline with $PYTHON. Variables that hold OpenBLAS to an older processor are unset.
+// peer runs one baseline of peers.py.
 func peer(b *testing.B, name string) float64 {
-	cmd := exec.CommandContext(b.Context(), cmp.Or(os.Getenv("PYTHON"), "python3"), "peers.py", name)
+	return script(b, "numpy, scipy, gpytorch and pytorch", "peers.py", name)[name]
+}
+
+// script returns the figures that a file prints under $PYTHON. Variables that hold OpenBLAS to an older processor are unset.
+func script(b *testing.B, needs string, args ...string) map[string]float64 {
+	cmd := exec.CommandContext(b.Context(), cmp.Or(os.Getenv("PYTHON"), "python3"), args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OPENBLAS_") })
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint
 	out, err := cmd.Output()
 	var figures map[string]float64
 	if err != nil || json.Unmarshal(out, &figures) != nil {
-		b.Fatalf("peers.py needs a $PYTHON with numpy, scipy, gpytorch and pytorch: %v\n%s", err, &complaint)
+		b.Fatalf("%s needs a $PYTHON with %s: %v\n%s", args[0], needs, err, &complaint)
 	}
-	return figures[name]
+	return figures
 }
 
 // gpx runs a whole command, calling watch with its process id until it ends.

@@ -28,7 +28,7 @@ func ReadGroups(ctx context.Context, path, id string, req Request) (*Groups, err
 	if err := req.Validate(); err != nil {
 		return nil, err
 	}
-	req.Experiment = id
+	req.Experiment, req.grouped = id, true
 	all, err := readGroups(ctx, path, req)
 	if unfit, ok := errors.AsType[*unfitTimesError](err); ok {
 		req.Time = []string{NoTime}

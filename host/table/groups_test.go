@@ -12,7 +12,7 @@ import (
 
 func TestGroupsHaveTheirOwnTimesAndFaults(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "shops.csv")
-	text := "Shop,day,y\na,01/11/2024,1\nb,01/02/2024,5\na,01/12/2024,2\nb,01/03/2024,6\nback,01/12/2024,1\na,01/14/2024,4\nback,01/11/2024,1\none,02/01/2024,9\n"
+	text := "Shop,day,y\na,01/11/2024,1\nb,01/02/2024,5\na,01/12/2024,2\nb,01/03/2024,6\nback,01/12/2024,1\na,01/14/2024,4\nback,01/11/2024,1\nTotal,02/01/2024,9\n"
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -20,8 +20,8 @@ func TestGroupsHaveTheirOwnTimesAndFaults(t *testing.T) {
 	if err != nil || all.Column != "Shop" || len(all.Groups) != 4 {
 		t.Fatal(all, err)
 	}
-	// Only a shows that the month comes first, and one has no step of its own.
-	for i, want := range []string{"a [1 2 NaN 4] 2024-01-15", "b [5 6] 2024-01-04", "line 8: the time goes backwards", "one [9] 2024-02-02"} {
+	// Only a shows that the month comes first, and Total has no step of its own.
+	for i, want := range []string{"a [1 2 NaN 4] 2024-01-15", "b [5 6] 2024-01-04", "line 8: the time goes backwards", "Total [9] 2024-02-02"} {
 		g := all.Groups[i]
 		got := fmt.Sprint(g.Err)
 		if g.Err == nil {

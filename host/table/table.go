@@ -40,6 +40,8 @@ type Request struct {
 	Columns  []string // must exist
 	Optional []string // may be absent
 	Step     *Clock   // if set, has the step of a file whose one row cannot show it
+
+	grouped bool // Experiment names the ids of [ReadGroups]
 }
 
 // A Table holds the requested columns of one or more files, as evenly spaced samples.

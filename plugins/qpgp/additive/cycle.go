@@ -56,7 +56,7 @@ func (s *Structure) mainCycle(member Member) (Cycle, error) {
 // returns the main cycle that is fitted to that. The structure stays as it is.
 func (m *Model) Replicate(ctx context.Context, key sdk.Key) (Cycle, error) {
 	t := trial{training: new(training), Structure: m.Structure, Member: m.Members[0]}
-	noise, err := m.noise(t.Params, min(t.Observed, mostStretches*m.stretch()), []*rand.Rand{key.Rand()})
+	noise, err := m.noise(t.Params, min(t.Observed, max(2*m.stretch(), mostStretch)), []*rand.Rand{key.Rand()})
 	if err != nil {
 		return Cycle{}, err
 	}

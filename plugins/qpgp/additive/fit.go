@@ -1,6 +1,7 @@
 package additive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,10 @@ const (
 	fewestCycles = 1.5
 	// The day of the month needs this many days of data.
 	fewestDays = 120
+
+	longSeries = 2000 // values
+	// unlikeScales is the gap in log evidence, for each value, from which two scales need covariances of their own.
+	unlikeScales = 0.02
 )
 
 // Spec says which cycles to fit.
@@ -46,15 +51,15 @@ func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
 	// The structure is sought on the scale that suits the series best.
 	lead := tr.newTrial(s, powers[0], 0)
 	lead.propose(spec)
-	trials, err := lead.onEachScale(ctx, powers)
+	trials, best, err := lead.onEachScale(ctx, powers)
 	if err != nil {
 		return nil, err
 	}
-	lead = trials[floats.MaxIdx(evidences(trials))]
+	lead = trials[best]
 	if changed, err := lead.search(ctx, spec.Imposed); err != nil {
 		return nil, err
 	} else if changed {
-		if trials, err = lead.onEachScale(ctx, powersFor(observed(lead.cleaned(d)))); err != nil {
+		if trials, _, err = lead.onEachScale(ctx, powersFor(observed(lead.cleaned(d)))); err != nil {
 			return nil, err
 		}
 	}
@@ -80,16 +85,30 @@ func (t *trial) propose(spec Spec) {
 	}
 }
 
-// onEachScale fits t's structure with each power, starting each fit where the last ended.
-func (t trial) onEachScale(ctx context.Context, powers []float64) ([]trial, error) {
-	trials := make([]trial, len(powers))
+// onEachScale fits t's structure with each power, its own first, starting each fit where the last
+// ended. A long series has nearly the same covariance on every scale that suits it, so there only
+// the first, and the best if that is much better, fit their own.
+func (t trial) onEachScale(ctx context.Context, powers []float64) (trials []trial, best int, err error) {
+	own := max(slices.Index(powers, t.Power), 0)
+	powers[0], powers[own] = powers[own], powers[0]
 	for i, power := range powers {
 		next := t.newTrial(t.Structure, power, 0)
 		next.standard, next.Scale, next.blocks = t.standard, t.Scale, t.blocks
-		if err := next.fit(ctx); err != nil {
-			return nil, err
+		if i == 0 || t.Observed <= longSeries {
+			err = next.fit(ctx)
+		} else {
+			next.layOut()
+			err = next.solve()
 		}
-		trials[i], t = next, next
+		if err != nil {
+			return nil, 0, err
+		}
+		trials, t = append(trials, next), next
 	}
-	return trials, nil
+	scores := evidences(trials)
+	if best = floats.MaxIdx(scores); t.Observed > longSeries && scores[best]-scores[0] > unlikeScales*float64(t.Observed) {
+		err = trials[best].fitCovariance(ctx, tolerance)
+		err = cmp.Or(err, trials[best].solve())
+	}
+	return trials, best, err
 }

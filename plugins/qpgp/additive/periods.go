@@ -32,9 +32,13 @@ func (t *trial) addCycle(period float64) {
 	t.standard = append(slices.Clip(t.standard), make([]float64, t.cycleAt(len(t.Periods))-len(t.standard))...)
 }
 
-// dropIdleCycles removes each cycle without which the evidence is no lower.
+// dropIdleCycles removes each cycle without which the evidence is no lower. A day stays as long as
+// the week does, which could take its pattern over.
 func (t *trial) dropIdleCycles() (dropped bool, err error) {
 	for i := len(t.Periods) - 1; i >= 0; i-- {
+		if slices.ContainsFunc(t.Periods, func(p float64) bool { return p > t.Periods[i] && math.Mod(p, t.Periods[i]) == 0 }) {
+			continue
+		}
 		without := *t
 		without.Periods = slices.Delete(slices.Clone(t.Periods), i, i+1)
 		without.standard = slices.Delete(slices.Clone(t.standard), t.cycleAt(i), t.cycleAt(i+1))

@@ -11,11 +11,10 @@ import (
 )
 
 const (
-	// The covariance is fitted to at most mostStretches stretches at the end of the series, each of
-	// about stretchCycles of the longest cycle.
+	// The covariance is fitted to stretches at the end of the series, each of about stretchCycles of
+	// the longest cycle: two of them, or as many as make up the longest stretch.
 	stretchCycles             = 8
 	leastStretch, mostStretch = 512, 4096
-	mostStretches             = 8
 
 	iterations = 60
 	tolerance  = 0.5 // in log likelihood, for every 500 values
@@ -77,16 +76,21 @@ func (t *trial) refit(ctx context.Context) error {
 	return t.fit(ctx)
 }
 
-// fit estimates the regressors, then the covariance, then the regressors again.
-func (t *trial) fit(ctx context.Context) error {
+// layOut sets the series and the regressors by slot.
+func (t *trial) layOut() {
 	var first int
 	t.y, first = t.transformed(&t.Structure, t.Data, t.grid)
 	t.Observed, t.points = len(observed(t.y)), t.grid.points(first + len(t.y))[first:]
 	if t.blocks == nil {
 		t.blocks = t.Structure.blocks(t.Data, t.points)
 	}
+}
+
+// fit estimates the regressors and the gaps roughly, then the covariance, then those again.
+func (t *trial) fit(ctx context.Context) error {
+	t.layOut()
 	if t.noise = t.y; t.Observed < len(t.y) || len(t.blocks) > trendBlocks {
-		if err := t.solve(); err != nil {
+		if err := t.solveWith(t.stretch() / 3); err != nil {
 			return err
 		}
 	}
@@ -105,7 +109,7 @@ func (t *trial) likelihood() *stationary.Likelihood {
 	end, length := len(t.y), t.stretch()
 	count := max((end+length/2)/length, 1)
 	l := &stationary.Likelihood{Correlator: t.correlator}
-	for length = end / count; end >= length && len(l.Stretches) < mostStretches; end -= length {
+	for length = end / count; end >= length && (len(l.Stretches) < 2 || l.Observed < mostStretch); end -= length {
 		if seen := len(observed(t.y[end-length : end])); seen > 0 {
 			l.Stretches, l.Observed = append(l.Stretches, t.noise[end-length:end]), l.Observed+seen
 		}
@@ -147,9 +151,12 @@ func (t *trial) fitCovariance(ctx context.Context, tolerance float64) error {
 }
 
 // solve filters the whole series with the covariance as it is, and learns the priors of the regressors.
-func (t *trial) solve() error {
+// It looks back over one stretch, which costs less than the whole memory, and is enough to judge a model by.
+func (t *trial) solve() error { return t.solveWith(max(t.stretch(), leastMemory)) }
+
+func (t *trial) solveWith(memory int) error {
 	t.Params = natural(t.priors(), t.standard)
-	t.covariance = t.Structure.covariance(min(len(t.y), t.memory()+1))
+	t.covariance = t.Structure.covariance(min(len(t.y), memory+1))
 	if err := t.covariance.set(t.Params); err != nil {
 		return err
 	}

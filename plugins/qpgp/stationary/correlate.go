@@ -23,9 +23,15 @@ type Correlator struct {
 // Correlate returns, for each d below count, Σ x[d+j]·y[j] over the j at which both exist.
 func (c *Correlator) Correlate(x, y []float64, count int) []float64 {
 	y = y[:min(len(y), len(x))]
-	stages := bits.Len(uint(max(len(x), count+len(y))))
-	products := count * min(len(y), len(x)-min(count, len(x))/2)
-	if size := 1 << stages; products > fourierCost*size*stages {
+	// The transform's size is 4, 5, 6 or 8 times a power of 2, which are the quick ones.
+	least := max(len(x), count+len(y), 8)
+	stages := bits.Len(uint(least))
+	unit := 1 << (stages - 3)
+	size := (least + unit - 1) / unit * unit
+	if size == 7*unit {
+		size += unit
+	}
+	if products := count * min(len(y), len(x)-min(count, len(x))/2); products > fourierCost*size*stages {
 		return c.byTransforms(x, y, size)[:count]
 	}
 	sums := make([]float64, count)

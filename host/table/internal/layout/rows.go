@@ -68,7 +68,7 @@ func (t *table) isComment(r *source.Row) bool {
 
 // check finds fault with a row whose cells may stand in the wrong columns, or that sums up the others.
 func (t *table) check(r *source.Row, used []int) error {
-	if first := firstFilled(r); first >= 0 && t.isSummary(r, first) {
+	if first := firstFilled(r); first >= 0 && t.isSummary(r, first) && (!t.settings.Grouped || !slices.Contains(used, first)) {
 		return fmt.Errorf("is a summary (%q), not a sample; delete it", r.Cells[first])
 	}
 	if t.Separator == 0 { // A worksheet's cells know their columns.
