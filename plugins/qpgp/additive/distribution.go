@@ -28,8 +28,12 @@ func (d Distribution) at(z float64, deviation func(gaussian) float64) float64 {
 	for _, g := range d.members {
 		// The scale is estimated, so the tails are Student's: this is the first term of their expansion.
 		t := z + (z*z*z+z)/(4*float64(g.Observed))
+		spread := deviation(g)
+		if g.Restless { // It is there to hedge the centre, and its own spread is wider than the data bear out.
+			spread = math.Sqrt(spread * deviation(d.members[0]))
+		}
 		weights += g.Weight
-		mean += g.Weight / weights * (g.back(g.mean+t*deviation(g)) - mean)
+		mean += g.Weight / weights * (g.back(g.mean+t*spread) - mean)
 	}
 	return max(mean, d.floor)
 }

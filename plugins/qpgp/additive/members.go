@@ -49,6 +49,7 @@ func assemble(ctx context.Context, trials []trial, nonNegative bool) (*Model, er
 	}
 
 	restless := best
+	restless.Restless = true
 	restless.standard = slices.Clone(best.standard)
 	restless.standard[walkVariance] += restlessWalk
 	restless.standard[slopeVariance] += restlessSlope

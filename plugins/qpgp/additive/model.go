@@ -86,6 +86,8 @@ type Member struct {
 	Scale    float64   // multiplies every variance
 	Observed int       // the values that it was fitted to
 	Weight   float64
+	// Restless marks a variant of the first member whose level wanders more than the fit found.
+	Restless bool
 }
 
 // longest returns the longest period in the covariance, or 0.

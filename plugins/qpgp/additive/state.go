@@ -70,7 +70,7 @@ func (m *Model) State() sdk.State {
 		sdk.Scalar("breaks", float64(len(m.Breaks)), "steps in the level"))
 	for i, member := range m.Members {
 		numbers, params, priors := memberKeys(i)
-		add(numbers, []float64{member.Power, member.Centre, member.Spread, member.Top, float64(member.From), member.Scale, float64(member.Observed), member.Weight}, "")
+		add(numbers, []float64{member.Power, member.Centre, member.Spread, member.Top, float64(member.From), member.Scale, float64(member.Observed), member.Weight, indicator(member.Restless)}, "")
 		add(params, member.Params, "")
 		add(priors, member.Priors, "")
 	}
@@ -103,11 +103,11 @@ func FromState(state sdk.State, shape Shape) (*Model, error) {
 	for {
 		numbers, params, priors := memberKeys(len(m.Members))
 		v := state.Array(numbers)
-		if len(v) != 8 {
+		if len(v) != 9 {
 			break
 		}
 		member := Member{
-			Transform: Transform{v[0], v[1], v[2], v[3]}, From: int(v[4]), Scale: v[5], Observed: int(v[6]), Weight: v[7],
+			Transform: Transform{v[0], v[1], v[2], v[3]}, From: int(v[4]), Scale: v[5], Observed: int(v[6]), Weight: v[7], Restless: v[8] != 0,
 			Params: state.Array(params), Priors: state.Array(priors),
 		}
 		if len(member.Params) != m.cycleAt(len(m.Periods)) || min(member.Scale, member.Weight) <= 0 || member.Spread < 0 || member.Observed < 1 {
