@@ -22,15 +22,15 @@ type Cycle struct {
 	Shape  []float64 // the parameters of its kernel, if it has one
 }
 
-// MainCycle describes the first cycle that may drift or, failing that, the strongest line, as the
-// first member has it.
+// MainCycle describes the first cycle that may drift, or the strongest line, as the first member has it.
 func (m *Model) MainCycle() (Cycle, error) { return m.mainCycle(m.Members[0]) }
 
 func (s *Structure) mainCycle(member Member) (Cycle, error) {
 	var c Cycle
 	variance, time, share := noiseVariance, noiseTime, 1.0
+	patterned := len(s.Periods) > 0 && !s.LineLeads
 	switch at, k := s.cycleAt(0), len(s.Shape.Priors()); {
-	case len(s.Periods) > 0:
+	case patterned:
 		c.Period, variance, time = s.Periods[0], at+driftVariance, at+driftTime
 		c.Shape = member.Params[at+cycleParams+k:][:k]
 	case len(s.Lines) > 0:
@@ -41,7 +41,7 @@ func (s *Structure) mainCycle(member Member) (Cycle, error) {
 	for d := range c.Kappa {
 		c.Kappa[d] = math.Cos(2 * math.Pi * float64(d) / max(c.Period, 1))
 	}
-	if len(s.Periods) > 0 {
+	if patterned {
 		if err := pattern(s.Shape, c.Period, len(c.Kappa))(c.Shape, c.Kappa); err != nil {
 			return c, err
 		}

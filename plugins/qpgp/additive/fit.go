@@ -59,6 +59,7 @@ func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
 	if changed, err := lead.search(ctx, spec.Imposed); err != nil {
 		return nil, err
 	} else if changed {
+		lead.LineLeads = !spec.Imposed && lead.lineOutweighsCycle()
 		if trials, _, err = lead.onEachScale(ctx, powersFor(observed(lead.cleaned(d)))); err != nil {
 			return nil, err
 		}

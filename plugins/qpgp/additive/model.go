@@ -58,6 +58,7 @@ type Structure struct {
 	LongPeriods []float64 // of cycles that outlast the memory, and so are fixed harmonics
 	Lines       []float64 // the periods of single sinusoids
 	LineShares  []float64 // of each line in the variance with which the lines drift
+	LineLeads   bool      // the strongest line is the main cycle, and not the first period
 	MonthDays   bool      // each day of the month has an effect
 	// Centres and Spreads standardise the regressors. A spread of 0 leaves one out.
 	Centres, Spreads []float64

@@ -160,6 +160,20 @@ func (t *trial) findLines() (found bool) {
 	return found
 }
 
+// lineOutweighsCycle reports whether some line has more variance than the first cycle.
+func (t *trial) lineOutweighsCycle() bool {
+	if len(t.Periods) == 0 {
+		return false
+	}
+	cycle := t.Scale * (t.covariance.value(t.cycleAt(0)+fixedVariance) + t.covariance.value(t.cycleAt(0)+driftVariance))
+	for line := range slices.Chunk(t.beta[len(t.beta)-4*len(t.Lines):], 4) {
+		if (line[0]*line[0]+line[1]*line[1])/2 > cycle {
+			return true
+		}
+	}
+	return false
+}
+
 // tuneLines moves each line's frequency by the steady change of phase that was fitted to it, and
 // shares the drift out by the amplitudes.
 func (t *trial) tuneLines() {

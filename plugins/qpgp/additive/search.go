@@ -36,6 +36,9 @@ func (t *trial) search(ctx context.Context, imposed bool) (changed bool, err err
 	if _, err := plain.refine(ctx); err != nil {
 		return false, err
 	}
+	if _, err := plain.findCycles(ctx); err != nil {
+		return false, err
+	}
 	if plain.worth() > t.worth() {
 		*t = plain
 	}

@@ -39,7 +39,7 @@ func newPeriodogram(x []float64) periodogram {
 func (p periodogram) resolution() float64 { return float64(p.size) / float64(p.points) }
 
 // chance returns a power that white noise seldom reaches at any frequency.
-func (p periodogram) chance() float64 { return math.Log(float64(p.points)) + 7 }
+func (p periodogram) chance() float64 { return math.Log(float64(p.points)) + 6 }
 
 // comb is a period with its harmonics.
 type comb struct {

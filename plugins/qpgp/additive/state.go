@@ -17,6 +17,7 @@ const (
 	keyPeriods     = "periods"
 	keyLongPeriods = "fixed_periods"
 	keyLineShares  = "line_shares"
+	keyLineLeads   = "line_leads"
 	keyCentres     = "regressor_centres"
 	keySpreads     = "regressor_spreads"
 	keyBreaks      = "break_times"
@@ -63,7 +64,7 @@ func (m *Model) State() sdk.State {
 		state = append(state, sdk.Word(monthDays, "yes", "the day of the month has an effect"))
 	}
 	if len(m.Lines) > 0 {
-		state = append(state, sdk.Scalar("waves", float64(len(m.Lines)), "single sinusoids, as of a tide"))
+		state = append(state, sdk.Scalar(keyLineLeads, indicator(m.LineLeads), ""), sdk.Scalar("waves", float64(len(m.Lines)), "single sinusoids, as of a tide"))
 	}
 	state = append(state,
 		sdk.Scalar("outliers", float64(len(m.Outliers)), "values set aside"),
@@ -83,7 +84,7 @@ func FromState(state sdk.State, shape Shape) (*Model, error) {
 	m := &Model{NonNegative: state.Scalar(keyNonNegative) != 0, Course: state.Array(keyCourse), Structure: Structure{
 		Shape: shape, Skipped: int(state.Scalar(keySkipped)), Rows: int(state.Scalar(keyRows)),
 		Periods: state.Array(keyPeriods), LongPeriods: state.Array(keyLongPeriods),
-		Lines: state.Array(lines), LineShares: state.Array(keyLineShares),
+		Lines: state.Array(lines), LineShares: state.Array(keyLineShares), LineLeads: state.Scalar(keyLineLeads) != 0,
 		Centres: state.Array(keyCentres), Spreads: state.Array(keySpreads),
 		MonthDays: slices.ContainsFunc(state, func(q sdk.Quantity) bool { return q.Name == monthDays }),
 	}}
