@@ -11,7 +11,7 @@ import (
 
 const (
 	// The covariance's parameters are estimates. Each of about this many adds the share 1/values to
-	// the variance of a forecast, as a coefficient does in a regression.
+	// the variance of a forecast, as a coefficient does in a regression. Their priors keep the sum below 2.
 	doubtful = 16
 	// Half of the variance follows the recent innovations, each of which counts up to this square.
 	loudest = 16
@@ -89,7 +89,7 @@ func (r *run) follow(member *Member, c *covariance, d Data, leads int) (*followe
 	f := &follower{Member: member, white: c.value(whiteVariance), volatility: 1, forgetting: 1 / (2*r.Short + 12)}
 	// Outliers and breaks may recur, so each still counts as an innovation of the least size that is flagged.
 	anomalies := outlierScore * outlierScore * float64(len(r.Breaks)+len(r.Outliers)) / float64(r.Members[0].Observed)
-	f.scale = f.Scale * (1 + doubtful/float64(f.Observed)) * (1 + anomalies)
+	f.scale = f.Scale * (1 + min(doubtful/float64(f.Observed), 2)) * (1 + anomalies)
 	f.y, f.first = f.transformed(&r.Structure, d, r.grid)
 	columns, priors := flatten(r.blocks, f.Priors)
 	for j := range columns {

@@ -19,6 +19,9 @@ const (
 // on as a straight line, so that a wide band far ahead does not take the mean to absurd heights.
 const headroom = 10
 
+// fewestForScales is how many values it takes to tell one scale from another.
+const fewestForScales = 8
+
 // Transform takes y to (y^Power − Centre)/Spread, with the logarithm for a power of 0.
 // A constant series has a spread of 0, and all its values go to 0.
 type Transform struct {
@@ -29,7 +32,7 @@ type Transform struct {
 // powersFor returns the transforms that the values allow.
 func powersFor(values []float64) []float64 {
 	switch low := slices.Min(values); {
-	case low < 0 || low == slices.Max(values):
+	case low < 0 || len(values) < fewestForScales || low == slices.Max(values):
 		return []float64{identity}
 	case low == 0:
 		return []float64{identity, squareRoot}
