@@ -19,6 +19,7 @@ func TestStoredModels(t *testing.T) {
 		"narx-1-predict.csv":  {narx, []string{"predict", "narx-1.gpx", "narx-data.csv"}},
 		"narx-1-simulate.csv": {narx, []string{"simulate", "narx-1.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
 		"series-1.csv":        {series, []string{"qpgp", "forecast", "series-1.gpx", "--horizon", "15"}},
+		"series-2.csv":        {series, []string{"qpgp", "forecast", "series-2.gpx", "--horizon", "15"}},
 		"series-kernel-1.csv": {series, []string{"qpgp", "forecast", "series-kernel-1.gpx", "--horizon", "15"}},
 	} {
 		t.Run(stored, func(t *testing.T) {
@@ -28,7 +29,7 @@ func TestStoredModels(t *testing.T) {
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, out)
 			}
-			both, err := table.Read(t.Context(), []string{filepath.Join(dir, stored), fresh}, table.Request{Columns: c.columns})
+			both, err := table.Read(t.Context(), []string{filepath.Join(dir, stored), fresh}, table.Request{Options: table.Options{Time: []string{table.NoTime}}, Columns: c.columns})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -146,6 +146,19 @@ func (s site) matchesLocalRun(args ...string) string {
 	return summary
 }
 
+func TestForecastsOfManySeriesEqualALocalRun(t *testing.T) {
+	// The components take the name of the second file that a local run is compared by.
+	s := newSite(t, "shards: 2\nforecast: {data: shops.csv, column: y, id: shop, period: [4, 8], horizon: 3, level: 80, out: out.csv, components: out.npy}\n")
+	text := "shop,y\n"
+	for i := range 120 {
+		text += fmt.Sprintf("%d,%.3f\n", i%3, float64(i%4)+math.Sin(float64(i*i)))
+	}
+	s.write("shops.csv", text)
+	if got := s.start().ends(0, `submitted shards 1-2 of 2`); got != s.matchesLocalRun() {
+		t.Errorf("the summary is not that of a local run: %s", got)
+	}
+}
+
 func TestShardsEqualALocalRunAndAreReusedOnlyByTheSameJob(t *testing.T) {
 	s := newSite(t, "shards: 4\nseed: 5\n"+fitStep+simulateStep)
 	got := s.start("--json").ends(0, `submitted shards 1-4 of 4(?s:.*)4 of 4 ended`)
