@@ -29,7 +29,7 @@ func BenchmarkQPGPTide(b *testing.B) {
 	timeSeriesFit(b, testbin.Data(b, "periodic/tide.csv"), "--column", "value", "--period", "132:156", "--origin", "0", "--bootstrap", "1000")
 }
 
-// BenchmarkQPGPLength reads and fits, with no options, series of growing length and period 24.
+// BenchmarkQPGPLength reads and fits, with the paper's model and its searches, series of growing length and period 24.
 func BenchmarkQPGPLength(b *testing.B) {
 	for _, gaps := range []float64{0, 0.05} {
 		for _, n := range []int{1e5, 1e6, 1e7} {
@@ -40,7 +40,7 @@ func BenchmarkQPGPLength(b *testing.B) {
 				if err := errors.Join(writeCycles(w, n, gaps), w.Flush(), file.Close()); err != nil {
 					b.Fatal(err)
 				}
-				timeSeriesFit(b, path, "--column", "y")
+				timeSeriesFit(b, path, "--column", "y", "--estimator", "mle")
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/point")
 			})
 		}
