@@ -35,11 +35,30 @@ func describe(m model.Info) *description {
 }
 
 type bands struct {
+	Time        *times                      `json:"time,omitempty"`
 	Outputs     ordered.Map[ordered.Object] `json:"outputs"`
 	Limits      []limit                     `json:"limits,omitempty"`
 	Diverged    int                         `json:"diverged"`
 	BeyondRange ordered.Numbers             `json:"beyond_range,omitempty"`
 	Verdict     validate.Verdict            `json:"verdict"`
+}
+
+// times labels the steps, as the result CSV does.
+type times struct {
+	Name   string   `json:"name"`
+	Values []string `json:"values"`
+}
+
+func timesOf(s model.Scope) *times {
+	axis := s.Record.Time
+	if axis == nil {
+		return nil
+	}
+	t := &times{Name: axis.Name}
+	for _, row := range s.Rows {
+		t.Values = append(t.Values, axis.Label(row))
+	}
+	return t
 }
 
 type band struct {
@@ -56,7 +75,7 @@ type limit struct {
 
 func bandsOf(ctx context.Context, m model.Info, f *model.Forecast) (*bands, error) {
 	paths, err := pathsOf(ctx, f)
-	b := &bands{Diverged: f.Diverged, BeyondRange: validate.BeyondRange(f), Verdict: validate.Judge(f, m.Findings, nil)}
+	b := &bands{Time: timesOf(f.Scope), Diverged: f.Diverged, BeyondRange: validate.BeyondRange(f), Verdict: validate.Judge(f, m.Findings, nil)}
 	for o, c := range f.OutputColumns() {
 		members := outputOf(m, f.Outputs[o])
 		if paths != nil {
