@@ -7,10 +7,16 @@ LINTER := .tools/v2.15.0/golangci-lint
 BUF ?= .tools/v1.75.0/buf
 PROTOC_GEN_GO := .tools/v1.36.12/protoc-gen-go
 GENERATE = PATH="$(abspath $(dir $(PROTOC_GEN_GO))):$$PATH" $(BUF) generate sdk/proto --template sdk/proto/buf.gen.yaml
+# An environment with what sdk/python/environment.yml lists. micromamba makes the default one.
+PYTHON_ENV ?= .tools/python
+PYTHON_BIN = $(abspath $(PYTHON_ENV))/bin
+IN_CHECKOUT = PATH="$(CURDIR)/bin:$$PATH" PYTHONPATH="$(CURDIR)/sdk/python/src"
+generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1 sdk/proto/gpx/v2/*.proto
 # The examples and the assembly generator are modules of their own.
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
 .PHONY: build demo test accuracy test-paths lint lint-proto proto bench test-slurm test-install install dist clean
+.PHONY: lint-python test-python wheel test-wheel bench-python
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -28,28 +34,49 @@ test-paths: build
 	GPX_CPU=generic go test -count=1 ./integration -run Match
 	GOARCH=arm64 go test -exec qemu-aarch64 ./sdk/linalg/...
 
-lint: lint-proto $(LINTER)
+lint: lint-proto lint-python $(LINTER)
 	! gofmt -l $$(git ls-files '*.go') | grep .
 	for module in $(MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/$(LINTER)" run) || exit; done
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(notdir $(@D))
 
-# Writes the Go code of the plugin protocol, which is committed.
-proto: $(BUF) $(PROTOC_GEN_GO)
+# Writes the Go and Python code of the plugin protocol, which is committed.
+proto: $(BUF) $(PROTOC_GEN_GO) $(PYTHON_ENV)
 	$(GENERATE) --output sdk/proto
+	$(call generate-python,sdk/python/src)
 
-lint-proto: $(BUF) $(PROTOC_GEN_GO)
+lint-proto: $(BUF) $(PROTOC_GEN_GO) $(PYTHON_ENV)
 	$(BUF) lint sdk/proto
 	$(BUF) format --diff --exit-code sdk/proto
 	rm -rf .tools/generated && $(GENERATE) --output .tools/generated
 	diff -r -x '*.proto' -x doc.go sdk/proto/gpx .tools/generated/gpx || { echo "run 'make proto'"; exit 1; }
+	rm -rf .tools/generated/* && $(call generate-python,.tools/generated)
+	diff -r -x '__*' sdk/python/src/gpx/v2 .tools/generated/gpx/v2 || { echo "run 'make proto'"; exit 1; }
 
 .tools/%/buf:
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/bufbuild/buf/cmd/buf@$*
 
 .tools/%/protoc-gen-go:
 	GOBIN="$(CURDIR)/$(@D)" go install google.golang.org/protobuf/cmd/protoc-gen-go@$*
+
+.tools/python: sdk/python/environment.yml
+	micromamba create --quiet --yes --no-pyc --prefix "$(CURDIR)/$@" --file $<
+	touch $@
+
+lint-python: $(PYTHON_ENV)
+	$(PYTHON_BIN)/ruff check
+	$(PYTHON_BIN)/ruff format --diff
+	cd sdk/python && $(PYTHON_BIN)/mypy
+
+test-python: build $(PYTHON_ENV)
+	cd sdk/python && $(IN_CHECKOUT) $(PYTHON_BIN)/python -m pytest -q
+
+wheel test-wheel: $(PYTHON_ENV)
+	PYTHON="$(PYTHON_BIN)/python" scripts/$@.sh
+
+bench-python: build $(PYTHON_ENV)
+	$(IN_CHECKOUT) $(PYTHON_BIN)/python bench/package.py
 
 # See docs/performance.md for what this needs. It measures static programs, as a release has.
 bench: export CGO_ENABLED := 0

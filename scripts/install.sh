@@ -19,10 +19,10 @@ mkdir -p "$top/bin"
 CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$top/bin/" ./cmd/... ./plugins/...
 
 rm -rf "$src" "$doc" # Files of an earlier release would not compile with these.
-find go.mod go.sum sdk \( -name gen -o -name testdata -o -name '*_test.go' \) -prune -o -type f -print | copy "$src"
+find go.mod go.sum sdk \( -name gen -o -name python -o -name testdata -o -name '*_test.go' \) -prune -o -type f -print | copy "$src"
 find . -maxdepth 1 -name 'LICENSE*' | copy "$src"
 find . -maxdepth 1 \( -name 'LICENSE*' -o -name README.md -o -name CHANGELOG.md \) | copy "$doc"
-find docs examples/clients/gpx_client.py examples/clients/GpxModel.m -type f | copy "$doc"
+find docs examples/clients/GpxModel.m -type f | copy "$doc"
 
 # The licences of the code in the programs ask to travel with them.
 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... ./plugins/... | sort -u |

@@ -3,6 +3,7 @@ package clients
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/gpx/gpx/internal/testbin"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/wire"
 )
 
 // check runs a script in a folder with a model of two outputs, rows to start from, a plan, and what
@@ -27,7 +30,7 @@ func check(t *testing.T, interpreter string, args ...string) {
 		exec.Command(filepath.Join(bin, "gpx"), "run", "testdata/job.yaml"),
 		exec.Command(interpreter, args...),
 	} {
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"), "PYTHONPATH=.")
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"))
 		out, err := cmd.CombinedOutput()
 		if err != nil || cmd.Args[0] == interpreter && !strings.Contains(string(out), "all agree") {
 			t.Fatalf("%s: %v\n%s", cmd, err, out)
@@ -44,7 +47,15 @@ func TestTheMATLABClientIsInNoGoPackage(t *testing.T) {
 	}
 }
 
-func TestPython(t *testing.T) { check(t, "python3", "testdata/check.py") }
+// Users have copies of testdata/gpx_client.py, which gpx 0.1.0 told them to make.
+func TestTheCopiedPythonClient(t *testing.T) { check(t, "python3", "testdata/check.py") }
+
+func TestThePythonPackageIsOfThisRelease(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join(testbin.Root(t), "sdk/python/src/gpx/_release.py"))
+	if want := fmt.Sprintf("__version__ = %q\nPROTOCOL = %d\n", sdk.Version, wire.Protocol); !strings.Contains(string(text), want) {
+		t.Errorf("_release.py lacks %q (%v)", want, err)
+	}
+}
 
 func TestOctave(t *testing.T) {
 	check(t, "octave", "--no-gui", "--norc", "--no-history", "--quiet", "testdata/check.m")

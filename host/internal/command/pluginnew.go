@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -15,16 +16,17 @@ import (
 )
 
 var pluginNewCommand = job.Command{
-	Name: "plugin new", Summary: "Write a Go module with a working plugin to start from",
-	Example: "gpx plugin new kernel cauchy",
+	Name: "plugin new", Summary: "Write a working plugin to start from, in Go or Python",
+	Example: "gpx plugin new kernel cauchy\ngpx plugin new series arima --language python",
 	New:     func() job.Task { return &pluginNew{} },
 }
 
-// pluginNew writes a plugin's module in the working folder.
+// pluginNew writes a plugin's module or script in the working folder.
 type pluginNew struct {
-	Kind string `yaml:"kind" flag:"arg,required" help:"kernel, approximation, simulator or series"`
-	Name string `yaml:"name" flag:"arg,required" help:"what users will call the component; the folder is gpx-KIND-NAME"`
-	SDK  string `yaml:"sdk" flag:"path" help:"checkout or unpacked release of gpx (default: the one that this gpx came from)"`
+	Kind     string `yaml:"kind" flag:"arg,required" help:"kernel, approximation, simulator or series"`
+	Name     string `yaml:"name" flag:"arg,required" help:"what users will call the component; the plugin is gpx-KIND-NAME"`
+	Language string `yaml:"language" help:"go or python (default go)"`
+	SDK      string `yaml:"sdk" flag:"path" help:"for Go, a checkout or unpacked release of gpx (default: the one that this gpx came from)"`
 }
 
 // Validate implements job.Validator.
@@ -36,8 +38,16 @@ func (n *pluginNew) Validate() error {
 	if !slices.Contains(kinds, n.Kind) {
 		return suggest.Unknown("kind", n.Kind, kinds)
 	}
+	if languages := []string{"go", "python"}; n.Language != "" && !slices.Contains(languages, strings.ToLower(n.Language)) {
+		return suggest.Unknown("language", n.Language, languages)
+	}
+	if n.inPython() && n.SDK != "" {
+		return errors.New("--sdk is for Go; a Python plugin imports the installed package")
+	}
 	return sdk.CheckName(n.Name)
 }
+
+func (n *pluginNew) inPython() bool { return strings.EqualFold(n.Language, "python") }
 
 // Started is a new module, and the shell commands that test and install it.
 type Started struct {
@@ -48,18 +58,22 @@ type Started struct {
 
 // Run implements job.Task.
 func (n *pluginNew) Run(ctx context.Context, _ job.Env) (job.Result, error) {
-	source, err := n.source(ctx)
-	if err != nil {
-		return nil, err
-	}
 	install, err := plugins.UserDir()
 	if err != nil {
 		return nil, fmt.Errorf("there is no folder for your plugins: %w", err)
 	}
-	dir := scaffold.Program(sdk.Kind(n.Kind), n.Name)
-	quoted := "'" + strings.ReplaceAll(install, "'", `'\''`) + "/'"
-	commands := []string{"cd " + dir, "go test", "go build -o " + quoted, "gpx plugin describe " + n.Name}
-	return Started{dir, source.Dir, commands}, scaffold.Write(dir, sdk.Kind(n.Kind), n.Name, source)
+	kind, describe := sdk.Kind(n.Kind), "gpx plugin describe "+n.Name
+	program, quoted := scaffold.Program(kind, n.Name), "'"+strings.ReplaceAll(install, "'", `'\''`)+"/'"
+	if n.inPython() {
+		commands := []string{"gpx plugin check ./" + program, "mkdir -p " + quoted, `ln -s "$PWD/` + program + `" ` + quoted, describe}
+		return Scripted{program, commands}, scaffold.WriteScript(program, kind, n.Name)
+	}
+	source, err := n.source(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commands := []string{"cd " + program, "go test", "go build -o " + quoted, describe}
+	return Started{program, source.Dir, commands}, scaffold.WriteModule(program, kind, n.Name, source)
 }
 
 func (n *pluginNew) source(ctx context.Context) (scaffold.Source, error) {
@@ -73,4 +87,16 @@ func (n *pluginNew) source(ctx context.Context) (scaffold.Source, error) {
 func (s Started) Print(w io.Writer) {
 	fmt.Fprintf(w, "Wrote %s, on the SDK in %s.\nPut your idea in its main.go. To test it and install it for gpx:\n\n  %s\n",
 		s.Dir, s.SDK, strings.Join(s.Commands, "\n  "))
+}
+
+// Scripted is a new Python script, and the shell commands that check and install it.
+type Scripted struct {
+	File     string   `json:"file"`
+	Commands []string `json:"commands"`
+}
+
+// Print implements job.Result.
+func (s Scripted) Print(w io.Writer) {
+	fmt.Fprintf(w, "Wrote %s, which runs on the python3 in your PATH and needs gpx.plugin there.\nPut your idea in it. To check it and install it for gpx:\n\n  %s\n",
+		s.File, strings.Join(s.Commands, "\n  "))
 }

@@ -1,14 +1,15 @@
-// Package scaffold writes the Go module from which an author starts a plugin.
+// Package scaffold writes the Go module or the Python script from which an author starts a plugin.
 package scaffold
 
 import (
+	"bytes"
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 
@@ -18,48 +19,61 @@ import (
 //go:embed templates
 var templates embed.FS
 
-// Program returns the name of a plugin's folder, module and binary.
+// Program returns the name of a plugin's folder, module and binary, or of its script.
 func Program(kind sdk.Kind, name string) string { return "gpx-" + string(kind) + "-" + name }
 
-// Write makes the folder dir, whole or not at all, with a plugin that serves one component. The name
-// must pass [sdk.CheckName]. Nothing that exists is replaced.
-func Write(dir string, kind sdk.Kind, name string, source Source) error {
-	if _, err := os.Lstat(dir); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s exists already; choose another name, or move it away", dir)
-	}
+// WriteModule makes the folder dir with a Go plugin that serves one component. The name must pass
+// [sdk.CheckName].
+func WriteModule(dir string, kind sdk.Kind, name string, source Source) error {
 	files, err := source.moduleFiles(Program(kind, name))
 	if err != nil {
 		return err
 	}
 	for file, template := range map[string]string{"main.go": string(kind), "main_test.go": "test"} {
-		text, err := templates.ReadFile("templates/" + template + ".tmpl")
-		if err != nil {
+		if files[file], err = filled("go/"+template+".tmpl", name); err != nil {
 			return err
 		}
-		files[file] = []byte(strings.ReplaceAll(string(text), "{{name}}", name))
 	}
-	if err := writeFolder(dir, files); err != nil {
-		return fmt.Errorf("cannot write %s: %w", dir, errors.Unwrap(err))
-	}
-	return nil
+	return create(dir, func(module string) error {
+		err := os.Mkdir(module, 0o777)
+		for name, content := range files {
+			err = cmp.Or(err, os.WriteFile(filepath.Join(module, name), content, 0o666))
+		}
+		return err
+	})
 }
 
-func writeFolder(dir string, files map[string][]byte) error {
-	staging, err := os.MkdirTemp(filepath.Dir(dir), ".gpx-new")
+// WriteScript writes an executable Python plugin that serves one component, whose name is checked likewise.
+func WriteScript(path string, kind sdk.Kind, name string) error {
+	text, err := filled("python/"+string(kind)+".py", name)
 	if err != nil {
-		return err
+		return fmt.Errorf("the Python package does not serve the kind %s; write it in Go", kind)
 	}
-	defer os.RemoveAll(staging)
-	module := filepath.Join(staging, "module") // A temporary folder itself ignores the umask.
-	if err := os.Mkdir(module, 0o777); err != nil {
-		return err
+	return create(path, func(script string) error { return os.WriteFile(script, text, 0o777) })
+}
+
+func filled(template, name string) ([]byte, error) {
+	text, err := templates.ReadFile("templates/" + template)
+	return bytes.ReplaceAll(text, []byte("{{name}}"), []byte(name)), err
+}
+
+// create puts what write makes at path, whole or not at all. Nothing that exists is replaced.
+func create(path string, write func(staged string) error) error {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s exists already; choose another name, or move it away", path)
 	}
-	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(module, name), content, 0o666); err != nil {
-			return err
+	staging, err := os.MkdirTemp(filepath.Dir(path), ".gpx-new")
+	if err == nil {
+		defer os.RemoveAll(staging)
+		staged := filepath.Join(staging, "plugin") // A temporary folder itself ignores the umask.
+		if err = write(staged); err == nil {
+			err = os.Rename(staged, path)
 		}
 	}
-	return os.Rename(module, dir)
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	return nil
 }
 
 // moduleFiles returns go.mod and go.sum. They take over the SDK's requirements and checksums, so that

@@ -43,7 +43,7 @@ func TestAPublishedSDKIsRequiredWithItsChecksums(t *testing.T) {
 
 	source, err := published(t.Context(), version)
 	dir := filepath.Join(t.TempDir(), "plugin")
-	if err := errors.Join(err, Write(dir, sdk.KindKernel, "mine", source)); err != nil {
+	if err := errors.Join(err, WriteModule(dir, sdk.KindKernel, "mine", source)); err != nil {
 		t.Fatal(err)
 	}
 	if text, err := os.ReadFile(filepath.Join(dir, "go.mod")); err != nil || strings.Contains(string(text), "replace") {

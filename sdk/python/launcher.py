@@ -1,0 +1,6 @@
+#!python
+"""The wheel's gpx command."""
+
+from gpx._program import become
+
+become()

@@ -1,0 +1,32 @@
+"""Gaussian-process models of plants and seasonal series.
+
+    model = gpx.fit(log, inputs=["valve"], outputs=["level"])
+    model.simulate(test, init=50).frame
+
+Each function runs the gpx command of its name, and any of that command's flags is a keyword, with _ for -.
+Data is a pandas or polars frame, a NumPy array, a dict of columns or a path, or a list of those.
+"""
+
+from gpx._model import Model, fit, fit_series, forecast, load, run
+from gpx._program import GpxError, UsageError
+from gpx._progress import Progress
+from gpx._release import __version__
+from gpx._reply import Reply
+from gpx._result import Picture, Result, Verdict
+
+__all__ = [
+    "GpxError",
+    "Model",
+    "Picture",
+    "Progress",
+    "Reply",
+    "Result",
+    "UsageError",
+    "Verdict",
+    "__version__",
+    "fit",
+    "fit_series",
+    "forecast",
+    "load",
+    "run",
+]

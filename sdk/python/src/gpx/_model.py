@@ -1,0 +1,195 @@
+"""Fitted models, and the commands as functions."""
+
+import os
+import uuid
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from gpx._call import Call, Folder, Watcher, flag_arguments
+from gpx._program import GpxError, Json
+from gpx._reply import Reply, as_table, columns_of
+from gpx._result import Result, preformatted
+from gpx._server import Server
+from gpx._tables import Frame, Table, table_of
+
+if TYPE_CHECKING:
+    import control
+
+StrPath = str | os.PathLike[str]
+
+# The flags that say where a model's plugins are, which it needs in every call.
+PLUGIN_FLAGS = ("plugin_dir", "pin")
+
+
+def fit(data: object, *, progress: Watcher = None, **flags: object) -> "Model":
+    """Learns a model of a plant from its `inputs` and `outputs`, as `gpx fit` does."""
+    return _fit("fit", data, progress, flags)
+
+
+def fit_series(data: object, *, progress: Watcher = None, **flags: object) -> "Model":
+    """Learns a model of the series in `column`, as `gpx qpgp fit` does."""
+    return _fit("qpgp fit", data, progress, flags)
+
+
+def forecast(data: object, *, progress: Watcher = None, **flags: object) -> Result:
+    """Fits and forecasts the series in `column`, or one for each `id`, as `gpx forecast` does."""
+    return Result(Call("forecast", [data], flags), progress)
+
+
+def run(command: str, *arguments: object, progress: Watcher = None, **flags: object) -> Result:
+    """Runs any command, such as "compare". `result.table("out")` is the CSV of one that has --out."""
+    return Result(Call(command, arguments, flags), progress, writes=False)
+
+
+def load(path: StrPath, **flags: object) -> "Model":
+    """Reads a model file. Flags that every command has, such as `plugin_dir`, go with each of its calls."""
+    call = Call("inspect", [path], {})
+    content = Path(path).read_bytes()
+    outcome = call.run(progress=False)
+    if "kind" not in outcome.summary:
+        raise GpxError(f"{os.fspath(path)} is not a gpx model")
+    return Model(content, outcome.summary, outcome.text, None, flags)
+
+
+def _fit(command: str, data: object, progress: Watcher, flags: Mapping[str, object]) -> "Model":
+    call = Call(command, [data], flags)
+    path = Path(str(flags.get("out") or call.folder.path / "model.gpx"))
+    kept = {name: flags[name] for name in PLUGIN_FLAGS if name in flags}
+    try:
+        outcome = call.run(progress, out=path)
+    except GpxError as error:
+        if "out" not in flags and path.exists():  # The fit was done, and only a check of it failed.
+            error.model = load(path, **kept)
+            error.add_note("The fitted model is this exception's attribute 'model'.")
+        raise
+    return Model(path.read_bytes(), outcome.summary, outcome.text, call.table.specimen(columns=True), kept)
+
+
+class Model:
+    """A model from `fit`, `fit_series` or `load`. It may be shared between threads, and pickled."""
+
+    def __init__(self, content: bytes, summary: Json, text: str, specimen: Frame, flags: Mapping[str, object]) -> None:
+        self.summary = summary
+        """What the fit, or `gpx inspect`, prints with --json."""
+        if folders := flags.get("plugin_dir"):  # They stay the same if the working folder changes.
+            several = folders if isinstance(folders, list | tuple) else [folders]
+            flags = {**flags, "plugin_dir": [os.path.abspath(str(folder)) for folder in several]}
+        self._text, self._specimen, self._flags, self._folder = text, specimen, flags, Folder()
+        self._like = table_of(specimen) or Table()
+        self._path = self._folder.path / "model.gpx"
+        self._path.write_bytes(content)
+        self._server = Server(["serve", *flag_arguments(flags), "--", str(self._path)])
+
+    @cached_property
+    def _about(self) -> Json:
+        return dict(self._server.ask({"describe": True})["model"])
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(self._about["inputs"] or ())
+
+    @property
+    def outputs(self) -> list[str]:
+        return list(self._about["outputs"])
+
+    @property
+    def lag(self) -> int:
+        """The number of past rows that a forecast needs."""
+        return int(self._about["lag"])
+
+    def simulate(self, data: object = None, *, progress: Watcher = None, **flags: object) -> Result:
+        """Runs the model on its own outputs, as `gpx simulate` does."""
+        return Result(self._call("simulate", data, flags), progress, of_data="horizon" not in flags)
+
+    def predict(self, data: object, *, progress: Watcher = None, **flags: object) -> Result:
+        """Predicts each row from the measurements before it, as `gpx predict` does."""
+        return Result(self._call("predict", data, flags), progress, of_data=True)
+
+    def response(self, *, progress: Watcher = None, **flags: object) -> Result:
+        """Gives gains and delays, and the step, frequency or static response, as `gpx response` does."""
+        like = table_of(self._like.specimen(columns=False))
+        return Result(Call("response", [self], {**self._flags, **flags}, fallback=like), progress)
+
+    def linearise(self, **flags: object) -> "control.StateSpace":
+        """Returns the model about an operating point, `at`, for python-control. Its signals are deviations."""
+        import control
+
+        summary = run("response", self, **{**self._flags, **flags}).summary  # type: ignore[arg-type]
+        if not (linear := summary.get("linear")):
+            raise GpxError("gpx response gives no linearisation of this model, which has too many states")
+        # python-control keeps the point for the signals of subsystems.
+        inputs, outputs = ([name.replace(".", "_") for name in names] for names in (self.inputs, self.outputs))
+        return control.ss(*(linear[key] for key in ("A", "B", "C", "D", "dt")), inputs=inputs, outputs=outputs)
+
+    def forecast(self, past: object = None, plan: object = None, **keys: object) -> Reply:
+        """Forecasts the rows of `plan`, or a `horizon`, after those of `past`. Keywords are those of `gpx serve`.
+
+        The model keeps its process, so this is the quick way to forecast again and again.
+        """
+        request, like = self._request(past, keys)
+        if plan is not None:
+            like = as_table(plan, "plan", self.inputs)
+            request["plan"] = columns_of(like, "plan", self.inputs)
+        return Reply(self._server.ask(request), like, planned=plan is not None)
+
+    def forecast_plans(self, past: object, plans: Iterable[object], **keys: object) -> list[Reply]:
+        """Forecasts each of several plans, on the same random numbers."""
+        request, _ = self._request(past, keys)
+        tables = [as_table(plan, "a plan", self.inputs) for plan in plans]
+        request["plans"] = [columns_of(table, f"plans[{i}]", self.inputs) for i, table in enumerate(tables)]
+        replies = self._server.ask(request)["plans"]
+        return [Reply(reply, table, planned=True) for reply, table in zip(replies, tables, strict=True)]
+
+    def _request(self, past: object, keys: Mapping[str, object]) -> tuple[Json, Table]:
+        request: Json = {name.replace("_", "-"): value for name, value in keys.items()}
+        if past is None:
+            return request, self._like
+        names = self.inputs + self.outputs
+        table = as_table(past, "past", names)
+        return {**request, "past": columns_of(table, "past", names)}, table
+
+    def _call(self, command: str, data: object, flags: Mapping[str, object]) -> Call:
+        arguments = [self] if data is None else [self, data]
+        # Only plain arrays need the names, which take a process to find.
+        given = [*(data if isinstance(data, list | tuple) else [data]), *flags.values()]
+        names = self.inputs + self.outputs if any(isinstance(item, np.ndarray) for item in given) else []
+        return Call(command, arguments, {**self._flags, **flags}, names, self._like)
+
+    def save(self, path: StrPath) -> None:
+        """Writes the model file, whole or not at all."""
+        target = Path(path).resolve()
+        staged = target.with_name(f".gpx-{uuid.uuid4().hex}")
+        try:
+            staged.write_bytes(self._path.read_bytes())
+            staged.replace(target)
+        except OSError as error:
+            raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
+        finally:
+            staged.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        """Stops the model's process now rather than with the model. A later forecast starts another."""
+        self._server.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __fspath__(self) -> str:
+        """A model may stand for its file, as in `gpx.run("compare", model, test)`."""
+        return str(self._path)
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), (self._path.read_bytes(), self.summary, self._text, self._specimen, self._flags)
+
+    def __repr__(self) -> str:
+        return self._text.rstrip()
+
+    def _repr_html_(self) -> str:
+        return preformatted(repr(self))

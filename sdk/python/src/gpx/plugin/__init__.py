@@ -1,0 +1,46 @@
+"""Kernels, simulators and series models for gpx, written in Python.
+
+A plugin is an executable script named gpx-KIND-NAME that ends in `serve(components)`.
+`gpx plugin new KIND NAME --language python` writes one.
+"""
+
+try:
+    from gpx.plugin.server import serve
+except ModuleNotFoundError as error:
+    error.add_note("gpx.plugin needs the package's extra 'plugin': grpcio, protobuf, scipy and threadpoolctl")
+    raise
+
+from gpx.plugin.component import Option, Parameter
+from gpx.plugin.failure import Refusal
+from gpx.plugin.kernel import Pairwise, Periodic, Radial
+from gpx.plugin.retain import KEEP, SKIP, Candidate, Decision, Retained, Retention, replace
+from gpx.plugin.rollout import Group, Sampler, Simulator, Step
+from gpx.plugin.series import Fit, Forecast, Series, SeriesModel, State
+from gpx.plugin.wire import Array
+
+__all__ = [
+    "KEEP",
+    "SKIP",
+    "Array",
+    "Candidate",
+    "Decision",
+    "Fit",
+    "Forecast",
+    "Group",
+    "Option",
+    "Pairwise",
+    "Parameter",
+    "Periodic",
+    "Radial",
+    "Refusal",
+    "Retained",
+    "Retention",
+    "Sampler",
+    "Series",
+    "SeriesModel",
+    "Simulator",
+    "State",
+    "Step",
+    "replace",
+    "serve",
+]

@@ -1,0 +1,1 @@
+"""The messages of the plugin protocol. `make proto` writes the modules here from sdk/proto."""
