@@ -15,7 +15,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 # The examples and the assembly generator are modules of their own.
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
-.PHONY: build demo test accuracy test-paths lint lint-proto proto bench test-slurm test-install install dist clean
+.PHONY: build demo test accuracy test-paths lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
 .PHONY: lint-python test-python wheel test-wheel bench-python
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
@@ -78,10 +78,22 @@ wheel test-wheel: $(PYTHON_ENV)
 bench-python: build $(PYTHON_ENV)
 	$(IN_CHECKOUT) $(PYTHON_BIN)/python bench/package.py
 
-# See docs/performance.md for what this needs. It measures static programs, as a release has.
-bench: export CGO_ENABLED := 0
-bench: build
-	go test ./bench -run '^$$' -bench Targets -benchtime 1x -timeout 1h
+# See docs/performance.md for what these need, and for ROWS, PLANTS and SCALE. They measure static programs, as a release has.
+RELEASE ?= .tools/gpx-0.1.0
+SCALE ?= 1
+BENCH = go test ./bench -run '^$$' -benchtime 1x -timeout 2h -release "$(abspath $(RELEASE))" -scale $(SCALE)
+bench bench-fit .tools/gpx-0.1.0: export CGO_ENABLED := 0
+bench: build $(RELEASE)
+	$(BENCH) -bench 'Table/^($(or $(ROWS),.*))$$'
+
+bench-fit: build $(RELEASE)
+	$(BENCH) -bench Plants -plants '$(PLANTS)'
+
+.tools/gpx-0.1.0:
+	mkdir -p $@.new/source
+	git archive 734b4f4 | tar -x -C $@.new/source
+	go build -C $@.new/source -ldflags='-s -w' -o .. ./cmd/... ./plugins/...
+	rm -r $@.new/source && mv $@.new $@
 
 # The tables in docs/automatic.md. The real records are read from $GPX_DATA.
 SEEDS ?= 5

@@ -1,10 +1,12 @@
-// Package bench holds the benchmarks that run gpx as a whole, beside the baselines in peers.py.
+// Package bench holds the benchmarks that run gpx as a whole, beside its first release and the baselines in
+// peers.py. docs/performance.md gives the method.
 package bench
 
 import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -20,20 +22,44 @@ import (
 	"github.com/gpx/gpx/internal/testbin"
 )
 
+var scale = flag.Float64("scale", 1, "below 1, shrinks the work and repeats none, to try the benchmarks out")
+
+// scaled returns a size times -scale.
+func scaled(size int) int { return int(math.Ceil(float64(size) * *scale)) }
+
+func repeats(runs int) int {
+	if *scale < 1 {
+		return 1
+	}
+	return runs
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 // best returns the seconds of the fastest of some runs, as the baselines do.
-func best(runs int, work func()) float64 {
-	least := math.Inf(1)
-	for range runs {
-		start := time.Now()
-		work()
-		least = min(least, time.Since(start).Seconds())
+func best(runs int, work func()) float64 { return bestOfEach(runs, work)[0] }
+
+// bestOfEach is best for works that take turns, so that a slow spell of the machine meets them all.
+func bestOfEach(runs int, works ...func()) []float64 {
+	least := slices.Repeat([]float64{math.Inf(1)}, len(works))
+	for range repeats(runs) {
+		for i, work := range works {
+			start := time.Now()
+			work()
+			least[i] = min(least[i], time.Since(start).Seconds())
+		}
 	}
 	return least
 }
 
 // peer runs one baseline of peers.py.
 func peer(b *testing.B, name string) float64 {
-	return script(b, "numpy, scipy, gpytorch and pytorch", "peers.py", name)[name]
+	return script(b, "numpy, scipy, gpytorch and pytorch", "peers.py", "--scale", fmt.Sprint(*scale), name)[name]
 }
 
 // script returns the figures that a file prints under $PYTHON. Variables that hold OpenBLAS to an older processor are unset.
@@ -50,24 +76,34 @@ func script(b *testing.B, needs string, args ...string) map[string]float64 {
 	return figures
 }
 
-// gpx runs a whole command, calling watch with its process id until it ends.
-func gpx(b *testing.B, watch func(pid int), args ...string) {
-	cmd := exec.CommandContext(b.Context(), filepath.Join(testbin.Dir(b), "gpx"), args...)
-	var out bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &out, &out
-	if err := cmd.Start(); err != nil {
-		b.Fatal(err)
-	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
-	for watch != nil && len(done) == 0 {
-		watch(cmd.Process.Pid)
-		time.Sleep(10 * time.Millisecond)
-	}
-	if err := <-done; err != nil {
-		b.Fatalf("%v: %s", err, &out)
-	}
+// program is a gpx, with whatever starts it.
+type program []string
+
+func current(b *testing.B) program { return program{filepath.Join(testbin.Dir(b), "gpx")} }
+
+func (p program) command(b *testing.B, args ...string) *exec.Cmd {
+	return exec.CommandContext(b.Context(), p[0], slices.Concat(p[1:], args)...)
 }
+
+// outcome is what a command printed, and its seconds. Those of the CPU include the plugins'.
+type outcome struct {
+	stdout    []byte
+	wall, cpu float64
+}
+
+func (p program) run(b *testing.B, args ...string) outcome {
+	cmd, start := p.command(b, args...), time.Now()
+	var complaint bytes.Buffer
+	cmd.Stderr = &complaint
+	stdout, err := cmd.Output()
+	if err != nil {
+		b.Fatalf("%v: %v: %s%s", cmd, err, stdout, &complaint)
+	}
+	return outcome{stdout, time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}
+}
+
+// work returns a command to be timed.
+func (p program) work(b *testing.B, args ...string) func() { return func() { p.run(b, args...) } }
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
@@ -75,7 +111,13 @@ var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 // That counts shared pages twice and peaks that do not coincide, so it errs high. It needs Linux.
 func peakMB(b *testing.B, args ...string) (total float64) {
 	peaks := map[string]float64{}
-	gpx(b, func(pid int) {
+	cmd := current(b).command(b, args...)
+	if err := cmd.Start(); err != nil {
+		b.Fatal(err)
+	}
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+	for pid := cmd.Process.Pid; len(done) == 0; time.Sleep(10 * time.Millisecond) {
 		pids := []string{strconv.Itoa(pid)}
 		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 		for _, list := range lists {
@@ -88,7 +130,10 @@ func peakMB(b *testing.B, args ...string) (total float64) {
 				peaks[pid], _ = strconv.ParseFloat(string(m[1]), 64)
 			}
 		}
-	}, args...)
+	}
+	if err := <-done; err != nil {
+		b.Fatalf("%v: %v", cmd, err)
+	}
 	if len(peaks) < 2 {
 		return math.NaN()
 	}
@@ -98,24 +143,19 @@ func peakMB(b *testing.B, args ...string) (total float64) {
 	return total
 }
 
-// table collects figures beside their targets.
-type table struct{ strings.Builder }
+// table collects figures as Markdown. It also prints each row as it comes, in case the run is cut short.
+type table struct{ rows []string }
 
-func (t *table) atMost(work string, figure, target float64, unit, detail string) {
-	t.add(work, figure, "≤", target, figure <= target, unit, detail)
+func (t *table) add(work string, figure float64, unit, from string, values ...any) {
+	t.rows = append(t.rows, fmt.Sprintf("| %s | %.3g%s | %s |\n", work, figure, unit, fmt.Sprintf(from, values...)))
+	fmt.Print(t.rows[len(t.rows)-1])
 }
 
-func (t *table) atLeast(work string, figure, target float64, unit, detail string) {
-	t.add(work, figure, "≥", target, figure >= target, unit, detail)
+// ratio adds how many times the first of two times, in seconds, holds the second.
+func (t *table) ratio(work string, seconds []float64) {
+	t.add(work, seconds[0]/seconds[1], "×", "%.3g s and %.3g s", seconds[0], seconds[1])
 }
 
-func (t *table) add(work string, figure float64, sign string, target float64, met bool, unit, detail string) {
-	if t.Len() == 0 {
-		t.WriteString("| Work | Measured | Target | From |\n| --- | --- | --- | --- |\n")
-	}
-	verdict := ""
-	if !met {
-		verdict = ", **missed**"
-	}
-	fmt.Fprintf(t, "| %s | %.3g%s | %s %g%s%s | %s |\n", work, figure, unit, sign, target, unit, verdict, detail)
+func (t *table) print() {
+	fmt.Printf("\n| Work | Measured | From |\n| --- | --- | --- |\n%s\n", strings.Join(t.rows, ""))
 }

@@ -19,7 +19,7 @@ func timeSeriesFit(b *testing.B, args ...string) {
 	testbin.Dir(b)
 	args = append([]string{"qpgp", "fit", "-o", filepath.Join(b.TempDir(), "model.gpx")}, args...)
 	for b.Loop() {
-		gpx(b, nil, args...)
+		current(b).run(b, args...)
 	}
 	b.ReportMetric(peakMB(b, args...), "peak-MB")
 }

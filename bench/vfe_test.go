@@ -2,39 +2,46 @@ package bench
 
 import (
 	"math"
+	"path/filepath"
 	"runtime"
 	"testing"
 
-	"github.com/gpx/gpx/internal/testbin"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/parallel"
+	"github.com/gpx/gpx/sdk/plugintest"
 )
 
-// vfeGradient returns a function that computes one objective with its whole gradient, inducing inputs
-// included. It is a whole call to the plugin, so it includes sending the rows and the posterior.
-func vfeGradient(b *testing.B, rows int) func() {
-	const dim = 2 * lags
-	session, expr := testbin.Plugins(b), sdk.KernelExpr{Dim: dim, Products: [][]int{{0}, {1}}}
-	for _, name := range []string{"linear", "matern52"} {
-		term, err := session.Term(b.Context(), name, dim)
-		if err != nil {
-			b.Fatal(err)
+func (s *study) training(b *testing.B) {
+	rows := scaled(trainingRows)
+	torch := peer(b, "gpytorch_gradient_seconds")
+	took := bestOfEach(5, s.gradient(b, rows, false), s.gradient(b, rows, true))
+	s.ratio("one VFE gradient, K(Z,Z) well conditioned: speed against GPyTorch", []float64{torch, took[0]})
+	s.ratio("the same at the fitted model, whose K(Z,Z) is nearly singular", []float64{torch, took[1]})
+	fit := s.fit(rows, filepath.Join(b.TempDir(), "again.gpx"))
+	s.ratio("`gpx fit`: time against one GPyTorch gradient", []float64{best(2, s.gpx.work(b, fit...)), torch})
+	s.add("`gpx fit`: memory of all processes", peakMB(b, fit...), " MB", "")
+}
+
+// gradient returns a function that computes one objective with its whole gradient, inducing inputs included:
+// at the fitted model on its rows, or else at the kernel's defaults on random rows, as GPyTorch does.
+// It is a whole call to the plugin, so it includes sending the rows and the posterior.
+func (s *study) gradient(b *testing.B, rows int, fitted bool) func() {
+	model, engine := s.request(b, s.train)
+	record, start := model.Segments[0].RowRange(0, rows+lags), model.Posteriors[0]
+	if !fitted {
+		random := sdk.Key(0).Rand()
+		for i := range record.Data {
+			record.Data[i] = random.NormFloat64()
 		}
-		expr.Terms = append(expr.Terms, term)
+		z, _ := model.Layout.Build([]linalg.Matrix{record.RowRange(0, inducing+lags)})
+		start = sdk.Posterior{Noise: 0.1, Inducing: z}
 	}
-	vfe, err := session.Connect(b.Context(), sdk.KindApproximation, "vfe")
-	if err != nil {
-		b.Fatal(err)
-	}
-	layout, rng := sdk.NewLayout(1, 1, lags, lags, 1), sdk.Key(0).Rand()
-	record := linalg.New(rows+layout.MaxLag(), 2)
-	for i := range record.Data {
-		record.Data[i] = rng.NormFloat64()
-	}
-	z, _ := layout.Build([]linalg.Matrix{record.RowRange(0, inducing+layout.MaxLag())})
+	start.Mean, start.Root = nil, linalg.Matrix{}
+	vfe := must(engine.Plugins.Connect(b.Context(), sdk.KindApproximation, "vfe"))
 	req := sdk.FitRequest{
-		Job: sdk.Job{Workers: runtime.NumCPU()}, Kernel: expr, Layout: layout, Segments: []linalg.Matrix{record},
-		Params: expr.Hypers(), Jitter: 1e-6, Start: []sdk.Posterior{{Noise: 0.1, Inducing: z}}, Hold: true, WantGradient: true,
+		Job: model.Job, Kernel: model.Kernel, Layout: model.Layout, Segments: []linalg.Matrix{record},
+		Params: model.Kernel.Hypers(), Jitter: 1e-6, Start: []sdk.Posterior{start}, Hold: true, WantGradient: true,
 	}
 	return func() {
 		response, err := vfe.Fit(b.Context(), req)
@@ -45,4 +52,26 @@ func vfeGradient(b *testing.B, rows int) func() {
 			b.Fatal("no gradient for the inducing inputs")
 		}
 	}
+}
+
+func (s *study) products(b *testing.B) {
+	const n, rows = 2000, 64
+	workers, times := runtime.NumCPU(), scaled(2000)
+	a, c := plugintest.Points(1, n, n), linalg.New(n, n)
+	on, packed := linalg.Parallel{Workers: workers}, linalg.PackLower(linalg.Trans, a.Slice(0, inducing, 0, inducing))
+	compare := func(work string, flops float64, do func()) {
+		rate := flops / best(10, do) / 1e9
+		s.add(work+": speed against NumPy's GEMM", rate/s.gemmRate(b), "×", "%.0f and %.0f GFLOP/s", rate, s.gemmRate(b))
+	}
+	compare("GEMM, n = 2,000", 2*n*n*n, func() { on.Gemm(linalg.NoTrans, linalg.NoTrans, 1, a, a, 0, c) })
+	compare("TRMM, n = 2,000", n*n*n, func() { on.Trmm(linalg.Right, linalg.Trans, a, c) })
+	compare("a step's triangular product, 64 × 300", float64(workers*times)*rows*inducing*inducing, func() {
+		_ = parallel.Each(b.Context(), workers, workers, func(_, _ int) error {
+			x, product := a.Slice(0, rows, 0, inducing).Clone(), linalg.New(rows, inducing)
+			for range times {
+				packed.Mul(product, x)
+			}
+			return nil
+		})
+	})
 }
