@@ -12,6 +12,9 @@ import (
 // maxDepth is the most rows in a block: a tile's share of the left operand then fits the first cache.
 const maxDepth = 384
 
+// thinDepth is the most rows in a block whose left operand is too small to need prefetching.
+const thinDepth = 48
+
 // blockCols is the most columns in a block, which should fill about half of the second cache.
 func blockCols() int {
 	if isa.Active == isa.AVX512 {
@@ -43,6 +46,7 @@ func (p *panel) matrix() Matrix {
 type block struct {
 	panels []panel
 	buffer []float64
+	thin   int // leading panels that are dense, of full width and of few rows, and so go in one call
 }
 
 // workspace holds the buffers of one call.
@@ -77,7 +81,10 @@ func (bl *block) pack(b operand, s shape, k0, k1, j0, j1 int) {
 // layOut divides the rectangle into panels. They are ordered so that a triangular product can work in place.
 func (bl *block) layOut(s shape, k0, k1, j0, j1 int) {
 	width := micro.Width()
-	bl.panels = bl.panels[:0]
+	bl.panels, bl.thin = bl.panels[:0], 0
+	if s == dense && k1-k0 <= thinDepth {
+		bl.thin = (j1 - j0) / width
+	}
 	add := func(from, to int) {
 		if p := newPanel(s, k0, k1, from, to); p.first < p.last {
 			bl.panels = append(bl.panels, p)

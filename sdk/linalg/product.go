@@ -151,7 +151,7 @@ func (p *product) packedRows(a operand, w *workspace, from, to int) {
 func (p *product) tiles(a *strip, b *block) {
 	t := micro.Tile{Rows: a.rows, AStride: a.stride, AStep: a.step, CStride: p.c.Stride, Alpha: p.alpha, Distance: p.distance}
 	c := p.c.Data[a.row*p.c.Stride:]
-	for i := range b.panels {
+	for i := 0; i < len(b.panels); i++ {
 		panel := &b.panels[i]
 		t.A, t.B, t.C = a.data[(panel.first-a.first)*a.step:], panel.data, c[panel.col:]
 		t.Cols, t.Beta = panel.cols, p.beta
@@ -165,6 +165,9 @@ func (p *product) tiles(a *strip, b *block) {
 			t.Ahead = (2*a.rows - 1 - i) * a.stride
 		}
 		if p.part == dense {
+			if i < b.thin {
+				t.More, i = b.thin-1, b.thin-1
+			}
 			t.Run()
 		} else {
 			runWithin(&t, p.part, a.row-panel.col)

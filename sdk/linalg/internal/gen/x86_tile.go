@@ -100,6 +100,8 @@ func (t *x86Tile) eachSum(visit func(sum reg.Register, place operand.Mem, masked
 
 func (t *x86Tile) body() {
 	t.Commentf("%d rows, %d vectors", t.rows, t.vectors)
+	again := t.newLabel("tile")
+	t.place(again)
 	t.eachSum(func(sum reg.Register, place operand.Mem, _ bool) {
 		t.VXORPD(sum, sum, sum)
 		t.PREFETCHT0(place.Offset(8*t.lanes - 8))
@@ -112,6 +114,10 @@ func (t *x86Tile) body() {
 	}
 	t.place(finish)
 	t.finish()
+	if t.vectors == tileVectors {
+		t.follow(again)
+	}
+	t.end()
 	t.place(distance)
 	t.run(denseRun, t.subtractAndSquare)
 	t.JMP(finish)
@@ -206,5 +212,16 @@ func (t *x86Tile) finish() {
 	})
 	t.place(added)
 	t.eachSum(func(sum reg.Register, place operand.Mem, masked bool) { t.storeTo(place, sum, masked) })
-	t.end()
+}
+
+// follow moves on to the next tile, if More is above 0. B is there already.
+func (t *x86Tile) follow(again operand.LabelRef) {
+	done := t.newLabel("done")
+	t.CMPQ(t.field("More"), operand.U8(0))
+	t.JLE(done)
+	t.DECQ(t.field("More"))
+	t.Load(t.fields.Field("A").Base(), t.a)
+	t.ADDQ(operand.U32(8*t.lanes*tileVectors), t.c)
+	t.JMP(again)
+	t.place(done)
 }

@@ -9,7 +9,9 @@ func (t *Tile) run() {
 	case isa.AVX2:
 		tileAVX2(t)
 	default:
-		tileGo(t)
+		for more := true; more; more = t.next() {
+			tileGo(t)
+		}
 	}
 }
 

@@ -33,6 +33,7 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-8
 	JLE   fewerRows2
 
 	// 8 rows, 3 vectors
+tile3:
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
@@ -89,13 +90,13 @@ TEXT ·tileAVX512(SB), NOSPLIT, $0-8
 	PREFETCHT0 120(CX)
 	VXORPD     Z23, Z23, Z23
 	PREFETCHT0 184(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance3
+	CMPB       184(AX), $0x00
+	JNE        distance4
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done6
+	JZ         done7
 
-loop5:
+loop6:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -118,14 +119,14 @@ loop5:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop5
+	JNZ          loop6
 
-done6:
+done7:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done8
+	JZ    done9
 
-loop7:
+loop8:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -158,14 +159,14 @@ loop7:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop7
+	JNZ          loop8
 
-done8:
+done9:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done10
+	JZ    done11
 
-loop9:
+loop10:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
@@ -208,14 +209,14 @@ loop9:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop9
+	JNZ          loop10
 
-done10:
+done11:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done12
+	JZ    done13
 
-loop11:
+loop12:
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
@@ -248,14 +249,14 @@ loop11:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop11
+	JNZ          loop12
 
-done12:
+done13:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done14
+	JZ    done15
 
-loop13:
+loop14:
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z26, Z27, Z2
@@ -278,14 +279,14 @@ loop13:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop13
+	JNZ          loop14
 
-done14:
-finish4:
+done15:
+finish5:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled15
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled16
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -311,11 +312,11 @@ finish4:
 	VMULPD       Z24, Z22, Z22
 	VMULPD       Z24, Z23, Z23
 
-scaled15:
-	MOVQ         168(AX), CX
+scaled16:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added16
-	VBROADCASTSD 168(AX), Z24
+	JZ           added17
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -373,7 +374,7 @@ scaled15:
 	VMOVUPD.Z    128(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z23
 
-added16:
+added17:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -406,15 +407,23 @@ added16:
 	VMOVUPD Z21, (CX)
 	VMOVUPD Z22, 64(CX)
 	VMOVUPD Z23, K1, 128(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done18
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x000000c0, SI
+	JMP     tile3
+
+done18:
 	VZEROUPPER
 	RET
 
-distance3:
+distance4:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done18
+	JZ    done20
 
-loop17:
+loop19:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VMOVUPD      128(BX), Z30
@@ -477,16 +486,17 @@ loop17:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop17
+	JNZ          loop19
 
-done18:
-	JMP finish4
+done20:
+	JMP finish5
 
 fewerRows2:
 	CMPQ 72(AX), $0x06
-	JLE  fewerRows19
+	JLE  fewerRows21
 
 	// 7 rows, 3 vectors
+tile22:
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
@@ -536,13 +546,13 @@ fewerRows2:
 	PREFETCHT0 120(CX)
 	VXORPD     Z20, Z20, Z20
 	PREFETCHT0 184(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance20
+	CMPB       184(AX), $0x00
+	JNE        distance23
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done23
+	JZ         done26
 
-loop22:
+loop25:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -563,14 +573,14 @@ loop22:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop22
+	JNZ          loop25
 
-done23:
+done26:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done25
+	JZ    done28
 
-loop24:
+loop27:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -600,14 +610,14 @@ loop24:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop24
+	JNZ          loop27
 
-done25:
+done28:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done27
+	JZ    done30
 
-loop26:
+loop29:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
@@ -646,14 +656,14 @@ loop26:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop26
+	JNZ          loop29
 
-done27:
+done30:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done29
+	JZ    done32
 
-loop28:
+loop31:
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
@@ -683,14 +693,14 @@ loop28:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop28
+	JNZ          loop31
 
-done29:
+done32:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done31
+	JZ    done34
 
-loop30:
+loop33:
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z26, Z27, Z2
@@ -711,14 +721,14 @@ loop30:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop30
+	JNZ          loop33
 
-done31:
-finish21:
+done34:
+finish24:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled32
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled35
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -741,11 +751,11 @@ finish21:
 	VMULPD       Z24, Z19, Z19
 	VMULPD       Z24, Z20, Z20
 
-scaled32:
-	MOVQ         168(AX), CX
+scaled35:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added33
-	VBROADCASTSD 168(AX), Z24
+	JZ           added36
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -796,7 +806,7 @@ scaled32:
 	VMOVUPD.Z    128(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z20
 
-added33:
+added36:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -825,15 +835,23 @@ added33:
 	VMOVUPD Z18, (CX)
 	VMOVUPD Z19, 64(CX)
 	VMOVUPD Z20, K1, 128(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done37
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x000000c0, SI
+	JMP     tile22
+
+done37:
 	VZEROUPPER
 	RET
 
-distance20:
+distance23:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done35
+	JZ    done39
 
-loop34:
+loop38:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VMOVUPD      128(BX), Z30
@@ -889,16 +907,17 @@ loop34:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop34
+	JNZ          loop38
 
-done35:
-	JMP finish21
+done39:
+	JMP finish24
 
-fewerRows19:
+fewerRows21:
 	CMPQ 72(AX), $0x05
-	JLE  fewerRows36
+	JLE  fewerRows40
 
 	// 6 rows, 3 vectors
+tile41:
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
@@ -941,13 +960,13 @@ fewerRows19:
 	PREFETCHT0 120(CX)
 	VXORPD     Z17, Z17, Z17
 	PREFETCHT0 184(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance37
+	CMPB       184(AX), $0x00
+	JNE        distance42
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done40
+	JZ         done45
 
-loop39:
+loop44:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -966,14 +985,14 @@ loop39:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop39
+	JNZ          loop44
 
-done40:
+done45:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done42
+	JZ    done47
 
-loop41:
+loop46:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -1000,14 +1019,14 @@ loop41:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop41
+	JNZ          loop46
 
-done42:
+done47:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done44
+	JZ    done49
 
-loop43:
+loop48:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
@@ -1042,14 +1061,14 @@ loop43:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop43
+	JNZ          loop48
 
-done44:
+done49:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done46
+	JZ    done51
 
-loop45:
+loop50:
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
@@ -1076,14 +1095,14 @@ loop45:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop45
+	JNZ          loop50
 
-done46:
+done51:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done48
+	JZ    done53
 
-loop47:
+loop52:
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z26, Z27, Z2
@@ -1102,14 +1121,14 @@ loop47:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop47
+	JNZ          loop52
 
-done48:
-finish38:
+done53:
+finish43:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled49
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled54
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -1129,11 +1148,11 @@ finish38:
 	VMULPD       Z24, Z16, Z16
 	VMULPD       Z24, Z17, Z17
 
-scaled49:
-	MOVQ         168(AX), CX
+scaled54:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added50
-	VBROADCASTSD 168(AX), Z24
+	JZ           added55
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -1177,7 +1196,7 @@ scaled49:
 	VMOVUPD.Z    128(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z17
 
-added50:
+added55:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -1202,15 +1221,23 @@ added50:
 	VMOVUPD Z15, (CX)
 	VMOVUPD Z16, 64(CX)
 	VMOVUPD Z17, K1, 128(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done56
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x000000c0, SI
+	JMP     tile41
+
+done56:
 	VZEROUPPER
 	RET
 
-distance37:
+distance42:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done52
+	JZ    done58
 
-loop51:
+loop57:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VMOVUPD      128(BX), Z30
@@ -1259,16 +1286,17 @@ loop51:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop51
+	JNZ          loop57
 
-done52:
-	JMP finish38
+done58:
+	JMP finish43
 
-fewerRows36:
+fewerRows40:
 	CMPQ 72(AX), $0x04
-	JLE  fewerRows53
+	JLE  fewerRows59
 
 	// 5 rows, 3 vectors
+tile60:
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
@@ -1304,13 +1332,13 @@ fewerRows36:
 	PREFETCHT0 120(CX)
 	VXORPD     Z14, Z14, Z14
 	PREFETCHT0 184(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance54
+	CMPB       184(AX), $0x00
+	JNE        distance61
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done57
+	JZ         done64
 
-loop56:
+loop63:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -1327,14 +1355,14 @@ loop56:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop56
+	JNZ          loop63
 
-done57:
+done64:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done59
+	JZ    done66
 
-loop58:
+loop65:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -1358,14 +1386,14 @@ loop58:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop58
+	JNZ          loop65
 
-done59:
+done66:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done61
+	JZ    done68
 
-loop60:
+loop67:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
@@ -1396,14 +1424,14 @@ loop60:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop60
+	JNZ          loop67
 
-done61:
+done68:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done63
+	JZ    done70
 
-loop62:
+loop69:
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
@@ -1427,14 +1455,14 @@ loop62:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop62
+	JNZ          loop69
 
-done63:
+done70:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done65
+	JZ    done72
 
-loop64:
+loop71:
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z26, Z27, Z2
@@ -1451,14 +1479,14 @@ loop64:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop64
+	JNZ          loop71
 
-done65:
-finish55:
+done72:
+finish62:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled66
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled73
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -1475,11 +1503,11 @@ finish55:
 	VMULPD       Z24, Z13, Z13
 	VMULPD       Z24, Z14, Z14
 
-scaled66:
-	MOVQ         168(AX), CX
+scaled73:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added67
-	VBROADCASTSD 168(AX), Z24
+	JZ           added74
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -1516,7 +1544,7 @@ scaled66:
 	VMOVUPD.Z    128(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z14
 
-added67:
+added74:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -1537,15 +1565,23 @@ added67:
 	VMOVUPD Z12, (CX)
 	VMOVUPD Z13, 64(CX)
 	VMOVUPD Z14, K1, 128(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done75
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x000000c0, SI
+	JMP     tile60
+
+done75:
 	VZEROUPPER
 	RET
 
-distance54:
+distance61:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done69
+	JZ    done77
 
-loop68:
+loop76:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VMOVUPD      128(BX), Z30
@@ -1587,16 +1623,17 @@ loop68:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop68
+	JNZ          loop76
 
-done69:
-	JMP finish55
+done77:
+	JMP finish62
 
-fewerRows53:
+fewerRows59:
 	CMPQ 72(AX), $0x03
-	JLE  fewerRows70
+	JLE  fewerRows78
 
 	// 4 rows, 3 vectors
+tile79:
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
@@ -1625,13 +1662,13 @@ fewerRows53:
 	PREFETCHT0 120(CX)
 	VXORPD     Z11, Z11, Z11
 	PREFETCHT0 184(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance71
+	CMPB       184(AX), $0x00
+	JNE        distance80
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done74
+	JZ         done83
 
-loop73:
+loop82:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -1646,14 +1683,14 @@ loop73:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop73
+	JNZ          loop82
 
-done74:
+done83:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done76
+	JZ    done85
 
-loop75:
+loop84:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -1674,14 +1711,14 @@ loop75:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop75
+	JNZ          loop84
 
-done76:
+done85:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done78
+	JZ    done87
 
-loop77:
+loop86:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
@@ -1708,14 +1745,14 @@ loop77:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop77
+	JNZ          loop86
 
-done78:
+done87:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done80
+	JZ    done89
 
-loop79:
+loop88:
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
@@ -1736,14 +1773,14 @@ loop79:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop79
+	JNZ          loop88
 
-done80:
+done89:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done82
+	JZ    done91
 
-loop81:
+loop90:
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z26, Z27, Z2
@@ -1758,14 +1795,14 @@ loop81:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop81
+	JNZ          loop90
 
-done82:
-finish72:
+done91:
+finish81:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled83
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled92
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -1779,11 +1816,11 @@ finish72:
 	VMULPD       Z24, Z10, Z10
 	VMULPD       Z24, Z11, Z11
 
-scaled83:
-	MOVQ         168(AX), CX
+scaled92:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added84
-	VBROADCASTSD 168(AX), Z24
+	JZ           added93
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -1813,7 +1850,7 @@ scaled83:
 	VMOVUPD.Z    128(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z11
 
-added84:
+added93:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -1830,15 +1867,23 @@ added84:
 	VMOVUPD Z9, (CX)
 	VMOVUPD Z10, 64(CX)
 	VMOVUPD Z11, K1, 128(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done94
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x000000c0, SI
+	JMP     tile79
+
+done94:
 	VZEROUPPER
 	RET
 
-distance71:
+distance80:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done86
+	JZ    done96
 
-loop85:
+loop95:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VMOVUPD      128(BX), Z30
@@ -1873,16 +1918,17 @@ loop85:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop85
+	JNZ          loop95
 
-done86:
-	JMP finish72
+done96:
+	JMP finish81
 
-fewerRows70:
+fewerRows78:
 	CMPQ 72(AX), $0x02
-	JLE  fewerRows87
+	JLE  fewerRows97
 
 	// 3 rows, 3 vectors
+tile98:
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
@@ -1904,13 +1950,13 @@ fewerRows70:
 	PREFETCHT0 120(CX)
 	VXORPD     Z8, Z8, Z8
 	PREFETCHT0 184(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance88
+	CMPB       184(AX), $0x00
+	JNE        distance99
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done91
+	JZ         done102
 
-loop90:
+loop101:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -1923,14 +1969,14 @@ loop90:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop90
+	JNZ          loop101
 
-done91:
+done102:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done93
+	JZ    done104
 
-loop92:
+loop103:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -1948,14 +1994,14 @@ loop92:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop92
+	JNZ          loop103
 
-done93:
+done104:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done95
+	JZ    done106
 
-loop94:
+loop105:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
@@ -1978,14 +2024,14 @@ loop94:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop94
+	JNZ          loop105
 
-done95:
+done106:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done97
+	JZ    done108
 
-loop96:
+loop107:
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
@@ -2003,14 +2049,14 @@ loop96:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop96
+	JNZ          loop107
 
-done97:
+done108:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done99
+	JZ    done110
 
-loop98:
+loop109:
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z26, Z27, Z2
@@ -2023,14 +2069,14 @@ loop98:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop98
+	JNZ          loop109
 
-done99:
-finish89:
+done110:
+finish100:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled100
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled111
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -2041,11 +2087,11 @@ finish89:
 	VMULPD       Z24, Z7, Z7
 	VMULPD       Z24, Z8, Z8
 
-scaled100:
-	MOVQ         168(AX), CX
+scaled111:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added101
-	VBROADCASTSD 168(AX), Z24
+	JZ           added112
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -2068,7 +2114,7 @@ scaled100:
 	VMOVUPD.Z    128(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z8
 
-added101:
+added112:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -2081,15 +2127,23 @@ added101:
 	VMOVUPD Z6, (CX)
 	VMOVUPD Z7, 64(CX)
 	VMOVUPD Z8, K1, 128(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done113
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x000000c0, SI
+	JMP     tile98
+
+done113:
 	VZEROUPPER
 	RET
 
-distance88:
+distance99:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done103
+	JZ    done115
 
-loop102:
+loop114:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VMOVUPD      128(BX), Z30
@@ -2117,16 +2171,17 @@ loop102:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop102
+	JNZ          loop114
 
-done103:
-	JMP finish89
+done115:
+	JMP finish100
 
-fewerRows87:
+fewerRows97:
 	CMPQ 72(AX), $0x01
-	JLE  fewerRows104
+	JLE  fewerRows116
 
 	// 2 rows, 3 vectors
+tile117:
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
@@ -2141,13 +2196,13 @@ fewerRows87:
 	PREFETCHT0 120(CX)
 	VXORPD     Z5, Z5, Z5
 	PREFETCHT0 184(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance105
+	CMPB       184(AX), $0x00
+	JNE        distance118
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done108
+	JZ         done121
 
-loop107:
+loop120:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -2158,14 +2213,14 @@ loop107:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop107
+	JNZ          loop120
 
-done108:
+done121:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done110
+	JZ    done123
 
-loop109:
+loop122:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -2180,14 +2235,14 @@ loop109:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop109
+	JNZ          loop122
 
-done110:
+done123:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done112
+	JZ    done125
 
-loop111:
+loop124:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
@@ -2205,14 +2260,14 @@ loop111:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop111
+	JNZ          loop124
 
-done112:
+done125:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done114
+	JZ    done127
 
-loop113:
+loop126:
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
@@ -2227,14 +2282,14 @@ loop113:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop113
+	JNZ          loop126
 
-done114:
+done127:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done116
+	JZ    done129
 
-loop115:
+loop128:
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z26, Z27, Z2
@@ -2245,14 +2300,14 @@ loop115:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop115
+	JNZ          loop128
 
-done116:
-finish106:
+done129:
+finish119:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled117
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled130
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
@@ -2260,11 +2315,11 @@ finish106:
 	VMULPD       Z24, Z4, Z4
 	VMULPD       Z24, Z5, Z5
 
-scaled117:
-	MOVQ         168(AX), CX
+scaled130:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added118
-	VBROADCASTSD 168(AX), Z24
+	JZ           added131
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -2280,7 +2335,7 @@ scaled117:
 	VMOVUPD.Z    128(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z5
 
-added118:
+added131:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
@@ -2289,15 +2344,23 @@ added118:
 	VMOVUPD Z3, (CX)
 	VMOVUPD Z4, 64(CX)
 	VMOVUPD Z5, K1, 128(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done132
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x000000c0, SI
+	JMP     tile117
+
+done132:
 	VZEROUPPER
 	RET
 
-distance105:
+distance118:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done120
+	JZ    done134
 
-loop119:
+loop133:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VMOVUPD      128(BX), Z30
@@ -2318,16 +2381,17 @@ loop119:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop119
+	JNZ          loop133
 
-done120:
-	JMP finish106
+done134:
+	JMP finish119
 
-fewerRows104:
+fewerRows116:
 	CMPQ 72(AX), $0x00
-	JLE  fewerRows121
+	JLE  fewerRows135
 
 	// 1 rows, 3 vectors
+tile136:
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
@@ -2335,13 +2399,13 @@ fewerRows104:
 	PREFETCHT0 120(CX)
 	VXORPD     Z2, Z2, Z2
 	PREFETCHT0 184(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance122
+	CMPB       184(AX), $0x00
+	JNE        distance137
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done125
+	JZ         done140
 
-loop124:
+loop139:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -2350,14 +2414,14 @@ loop124:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop124
+	JNZ          loop139
 
-done125:
+done140:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done127
+	JZ    done142
 
-loop126:
+loop141:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -2368,14 +2432,14 @@ loop126:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop126
+	JNZ          loop141
 
-done127:
+done142:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done129
+	JZ    done144
 
-loop128:
+loop143:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
@@ -2388,14 +2452,14 @@ loop128:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop128
+	JNZ          loop143
 
-done129:
+done144:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done131
+	JZ    done146
 
-loop130:
+loop145:
 	VMOVUPD      64(BX), Z25
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
@@ -2406,14 +2470,14 @@ loop130:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop130
+	JNZ          loop145
 
-done131:
+done146:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done133
+	JZ    done148
 
-loop132:
+loop147:
 	VMOVUPD      128(BX), Z26
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z26, Z27, Z2
@@ -2422,23 +2486,23 @@ loop132:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop132
+	JNZ          loop147
 
-done133:
-finish123:
+done148:
+finish138:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled134
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled149
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z2, Z2
 
-scaled134:
-	MOVQ         168(AX), CX
+scaled149:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added135
-	VBROADCASTSD 168(AX), Z24
+	JZ           added150
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -2447,20 +2511,28 @@ scaled134:
 	VMOVUPD.Z    128(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z2
 
-added135:
+added150:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, K1, 128(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done151
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x000000c0, SI
+	JMP     tile136
+
+done151:
 	VZEROUPPER
 	RET
 
-distance122:
+distance137:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done137
+	JZ    done153
 
-loop136:
+loop152:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VMOVUPD      128(BX), Z30
@@ -2474,19 +2546,19 @@ loop136:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop136
+	JNZ          loop152
 
-done137:
-	JMP finish123
+done153:
+	JMP finish138
 
-fewerRows121:
+fewerRows135:
 	RET
 
 fewerCols1:
 	CMPQ 80(AX), $0x08
-	JLE  fewerCols138
+	JLE  fewerCols154
 	CMPQ 72(AX), $0x07
-	JLE  fewerRows139
+	JLE  fewerRows155
 
 	// 8 rows, 2 vectors
 	MOVQ       SI, CX
@@ -2529,13 +2601,13 @@ fewerCols1:
 	PREFETCHT0 56(CX)
 	VXORPD     Z22, Z22, Z22
 	PREFETCHT0 120(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance140
+	CMPB       184(AX), $0x00
+	JNE        distance157
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done143
+	JZ         done160
 
-loop142:
+loop159:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -2558,14 +2630,14 @@ loop142:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop142
+	JNZ          loop159
 
-done143:
+done160:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done145
+	JZ    done162
 
-loop144:
+loop161:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -2598,14 +2670,14 @@ loop144:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop144
+	JNZ          loop161
 
-done145:
+done162:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done147
+	JZ    done164
 
-loop146:
+loop163:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -2638,14 +2710,14 @@ loop146:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop146
+	JNZ          loop163
 
-done147:
+done164:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done149
+	JZ    done166
 
-loop148:
+loop165:
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z25, Z27, Z1
@@ -2668,14 +2740,14 @@ loop148:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop148
+	JNZ          loop165
 
-done149:
-finish141:
+done166:
+finish158:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled150
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled167
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z3, Z3
@@ -2693,11 +2765,11 @@ finish141:
 	VMULPD       Z24, Z21, Z21
 	VMULPD       Z24, Z22, Z22
 
-scaled150:
-	MOVQ         168(AX), CX
+scaled167:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added151
-	VBROADCASTSD 168(AX), Z24
+	JZ           added168
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -2739,7 +2811,7 @@ scaled150:
 	VMOVUPD.Z    64(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z22
 
-added151:
+added168:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
@@ -2767,12 +2839,12 @@ added151:
 	VZEROUPPER
 	RET
 
-distance140:
+distance157:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done153
+	JZ    done170
 
-loop152:
+loop169:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VBROADCASTSD (DX), Z27
@@ -2818,14 +2890,14 @@ loop152:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop152
+	JNZ          loop169
 
-done153:
-	JMP finish141
+done170:
+	JMP finish158
 
-fewerRows139:
+fewerRows155:
 	CMPQ 72(AX), $0x06
-	JLE  fewerRows154
+	JLE  fewerRows171
 
 	// 7 rows, 2 vectors
 	MOVQ       SI, CX
@@ -2863,13 +2935,13 @@ fewerRows139:
 	PREFETCHT0 56(CX)
 	VXORPD     Z19, Z19, Z19
 	PREFETCHT0 120(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance155
+	CMPB       184(AX), $0x00
+	JNE        distance173
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done158
+	JZ         done176
 
-loop157:
+loop175:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -2890,14 +2962,14 @@ loop157:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop157
+	JNZ          loop175
 
-done158:
+done176:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done160
+	JZ    done178
 
-loop159:
+loop177:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -2927,14 +2999,14 @@ loop159:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop159
+	JNZ          loop177
 
-done160:
+done178:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done162
+	JZ    done180
 
-loop161:
+loop179:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -2964,14 +3036,14 @@ loop161:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop161
+	JNZ          loop179
 
-done162:
+done180:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done164
+	JZ    done182
 
-loop163:
+loop181:
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z25, Z27, Z1
@@ -2992,14 +3064,14 @@ loop163:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop163
+	JNZ          loop181
 
-done164:
-finish156:
+done182:
+finish174:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled165
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled183
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z3, Z3
@@ -3015,11 +3087,11 @@ finish156:
 	VMULPD       Z24, Z18, Z18
 	VMULPD       Z24, Z19, Z19
 
-scaled165:
-	MOVQ         168(AX), CX
+scaled183:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added166
-	VBROADCASTSD 168(AX), Z24
+	JZ           added184
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -3056,7 +3128,7 @@ scaled165:
 	VMOVUPD.Z    64(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z19
 
-added166:
+added184:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
@@ -3081,12 +3153,12 @@ added166:
 	VZEROUPPER
 	RET
 
-distance155:
+distance173:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done168
+	JZ    done186
 
-loop167:
+loop185:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VBROADCASTSD (DX), Z27
@@ -3127,14 +3199,14 @@ loop167:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop167
+	JNZ          loop185
 
-done168:
-	JMP finish156
+done186:
+	JMP finish174
 
-fewerRows154:
+fewerRows171:
 	CMPQ 72(AX), $0x05
-	JLE  fewerRows169
+	JLE  fewerRows187
 
 	// 6 rows, 2 vectors
 	MOVQ       SI, CX
@@ -3167,13 +3239,13 @@ fewerRows154:
 	PREFETCHT0 56(CX)
 	VXORPD     Z16, Z16, Z16
 	PREFETCHT0 120(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance170
+	CMPB       184(AX), $0x00
+	JNE        distance189
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done173
+	JZ         done192
 
-loop172:
+loop191:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -3192,14 +3264,14 @@ loop172:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop172
+	JNZ          loop191
 
-done173:
+done192:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done175
+	JZ    done194
 
-loop174:
+loop193:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -3226,14 +3298,14 @@ loop174:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop174
+	JNZ          loop193
 
-done175:
+done194:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done177
+	JZ    done196
 
-loop176:
+loop195:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -3260,14 +3332,14 @@ loop176:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop176
+	JNZ          loop195
 
-done177:
+done196:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done179
+	JZ    done198
 
-loop178:
+loop197:
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z25, Z27, Z1
@@ -3286,14 +3358,14 @@ loop178:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop178
+	JNZ          loop197
 
-done179:
-finish171:
+done198:
+finish190:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled180
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled199
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z3, Z3
@@ -3307,11 +3379,11 @@ finish171:
 	VMULPD       Z24, Z15, Z15
 	VMULPD       Z24, Z16, Z16
 
-scaled180:
-	MOVQ         168(AX), CX
+scaled199:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added181
-	VBROADCASTSD 168(AX), Z24
+	JZ           added200
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -3343,7 +3415,7 @@ scaled180:
 	VMOVUPD.Z    64(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z16
 
-added181:
+added200:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
@@ -3365,12 +3437,12 @@ added181:
 	VZEROUPPER
 	RET
 
-distance170:
+distance189:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done183
+	JZ    done202
 
-loop182:
+loop201:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VBROADCASTSD (DX), Z27
@@ -3406,14 +3478,14 @@ loop182:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop182
+	JNZ          loop201
 
-done183:
-	JMP finish171
+done202:
+	JMP finish190
 
-fewerRows169:
+fewerRows187:
 	CMPQ 72(AX), $0x04
-	JLE  fewerRows184
+	JLE  fewerRows203
 
 	// 5 rows, 2 vectors
 	MOVQ       SI, CX
@@ -3441,13 +3513,13 @@ fewerRows169:
 	PREFETCHT0 56(CX)
 	VXORPD     Z13, Z13, Z13
 	PREFETCHT0 120(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance185
+	CMPB       184(AX), $0x00
+	JNE        distance205
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done188
+	JZ         done208
 
-loop187:
+loop207:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -3464,14 +3536,14 @@ loop187:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop187
+	JNZ          loop207
 
-done188:
+done208:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done190
+	JZ    done210
 
-loop189:
+loop209:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -3495,14 +3567,14 @@ loop189:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop189
+	JNZ          loop209
 
-done190:
+done210:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done192
+	JZ    done212
 
-loop191:
+loop211:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -3526,14 +3598,14 @@ loop191:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop191
+	JNZ          loop211
 
-done192:
+done212:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done194
+	JZ    done214
 
-loop193:
+loop213:
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z25, Z27, Z1
@@ -3550,14 +3622,14 @@ loop193:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop193
+	JNZ          loop213
 
-done194:
-finish186:
+done214:
+finish206:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled195
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled215
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z3, Z3
@@ -3569,11 +3641,11 @@ finish186:
 	VMULPD       Z24, Z12, Z12
 	VMULPD       Z24, Z13, Z13
 
-scaled195:
-	MOVQ         168(AX), CX
+scaled215:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added196
-	VBROADCASTSD 168(AX), Z24
+	JZ           added216
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -3600,7 +3672,7 @@ scaled195:
 	VMOVUPD.Z    64(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z13
 
-added196:
+added216:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
@@ -3619,12 +3691,12 @@ added196:
 	VZEROUPPER
 	RET
 
-distance185:
+distance205:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done198
+	JZ    done218
 
-loop197:
+loop217:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VBROADCASTSD (DX), Z27
@@ -3655,14 +3727,14 @@ loop197:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop197
+	JNZ          loop217
 
-done198:
-	JMP finish186
+done218:
+	JMP finish206
 
-fewerRows184:
+fewerRows203:
 	CMPQ 72(AX), $0x03
-	JLE  fewerRows199
+	JLE  fewerRows219
 
 	// 4 rows, 2 vectors
 	MOVQ       SI, CX
@@ -3685,13 +3757,13 @@ fewerRows184:
 	PREFETCHT0 56(CX)
 	VXORPD     Z10, Z10, Z10
 	PREFETCHT0 120(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance200
+	CMPB       184(AX), $0x00
+	JNE        distance221
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done203
+	JZ         done224
 
-loop202:
+loop223:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -3706,14 +3778,14 @@ loop202:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop202
+	JNZ          loop223
 
-done203:
+done224:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done205
+	JZ    done226
 
-loop204:
+loop225:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -3734,14 +3806,14 @@ loop204:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop204
+	JNZ          loop225
 
-done205:
+done226:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done207
+	JZ    done228
 
-loop206:
+loop227:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -3762,14 +3834,14 @@ loop206:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop206
+	JNZ          loop227
 
-done207:
+done228:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done209
+	JZ    done230
 
-loop208:
+loop229:
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z25, Z27, Z1
@@ -3784,14 +3856,14 @@ loop208:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop208
+	JNZ          loop229
 
-done209:
-finish201:
+done230:
+finish222:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled210
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled231
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z3, Z3
@@ -3801,11 +3873,11 @@ finish201:
 	VMULPD       Z24, Z9, Z9
 	VMULPD       Z24, Z10, Z10
 
-scaled210:
-	MOVQ         168(AX), CX
+scaled231:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added211
-	VBROADCASTSD 168(AX), Z24
+	JZ           added232
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -3827,7 +3899,7 @@ scaled210:
 	VMOVUPD.Z    64(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z10
 
-added211:
+added232:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
@@ -3843,12 +3915,12 @@ added211:
 	VZEROUPPER
 	RET
 
-distance200:
+distance221:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done213
+	JZ    done234
 
-loop212:
+loop233:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VBROADCASTSD (DX), Z27
@@ -3874,14 +3946,14 @@ loop212:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop212
+	JNZ          loop233
 
-done213:
-	JMP finish201
+done234:
+	JMP finish222
 
-fewerRows199:
+fewerRows219:
 	CMPQ 72(AX), $0x02
-	JLE  fewerRows214
+	JLE  fewerRows235
 
 	// 3 rows, 2 vectors
 	MOVQ       SI, CX
@@ -3899,13 +3971,13 @@ fewerRows199:
 	PREFETCHT0 56(CX)
 	VXORPD     Z7, Z7, Z7
 	PREFETCHT0 120(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance215
+	CMPB       184(AX), $0x00
+	JNE        distance237
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done218
+	JZ         done240
 
-loop217:
+loop239:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -3918,14 +3990,14 @@ loop217:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop217
+	JNZ          loop239
 
-done218:
+done240:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done220
+	JZ    done242
 
-loop219:
+loop241:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -3943,14 +4015,14 @@ loop219:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop219
+	JNZ          loop241
 
-done220:
+done242:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done222
+	JZ    done244
 
-loop221:
+loop243:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -3968,14 +4040,14 @@ loop221:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop221
+	JNZ          loop243
 
-done222:
+done244:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done224
+	JZ    done246
 
-loop223:
+loop245:
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z25, Z27, Z1
@@ -3988,14 +4060,14 @@ loop223:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop223
+	JNZ          loop245
 
-done224:
-finish216:
+done246:
+finish238:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled225
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled247
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z3, Z3
@@ -4003,11 +4075,11 @@ finish216:
 	VMULPD       Z24, Z6, Z6
 	VMULPD       Z24, Z7, Z7
 
-scaled225:
-	MOVQ         168(AX), CX
+scaled247:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added226
-	VBROADCASTSD 168(AX), Z24
+	JZ           added248
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -4024,7 +4096,7 @@ scaled225:
 	VMOVUPD.Z    64(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z7
 
-added226:
+added248:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
@@ -4037,12 +4109,12 @@ added226:
 	VZEROUPPER
 	RET
 
-distance215:
+distance237:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done228
+	JZ    done250
 
-loop227:
+loop249:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VBROADCASTSD (DX), Z27
@@ -4063,14 +4135,14 @@ loop227:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop227
+	JNZ          loop249
 
-done228:
-	JMP finish216
+done250:
+	JMP finish238
 
-fewerRows214:
+fewerRows235:
 	CMPQ 72(AX), $0x01
-	JLE  fewerRows229
+	JLE  fewerRows251
 
 	// 2 rows, 2 vectors
 	MOVQ       SI, CX
@@ -4083,13 +4155,13 @@ fewerRows214:
 	PREFETCHT0 56(CX)
 	VXORPD     Z4, Z4, Z4
 	PREFETCHT0 120(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance230
+	CMPB       184(AX), $0x00
+	JNE        distance253
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done233
+	JZ         done256
 
-loop232:
+loop255:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -4100,14 +4172,14 @@ loop232:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop232
+	JNZ          loop255
 
-done233:
+done256:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done235
+	JZ    done258
 
-loop234:
+loop257:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -4122,14 +4194,14 @@ loop234:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop234
+	JNZ          loop257
 
-done235:
+done258:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done237
+	JZ    done260
 
-loop236:
+loop259:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -4144,14 +4216,14 @@ loop236:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop236
+	JNZ          loop259
 
-done237:
+done260:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done239
+	JZ    done262
 
-loop238:
+loop261:
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z25, Z27, Z1
@@ -4162,24 +4234,24 @@ loop238:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop238
+	JNZ          loop261
 
-done239:
-finish231:
+done262:
+finish254:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled240
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled263
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 	VMULPD       Z24, Z3, Z3
 	VMULPD       Z24, Z4, Z4
 
-scaled240:
-	MOVQ         168(AX), CX
+scaled263:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added241
-	VBROADCASTSD 168(AX), Z24
+	JZ           added264
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -4191,7 +4263,7 @@ scaled240:
 	VMOVUPD.Z    64(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z4
 
-added241:
+added264:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
@@ -4201,12 +4273,12 @@ added241:
 	VZEROUPPER
 	RET
 
-distance230:
+distance253:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done243
+	JZ    done266
 
-loop242:
+loop265:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VBROADCASTSD (DX), Z27
@@ -4222,14 +4294,14 @@ loop242:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop242
+	JNZ          loop265
 
-done243:
-	JMP finish231
+done266:
+	JMP finish254
 
-fewerRows229:
+fewerRows251:
 	CMPQ 72(AX), $0x00
-	JLE  fewerRows244
+	JLE  fewerRows267
 
 	// 1 rows, 2 vectors
 	MOVQ       SI, CX
@@ -4237,13 +4309,13 @@ fewerRows229:
 	PREFETCHT0 56(CX)
 	VXORPD     Z1, Z1, Z1
 	PREFETCHT0 120(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance245
+	CMPB       184(AX), $0x00
+	JNE        distance269
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done248
+	JZ         done272
 
-loop247:
+loop271:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -4252,14 +4324,14 @@ loop247:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop247
+	JNZ          loop271
 
-done248:
+done272:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done250
+	JZ    done274
 
-loop249:
+loop273:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -4270,14 +4342,14 @@ loop249:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop249
+	JNZ          loop273
 
-done250:
+done274:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done252
+	JZ    done276
 
-loop251:
+loop275:
 	VMOVUPD      (BX), Z24
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
@@ -4288,14 +4360,14 @@ loop251:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop251
+	JNZ          loop275
 
-done252:
+done276:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done254
+	JZ    done278
 
-loop253:
+loop277:
 	VMOVUPD      64(BX), Z25
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z25, Z27, Z1
@@ -4304,41 +4376,41 @@ loop253:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop253
+	JNZ          loop277
 
-done254:
-finish246:
+done278:
+finish270:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled255
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled279
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z1, Z1
 
-scaled255:
-	MOVQ         168(AX), CX
+scaled279:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added256
-	VBROADCASTSD 168(AX), Z24
+	JZ           added280
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Z25
 	VFMADD231PD  Z25, Z24, Z0
 	VMOVUPD.Z    64(CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z1
 
-added256:
+added280:
 	MOVQ    SI, CX
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, K1, 64(CX)
 	VZEROUPPER
 	RET
 
-distance245:
+distance269:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done258
+	JZ    done282
 
-loop257:
+loop281:
 	VMOVUPD      (BX), Z28
 	VMOVUPD      64(BX), Z29
 	VBROADCASTSD (DX), Z27
@@ -4349,19 +4421,19 @@ loop257:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop257
+	JNZ          loop281
 
-done258:
-	JMP finish246
+done282:
+	JMP finish270
 
-fewerRows244:
+fewerRows267:
 	RET
 
-fewerCols138:
+fewerCols154:
 	CMPQ 80(AX), $0x00
-	JLE  fewerCols259
+	JLE  fewerCols283
 	CMPQ 72(AX), $0x07
-	JLE  fewerRows260
+	JLE  fewerRows284
 
 	// 8 rows, 1 vectors
 	MOVQ       SI, CX
@@ -4388,13 +4460,13 @@ fewerCols138:
 	ADDQ       R8, CX
 	VXORPD     Z21, Z21, Z21
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance261
+	CMPB       184(AX), $0x00
+	JNE        distance286
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done264
+	JZ         done289
 
-loop263:
+loop288:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -4417,14 +4489,14 @@ loop263:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop263
+	JNZ          loop288
 
-done264:
+done289:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done266
+	JZ    done291
 
-loop265:
+loop290:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -4447,14 +4519,14 @@ loop265:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop265
+	JNZ          loop290
 
-done266:
+done291:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done268
+	JZ    done293
 
-loop267:
+loop292:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -4477,14 +4549,14 @@ loop267:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop267
+	JNZ          loop292
 
-done268:
-finish262:
+done293:
+finish287:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled269
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled294
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z3, Z3
 	VMULPD       Z24, Z6, Z6
@@ -4494,11 +4566,11 @@ finish262:
 	VMULPD       Z24, Z18, Z18
 	VMULPD       Z24, Z21, Z21
 
-scaled269:
-	MOVQ         168(AX), CX
+scaled294:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added270
-	VBROADCASTSD 168(AX), Z24
+	JZ           added295
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -4524,7 +4596,7 @@ scaled269:
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z21
 
-added270:
+added295:
 	MOVQ    SI, CX
 	VMOVUPD Z0, K1, (CX)
 	ADDQ    R8, CX
@@ -4544,12 +4616,12 @@ added270:
 	VZEROUPPER
 	RET
 
-distance261:
+distance286:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done272
+	JZ    done297
 
-loop271:
+loop296:
 	VMOVUPD      (BX), Z28
 	VBROADCASTSD (DX), Z27
 	VSUBPD       Z28, Z27, Z24
@@ -4578,14 +4650,14 @@ loop271:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop271
+	JNZ          loop296
 
-done272:
-	JMP finish262
+done297:
+	JMP finish287
 
-fewerRows260:
+fewerRows284:
 	CMPQ 72(AX), $0x06
-	JLE  fewerRows273
+	JLE  fewerRows298
 
 	// 7 rows, 1 vectors
 	MOVQ       SI, CX
@@ -4609,395 +4681,7 @@ fewerRows260:
 	ADDQ       R8, CX
 	VXORPD     Z18, Z18, Z18
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance274
-	MOVQ       120(AX), CX
-	TESTQ      CX, CX
-	JZ         done277
-
-loop276:
-	VMOVUPD      (BX), Z24
-	VBROADCASTSD (DX), Z27
-	VFMADD231PD  Z24, Z27, Z0
-	PREFETCHT0   1536(BX)
-	VBROADCASTSD (DX)(R10*1), Z27
-	VFMADD231PD  Z24, Z27, Z3
-	VBROADCASTSD (DX)(R10*2), Z27
-	VFMADD231PD  Z24, Z27, Z6
-	VBROADCASTSD (DX)(R11*1), Z27
-	VFMADD231PD  Z24, Z27, Z9
-	VBROADCASTSD (DX)(R10*4), Z27
-	VFMADD231PD  Z24, Z27, Z12
-	VBROADCASTSD (DX)(R12*1), Z27
-	VFMADD231PD  Z24, Z27, Z15
-	VBROADCASTSD (DX)(R11*2), Z27
-	VFMADD231PD  Z24, Z27, Z18
-	PREFETCHT0   (DX)(R9*1)
-	ADDQ         DI, DX
-	ADDQ         $0x000000c0, BX
-	DECQ         CX
-	JNZ          loop276
-
-done277:
-	MOVQ  128(AX), CX
-	TESTQ CX, CX
-	JZ    done279
-
-loop278:
-	VMOVUPD      (BX), Z24
-	VBROADCASTSD (DX), Z27
-	VFMADD231PD  Z24, Z27, Z0
-	PREFETCHT0   1536(BX)
-	VBROADCASTSD (DX)(R10*1), Z27
-	VFMADD231PD  Z24, Z27, Z3
-	VBROADCASTSD (DX)(R10*2), Z27
-	VFMADD231PD  Z24, Z27, Z6
-	VBROADCASTSD (DX)(R11*1), Z27
-	VFMADD231PD  Z24, Z27, Z9
-	VBROADCASTSD (DX)(R10*4), Z27
-	VFMADD231PD  Z24, Z27, Z12
-	VBROADCASTSD (DX)(R12*1), Z27
-	VFMADD231PD  Z24, Z27, Z15
-	VBROADCASTSD (DX)(R11*2), Z27
-	VFMADD231PD  Z24, Z27, Z18
-	PREFETCHT0   (DX)(R9*1)
-	ADDQ         DI, DX
-	ADDQ         $0x000000c0, BX
-	DECQ         CX
-	JNZ          loop278
-
-done279:
-	MOVQ  136(AX), CX
-	TESTQ CX, CX
-	JZ    done281
-
-loop280:
-	VMOVUPD      (BX), Z24
-	VBROADCASTSD (DX), Z27
-	VFMADD231PD  Z24, Z27, Z0
-	PREFETCHT0   1536(BX)
-	VBROADCASTSD (DX)(R10*1), Z27
-	VFMADD231PD  Z24, Z27, Z3
-	VBROADCASTSD (DX)(R10*2), Z27
-	VFMADD231PD  Z24, Z27, Z6
-	VBROADCASTSD (DX)(R11*1), Z27
-	VFMADD231PD  Z24, Z27, Z9
-	VBROADCASTSD (DX)(R10*4), Z27
-	VFMADD231PD  Z24, Z27, Z12
-	VBROADCASTSD (DX)(R12*1), Z27
-	VFMADD231PD  Z24, Z27, Z15
-	VBROADCASTSD (DX)(R11*2), Z27
-	VFMADD231PD  Z24, Z27, Z18
-	PREFETCHT0   (DX)(R9*1)
-	ADDQ         DI, DX
-	ADDQ         $0x000000c0, BX
-	DECQ         CX
-	JNZ          loop280
-
-done281:
-finish275:
-	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled282
-	VBROADCASTSD 160(AX), Z24
-	VMULPD       Z24, Z0, Z0
-	VMULPD       Z24, Z3, Z3
-	VMULPD       Z24, Z6, Z6
-	VMULPD       Z24, Z9, Z9
-	VMULPD       Z24, Z12, Z12
-	VMULPD       Z24, Z15, Z15
-	VMULPD       Z24, Z18, Z18
-
-scaled282:
-	MOVQ         168(AX), CX
-	ADDQ         CX, CX
-	JZ           added283
-	VBROADCASTSD 168(AX), Z24
-	MOVQ         SI, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z0
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z3
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z6
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z9
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z12
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z15
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z18
-
-added283:
-	MOVQ    SI, CX
-	VMOVUPD Z0, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z3, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z6, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z9, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z12, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z15, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z18, K1, (CX)
-	VZEROUPPER
-	RET
-
-distance274:
-	MOVQ  136(AX), CX
-	TESTQ CX, CX
-	JZ    done285
-
-loop284:
-	VMOVUPD      (BX), Z28
-	VBROADCASTSD (DX), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z0
-	VBROADCASTSD (DX)(R10*1), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z3
-	VBROADCASTSD (DX)(R10*2), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z6
-	VBROADCASTSD (DX)(R11*1), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z9
-	VBROADCASTSD (DX)(R10*4), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z12
-	VBROADCASTSD (DX)(R12*1), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z15
-	VBROADCASTSD (DX)(R11*2), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z18
-	ADDQ         DI, DX
-	ADDQ         $0x000000c0, BX
-	DECQ         CX
-	JNZ          loop284
-
-done285:
-	JMP finish275
-
-fewerRows273:
-	CMPQ 72(AX), $0x05
-	JLE  fewerRows286
-
-	// 6 rows, 1 vectors
-	MOVQ       SI, CX
-	VXORPD     Z0, Z0, Z0
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z3, Z3, Z3
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z6, Z6, Z6
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z9, Z9, Z9
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z12, Z12, Z12
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z15, Z15, Z15
-	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance287
-	MOVQ       120(AX), CX
-	TESTQ      CX, CX
-	JZ         done290
-
-loop289:
-	VMOVUPD      (BX), Z24
-	VBROADCASTSD (DX), Z27
-	VFMADD231PD  Z24, Z27, Z0
-	PREFETCHT0   1536(BX)
-	VBROADCASTSD (DX)(R10*1), Z27
-	VFMADD231PD  Z24, Z27, Z3
-	VBROADCASTSD (DX)(R10*2), Z27
-	VFMADD231PD  Z24, Z27, Z6
-	VBROADCASTSD (DX)(R11*1), Z27
-	VFMADD231PD  Z24, Z27, Z9
-	VBROADCASTSD (DX)(R10*4), Z27
-	VFMADD231PD  Z24, Z27, Z12
-	VBROADCASTSD (DX)(R12*1), Z27
-	VFMADD231PD  Z24, Z27, Z15
-	PREFETCHT0   (DX)(R9*1)
-	ADDQ         DI, DX
-	ADDQ         $0x000000c0, BX
-	DECQ         CX
-	JNZ          loop289
-
-done290:
-	MOVQ  128(AX), CX
-	TESTQ CX, CX
-	JZ    done292
-
-loop291:
-	VMOVUPD      (BX), Z24
-	VBROADCASTSD (DX), Z27
-	VFMADD231PD  Z24, Z27, Z0
-	PREFETCHT0   1536(BX)
-	VBROADCASTSD (DX)(R10*1), Z27
-	VFMADD231PD  Z24, Z27, Z3
-	VBROADCASTSD (DX)(R10*2), Z27
-	VFMADD231PD  Z24, Z27, Z6
-	VBROADCASTSD (DX)(R11*1), Z27
-	VFMADD231PD  Z24, Z27, Z9
-	VBROADCASTSD (DX)(R10*4), Z27
-	VFMADD231PD  Z24, Z27, Z12
-	VBROADCASTSD (DX)(R12*1), Z27
-	VFMADD231PD  Z24, Z27, Z15
-	PREFETCHT0   (DX)(R9*1)
-	ADDQ         DI, DX
-	ADDQ         $0x000000c0, BX
-	DECQ         CX
-	JNZ          loop291
-
-done292:
-	MOVQ  136(AX), CX
-	TESTQ CX, CX
-	JZ    done294
-
-loop293:
-	VMOVUPD      (BX), Z24
-	VBROADCASTSD (DX), Z27
-	VFMADD231PD  Z24, Z27, Z0
-	PREFETCHT0   1536(BX)
-	VBROADCASTSD (DX)(R10*1), Z27
-	VFMADD231PD  Z24, Z27, Z3
-	VBROADCASTSD (DX)(R10*2), Z27
-	VFMADD231PD  Z24, Z27, Z6
-	VBROADCASTSD (DX)(R11*1), Z27
-	VFMADD231PD  Z24, Z27, Z9
-	VBROADCASTSD (DX)(R10*4), Z27
-	VFMADD231PD  Z24, Z27, Z12
-	VBROADCASTSD (DX)(R12*1), Z27
-	VFMADD231PD  Z24, Z27, Z15
-	PREFETCHT0   (DX)(R9*1)
-	ADDQ         DI, DX
-	ADDQ         $0x000000c0, BX
-	DECQ         CX
-	JNZ          loop293
-
-done294:
-finish288:
-	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled295
-	VBROADCASTSD 160(AX), Z24
-	VMULPD       Z24, Z0, Z0
-	VMULPD       Z24, Z3, Z3
-	VMULPD       Z24, Z6, Z6
-	VMULPD       Z24, Z9, Z9
-	VMULPD       Z24, Z12, Z12
-	VMULPD       Z24, Z15, Z15
-
-scaled295:
-	MOVQ         168(AX), CX
-	ADDQ         CX, CX
-	JZ           added296
-	VBROADCASTSD 168(AX), Z24
-	MOVQ         SI, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z0
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z3
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z6
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z9
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z12
-	ADDQ         R8, CX
-	VMOVUPD.Z    (CX), K1, Z25
-	VFMADD231PD  Z25, Z24, Z15
-
-added296:
-	MOVQ    SI, CX
-	VMOVUPD Z0, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z3, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z6, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z9, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z12, K1, (CX)
-	ADDQ    R8, CX
-	VMOVUPD Z15, K1, (CX)
-	VZEROUPPER
-	RET
-
-distance287:
-	MOVQ  136(AX), CX
-	TESTQ CX, CX
-	JZ    done298
-
-loop297:
-	VMOVUPD      (BX), Z28
-	VBROADCASTSD (DX), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z0
-	VBROADCASTSD (DX)(R10*1), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z3
-	VBROADCASTSD (DX)(R10*2), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z6
-	VBROADCASTSD (DX)(R11*1), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z9
-	VBROADCASTSD (DX)(R10*4), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z12
-	VBROADCASTSD (DX)(R12*1), Z27
-	VSUBPD       Z28, Z27, Z24
-	VFMADD231PD  Z24, Z24, Z15
-	ADDQ         DI, DX
-	ADDQ         $0x000000c0, BX
-	DECQ         CX
-	JNZ          loop297
-
-done298:
-	JMP finish288
-
-fewerRows286:
-	CMPQ 72(AX), $0x04
-	JLE  fewerRows299
-
-	// 5 rows, 1 vectors
-	MOVQ       SI, CX
-	VXORPD     Z0, Z0, Z0
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z3, Z3, Z3
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z6, Z6, Z6
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z9, Z9, Z9
-	PREFETCHT0 56(CX)
-	ADDQ       R8, CX
-	VXORPD     Z12, Z12, Z12
-	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
+	CMPB       184(AX), $0x00
 	JNE        distance300
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
@@ -5016,6 +4700,10 @@ loop302:
 	VFMADD231PD  Z24, Z27, Z9
 	VBROADCASTSD (DX)(R10*4), Z27
 	VFMADD231PD  Z24, Z27, Z12
+	VBROADCASTSD (DX)(R12*1), Z27
+	VFMADD231PD  Z24, Z27, Z15
+	VBROADCASTSD (DX)(R11*2), Z27
+	VFMADD231PD  Z24, Z27, Z18
 	PREFETCHT0   (DX)(R9*1)
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
@@ -5040,6 +4728,10 @@ loop304:
 	VFMADD231PD  Z24, Z27, Z9
 	VBROADCASTSD (DX)(R10*4), Z27
 	VFMADD231PD  Z24, Z27, Z12
+	VBROADCASTSD (DX)(R12*1), Z27
+	VFMADD231PD  Z24, Z27, Z15
+	VBROADCASTSD (DX)(R11*2), Z27
+	VFMADD231PD  Z24, Z27, Z18
 	PREFETCHT0   (DX)(R9*1)
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
@@ -5064,6 +4756,10 @@ loop306:
 	VFMADD231PD  Z24, Z27, Z9
 	VBROADCASTSD (DX)(R10*4), Z27
 	VFMADD231PD  Z24, Z27, Z12
+	VBROADCASTSD (DX)(R12*1), Z27
+	VFMADD231PD  Z24, Z27, Z15
+	VBROADCASTSD (DX)(R11*2), Z27
+	VFMADD231PD  Z24, Z27, Z18
 	PREFETCHT0   (DX)(R9*1)
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
@@ -5073,20 +4769,22 @@ loop306:
 done307:
 finish301:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
+	CMPQ         168(AX), CX
 	JE           scaled308
-	VBROADCASTSD 160(AX), Z24
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z3, Z3
 	VMULPD       Z24, Z6, Z6
 	VMULPD       Z24, Z9, Z9
 	VMULPD       Z24, Z12, Z12
+	VMULPD       Z24, Z15, Z15
+	VMULPD       Z24, Z18, Z18
 
 scaled308:
-	MOVQ         168(AX), CX
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
 	JZ           added309
-	VBROADCASTSD 168(AX), Z24
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -5102,6 +4800,12 @@ scaled308:
 	ADDQ         R8, CX
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z12
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z15
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z18
 
 added309:
 	MOVQ    SI, CX
@@ -5114,6 +4818,10 @@ added309:
 	VMOVUPD Z9, K1, (CX)
 	ADDQ    R8, CX
 	VMOVUPD Z12, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z15, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z18, K1, (CX)
 	VZEROUPPER
 	RET
 
@@ -5139,6 +4847,12 @@ loop310:
 	VBROADCASTSD (DX)(R10*4), Z27
 	VSUBPD       Z28, Z27, Z24
 	VFMADD231PD  Z24, Z24, Z12
+	VBROADCASTSD (DX)(R12*1), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z15
+	VBROADCASTSD (DX)(R11*2), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z18
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
@@ -5147,9 +4861,367 @@ loop310:
 done311:
 	JMP finish301
 
-fewerRows299:
-	CMPQ 72(AX), $0x03
+fewerRows298:
+	CMPQ 72(AX), $0x05
 	JLE  fewerRows312
+
+	// 6 rows, 1 vectors
+	MOVQ       SI, CX
+	VXORPD     Z0, Z0, Z0
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z6, Z6, Z6
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z9, Z9, Z9
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z12, Z12, Z12
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z15, Z15, Z15
+	PREFETCHT0 56(CX)
+	CMPB       184(AX), $0x00
+	JNE        distance314
+	MOVQ       120(AX), CX
+	TESTQ      CX, CX
+	JZ         done317
+
+loop316:
+	VMOVUPD      (BX), Z24
+	VBROADCASTSD (DX), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	PREFETCHT0   1536(BX)
+	VBROADCASTSD (DX)(R10*1), Z27
+	VFMADD231PD  Z24, Z27, Z3
+	VBROADCASTSD (DX)(R10*2), Z27
+	VFMADD231PD  Z24, Z27, Z6
+	VBROADCASTSD (DX)(R11*1), Z27
+	VFMADD231PD  Z24, Z27, Z9
+	VBROADCASTSD (DX)(R10*4), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VBROADCASTSD (DX)(R12*1), Z27
+	VFMADD231PD  Z24, Z27, Z15
+	PREFETCHT0   (DX)(R9*1)
+	ADDQ         DI, DX
+	ADDQ         $0x000000c0, BX
+	DECQ         CX
+	JNZ          loop316
+
+done317:
+	MOVQ  128(AX), CX
+	TESTQ CX, CX
+	JZ    done319
+
+loop318:
+	VMOVUPD      (BX), Z24
+	VBROADCASTSD (DX), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	PREFETCHT0   1536(BX)
+	VBROADCASTSD (DX)(R10*1), Z27
+	VFMADD231PD  Z24, Z27, Z3
+	VBROADCASTSD (DX)(R10*2), Z27
+	VFMADD231PD  Z24, Z27, Z6
+	VBROADCASTSD (DX)(R11*1), Z27
+	VFMADD231PD  Z24, Z27, Z9
+	VBROADCASTSD (DX)(R10*4), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VBROADCASTSD (DX)(R12*1), Z27
+	VFMADD231PD  Z24, Z27, Z15
+	PREFETCHT0   (DX)(R9*1)
+	ADDQ         DI, DX
+	ADDQ         $0x000000c0, BX
+	DECQ         CX
+	JNZ          loop318
+
+done319:
+	MOVQ  136(AX), CX
+	TESTQ CX, CX
+	JZ    done321
+
+loop320:
+	VMOVUPD      (BX), Z24
+	VBROADCASTSD (DX), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	PREFETCHT0   1536(BX)
+	VBROADCASTSD (DX)(R10*1), Z27
+	VFMADD231PD  Z24, Z27, Z3
+	VBROADCASTSD (DX)(R10*2), Z27
+	VFMADD231PD  Z24, Z27, Z6
+	VBROADCASTSD (DX)(R11*1), Z27
+	VFMADD231PD  Z24, Z27, Z9
+	VBROADCASTSD (DX)(R10*4), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	VBROADCASTSD (DX)(R12*1), Z27
+	VFMADD231PD  Z24, Z27, Z15
+	PREFETCHT0   (DX)(R9*1)
+	ADDQ         DI, DX
+	ADDQ         $0x000000c0, BX
+	DECQ         CX
+	JNZ          loop320
+
+done321:
+finish315:
+	MOVQ         $0x3ff0000000000000, CX
+	CMPQ         168(AX), CX
+	JE           scaled322
+	VBROADCASTSD 168(AX), Z24
+	VMULPD       Z24, Z0, Z0
+	VMULPD       Z24, Z3, Z3
+	VMULPD       Z24, Z6, Z6
+	VMULPD       Z24, Z9, Z9
+	VMULPD       Z24, Z12, Z12
+	VMULPD       Z24, Z15, Z15
+
+scaled322:
+	MOVQ         176(AX), CX
+	ADDQ         CX, CX
+	JZ           added323
+	VBROADCASTSD 176(AX), Z24
+	MOVQ         SI, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z0
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z3
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z6
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z9
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z12
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z15
+
+added323:
+	MOVQ    SI, CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z3, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z6, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z9, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z12, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z15, K1, (CX)
+	VZEROUPPER
+	RET
+
+distance314:
+	MOVQ  136(AX), CX
+	TESTQ CX, CX
+	JZ    done325
+
+loop324:
+	VMOVUPD      (BX), Z28
+	VBROADCASTSD (DX), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z0
+	VBROADCASTSD (DX)(R10*1), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z3
+	VBROADCASTSD (DX)(R10*2), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z6
+	VBROADCASTSD (DX)(R11*1), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z9
+	VBROADCASTSD (DX)(R10*4), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z12
+	VBROADCASTSD (DX)(R12*1), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z15
+	ADDQ         DI, DX
+	ADDQ         $0x000000c0, BX
+	DECQ         CX
+	JNZ          loop324
+
+done325:
+	JMP finish315
+
+fewerRows312:
+	CMPQ 72(AX), $0x04
+	JLE  fewerRows326
+
+	// 5 rows, 1 vectors
+	MOVQ       SI, CX
+	VXORPD     Z0, Z0, Z0
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z3, Z3, Z3
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z6, Z6, Z6
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z9, Z9, Z9
+	PREFETCHT0 56(CX)
+	ADDQ       R8, CX
+	VXORPD     Z12, Z12, Z12
+	PREFETCHT0 56(CX)
+	CMPB       184(AX), $0x00
+	JNE        distance328
+	MOVQ       120(AX), CX
+	TESTQ      CX, CX
+	JZ         done331
+
+loop330:
+	VMOVUPD      (BX), Z24
+	VBROADCASTSD (DX), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	PREFETCHT0   1536(BX)
+	VBROADCASTSD (DX)(R10*1), Z27
+	VFMADD231PD  Z24, Z27, Z3
+	VBROADCASTSD (DX)(R10*2), Z27
+	VFMADD231PD  Z24, Z27, Z6
+	VBROADCASTSD (DX)(R11*1), Z27
+	VFMADD231PD  Z24, Z27, Z9
+	VBROADCASTSD (DX)(R10*4), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	PREFETCHT0   (DX)(R9*1)
+	ADDQ         DI, DX
+	ADDQ         $0x000000c0, BX
+	DECQ         CX
+	JNZ          loop330
+
+done331:
+	MOVQ  128(AX), CX
+	TESTQ CX, CX
+	JZ    done333
+
+loop332:
+	VMOVUPD      (BX), Z24
+	VBROADCASTSD (DX), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	PREFETCHT0   1536(BX)
+	VBROADCASTSD (DX)(R10*1), Z27
+	VFMADD231PD  Z24, Z27, Z3
+	VBROADCASTSD (DX)(R10*2), Z27
+	VFMADD231PD  Z24, Z27, Z6
+	VBROADCASTSD (DX)(R11*1), Z27
+	VFMADD231PD  Z24, Z27, Z9
+	VBROADCASTSD (DX)(R10*4), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	PREFETCHT0   (DX)(R9*1)
+	ADDQ         DI, DX
+	ADDQ         $0x000000c0, BX
+	DECQ         CX
+	JNZ          loop332
+
+done333:
+	MOVQ  136(AX), CX
+	TESTQ CX, CX
+	JZ    done335
+
+loop334:
+	VMOVUPD      (BX), Z24
+	VBROADCASTSD (DX), Z27
+	VFMADD231PD  Z24, Z27, Z0
+	PREFETCHT0   1536(BX)
+	VBROADCASTSD (DX)(R10*1), Z27
+	VFMADD231PD  Z24, Z27, Z3
+	VBROADCASTSD (DX)(R10*2), Z27
+	VFMADD231PD  Z24, Z27, Z6
+	VBROADCASTSD (DX)(R11*1), Z27
+	VFMADD231PD  Z24, Z27, Z9
+	VBROADCASTSD (DX)(R10*4), Z27
+	VFMADD231PD  Z24, Z27, Z12
+	PREFETCHT0   (DX)(R9*1)
+	ADDQ         DI, DX
+	ADDQ         $0x000000c0, BX
+	DECQ         CX
+	JNZ          loop334
+
+done335:
+finish329:
+	MOVQ         $0x3ff0000000000000, CX
+	CMPQ         168(AX), CX
+	JE           scaled336
+	VBROADCASTSD 168(AX), Z24
+	VMULPD       Z24, Z0, Z0
+	VMULPD       Z24, Z3, Z3
+	VMULPD       Z24, Z6, Z6
+	VMULPD       Z24, Z9, Z9
+	VMULPD       Z24, Z12, Z12
+
+scaled336:
+	MOVQ         176(AX), CX
+	ADDQ         CX, CX
+	JZ           added337
+	VBROADCASTSD 176(AX), Z24
+	MOVQ         SI, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z0
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z3
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z6
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z9
+	ADDQ         R8, CX
+	VMOVUPD.Z    (CX), K1, Z25
+	VFMADD231PD  Z25, Z24, Z12
+
+added337:
+	MOVQ    SI, CX
+	VMOVUPD Z0, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z3, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z6, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z9, K1, (CX)
+	ADDQ    R8, CX
+	VMOVUPD Z12, K1, (CX)
+	VZEROUPPER
+	RET
+
+distance328:
+	MOVQ  136(AX), CX
+	TESTQ CX, CX
+	JZ    done339
+
+loop338:
+	VMOVUPD      (BX), Z28
+	VBROADCASTSD (DX), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z0
+	VBROADCASTSD (DX)(R10*1), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z3
+	VBROADCASTSD (DX)(R10*2), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z6
+	VBROADCASTSD (DX)(R11*1), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z9
+	VBROADCASTSD (DX)(R10*4), Z27
+	VSUBPD       Z28, Z27, Z24
+	VFMADD231PD  Z24, Z24, Z12
+	ADDQ         DI, DX
+	ADDQ         $0x000000c0, BX
+	DECQ         CX
+	JNZ          loop338
+
+done339:
+	JMP finish329
+
+fewerRows326:
+	CMPQ 72(AX), $0x03
+	JLE  fewerRows340
 
 	// 4 rows, 1 vectors
 	MOVQ       SI, CX
@@ -5164,13 +5236,13 @@ fewerRows299:
 	ADDQ       R8, CX
 	VXORPD     Z9, Z9, Z9
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance313
+	CMPB       184(AX), $0x00
+	JNE        distance342
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done316
+	JZ         done345
 
-loop315:
+loop344:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5185,14 +5257,14 @@ loop315:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop315
+	JNZ          loop344
 
-done316:
+done345:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done318
+	JZ    done347
 
-loop317:
+loop346:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5207,14 +5279,14 @@ loop317:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop317
+	JNZ          loop346
 
-done318:
+done347:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done320
+	JZ    done349
 
-loop319:
+loop348:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5229,24 +5301,24 @@ loop319:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop319
+	JNZ          loop348
 
-done320:
-finish314:
+done349:
+finish343:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled321
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled350
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z3, Z3
 	VMULPD       Z24, Z6, Z6
 	VMULPD       Z24, Z9, Z9
 
-scaled321:
-	MOVQ         168(AX), CX
+scaled350:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added322
-	VBROADCASTSD 168(AX), Z24
+	JZ           added351
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -5260,7 +5332,7 @@ scaled321:
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z9
 
-added322:
+added351:
 	MOVQ    SI, CX
 	VMOVUPD Z0, K1, (CX)
 	ADDQ    R8, CX
@@ -5272,12 +5344,12 @@ added322:
 	VZEROUPPER
 	RET
 
-distance313:
+distance342:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done324
+	JZ    done353
 
-loop323:
+loop352:
 	VMOVUPD      (BX), Z28
 	VBROADCASTSD (DX), Z27
 	VSUBPD       Z28, Z27, Z24
@@ -5294,14 +5366,14 @@ loop323:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop323
+	JNZ          loop352
 
-done324:
-	JMP finish314
+done353:
+	JMP finish343
 
-fewerRows312:
+fewerRows340:
 	CMPQ 72(AX), $0x02
-	JLE  fewerRows325
+	JLE  fewerRows354
 
 	// 3 rows, 1 vectors
 	MOVQ       SI, CX
@@ -5313,13 +5385,13 @@ fewerRows312:
 	ADDQ       R8, CX
 	VXORPD     Z6, Z6, Z6
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance326
+	CMPB       184(AX), $0x00
+	JNE        distance356
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done329
+	JZ         done359
 
-loop328:
+loop358:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5332,14 +5404,14 @@ loop328:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop328
+	JNZ          loop358
 
-done329:
+done359:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done331
+	JZ    done361
 
-loop330:
+loop360:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5352,14 +5424,14 @@ loop330:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop330
+	JNZ          loop360
 
-done331:
+done361:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done333
+	JZ    done363
 
-loop332:
+loop362:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5372,23 +5444,23 @@ loop332:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop332
+	JNZ          loop362
 
-done333:
-finish327:
+done363:
+finish357:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled334
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled364
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z3, Z3
 	VMULPD       Z24, Z6, Z6
 
-scaled334:
-	MOVQ         168(AX), CX
+scaled364:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added335
-	VBROADCASTSD 168(AX), Z24
+	JZ           added365
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -5399,7 +5471,7 @@ scaled334:
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z6
 
-added335:
+added365:
 	MOVQ    SI, CX
 	VMOVUPD Z0, K1, (CX)
 	ADDQ    R8, CX
@@ -5409,12 +5481,12 @@ added335:
 	VZEROUPPER
 	RET
 
-distance326:
+distance356:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done337
+	JZ    done367
 
-loop336:
+loop366:
 	VMOVUPD      (BX), Z28
 	VBROADCASTSD (DX), Z27
 	VSUBPD       Z28, Z27, Z24
@@ -5428,14 +5500,14 @@ loop336:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop336
+	JNZ          loop366
 
-done337:
-	JMP finish327
+done367:
+	JMP finish357
 
-fewerRows325:
+fewerRows354:
 	CMPQ 72(AX), $0x01
-	JLE  fewerRows338
+	JLE  fewerRows368
 
 	// 2 rows, 1 vectors
 	MOVQ       SI, CX
@@ -5444,13 +5516,13 @@ fewerRows325:
 	ADDQ       R8, CX
 	VXORPD     Z3, Z3, Z3
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance339
+	CMPB       184(AX), $0x00
+	JNE        distance370
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done342
+	JZ         done373
 
-loop341:
+loop372:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5461,14 +5533,14 @@ loop341:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop341
+	JNZ          loop372
 
-done342:
+done373:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done344
+	JZ    done375
 
-loop343:
+loop374:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5479,14 +5551,14 @@ loop343:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop343
+	JNZ          loop374
 
-done344:
+done375:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done346
+	JZ    done377
 
-loop345:
+loop376:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5497,22 +5569,22 @@ loop345:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop345
+	JNZ          loop376
 
-done346:
-finish340:
+done377:
+finish371:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled347
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled378
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 	VMULPD       Z24, Z3, Z3
 
-scaled347:
-	MOVQ         168(AX), CX
+scaled378:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added348
-	VBROADCASTSD 168(AX), Z24
+	JZ           added379
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z0
@@ -5520,7 +5592,7 @@ scaled347:
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z3
 
-added348:
+added379:
 	MOVQ    SI, CX
 	VMOVUPD Z0, K1, (CX)
 	ADDQ    R8, CX
@@ -5528,12 +5600,12 @@ added348:
 	VZEROUPPER
 	RET
 
-distance339:
+distance370:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done350
+	JZ    done381
 
-loop349:
+loop380:
 	VMOVUPD      (BX), Z28
 	VBROADCASTSD (DX), Z27
 	VSUBPD       Z28, Z27, Z24
@@ -5544,26 +5616,26 @@ loop349:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop349
+	JNZ          loop380
 
-done350:
-	JMP finish340
+done381:
+	JMP finish371
 
-fewerRows338:
+fewerRows368:
 	CMPQ 72(AX), $0x00
-	JLE  fewerRows351
+	JLE  fewerRows382
 
 	// 1 rows, 1 vectors
 	MOVQ       SI, CX
 	VXORPD     Z0, Z0, Z0
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance352
+	CMPB       184(AX), $0x00
+	JNE        distance384
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done355
+	JZ         done387
 
-loop354:
+loop386:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5572,14 +5644,14 @@ loop354:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop354
+	JNZ          loop386
 
-done355:
+done387:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done357
+	JZ    done389
 
-loop356:
+loop388:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5588,14 +5660,14 @@ loop356:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop356
+	JNZ          loop388
 
-done357:
+done389:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done359
+	JZ    done391
 
-loop358:
+loop390:
 	VMOVUPD      (BX), Z24
 	VBROADCASTSD (DX), Z27
 	VFMADD231PD  Z24, Z27, Z0
@@ -5604,37 +5676,37 @@ loop358:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop358
+	JNZ          loop390
 
-done359:
-finish353:
+done391:
+finish385:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled360
-	VBROADCASTSD 160(AX), Z24
+	CMPQ         168(AX), CX
+	JE           scaled392
+	VBROADCASTSD 168(AX), Z24
 	VMULPD       Z24, Z0, Z0
 
-scaled360:
-	MOVQ         168(AX), CX
+scaled392:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added361
-	VBROADCASTSD 168(AX), Z24
+	JZ           added393
+	VBROADCASTSD 176(AX), Z24
 	MOVQ         SI, CX
 	VMOVUPD.Z    (CX), K1, Z25
 	VFMADD231PD  Z25, Z24, Z0
 
-added361:
+added393:
 	MOVQ    SI, CX
 	VMOVUPD Z0, K1, (CX)
 	VZEROUPPER
 	RET
 
-distance352:
+distance384:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done363
+	JZ    done395
 
-loop362:
+loop394:
 	VMOVUPD      (BX), Z28
 	VBROADCASTSD (DX), Z27
 	VSUBPD       Z28, Z27, Z24
@@ -5642,15 +5714,15 @@ loop362:
 	ADDQ         DI, DX
 	ADDQ         $0x000000c0, BX
 	DECQ         CX
-	JNZ          loop362
+	JNZ          loop394
 
-done363:
-	JMP finish353
+done395:
+	JMP finish385
 
-fewerRows351:
+fewerRows382:
 	RET
 
-fewerCols259:
+fewerCols283:
 	RET
 
 // func tileAVX2(t *Tile)
@@ -5670,11 +5742,12 @@ TEXT ·tileAVX2(SB), NOSPLIT, $0-8
 	SHLQ $0x03, R10
 	LEAQ (R10)(R10*2), R11
 	CMPQ 80(AX), $0x08
-	JLE  fewerCols364
+	JLE  fewerCols396
 	CMPQ 72(AX), $0x03
-	JLE  fewerRows365
+	JLE  fewerRows397
 
 	// 4 rows, 3 vectors
+tile398:
 	MOVQ       SI, CX
 	VXORPD     Y0, Y0, Y0
 	PREFETCHT0 24(CX)
@@ -5703,13 +5776,13 @@ TEXT ·tileAVX2(SB), NOSPLIT, $0-8
 	PREFETCHT0 56(CX)
 	VXORPD     Y11, Y11, Y11
 	PREFETCHT0 88(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance366
+	CMPB       184(AX), $0x00
+	JNE        distance399
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done369
+	JZ         done402
 
-loop368:
+loop401:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -5724,14 +5797,14 @@ loop368:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop368
+	JNZ          loop401
 
-done369:
+done402:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done371
+	JZ    done404
 
-loop370:
+loop403:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -5751,14 +5824,14 @@ loop370:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop370
+	JNZ          loop403
 
-done371:
+done404:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done373
+	JZ    done406
 
-loop372:
+loop405:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VMOVUPD      64(BX), Y14
@@ -5784,14 +5857,14 @@ loop372:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop372
+	JNZ          loop405
 
-done373:
+done406:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done375
+	JZ    done408
 
-loop374:
+loop407:
 	VMOVUPD      32(BX), Y13
 	VMOVUPD      64(BX), Y14
 	VBROADCASTSD (DX), Y15
@@ -5811,14 +5884,14 @@ loop374:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop374
+	JNZ          loop407
 
-done375:
+done408:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done377
+	JZ    done410
 
-loop376:
+loop409:
 	VMOVUPD      64(BX), Y14
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y14, Y15, Y2
@@ -5833,14 +5906,14 @@ loop376:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop376
+	JNZ          loop409
 
-done377:
-finish367:
+done410:
+finish400:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled378
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled411
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -5854,11 +5927,11 @@ finish367:
 	VMULPD       Y12, Y10, Y10
 	VMULPD       Y12, Y11, Y11
 
-scaled378:
-	MOVQ         168(AX), CX
+scaled411:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added379
-	VBROADCASTSD 168(AX), Y12
+	JZ           added412
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -5888,7 +5961,7 @@ scaled378:
 	VMOVUPD      64(CX), Y13
 	VFMADD231PD  Y13, Y12, Y11
 
-added379:
+added412:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -5905,15 +5978,23 @@ added379:
 	VMOVUPD Y9, (CX)
 	VMOVUPD Y10, 32(CX)
 	VMOVUPD Y11, 64(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done413
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x00000060, SI
+	JMP     tile398
+
+done413:
 	VZEROUPPER
 	RET
 
-distance366:
+distance399:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done381
+	JZ    done415
 
-loop380:
+loop414:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -5945,16 +6026,17 @@ loop380:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop380
+	JNZ          loop414
 
-done381:
-	JMP finish367
+done415:
+	JMP finish400
 
-fewerRows365:
+fewerRows397:
 	CMPQ 72(AX), $0x02
-	JLE  fewerRows382
+	JLE  fewerRows416
 
 	// 3 rows, 3 vectors
+tile417:
 	MOVQ       SI, CX
 	VXORPD     Y0, Y0, Y0
 	PREFETCHT0 24(CX)
@@ -5976,13 +6058,13 @@ fewerRows365:
 	PREFETCHT0 56(CX)
 	VXORPD     Y8, Y8, Y8
 	PREFETCHT0 88(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance383
+	CMPB       184(AX), $0x00
+	JNE        distance418
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done386
+	JZ         done421
 
-loop385:
+loop420:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -5995,14 +6077,14 @@ loop385:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop385
+	JNZ          loop420
 
-done386:
+done421:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done388
+	JZ    done423
 
-loop387:
+loop422:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -6019,14 +6101,14 @@ loop387:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop387
+	JNZ          loop422
 
-done388:
+done423:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done390
+	JZ    done425
 
-loop389:
+loop424:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VMOVUPD      64(BX), Y14
@@ -6048,14 +6130,14 @@ loop389:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop389
+	JNZ          loop424
 
-done390:
+done425:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done392
+	JZ    done427
 
-loop391:
+loop426:
 	VMOVUPD      32(BX), Y13
 	VMOVUPD      64(BX), Y14
 	VBROADCASTSD (DX), Y15
@@ -6072,14 +6154,14 @@ loop391:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop391
+	JNZ          loop426
 
-done392:
+done427:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done394
+	JZ    done429
 
-loop393:
+loop428:
 	VMOVUPD      64(BX), Y14
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y14, Y15, Y2
@@ -6092,14 +6174,14 @@ loop393:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop393
+	JNZ          loop428
 
-done394:
-finish384:
+done429:
+finish419:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled395
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled430
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6110,11 +6192,11 @@ finish384:
 	VMULPD       Y12, Y7, Y7
 	VMULPD       Y12, Y8, Y8
 
-scaled395:
-	MOVQ         168(AX), CX
+scaled430:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added396
-	VBROADCASTSD 168(AX), Y12
+	JZ           added431
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -6137,7 +6219,7 @@ scaled395:
 	VMOVUPD      64(CX), Y13
 	VFMADD231PD  Y13, Y12, Y8
 
-added396:
+added431:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -6150,15 +6232,23 @@ added396:
 	VMOVUPD Y6, (CX)
 	VMOVUPD Y7, 32(CX)
 	VMOVUPD Y8, 64(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done432
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x00000060, SI
+	JMP     tile417
+
+done432:
 	VZEROUPPER
 	RET
 
-distance383:
+distance418:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done398
+	JZ    done434
 
-loop397:
+loop433:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -6183,16 +6273,17 @@ loop397:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop397
+	JNZ          loop433
 
-done398:
-	JMP finish384
+done434:
+	JMP finish419
 
-fewerRows382:
+fewerRows416:
 	CMPQ 72(AX), $0x01
-	JLE  fewerRows399
+	JLE  fewerRows435
 
 	// 2 rows, 3 vectors
+tile436:
 	MOVQ       SI, CX
 	VXORPD     Y0, Y0, Y0
 	PREFETCHT0 24(CX)
@@ -6207,13 +6298,13 @@ fewerRows382:
 	PREFETCHT0 56(CX)
 	VXORPD     Y5, Y5, Y5
 	PREFETCHT0 88(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance400
+	CMPB       184(AX), $0x00
+	JNE        distance437
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done403
+	JZ         done440
 
-loop402:
+loop439:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -6224,14 +6315,14 @@ loop402:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop402
+	JNZ          loop439
 
-done403:
+done440:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done405
+	JZ    done442
 
-loop404:
+loop441:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -6245,14 +6336,14 @@ loop404:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop404
+	JNZ          loop441
 
-done405:
+done442:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done407
+	JZ    done444
 
-loop406:
+loop443:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VMOVUPD      64(BX), Y14
@@ -6269,14 +6360,14 @@ loop406:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop406
+	JNZ          loop443
 
-done407:
+done444:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done409
+	JZ    done446
 
-loop408:
+loop445:
 	VMOVUPD      32(BX), Y13
 	VMOVUPD      64(BX), Y14
 	VBROADCASTSD (DX), Y15
@@ -6290,14 +6381,14 @@ loop408:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop408
+	JNZ          loop445
 
-done409:
+done446:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done411
+	JZ    done448
 
-loop410:
+loop447:
 	VMOVUPD      64(BX), Y14
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y14, Y15, Y2
@@ -6308,14 +6399,14 @@ loop410:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop410
+	JNZ          loop447
 
-done411:
-finish401:
+done448:
+finish438:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled412
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled449
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
@@ -6323,11 +6414,11 @@ finish401:
 	VMULPD       Y12, Y4, Y4
 	VMULPD       Y12, Y5, Y5
 
-scaled412:
-	MOVQ         168(AX), CX
+scaled449:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added413
-	VBROADCASTSD 168(AX), Y12
+	JZ           added450
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -6343,7 +6434,7 @@ scaled412:
 	VMOVUPD      64(CX), Y13
 	VFMADD231PD  Y13, Y12, Y5
 
-added413:
+added450:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -6352,15 +6443,23 @@ added413:
 	VMOVUPD Y3, (CX)
 	VMOVUPD Y4, 32(CX)
 	VMOVUPD Y5, 64(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done451
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x00000060, SI
+	JMP     tile436
+
+done451:
 	VZEROUPPER
 	RET
 
-distance400:
+distance437:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done415
+	JZ    done453
 
-loop414:
+loop452:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -6378,16 +6477,17 @@ loop414:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop414
+	JNZ          loop452
 
-done415:
-	JMP finish401
+done453:
+	JMP finish438
 
-fewerRows399:
+fewerRows435:
 	CMPQ 72(AX), $0x00
-	JLE  fewerRows416
+	JLE  fewerRows454
 
 	// 1 rows, 3 vectors
+tile455:
 	MOVQ       SI, CX
 	VXORPD     Y0, Y0, Y0
 	PREFETCHT0 24(CX)
@@ -6395,13 +6495,13 @@ fewerRows399:
 	PREFETCHT0 56(CX)
 	VXORPD     Y2, Y2, Y2
 	PREFETCHT0 88(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance417
+	CMPB       184(AX), $0x00
+	JNE        distance456
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done420
+	JZ         done459
 
-loop419:
+loop458:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -6410,14 +6510,14 @@ loop419:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop419
+	JNZ          loop458
 
-done420:
+done459:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done422
+	JZ    done461
 
-loop421:
+loop460:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -6428,14 +6528,14 @@ loop421:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop421
+	JNZ          loop460
 
-done422:
+done461:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done424
+	JZ    done463
 
-loop423:
+loop462:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VMOVUPD      64(BX), Y14
@@ -6448,14 +6548,14 @@ loop423:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop423
+	JNZ          loop462
 
-done424:
+done463:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done426
+	JZ    done465
 
-loop425:
+loop464:
 	VMOVUPD      32(BX), Y13
 	VMOVUPD      64(BX), Y14
 	VBROADCASTSD (DX), Y15
@@ -6466,14 +6566,14 @@ loop425:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop425
+	JNZ          loop464
 
-done426:
+done465:
 	MOVQ  152(AX), CX
 	TESTQ CX, CX
-	JZ    done428
+	JZ    done467
 
-loop427:
+loop466:
 	VMOVUPD      64(BX), Y14
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y14, Y15, Y2
@@ -6482,23 +6582,23 @@ loop427:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop427
+	JNZ          loop466
 
-done428:
-finish418:
+done467:
+finish457:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled429
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled468
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y2, Y2
 
-scaled429:
-	MOVQ         168(AX), CX
+scaled468:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added430
-	VBROADCASTSD 168(AX), Y12
+	JZ           added469
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -6507,20 +6607,28 @@ scaled429:
 	VMOVUPD      64(CX), Y13
 	VFMADD231PD  Y13, Y12, Y2
 
-added430:
+added469:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y2, 64(CX)
+	CMPQ    160(AX), $0x00
+	JLE     done470
+	DECQ    160(AX)
+	MOVQ    (AX), DX
+	ADDQ    $0x00000060, SI
+	JMP     tile455
+
+done470:
 	VZEROUPPER
 	RET
 
-distance417:
+distance456:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done432
+	JZ    done472
 
-loop431:
+loop471:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -6531,19 +6639,19 @@ loop431:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop431
+	JNZ          loop471
 
-done432:
-	JMP finish418
+done472:
+	JMP finish457
 
-fewerRows416:
+fewerRows454:
 	RET
 
-fewerCols364:
+fewerCols396:
 	CMPQ 80(AX), $0x04
-	JLE  fewerCols433
+	JLE  fewerCols473
 	CMPQ 72(AX), $0x03
-	JLE  fewerRows434
+	JLE  fewerRows474
 
 	// 4 rows, 2 vectors
 	MOVQ       SI, CX
@@ -6566,13 +6674,13 @@ fewerCols364:
 	PREFETCHT0 24(CX)
 	VXORPD     Y10, Y10, Y10
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance435
+	CMPB       184(AX), $0x00
+	JNE        distance476
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done438
+	JZ         done479
 
-loop437:
+loop478:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -6587,14 +6695,14 @@ loop437:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop437
+	JNZ          loop478
 
-done438:
+done479:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done440
+	JZ    done481
 
-loop439:
+loop480:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -6614,14 +6722,14 @@ loop439:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop439
+	JNZ          loop480
 
-done440:
+done481:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done442
+	JZ    done483
 
-loop441:
+loop482:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -6641,14 +6749,14 @@ loop441:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop441
+	JNZ          loop482
 
-done442:
+done483:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done444
+	JZ    done485
 
-loop443:
+loop484:
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y13, Y15, Y1
@@ -6663,14 +6771,14 @@ loop443:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop443
+	JNZ          loop484
 
-done444:
-finish436:
+done485:
+finish477:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled445
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled486
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y3, Y3
@@ -6680,11 +6788,11 @@ finish436:
 	VMULPD       Y12, Y9, Y9
 	VMULPD       Y12, Y10, Y10
 
-scaled445:
-	MOVQ         168(AX), CX
+scaled486:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added446
-	VBROADCASTSD 168(AX), Y12
+	JZ           added487
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -6706,7 +6814,7 @@ scaled445:
 	VMOVUPD      32(CX), Y13
 	VFMADD231PD  Y13, Y12, Y10
 
-added446:
+added487:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -6722,12 +6830,12 @@ added446:
 	VZEROUPPER
 	RET
 
-distance435:
+distance476:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done448
+	JZ    done489
 
-loop447:
+loop488:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -6751,14 +6859,14 @@ loop447:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop447
+	JNZ          loop488
 
-done448:
-	JMP finish436
+done489:
+	JMP finish477
 
-fewerRows434:
+fewerRows474:
 	CMPQ 72(AX), $0x02
-	JLE  fewerRows449
+	JLE  fewerRows490
 
 	// 3 rows, 2 vectors
 	MOVQ       SI, CX
@@ -6776,13 +6884,13 @@ fewerRows434:
 	PREFETCHT0 24(CX)
 	VXORPD     Y7, Y7, Y7
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance450
+	CMPB       184(AX), $0x00
+	JNE        distance492
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done453
+	JZ         done495
 
-loop452:
+loop494:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -6795,14 +6903,14 @@ loop452:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop452
+	JNZ          loop494
 
-done453:
+done495:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done455
+	JZ    done497
 
-loop454:
+loop496:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -6819,14 +6927,14 @@ loop454:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop454
+	JNZ          loop496
 
-done455:
+done497:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done457
+	JZ    done499
 
-loop456:
+loop498:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -6843,14 +6951,14 @@ loop456:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop456
+	JNZ          loop498
 
-done457:
+done499:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done459
+	JZ    done501
 
-loop458:
+loop500:
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y13, Y15, Y1
@@ -6863,14 +6971,14 @@ loop458:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop458
+	JNZ          loop500
 
-done459:
-finish451:
+done501:
+finish493:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled460
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled502
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y3, Y3
@@ -6878,11 +6986,11 @@ finish451:
 	VMULPD       Y12, Y6, Y6
 	VMULPD       Y12, Y7, Y7
 
-scaled460:
-	MOVQ         168(AX), CX
+scaled502:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added461
-	VBROADCASTSD 168(AX), Y12
+	JZ           added503
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -6899,7 +7007,7 @@ scaled460:
 	VMOVUPD      32(CX), Y13
 	VFMADD231PD  Y13, Y12, Y7
 
-added461:
+added503:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -6912,12 +7020,12 @@ added461:
 	VZEROUPPER
 	RET
 
-distance450:
+distance492:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done463
+	JZ    done505
 
-loop462:
+loop504:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -6936,14 +7044,14 @@ loop462:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop462
+	JNZ          loop504
 
-done463:
-	JMP finish451
+done505:
+	JMP finish493
 
-fewerRows449:
+fewerRows490:
 	CMPQ 72(AX), $0x01
-	JLE  fewerRows464
+	JLE  fewerRows506
 
 	// 2 rows, 2 vectors
 	MOVQ       SI, CX
@@ -6956,13 +7064,13 @@ fewerRows449:
 	PREFETCHT0 24(CX)
 	VXORPD     Y4, Y4, Y4
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance465
+	CMPB       184(AX), $0x00
+	JNE        distance508
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done468
+	JZ         done511
 
-loop467:
+loop510:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -6973,14 +7081,14 @@ loop467:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop467
+	JNZ          loop510
 
-done468:
+done511:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done470
+	JZ    done513
 
-loop469:
+loop512:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -6994,14 +7102,14 @@ loop469:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop469
+	JNZ          loop512
 
-done470:
+done513:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done472
+	JZ    done515
 
-loop471:
+loop514:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -7015,14 +7123,14 @@ loop471:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop471
+	JNZ          loop514
 
-done472:
+done515:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done474
+	JZ    done517
 
-loop473:
+loop516:
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y13, Y15, Y1
@@ -7033,24 +7141,24 @@ loop473:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop473
+	JNZ          loop516
 
-done474:
-finish466:
+done517:
+finish509:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled475
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled518
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 	VMULPD       Y12, Y3, Y3
 	VMULPD       Y12, Y4, Y4
 
-scaled475:
-	MOVQ         168(AX), CX
+scaled518:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added476
-	VBROADCASTSD 168(AX), Y12
+	JZ           added519
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -7062,7 +7170,7 @@ scaled475:
 	VMOVUPD      32(CX), Y13
 	VFMADD231PD  Y13, Y12, Y4
 
-added476:
+added519:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
@@ -7072,12 +7180,12 @@ added476:
 	VZEROUPPER
 	RET
 
-distance465:
+distance508:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done478
+	JZ    done521
 
-loop477:
+loop520:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -7091,14 +7199,14 @@ loop477:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop477
+	JNZ          loop520
 
-done478:
-	JMP finish466
+done521:
+	JMP finish509
 
-fewerRows464:
+fewerRows506:
 	CMPQ 72(AX), $0x00
-	JLE  fewerRows479
+	JLE  fewerRows522
 
 	// 1 rows, 2 vectors
 	MOVQ       SI, CX
@@ -7106,13 +7214,13 @@ fewerRows464:
 	PREFETCHT0 24(CX)
 	VXORPD     Y1, Y1, Y1
 	PREFETCHT0 56(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance480
+	CMPB       184(AX), $0x00
+	JNE        distance524
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done483
+	JZ         done527
 
-loop482:
+loop526:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7121,14 +7229,14 @@ loop482:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop482
+	JNZ          loop526
 
-done483:
+done527:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done485
+	JZ    done529
 
-loop484:
+loop528:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -7139,14 +7247,14 @@ loop484:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop484
+	JNZ          loop528
 
-done485:
+done529:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done487
+	JZ    done531
 
-loop486:
+loop530:
 	VMOVUPD      (BX), Y12
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
@@ -7157,14 +7265,14 @@ loop486:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop486
+	JNZ          loop530
 
-done487:
+done531:
 	MOVQ  144(AX), CX
 	TESTQ CX, CX
-	JZ    done489
+	JZ    done533
 
-loop488:
+loop532:
 	VMOVUPD      32(BX), Y13
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y13, Y15, Y1
@@ -7173,41 +7281,41 @@ loop488:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop488
+	JNZ          loop532
 
-done489:
-finish481:
+done533:
+finish525:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled490
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled534
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y1, Y1
 
-scaled490:
-	MOVQ         168(AX), CX
+scaled534:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added491
-	VBROADCASTSD 168(AX), Y12
+	JZ           added535
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
 	VMOVUPD      32(CX), Y13
 	VFMADD231PD  Y13, Y12, Y1
 
-added491:
+added535:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
 	VZEROUPPER
 	RET
 
-distance480:
+distance524:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done493
+	JZ    done537
 
-loop492:
+loop536:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -7216,19 +7324,19 @@ loop492:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop492
+	JNZ          loop536
 
-done493:
-	JMP finish481
+done537:
+	JMP finish525
 
-fewerRows479:
+fewerRows522:
 	RET
 
-fewerCols433:
+fewerCols473:
 	CMPQ 80(AX), $0x00
-	JLE  fewerCols494
+	JLE  fewerCols538
 	CMPQ 72(AX), $0x03
-	JLE  fewerRows495
+	JLE  fewerRows539
 
 	// 4 rows, 1 vectors
 	MOVQ       SI, CX
@@ -7243,13 +7351,13 @@ fewerCols433:
 	ADDQ       R8, CX
 	VXORPD     Y9, Y9, Y9
 	PREFETCHT0 24(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance496
+	CMPB       184(AX), $0x00
+	JNE        distance541
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done499
+	JZ         done544
 
-loop498:
+loop543:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7264,14 +7372,14 @@ loop498:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop498
+	JNZ          loop543
 
-done499:
+done544:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done501
+	JZ    done546
 
-loop500:
+loop545:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7286,14 +7394,14 @@ loop500:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop500
+	JNZ          loop545
 
-done501:
+done546:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done503
+	JZ    done548
 
-loop502:
+loop547:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7308,24 +7416,24 @@ loop502:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop502
+	JNZ          loop547
 
-done503:
-finish497:
+done548:
+finish542:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled504
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled549
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y3, Y3
 	VMULPD       Y12, Y6, Y6
 	VMULPD       Y12, Y9, Y9
 
-scaled504:
-	MOVQ         168(AX), CX
+scaled549:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added505
-	VBROADCASTSD 168(AX), Y12
+	JZ           added550
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -7339,7 +7447,7 @@ scaled504:
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y9
 
-added505:
+added550:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	ADDQ    R8, CX
@@ -7351,12 +7459,12 @@ added505:
 	VZEROUPPER
 	RET
 
-distance496:
+distance541:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done507
+	JZ    done552
 
-loop506:
+loop551:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -7372,14 +7480,14 @@ loop506:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop506
+	JNZ          loop551
 
-done507:
-	JMP finish497
+done552:
+	JMP finish542
 
-fewerRows495:
+fewerRows539:
 	CMPQ 72(AX), $0x02
-	JLE  fewerRows508
+	JLE  fewerRows553
 
 	// 3 rows, 1 vectors
 	MOVQ       SI, CX
@@ -7391,13 +7499,13 @@ fewerRows495:
 	ADDQ       R8, CX
 	VXORPD     Y6, Y6, Y6
 	PREFETCHT0 24(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance509
+	CMPB       184(AX), $0x00
+	JNE        distance555
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done512
+	JZ         done558
 
-loop511:
+loop557:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7410,14 +7518,14 @@ loop511:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop511
+	JNZ          loop557
 
-done512:
+done558:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done514
+	JZ    done560
 
-loop513:
+loop559:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7430,14 +7538,14 @@ loop513:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop513
+	JNZ          loop559
 
-done514:
+done560:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done516
+	JZ    done562
 
-loop515:
+loop561:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7450,23 +7558,23 @@ loop515:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop515
+	JNZ          loop561
 
-done516:
-finish510:
+done562:
+finish556:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled517
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled563
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y3, Y3
 	VMULPD       Y12, Y6, Y6
 
-scaled517:
-	MOVQ         168(AX), CX
+scaled563:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added518
-	VBROADCASTSD 168(AX), Y12
+	JZ           added564
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -7477,7 +7585,7 @@ scaled517:
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y6
 
-added518:
+added564:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	ADDQ    R8, CX
@@ -7487,12 +7595,12 @@ added518:
 	VZEROUPPER
 	RET
 
-distance509:
+distance555:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done520
+	JZ    done566
 
-loop519:
+loop565:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -7505,14 +7613,14 @@ loop519:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop519
+	JNZ          loop565
 
-done520:
-	JMP finish510
+done566:
+	JMP finish556
 
-fewerRows508:
+fewerRows553:
 	CMPQ 72(AX), $0x01
-	JLE  fewerRows521
+	JLE  fewerRows567
 
 	// 2 rows, 1 vectors
 	MOVQ       SI, CX
@@ -7521,13 +7629,13 @@ fewerRows508:
 	ADDQ       R8, CX
 	VXORPD     Y3, Y3, Y3
 	PREFETCHT0 24(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance522
+	CMPB       184(AX), $0x00
+	JNE        distance569
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done525
+	JZ         done572
 
-loop524:
+loop571:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7538,14 +7646,14 @@ loop524:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop524
+	JNZ          loop571
 
-done525:
+done572:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done527
+	JZ    done574
 
-loop526:
+loop573:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7556,14 +7664,14 @@ loop526:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop526
+	JNZ          loop573
 
-done527:
+done574:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done529
+	JZ    done576
 
-loop528:
+loop575:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7574,22 +7682,22 @@ loop528:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop528
+	JNZ          loop575
 
-done529:
-finish523:
+done576:
+finish570:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled530
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled577
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 	VMULPD       Y12, Y3, Y3
 
-scaled530:
-	MOVQ         168(AX), CX
+scaled577:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added531
-	VBROADCASTSD 168(AX), Y12
+	JZ           added578
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
@@ -7597,7 +7705,7 @@ scaled530:
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y3
 
-added531:
+added578:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	ADDQ    R8, CX
@@ -7605,12 +7713,12 @@ added531:
 	VZEROUPPER
 	RET
 
-distance522:
+distance569:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done533
+	JZ    done580
 
-loop532:
+loop579:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
@@ -7620,26 +7728,26 @@ loop532:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop532
+	JNZ          loop579
 
-done533:
-	JMP finish523
+done580:
+	JMP finish570
 
-fewerRows521:
+fewerRows567:
 	CMPQ 72(AX), $0x00
-	JLE  fewerRows534
+	JLE  fewerRows581
 
 	// 1 rows, 1 vectors
 	MOVQ       SI, CX
 	VXORPD     Y0, Y0, Y0
 	PREFETCHT0 24(CX)
-	CMPB       176(AX), $0x00
-	JNE        distance535
+	CMPB       184(AX), $0x00
+	JNE        distance583
 	MOVQ       120(AX), CX
 	TESTQ      CX, CX
-	JZ         done538
+	JZ         done586
 
-loop537:
+loop585:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7648,14 +7756,14 @@ loop537:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop537
+	JNZ          loop585
 
-done538:
+done586:
 	MOVQ  128(AX), CX
 	TESTQ CX, CX
-	JZ    done540
+	JZ    done588
 
-loop539:
+loop587:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7664,14 +7772,14 @@ loop539:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop539
+	JNZ          loop587
 
-done540:
+done588:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done542
+	JZ    done590
 
-loop541:
+loop589:
 	VMOVUPD      (BX), Y12
 	VBROADCASTSD (DX), Y15
 	VFMADD231PD  Y12, Y15, Y0
@@ -7680,52 +7788,52 @@ loop541:
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop541
+	JNZ          loop589
 
-done542:
-finish536:
+done590:
+finish584:
 	MOVQ         $0x3ff0000000000000, CX
-	CMPQ         160(AX), CX
-	JE           scaled543
-	VBROADCASTSD 160(AX), Y12
+	CMPQ         168(AX), CX
+	JE           scaled591
+	VBROADCASTSD 168(AX), Y12
 	VMULPD       Y12, Y0, Y0
 
-scaled543:
-	MOVQ         168(AX), CX
+scaled591:
+	MOVQ         176(AX), CX
 	ADDQ         CX, CX
-	JZ           added544
-	VBROADCASTSD 168(AX), Y12
+	JZ           added592
+	VBROADCASTSD 176(AX), Y12
 	MOVQ         SI, CX
 	VMOVUPD      (CX), Y13
 	VFMADD231PD  Y13, Y12, Y0
 
-added544:
+added592:
 	MOVQ    SI, CX
 	VMOVUPD Y0, (CX)
 	VZEROUPPER
 	RET
 
-distance535:
+distance583:
 	MOVQ  136(AX), CX
 	TESTQ CX, CX
-	JZ    done546
+	JZ    done594
 
-loop545:
+loop593:
 	VBROADCASTSD (DX), Y15
 	VSUBPD       (BX), Y15, Y12
 	VFMADD231PD  Y12, Y12, Y0
 	ADDQ         DI, DX
 	ADDQ         $0x00000060, BX
 	DECQ         CX
-	JNZ          loop545
+	JNZ          loop593
 
-done546:
-	JMP finish536
+done594:
+	JMP finish584
 
-fewerRows534:
+fewerRows581:
 	RET
 
-fewerCols494:
+fewerCols538:
 	RET
 
 // func transposeFourAVX2(dst []float64, dstStride int, src []float64, srcStride int, cols int)
@@ -7741,7 +7849,7 @@ TEXT ·transposeFourAVX2(SB), NOSPLIT, $0-72
 	LEAQ (SI)(SI*2), DI
 	MOVQ cols+64(FP), R8
 
-loop547:
+loop595:
 	VMOVUPD     (BX), X0
 	VINSERTF128 $0x01, (BX)(SI*2), Y0, Y0
 	VMOVUPD     (BX)(SI*1), X1
@@ -7761,6 +7869,6 @@ loop547:
 	ADDQ        $0x20, BX
 	LEAQ        (AX)(CX*4), AX
 	SUBQ        $0x04, R8
-	JG          loop547
+	JG          loop595
 	VZEROUPPER
 	RET

@@ -4,10 +4,14 @@ import "github.com/gpx/gpx/sdk/linalg/internal/isa"
 
 func (t *Tile) run() {
 	if isa.Active == isa.NEON {
-		tileNEON(t)
+		for more := true; more; more = t.next() {
+			tileNEON(t)
+		}
 		return
 	}
-	tileGo(t)
+	for more := true; more; more = t.next() {
+		tileGo(t)
+	}
 }
 
 //go:noescape

@@ -41,6 +41,11 @@ type Tile struct {
 	// a tile skip the zeros of a triangular B. A dense B uses only the middle run.
 	Steps [Vectors + 2]int
 
+	// More counts further tiles to the right, whose B follow one another in memory. It needs full and
+	// dense tiles, and running them uses up More, B and C.
+	// For a B of few rows, a call for each tile would cost as much as its sums.
+	More int
+
 	Alpha, Beta float64
 	Distance    bool // sum (a − b)² in place of a·b; B must be dense
 }
@@ -77,6 +82,15 @@ func (t *Tile) Run() {
 		return
 	}
 	t.run()
+}
+
+// next moves on to the next tile, if More counts one. The assembly for amd64 does that itself.
+func (t *Tile) next() bool {
+	if t.More == 0 {
+		return false
+	}
+	t.B, t.C, t.More = t.B[len(t.B):2*len(t.B)], t.C[Width():], t.More-1
+	return true
 }
 
 func tileGo(t *Tile) {

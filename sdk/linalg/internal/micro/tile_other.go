@@ -2,4 +2,8 @@
 
 package micro
 
-func (t *Tile) run() { tileGo(t) }
+func (t *Tile) run() {
+	for more := true; more; more = t.next() {
+		tileGo(t)
+	}
+}
