@@ -24,8 +24,9 @@ var Variance = sdk.Parameter{
 	Default: 1, Min: 1e-10, Max: 1e5,
 }
 
-// tileSize is the number of elements worked on at once, so that a tile stays in L1 between passes.
-const tileSize = 1280
+// tileSize is the number of elements worked on at once, so that a tile stays in or near L1 between passes,
+// and repays the calls that make them.
+const tileSize = 4800
 
 // TileRows returns how many rows of a block with cols columns to finish before starting on the next.
 // It is a multiple of 8, the most rows that the matrix routines take at once.

@@ -79,11 +79,11 @@ func cos(x *expr) *expr {
 }
 
 // weighedCosPi is y·cos(πx) = (−1)ⁿ·y·cos(πr) with x = n + r. In half turns that reduction is exact.
-func weighedCosPi(x, y *expr) *expr {
+func weighedCosPi(x *expr) *expr {
 	t := add(x, number(rounder))
 	r := sub(x, sub(t, number(rounder)))
 	square := atMost(mul(r, r), 0.25) // which only an x beyond the rounder's range exceeds
-	signed := node(opXor, y, node(opShiftLeft, t).with(63))
+	signed := node(opXor, node(opShiftLeft, t).with(63), element("y")) // Loading y late spares a register.
 	series := make([]float64, 27)
 	series[0] = 1
 	for k := 2; k < len(series); k += 2 {

@@ -52,7 +52,7 @@ func routines(m machine) []routine {
 		{name: "dot", slices: []string{"x", "y"}, results: []string{"xy"}, sums: [][]int{{0, 1}}},
 		{name: "sum", slices: []string{"x"}, results: []string{"sum"}, sums: [][]int{{0}}},
 		{name: "squareAndDot", slices: []string{"x", "y"}, results: []string{"xx", "xy"}, sums: [][]int{{0, 0}, {0, 1}}},
-		{name: "cosPiDot", slices: []string{"x", "y"}, results: []string{"sum"}, formula: weighedCosPi(x, y)},
+		{name: "cosPiDot", slices: []string{"x", "y"}, results: []string{"sum"}, formula: weighedCosPi(x)},
 		{name: "axpy", slices: unary, scalars: alpha, formula: fma(x, scalar("alpha"), element("dst"))},
 		{name: "scale", slices: unary, scalars: alpha, formula: mul(x, scalar("alpha"))},
 		{name: "add", slices: binary, formula: add(x, y)},
