@@ -61,28 +61,26 @@ func (r Remote) streamKept(ctx context.Context, req SimulateRequest, each func(*
 	})
 }
 
-// decodeKept is the plugin's side. A simulator gets copies, since it is free to change its request.
-func decodeKept(m *pb.SimulateRequest) (SimulateRequest, error) {
-	req := decodeSimulateRequest(m)
-	switch key := m.GetPosteriorsKey(); {
-	case m.GetPosteriorsOmitted():
-		var ok bool
-		if req.Posteriors, ok = recent.Get[[]Posterior](key); !ok {
-			return req, &wire.Failure{Code: wire.Forgotten, Message: "it no longer has the posteriors"}
+// decodeKept is the plugin's side. A simulator gets copies of what is kept, since it may change its request.
+func decodeKept(m *pb.SimulateRequest) (req SimulateRequest, kept bool, err error) {
+	req = decodeSimulateRequest(m)
+	if key := m.GetPosteriorsKey(); m.GetPosteriorsOmitted() {
+		if req.Posteriors, kept = recent.Get[[]Posterior](key); !kept {
+			return req, false, &wire.Failure{Code: wire.Forgotten, Message: "it no longer has the posteriors"}
 		}
-	case key == 0:
-		return req, nil
-	default:
+	} else if key != 0 {
 		var numbers int
 		for _, p := range req.Posteriors {
 			numbers += len(p.Params) + len(p.Mean) + len(p.Inducing.Data) + len(p.Root.Data)
 		}
-		recent.Put(key, req.Posteriors, 8*int64(numbers), req.Memory)
+		kept = recent.Put(key, req.Posteriors, 8*int64(numbers), req.Memory)
 	}
-	req.Posteriors = each(req.Posteriors, func(p Posterior) Posterior {
-		p.Params, p.Mean = slices.Clone(p.Params), slices.Clone(p.Mean)
-		p.Inducing.Data, p.Root.Data = slices.Clone(p.Inducing.Data), slices.Clone(p.Root.Data)
-		return p
-	})
-	return req, nil
+	if kept {
+		req.Posteriors = each(req.Posteriors, func(p Posterior) Posterior {
+			p.Params, p.Mean = slices.Clone(p.Params), slices.Clone(p.Mean)
+			p.Inducing.Data, p.Root.Data = slices.Clone(p.Inducing.Data), slices.Clone(p.Root.Data)
+			return p
+		})
+	}
+	return req, kept, nil
 }

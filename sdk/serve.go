@@ -112,7 +112,7 @@ func (s *server) simulate(ctx context.Context, req *pb.SimulateRequest, emit fun
 	if err != nil {
 		return nil, err
 	}
-	job, err := decodeKept(req)
+	job, kept, err := decodeKept(req)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +120,7 @@ func (s *server) simulate(ctx context.Context, req *pb.SimulateRequest, emit fun
 		return emit(&pb.SimulateResponse{Block: encodeBlock(b)})
 	})
 	resp := encodeSimulateResponse(result)
-	resp.PosteriorsKept = req.GetPosteriorsKey() != 0
+	resp.PosteriorsKept = kept
 	return resp, err
 }
 

@@ -41,8 +41,8 @@ func Get[V any, K comparable](key K) (value V, ok bool) {
 	return value, ok
 }
 
-// Put keeps a value of so many bytes, if it fits. memory is the limit of the job that made it, or 0.
-func Put[V any, K comparable](key K, value V, bytes, memory int64) {
+// Put keeps a value of so many bytes, and reports whether it fits. memory is the limit of the job that made it, or 0.
+func Put[V any, K comparable](key K, value V, bytes, memory int64) bool {
 	mu.Lock()
 	defer mu.Unlock()
 	if e := touch(typed[V, K]{key}); e != nil {
@@ -64,6 +64,7 @@ func Put[V any, K comparable](key K, value V, bytes, memory int64) {
 			onceRoom -= e.bytes
 		}
 	}
+	return entries[len(entries)-1].value != nil
 }
 
 // touch makes a key's entry the most recent, and returns it. An unknown key gives nil.

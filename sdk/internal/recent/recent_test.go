@@ -23,8 +23,10 @@ func ask(t *testing.T, key int, bytes, memory int64) bool {
 func TestValuesAskedForOnceDoNotDisplaceTheOthers(t *testing.T) {
 	entries = nil
 	const large = 100 << 20
-	if ask(t, 0, large, 0) || ask(t, 0, large, 0) || !ask(t, 0, large, 0) {
-		t.Fatal("a large value should be kept from its second use on")
+	for use := range 3 {
+		if ask(t, 0, large, 0) != (use == 2) {
+			t.Fatal("a large value should be kept from its second use on")
+		}
 	}
 	for key := 1; key < 500; key++ {
 		ask(t, key, 1<<20, 0)
