@@ -54,14 +54,14 @@ func (s *study) forecast(b *testing.B) {
 }
 
 func (s *study) growth(b *testing.B) {
-	const halfHour, day = 30 * time.Minute, 24 * time.Hour
+	const day = 24 * time.Hour
 	tenfold := func(work string, small, large []string) {
 		s.ratio("`gpx forecast`, CPU time: 10× the "+work, []float64{s.gpx.run(b, large...).cpu, s.gpx.run(b, small...).cpu})
 	}
 	tenfold("series, from 30 of 200 days", demand(b, scaled(30), 200, day), demand(b, scaled(300), 200, day))
 	tenfold("rows, from 1,000 days", demand(b, 1, scaled(1000), day), demand(b, 1, scaled(10_000), day))
 	tenfold("rows, from 1,000 hours", demand(b, 1, scaled(1000), time.Hour), demand(b, 1, scaled(10_000), time.Hour))
-	fiveYears := demand(b, 1, scaled(87_660), halfHour)
-	tenfold("rows, from 8,766 half hours", demand(b, 1, scaled(8766), halfHour), fiveYears)
+	fiveYears := demand(b, 1, scaled(87_660), time.Hour/2)
+	tenfold("rows, from 8,766 half hours", demand(b, 1, scaled(8766), time.Hour/2), fiveYears)
 	s.add("`gpx forecast` of five years of half hours: memory of all processes", peakMB(b, fiveYears...), " MB", "three cycles")
 }

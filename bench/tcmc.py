@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg.blas import dtrmm
-
 from peers import RNG, best_seconds
+from scipy.linalg.blas import dtrmm
 
 ROOM = 256  # retained points in a trajectory
 
@@ -43,7 +42,9 @@ class Problem:
 
 def read(path: str) -> Problem:
     p = json.loads(Path(path).read_text())
-    inducing, root, record = (np.reshape(p[key]["Data"], (p[key]["Rows"], -1)) for key in ("Inducing", "Root", "Record"))
+    inducing, root, record = (
+        np.reshape(p[key]["Data"], (p[key]["Rows"], -1)) for key in ("Inducing", "Root", "Record")
+    )
     columns, lags = (np.array([r[key] for r in p["Layout"]["regressors"]]) for key in ("column", "lag"))
     slope_variance, variance, *lengthscales = p["Params"]
     return Problem(
@@ -74,7 +75,12 @@ def simulate(p: Problem) -> float:
         if (i := np.flatnonzero(keep)).size:
             new = counts[i]
             inverse[i, new, :used] = -(b[i, None] @ inverse[i, :used, :used])[:, 0] / pivot[i, None]
-            inverse[i, new, new], points[i, new], rows[i, new], innovations[i, new] = 1 / pivot[i], z[i], a[i], normal[i]
+            inverse[i, new, new], points[i, new], rows[i, new], innovations[i, new] = (
+                1 / pivot[i],
+                z[i],
+                a[i],
+                normal[i],
+            )
             counts[i] += 1
     return float(counts.mean())
 
