@@ -8,11 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/gpx/gpx/internal/testbin"
 )
 
 // The example is a module of its own, so it can use only what any other program can.
-func TestTheControllerExampleHoldsItsTarget(t *testing.T) {
+func TestTheControllerExampleTracksItsTargetsUnderALoadAndBelowTheRim(t *testing.T) {
 	dir := t.TempDir()
 	program := filepath.Join(dir, "controller")
 	output := func(cmd *exec.Cmd) []string {
@@ -27,11 +30,23 @@ func TestTheControllerExampleHoldsItsTarget(t *testing.T) {
 		return output(exec.Command(program, "-plugins", testbin.Dir(t), "-model", filepath.Join(dir, "tank.gpx"), "-period", period))
 	}
 
-	lines := run("1m")
-	var level, valve float64
-	// The tank rests at 4 when 1.5·valve = 0.45·√4.
-	if _, err := fmt.Sscanf(lines[len(lines)-1], "level %f valve %f", &level, &valve); err != nil || math.Abs(level-4) > 0.25 || math.Abs(valve-0.6) > 0.11 {
-		t.Errorf("it ended with %q", lines[len(lines)-1])
+	var levels, risks []float64
+	for _, line := range run("1m") {
+		var target, level, valve, risk float64
+		if _, err := fmt.Sscanf(line, "target %f level %f valve %f risk %f", &target, &level, &valve, &risk); err != nil {
+			t.Fatalf("%q: %v", line, err)
+		}
+		levels, risks = append(levels, level), append(risks, risk)
+	}
+	// Left alone, the load that comes at sample 25 would raise the level by 0.8.
+	for end, target := range map[int]float64{25: 3, 65: 3, 90: 4} {
+		if mean := stat.Mean(levels[end-15:end], nil); math.Abs(mean-target) > 0.04 {
+			t.Errorf("up to sample %d the level is %.3f, and the target %g", end, mean, target)
+		}
+	}
+	// The last target is the rim itself.
+	if last := levels[95:]; floats.Max(last) > 5 || stat.Mean(last, nil) < 4.6 || floats.Max(risks) >= 0.05 {
+		t.Errorf("under the rim the levels are %v, and the risks %v", last, risks[95:])
 	}
 	for _, line := range run("50us") {
 		if !strings.HasPrefix(line, "late") {

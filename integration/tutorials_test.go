@@ -15,7 +15,7 @@ var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 // Each tutorial's commands run as one script, and print what its text says that they do.
 func TestTutorials(t *testing.T) {
 	for name, want := range map[string]string{
-		"plant":    `(?s)held-out rows.*5 steps ahead.*position>0.9 at any step`,
+		"plant":    `(?s)held-out rows.*position +force +(0\.9|1).*force +0\.3.*5 steps ahead.*alarms sounded, the first at row 30\d.*position>0.9 at any step.*"jacobian"`,
 		"series":   `(?s)period\s+12\b.*\n\d+,2025-03.*mackay`,
 		"research": `(?s)cauchy.*matern52.*thrifty.*pimc`,
 	} {

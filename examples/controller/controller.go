@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
@@ -38,22 +39,15 @@ func (c *controller) decide(ctx context.Context, past linalg.Matrix, target floa
 	if err != nil {
 		return 0, 0, err
 	}
-	// Keeping the mean so many deviations below the rim bounds the risk at each step. That over the whole
-	// plan is then measured, and the margin widened until it is low enough.
-	for margin := 1.7; ; margin *= 1.15 {
-		better, err := c.improve(plan, near.Outputs[0], past.At(past.Rows-1, 0), target, margin)
-		if err != nil {
-			return 0, 0, err
-		}
-		checked, err := c.forecast(ctx, past, better, false)
-		if err != nil {
-			return 0, 0, err
-		}
-		if risk = float64(checked.Limits[0].AnyStep) / float64(checked.Samples); risk < allowedRisk || margin > 20 {
-			c.plan = better
-			return better[0], risk, nil
-		}
+	if plan, err = c.improve(plan, near.Outputs[0], past.At(past.Rows-1, 0), target); err != nil {
+		return 0, 0, err
 	}
+	checked, err := c.forecast(ctx, past, plan, false)
+	if err != nil {
+		return 0, 0, err
+	}
+	c.plan = plan
+	return plan[0], float64(checked.Limits[0].AnyStep) / float64(checked.Samples), nil
 }
 
 func (c *controller) forecast(ctx context.Context, past linalg.Matrix, plan []float64, slopes bool) (*model.Forecast, error) {
@@ -70,8 +64,9 @@ func (c *controller) forecast(ctx context.Context, past linalg.Matrix, plan []fl
 }
 
 // improve minimises the cost of a plan, with the level taken as linear in it: mean + Jacobian·(new − old).
-func (c *controller) improve(old []float64, level model.Output, valve, target, margin float64) ([]float64, error) {
-	jacobian := level.Jacobian[0]
+func (c *controller) improve(old []float64, level model.Output, valve, target float64) ([]float64, error) {
+	// With the mean so many deviations below the rim, the risks of the steps sum to less than is allowed.
+	jacobian, margin := level.Jacobian[0], distuv.UnitNormal.Quantile(1-allowedRisk/horizon)
 	cost := func(plan []float64) (total float64, gradient []float64, _ error) {
 		change := floats.SubTo(make([]float64, horizon), plan, old)
 		gradient = make([]float64, horizon)
