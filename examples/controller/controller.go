@@ -30,9 +30,9 @@ type controller struct {
 	plan   []float64 // valve settings, from now on
 }
 
-// decide returns the next valve setting, and the probability that its plan overflows. The past holds the
-// valve and the level up to the previous sample. A run carries the offset that those rows show, so a
-// load that is not measured leaves no lasting error.
+// decide returns the next valve setting, and the greatest probability of an overflow at a step of its
+// plan. The past holds the valve and the level up to the previous sample. A run carries the offset that
+// those rows show, so a load that is not measured leaves no lasting error.
 func (c *controller) decide(ctx context.Context, past linalg.Matrix, target float64) (valve, risk float64, err error) {
 	plan := append(slices.Clone(c.plan[1:]), c.plan[horizon-1])
 	near, err := c.forecast(ctx, past, plan, true)
@@ -47,7 +47,8 @@ func (c *controller) decide(ctx context.Context, past linalg.Matrix, target floa
 		return 0, 0, err
 	}
 	c.plan = plan
-	return plan[0], float64(checked.Limits[0].AnyStep) / float64(checked.Samples), nil
+	// The level at the first step is past changing: it follows from the previous valve.
+	return plan[0], float64(slices.Max(checked.Limits[0].PerStep[1:])) / float64(checked.Samples), nil
 }
 
 func (c *controller) forecast(ctx context.Context, past linalg.Matrix, plan []float64, slopes bool) (*model.Forecast, error) {
