@@ -44,9 +44,10 @@ func TestTheControllerExampleTracksItsTargetsUnderALoadAndBelowTheRim(t *testing
 			t.Errorf("up to sample %d the level is %.3f, and the target %g", end, mean, target)
 		}
 	}
-	// The last target is the rim itself.
+	// The last target is the rim itself. The log may have ended above it, so the first risks do not count.
+	risks = risks[10:]
 	if last := levels[95:]; floats.Max(last) > 5 || stat.Mean(last, nil) < 4.6 || floats.Max(risks) >= 0.05 {
-		t.Errorf("under the rim the levels are %v, and the risks %v", last, risks[95:])
+		t.Errorf("under the rim the levels are %v, and the greatest risk is %g", last, floats.Max(risks))
 	}
 	for _, line := range run("50us") {
 		if !strings.HasPrefix(line, "late") {

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	horizon = 10
+	horizon, rounds = 10, 5
 	// allowedRisk is the greatest probability that the level is above the rim at any step of a plan.
 	allowedRisk = 0.05
 	moveCost    = 0.3 // of a squared change of the valve, beside that of a squared error of the level
@@ -35,20 +35,26 @@ type controller struct {
 // those rows show, so a load that is not measured leaves no lasting error.
 func (c *controller) decide(ctx context.Context, past linalg.Matrix, target float64) (valve, risk float64, err error) {
 	plan := append(slices.Clone(c.plan[1:]), c.plan[horizon-1])
-	near, err := c.forecast(ctx, past, plan, true)
-	if err != nil {
-		return 0, 0, err
-	}
-	if plan, err = c.improve(plan, near.Outputs[0], past.At(past.Rows-1, 0), target); err != nil {
-		return 0, 0, err
-	}
-	checked, err := c.forecast(ctx, past, plan, false)
-	if err != nil {
-		return 0, 0, err
+	// The slopes hold only near the old plan, so a plan that turns out too risky is improved again.
+	for range rounds {
+		near, err := c.forecast(ctx, past, plan, true)
+		if err != nil {
+			return 0, 0, err
+		}
+		if plan, err = c.improve(plan, near.Outputs[0], past.At(past.Rows-1, 0), target); err != nil {
+			return 0, 0, err
+		}
+		checked, err := c.forecast(ctx, past, plan, false)
+		if err != nil {
+			return 0, 0, err
+		}
+		// The level at the first step is past changing: it follows from the previous valve.
+		if risk = float64(slices.Max(checked.Limits[0].PerStep[1:])) / float64(checked.Samples); risk < allowedRisk {
+			break
+		}
 	}
 	c.plan = plan
-	// The level at the first step is past changing: it follows from the previous valve.
-	return plan[0], float64(slices.Max(checked.Limits[0].PerStep[1:])) / float64(checked.Samples), nil
+	return plan[0], risk, nil
 }
 
 func (c *controller) forecast(ctx context.Context, past linalg.Matrix, plan []float64, slopes bool) (*model.Forecast, error) {

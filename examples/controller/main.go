@@ -55,7 +55,7 @@ func run(dir, path string, period time.Duration) error {
 	}
 
 	plant := &tank{level: 3, random: rand.New(rand.NewPCG(1, 2))}
-	history := plant.log(1500)
+	history := plant.log(1000)
 	// A tank has one state, and one curve for its outflow. An empty Structure would search for them.
 	known := narx.Structure{Approximation: "statespace(states=1, curves=1)"}
 	fitted, err := engine.Fit(ctx, narx.RecordOf([]string{"valve"}, []string{"level"}, history), known)
