@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ type Collection struct {
 
 // Read reads the series for [Engine.Forecast]. With ids, a fault in the rows of one series is its own.
 func Read(ctx context.Context, s Source) (*Collection, error) {
-	past, err := readGroups(ctx, s.Path, s.ID, table.Request{Options: s.Options, Columns: append(slices.Clone(s.Regressors), s.Column)})
+	past, err := readGroups(ctx, s.Path, s.ID, table.Request{Options: s.Options, Columns: append(slices.Clone(s.Regressors), s.Column), AnyOrder: true})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +73,8 @@ func readGroups(ctx context.Context, path, id string, req table.Request) (*table
 // readFuture finds the columns by the names that they have in a series of the past. The ids and the times may be absent.
 func (c *Collection) readFuture(ctx context.Context, s Source, past *table.Table) error {
 	inputs := len(s.Regressors)
-	req := table.Request{Options: table.Options{Missing: s.Missing, Zone: s.Zone, DateOrder: s.DateOrder, Decimal: s.Decimal, Time: []string{table.NoTime}}}
+	options := table.Options{Missing: s.Missing, Zone: s.Zone, DateOrder: cmp.Or(s.DateOrder, past.DateOrder), Decimal: s.Decimal, Time: []string{table.NoTime}}
+	req := table.Request{Options: options, AnyOrder: true}
 	req.Columns = model.Names(model.NewRecord(past, inputs).Signals[:inputs])
 	if len(past.TimeColumns) > 0 {
 		req.Time, req.Resample, req.Silence, req.Step = past.TimeColumns, s.Resample, s.Silence, new(past.Time.Clock())

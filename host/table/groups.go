@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,6 +104,7 @@ func (g *groupLoader) add(f *file, s selection, r dataRow, readers []numberReade
 // own rows may leave open. Together they may skip room samples.
 func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error) {
 	var first *groupLoader
+	unfits := 0 // Columns that only look like times are given up if they fail most groups.
 	for _, g := range slices.SortedStableFunc(slices.Values(groups), func(a, b *groupLoader) int { return b.Len() - a.Len() }) {
 		if g.Err == nil && g.Len() == 0 {
 			g.Err = fmt.Errorf("%s has no row of it with a time or a value", g.Source)
@@ -117,8 +119,11 @@ func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error)
 			g.Err = g.finishTime()
 			room -= max(g.Len()-rows, 0)
 		}
-		if _, unfit := errors.AsType[*unfitTimesError](g.Err); unfit {
-			return nil, g.Err
+		if unfit, ok := errors.AsType[*unfitTimesError](g.Err); ok {
+			if unfits++; 2*unfits > len(groups) {
+				return nil, unfit
+			}
+			g.Err = cmp.Or(unfit.cause, g.Err)
 		}
 		if g.Err == nil {
 			if g.Group.Table = new(g.loader.Table); first == nil {

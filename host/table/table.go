@@ -40,6 +40,8 @@ type Request struct {
 	Columns  []string // must exist
 	Optional []string // may be absent
 	Step     *Clock   // if set, has the step of a file whose one row cannot show it
+	// AnyOrder puts the rows of a single experiment in order of time. Table.Row then counts them in that order.
+	AnyOrder bool
 
 	grouped bool // Experiment names the ids of [ReadGroups]
 }
@@ -54,6 +56,7 @@ type Table struct {
 	Time        *Axis        // nil without a time column or Options.Every
 	Unnamed     int          // the width of the last file whose columns have no names, and so are c1, c2, …; else 0
 	TimeColumns []string     // the Options.Time that gives these times again, as the file spells it; empty if none does
+	DateOrder   string       // the Options.DateOrder in which dates such as 01/02/2024 were read; empty without any
 	Notes       []string     // what the user should know of how the files were read, a sentence each
 }
 

@@ -29,7 +29,7 @@ func (l *loader) beginTime(f *file, s selection) (err error) {
 	case len(names) != len(l.TimeColumns) && (l.long || l.req.Resample != ""):
 		return fmt.Errorf("%s gives its times in other columns than the file before it; write them all one way", f.Name)
 	case len(names) != len(l.TimeColumns):
-		return &unfitTimesError{"the rows are taken as evenly spaced, since the files do not all have the same time columns"}
+		return &unfitTimesError{note: "the rows are taken as evenly spaced, since the files do not all have the same time columns"}
 	}
 	l.basis = max(l.basis, s.time.basis)
 	return nil
@@ -99,6 +99,9 @@ func (l *loader) finishTime() (err error) {
 			l.basis = likely
 		}
 	}
+	if len(starts) == 1 {
+		l.order()
+	}
 	if l.times.AssumeStep(l.req.Step); l.req.Resample != "" {
 		err = l.resample(starts)
 	} else {
@@ -109,10 +112,29 @@ func (l *loader) finishTime() (err error) {
 	} else if err != nil {
 		return l.timeError(fmt.Errorf("%s: %w", l.Source, err))
 	}
-	if dayDropped { // Named in Options.Time, these columns would be refused as ambiguous.
+	if l.DateOrder = l.times.DateOrder(); dayDropped { // Named in Options.Time, these columns would be refused as ambiguous.
 		l.TimeColumns = nil
 	}
 	return nil
+}
+
+// order puts the rows in order of time, if the request allows that.
+func (l *loader) order() {
+	if l.basis == likely && l.times.NewestFirst() { // Taken as they stand, the rows would run backwards.
+		l.basis = evident
+	}
+	if !l.req.AnyOrder {
+		return
+	}
+	rows := l.times.Sort()
+	if rows == nil {
+		return
+	}
+	l.lines = timeaxis.Permuted(l.lines, rows)
+	for k := range l.Columns {
+		l.Columns[k].Values = timeaxis.Permuted(l.Columns[k].Values, rows)
+	}
+	l.note("%s: the rows are put in order of time", l.Source)
 }
 
 // place names the file and line of a row.

@@ -130,7 +130,10 @@ func (f *file) requireTime(used []int, job string) (timeChoice, error) {
 }
 
 // An unfitTimesError says that columns which only looked like times do not serve as such.
-type unfitTimesError struct{ note string }
+type unfitTimesError struct {
+	note  string
+	cause error // the fault in the times, if they have one
+}
 
 func (e *unfitTimesError) Error() string { return e.note }
 
@@ -140,7 +143,7 @@ func (l *loader) timeError(err error) error {
 	case evident:
 		return fmt.Errorf("%w (the time is taken from %s; --time none reads the rows as they stand)", err, l.timeNames())
 	case likely:
-		return &unfitTimesError{fmt.Sprintf("the rows are taken as evenly spaced, since %s cannot serve as --time: %v", l.timeNames(), err)}
+		return &unfitTimesError{fmt.Sprintf("the rows are taken as evenly spaced, since %s cannot serve as --time: %v", l.timeNames(), err), err}
 	}
 	return err
 }

@@ -31,6 +31,7 @@ type Builder struct {
 
 	isDate bool
 	form   stamp // the first date, widened by the later ones
+	last   stamp
 	order  order
 	// While every date can be read in both orders, times holds the day-first
 	// reading and swapped the month-first one.
@@ -81,10 +82,25 @@ func (b *Builder) Follow(other *Builder) {
 	if !b.undecided || other.undecided || b.swapped == nil {
 		return
 	}
-	if b.order = other.order; b.order == monthFirst {
+	b.decide(other.order)
+}
+
+// decide settles the order of dates that could so far be read day first or month first.
+func (b *Builder) decide(o order) {
+	if b.order = o; o == monthFirst {
 		b.times = b.swapped
 	}
 	b.undecided, b.swapped, b.doubt = false, nil, nil
+}
+
+// DateOrder returns the Spec.DateOrder in which dates such as 01/02/2024 were read, or "" if there were none.
+func (b *Builder) DateOrder() string {
+	for name, o := range orders {
+		if o == b.order && b.form.unordered && !b.undecided {
+			return name
+		}
+	}
+	return ""
 }
 
 // HasDates reports whether a date has been added.
@@ -159,7 +175,10 @@ func (b *Builder) addStamp(s stamp, text string) error {
 		return fmt.Errorf("%q: some times have a zone offset and some do not; write them all one way", text)
 	case (s.precision == clockOnly) != (b.form.precision == clockOnly):
 		return fmt.Errorf("%q: some times have a date and some do not; write them all one way", text)
+	case s.precision == toMonth && s.shortYear && s.fields[1] == b.last.fields[1] && s.fields != b.last.fields:
+		return fmt.Errorf("%q is ambiguous: a day or a year of that month; write the dates with their years in full", text)
 	}
+	b.last = s
 	b.form.precision, b.form.hasClock = max(b.form.precision, s.precision), b.form.hasClock || s.hasClock
 	b.form.seconds = max(b.form.seconds, s.seconds)
 	wall, ok := s.wall(b.order)
@@ -198,8 +217,9 @@ func (b *Builder) weighOrders(s stamp, text string) (float64, bool) {
 		return dmy, dmyOK
 	}
 	if mdyOK {
-		b.order, b.times = monthFirst, b.swapped
+		b.decide(monthFirst)
+	} else {
+		b.decide(dayFirst)
 	}
-	b.undecided, b.swapped, b.doubt = false, nil, nil
 	return s.wall(b.order)
 }

@@ -247,9 +247,9 @@ func clockDigits(times []float64, i int, step float64) bool {
 func (g *grid) notAfter(times []float64, i int) error {
 	now, before := g.clock.format(times[i]), g.clock.format(times[i-1])
 	if times[i] == times[i-1] {
-		return errorAt(i, "the time %s repeats; remove the repeated row, or name all the time's columns in --time", now)
+		return errorAt(i, "the time %s repeats; remove the repeated row, name all the time's columns in --time, or forecast several series with --id", now)
 	}
-	return errorAt(i, "the time goes backwards, from %s to %s; sort the rows, name all the time's columns in --time, or mark separate runs with --experiment", before, now)
+	return errorAt(i, "the time goes backwards, from %s to %s; sort the rows, name all the time's columns in --time, mark separate runs with --experiment, or forecast several series with --id", before, now)
 }
 
 // fill returns the run that has times at their places, and even times between.

@@ -95,6 +95,13 @@ func (d *shortDates) add(s stamp, text string) {
 // checkDateOrder refuses dates that have two readings. The year is taken to stand last, unless
 // the dates lie closer together with it first: three days are likelier than three years.
 func (b *Builder) checkDateOrder() error {
+	if b.doubt != nil && !b.form.hasOffset {
+		if dmy, mdy := isMonthly(b.times), isMonthly(b.swapped); dmy && !mdy {
+			b.decide(dayFirst)
+		} else if mdy && !dmy {
+			b.decide(monthFirst)
+		}
+	}
 	d := b.shortDates
 	if d.example != "" && !d.impossible && d.latest-d.earliest+secondsPerDay < slices.Max(b.times)-slices.Min(b.times) {
 		return errorAt(0, "%q is ambiguous: year first or year last; give --date-order ymd, dmy or mdy", d.example)
@@ -103,6 +110,20 @@ func (b *Builder) checkDateOrder() error {
 		return b.doubt
 	}
 	return nil
+}
+
+// isMonthly reports whether dates of several years all fall on one day of the month. Read in the
+// other order, they would be the first days of one month, year after year.
+func isMonthly(times []float64) bool {
+	first, years := toDate(times[0], time.UTC), false
+	for _, v := range times {
+		t := toDate(v, time.UTC)
+		if t.Day() != first.Day() {
+			return false
+		}
+		years = years || t.Year() != first.Year()
+	}
+	return years
 }
 
 // DropDoubtfulDay keeps only the times of day if all fall on one date that can be read day first

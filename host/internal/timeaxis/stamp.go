@@ -123,7 +123,7 @@ func parseMoment(text string) (s stamp, ok bool) {
 		}
 		date = strings.TrimRight(strings.TrimSuffix(date, "T"), " ,_")
 	}
-	ok = s.parseDate(date)
+	ok = s.parseDate(date) || !s.hasClock && s.parsePeriod(date)
 	return s, ok && s.seconds <= secondsPerDay
 }
 
@@ -246,6 +246,36 @@ func (s *stamp) parseDate(text string) bool {
 		return false
 	}
 	return true
+}
+
+var (
+	numberedPeriod = regexp.MustCompile(`^(\d{4})-?([MmWw])(\d\d?)$`)
+	shortMonth     = regexp.MustCompile(`^([A-Za-z]{3})-(\d\d)$`)
+)
+
+// parsePeriod reads a month as statistical offices and spreadsheets write it, 2024M03 or Mar-24,
+// and an ISO week such as 2024-W09, which counts by its Monday.
+func (s *stamp) parsePeriod(text string) bool {
+	if m := shortMonth.FindStringSubmatch(text); m != nil {
+		year, _, _ := cutNumber(m[2])
+		*s = stamp{fields: [3]int{year, monthNumber(m[1]), 1}, shortYear: true, precision: toMonth}
+		return s.fields[1] > 0
+	}
+	m := numberedPeriod.FindStringSubmatch(text)
+	if m == nil {
+		return false
+	}
+	year, _, _ := cutNumber(m[1])
+	number, _, _ := cutNumber(m[3])
+	if strings.EqualFold(m[2], "M") {
+		*s = stamp{fields: [3]int{year, number, 1}, precision: toMonth}
+		return true
+	}
+	day := time.Date(year, time.January, 4+7*(number-1), 0, 0, 0, 0, time.UTC) // Week 1 holds 4 January.
+	monday := day.AddDate(0, 0, -(int(day.Weekday())+6)%7)
+	*s = stamp{fields: [3]int{monday.Year(), int(monday.Month()), monday.Day()}, precision: toDay}
+	_, week := monday.ISOWeek()
+	return week == number
 }
 
 // monthNumber returns 1 to 12 for an English month name, three or more of its
