@@ -16,7 +16,7 @@ import (
 	"github.com/gpx/gpx/internal/testbin"
 )
 
-// benchmark is a file in $GPX_DATA, with its published split.
+// benchmark is a file in $GPX_DATA, with its published split. If its name has _train, the test rows are in its twin with _test.
 type benchmark struct {
 	name, file, training string
 	init                 int     // leading test rows that may start a run
@@ -30,22 +30,24 @@ type record struct {
 }
 
 var silverbox = benchmark{"Silverbox", "silverbox/SNLS80mV.csv", "--inputs V1 --outputs V2 --rows 40650:105712", 50, 1e-3, []record{
-	{"multisine", "--rows 105712:127400", 0.25},
+	{"multisine", "--rows 105712:127400", 0.22},
 	{"arrow", "--rows 100:40575", 0.33},
-	{"no extrapolation", "--rows 100:32100", 0.25},
+	{"no extrapolation", "--rows 100:32100", 0.235},
 }}
 
-var tanks = benchmark{"tanks", "sysid/tanks.csv", "--inputs uEst --outputs yEst", 50, 1, []record{{"", "--inputs uVal --outputs yVal", 0.55}}}
+var tanks = benchmark{"tanks", "sysid/tanks.csv", "--inputs uEst --outputs yEst", 50, 1, []record{{"", "--inputs uVal --outputs yVal", 0.40}}}
 
 var benchmarks = []benchmark{
 	tanks,
-	{"CED1", "sysid/ced.csv", "--inputs u11 --outputs z11 --rows 0:400", 10, 1, []record{{"", "--rows 400:500", 0.12}}},
-	{"CED2", "sysid/ced.csv", "--inputs u12 --outputs z12 --rows 0:400", 10, 1, []record{{"", "--rows 400:500", 0.10}}},
+	{"CED1", "sysid/ced.csv", "--inputs u11 --outputs z11 --rows 0:400", 10, 1, []record{{"", "--rows 400:500", 0.08}}},
+	{"CED2", "sysid/ced.csv", "--inputs u12 --outputs z12 --rows 0:400", 10, 1, []record{{"", "--rows 400:500", 0.07}}},
 	{"dryer", "sysid/dryer.dat", "--inputs 1 --outputs 2 --rows 0:500", 20, 1, []record{{"", "--rows 500:1000", 0.125}}},
 	silverbox,
 	{"Wiener-Hammerstein", "sysid/wiener_hammerstein.csv", "--inputs uBenchMark --outputs yBenchMark --rows 5200:105200", 50, 1e-3, []record{
-		{"", "--rows 105200:184000", 2.2},
+		{"", "--rows 105200:184000", 0.30},
 	}},
+	{"Bouc-Wen", "plants/boucwen_train.csv", "--inputs u --outputs y", 50, 1e-6, []record{{"", "", 10}}},
+	{"EMPS", "plants/emps_train.csv", "--inputs u --outputs y", 20, 1, []record{{"", "", 10}}},
 }
 
 func gpx(t testing.TB, arguments string, more ...string) ([]byte, error) {
@@ -90,7 +92,7 @@ func TestRealData(t *testing.T) {
 }
 
 func (b benchmark) simulate(t *testing.T, path string, r record, seed int) model.Scores {
-	text, err := gpx(t, "simulate "+r.arguments, path, testbin.Data(t, b.file), "--init", strconv.Itoa(b.init), "--seed", strconv.Itoa(seed))
+	text, err := gpx(t, "simulate "+r.arguments, path, testbin.Data(t, strings.Replace(b.file, "_train", "_test", 1)), "--init", strconv.Itoa(b.init), "--seed", strconv.Itoa(seed))
 	var result struct{ Outputs map[string]model.Scores }
 	if err == nil && json.Unmarshal(text, &result) == nil {
 		for _, s := range result.Outputs {
@@ -109,7 +111,7 @@ func (b benchmark) report(t *testing.T, r record, scores []model.Scores) {
 	}
 	rmse, coverage, width := median(errors), median(coverages), median(widths)
 	fmt.Printf("| %s | %.3g | %.3g–%.3g | %.3f | %.1f |\n", strings.TrimSpace(b.name+" "+r.name), rmse, slices.Min(errors), slices.Max(errors), coverage, width)
-	if rmse > r.limit || coverage < 0.85 || width >= 4 {
+	if rmse > r.limit || coverage < 0.87 || width >= 4 {
 		t.Errorf("%s: RMSE %.3g (limit %g), coverage %.3f, half-width %.1f × the RMSE", r.name, rmse, r.limit, coverage, width)
 	}
 }

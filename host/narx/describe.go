@@ -65,6 +65,9 @@ func (m *Model) Describe() model.Description {
 	} else if c != nil {
 		d.Notes = []string{fmt.Sprintf("Held-out free runs with %s and %s feedback gave a band factor of %s.", c.Simulator, c.Feedback, words.Numbers(c.Factors))}
 	}
+	for _, finding := range m.findings() {
+		d.Notes = append(d.Notes, finding.Text)
+	}
 	d.Summary = ordered.Of(s)
 	return d
 }

@@ -76,7 +76,8 @@ func TestBandsWidenWithTheLeadForEverySimulator(t *testing.T) {
 			req := model.Request{Data: r, Horizon: 60, Start: model.Start{Init: new(30)}, Sampling: model.Sampling{Simulator: simulator}}
 			sd := run(t, e, m, req).Outputs[0].SD
 			for _, lead := range []int{1, 4, 60} {
-				if want := 0.1 * math.Sqrt((1-math.Pow(0.81, float64(lead)))/0.19); math.Abs(sd[lead-1]/want-1) > 0.2 {
+				gained := (1-math.Pow(0.81, float64(lead)))/0.19 - 1
+				if want := 0.1 * math.Sqrt(1+gained*(1+m.Calibration.Optimism)); math.Abs(sd[lead-1]/want-1) > 0.2 {
 					t.Errorf("%s with %s: the standard deviation at lead %d is %.3g, want %.3g", s.Approximation, simulator, lead, sd[lead-1], want)
 				}
 			}

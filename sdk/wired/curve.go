@@ -37,6 +37,15 @@ func (g Grid) Locate(z float64) (below int, share float64) {
 	return below, place - float64(below)
 }
 
+// Arguments returns the points, as a column.
+func (g Grid) Arguments() linalg.Matrix {
+	z := linalg.New(g.Points, 1)
+	for i := range z.Data {
+		z.Data[i] = g.Low + float64(i)/g.Density
+	}
+	return z
+}
+
 // Basis returns a(z) = L⁻¹k(Z, z) at each point: points × inducing. The evaluator is bound to the
 // posterior's parameters.
 func (g Grid) Basis(k *kernel.Evaluator, p sdk.Posterior) (linalg.Matrix, error) {
@@ -44,11 +53,7 @@ func (g Grid) Basis(k *kernel.Evaluator, p sdk.Posterior) (linalg.Matrix, error)
 	if err != nil {
 		return linalg.Matrix{}, err
 	}
-	z := linalg.New(g.Points, 1)
-	for i := range z.Data {
-		z.Data[i] = g.Low + float64(i)/g.Density
-	}
-	block, err := gp.Gram(k, z, p.Inducing)
+	block, err := gp.Gram(k, g.Arguments(), p.Inducing)
 	if err != nil {
 		return block, err
 	}

@@ -4,6 +4,7 @@
 package badrows
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -82,20 +83,21 @@ func (l *log) values(column int) (values []float64) {
 	return values
 }
 
-// plateaus returns the longest stretches of a column in which the value stays the same. Most have one row.
-func (l *log) plateaus(column int) (all []Fault) {
-	for i, e := range l.experiments {
-		for from, to := 0, 0; from < e.Rows; from = to {
-			v := e.At(from, column)
-			for to = from + 1; to < e.Rows && e.At(to, column) == v; {
-				to++
-			}
-			if !math.IsNaN(v) {
-				all = append(all, Fault{Experiment: i, Column: column, From: from, To: to, Value: v})
+// plateaus yields the longest stretches of a column in which the value stays the same. Most have one row.
+func (l *log) plateaus(column int) iter.Seq[Fault] {
+	return func(yield func(Fault) bool) {
+		for i, e := range l.experiments {
+			for from, to := 0, 0; from < e.Rows; from = to {
+				v := e.At(from, column)
+				for to = from + 1; to < e.Rows && e.At(to, column) == v; {
+					to++
+				}
+				if !math.IsNaN(v) && !yield(Fault{Experiment: i, Column: column, From: from, To: to, Value: v}) {
+					return
+				}
 			}
 		}
 	}
-	return all
 }
 
 // quantile returns that of some ascending values, or 0 if there are none.

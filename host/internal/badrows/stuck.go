@@ -26,7 +26,7 @@ func (l *log) removeSentinels(column int) {
 		return
 	}
 	low, high := values[0], values[len(values)-1]
-	for _, p := range l.plateaus(column) {
+	for p := range l.plateaus(column) {
 		if max(low-p.Value, p.Value-high) > far*(high-low) {
 			p.Kind = Sentinel
 			l.remove(p)
@@ -45,7 +45,7 @@ func (l *log) removeFrozen(column int) {
 	plateaus, values := l.plateaus(column), l.values(column)
 	rests := map[float64]int{}
 	var rows, repeats float64
-	for _, p := range plateaus {
+	for p := range plateaus {
 		if p.To-p.From >= shortest/3 {
 			rests[p.Value]++
 		}
@@ -53,7 +53,7 @@ func (l *log) removeFrozen(column int) {
 		rows, repeats = rows+length, repeats+length-1
 	}
 	low, high := quantile(values, 0.002), quantile(values, 0.998)
-	for _, p := range plateaus {
+	for p := range plateaus {
 		length, inside := p.To-p.From, min(p.Value-low, high-p.Value) > atLimit*(high-low)
 		if length < shortest || rests[p.Value] > 1 || math.Pow((repeats+1)/(rows+1), float64(length)) > rarity {
 			continue

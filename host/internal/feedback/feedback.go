@@ -28,6 +28,7 @@ const (
 
 const (
 	mostLags, fewestLags = 10, 3
+	mostRegressors       = 120 // unless the fewest lags give more
 	rowsPerUnknown       = 8
 	// A reaction counts if chance would give it less often than this, and it explains at least this share of
 	// what the input's own past leaves.
@@ -44,7 +45,8 @@ func Test(segments []linalg.Matrix, inputs int) []Kind {
 	if len(segments) == 0 {
 		return kinds
 	}
-	l := log{segments: segments, inputs: inputs, columns: segments[0].Cols, lags: mostLags}
+	l := log{segments: segments, inputs: inputs, columns: segments[0].Cols}
+	l.lags = min(max(mostRegressors/l.columns, fewestLags), mostLags)
 	for l.lags >= fewestLags && l.rows() < rowsPerUnknown*l.columns*l.lags {
 		l.lags--
 	}
@@ -53,7 +55,10 @@ func Test(segments []linalg.Matrix, inputs int) []Kind {
 	}
 	pastInputs, surprises := l.window(0, inputs, 1, l.lags), l.surprises()
 	for i := range kinds {
-		u := l.window(i, i+1, 0, 0).Data
+		u, pastInputs := l.window(i, i+1, 0, 0).Data, pastInputs
+		if pastInputs.Cols > mostRegressors {
+			pastInputs = l.window(i, i+1, 1, l.lags)
+		}
 		// A sum of sinusoids follows from its own past, and then so does everything that it drives.
 		own := residual(pastInputs, u)
 		if vec.Dot(own, own) < 1e-9*float64(len(u)) {

@@ -14,6 +14,9 @@ type Allowance struct {
 	Disturbances []disturbance.Process
 	// Known is, for each run, the number of rows before it in which the disturbance was seen.
 	Known []int
+	// Optimism adds an error of the model, whose variance is this share of what the disturbance's has gained
+	// since a run's first step.
+	Optimism float64
 	// Growth is, by output, the error beyond the training range as a multiple of [Excess].
 	Growth []float64
 	// Memory is the number of rows over which the plant feels an input.
@@ -66,6 +69,7 @@ type widening struct {
 	process  *disturbance.Process // nil if there is none
 	shift    []float64
 	variance []float64                  // of the disturbance without its white part
+	doubt    []float64                  // the variance that optimism adds
 	starts   map[int]disturbance.Belief // at the first position of each run
 }
 
@@ -82,6 +86,8 @@ func (d *Draw) widening(output int) *widening {
 	}
 	p := &a.Disturbances[output]
 	w.process, w.shift, w.starts = p, d.Shift.Row(output), map[int]disturbance.Belief{}
+	settled := p.After(disturbance.Lasting)
+	least := p.Variance(&settled)
 	alike := map[[2]int]disturbance.Belief{}
 	for i, run := range d.Runs {
 		key := [2]int{a.Known[i], run.Skip}
@@ -96,6 +102,7 @@ func (d *Draw) widening(output int) *widening {
 		w.starts[len(w.variance)] = belief
 		for range run.Steps - run.Skip {
 			w.variance = append(w.variance, p.Variance(&belief)-p.White)
+			w.doubt = append(w.doubt, a.Optimism*max(p.Variance(&belief)-least, 0))
 			p.Observe(&belief, math.NaN())
 		}
 	}
@@ -103,12 +110,12 @@ func (d *Draw) widening(output int) *widening {
 }
 
 // terms are the parts of an observation at one position, in scaled units. It is shift + the mean of the
-// samples + factor·(a sample's deviation + white noise) + the rest of the disturbance + the error beyond the data.
+// samples + factor·(a sample's deviation + white noise) + the rest of the disturbance + an error of the model.
 type terms struct {
 	shift, factor float64
 	white         float64 // variance, before the factor
 	added         float64 // variance of the last two terms, divided by the factor's square
-	beyond        float64 // standard deviation of the last
+	model         float64 // standard deviation of the last, from optimism and from beyond the data
 }
 
 // fullyBeyond is the distance from which calibration no longer narrows a band.
@@ -120,15 +127,15 @@ func (o *Scaling) at(t int, mean float64) terms {
 		return all
 	}
 	if w.process != nil {
-		all.shift, all.added = w.shift[t], w.variance[t]
+		all.shift, all.added, all.model = w.shift[t], w.variance[t], math.Sqrt(w.doubt[t])
 	}
 	if w.inputs != nil {
 		distance := max(w.inputs[t], Beyond(w.column, o.Offset+o.Scale*(mean+all.shift)))
 		all.factor += max(1-o.Factor, 0) * min(distance/fullyBeyond, 1)
-		all.beyond = w.growth * o.Span * Excess(distance)
+		all.model = math.Hypot(all.model, w.growth*o.Span*Excess(distance))
 	}
 	square := all.factor * all.factor
-	if all.added = (all.added + all.beyond*all.beyond) / square; w.process != nil {
+	if all.added = (all.added + all.model*all.model) / square; w.process != nil {
 		all.white = w.process.White / square
 	}
 	return all
@@ -137,22 +144,22 @@ func (o *Scaling) at(t int, mean float64) terms {
 // The indices of these draws: under a step's key, beside that of the observation noise, and under the seed's.
 const (
 	disturbanceKey = -2
-	beyondKey      = -4
+	modelErrorKey  = -4
 )
 
 // wanderer draws, for each trajectory of one output, what an allowance adds besides white noise. It must be
 // taken through the positions in order.
 type wanderer struct {
 	states []disturbance.State
-	errors []float64 // beyond the data; a trajectory keeps its own throughout
+	errors []float64 // of the model; a trajectory keeps its own throughout
 	added  []float64
 }
 
-func (w *wanderer) advance(req *request, output, t, count int, beyond float64) {
+func (w *wanderer) advance(req *request, output, t, count int, modelError float64) {
 	if w.added == nil {
 		w.states, w.errors, w.added = make([]disturbance.State, count), make([]float64, count), make([]float64, count)
 		for i := range w.errors {
-			w.errors[i] = sdk.Key(req.Seed).With(beyondKey).With(i).With(output).Normal()
+			w.errors[i] = sdk.Key(req.Seed).With(modelErrorKey).With(i).With(output).Normal()
 		}
 	}
 	own := req.Outputs[output].widening
@@ -161,7 +168,7 @@ func (w *wanderer) advance(req *request, output, t, count int, beyond float64) {
 	}
 	belief, starts := own.starts[t]
 	for i := range w.added {
-		if w.added[i] = beyond * w.errors[i]; own.process == nil {
+		if w.added[i] = modelError * w.errors[i]; own.process == nil {
 			continue
 		}
 		key := req.Keys[t].With(disturbanceKey).With(i).With(output)

@@ -172,7 +172,7 @@ func (w *worker) locate(t, output int) {
 }
 
 func (w *worker) wander(t, output int) {
-	w.wanderers[output].advance(&w.request, output, t, w.shape.Count, w.terms[output].beyond)
+	w.wanderers[output].advance(&w.request, output, t, w.shape.Count, w.terms[output].model)
 }
 
 // value returns a trajectory's sample in the data's units, with what calibration adds.

@@ -14,8 +14,11 @@ import (
 	"github.com/gpx/gpx/sdk/wired"
 )
 
-// errRunsAway is the failure of a model that fits the held-out rows, and is unstable near them.
-var errRunsAway = errors.New("it runs away on the training input in another order")
+// The failures of a model that fits the held-out rows, and is unstable near them.
+var (
+	errRunsAway = errors.New("it runs away on the training input in another order")
+	errDrifts   = errors.New("it drifts off in one long run over the training rows")
+)
 
 // conclude confirms the best trials of each family, and returns those that get weight, the heaviest first.
 // It returns none if all trials failed.
@@ -92,12 +95,9 @@ func (s *search) finalists() (open []*trial) {
 // Without a simulator that can draw them, the first judgement stands.
 func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) error {
 	t.confirmed = true
-	if !t.linear && t.base == nil {
-		if away, err := s.runsAway(ctx, e, t.trained.Model()); fatal(err) != nil {
-			return err
-		} else if away {
-			t.err = errRunsAway
-			return nil
+	if t.base == nil {
+		if t.err = s.checkStability(ctx, e, t); t.err != nil {
+			return fatal(t.err)
 		}
 	}
 	tally, err := s.runFolds(ctx, e, t, 0, model.Sampling{Samples: searchSamples, Feedback: validate.FeedbackFor(s.record.Inputs, false)})
@@ -108,29 +108,44 @@ func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) error {
 	return nil
 }
 
-// runsAway reports whether a model's mean leaves the range of the outputs by half on reshuffled inputs. Where
-// the best linear model goes far too, as an integrator must, it may go twice as far.
-func (s *search) runsAway(ctx context.Context, e model.Engine, m model.Model) (bool, error) {
-	fresh, lead, info := s.freshRecord(), s.validation.Lead, m.Info()
-	if fresh.Inputs == 0 || !info.FeedsBack {
-		return false, nil
+// checkStability runs a model's mean over the longest stretch of the record, where its error must stay within
+// twice the outputs' own spread. On reshuffled inputs, a nonlinear one must not leave their range by half.
+// Where the best linear model goes far too, as an integrator must, it may go twice as far, and a slow plant anywhere.
+func (s *search) checkStability(ctx context.Context, e model.Engine, t *trial) error {
+	m, lead := t.trained.Model(), s.validation.Lead
+	if s.record.Inputs == 0 || !m.Info().FeedsBack {
+		return nil
 	}
 	runner, err := m.Load(ctx, e)
 	if err != nil {
-		return false, err
+		return fatal(err)
 	}
-	f, err := runner.Run(ctx, model.Request{Data: fresh, Start: model.Start{Init: &lead}, Sampling: model.Sampling{Simulator: s.menu.screening, Samples: 8}})
-	if _, diverged := errors.AsType[*model.DivergedError](err); diverged || err != nil {
-		return diverged, nil
+	check := func(r model.Record, failure error, fails func(f *model.Forecast, output int, c model.Column) bool) error {
+		req := model.Request{Data: r, Horizon: searchRows, Start: model.Start{Init: &lead}, Sampling: model.Sampling{Simulator: s.menu.screening, Samples: 8}}
+		f, err := runner.Run(ctx, req)
+		if _, diverged := errors.AsType[*model.DivergedError](err); diverged {
+			return failure
+		}
+		for o := 0; err == nil && o < len(f.Outputs); o++ {
+			if fails(f, o, f.OutputColumns()[o]) {
+				return failure
+			}
+		}
+		return fatal(err)
 	}
-	for o, c := range info.Outputs {
+	longest := slices.MaxFunc(validate.Stretches(s.record), func(a, b model.Span) int { return a.Len() - b.Len() })
+	err = check(s.record.Within(longest), errDrifts, func(f *model.Forecast, o int, c model.Column) bool {
+		return float64(f.Scores(o).RMSE) > 2*math.Sqrt(c.Variance)
+	})
+	if err != nil || t.linear || s.slow {
+		return err
+	}
+	fresh := s.freshRecord()
+	return check(fresh, errRunsAway, func(f *model.Forecast, o int, c model.Column) bool {
 		middle, half := (c.Max+c.Min)/2, (c.Max-c.Min)/2
 		far := max(slices.Max(f.Outputs[o].Mean)-middle, middle-slices.Min(f.Outputs[o].Mean))
-		if far > 2*half && far > 2*s.linearExcursion(fresh, o, middle) {
-			return true, nil
-		}
-	}
-	return false, nil
+		return far > 2*half && far > 2*s.linearExcursion(fresh, o, middle)
+	})
 }
 
 // freshRecord returns runs that start from measured rows, and go on with reshuffled inputs.
@@ -154,7 +169,7 @@ func (s *search) freshRecord() model.Record {
 	}
 	fresh := model.Blank(r.Signals, r.Inputs, runs*(lead+steps), 0, nil)
 	fresh.Experiments = nil
-	for i := 0; i < runs && r.Inputs > 0; i++ {
+	for i := 0; i < runs; i++ {
 		own, from := model.Span{From: i * (lead + steps), To: (i + 1) * (lead + steps)}, starts[i*len(starts)/runs].From
 		rows, planned := fresh.Rows(own), wired.Reshuffled(sdk.Key(s.engine.Seed).With(i), inputs, steps)
 		rows.RowRange(0, lead).CopyFrom(r.Rows(model.Span{From: from, To: from + lead}))

@@ -34,6 +34,25 @@ func (c screen) likelyDelay(o lags.Orders, input int) int {
 	return best
 }
 
+// deadTimes returns the orders' delays, but 0 for an input whose earliest lags help to predict too. A few lags
+// of a smooth input can stand in for much earlier ones, and hidden states need the real delay.
+func (c screen) deadTimes(o lags.Orders) []int {
+	const early, clearly = 4, 1.03
+	times, layout := slices.Clone(o.Delays), c.lags.LayoutOf(o)
+	without := c.residual(layout, geometricMean)
+	for input, delay := range times {
+		wider := layout
+		wider.Regressors = slices.Clone(layout.Regressors)
+		for lag := 1; lag < min(delay-1, 1+early); lag++ {
+			wider.Regressors = append(wider.Regressors, sdk.Regressor{Column: input, Lag: lag})
+		}
+		if chance := 20 / float64(c.validation.Rows); wider.Dim() > layout.Dim() && (clearly+chance)*c.residual(wider, geometricMean) < without {
+			times[input] = 0
+		}
+	}
+	return times
+}
+
 // delaysToTry returns some ascending delays. The peaks are those of the correlation between the input's
 // changes and what the outputs' own past does not predict.
 func (c screen) delaysToTry(input int) (delays []int) {

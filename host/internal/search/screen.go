@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/validate"
@@ -33,9 +35,10 @@ type screen struct {
 
 // screening is what linear models say of a record.
 type screening struct {
-	orders   lags.Orders
-	model    *arx.Model // on the standardised record; nil if there is none
-	residual float64    // the least one-step variance among the outputs, in scaled units
+	orders    lags.Orders
+	deadTimes []int      // the delays before which an input has no effect at all
+	model     *arx.Model // on the standardised record; nil if there is none
+	residual  float64    // the least one-step variance among the outputs, in scaled units
 }
 
 // screen finds the delays, the orders and the idle inputs by linear models, settles how candidates are to be
@@ -54,7 +57,8 @@ func (s *search) screen(ctx context.Context) error {
 	if s.menu.onlyHidden && !s.lags.IsOpen() {
 		lead += min(rows/10, usualLead)
 	}
-	s.validation = validate.Division{Lead: lead, Rows: searchRows, Scored: searchScored, Run: s.runLength(stretches), Scattered: s.lags.Static() && !s.menu.onlyHidden}.Divide(s.record)
+	run := s.runLength(stretches)
+	s.slow, s.validation = run >= searchRows/4, validate.Division{Lead: lead, Rows: searchRows, Scored: searchScored, Run: run, Scattered: s.lags.Static() && !s.menu.onlyHidden}.Divide(s.record)
 	if len(s.validation.Folds) == 0 {
 		return ctx.Err()
 	}
@@ -69,7 +73,7 @@ func (s *search) screen(ctx context.Context) error {
 		}
 	}
 	best = c.dropIdle(ctx, best)
-	s.linear = screening{orders: best, residual: c.residual(s.lags.LayoutOf(best), slices.Min)}
+	s.linear = screening{orders: best, deadTimes: c.deadTimes(best), residual: c.residual(s.lags.LayoutOf(best), slices.Min)}
 	if m, err := arx.Fit(s.lags.LayoutOf(best), c.segments(c.validation.Record.Experiments, 0)); err == nil {
 		s.linear.model = &m
 	}
@@ -114,20 +118,22 @@ func (c screen) bestLags(ctx context.Context, o lags.Orders) lags.Orders {
 // even one that reads their squares.
 func (c screen) dropIdle(ctx context.Context, o lags.Orders) lags.Orders {
 	whole, dropped := c.unpenalised(c.lags.LayoutOf(o)), false
-	for ctx.Err() == nil && !math.IsInf(whole, 1) {
-		idle, least := -1, whole*(1+screenMargin)
-		for input := range o.Delays {
-			if !c.lags.CanDrop(input) {
-				continue
-			}
-			if loss := c.unpenalised(c.lags.Without(input).LayoutOf(o)); loss <= least && !c.actsSquared(o, input, loss) {
-				idle, least = input, loss
-			}
+	without := func(input int) float64 {
+		if !c.lags.CanDrop(input) || math.IsInf(whole, 1) || ctx.Err() != nil {
+			return math.Inf(1)
 		}
-		if idle < 0 {
-			break
+		return c.unpenalised(c.lags.Without(input).LayoutOf(o))
+	}
+	// The least missed goes first, so that of two inputs that move together the real one stays.
+	losses, order := make([]float64, len(o.Delays)), make([]int, len(o.Delays))
+	for input := range losses {
+		losses[input] = without(input)
+	}
+	floats.ArgsortStable(losses, order)
+	for _, input := range order {
+		if loss := without(input); loss < whole*(1+screenMargin) && !c.actsSquared(o, input, loss) {
+			c.search.lags, whole, dropped = c.lags.Without(input), min(whole, loss), true
 		}
-		c.search.lags, whole, dropped = c.lags.Without(idle), min(whole, least), true
 	}
 	if dropped {
 		return c.bestOrders(ctx, o)

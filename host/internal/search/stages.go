@@ -37,6 +37,7 @@ type search struct {
 	standard
 	// controlled is true if an input reacts to the outputs, and predictive if free runs then mislead.
 	controlled, predictive bool
+	slow                   bool    // an output takes longer to forget itself than a usual run shows
 	linearError            float64 // under feedback, the standardised free-run error of the best linear model
 
 	budget       int
@@ -59,7 +60,7 @@ func (s *search) explore(ctx context.Context) error {
 		return s.tryHidden(ctx)
 	}
 	s.limit = min(max(s.budget/4, 2), s.budget)
-	for _, stage := range []func(context.Context) error{s.begin, s.checkIdle, s.tryHidden} {
+	for _, stage := range []func(context.Context) error{s.begin, s.tryHidden, s.checkIdle} {
 		if err := stage(ctx); err != nil {
 			return err
 		}
@@ -125,18 +126,22 @@ func (s *search) withOrder(n int) candidate {
 	return c
 }
 
-// checkIdle gives the best nonlinear model the inputs that do nothing for a linear one. If it clearly gains,
-// all inputs are read from here on.
-func (s *search) checkIdle(ctx context.Context) error {
+// checkIdle gives the inputs that do nothing for a linear model to the family of the best nonlinear one, since
+// its errors can hide an effect. If that clearly gains, all inputs are read from here on.
+func (s *search) checkIdle(ctx context.Context) (err error) {
 	const clearly = 1.1
-	trials, kept := s.ranked(nonlinear), s.lags
-	if len(trials) == 0 {
+	all, curved := s.ranked(func(*trial) bool { return true }), s.ranked(func(t *trial) bool { return !t.linear })
+	kept, before := s.lags, len(s.trials)
+	if whole := kept.Whole(); len(curved) == 0 || whole.LayoutOf(s.linear.orders).Dim() == kept.LayoutOf(s.linear.orders).Dim() {
 		return nil
 	}
 	s.lags, s.limit = kept.Whole(), min(s.spent()+1, s.budget)
-	before := len(s.trials)
-	err := s.try(ctx, trials[0].candidate)
-	if clearly*s.ranked(nonlinear)[0].loss() >= trials[0].loss() {
+	if lagged := s.ranked(nonlinear); all[0].hidden && !all[0].linear || len(lagged) == 0 {
+		err = s.tryHidden(ctx)
+	} else {
+		err = s.try(ctx, lagged[0].candidate)
+	}
+	if clearly*s.ranked(func(*trial) bool { return true })[0].loss() >= all[0].loss() {
 		s.lags = kept
 		for _, t := range s.trials[before:] {
 			t.aside = true

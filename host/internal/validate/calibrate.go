@@ -25,6 +25,10 @@ const (
 
 const calibrationRows = 16_000
 
+// optimism, over the root of the held-out rows, is how much their squared errors flatter a model. They chose
+// it, they shaped where its training began, and they lie between its training rows.
+const optimism = 15
+
 // ErrTooFewRows is why a small record gives an uncalibrated model.
 var ErrTooFewRows = errors.New("there are too few rows to hold some out")
 
@@ -37,6 +41,8 @@ type Calibration struct {
 	Factors []float64 `json:"band_factors"`
 	// Disturbances, in the data's units, are added to the trajectories in place of white noise.
 	Disturbances []disturbance.Process `json:"disturbances,omitempty"`
+	// Optimism is the share by which the part of the disturbance that grows with the lead is widened.
+	Optimism float64 `json:"optimism,omitempty"`
 	// Growth and Memory say how bands widen beyond the training range, as in [sampling.Allowance].
 	Growth []float64 `json:"growth_beyond_range,omitempty"`
 	Memory float64   `json:"memory,omitempty"`
@@ -47,7 +53,7 @@ type Calibration struct {
 func (c *Calibration) Check(outputs int) error {
 	fits := func(count int) bool { return count == 0 || count == outputs }
 	if len(c.Factors) != outputs || slices.Min(c.Factors) <= 0 || c.Feedback != model.Latent && c.Feedback != model.Noisy ||
-		!fits(len(c.Disturbances)) || !fits(len(c.Growth)) || !fits(len(c.RMSE)) {
+		c.Optimism < 0 || !fits(len(c.Disturbances)) || !fits(len(c.Growth)) || !fits(len(c.RMSE)) {
 		return errors.New("its calibration is impossible")
 	}
 	for _, d := range c.Disturbances {
@@ -158,6 +164,9 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 			}
 		}
 		result.Factors = append(result.Factors, max(math.Sqrt(square), leastFactor))
+	}
+	if _, rows := stable.average(squaredError(0), math.Sqrt); result.Disturbances != nil {
+		result.Optimism = optimism / math.Sqrt(rows)
 	}
 	var err error
 	result.Growth, err = c.growth(ctx, result.RMSE)

@@ -3,6 +3,7 @@ package statespace
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/gpx/gpx/sdk"
@@ -74,6 +75,37 @@ func (b *basis) mean(v []float64) wired.Curve {
 	c := wired.Curve{Grid: b.Grid, Values: make([]float64, b.Points)}
 	linalg.Gemv(linalg.NoTrans, 1, b.table, v, 0, c.Values)
 	return c
+}
+
+// unexplained returns, at each point of the grid, the standard deviation that the inducing values leave.
+func (b *basis) unexplained(k *kernel.Evaluator) ([]float64, error) {
+	if err := k.Bind(b.prior.Params); err != nil {
+		return nil, err
+	}
+	result, err := k.Evaluate(kernel.Query{X: b.Arguments(), Diagonal: true})
+	sd := make([]float64, len(result.Diagonal))
+	for i, variance := range result.Diagonal {
+		sd[i] = math.Sqrt(max(variance-vec.Dot(b.table.Row(i), b.table.Row(i)), 0))
+	}
+	return sd, err
+}
+
+// deviation draws a curve's departure from its mean on the grid: one through the inducing values, whose
+// covariance has this root, and a bump between each two of them.
+func (b *basis) deviation(root linalg.Matrix, unexplained []float64, random *rand.Rand) []float64 {
+	normals, v := make([]float64, root.Rows), make([]float64, root.Rows)
+	for i := range normals {
+		normals[i] = random.NormFloat64()
+	}
+	linalg.Gemv(linalg.NoTrans, 1, root, normals, 0, v)
+	values, passed, bump := b.mean(v).Values, 0, random.NormFloat64()
+	for i, z := range b.Arguments().Data {
+		for ; passed < root.Rows && z > b.prior.Inducing.Data[passed]; passed++ {
+			bump = random.NormFloat64()
+		}
+		values[i] += bump * unexplained[i]
+	}
+	return values
 }
 
 // nearest returns the v whose curve is nearest to f between the inducing inputs, which ascend.

@@ -21,16 +21,21 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 	if len(linear) == 0 || wanted == 0 {
 		return nil, nil
 	}
-	best := linear[0]
-	parents := slices.DeleteFunc(slices.Clone(linear), func(m model) bool {
+	checked := s.checked(linear)
+	parents := slices.DeleteFunc(slices.Clone(checked), func(m model) bool {
 		// An order above the best is costly. One may be needed, for dynamics that the curves now hide.
-		return !s.within(2, m, best) || m.states > min(max(best.states+2, 6), mostCurved) ||
-			m.states > 8 && slices.ContainsFunc(linear, func(lower model) bool { return lower.states <= 8 && s.within(1.1, lower, m) })
+		return m.states != simplest && !s.within(2, m, checked[0]) || m.states > min(max(checked[0].states+2, 6), mostCurved) ||
+			m.states > 8 && slices.ContainsFunc(checked, func(lower model) bool { return lower.states <= 8 && s.within(1.1, lower, m) })
 	})
+	if s.rescore(parents); len(parents) == 0 {
+		return nil, nil
+	}
+	best := parents[0]
 	rounds := max(growthRounds, wanted+1)
 	defer sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(rounds), Total: int64(rounds)})
 	for round := 0; round < rounds && len(parents) > 0; round++ {
 		sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(round), Total: int64(rounds)})
+		before := s.work.Load()
 		children, err := s.race(ctx, parents, s.key.With(curveKey).With(round))
 		if err != nil {
 			return nil, err
@@ -40,12 +45,18 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 			return slices.ContainsFunc(parents, func(m model) bool { return !short(m) && m.states <= child.states && s.within(noGain, m, child) })
 		})
 		found = append(found, slices.DeleteFunc(slices.Clone(children), short)...)
-		if len(children) == 0 || !short(best) && s.within(1.03, best, children[0]) {
+		// The next round would cost at least as much as this one.
+		if len(children) == 0 || !short(children[0]) && (s.within(1.05, best, children[0]) || 2*s.work.Load()-before > mostWork) {
 			break
 		}
 		s.learnMemory(children[0])
 		s.rescore(linear, found, children)
 		best, parents = children[0], s.contenders(children, 1, 3)
+		if s.whole != nil { // Lines that hold only on their own rows end here.
+			checked := s.checked(children)
+			parents = slices.DeleteFunc(s.contenders(checked, 1, 3), func(m model) bool { return m.states > checked[0].states && !s.within(near, m, checked[0]) })
+			s.rescore(parents)
+		}
 	}
 	return ranked(found), nil
 }
@@ -54,13 +65,14 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 // linear model may have had no use for. All are trained briefly, the better ones further, and the best
 // few to the end.
 func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runners []model, err error) {
+	const randomDirections = 3
 	most := addedCurves
 	if wanted := curves.In(s.req.Options); wanted > 0 {
 		most = wanted
 	}
 	for i, parent := range parents {
 		if len(parent.bases) < most {
-			starts, err := s.starts(parent, key.With(i))
+			starts, err := s.starts(parent, randomDirections*max(s.effort()>>min(i, 1), 1), key.With(i))
 			if err != nil {
 				return nil, err
 			}
@@ -70,7 +82,7 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 	if best := parents[0]; len(best.bases) > 0 && states.In(s.req.Options) == 0 && best.states+2 <= mostCurved {
 		runners = append(runners, best.widened(1, key.With(-1)), best.widened(2, key.With(-2)), best.widened(2, key.With(-3)))
 	}
-	for _, heat := range []struct{ steps, each, orders int }{{6, 1 + s.effort(), 4}, {12, 1 + s.effort()/4, 3}} {
+	for _, heat := range []struct{ steps, each, orders int }{{5, 1 + (s.effort()+1)/2, 4}, {12, 1 + s.effort()/4, 3}} {
 		if runners, err = s.trainEach(ctx, runners, heat.steps); err != nil {
 			return nil, err
 		}
@@ -159,12 +171,16 @@ func (s *search) contenders(models []model, each, orders int) (kept []model) {
 	return kept
 }
 
-// lowestOrder returns the fewest states among some ranked models whose error is not hopeless.
+// simplest is the lowest order that can both integrate and lag, or resonate. Many plants have it, and yet
+// a linear model of theirs may need far more.
+const simplest = 2
+
+// lowestOrder returns the fewest states, from the simplest up, among some ranked models whose error is not hopeless.
 func (s *search) lowestOrder(models []model) int {
-	const hopeless = 8
+	const hopeless = 30
 	lowest := models[0].states
 	for _, m := range models {
-		if s.within(hopeless, m, models[0]) {
+		if m.states >= simplest && (s.within(hopeless, m, models[0]) || m.states == simplest && len(m.bases) < 3) {
 			lowest = min(lowest, m.states)
 		}
 	}
@@ -173,8 +189,8 @@ func (s *search) lowestOrder(models []model) int {
 
 // starts returns a model with a further curve that has next to no effect yet. Its argument is an input,
 // an output or a random direction, and its shape a random bend and a random saturation.
-func (s *search) starts(m model, key sdk.Key) (all []model, err error) {
-	const mostInputs, mostOutputs, randomDirections = 3, 2, 3
+func (s *search) starts(m model, randomly int, key sdk.Key) (all []model, err error) {
+	const mostInputs, mostOutputs = 3, 2
 	at := &trace{}
 	s.problem.run(&m, at)
 	random, v := key.Rand(), s.visited(at, math.MaxInt)
@@ -193,7 +209,7 @@ func (s *search) starts(m model, key sdk.Key) (all []model, err error) {
 	for _, o := range random.Perm(m.outputs)[:min(m.outputs, mostOutputs)] {
 		directions = append(directions, slices.Clone(m.matrix().Row(m.states + o)[:v.Cols]))
 	}
-	for range randomDirections * s.effort() {
+	for range randomly {
 		directions = append(directions, normals(v.Cols, 1))
 	}
 	params := make([]float64, len(s.req.Params))
@@ -249,9 +265,13 @@ func (s *search) staysPut(m, linear model) bool {
 		return most
 	}
 	ownStates, referenceStates := s.states(&own), s.states(&reference)
+	allowed := 2.0
+	if spectralRadius(s.meanDynamics(&reference)) > 1-1/float64(steps) || s.factor > 1 {
+		allowed = 100 // A plant this slow sums up a new input, and only an explosion tells against a model.
+	}
 	for trial := range trials {
 		fresh.Z = wired.Reshuffled(s.key.With(freshKey).With(trial), inputs, steps)
-		if far := excursion(&own, ownStates, trial); far > 2 && far > 2*excursion(&reference, referenceStates, trial) {
+		if far := excursion(&own, ownStates, trial); far > allowed && far > 2*excursion(&reference, referenceStates, trial) {
 			return false
 		}
 	}

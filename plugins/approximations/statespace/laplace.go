@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -16,15 +18,15 @@ const keptStates = 100
 // export returns a trained model with its Laplace posterior. M and each curve are given their
 // uncertainty with the rest held: the parts multiply one another and trade scale, so that a joint
 // Gaussian would draw models far from any that fit.
-func (p *problem) export(m model, key sdk.Key) (fit sdk.WiredFit, err error) {
+func (p *problem) export(k *kernel.Evaluator, m model, key sdk.Key) (fit sdk.WiredFit, err error) {
 	e, at, err := p.equationsAt(&m)
 	if err != nil {
 		return fit, err
 	}
 	fit = sdk.WiredFit{Wiring: at.Wiring, Objective: -m.score, Iterations: m.iterations, Stop: m.stop}
 	fit.Wiring.Noise, fit.Wiring.Visited = at.variance, p.states(at)
-	for k, basis := range m.bases {
-		c, posterior := m.curve(k, m.theta), basis.prior
+	for i, basis := range m.bases {
+		c, posterior := m.curve(i, m.theta), basis.prior
 		from, to := c.first(), c.first()+len(c.v)
 		if posterior.Root, err = rootOfInverse(e.Hessian.Slice(from, to, from, to)); err != nil {
 			return fit, err
@@ -32,9 +34,49 @@ func (p *problem) export(m model, key sdk.Key) (fit sdk.WiredFit, err error) {
 		posterior.Mean = c.v
 		fit.Curves = append(fit.Curves, posterior)
 	}
+	trust, err := p.trust(k, m, fit.Curves, at.misfit, key)
+	if err != nil {
+		return fit, err
+	}
+	// This narrows a curve's whole variance, that between the inducing inputs too, and keeps its mean effect.
+	vec.Scale(fit.Wiring.B.Data, trust, fit.Wiring.B.Data)
+	for i, c := range fit.Curves {
+		fit.Curves[i].Mean = floats.ScaleTo(make([]float64, len(c.Mean)), 1/trust, c.Mean)
+	}
 	size := m.rows() * m.cols()
-	fit.Wiring.Spread = p.spread(m, e.Hessian.Slice(0, size, 0, size), at.misfit, key)
+	fit.Wiring.Spread = p.spread(m, e.Hessian.Slice(0, size, 0, size), at, key)
 	return fit, nil
+}
+
+// draws is how many check a posterior.
+const draws = 6
+
+// tolerable returns the most that a draw may add to the misfit, given what a quadratic says that it should.
+func tolerable(expected float64) float64 { return 2*expected + math.Sqrt(8*expected) }
+
+// trust returns the share of the curves' standard deviation at which draws still fit the rows. It is below 1
+// where the least change to a curve adds up, as it does before an integrator.
+func (p *problem) trust(k *kernel.Evaluator, m model, curves []sdk.Posterior, misfit float64, key sdk.Key) (float64, error) {
+	const least = 1e-3
+	expected, between := 1.0, make([][]float64, len(curves))
+	for i, c := range curves {
+		var err error
+		if between[i], err = m.bases[i].unexplained(k); err != nil {
+			return 0, err
+		}
+		expected += float64(len(c.Mean)) / 2
+	}
+	trust, at := 1.0, &trace{}
+	for draw := 0; draw < draws && len(curves) > 0 && trust > least; draw++ {
+		s, random := m.system(), key.With(draw).Rand()
+		for i, c := range curves {
+			vec.Axpy(trust, m.bases[i].deviation(c.Root, between[i], random), s.Means[i].Values)
+		}
+		if p.runAs(&m, s, at); at.misfit-misfit > tolerable(expected) {
+			trust, draw = trust/2, draw-1
+		}
+	}
+	return trust, nil
 }
 
 // states returns some of the states that a trace visited.
@@ -59,14 +101,14 @@ func rootOfInverse(hessian linalg.Matrix) (linalg.Matrix, error) {
 }
 
 // spread returns a root of (H + λ)⁻¹·H·(H + λ)⁻¹, the covariance of an estimate of M under a ridge λ.
-// λ is raised until draws fit the rows about as well as the quadratic says that they should.
-func (p *problem) spread(m model, hessian linalg.Matrix, misfit float64, key sdk.Key) linalg.Matrix {
-	const draws, allowed = 6, 2
+// λ is raised until draws fit the rows about as well as the quadratic says that they should, and keep
+// the slowest pole on its side of the unit circle.
+func (p *problem) spread(m model, hessian linalg.Matrix, of *trace, key sdk.Key) linalg.Matrix {
 	// A run starts from a state that was estimated in the basis of the mean, so draws must keep that basis.
 	hessian = hessian.Clone()
 	linalg.Syrk(linalg.Trans, hessian.Trace()/float64(hessian.Rows), m.changesOfBasis(), 1, hessian)
 	values, vectors := eigen(hessian)
-	best, at := m.theta, &trace{}
+	best, at, misfit, dynamics := m.theta, &trace{}, of.misfit, p.meanDynamics(of)
 	for ridge := max(linearPrecision, 1e-12*values[0]); ridge < values[0]; ridge *= 10 {
 		var rows [][]float64
 		expected, worst := 1.0, 0.0
@@ -77,7 +119,7 @@ func (p *problem) spread(m model, hessian linalg.Matrix, misfit float64, key sdk
 				expected += h * h / ((h + ridge) * (h + ridge)) / 2
 			}
 		}
-		for draw := 0; draw < draws && worst <= allowed*expected+math.Sqrt(8*expected); draw++ {
+		for draw := 0; draw < draws && worst <= tolerable(expected); draw++ {
 			random := key.With(draw).Rand()
 			m.theta = slices.Clone(best)
 			for _, row := range rows {
@@ -86,11 +128,41 @@ func (p *problem) spread(m model, hessian linalg.Matrix, misfit float64, key sdk
 			p.run(&m, at)
 			worst = max(worst, at.misfit-misfit)
 		}
-		if worst <= allowed*expected+math.Sqrt(8*expected) {
+		if worst <= tolerable(expected) && keepsPoles(dynamics, m.cols(), rows, key) {
 			return linalg.FromRows(rows)
 		}
 	}
 	return linalg.Matrix{}
+}
+
+// meanDynamics returns the mean of ∂x⁺/∂x over a trace.
+func (p *problem) meanDynamics(of *trace) linalg.Matrix {
+	n, v := of.States(), p.visited(of, keptStates)
+	mean := linalg.New(n, n)
+	for t := range v.Rows {
+		vec.Axpy(1/float64(v.Rows), of.Linearise(v.Row(t)).Slice(0, n, 0, n).Clone().Data, mean.Data)
+	}
+	return mean
+}
+
+// keepsPoles reports whether no draw of M, whose rows have so many columns, takes the greatest pole more
+// than most of the way to the unit circle, or as far again beyond it.
+func keepsPoles(dynamics linalg.Matrix, cols int, spread [][]float64, key sdk.Key) bool {
+	const many, share, slack = 100, 0.75, 1e-6
+	radius := spectralRadius(dynamics)
+	for draw := range many {
+		random, moved := key.With(draw).Rand(), dynamics.Clone()
+		for _, row := range spread {
+			normal := random.NormFloat64()
+			for i := range moved.Rows {
+				vec.Axpy(normal, row[i*cols:][:moved.Cols], moved.Row(i))
+			}
+		}
+		if spectralRadius(moved) > radius+share*math.Abs(1-radius)+slack {
+			return false
+		}
+	}
+	return true
 }
 
 // changesOfBasis returns, as rows, how M moves when a little of one state, or of the constant, is added to another.
@@ -125,9 +197,12 @@ func imported(k *kernel.Evaluator, fit *sdk.WiredFit, of shape) (model, error) {
 		if err != nil {
 			return m, err
 		}
-		b := columns.Row(c)
-		basis.anchor = max(vec.Dot(p.Mean, p.Mean)/max(vec.Dot(b, b), 1e-6), 1)
-		m = m.with(b, w.P.Row(c)[:of.cols()-1], p.Mean, basis)
+		b := columns.Row(c) // The kernel's variance is meant for a b of length 1.
+		length := floats.Norm(b, 2) + 1e-12
+		v := floats.ScaleTo(make([]float64, len(p.Mean)), length, p.Mean)
+		vec.Scale(b, 1/length, b)
+		basis.anchor = max(vec.Dot(v, v), 1)
+		m = m.with(b, w.P.Row(c)[:of.cols()-1], v, basis)
 	}
 	return m, nil
 }

@@ -3,6 +3,7 @@ package statespace
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -18,6 +19,8 @@ type problem struct {
 	// memory is, by output, the number of rows over which errors are correlated. So many rows count as
 	// one observation, or else the priors would vanish on a slow plant.
 	memory []float64
+	// work counts about the multiplications spent on training, which unlike a clock is the same on every run.
+	work atomic.Int64
 }
 
 func newProblem(pieces []wired.Rows, noise sdk.Hyper, memory []float64) *problem {
@@ -98,8 +101,11 @@ type trace struct {
 }
 
 // run fills the trace, and returns the model's loss.
-func (p *problem) run(m *model, into *trace) float64 {
-	into.System, into.misfit = m.system(), math.Inf(1)
+func (p *problem) run(m *model, into *trace) float64 { return p.runAs(m, m.system(), into) }
+
+// runAs is run with another system in place of the model's own.
+func (p *problem) runAs(m *model, s *wired.System, into *trace) float64 {
+	into.System, into.misfit = s, math.Inf(1)
 	into.courses = slices.Grow(into.courses[:0], len(p.pieces))[:len(p.pieces)]
 	squares := make([]float64, m.outputs)
 	for i, piece := range p.pieces {

@@ -18,6 +18,8 @@ import (
 var orders = []int{1, 2, 3, 4, 6, 8, 12, 16, 24}
 
 const (
+	mostWork                  = 15e10 // on adding curves: some seconds
+	checkedRows               = 100_000
 	addedCurves, growthRounds = 4, 5
 	mostCurved                = 12  // states of a model with curves whose order is open
 	mostLinear                = 400 // parameters of a linear model whose order is open; their cost grows with the square
@@ -50,14 +52,28 @@ type search struct {
 	key   sdk.Key
 	pool  kernel.Pool
 	*problem
+	// whole holds all rows, if the problem has only some of them.
+	whole  *problem
+	factor int // rows of the whole in a step of the problem
 }
 
 // run chooses among models on a subset of the rows, and trains the best on all.
-func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, error) {
+func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.WiredFit, error) {
 	s.problem = newProblem(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)), s.req.Noise, s.firstMemory())
+	factor := 1
+	if !s.shape.observes {
+		factor = oversampling(pieces, subset.In(s.req.Options))
+	}
+	if factor > 1 {
+		s.problem = newProblem(coarsened(pieces, factor), s.req.Noise, s.firstMemory())
+	}
 	linear, err := s.linearModels(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if totalRows(s.pieces) < totalRows(all) {
+		all = thinned(all, checkedRows, checkedRows, s.key.With(thinKey))
+		s.whole, s.factor = newProblem(all, s.req.Noise, s.memory), factor
 	}
 	found, err := s.grow(ctx, linear)
 	if err != nil {
@@ -68,23 +84,32 @@ func (s *search) run(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, 
 		return nil, err
 	}
 	few, inducing := s.problem, usualInducing
+	s.factor = 1
 	if s.problem = newProblem(pieces, s.req.Noise, s.memory); s.observations() >= 20*fineInducing {
 		inducing = fineInducing
 	}
-	chosen, err = s.each(ctx, chosen, func(k *kernel.Evaluator, m model) (model, error) {
+	extend := func(k *kernel.Evaluator, m model) (model, error) {
 		if totalRows(few.pieces) < totalRows(pieces) {
 			at := &trace{}
 			few.run(&m, at)
-			m = s.adapted(ctx, m, few.states(at), at.variance, 4)
+			m = s.adapted(ctx, m.finer(factor), few.states(at), at.variance, 4)
 		}
 		return s.refined(ctx, k, m, inducing, 10)
-	})
+	}
+	chosen, err = s.each(ctx, chosen, extend)
+	// A pole just outside the unit circle may show only over all rows.
+	for i := 0; err == nil && len(chosen) == 0 && i < len(linear) && curves.In(s.req.Options) <= 0; i++ {
+		chosen, err = s.each(ctx, linear[i:i+1], extend)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if len(chosen) > 0 {
-		best := chosen[0]
-		chosen = slices.DeleteFunc(chosen, func(m model) bool { return !s.within(3*near, m, best) })
+	if chosen = s.checked(chosen); len(chosen) > 0 {
+		best, multiple := chosen[0], 3*near
+		if s.whole != nil { // So many rows leave little doubt.
+			multiple = near
+		}
+		chosen = slices.DeleteFunc(chosen, func(m model) bool { return !s.within(multiple, m, best) })
 	}
 	return s.exportAll(ctx, chosen)
 }
@@ -244,6 +269,7 @@ func (s *search) choose(ctx context.Context, found, linear []model) (chosen []mo
 	if curves.In(s.req.Options) <= 0 {
 		candidates = ranked(append(candidates, linear...))
 	}
+	candidates = s.checked(candidates)
 	for _, m := range candidates {
 		room := len(chosen) == 0 || len(chosen) < s.req.Alternatives-1 && s.adds(m, chosen)
 		lowest := m.states == s.lowestOrder(candidates) && !slices.ContainsFunc(chosen, func(c model) bool { return c.states <= m.states })
@@ -259,6 +285,24 @@ func (s *search) choose(ctx context.Context, found, linear []model) (chosen []mo
 		chosen = append(chosen, linear[0])
 	}
 	return chosen, ctx.Err()
+}
+
+// checked returns the models scored and ranked by runs over the whole record, each from the state that its
+// first rows give. A model can use a slow state to fit a drift in its own rows, and that shows only here.
+// If the problem has all rows, the models stay as they are.
+func (s *search) checked(models []model) []model {
+	if s.whole == nil {
+		return models
+	}
+	models = slices.Clone(models)
+	at := &trace{}
+	for i, m := range models {
+		s.problem.run(&m, at)
+		run := s.whole.started(m.finer(s.factor), s.states(at), at.variance)
+		s.whole.run(&run, at)
+		models[i].score = min(at.misfit/s.whole.observations(), math.Log(math.MaxFloat32))*s.observations() + charge*m.determined
+	}
+	return ranked(models)
 }
 
 // adds reports whether a model is worth returning beside better ones. The score trusts the training rows
@@ -277,9 +321,11 @@ var errNoModel = errors.New("every model ran away on the training rows; if the p
 
 func (s *search) exportAll(ctx context.Context, models []model) ([]sdk.WiredFit, error) {
 	fits, failures := make([]sdk.WiredFit, len(models)), make([]error, len(models))
-	err := parallel.Each(ctx, len(s.pool), len(models), func(_, i int) error {
-		fits[i], failures[i] = s.export(models[i], s.key.With(spreadKey))
-		return nil
+	err := parallel.Each(ctx, len(s.pool), len(models), func(worker, i int) error {
+		if fits[i], failures[i] = s.export(s.pool[worker], models[i], s.key.With(spreadKey)); minimise.Infeasible(failures[i]) {
+			return nil
+		}
+		return failures[i]
 	})
 	var kept []sdk.WiredFit
 	for i, fit := range fits {

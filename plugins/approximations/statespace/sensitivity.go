@@ -132,6 +132,8 @@ const jacobianRows = 128
 // linearise returns the equations at a model, given its trace.
 func (p *problem) linearise(m *model, at *trace) (equations, error) {
 	size, d := len(m.theta), newSensitivity(m, at.System)
+	const overhead = 60 // parameters that a step's other work amounts to
+	p.work.Add(int64(vec.Sum(p.measured)) * int64((size+overhead)*(size+overhead)/2))
 	all := minimise.NewNormal(size + m.states)
 	e := equations{Normal: minimise.Normal{Hessian: all.Hessian.Slice(0, size, 0, size), Pull: all.Pull[:size]}}
 	jacobian, residuals := linalg.New(jacobianRows, size+m.states), make([]float64, 0, jacobianRows)

@@ -64,7 +64,8 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 	}
 	s := &search{req: req, key: sdk.Key(req.Seed)}
 	s.shape = shape{dim: req.Layout.Dim(), outputs: req.Layout.Outputs, observes: criterion.In(req.Options) == prediction}
-	pieces := thinned(piecesOf(req), mostRows.In(req.Options), mostRows.In(req.Options)/4, s.key.With(thinKey))
+	all := piecesOf(req)
+	pieces := thinned(all, mostRows.In(req.Options), mostRows.In(req.Options)/4, s.key.With(thinKey))
 	if len(pieces) == 0 {
 		return resp, errTooFewRows
 	}
@@ -75,7 +76,7 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 	if req.StartWired != nil {
 		resp.Wired, err = s.resume(ctx, pieces)
 	} else {
-		resp.Wired, err = s.run(ctx, pieces)
+		resp.Wired, err = s.run(ctx, all, pieces)
 	}
 	return resp, err
 }

@@ -216,7 +216,7 @@ func TestSpreadMatchesTheScatterOfEstimates(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	for want, req := range map[string]sdk.FitRequest{
 		"may have none": request(sdk.NewLayout(1, 1, 1, 1, 0), wiener(1, 100, 0)),
-		"too few rows":   request(sdk.NewLayout(1, 1, 0, 1, 0), wiener(1, 8, 0)),
+		"too few rows":  request(sdk.NewLayout(1, 1, 0, 1, 0), wiener(1, 8, 0)),
 	} {
 		if _, err := (Approximation{}).Fit(t.Context(), req); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

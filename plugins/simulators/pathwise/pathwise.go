@@ -18,9 +18,12 @@ import (
 )
 
 var (
-	features = sdk.Int("features", 256, 1, 1<<16, "random features for each term of the kernel")
+	features = sdk.Int("features", 256, 1, 1<<16, "random features for each term of the kernel; unless it is given, a curve of one variable takes 48")
 	share    = sdk.Int("share", 8, 1, 1<<30, "consecutive trajectories that share a set of features; sharing among many biases the band")
 )
+
+// curveFeatures is enough for a function of one variable, whose spectrum has no directions to cover.
+const curveFeatures = 48
 
 // The indices under a model's key.
 const (
@@ -45,6 +48,9 @@ func (Simulator) Describe() sdk.Info {
 // Simulate implements [sdk.Simulator].
 func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
 	d := design{features: features.In(req.Options), share: share.In(req.Options)}
+	if req.Wiring != nil && !features.Given(req.Options) {
+		d.features = curveFeatures
+	}
 	return rollout.Sample(ctx, req, func(m *rollout.Model) rollout.NewSampler {
 		return func(g rollout.Group) (rollout.Sampler, error) {
 			f, err := rollout.RememberDraw(m, g, d, func() (functions, int64, error) { return d.draw(m, g) })
