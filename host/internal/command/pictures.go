@@ -83,6 +83,8 @@ func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.
 	if e.Analysis, err = l.analyse(ctx, response.Request{}); e.Analysis != nil {
 		defer e.Analysis.Close()
 		e.Steps, err = e.Analysis.Responses(ctx, response.Step)
+	} else if errors.Is(err, response.ErrTooLarge) { // The page has all else.
+		err = nil
 	}
 	if err != nil || req.Ahead > 0 {
 		return err
