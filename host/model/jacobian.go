@@ -1,9 +1,7 @@
 package model
 
 import (
-	"cmp"
 	"context"
-	"math"
 
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -26,8 +24,7 @@ func (e Engine) Differentiate(ctx context.Context, r Runner, req Request, f *For
 	req.Keep, req.Levels, req.Limits = false, nil, nil
 	return e.Each(ctx, inputs*steps, inputs*steps, func(ctx context.Context, _ Engine, task int) error {
 		input, step, nudged := task/steps, task%steps, req
-		c := f.Columns[input]
-		h := nudge * cmp.Or(math.Sqrt(c.Variance), math.Abs(c.Mean), 1)
+		h := nudge * f.Columns[input].Spread()
 		nudged.Data.Values = req.Data.Values.Clone()
 		nudged.Data.Values.Row(f.Rows[step])[input] += h
 		moved, err := r.Run(ctx, nudged)

@@ -6,6 +6,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -87,6 +88,12 @@ type Column struct {
 	// Unbounded is true if the model is made to go beyond that range, as one with a trend is.
 	Unbounded bool `json:"unbounded,omitempty"`
 }
+
+// Spread is the standard deviation in training or, for a column that was constant, its size. It is never 0.
+func (c Column) Spread() float64 { return cmp.Or(math.Sqrt(c.Variance), math.Abs(c.Mean), 1) }
+
+// Outside reports whether a value lies outside the training range.
+func (c Column) Outside(value float64) bool { return value < c.Min || value > c.Max }
 
 // ColumnOf describes a signal by its values, of which at least one is not a gap.
 func ColumnOf(s Signal, values []float64) Column {

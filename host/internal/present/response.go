@@ -81,12 +81,12 @@ func (r Response) MarshalJSON() ([]byte, error) {
 func (r Response) heading() string {
 	var inputs, outputs, beyond []string
 	for j, c := range r.Inputs {
-		if inputs = append(inputs, c.Name+" = "+words.Number(r.U[j])); r.U[j] < c.Min || r.U[j] > c.Max {
+		if inputs = append(inputs, c.Name+" = "+words.Number(r.U[j])); c.Outside(r.U[j]) {
 			beyond = append(beyond, c.Name)
 		}
 	}
 	for o, c := range r.Outputs {
-		if outputs = append(outputs, c.Name+" = "+words.Number(r.Y[o])); r.Y[o] < c.Min || r.Y[o] > c.Max {
+		if outputs = append(outputs, c.Name+" = "+words.Number(r.Y[o])); c.Outside(r.Y[o]) {
 			beyond = append(beyond, c.Name)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/model"
 )
 
 // Kind is a kind of response.
@@ -97,5 +96,3 @@ func (p pools) estimates() []Estimate {
 	}
 	return all
 }
-
-func outside(c model.Column, v float64) bool { return v < c.Min || v > c.Max }

@@ -37,20 +37,24 @@ type member struct {
 func newMember(s model.System, m model.Info) *member {
 	b := &member{System: s, inputs: m.Inputs, states: len(s.Typical), outputs: len(m.Outputs)}
 	b.v, b.next = linalg.New(s.Copies, b.states+len(s.Reads)), linalg.New(s.Copies, b.states+b.outputs)
-	for range s.Copies {
-		b.jacobians, b.usable = append(b.jacobians, linalg.New(b.next.Cols, b.v.Cols)), append(b.usable, true)
-	}
+	b.jacobians, b.usable = b.blankJacobians(b.v.Cols), slices.Repeat([]bool{true}, s.Copies)
 	return b
 }
 
-// clone returns a member that can be moved to another point.
+// clone returns a member that can be moved to another point. It shares the Jacobians, which are large.
 func (b *member) clone() *member {
 	c := *b
-	c.v, c.next, c.usable, c.jacobians = b.v.Clone(), b.next.Clone(), slices.Clone(b.usable), nil
-	for _, j := range b.jacobians {
-		c.jacobians = append(c.jacobians, j.Clone())
-	}
+	c.v, c.next, c.usable = b.v.Clone(), b.next.Clone(), slices.Clone(b.usable)
 	return &c
+}
+
+// blankJacobians returns room for each copy's derivatives by the first columns of v.
+func (b *member) blankJacobians(columns int) []linalg.Matrix {
+	all := make([]linalg.Matrix, b.Copies)
+	for i := range all {
+		all[i] = linalg.New(b.next.Cols, columns)
+	}
+	return all
 }
 
 func (b *member) state(copy int) []float64  { return b.v.Row(copy)[:b.states] }
@@ -93,7 +97,7 @@ func (b *member) linearise(copies, columns int) error {
 	for j := range columns {
 		h := nudge
 		if j >= b.states {
-			h *= spread(b.inputs[b.Reads[j-b.states].Column])
+			h *= b.inputs[b.Reads[j-b.states].Column].Spread()
 		}
 		at := func(next linalg.Matrix, shift float64) error {
 			for i := range copies {
@@ -113,9 +117,6 @@ func (b *member) linearise(copies, columns int) error {
 	}
 	return b.step(copies)
 }
-
-// spread is a column's standard deviation in training or, for a constant one, its size.
-func spread(c model.Column) float64 { return cmp.Or(math.Sqrt(c.Variance), math.Abs(c.Mean), 1) }
 
 // factor returns the LU factors of I − A for one copy. Their determinant is positive unless an odd number
 // of real poles lie beyond 1.

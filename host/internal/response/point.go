@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 // Stability says how a model behaves about its operating point when it is left alone.
@@ -93,8 +94,8 @@ func (b *member) classify(rows int) error {
 		return nil
 	}
 	var eigen mat.Eigen
-	if !eigen.Factorize(b.jacobians[0].Slice(0, b.states, 0, b.states).Dense(), mat.EigenNone) {
-		return errors.New("the poles of the model cannot be found")
+	if !vec.Finite(b.jacobians[0].Data) || !eigen.Factorize(b.jacobians[0].Slice(0, b.states, 0, b.states).Dense(), mat.EigenNone) {
+		return errors.New("the poles of the model cannot be found at this operating point")
 	}
 	b.poles = eigen.Values(nil)
 	slices.SortStableFunc(b.poles, func(p, q complex128) int { return cmp.Compare(cmplx.Abs(q), cmplx.Abs(p)) })

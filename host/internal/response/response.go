@@ -72,7 +72,7 @@ func Analyse(ctx context.Context, runner model.Dynamic, m model.Info, req Reques
 	a.Interval, a.Unit = interval(m.Clock)
 	for j, c := range m.Inputs {
 		a.U = append(a.U, givenOr(req.At, j, *cmp.Or(c.Median, &c.Mean)))
-		step := cmp.Or(c.Max-c.Min, spread(c)) / 10
+		step := cmp.Or(c.Max-c.Min, c.Spread()) / 10
 		if a.U[j]+step > c.Max && a.U[j]-step >= c.Min {
 			step = -step
 		}

@@ -16,13 +16,15 @@ import (
 func (a *Analysis) staticCurves(ctx context.Context, input int) ([]Curve, error) {
 	const points = 49
 	c := a.Inputs[input]
-	margin := cmp.Or(c.Max-c.Min, spread(c)) / 10
+	margin := cmp.Or(c.Max-c.Min, c.Spread()) / 10
 	levels := floats.Span(make([]float64, points), c.Min-margin, c.Max+margin)
 	first, _ := slices.BinarySearch(levels, a.U[input])
 	p := newPools(len(a.Outputs), points)
 	for _, b := range a.members {
+		scratch := b.blankJacobians(b.states)
 		for _, way := range []struct{ from, by int }{{first, 1}, {first - 1, -1}} {
 			moving, u := b.clone(), slices.Clone(a.U)
+			moving.jacobians = scratch
 			for k := way.from; 0 <= k && k < points; k += way.by {
 				u[input] = levels[k]
 				if err := cmp.Or(ctx.Err(), moving.addSteady(p, k, u)); err != nil {
@@ -37,7 +39,7 @@ func (a *Analysis) staticCurves(ctx context.Context, input int) ([]Curve, error)
 		for k, y := range steady.Value {
 			const rounding = 1e-9 // of the levels at the very ends of the range
 			inside := c.Min-rounding*margin <= levels[k] && levels[k] <= c.Max+rounding*margin
-			curve.Outside = append(curve.Outside, !inside || outside(a.Outputs[o], y))
+			curve.Outside = append(curve.Outside, !inside || a.Outputs[o].Outside(y))
 		}
 		curves = append(curves, curve)
 	}

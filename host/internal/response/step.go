@@ -79,7 +79,7 @@ func (a *Analysis) stepCurves(ctx context.Context, input int) ([]Curve, error) {
 		u := a.U[input]
 		for t, v := range r.Value {
 			c.X = append(c.X, float64(t)*a.Interval)
-			c.Outside = append(c.Outside, outside(a.Inputs[input], u) || outside(a.Inputs[input], u+a.Steps[input]) || outside(a.Outputs[o], a.Y[o]+v*a.Steps[input]))
+			c.Outside = append(c.Outside, a.Inputs[input].Outside(u) || a.Inputs[input].Outside(u+a.Steps[input]) || a.Outputs[o].Outside(a.Y[o]+v*a.Steps[input]))
 		}
 		curves[o] = c
 	}
