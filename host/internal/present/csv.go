@@ -16,12 +16,8 @@ import (
 
 // WriteResult writes the result CSV: a line for each position of a forecast.
 func WriteResult(w io.Writer, f *model.Forecast) error {
-	return WriteColumns(w, f.Scope, ResultColumns(f))
-}
-
-// WriteColumns writes values by position as CSV, after the labels of their rows.
-func WriteColumns(w io.Writer, s model.Scope, columns Columns) error {
-	out := newLabelled(w, s, namesOf(columns))
+	columns := resultColumns(f)
+	out := newLabelled(w, f.Scope, namesOf(columns))
 	out.rows(nil, columns)
 	return out.Flush()
 }

@@ -14,7 +14,7 @@ import (
 func (o Outlooks) WriteForecasts(w io.Writer) error {
 	return o.writeEach(w, func(one model.Outlook) (model.Scope, Columns) {
 		f := result(one)
-		return f.Scope, slices.Concat(ResultColumns(f), totalColumns(one, nameOf(one)+"_"))
+		return f.Scope, slices.Concat(resultColumns(f), totalColumns(one, nameOf(one)+"_"))
 	})
 }
 
@@ -44,6 +44,9 @@ func (o Outlooks) WriteComponents(w io.Writer) error {
 		columns.Add("residual", residualOf(one))
 		columns.Add("outlier", flags(n, one.Components.Outliers))
 		columns.Add("break", flags(n, one.Components.Breaks))
+		if _, taken := columns[1:].Get(nameOf(one)); taken { // as by a series called level
+			columns[0].Name += "_measured"
+		}
 		s := model.Scope{Record: one.Past, Rows: make([]int, n)}
 		for t := range s.Rows {
 			s.Rows[t] = t

@@ -35,8 +35,8 @@ func (o Outlooks) Figure() (f chart.Figure) {
 
 // Page builds the report.
 func (o Outlooks) Page() report.Page {
-	page := report.Page{Title: o.headline()}
-	page.Headline, page.Verdicts = o.verdicts()
+	verdict := o.verdict()
+	page := report.Page{Title: o.headline(), Headline: verdict.Finding, Verdicts: verdict.Reasons}
 	if b := o.backtest(); b != nil && b.Windows > 0 {
 		section := report.Section{Title: "Backtest", Blocks: []report.Block{report.Prose(b.heading()), report.TableOf(b.table(), 1)}}
 		if o.IDColumn != "" {
@@ -56,36 +56,6 @@ func (o Outlooks) Page() report.Page {
 	}
 	page.Sections = append(page.Sections, report.ConfigSection(o.Config))
 	return page
-}
-
-func (o Outlooks) verdicts() (headline model.Finding, all []model.Finding) {
-	if b := o.backtest(); b == nil || !b.Model.Coverage95.Defined() {
-		all = []model.Finding{{Text: "--backtest 3 scores earlier forecasts, where a series has the rows for them."}}
-	} else {
-		accuracy := model.Finding{Level: model.Good, Text: fmt.Sprintf("In the backtest the MASE is %s, and %s for the seasonal naive forecast.", b.Model.MASE, b.Naive.MASE)}
-		if b.Model.MASE > clearGap*b.Naive.MASE {
-			accuracy.Level = model.Bad
-		} else if b.Model.MASE > b.Naive.MASE {
-			accuracy.Level = model.Caution
-		}
-		all = []model.Finding{accuracy, judgeBand("In the backtest", b.Model.Coverage95, b.Windows)}
-	}
-	for _, v := range all {
-		headline.Level = max(headline.Level, v.Level)
-	}
-	headline.Text = map[model.Level]string{
-		model.Note:    "These forecasts have not been tested.",
-		model.Good:    "Earlier forecasts held up well.",
-		model.Caution: "Use these forecasts with care.",
-		model.Bad:     "Do not rely on these forecasts.",
-	}[headline.Level]
-	if failures := o.failures(); failures != "" {
-		all = append(all, model.Finding{Level: model.Caution, Text: failures + "."})
-	}
-	for _, note := range o.notes() {
-		all = append(all, model.Finding{Text: note})
-	}
-	return headline, all
 }
 
 func seriesSection(one model.Outlook) report.Section {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
@@ -192,6 +193,19 @@ func (o Outlooks) failures() string {
 	return fmt.Sprintf("%d of %d series failed: %s", len(ids), len(o.All), someOf(ids))
 }
 
+// verdict judges the backtest, and adds the failures and the notes to its reasons.
+func (o Outlooks) verdict() validate.Verdict {
+	b := cmp.Or(o.backtest(), new(backtestScores))
+	v := validate.JudgeBacktest(b.Model, b.Naive, b.Windows)
+	if failures := o.failures(); failures != "" {
+		v.Reasons = append(v.Reasons, model.Finding{Level: model.Caution, Text: failures + "."})
+	}
+	for _, note := range o.notes() {
+		v.Reasons = append(v.Reasons, model.Finding{Text: note})
+	}
+	return v
+}
+
 // Print implements [Summary].
 func (o Outlooks) Print(w io.Writer) {
 	const mostRows, mostRanked = 48, 5
@@ -260,7 +274,7 @@ func (o Outlooks) MarshalJSON() ([]byte, error) {
 	if b := o.backtest(); b != nil {
 		summary = append(summary, ordered.Member("backtest", b))
 	}
-	return json.Marshal(append(summary, ordered.Member("series", each)))
+	return json.Marshal(append(summary, ordered.Member("verdict", o.verdict()), ordered.Member("series", each)))
 }
 
 func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {

@@ -25,14 +25,10 @@ func (h Rolling) Heading() string {
 // Print implements [Summary].
 func (h Rolling) Print(w io.Writer) { Table(w, h.table()...) }
 
-func (h Rolling) oneStep() validate.Lead {
-	return validate.Lead{Lead: 1, Scores: h.Scores, Baselines: h.Baselines}
-}
-
 // table has a header, and at most about two dozen leads.
 func (h Rolling) table() [][]string {
 	const mostLeads = 24
-	leads := []validate.Lead{h.oneStep()}
+	leads := []validate.Lead{h.OneStep()}
 	for _, l := range h.Leads {
 		if stride := (len(h.Leads) + mostLeads - 1) / mostLeads; l.Lead > 1 && (l.Lead%stride == 0 || l.Lead == len(h.Leads)) {
 			leads = append(leads, l)

@@ -10,12 +10,8 @@ import (
 	"github.com/gpx/gpx/host/internal/present/report"
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
-	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )
-
-// clearGap is the ratio of two RMSEs from which one forecast is called worse.
-const clearGap = 1.1
 
 // SeriesFit is what a plot and a page show of a model of one series.
 type SeriesFit struct {
@@ -84,51 +80,12 @@ func (s SeriesFit) verdicts() []model.Finding {
 	if h := s.Holdout; h == nil {
 		verdicts = []model.Finding{{Text: "Every score here is on rows that the model was trained on. Add --holdout 0.2 --horizon H to test it."}}
 	} else {
-		verdicts = judge("One step ahead", Rolling{h}.oneStep())
-		if n := len(h.Leads); n > 1 {
-			verdicts = append(verdicts, judge(fmt.Sprintf("%d steps ahead", n), h.Leads[n-1])...)
-		}
+		verdicts = h.Findings()
 	}
 	for _, note := range s.Description.Notes {
 		verdicts = append(verdicts, model.Finding{Text: note})
 	}
 	return verdicts
-}
-
-// judge weighs the error against the best baseline, and the band's coverage against chance.
-func judge(when string, l validate.Lead) []model.Finding {
-	if l.ScoredRows == 0 {
-		return nil
-	}
-	b := l.Baselines
-	name, best := "the last value", b.LastValue
-	if b.SeasonalNaive < best {
-		name, best = "the value one period earlier", b.SeasonalNaive
-	}
-	naive := best
-	if b.AR < best {
-		name, best = "an autoregression", b.AR
-	}
-	accuracy := model.Finding{Level: model.Good, Text: fmt.Sprintf("%s the held-out RMSE is %s; the best baseline, %s, has %s.", when, l.RMSE, name, best)}
-	if l.RMSE > clearGap*naive {
-		accuracy.Level = model.Bad
-	} else if l.RMSE > clearGap*best {
-		accuracy.Level = model.Caution
-	}
-	// Forecasts from neighbouring origins share their errors, so only one in Lead counts.
-	return []model.Finding{accuracy, judgeBand(when, l.Coverage95, max(1, l.ScoredRows/l.Lead))}
-}
-
-// judgeBand weighs a coverage against chance in some independent trials.
-func judgeBand(when string, coverage score.Value, trials int) model.Finding {
-	likely := score.Wilson(int(float64(coverage)*float64(trials)+0.5), trials, 0.95)
-	v := model.Finding{Level: model.Good, Text: fmt.Sprintf("%s the 95%% band holds %s of the held-out values.", when, words.Percent(float64(coverage)))}
-	if likely.Upper < 0.8 {
-		v.Level = model.Bad
-	} else if coverage < 0.89 {
-		v.Level = model.Caution
-	}
-	return v
 }
 
 func (s SeriesFit) holdoutSection() report.Section {

@@ -31,6 +31,9 @@ type Lead struct {
 	Baselines Baselines `json:"baselines"`
 }
 
+// OneStep returns the scores one step ahead as a lead.
+func (h *Rolling) OneStep() Lead { return Lead{1, h.Scores, h.Baselines} }
+
 // Roller is a model fitted to the start of a series, and applied to all of it.
 type Roller interface {
 	// OneStep predicts each point from those before it.

@@ -42,8 +42,8 @@ func withBands(o model.Output) Columns {
 	return columns
 }
 
-// ResultColumns returns the columns of the result CSV, but for those that label its rows.
-func ResultColumns(f *model.Forecast) (columns Columns) {
+// resultColumns returns the columns of the result CSV, but for those that label its rows.
+func resultColumns(f *model.Forecast) (columns Columns) {
 	for o, output := range f.OutputColumns() {
 		for _, c := range withBands(f.Outputs[o]) {
 			columns.Add(output.Name+"_"+c.Name, c.Value)
