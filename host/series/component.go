@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -63,9 +62,9 @@ func checkFit(fit sdk.SeriesFit, rows, kernelParams int) error {
 	switch {
 	case fit.Period < 0 || fit.Period > rows:
 		return fmt.Errorf("a period of %d for %d rows", fit.Period, rows)
-	case len(fit.KernelParams) > 0 && len(fit.KernelParams) != kernelParams || !finite(fit.KernelParams...):
+	case len(fit.KernelParams) > 0 && len(fit.KernelParams) != kernelParams || !vec.Finite(fit.KernelParams):
 		return errors.New("kernel parameters of the wrong number, or not finite")
-	case len(criterion.Periods) != len(criterion.Values) || !finite(criterion.Values...) || !finite(criterion.NoPeriod):
+	case len(criterion.Periods) != len(criterion.Values) || !vec.Finite(criterion.Values) || !vec.Finite([]float64{criterion.NoPeriod}):
 		return errors.New("a period criterion of the wrong shape, or not finite")
 	}
 	names := map[string]bool{"": true}
@@ -73,7 +72,7 @@ func checkFit(fit sdk.SeriesFit, rows, kernelParams int) error {
 		switch {
 		case names[q.Name]:
 			return fmt.Errorf("a quantity with the empty or repeated name %q", q.Name)
-		case !finite(q.Values...):
+		case !vec.Finite(q.Values):
 			return fmt.Errorf("NaN or infinity for %q", q.Name)
 		case !q.Array && len(q.Values) > 1:
 			return fmt.Errorf("%d values for the scalar %q", len(q.Values), q.Name)
@@ -140,7 +139,7 @@ func (c *component) decompose(ctx context.Context, req sdk.SeriesRequest) (sdk.D
 	d, err := c.remote.Decompose(ctx, req)
 	return d, c.checked(ctx, err, func() error {
 		for _, part := range d.Parts {
-			if len(part.Values) != len(req.History) || !finite(part.Values...) {
+			if len(part.Values) != len(req.History) || !vec.Finite(part.Values) {
 				return fmt.Errorf("the component %q with the wrong length, or not finite", part.Name)
 			}
 		}
@@ -171,7 +170,7 @@ func checkMatrix(m linalg.Matrix, what string, rows, cols int) error {
 		return fmt.Errorf("%s of the wrong shape: %d × %d with %d values, not %d × %d", what, m.Rows, m.Cols, len(m.Data), rows, cols)
 	}
 	for i := range rows {
-		if !finite(m.Row(i)...) {
+		if !vec.Finite(m.Row(i)) {
 			return fmt.Errorf("NaN or infinity in the %s", what)
 		}
 	}
@@ -183,8 +182,4 @@ func packed(m linalg.Matrix) []float64 {
 		m = m.Clone()
 	}
 	return m.Data[:m.Rows*m.Cols]
-}
-
-func finite(values ...float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 }

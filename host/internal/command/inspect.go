@@ -64,7 +64,7 @@ func (d dataResult) Print(w io.Writer) {
 			facts = append(facts, fact)
 		}
 	}
-	if d.Format != "mat" && d.Format != "parquet" {
+	if d.Decimal != "" || d.Sheet != "" { // Only text and sheets are laid out in lines.
 		facts = append(facts, []string{"header", header}, []string{"skipped lines", strconv.Itoa(d.SkippedLines)})
 	}
 	if d.Experiments > 1 {
