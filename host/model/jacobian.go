@@ -21,7 +21,9 @@ func (e Engine) Differentiate(ctx context.Context, r Runner, req Request, f *For
 			f.Outputs[o].Jacobian[input] = linalg.New(steps, steps)
 		}
 	}
-	req.Keep, req.Levels, req.Limits = false, nil, nil
+	if req.Keep, req.Levels, req.Limits = false, nil, nil; f.Simulator == "" {
+		req.Samples = 0 // A closed form draws only the paths that are kept.
+	}
 	return e.Each(ctx, inputs*steps, inputs*steps, func(ctx context.Context, _ Engine, task int) error {
 		input, step, nudged := task/steps, task%steps, req
 		h := nudge * f.Columns[input].Spread()

@@ -172,7 +172,9 @@ func (s *Server) forecasts(ctx context.Context, r request) ([]*bands, error) {
 			return err
 		}
 		err := s.Engine.Each(ctx, len(requests), len(requests), func(ctx context.Context, e model.Engine, i int) (err error) {
-			answers[i], err = s.forecast(ctx, e, requests[i], r.Jacobian)
+			if answers[i], err = s.forecast(ctx, e, requests[i], r.Jacobian); err != nil && r.plans != nil {
+				return fmt.Errorf("plans[%d]: %w", i, err)
+			}
 			return err
 		})
 		if plugins.Died(err) {
