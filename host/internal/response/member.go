@@ -149,6 +149,12 @@ func solve(lu *mat.LU, right []float64) []float64 {
 func (b *member) rest(copies int) (found []bool, err error) {
 	const rounds, tolerance = 40, 1e-6
 	found, lost := make([]bool, copies), make([]bool, copies)
+	// A long step may leave the region that the slope describes. But a state lies as far out as its inputs do.
+	longest := 1.0
+	for j, r := range b.Reads {
+		c, u := b.inputs[r.Column], b.v.At(0, b.states+j)
+		longest = max(longest, max(c.Min-u, u-c.Max)/c.Spread())
+	}
 	for round := 0; round < rounds; round++ {
 		if err := b.linearise(copies, b.states); err != nil {
 			return nil, err
@@ -162,7 +168,7 @@ func (b *member) rest(copies int) (found []bool, err error) {
 			move := solve(lu, floats.SubTo(make([]float64, b.states), b.next.Row(i)[:b.states], b.state(i)))
 			size := floats.Norm(move, math.Inf(1))
 			if found[i], lost[i] = size < tolerance, !vec.Finite(move); !lost[i] {
-				floats.AddScaled(b.state(i), 1/max(size, 1), move) // A long step may leave the region that the slope describes.
+				floats.AddScaled(b.state(i), 1/max(size/longest, 1), move)
 			}
 			if !found[i] && !lost[i] {
 				moving++

@@ -75,7 +75,9 @@ func (s *Server) planned(past, plan linalg.Matrix, hasPast bool) (model.Request,
 func (s *Server) plans(r request) ([]linalg.Matrix, error) {
 	if len(s.info.Inputs) == 0 {
 		switch {
-		case r.plans != nil || r.Jacobian || r.plan != nil && string(r.plan) != "{}":
+		case r.Jacobian:
+			return nil, errors.New("the model has no input to differentiate by; leave out jacobian")
+		case r.plans != nil || r.plan != nil && string(r.plan) != "{}":
 			return nil, errors.New("the model has no input to plan; give horizon instead")
 		case r.Horizon == nil || *r.Horizon < 1:
 			return nil, errors.New("the model has no input, so give horizon: the number of steps, from 1")
