@@ -167,7 +167,7 @@ func TestASeriesModelWithoutAKernelIsComparedOnce(t *testing.T) {
 	u := newUser(t)
 	u.install("gpx-series-plain")
 	u.start("compare log.csv --column c --series plain --series qpgp(period=12) -o table.csv").ends(0)
-	if table := u.read("table.csv"); strings.Count(table, "\nplain,") != 1 || !strings.Contains(table, "mackay") {
+	if table := u.read("table.csv"); strings.Count(table, "\nplain,") != 1 || strings.Count(table, "\nqpgp") != 1 {
 		t.Errorf("got\n%s", table)
 	}
 }
