@@ -4,6 +4,9 @@ linters:
   enable: [errorlint, misspell, nolintlint, revive, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Several embedded groups of options have a method of one name, so the group is spelt out.
+      - {linters: [staticcheck], text: QF1008}
 formatters:
   enable: [gofmt]
 issues:

@@ -72,9 +72,9 @@ func newPools(outputs, points int) pools {
 }
 
 // add takes the value of each output that one copy of a member has at a point.
-func (p pools) add(b *member, copy, point int, values []float64) {
+func (p pools) add(b *member, i, point int, values []float64) {
 	for o, v := range values {
-		if copy == 0 {
+		if i == 0 {
 			p[o].mean[point] += b.Weight * v
 		} else if !math.IsNaN(v) {
 			p[o].draws[point] = append(p[o].draws[point], v)

@@ -189,7 +189,7 @@ func TestTheDefaultFitFindsTheStaticCurveOfATank(t *testing.T) {
 		c, inside := curves(t, a, response.Static)[0], 0
 		for k, u := range c.X {
 			if !c.Outside[k] {
-				worst, inside = max(worst, math.Abs(c.Values[0].Value.Value[k]/math.Pow(u/0.3, 2)-1)), inside+1
+				worst, inside = max(worst, math.Abs(c.Values[0].Value.Value[k]/(u*u/0.09)-1)), inside+1
 			}
 		}
 		if inside < 30 || !(worst <= 0.03) {

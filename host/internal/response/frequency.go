@@ -99,8 +99,8 @@ func newComplex(rows, cols int) [][]complex128 {
 //	H(z) = Σ_lags (C·(zI − A)⁻¹·B + D)·z^−lag.
 //
 // With A in Hessenberg form, each frequency costs states² instead of states³ (Laub, 1981).
-func (b *member) addTransfer(h [][]complex128, copy int, omegas []float64, weight float64) {
-	n, inputs, j := b.states, len(b.inputs), hessenberg(b.jacobians[copy], b.states)
+func (b *member) addTransfer(h [][]complex128, i int, omegas []float64, weight float64) {
+	n, inputs, j := b.states, len(b.inputs), hessenberg(b.jacobians[i], b.states)
 	work := newComplex(j.Rows, n+inputs) // [zI − A, B(z); −C, D(z)]
 	for k, omega := range omegas {
 		for r, row := range work {

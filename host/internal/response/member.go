@@ -57,8 +57,8 @@ func (b *member) blankJacobians(columns int) []linalg.Matrix {
 	return all
 }
 
-func (b *member) state(copy int) []float64  { return b.v.Row(copy)[:b.states] }
-func (b *member) output(copy int) []float64 { return b.next.Row(copy)[b.states:] }
+func (b *member) state(i int) []float64  { return b.v.Row(i)[:b.states] }
+func (b *member) output(i int) []float64 { return b.next.Row(i)[b.states:] }
 
 // hold gives every copy constant inputs.
 func (b *member) hold(u []float64) {
@@ -120,12 +120,12 @@ func (b *member) linearise(copies, columns int) error {
 
 // factor returns the LU factors of I − A for one copy. Their determinant is positive unless an odd number
 // of real poles lie beyond 1.
-func (b *member) factor(copy int) (lu *mat.LU, positive bool) {
+func (b *member) factor(i int) (lu *mat.LU, positive bool) {
 	if b.states == 0 {
 		return nil, true
 	}
 	m := linalg.Identity(b.states).Dense()
-	m.Sub(m, b.jacobians[copy].Slice(0, b.states, 0, b.states).Dense())
+	m.Sub(m, b.jacobians[i].Slice(0, b.states, 0, b.states).Dense())
 	lu = &mat.LU{}
 	lu.Factorize(m)
 	size, sign := lu.LogDet()
@@ -183,8 +183,8 @@ func (b *member) rest(copies int) (found []bool, err error) {
 }
 
 // gain returns one copy's change of each output, once at rest again, for a unit change of an input.
-func (b *member) gain(lu *mat.LU, copy, input int) []float64 {
-	j, n := b.jacobians[copy], b.states
+func (b *member) gain(lu *mat.LU, i, input int) []float64 {
+	j, n := b.jacobians[i], b.states
 	direct := make([]float64, j.Rows)
 	for c, r := range b.Reads {
 		for k := 0; r.Column == input && k < j.Rows; k++ {

@@ -105,13 +105,13 @@ func shapeOf(response []float64, interval float64, settles bool) Pair {
 		return p
 	}
 	// The delay is where the tangent at the first clear movement meets zero.
-	const clear = 0.05
-	moved := slices.IndexFunc(response, func(v float64) bool { return math.Abs(v) > clear*peak })
+	const visible = 0.05
+	moved := slices.IndexFunc(response, func(v float64) bool { return math.Abs(v) > visible*peak })
 	if p.Delay = 0; moved > 0 {
 		start := float64(moved) - response[moved]/(response[moved]-response[moved-1])
 		p.Delay = score.Value(max(math.Round(start), 0) * interval)
 	}
-	if !settles || math.Abs(final) < clear*peak {
+	if !settles || math.Abs(final) < visible*peak {
 		return p
 	}
 	shares := floats.ScaleTo(make([]float64, len(response)), 1/final, response)

@@ -18,9 +18,10 @@ import (
 
 // Numbers of held-out steps in a calibration.
 const (
-	MinSteps, MaxSteps = 100, 1_000_000
-	// QuickSteps cost little beside one fit, and ThoroughSteps beside a search.
-	QuickSteps, ThoroughSteps = 1000, 8000
+	MinSteps      = 100
+	QuickSteps    = 1000 // cost little beside one fit
+	ThoroughSteps = 8000 // cost little beside a search
+	MaxSteps      = 1_000_000
 )
 
 const calibrationRows = 16_000

@@ -69,7 +69,7 @@ func example(rows int, names ...string) Simulation {
 	return s
 }
 
-func render(t *testing.T, s Simulation) (Page, string) {
+func render(t *testing.T, s Simulation) string {
 	t.Helper()
 	page, err := s.Page()
 	if err != nil {
@@ -82,7 +82,7 @@ func render(t *testing.T, s Simulation) (Page, string) {
 	if fault := regexp.MustCompile(`.{0,40}(NaN|Inf|%!|ZgotmplZ).{0,40}`).Find(html.Bytes()); fault != nil {
 		t.Errorf("the page shows %q", fault)
 	}
-	return page, html.String()
+	return html.String()
 }
 
 func TestThePageOpensWithTheVerdictAndShowsItsEvidence(t *testing.T) {
@@ -90,7 +90,7 @@ func TestThePageOpensWithTheVerdictAndShowsItsEvidence(t *testing.T) {
 	s.Verdict = validate.Verdict{Finding: model.Finding{Level: model.Bad, Text: "The answer."}, Reasons: []model.Finding{{Text: "A reason."}}}
 	s.TrainedRows, s.Runs, s.Inputs[0].Outside[99] = 100, []Run{{"a", 0, 200, 10}, {"b", 200, 500, 5}}, true
 	s.Limits = []Limit{{Text: "y>1", Output: "y", Threshold: 1, PerStep: make([]float64, 500), AnyStep: score.Wilson(3, 20, 0.95)}}
-	_, html := render(t, s)
+	html := render(t, s)
 	for _, want := range []string{
 		`headline bad">The answer.`, "A reason.", "including 100 rows that the model was trained on", "190 to 295 steps",
 		"probability 15.0% (Monte Carlo interval 5.2% to 36.0%)", "outside the training range", "sample 99",
@@ -103,7 +103,7 @@ func TestThePageOpensWithTheVerdictAndShowsItsEvidence(t *testing.T) {
 
 func TestAllModelsAreScoredOnTheSameRows(t *testing.T) {
 	nan := math.NaN()
-	_, html := render(t, Simulation{Model: "GP-NARX", Outputs: []Output{{
+	html := render(t, Simulation{Model: "GP-NARX", Outputs: []Output{{
 		Column:        Column{Name: "y", Values: []float64{9, 1, 3}},
 		FreeRun:       score.Prediction{Mean: []float64{nan, 1.5, 2.5}},
 		LinearOneStep: score.Prediction{Mean: []float64{100, 2, 2}},
@@ -126,7 +126,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	s.Inputs[0].Name, s.TimeAxis.Label, s.Time = name, name, floats.Span(make([]float64, 500), 0, 1)
 	s.Runs = []Run{{name, 0, 200, 10}, {name, 200, 500, 10}}
 	s.Limits = []Limit{{Text: name, Output: name, PerStep: s.Time}}
-	_, html := render(t, s)
+	html := render(t, s)
 	if strings.Contains(html, "<script") || strings.Count(html, "<svg") != strings.Count(html, "</svg>") {
 		t.Error("a name became markup")
 	}
@@ -139,7 +139,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestLongPageIsSmallAndSelfContained(t *testing.T) {
-	_, html := render(t, example(40_000, "a", "b", "c", "d", "e", "f"))
+	html := render(t, example(40_000, "a", "b", "c", "d", "e", "f"))
 	if len(html) > 3_000_000 {
 		t.Errorf("the page has %d bytes", len(html))
 	}
@@ -178,7 +178,7 @@ func TestZoomHoldsTheWorstError(t *testing.T) {
 
 func TestShortRecords(t *testing.T) {
 	for rows := 1; rows < 16; rows += 2 {
-		if _, html := render(t, example(rows, "y")); !strings.Contains(html, "<svg") {
+		if html := render(t, example(rows, "y")); !strings.Contains(html, "<svg") {
 			t.Errorf("%d rows gave no plot", rows)
 		}
 	}

@@ -17,8 +17,12 @@ import (
 const (
 	shift  = 1.0
 	spread = 1.7
-	// MinRate and MaxRate bound the false alarms for each row.
-	MinRate, MaxRate = 1e-9, 0.1
+)
+
+// The bounds on the false alarms for each row.
+const (
+	MinRate = 1e-9
+	MaxRate = 0.1
 )
 
 // ratios returns what a residual adds to each sum.
