@@ -284,3 +284,22 @@ func TestDamagedStatesAreRefusedOrHarmless(t *testing.T) {
 		t.Error("a model without members was accepted")
 	}
 }
+
+func TestTheMeanOfRareEventsIsTheirRate(t *testing.T) {
+	const rows, horizon, series = 100, 14, 12
+	var measured, predicted float64
+	for seed := range series {
+		d, source := Data{Values: make([]float64, rows)}, sdk.Key(seed).Rand()
+		for i := range d.Values {
+			d.Values[i] = indicator(source.Float64() < 0.15) + indicator(source.Float64() < 0.15)
+		}
+		o := forecast(t, fitted(t, d), d, horizon)
+		measured, predicted = measured+floats.Sum(d.Values)/rows, predicted+floats.Sum(o.mean)/horizon
+		if floats.Max(o.lower) != 0 {
+			t.Errorf("seed %d: the band starts at %v, and so leaves out 0", seed, o.lower)
+		}
+	}
+	if ratio := predicted / measured; math.Abs(ratio-1) > 0.15 {
+		t.Errorf("the forecasts are %.2f times the rate", ratio)
+	}
+}

@@ -65,7 +65,7 @@ func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
 		}
 	}
 
-	return assemble(ctx, trials, slices.Min(values) >= 0)
+	return assemble(ctx, trials, values)
 }
 
 // propose sets the terms that the user or the calendar suggests.

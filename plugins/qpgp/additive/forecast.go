@@ -34,13 +34,13 @@ func (r *run) ahead(origin, horizon int, visit func(lead int, y Distribution)) {
 			outlooks = append(outlooks, outlook{f, means, variances})
 		}
 	}
-	y := Distribution{make([]gaussian, len(outlooks)), r.floor}
+	members := make([]gaussian, len(outlooks))
 	for h := range horizon {
 		slot := r.grid.lead(origin, origin+h)
 		for i, o := range outlooks {
-			y.members[i] = o.scaled(o.means[slot], o.variances[slot])
+			members[i] = o.scaled(o.means[slot], o.variances[slot])
 		}
-		visit(h, y)
+		visit(h, r.distribution(members))
 	}
 }
 
@@ -76,7 +76,7 @@ func (m *Model) predict(ctx context.Context, d Data, visit func(i int, y Distrib
 				members = append(members, last)
 			}
 		}
-		visit(i, Distribution{members, r.floor})
+		visit(i, r.distribution(members))
 		err = ctx.Err()
 	}
 	return err

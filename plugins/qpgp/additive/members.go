@@ -29,12 +29,12 @@ const (
 )
 
 // assemble makes a model of one structure's trials on each scale.
-func assemble(ctx context.Context, trials []trial, nonNegative bool) (*Model, error) {
+func assemble(ctx context.Context, trials []trial, values []float64) (*Model, error) {
 	scores := evidences(trials)
 	at := floats.MaxIdx(scores)
 	trials[0], trials[at], scores[0], scores[at] = trials[at], trials[0], scores[at], scores[0]
 	best := trials[0]
-	m := &Model{Structure: best.Structure, NonNegative: nonNegative, Course: slices.Clone(best.beta)}
+	m := &Model{Structure: best.Structure, NonNegative: slices.Min(values) >= 0, Intermittent: isIntermittent(values), Course: slices.Clone(best.beta)}
 	m.Course[constantBlock] += stat.Mean(best.detrended()[:min(int(best.Short), len(best.y))], nil)
 	m.LogLikelihood = scores[0] + (vec.Dot(best.standard, best.standard)-float64(best.Observed)*math.Log(2*math.Pi))/2
 
@@ -61,7 +61,7 @@ func assemble(ctx context.Context, trials []trial, nonNegative bool) (*Model, er
 	// A few cycles are too little to learn regressors or a second cycle from.
 	window := int(recentCycles * best.Long)
 	if from := best.Rows - window; len(best.Periods) == 1 && len(best.blocks) == trendBlocks+len(best.Breaks) && float64(from) > best.Long {
-		if values := observed(best.cleaned(best.Data)[from:]); 2*len(values) > window && !mostlyTied(values) {
+		if last := observed(best.cleaned(best.Data)[from:]); 2*len(last) > window && !mostlyTied(last) {
 			recent := best.newTrial(best.Structure, best.Power, from)
 			if err := recent.fit(ctx); err != nil {
 				return nil, err
@@ -70,6 +70,11 @@ func assemble(ctx context.Context, trials []trial, nonNegative bool) (*Model, er
 		}
 	}
 	return m, nil
+}
+
+// isIntermittent reports whether no value is below 0, and a quarter or more are 0.
+func isIntermittent(values []float64) bool {
+	return slices.Min(values) == 0 && 4*floats.Count(func(v float64) bool { return v == 0 }, values) >= len(values)
 }
 
 func (m *Model) add(t trial, weight float64) {

@@ -41,6 +41,8 @@ type Model struct {
 	Structure
 	Members     []Member // the first has the highest evidence
 	NonNegative bool     // no training value was below 0
+	// Intermittent says that many of them were 0, which the members took for values like any other.
+	Intermittent bool
 	// Course holds the coefficients of the first member's regressors, from which fresh paths start.
 	Course []float64
 	// LogLikelihood is the first member's, in the data's units, with the coefficients integrated out.

@@ -11,19 +11,20 @@ import (
 
 // The names in the state that are read back. keyRows is in none of the paper's model.
 const (
-	keyRows        = "training_points"
-	keySkipped     = "skipped_points"
-	keyUnits       = "time_units"
-	keyPeriods     = "periods"
-	keyLongPeriods = "fixed_periods"
-	keyLineShares  = "line_shares"
-	keyLineLeads   = "line_leads"
-	keyCentres     = "regressor_centres"
-	keySpreads     = "regressor_spreads"
-	keyBreaks      = "break_times"
-	keyOutliers    = "outlier_times_and_values"
-	keyCourse      = "course"
-	keyNonNegative = "non_negative"
+	keyRows         = "training_points"
+	keySkipped      = "skipped_points"
+	keyUnits        = "time_units"
+	keyPeriods      = "periods"
+	keyLongPeriods  = "fixed_periods"
+	keyLineShares   = "line_shares"
+	keyLineLeads    = "line_leads"
+	keyCentres      = "regressor_centres"
+	keySpreads      = "regressor_spreads"
+	keyBreaks       = "break_times"
+	keyOutliers     = "outlier_times_and_values"
+	keyCourse       = "course"
+	keyNonNegative  = "non_negative"
+	keyIntermittent = "intermittent"
 )
 
 // memberKeys returns the names of a member's numbers, parameters and priors.
@@ -60,6 +61,9 @@ func (m *Model) State() sdk.State {
 	add(keyBreaks, breaks, "")
 	add(keyOutliers, outliers, "")
 	add(keyCourse, m.Course, "")
+	if m.Intermittent {
+		state = append(state, sdk.Scalar(keyIntermittent, 1, ""))
+	}
 	if m.MonthDays {
 		state = append(state, sdk.Word(monthDays, "yes", "the day of the month has an effect"))
 	}
@@ -88,6 +92,7 @@ func FromState(state sdk.State, shape Shape) (*Model, error) {
 		Centres: state.Array(keyCentres), Spreads: state.Array(keySpreads),
 		MonthDays: slices.ContainsFunc(state, func(q sdk.Quantity) bool { return q.Name == monthDays }),
 	}}
+	m.Intermittent = state.Scalar(keyIntermittent) != 0
 	units, outliers := state.Array(keyUnits), state.Array(keyOutliers)
 	if len(units) != 2 || len(outliers)%2 != 0 || len(m.Lines) != len(m.LineShares) || len(m.Centres) != len(m.Spreads) || m.Rows < 1 ||
 		slices.ContainsFunc(slices.Concat(units, m.Periods), func(p float64) bool { return p < 1 || p > longestDrifting }) ||
