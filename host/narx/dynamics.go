@@ -41,7 +41,7 @@ func (r *Runner) Dynamics(ctx context.Context, draws int) (*model.Dynamics, erro
 		} else if err == nil {
 			var curves []model.Curve
 			step, curves, err = wiredSteps(m, kernels[first:], s.Copies, random)
-			if s.Typical, _ = wired.Moments(m.Wiring.Visited); i == 0 {
+			if s.Typical, _ = wired.Moments(m.Wiring.Visited); d.Curves == nil {
 				d.Curves = curves
 			}
 		}
