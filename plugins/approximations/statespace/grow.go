@@ -24,7 +24,7 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 	checked := s.checked(linear)
 	parents := slices.DeleteFunc(slices.Clone(checked), func(m model) bool {
 		// An order above the best is costly. One may be needed, for dynamics that the curves now hide.
-		return m.states != simplest && !s.within(2, m, checked[0]) || m.states > min(max(checked[0].states+2, 6), mostCurved) ||
+		return m.states != simplest && !s.within(2, m, checked[0]) || m.states > min(max(checked[0].states+2, 6), s.mostStates()) && states.In(s.req.Options) == 0 ||
 			m.states > 8 && slices.ContainsFunc(checked, func(lower model) bool { return lower.states <= 8 && s.within(1.1, lower, m) })
 	})
 	if s.rescore(parents); len(parents) == 0 {
@@ -52,7 +52,7 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		s.learnMemory(children[0])
 		s.rescore(linear, found, children)
 		best, parents = children[0], s.contenders(children, 1, 3)
-		if s.whole != nil { // Lines that hold only on their own rows end here.
+		if s.whole != nil && !s.slow { // Lines that hold only on their own rows end here.
 			checked := s.checked(children)
 			parents = slices.DeleteFunc(s.contenders(checked, 1, 3), func(m model) bool { return m.states > checked[0].states && !s.within(near, m, checked[0]) })
 			s.rescore(parents)
@@ -79,7 +79,7 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 			runners = append(runners, starts...)
 		}
 	}
-	if best := parents[0]; len(best.bases) > 0 && states.In(s.req.Options) == 0 && best.states+2 <= mostCurved {
+	if best := parents[0]; len(best.bases) > 0 && states.In(s.req.Options) == 0 && best.states+2 <= s.mostStates() {
 		runners = append(runners, best.widened(1, key.With(-1)), best.widened(2, key.With(-2)), best.widened(2, key.With(-3)))
 	}
 	for _, heat := range []struct{ steps, each, orders int }{{5, 1 + (s.effort()+1)/2, 4}, {12, 1 + s.effort()/4, 3}} {
@@ -91,7 +91,7 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 	for i, steps := range []int{15, 20} {
 		leaders := runners
 		runners, err = s.each(ctx, runners, func(k *kernel.Evaluator, m model) (model, error) {
-			if i > 0 && !s.within(near, m, leaders[0]) {
+			if i > 0 && !s.slow && !s.within(near, m, leaders[0]) {
 				return m, nil
 			}
 			return s.refined(ctx, k, m, usualInducing, steps)
@@ -266,7 +266,7 @@ func (s *search) staysPut(m, linear model) bool {
 	}
 	ownStates, referenceStates := s.states(&own), s.states(&reference)
 	allowed := 2.0
-	if spectralRadius(s.meanDynamics(&reference)) > 1-1/float64(steps) || s.factor > 1 {
+	if spectralRadius(s.meanDynamics(&reference)) > 1-1/float64(steps) || s.slow {
 		allowed = 100 // A plant this slow sums up a new input, and only an explosion tells against a model.
 	}
 	for trial := range trials {

@@ -53,27 +53,23 @@ type search struct {
 	pool  kernel.Pool
 	*problem
 	// whole holds all rows, if the problem has only some of them.
-	whole  *problem
-	factor int // rows of the whole in a step of the problem
+	whole *problem
+	// slow is true if the outputs wander for longer than the problem's rows last. Further states would then
+	// only fit that one stretch, by where they start.
+	slow bool
 }
 
 // run chooses among models on a subset of the rows, and trains the best on all.
 func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.WiredFit, error) {
 	s.problem = newProblem(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)), s.req.Noise, s.firstMemory())
-	factor := 1
-	if !s.shape.observes {
-		factor = oversampling(pieces, subset.In(s.req.Options))
-	}
-	if factor > 1 {
-		s.problem = newProblem(coarsened(pieces, factor), s.req.Noise, s.firstMemory())
-	}
+	s.slow = len(s.pieces) == 1 && s.pieces[0].Len() >= 2*subset.In(s.req.Options)
 	linear, err := s.linearModels(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if totalRows(s.pieces) < totalRows(all) {
 		all = thinned(all, checkedRows, checkedRows, s.key.With(thinKey))
-		s.whole, s.factor = newProblem(all, s.req.Noise, s.memory), factor
+		s.whole = newProblem(all, s.req.Noise, s.memory)
 	}
 	found, err := s.grow(ctx, linear)
 	if err != nil {
@@ -84,7 +80,6 @@ func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.Wired
 		return nil, err
 	}
 	few, inducing := s.problem, usualInducing
-	s.factor = 1
 	if s.problem = newProblem(pieces, s.req.Noise, s.memory); s.observations() >= 20*fineInducing {
 		inducing = fineInducing
 	}
@@ -92,7 +87,7 @@ func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.Wired
 		if totalRows(few.pieces) < totalRows(pieces) {
 			at := &trace{}
 			few.run(&m, at)
-			m = s.adapted(ctx, m.finer(factor), few.states(at), at.variance, 4)
+			m = s.adapted(ctx, m, few.states(at), at.variance, 4)
 		}
 		return s.refined(ctx, k, m, inducing, 10)
 	}
@@ -269,7 +264,9 @@ func (s *search) choose(ctx context.Context, found, linear []model) (chosen []mo
 	if curves.In(s.req.Options) <= 0 {
 		candidates = ranked(append(candidates, linear...))
 	}
-	candidates = s.checked(candidates)
+	if !s.slow { // Over all rows a slow plant's model drifts, until it has been trained on them.
+		candidates = s.checked(candidates)
+	}
 	for _, m := range candidates {
 		room := len(chosen) == 0 || len(chosen) < s.req.Alternatives-1 && s.adds(m, chosen)
 		lowest := m.states == s.lowestOrder(candidates) && !slices.ContainsFunc(chosen, func(c model) bool { return c.states <= m.states })
@@ -298,11 +295,19 @@ func (s *search) checked(models []model) []model {
 	at := &trace{}
 	for i, m := range models {
 		s.problem.run(&m, at)
-		run := s.whole.started(m.finer(s.factor), s.states(at), at.variance)
+		run := s.whole.started(m, s.states(at), at.variance)
 		s.whole.run(&run, at)
 		models[i].score = min(at.misfit/s.whole.observations(), math.Log(math.MaxFloat32))*s.observations() + charge*m.determined
 	}
 	return ranked(models)
+}
+
+// mostStates returns the most of a model with curves whose order is open.
+func (s *search) mostStates() int {
+	if s.slow {
+		return simplest + 1
+	}
+	return mostCurved
 }
 
 // adds reports whether a model is worth returning beside better ones. The score trusts the training rows
