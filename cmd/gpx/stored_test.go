@@ -16,11 +16,15 @@ func TestStoredModels(t *testing.T) {
 	dir := filepath.Join(testbin.Root(t), "testdata", "models")
 	narx, series := []string{"y1_mean", "y1_sd", "y2_mean", "y2_sd"}, []string{"units_mean", "units_sd"}
 	for stored, c := range map[string]struct{ columns, args []string }{
-		"narx-1-predict.csv":  {narx, []string{"predict", "narx-1.gpx", "narx-data.csv"}},
-		"narx-1-simulate.csv": {narx, []string{"simulate", "narx-1.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
-		"series-1.csv":        {series, []string{"qpgp", "forecast", "series-1.gpx", "--horizon", "15"}},
-		"series-2.csv":        {series, []string{"qpgp", "forecast", "series-2.gpx", "--horizon", "15"}},
-		"series-kernel-1.csv": {series, []string{"qpgp", "forecast", "series-kernel-1.gpx", "--horizon", "15"}},
+		"narx-1-predict.csv":    {narx, []string{"predict", "narx-1.gpx", "narx-data.csv"}},
+		"narx-1-simulate.csv":   {narx, []string{"simulate", "narx-1.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
+		"narx-2-predict.csv":    {narx, []string{"predict", "narx-2.gpx", "narx-data.csv"}},
+		"narx-2-simulate.csv":   {narx, []string{"simulate", "narx-2.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
+		"hidden-2-predict.csv":  {narx, []string{"predict", "hidden-2.gpx", "narx-data.csv"}},
+		"hidden-2-simulate.csv": {narx, []string{"simulate", "hidden-2.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
+		"series-1.csv":          {series, []string{"qpgp", "forecast", "series-1.gpx", "--horizon", "15"}},
+		"series-2.csv":          {series, []string{"qpgp", "forecast", "series-2.gpx", "--horizon", "15"}},
+		"series-kernel-1.csv":   {series, []string{"qpgp", "forecast", "series-kernel-1.gpx", "--horizon", "15"}},
 	} {
 		t.Run(stored, func(t *testing.T) {
 			fresh := filepath.Join(t.TempDir(), "result.csv")
