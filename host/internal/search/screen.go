@@ -132,7 +132,7 @@ func (c screen) dropIdle(ctx context.Context, o lags.Orders) lags.Orders {
 	floats.ArgsortStable(losses, order)
 	for _, input := range order {
 		if loss := without(input); loss < whole*(1+screenMargin) && !c.actsSquared(o, input, loss) {
-			c.search.lags, whole, dropped = c.lags.Without(input), min(whole, loss), true
+			c.lags, whole, dropped = c.lags.Without(input), min(whole, loss), true
 		}
 	}
 	if dropped {
