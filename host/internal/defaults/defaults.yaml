@@ -22,6 +22,6 @@ search-inducing: [100, 200, 400]
 jitters: [1e-6, 1e-8] # the first that is far below that error variance is used
 hidden-states: [statespace, "statespace(criterion=prediction, curves=0)"] # approximations that offer "wired"
 hidden-states-under-feedback: ["statespace(criterion=prediction)"] # where free runs cannot identify the plant
-curve-kernels: ["matern32 + polynomial(degree=3, variance=0.1, offset=0.1)", matern32] # of their curves; a cubic goes on beyond the data
+curve-kernels: ["matern32 + polynomial(degree=3, variance=0.1, offset=0.1)", matern32] # of their curves; a slow plant takes the last
 refinements: [noe] # approximations that go on from a trained candidate
 screening: [cin] # the simulator that ranks candidates

@@ -17,10 +17,14 @@ func (s *search) tryHidden(ctx context.Context) error {
 	if s.predictive {
 		approximations = s.menu.underFeedback
 	}
+	kernel := s.menu.curveKernel
+	if s.slow {
+		kernel = s.menu.slowKernel
+	}
 	approximations = approximations[:min(len(approximations), max(s.budget-s.spent(), 0))]
 	structures, models, errs := make([]Structure, len(approximations)), make([][]Trained, len(approximations)), make([]error, len(approximations))
 	for i, a := range approximations {
-		structures[i] = Structure{Layout: s.lags.HiddenLayout(s.linear.deadTimes), Kernel: s.menu.curveKernel, Approximation: a.Text, Inducing: s.menu.inducing[0], Jitter: s.jitter}
+		structures[i] = Structure{Layout: s.lags.HiddenLayout(s.linear.deadTimes), Kernel: kernel, Approximation: a.Text, Inducing: s.menu.inducing[0], Jitter: s.jitter}
 		if i == 0 && !s.predictive {
 			structures[i].Alternatives = alternatives
 		}

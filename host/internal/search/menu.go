@@ -24,9 +24,10 @@ type menu struct {
 
 	// The approximations with hidden states, for an open loop and under feedback, and their curves' kernel.
 	hidden, underFeedback []expr.Kernel
-	curveKernel           expr.Kernel
-	onlyHidden            bool // the user named one
-	blends                bool // the user named nothing that makes one model of it
+	// A slow plant sums up whatever a curve gets wrong beyond the data, so it takes the last kernel of the list.
+	curveKernel, slowKernel expr.Kernel
+	onlyHidden              bool // the user named one
+	blends                  bool // the user named nothing that makes one model of it
 }
 
 func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (m menu, err error) {
@@ -108,7 +109,7 @@ func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request, input
 		underFeedback = hidden
 	}
 	if len(kernels) > 0 {
-		m.curveKernel, m.hidden, m.underFeedback = kernels[0], hidden, underFeedback
+		m.curveKernel, m.slowKernel, m.hidden, m.underFeedback = kernels[0], kernels[len(kernels)-1], hidden, underFeedback
 	}
 	return nil
 }
