@@ -20,11 +20,13 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// The types of package model that a plant's forecast needs.
 type (
-	Record   = model.Record
+	// Record is measured or planned data.
+	Record = model.Record
+	// Sampling says how to draw trajectories.
 	Sampling = model.Sampling
-	Bands    = model.Bands
+	// Bands says what to compute besides the mean and the 95% band.
+	Bands = model.Bands
 )
 
 // RecordOf returns one experiment. The columns of values are the inputs, then the outputs.
