@@ -208,6 +208,12 @@ func (s *search) starts(m model, randomly int, key sdk.Key) (all []model, err er
 	}
 	for _, o := range random.Perm(m.outputs)[:min(m.outputs, mostOutputs)] {
 		directions = append(directions, slices.Clone(m.matrix().Row(m.states + o)[:v.Cols]))
+		if s.slow { // Its rate is all but hidden among the states, and friction acts on it.
+			c, rate := m.matrix().Row(m.states + o)[:m.states], make([]float64, v.Cols)
+			linalg.Gemv(linalg.Trans, 1, m.matrix().Slice(0, m.states, 0, m.states), c, 0, rate[:m.states])
+			vec.Axpy(-1, c, rate[:m.states])
+			directions = append(directions, rate, slices.Clone(rate), slices.Clone(rate))
+		}
 	}
 	for range randomly {
 		directions = append(directions, normals(v.Cols, 1))
