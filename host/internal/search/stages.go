@@ -271,7 +271,7 @@ func (s *search) addInducing(ctx context.Context) error {
 // can afford.
 func (s *search) refine(ctx context.Context) error {
 	all := s.ranked(func(t *trial) bool { return t.structure.Layout.FeedsBack() })
-	if s.predictive || s.isLinear() {
+	if s.predictive {
 		return nil
 	}
 	var candidates []candidate
@@ -283,7 +283,7 @@ func (s *search) refine(ctx context.Context) error {
 			return nonlinear(t) && 2*t.structure.Layout.Dim() <= all[0].structure.Layout.Dim()
 		},
 	} {
-		if i := slices.IndexFunc(all, wanted); i >= 0 {
+		if i := slices.IndexFunc(all, wanted); i >= 0 && (all[i].linear || !s.isLinear()) {
 			c := all[i].candidate
 			c.base = all[i]
 			for _, refinement := range s.menu.refinements {
