@@ -19,6 +19,8 @@ type problem struct {
 	// memory is, by output, the number of rows over which errors are correlated. So many rows count as
 	// one observation, or else the priors would vanish on a slow plant.
 	memory []float64
+	// windows are those of each output's [highPass]. There may be none.
+	windows []float64
 	// work counts about the multiplications spent on training, which unlike a clock is the same on every run.
 	work atomic.Int64
 }
@@ -35,6 +37,13 @@ func newProblem(pieces []wired.Rows, noise sdk.Hyper, memory []float64) *problem
 		}
 	}
 	return p
+}
+
+// over returns the same problem on other rows.
+func (p *problem) over(pieces []wired.Rows) *problem {
+	other := newProblem(pieces, p.noise, p.memory)
+	other.windows = p.windows
+	return other
 }
 
 func piecesOf(req sdk.FitRequest) (pieces []wired.Rows) {
@@ -109,13 +118,14 @@ func (p *problem) runAs(m *model, s *wired.System, into *trace) float64 {
 	into.courses = slices.Grow(into.courses[:0], len(p.pieces))[:len(p.pieces)]
 	squares := make([]float64, m.outputs)
 	for i, piece := range p.pieces {
-		course := &into.courses[i]
+		course, filters := &into.courses[i], p.filters(1)
 		if !into.Run(course, m.starts.Row(i), piece) {
 			return math.Inf(1)
 		}
 		for t := range piece.Len() {
 			for o, y := range piece.Y.Row(t) {
-				if e := y - course.Outputs.At(t, o); !math.IsNaN(y) {
+				if !math.IsNaN(y) {
+					e := filters[o].one(y - course.Outputs.At(t, o))
 					squares[o] += e * e
 				}
 			}
@@ -160,9 +170,10 @@ func (p *problem) visited(of *trace, count int) linalg.Matrix {
 // errors returns one output's errors in a trace, without the gaps.
 func (p *problem) errors(of *trace, output int) (errors []float64) {
 	for i, piece := range p.pieces {
+		filter := p.filters(1)[output]
 		for t := range piece.Len() {
 			if y := piece.Y.At(t, output); !math.IsNaN(y) {
-				errors = append(errors, y-of.courses[i].Outputs.At(t, output))
+				errors = append(errors, filter.one(y-of.courses[i].Outputs.At(t, output)))
 			}
 		}
 	}

@@ -64,12 +64,16 @@ func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.Wired
 	s.problem = newProblem(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)), s.req.Noise, s.firstMemory())
 	s.slow = len(s.pieces) == 1 && s.pieces[0].Len() >= 2*subset.In(s.req.Options)
 	linear, err := s.linearModels(ctx)
+	if s.findDrift(linear) {
+		linear, err = s.linearModels(ctx)
+		linear = s.besideDrift(linear)
+	}
 	if err != nil {
 		return nil, err
 	}
 	if totalRows(s.pieces) < totalRows(all) {
 		all = thinned(all, checkedRows, checkedRows, s.key.With(thinKey))
-		s.whole = newProblem(all, s.req.Noise, s.memory)
+		s.whole = s.over(all)
 	}
 	found, err := s.grow(ctx, linear)
 	if err != nil {
@@ -80,7 +84,7 @@ func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.Wired
 		return nil, err
 	}
 	few, inducing := s.problem, usualInducing
-	if s.problem = newProblem(pieces, s.req.Noise, s.memory); s.observations() >= 20*fineInducing {
+	if s.problem = s.over(pieces); s.observations() >= 20*fineInducing {
 		inducing = fineInducing
 	}
 	extend := func(k *kernel.Evaluator, m model) (model, error) {
@@ -120,7 +124,9 @@ func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFi
 		return nil, err
 	}
 	s.problem = newProblem(pieces, s.req.Noise, s.firstMemory())
-	s.learnMemory(s.started(m, start.Wiring.Visited, start.Wiring.Noise))
+	started := s.started(m, start.Wiring.Visited, start.Wiring.Noise)
+	s.findDrift([]model{started})
+	s.learnMemory(started)
 	steps := min(max(40_000/totalRows(pieces), 4), 15) // The more rows, the nearer the start is already.
 	all, err := s.each(ctx, []model{m}, func(k *kernel.Evaluator, m model) (model, error) {
 		if m = s.adapted(ctx, m, start.Wiring.Visited, start.Wiring.Noise, steps); s.req.Hold || len(m.bases) == 0 {
@@ -264,6 +270,7 @@ func (s *search) choose(ctx context.Context, found, linear []model) (chosen []mo
 	if curves.In(s.req.Options) <= 0 {
 		candidates = ranked(append(candidates, linear...))
 	}
+	candidates = s.besideDrift(candidates)
 	if !s.slow { // Over all rows a slow plant's model drifts, until it has been trained on them.
 		candidates = s.checked(candidates)
 	}

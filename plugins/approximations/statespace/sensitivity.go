@@ -147,7 +147,7 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 	}
 	for i, piece := range p.pieces {
 		d.restart()
-		course := &at.courses[i]
+		course, ofErrors, ofRows := &at.courses[i], p.filters(1), p.filters(jacobian.Cols)
 		for t := range piece.Len() {
 			for o, y := range piece.Y.Row(t) {
 				errors[o] = y - course.Outputs.At(t, o)
@@ -159,8 +159,9 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 				}
 				row := jacobian.Row(len(residuals))
 				d.output(row, o)
+				ofRows[o].apply(row)
 				vec.Scale(row, weights[o], row)
-				if residuals = append(residuals, weights[o]*err); len(residuals) == jacobianRows {
+				if residuals = append(residuals, weights[o]*ofErrors[o].one(err)); len(residuals) == jacobianRows {
 					flush()
 				}
 			}

@@ -134,7 +134,7 @@ func (p *problem) adapted(ctx context.Context, m model, visited linalg.Matrix, n
 	if p.run(&started, at); longest < 2*shortest || at.misfit < math.Inf(1) && vec.Sum(at.variance) < tolerable*vec.Sum(noise) {
 		return p.train(ctx, started, steps)
 	}
-	shorter := newProblem(cut(p.pieces, max(longest/4+1, shortest)), p.noise, p.memory)
+	shorter := p.over(cut(p.pieces, max(longest/4+1, shortest)))
 	if m = shorter.adapted(ctx, m, visited, noise, steps); m.failed() {
 		return m
 	}
