@@ -95,7 +95,7 @@ bench-fit: build $(RELEASE)
 	go build -C $@.new/source -ldflags='-s -w' -o .. ./cmd/... ./plugins/...
 	rm -r $@.new/source && mv $@.new $@
 
-# The tables in docs/automatic.md. The real records are read from $GPX_DATA.
+# The tables in docs/accuracy.md. The real records are read from $GPX_DATA.
 SEEDS ?= 5
 accuracy: build
 	go test -count=1 -timeout=0 -v ./bench/accuracy ./host/internal/response -seeds=$(SEEDS)

@@ -85,18 +85,8 @@ func (r *Runner) Settle(ctx context.Context, req model.Request) (sampling.Settle
 	return sampling.Settled{Simulator: simulator, Samples: s.samples, Feedback: s.feedback, Runs: s.Runs}, err
 }
 
-// Jobs returns what a simulator would be asked for a request, in scaled units: a job for each member that
-// can start, with that member. They lack only the range of trajectories.
-func (r *Runner) Jobs(ctx context.Context, req model.Request) ([]sdk.SimulateRequest, []Running, error) {
-	s, err := r.settle(ctx, req)
-	if err != nil {
-		return nil, nil, err
-	}
-	jobs, _, err := r.jobs(ctx, s)
-	return jobs, s.members, err
-}
-
-// jobs also returns the offset that the runs carry over: outputs × positions, or no rows.
+// jobs returns what the simulator is asked, in scaled units: a job for each member that can start, lacking
+// only the range of trajectories. shift is the offset that the runs carry over: outputs × positions, or no rows.
 func (r *Runner) jobs(ctx context.Context, s simulation) (jobs []sdk.SimulateRequest, shift linalg.Matrix, err error) {
 	disturbances := r.Model.disturbances()
 	if disturbances != nil {
