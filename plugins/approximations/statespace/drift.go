@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/wired"
 )
 
 // highPass takes a drift out of one output's errors, or out of their derivatives, by subtracting most of
@@ -53,7 +52,7 @@ func (h *highPass) one(e float64) float64 {
 // quick returns the models whose slowest mode dies away many times over in a piece.
 func (p *problem) quick(models []model) []model {
 	const times = 20
-	rows, at := slices.MaxFunc(p.pieces, func(a, b wired.Rows) int { return a.Len() - b.Len() }).Len(), &trace{}
+	rows, at := longestOf(p.pieces).Len(), &trace{}
 	return slices.DeleteFunc(slices.Clone(models), func(m model) bool {
 		return math.IsInf(p.run(&m, at), 1) || spectralRadius(p.meanDynamics(at)) > math.Exp(-times/float64(rows))
 	})

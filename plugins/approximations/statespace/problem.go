@@ -62,6 +62,10 @@ func totalRows(pieces []wired.Rows) (rows int) {
 	return rows
 }
 
+func longestOf(pieces []wired.Rows) wired.Rows {
+	return slices.MaxFunc(pieces, func(a, b wired.Rows) int { return a.Len() - b.Len() })
+}
+
 // thinned returns about limit rows, as stretches of at most length from all over the pieces. Each lies at
 // a random place in its share of the rows, since evenly spaced ones could repeat with a periodic input.
 func thinned(pieces []wired.Rows, limit, length int, key sdk.Key) []wired.Rows {
@@ -199,7 +203,7 @@ func correlationTime(values []float64, longest float64) float64 {
 // in fewer stretches: within a short one, the free state at its start would pass for any slow effect.
 func sample(pieces []wired.Rows, limit int, key sdk.Key) []wired.Rows {
 	const stretches, timesEach = 4, 8
-	longest := slices.MaxFunc(pieces, func(a, b wired.Rows) int { return a.Len() - b.Len() })
+	longest := longestOf(pieces)
 	outputs, length := bridged(longest.Y), limit/stretches
 	centre(outputs)
 	outputs = outputs.Transposed()

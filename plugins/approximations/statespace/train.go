@@ -3,13 +3,11 @@ package statespace
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
-	"github.com/gpx/gpx/sdk/wired"
 )
 
 const (
@@ -130,7 +128,7 @@ func (e equations) determined(precisions, scales []float64) float64 {
 func (p *problem) adapted(ctx context.Context, m model, visited linalg.Matrix, noise []float64, steps int) model {
 	const shortest, tolerable = 500, 4 // rows; a multiple of the squared error
 	started, at := p.started(m, visited, noise), &trace{}
-	longest := slices.MaxFunc(p.pieces, func(a, b wired.Rows) int { return a.Len() - b.Len() }).Len()
+	longest := longestOf(p.pieces).Len()
 	if p.run(&started, at); longest < 2*shortest || at.misfit < math.Inf(1) && vec.Sum(at.variance) < tolerable*vec.Sum(noise) {
 		return p.train(ctx, started, steps)
 	}
