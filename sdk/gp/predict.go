@@ -12,8 +12,7 @@ import (
 
 // Predict returns the latent mean aᵀμ and variance k(z,z) − aᵀa + aᵀSa at each row of x.
 func Predict(ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior, x linalg.Matrix, workers int) (mean, variance []float64, err error) {
-	chunks := (x.Rows + Chunk - 1) / Chunk
-	pool, err := kernel.OpenPool(ctx, expr, min(workers, chunks))
+	pool, err := kernel.OpenPool(ctx, expr, min(workers, Chunks(x.Rows)))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -25,10 +24,15 @@ func Predict(ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior, x linalg
 	if err != nil {
 		return nil, nil, err
 	}
+	return whitener.Predict(ctx, pool, p, x)
+}
+
+// Predict is the function of that name, for a caller that has factorised the prior and bound a pool.
+func (w *Whitener) Predict(ctx context.Context, pool kernel.Pool, p sdk.Posterior, x linalg.Matrix) (mean, variance []float64, err error) {
 	root := linalg.PackLower(linalg.NoTrans, p.Root)
 	mean, variance = make([]float64, x.Rows), make([]float64, x.Rows)
 	scratch := make([]linalg.Matrix, len(pool))
-	err = parallel.Each(ctx, len(pool), chunks, func(worker, chunk int) error {
+	err = parallel.Each(ctx, len(pool), Chunks(x.Rows), func(worker, chunk int) error {
 		from := chunk * Chunk
 		k, err := pool[worker].Evaluate(kernel.Query{X: x.RowRange(from, min(from+Chunk, x.Rows)), Z: p.Inducing, Diagonal: true})
 		if err != nil {
@@ -36,7 +40,7 @@ func Predict(ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior, x linalg
 		}
 		scratch[worker].Resize(k.Block.Rows, k.Block.Cols)
 		a, spread := scratch[worker], k.Block
-		whitener.Whiten(a, k.Block)
+		w.Whiten(a, k.Block)
 		root.Mul(spread, a)
 		for i := range a.Rows {
 			explained, m := vec.SquareAndDot(a.Row(i), p.Mean)

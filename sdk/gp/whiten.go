@@ -13,6 +13,9 @@ import (
 // Chunk is the number of rows in one kernel request, so that a block stays in a core's cache.
 const Chunk = 256
 
+// Chunks returns the number of requests that so many rows take.
+func Chunks(rows int) int { return (rows + Chunk - 1) / Chunk }
+
 // Gram returns k(x, z) in memory of its own. The evaluator is bound.
 func Gram(k *kernel.Evaluator, x, z linalg.Matrix) (linalg.Matrix, error) {
 	gram := linalg.New(x.Rows, z.Rows)

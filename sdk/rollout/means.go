@@ -5,15 +5,28 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/wired"
 )
 
 // Path is the course of a model that is fed its own means, at the reported steps.
 type Path struct {
 	// Points is steps × dim or, with a wiring, steps × curves. It is finite even where a run has diverged.
-	Points linalg.Matrix
-	Means  linalg.Matrix // outputs × steps; +Inf where a run has diverged
+	Points    linalg.Matrix
+	Means     linalg.Matrix // outputs × steps; +Inf where a run has diverged
+	Variances [][]float64   // by Gaussian process, the latent one at each of its points
+
+	curves bool
+}
+
+// PointsOf returns the points at which one Gaussian process was read.
+func (p Path) PointsOf(process int) linalg.Matrix {
+	if p.curves {
+		return p.Points.Slice(0, p.Points.Rows, process, process+1).Clone()
+	}
+	return p.Points
 }
 
 // follower is what the workers of one call to FollowMeans share.
@@ -21,13 +34,14 @@ type follower struct {
 	sdk.SimulateRequest
 	Path
 	models    models
-	weights   [][]float64 // L⁻ᵀμ for each Gaussian process
+	weights   [][]float64   // L⁻ᵀμ for each Gaussian process
+	tables    []wired.Curve // with a wiring, the curves' means
 	positions []int
 	meter     meter
 }
 
 // FollowMeans feeds back each step's mean, k(z, Z)·L⁻ᵀμ, and no noise. Runs go side by side, so that
-// one call to the kernel serves many.
+// one call to the kernel serves many. The curves of a wiring are read from tables, as far as those reach.
 func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err error) {
 	if err := check(req); err != nil {
 		return path, err
@@ -43,21 +57,33 @@ func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err e
 
 	f := &follower{SimulateRequest: req, positions: positions(req.Runs)}
 	dim := req.Layout.Dim()
-	if req.Wiring != nil {
+	if f.curves = req.Wiring != nil; f.curves {
 		dim = req.Wiring.Curves()
 	}
 	f.Points, f.Means = linalg.New(req.Reported(), dim), linalg.New(req.Layout.Outputs, req.Reported())
 	f.meter.total = totalSteps(req.Runs)
-	if f.models, err = openModels(ctx, req, workers); err != nil {
+	if f.models, err = openModels(ctx, req, max(workers, min(req.Workers, gp.Chunks(req.Reported())))); err != nil {
 		return path, err
 	}
 	defer func() { f.models.close(err) }()
 	for _, m := range f.models {
-		f.weights = append(f.weights, m.Weights(m.Mean))
+		if f.weights = append(f.weights, m.Weights(m.Mean)); f.curves {
+			table, err := wired.Tabulate(m.kernels.Pool[0], m.Inducing, f.weights[m.Output])
+			if err != nil {
+				return path, err
+			}
+			f.tables = append(f.tables, table)
+		}
 	}
-	return f.Path, each(ctx, workers, len(batches), func(ctx context.Context, worker, i int) error {
+	err = each(ctx, workers, len(batches), func(ctx context.Context, worker, i int) error {
 		return f.follow(ctx, worker, batches[i])
 	})
+	f.Variances = make([][]float64, len(f.models))
+	for i := 0; err == nil && i < len(f.models); i++ { // Only the means are sequential.
+		m := f.models[i]
+		_, f.Variances[i], err = m.Predict(ctx, m.kernels.Pool, m.Posterior, f.PointsOf(i))
+	}
+	return f.Path, err
 }
 
 func (f *follower) follow(ctx context.Context, worker int, runs []int) error {
@@ -87,7 +113,7 @@ func (f *follower) follow(ctx context.Context, worker int, runs []int) error {
 }
 
 // predict sets what is drawn for the first count lanes.
-func (f *follower) predict(l *lanes, worker, step, count int) error {
+func (f *follower) predict(l *lanes, worker, step, count int) (err error) {
 	if !slices.Contains(l.alive[:count], true) {
 		return nil
 	}
@@ -95,12 +121,18 @@ func (f *follower) predict(l *lanes, worker, step, count int) error {
 		l.load(lane, step)
 	}
 	for output, m := range f.models {
-		k, err := m.kernels.Pool[worker].Block(l.points[output].RowRange(0, count), m.Inducing)
-		if err != nil {
-			return err
-		}
-		for lane := range count {
-			l.drawn.Set(output, lane, vec.Dot(k.Row(lane), f.weights[output]))
+		var k linalg.Matrix
+		for lane, drawn := 0, l.drawn.Row(output); lane < count; lane++ {
+			if z := l.points[output].At(lane, 0); f.curves && f.tables[output].Covers(z) {
+				drawn[lane], _ = f.tables[output].At(z)
+				continue
+			}
+			if k.Rows == 0 {
+				if k, err = m.kernels.Pool[worker].Block(l.points[output].RowRange(0, count), m.Inducing); err != nil {
+					return err
+				}
+			}
+			drawn[lane] = vec.Dot(k.Row(lane), f.weights[output])
 		}
 	}
 	return nil

@@ -37,6 +37,9 @@ func (g Grid) Locate(z float64) (below int, share float64) {
 	return below, place - float64(below)
 }
 
+// Covers reports whether z lies between the first point and the last.
+func (g Grid) Covers(z float64) bool { return z >= g.Low && (z-g.Low)*g.Density <= float64(g.Points-1) }
+
 // Arguments returns the points, as a column.
 func (g Grid) Arguments() linalg.Matrix {
 	z := linalg.New(g.Points, 1)
@@ -66,6 +69,22 @@ func (g Grid) Basis(k *kernel.Evaluator, p sdk.Posterior) (linalg.Matrix, error)
 type Curve struct {
 	Grid
 	Values []float64
+}
+
+// Tabulate returns the curve k(z, Z)·weights, well beyond the range of the inducing inputs Z. The evaluator is bound.
+func Tabulate(k *kernel.Evaluator, inducing linalg.Matrix, weights []float64) (Curve, error) {
+	const margin, points = 1.5, 8192
+	c := Curve{Grid: GridAround(inducing, margin, points), Values: make([]float64, points)}
+	z := c.Arguments()
+	for from := 0; from < points; from += gp.Chunk {
+		to := min(from+gp.Chunk, points)
+		block, err := k.Block(z.RowRange(from, to), inducing)
+		if err != nil {
+			return c, err
+		}
+		linalg.Gemv(linalg.NoTrans, 1, block, weights, 0, c.Values[from:to])
+	}
+	return c, nil
 }
 
 // At returns the value and the slope at z.

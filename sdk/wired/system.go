@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -20,21 +21,22 @@ type System struct {
 	Means []Curve
 }
 
-// Open tabulates the curves' means, well beyond the range of their inducing inputs.
+// Open tabulates the curves' means.
 func Open(ctx context.Context, expr sdk.KernelExpr, w sdk.Wiring, curves []sdk.Posterior) (*System, error) {
-	const margin, points = 1.5, 8192
 	s := &System{Wiring: w}
 	for _, p := range curves {
 		k, err := kernel.OpenBound(ctx, expr, p.Params)
 		if err != nil {
 			return nil, err
 		}
-		c := Curve{Grid: GridAround(p.Inducing, margin, points), Values: make([]float64, points)}
-		basis, err := c.Basis(k, p)
+		var c Curve
+		whitener, err := gp.NewWhitener(k, p, 1)
+		if err == nil {
+			c, err = Tabulate(k, p.Inducing, whitener.Weights(p.Mean))
+		}
 		if k.Close(); err != nil {
 			return nil, err
 		}
-		linalg.Gemv(linalg.NoTrans, 1, basis, p.Mean, 0, c.Values)
 		s.Means = append(s.Means, c)
 	}
 	return s, nil

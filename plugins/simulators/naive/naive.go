@@ -63,34 +63,28 @@ func (s simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit f
 
 // source is a Gaussian process that adds to the variance of an output within a step.
 type source struct {
-	sdk.Posterior
-	points linalg.Matrix
+	index  int
 	weight float64 // the square of the factor with which it enters
 }
 
 // sources returns an output's own process, or the curves that a wiring adds to it.
-func sources(req sdk.SimulateRequest, path rollout.Path, output int) (all []source) {
+func sources(req sdk.SimulateRequest, output int) (all []source) {
 	if req.Wiring == nil {
-		return []source{{req.Posteriors[output], path.Points, 1}}
+		return []source{{output, 1}}
 	}
-	for k, p := range req.Posteriors {
+	for k := range req.Posteriors {
 		b := req.Wiring.B.At(req.Wiring.States()+output, k)
-		all = append(all, source{p, path.Points.Slice(0, path.Points.Rows, k, k+1).Clone(), b * b})
+		all = append(all, source{k, b * b})
 	}
 	return all
 }
 
-// momentsAlong returns an output's means above its variances and, if joint, its covariance. Only the
-// means are sequential, so the variances are one batch.
+// momentsAlong returns an output's means above its variances and, if joint, its covariance.
 func momentsAlong(ctx context.Context, req sdk.SimulateRequest, path rollout.Path, output int, joint bool) (moments, c linalg.Matrix, err error) {
 	means := path.Means.Row(output)
-	variances, from := make([]float64, len(means)), sources(req, path, output)
+	variances, from := make([]float64, len(means)), sources(req, output)
 	for _, s := range from {
-		_, own, err := gp.Predict(ctx, req.Kernel, s.Posterior, s.points, req.Workers)
-		if err != nil {
-			return moments, c, err
-		}
-		vec.Axpy(s.weight, own, variances)
+		vec.Axpy(s.weight, path.Variances[s.index], variances)
 	}
 	for i, mean := range means {
 		if math.IsInf(mean, 1) {
@@ -98,7 +92,7 @@ func momentsAlong(ctx context.Context, req sdk.SimulateRequest, path rollout.Pat
 		}
 	}
 	if joint {
-		c, err = covariance(ctx, req, from, variances)
+		c, err = covariance(ctx, req, path, from, variances)
 	}
 	return linalg.FromRows([][]float64{means, variances}), c, err
 }
@@ -117,12 +111,12 @@ func covarianceBytes(req sdk.SimulateRequest) int64 {
 
 // covariance returns the joint covariance with the given diagonal. A step that has diverged is
 // uncorrelated with the others.
-func covariance(ctx context.Context, req sdk.SimulateRequest, from []source, variances []float64) (c linalg.Matrix, err error) {
+func covariance(ctx context.Context, req sdk.SimulateRequest, path rollout.Path, from []source, variances []float64) (c linalg.Matrix, err error) {
 	if len(from) == 0 {
 		c = linalg.New(len(variances), len(variances))
 	}
 	for i, s := range from {
-		own, err := gp.Covariance(ctx, req.Kernel, s.Posterior, s.points, req.Workers)
+		own, err := gp.Covariance(ctx, req.Kernel, req.Posteriors[s.index], path.PointsOf(s.index), req.Workers)
 		if err != nil {
 			return c, err
 		}
