@@ -21,30 +21,23 @@ func NewStrips(rows, cols int) *Strips {
 // Zero clears every element.
 func (s *Strips) Zero() { clear(s.data) }
 
-// from views row i, from column j to the end of that strip.
-func (s *Strips) from(i, j int) []float64 {
-	strip := int(uint32(j) / uint32(s.width)) //nolint:gosec // Columns are few, and a narrow division is faster.
-	at := (strip*s.rows + i) * s.width
-	return s.data[at+j-strip*s.width : at+s.width]
-}
+// Place returns where an element lies, in any matrix of this shape.
+func (s *Strips) Place(i, j int) int { return (j/s.width*s.rows+i)*s.width + j%s.width }
 
 // Set stores values in row i, from column j on.
 func (s *Strips) Set(i, j int, values []float64) {
+	at, room := s.Place(i, j), s.width-j%s.width
 	for len(values) > 0 {
-		n := copy(s.from(i, j), values)
-		j, values = j+n, values[n:]
+		values = values[copy(s.data[at:at+room], values):]
+		at, room = at+room+(s.rows-1)*s.width, s.width
 	}
 }
 
-// Add adds alpha·values to row i, from column j on.
-func (s *Strips) Add(i, j int, alpha float64, values []float64) {
-	for len(values) > 0 {
-		part := s.from(i, j)
-		n := min(len(part), len(values))
-		for k, v := range values[:n] {
-			part[k] += alpha * v
-		}
-		j, values = j+n, values[n:]
+// Add adds alpha·values to the elements in some places.
+func (s *Strips) Add(places []int, alpha float64, values []float64) {
+	data, values := s.data, values[:len(places)]
+	for k, at := range places {
+		data[at] += alpha * values[k]
 	}
 }
 

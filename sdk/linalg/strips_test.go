@@ -23,10 +23,16 @@ func TestStripsMultiplyAsDenseMatricesDo(t *testing.T) {
 		x, a, added := normals(rows, cols), normals(rows-first, 1+random.IntN(rows)), normals(1, 1+random.IntN(cols))
 		from, to := NewStrips(rows, cols), NewStrips(rows, cols)
 		for i := range rows {
-			from.Set(i, 0, x.Row(i))
+			split := random.IntN(cols)
+			from.Set(i, 0, x.Row(i)[:split])
+			from.Set(i, split, x.Row(i)[split:])
 		}
 		to.Mul(first, a, from)
-		to.Add(first, cols-added.Cols, 2, added.Data)
+		var places []int
+		for j := cols - added.Cols; j < cols; j++ {
+			places = append(places, to.Place(first, j))
+		}
+		to.Add(places, 2, added.Data)
 
 		var want mat.Dense
 		want.Mul(a.Dense(), x.RowRange(0, a.Cols).Dense())

@@ -11,7 +11,7 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/parallel"
 )
 
 // grow adds curves one at a time, for as long as they pay, and returns the models with curves, the best
@@ -44,6 +44,9 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		children = slices.DeleteFunc(children, func(child model) bool {
 			return slices.ContainsFunc(parents, func(m model) bool { return !short(m) && m.states <= child.states && s.within(noGain, m, child) })
 		})
+		if wanted < 0 && len(children) > 0 && !s.proves(ctx, children[0], parents) {
+			break
+		}
 		found = append(found, slices.DeleteFunc(slices.Clone(children), short)...)
 		// The next round would cost at least as much as this one.
 		if len(children) == 0 || !short(children[0]) && (s.within(1.05, best, children[0]) || 2*s.work.Load()-before > mostWork) {
@@ -59,6 +62,23 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		}
 	}
 	return ranked(found), nil
+}
+
+// proves reports whether a model beats some others in whitened errors, after a little training on those. Plain errors
+// also fall when a curve only follows a disturbance.
+func (s *search) proves(ctx context.Context, m model, others []model) bool {
+	const steps = 6
+	if criterion.In(s.req.Options) != freeRun {
+		return true
+	}
+	p, all := newProblem(s.pieces, s.noise, true, slices.Repeat([]float64{1}, m.outputs)), append([]model{m}, others...)
+	scores := make([]float64, len(all))
+	_ = parallel.Each(ctx, len(s.pool), len(all), func(_, i int) error { // The caller sees an end of the context.
+		all[i].stop = ""
+		scores[i] = p.train(ctx, all[i], steps).score
+		return nil
+	})
+	return scores[0] < slices.Min(scores[1:])
 }
 
 // race gives each parent one more curve from several starts, and the best parent more states, which a
@@ -240,60 +260,4 @@ func (s *search) starts(m model, randomly int, key sdk.Key) (all []model, err er
 		all = append(all, m.with(normals(m.rows(), 1e-6), p, shape, basis))
 	}
 	return all, nil
-}
-
-// staysPut reports whether a model keeps near the range of the outputs on fresh inputs, from scattered
-// states. Where a linear model leaves that range too, as an integrator must, it may go twice as far.
-func (s *search) staysPut(m, linear model) bool {
-	const trials, rows = 24, 2000
-	low, high := s.outputRange()
-	var inputs []linalg.Matrix
-	for _, piece := range s.pieces {
-		inputs = append(inputs, piece.Z)
-	}
-	steps := min(totalRows(s.pieces), rows)
-	fresh := wired.Rows{Y: linalg.Wrap(steps, m.outputs, slices.Repeat([]float64{math.NaN()}, steps*m.outputs))}
-	var own, reference trace
-	s.problem.run(&m, &own)
-	s.problem.run(&linear, &reference)
-	var course wired.Course
-	// excursion is how far a run strays from the middle of the range, in halves of the range.
-	excursion := func(of *trace, states linalg.Matrix, trial int) (most float64) {
-		x := slices.Clone(states.Row(trial * states.Rows / trials))
-		if vec.Scale(x, 1.1, x); !of.Run(&course, x, fresh) {
-			return math.Inf(1)
-		}
-		for t := range steps {
-			for o, y := range course.Outputs.Row(t) {
-				most = max(most, math.Abs(2*y-low[o]-high[o])/(high[o]-low[o]))
-			}
-		}
-		return most
-	}
-	ownStates, referenceStates := s.states(&own), s.states(&reference)
-	allowed := 2.0
-	if spectralRadius(s.meanDynamics(&reference)) > 1-1/float64(steps) || s.slow {
-		allowed = 100 // A plant this slow sums up a new input, and only an explosion tells against a model.
-	}
-	for trial := range trials {
-		fresh.Z = wired.Reshuffled(s.key.With(freshKey).With(trial), inputs, steps)
-		if far := excursion(&own, ownStates, trial); far > allowed && far > 2*excursion(&reference, referenceStates, trial) {
-			return false
-		}
-	}
-	return true
-}
-
-func (p *problem) outputRange() (low, high []float64) {
-	low, high = slices.Repeat([]float64{math.Inf(1)}, len(p.measured)), slices.Repeat([]float64{math.Inf(-1)}, len(p.measured))
-	for _, piece := range p.pieces {
-		for t := range piece.Len() {
-			for o, y := range piece.Y.Row(t) {
-				if !math.IsNaN(y) {
-					low[o], high[o] = min(low[o], y), max(high[o], y)
-				}
-			}
-		}
-	}
-	return low, high
 }

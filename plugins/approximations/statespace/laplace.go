@@ -34,7 +34,7 @@ func (p *problem) export(k *kernel.Evaluator, m model, key sdk.Key) (fit sdk.Wir
 		posterior.Mean = c.v
 		fit.Curves = append(fit.Curves, posterior)
 	}
-	trust, err := p.trust(k, m, fit.Curves, at.misfit, key)
+	trust, err := p.trust(k, m, fit.Curves, at, key)
 	if err != nil {
 		return fit, err
 	}
@@ -56,7 +56,7 @@ func tolerable(expected float64) float64 { return 2*expected + math.Sqrt(8*expec
 
 // trust returns the share of the curves' standard deviation at which draws still fit the rows. It is below 1
 // where the least change to a curve adds up, as it does before an integrator.
-func (p *problem) trust(k *kernel.Evaluator, m model, curves []sdk.Posterior, misfit float64, key sdk.Key) (float64, error) {
+func (p *problem) trust(k *kernel.Evaluator, m model, curves []sdk.Posterior, of *trace, key sdk.Key) (float64, error) {
 	const least = 1e-3
 	expected, between := 1.0, make([][]float64, len(curves))
 	for i, c := range curves {
@@ -72,7 +72,7 @@ func (p *problem) trust(k *kernel.Evaluator, m model, curves []sdk.Posterior, mi
 		for i, c := range curves {
 			vec.Axpy(trust, m.bases[i].deviation(c.Root, between[i], random), s.Means[i].Values)
 		}
-		if p.runAs(&m, s, at); at.misfit-misfit > tolerable(expected) {
+		if p.runAs(&m, s, of.colours, at); at.misfit-of.misfit > tolerable(expected) {
 			trust, draw = trust/2, draw-1
 		}
 	}
@@ -125,7 +125,7 @@ func (p *problem) spread(m model, hessian linalg.Matrix, of *trace, key sdk.Key)
 			for _, row := range rows {
 				vec.Axpy(random.NormFloat64(), row, m.theta[:len(row)])
 			}
-			p.run(&m, at)
+			p.runAs(&m, m.system(), of.colours, at)
 			worst = max(worst, at.misfit-misfit)
 		}
 		if worst <= tolerable(expected) && keepsPoles(dynamics, m.cols(), rows, key) {

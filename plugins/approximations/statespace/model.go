@@ -76,6 +76,9 @@ func (m model) with(b, p, v []float64, of *basis) model {
 	return model{shape: m.shape, theta: slices.Concat(m.theta, b, p, v), bases: append(slices.Clone(m.bases), of), starts: m.starts}
 }
 
+// size orders models by how much they can overfit.
+func (m *model) size() int { return m.states + 3*len(m.bases) }
+
 func (m *model) failed() bool { return !(m.loss < math.Inf(1)) }
 
 func (m *model) system() *wired.System {

@@ -15,18 +15,17 @@ import (
 type problem struct {
 	pieces   []wired.Rows
 	noise    sdk.Hyper
+	whitens  bool      // errors may have a colour
 	measured []float64 // by output, the rows in which it was measured
 	// memory is, by output, the number of rows over which errors are correlated. So many rows count as
 	// one observation, or else the priors would vanish on a slow plant.
 	memory []float64
-	// windows are those of each output's [highPass]. There may be none.
-	windows []float64
 	// work counts about the multiplications spent on training, which unlike a clock is the same on every run.
 	work atomic.Int64
 }
 
-func newProblem(pieces []wired.Rows, noise sdk.Hyper, memory []float64) *problem {
-	p := &problem{pieces: pieces, noise: noise, memory: memory, measured: make([]float64, len(memory))}
+func newProblem(pieces []wired.Rows, noise sdk.Hyper, whitens bool, memory []float64) *problem {
+	p := &problem{pieces: pieces, noise: noise, whitens: whitens, memory: memory, measured: make([]float64, len(memory))}
 	for _, piece := range pieces {
 		for t := range piece.Len() {
 			for o, y := range piece.Y.Row(t) {
@@ -41,9 +40,7 @@ func newProblem(pieces []wired.Rows, noise sdk.Hyper, memory []float64) *problem
 
 // over returns the same problem on other rows.
 func (p *problem) over(pieces []wired.Rows) *problem {
-	other := newProblem(pieces, p.noise, p.memory)
-	other.windows = p.windows
-	return other
+	return newProblem(pieces, p.noise, p.whitens, p.memory)
 }
 
 func piecesOf(req sdk.FitRequest) (pieces []wired.Rows) {
@@ -108,49 +105,73 @@ func (p *problem) observations() (count float64) {
 // trace is a model's runs over the pieces.
 type trace struct {
 	*wired.System
-	courses  []wired.Course
-	variance []float64 // by output, that of the noise: the mean squared error, within the request's bounds
-	misfit   float64   // the negative log likelihood; +Inf if a run ran away
+	courses []wired.Course
+	errors  [][][]float64 // by output and piece, without the gaps
+	colours []colour      // by output
+	// By output, the variance of an error given those before it, and that of its white part. Both are within
+	// the request's bounds on the noise.
+	variance, white []float64
+	misfit          float64 // the negative log likelihood; +Inf if a run ran away
 }
 
-// run fills the trace, and returns the model's loss.
-func (p *problem) run(m *model, into *trace) float64 { return p.runAs(m, m.system(), into) }
+// run fills the trace, and returns the model's loss under the likeliest colours.
+func (p *problem) run(m *model, into *trace) float64 { return p.runAs(m, m.system(), nil, into) }
 
-// runAs is run with another system in place of the model's own.
-func (p *problem) runAs(m *model, s *wired.System, into *trace) float64 {
+// runAs is run with some system in place of the model's own and, unless they are nil, with given colours.
+func (p *problem) runAs(m *model, s *wired.System, colours []colour, into *trace) float64 {
 	into.System, into.misfit = s, math.Inf(1)
-	into.courses = slices.Grow(into.courses[:0], len(p.pieces))[:len(p.pieces)]
+	if len(into.courses) != len(p.pieces) {
+		into.courses, into.errors = make([]wired.Course, len(p.pieces)), make([][][]float64, m.outputs)
+		for o := range into.errors {
+			into.errors[o] = make([][]float64, len(p.pieces))
+		}
+	}
 	squares := make([]float64, m.outputs)
 	for i, piece := range p.pieces {
-		course, filters := &into.courses[i], p.filters(1)
+		course := &into.courses[i]
 		if !into.Run(course, m.starts.Row(i), piece) {
 			return math.Inf(1)
 		}
-		for t := range piece.Len() {
-			for o, y := range piece.Y.Row(t) {
-				if !math.IsNaN(y) {
-					e := filters[o].one(y - course.Outputs.At(t, o))
-					squares[o] += e * e
+		for o := range squares {
+			errors := into.errors[o][i][:0]
+			for t := range piece.Len() {
+				if y := piece.Y.At(t, o); !math.IsNaN(y) {
+					errors = append(errors, y-course.Outputs.At(t, o))
 				}
 			}
+			into.errors[o][i], squares[o] = errors, squares[o]+vec.Dot(errors, errors)
 		}
 	}
 	if !vec.Finite(squares) {
 		return math.Inf(1)
 	}
-	into.variance, into.misfit = make([]float64, m.outputs), 0
-	for o, rows := range p.measured {
-		mean := squares[o] / max(rows, 1)
-		if into.variance[o] = min(max(mean, p.noise.Min), p.noise.Max); p.noise.Fixed {
-			into.variance[o] = p.noise.Value
+	if into.colours = colours; colours == nil {
+		into.colours = make([]colour, m.outputs)
+		for o := 0; p.whitens && o < m.outputs; o++ {
+			into.colours[o] = likeliest(into.errors[o], p.measured[o])
 		}
-		into.misfit += rows / p.memory[o] / 2 * (math.Log(2*math.Pi*into.variance[o]) + mean/into.variance[o])
+	}
+	into.variance, into.white, into.misfit = make([]float64, m.outputs), make([]float64, m.outputs), 0
+	for o, rows := range p.measured {
+		whitened, logDeterminant := into.colours[o].measure(into.errors[o])
+		gained := math.Exp(logDeterminant / max(rows, 1))
+		into.variance[o] = p.allowed(gained * whitened / max(rows, 1))
+		into.white[o] = into.variance[o] / gained
+		into.misfit += (rows*math.Log(2*math.Pi*into.white[o]) + logDeterminant + whitened/into.white[o]) / p.memory[o] / 2
 	}
 	prior := startPrecision * vec.Dot(m.starts.Data, m.starts.Data)
 	for i, precision := range m.precisions() {
 		prior += precision * m.theta[i] * m.theta[i]
 	}
 	return into.misfit + prior/2
+}
+
+// allowed returns the noise variance nearest to this one that the request allows.
+func (p *problem) allowed(variance float64) float64 {
+	if p.noise.Fixed {
+		return p.noise.Value
+	}
+	return min(max(variance, p.noise.Min), p.noise.Max)
 }
 
 // visited returns v = [x; z; 1] at about this many evenly spaced steps of a trace.
@@ -171,17 +192,15 @@ func (p *problem) visited(of *trace, count int) linalg.Matrix {
 	return v
 }
 
-// errors returns one output's errors in a trace, without the gaps.
-func (p *problem) errors(of *trace, output int) (errors []float64) {
-	for i, piece := range p.pieces {
-		filter := p.filters(1)[output]
-		for t := range piece.Len() {
-			if y := piece.Y.At(t, output); !math.IsNaN(y) {
-				errors = append(errors, filter.one(y-of.courses[i].Outputs.At(t, output)))
-			}
+// whitened returns one output's whitened errors.
+func (t *trace) whitened(output int) (all []float64) {
+	for _, errors := range t.errors[output] {
+		w := whiteners(t.colours, 0)[output]
+		for _, e := range errors {
+			all = append(all, w.one(e))
 		}
 	}
-	return errors
+	return all
 }
 
 // correlationTime returns 1 + 2·Σρ over the lags until the autocorrelation ρ of some values, whose mean

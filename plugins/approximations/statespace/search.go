@@ -15,7 +15,7 @@ import (
 )
 
 // orders are the numbers of states to try.
-var orders = []int{1, 2, 3, 4, 6, 8, 12, 16, 24}
+var orders = []int{1, 2, 3, 4, 5, 6, 8, 12, 16, 24}
 
 const (
 	mostWork                  = 15e10 // on adding curves: some seconds
@@ -61,13 +61,9 @@ type search struct {
 
 // run chooses among models on a subset of the rows, and trains the best on all.
 func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.WiredFit, error) {
-	s.problem = newProblem(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)), s.req.Noise, s.firstMemory())
+	s.problem = s.problemOf(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)))
 	s.slow = len(s.pieces) == 1 && s.pieces[0].Len() >= 2*subset.In(s.req.Options)
 	linear, err := s.linearModels(ctx)
-	if s.findDrift(linear) {
-		linear, err = s.linearModels(ctx)
-		linear = s.besideDrift(linear)
-	}
 	if err != nil {
 		return nil, err
 	}
@@ -123,9 +119,8 @@ func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFi
 	if err != nil {
 		return nil, err
 	}
-	s.problem = newProblem(pieces, s.req.Noise, s.firstMemory())
+	s.problem = s.problemOf(pieces)
 	started := s.started(m, start.Wiring.Visited, start.Wiring.Noise)
-	s.findDrift([]model{started})
 	s.learnMemory(started)
 	steps := min(max(40_000/totalRows(pieces), 4), 15) // The more rows, the nearer the start is already.
 	all, err := s.each(ctx, []model{m}, func(k *kernel.Evaluator, m model) (model, error) {
@@ -140,11 +135,13 @@ func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFi
 	return s.exportAll(ctx, all)
 }
 
-func (s *search) firstMemory() []float64 {
-	if s.shape.observes {
-		return slices.Repeat([]float64{1}, s.shape.outputs)
+// problemOf returns the request's problem on some pieces, with a first guess at the errors' correlation times.
+func (s *search) problemOf(pieces []wired.Rows) *problem {
+	errors, memory := criterion.In(s.req.Options), 1.0
+	if errors == freeRun {
+		memory = longestMemory / 2
 	}
-	return slices.Repeat([]float64{longestMemory / 2}, s.shape.outputs)
+	return newProblem(pieces, s.req.Noise, errors == whitened, slices.Repeat([]float64{memory}, s.shape.outputs))
 }
 
 // learnMemory sets the correlation times from a model's errors.
@@ -152,7 +149,7 @@ func (s *search) learnMemory(m model) {
 	if at := (&trace{}); !math.IsInf(s.problem.run(&m, at), 1) {
 		s.memory = slices.Clone(s.memory)
 		for o, rows := range s.measured {
-			s.memory[o] = correlationTime(s.errors(at, o), min(max(rows/fewestObservations, 1), longestMemory))
+			s.memory[o] = correlationTime(at.whitened(o), min(max(rows/fewestObservations, 1), longestMemory))
 		}
 	}
 }
@@ -260,73 +257,12 @@ func (s *search) linearModels(ctx context.Context) (all []model, err error) {
 	return s.each(ctx, all, func(k *kernel.Evaluator, m model) (model, error) { return s.refined(ctx, k, m, 0, 2) })
 }
 
-// choose returns the models to hand back: the best that stay put on fresh input and, among
-// alternatives, the best linear one.
-func (s *search) choose(ctx context.Context, found, linear []model) (chosen []model, err error) {
-	if len(linear) == 0 {
-		return nil, errNoModel
-	}
-	candidates := slices.Clone(found)
-	if curves.In(s.req.Options) <= 0 {
-		candidates = ranked(append(candidates, linear...))
-	}
-	candidates = s.besideDrift(candidates)
-	if !s.slow { // Over all rows a slow plant's model drifts, until it has been trained on them.
-		candidates = s.checked(candidates)
-	}
-	for _, m := range candidates {
-		room := len(chosen) == 0 || len(chosen) < s.req.Alternatives-1 && s.adds(m, chosen)
-		lowest := m.states == s.lowestOrder(candidates) && !slices.ContainsFunc(chosen, func(c model) bool { return c.states <= m.states })
-		if (room || lowest && len(chosen) < s.req.Alternatives) && (len(m.bases) == 0 || s.staysPut(m, linear[0])) {
-			chosen = append(chosen, m)
-		}
-	}
-	if len(chosen) == 0 && len(candidates) > 0 {
-		chosen = candidates[:1] // The user asked for this many curves.
-	}
-	isLinear := func(m model) bool { return len(m.bases) == 0 }
-	if s.req.Alternatives > 0 && curves.In(s.req.Options) < 0 && !slices.ContainsFunc(chosen, isLinear) && s.within(2*near, linear[0], chosen[0]) {
-		chosen = append(chosen, linear[0])
-	}
-	return chosen, ctx.Err()
-}
-
-// checked returns the models scored and ranked by runs over the whole record, each from the state that its
-// first rows give. A model can use a slow state to fit a drift in its own rows, and that shows only here.
-// If the problem has all rows, the models stay as they are.
-func (s *search) checked(models []model) []model {
-	if s.whole == nil {
-		return models
-	}
-	models = slices.Clone(models)
-	at := &trace{}
-	for i, m := range models {
-		s.problem.run(&m, at)
-		run := s.whole.started(m, s.states(at), at.variance)
-		s.whole.run(&run, at)
-		models[i].score = min(at.misfit/s.whole.observations(), math.Log(math.MaxFloat32))*s.observations() + charge*m.determined
-	}
-	return ranked(models)
-}
-
 // mostStates returns the most of a model with curves whose order is open.
 func (s *search) mostStates() int {
 	if s.slow {
 		return simplest + 1
 	}
 	return mostCurved
-}
-
-// adds reports whether a model is worth returning beside better ones. The score trusts the training rows
-// too far, so a simpler model stays in for longer than one that is merely different.
-func (s *search) adds(m model, better []model) bool {
-	alike, simplest := 0, true
-	for _, b := range better {
-		if b.states <= m.states {
-			simplest, alike = false, alike+1
-		}
-	}
-	return simplest && s.within(3*near, m, better[0]) || alike < 2 && s.within(near, m, better[0])
 }
 
 var errNoModel = errors.New("every model ran away on the training rows; if the plant is unstable or under feedback, set criterion=prediction")

@@ -20,20 +20,53 @@ type sensitivity struct {
 	curves    []curve        // views of one row of ∂w
 	now, next *linalg.Strips // ∂w, ∂x and ∂y above one another, with a column for each of θ and x₀
 	left      linalg.Matrix  // [B F]
-	v, w, own []float64
+	// parts holds [B F] without the curves, and then what a unit of each curve's slope adds.
+	parts    []linalg.Matrix
+	vw, v, w []float64 // the last two view the first
+	own      []float64
+	// direct holds the places that [v; w] is added to, by row. corrected holds, by output and state, those of the
+	// output's terms in that state's row, and last that of the gain between them.
+	direct, corrected [][]int
 }
 
 func newSensitivity(m *model, s *wired.System) *sensitivity {
-	size, curves := len(m.theta)+m.states, len(m.bases)
+	n, size, curves := m.states, len(m.theta)+m.states, len(m.bases)
 	d := &sensitivity{
 		model: m, system: s, now: linalg.NewStrips(curves+m.rows(), size), next: linalg.NewStrips(curves+m.rows(), size),
-		left: linalg.New(m.rows(), curves+m.states), v: make([]float64, m.cols()), w: make([]float64, curves), own: make([]float64, size),
+		left: linalg.New(m.rows(), curves+n), vw: make([]float64, m.cols()+curves), own: make([]float64, size),
 	}
+	d.v, d.w = d.vw[:m.cols()], d.vw[m.cols():]
 	d.v[len(d.v)-1] = 1
+	d.left.Slice(0, m.rows(), 0, curves).CopyFrom(s.B)
+	d.left.Slice(0, m.rows(), curves, curves+n).CopyFrom(s.M.Slice(0, m.rows(), 0, n))
+	d.parts = append(d.parts, d.left.Clone())
 	for k := range curves {
-		d.curves = append(d.curves, m.curve(k, d.own))
+		part := linalg.New(m.rows(), curves+n)
+		for i := range m.rows() {
+			vec.Scale(part.Row(i)[curves:], s.B.At(i, k), s.P.Row(k)[:n])
+		}
+		d.curves, d.parts = append(d.curves, m.curve(k, d.own)), append(d.parts, part)
+	}
+	for i := range m.rows() {
+		d.direct = append(d.direct, d.places(i, i))
+	}
+	for o := 0; m.observes && o < m.outputs; o++ {
+		for i := range n {
+			d.corrected = append(d.corrected, append(d.places(i, n+o), d.now.Place(curves+i, m.rows()*m.cols()+i*m.outputs+o)))
+		}
 	}
 	return d
+}
+
+// places returns where, in one row of ∂[x⁺; y], the derivatives by a row of M and of B lie.
+func (d *sensitivity) places(in, row int) (places []int) {
+	for j := range d.v {
+		places = append(places, d.now.Place(len(d.curves)+in, row*len(d.v)+j))
+	}
+	for _, c := range d.curves {
+		places = append(places, d.now.Place(len(d.curves)+in, c.at+row))
+	}
+	return places
 }
 
 func (d *sensitivity) restart() {
@@ -51,20 +84,18 @@ func (d *sensitivity) step(x, z, errors []float64) {
 	d.slopes()
 	for o := 0; d.observes && o < d.outputs; o++ {
 		for i := 0; i < n && !math.IsNaN(errors[o]); i++ {
-			to, gain := d.left.Row(i), s.Gain.At(i, o)
-			for j, f := range d.left.Row(n + o) {
-				to[j] -= gain * f
-			}
+			vec.Axpy(-s.Gain.At(i, o), d.left.Row(n+o), d.left.Row(i))
 		}
 	}
 	d.next.Mul(curves, d.left, d.now)
-	for i := range d.rows() {
-		d.addDirect(i, i, 1)
+	for _, places := range d.direct {
+		d.next.Add(places, 1, d.vw)
 	}
 	for o := 0; d.observes && o < d.outputs; o++ {
 		for i := 0; i < n && !math.IsNaN(errors[o]); i++ {
-			d.addDirect(i, n+o, -s.Gain.At(i, o))
-			d.next.Add(curves+i, d.rows()*len(d.v)+i*d.outputs+o, 1, errors[o:o+1])
+			places := d.corrected[o*n+i]
+			d.next.Add(places[:len(d.vw)], -s.Gain.At(i, o), d.vw)
+			d.next.Add(places[len(d.vw):], 1, errors[o:])
 		}
 	}
 	d.now, d.next = d.next, d.now
@@ -72,13 +103,8 @@ func (d *sensitivity) step(x, z, errors []float64) {
 
 // slopes sets w, ∂w and [B F] at v.
 func (d *sensitivity) slopes() {
-	n, curves, s := d.states, len(d.curves), d.system
-	for i := range d.rows() {
-		row := d.left.Row(i)
-		for j, a := range s.M.Data[i*s.M.Stride:][:n] {
-			row[curves+j] = a
-		}
-	}
+	s := d.system
+	copy(d.left.Data, d.parts[0].Data)
 	for k := range d.curves {
 		c, p := &d.curves[k], s.P.Row(k)
 		var at, slope float64
@@ -91,22 +117,7 @@ func (d *sensitivity) slopes() {
 		}
 		d.bases[k].at(c.v, at)
 		d.now.Set(k, c.at+len(c.b), d.own[c.at+len(c.b):c.first()+len(c.v)])
-		for i := range d.rows() {
-			row, b := d.left.Row(i), s.B.Data[i*s.B.Stride+k]
-			row[k] = b
-			for j, pj := range p[:n] {
-				row[curves+j] += b * slope * pj
-			}
-		}
-	}
-}
-
-// addDirect adds, to one row of ∂[x⁺; y], a multiple of the derivative by a row of M and of B.
-func (d *sensitivity) addDirect(to, row int, multiple float64) {
-	to += len(d.curves)
-	d.next.Add(to, row*len(d.v), multiple, d.v)
-	for k := range d.curves {
-		d.next.Add(to, d.curves[k].at+row, multiple, d.w[k:k+1])
+		vec.Axpy(slope, d.parts[1+k].Data, d.left.Data)
 	}
 }
 
@@ -142,12 +153,12 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 		residuals = residuals[:0]
 	}
 	errors, weights := make([]float64, m.outputs), make([]float64, m.outputs)
-	for o, variance := range at.variance {
+	for o, variance := range at.white {
 		weights[o] = 1 / math.Sqrt(variance*p.memory[o])
 	}
 	for i, piece := range p.pieces {
 		d.restart()
-		course, ofErrors, ofRows := &at.courses[i], p.filters(1), p.filters(jacobian.Cols)
+		course, ofErrors, ofRows := &at.courses[i], whiteners(at.colours, 0), whiteners(at.colours, jacobian.Cols)
 		for t := range piece.Len() {
 			for o, y := range piece.Y.Row(t) {
 				errors[o] = y - course.Outputs.At(t, o)
@@ -159,8 +170,7 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 				}
 				row := jacobian.Row(len(residuals))
 				d.output(row, o)
-				ofRows[o].apply(row)
-				vec.Scale(row, weights[o], row)
+				ofRows[o].row(row, weights[o])
 				if residuals = append(residuals, weights[o]*ofErrors[o].one(err)); len(residuals) == jacobianRows {
 					flush()
 				}

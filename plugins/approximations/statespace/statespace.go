@@ -19,15 +19,17 @@ import (
 )
 
 const (
-	mostStates, mostCurves = 64, 16
-	freeRun, prediction    = "free-run", "prediction"
+	mostStates, mostCurves        = 64, 16
+	whitened, freeRun, prediction = "whitened", "free-run", "prediction"
 )
+
+var criteria = []string{whitened, freeRun, prediction}
 
 var (
 	states    = sdk.Int("states", 0, 0, mostStates, "number of hidden states; 0 chooses it")
 	curves    = sdk.Int("curves", -1, -1, mostCurves, "number of curves; -1 adds them for as long as they pay")
-	criterion = sdk.Choice("criterion", freeRun, []string{freeRun, prediction},
-		"the error to minimise; that of prediction, one step ahead, suits a log under feedback")
+	criterion = sdk.Choice("criterion", whitened, criteria,
+		"the error to minimise: that of a free run, whitened for a disturbance or as it is, or that of prediction, which suits a log under feedback")
 	mostRows = sdk.Int("rows", 30_000, 100, sdk.Unbounded, "most rows to train on, which are spread over the data")
 	subset   = sdk.Int("subset", 4000, 100, sdk.Unbounded, "most rows on which the states and curves are chosen")
 )
@@ -62,7 +64,7 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 	if req.Kernel.Dim != 1 {
 		return resp, fmt.Errorf("a curve has one variable, and the kernel reads %d", req.Kernel.Dim)
 	}
-	s := &search{req: req, key: sdk.Key(req.Seed)}
+	s := &search{req: req, key: sdk.Key(req.Seed).With(slices.Index(criteria, criterion.In(req.Options)))}
 	s.shape = shape{dim: req.Layout.Dim(), outputs: req.Layout.Outputs, observes: criterion.In(req.Options) == prediction}
 	all := piecesOf(req)
 	pieces := thinned(all, mostRows.In(req.Options), mostRows.In(req.Options)/4, s.key.With(thinKey))

@@ -42,25 +42,30 @@ func madeUp(t *testing.T, observes bool) (*kernel.Evaluator, model, *problem) {
 	all := wired.Rows{Z: plugintest.Points(8, 90, 2), Y: plugintest.Points(9, 90, 2)}
 	all.Y.Set(4, 0, math.NaN())
 	all.Y.Set(60, 1, math.NaN())
-	return k, m, newProblem([]wired.Rows{all.Range(0, 50), all.Range(50, 90)}, anyNoise, []float64{1, 3})
+	return k, m, newProblem([]wired.Rows{all.Range(0, 50), all.Range(50, 90)}, anyNoise, false, []float64{1, 3})
 }
 
 // The step from the equations, with the starts eliminated, must be that of a dense Gauss–Newton system
 // whose Jacobian comes from central differences.
 func TestSensitivitiesMatchFiniteDifferences(t *testing.T) {
-	for _, observes := range []bool{false, true} {
-		_, m, p := madeUp(t, observes)
-		e, at, err := p.equationsAt(&m)
+	for _, errors := range criteria {
+		_, m, p := madeUp(t, errors == prediction)
+		colours, at := make([]colour, 2), &trace{}
+		if errors == whitened {
+			colours[1] = colour{pole: 0.9, wander: 4}
+		}
+		p.runAs(&m, m.system(), colours, at)
+		e, err := p.linearise(&m, at)
 		if err != nil {
 			t.Fatal(err)
 		}
 		size, x := len(m.theta), slices.Concat(m.theta, m.starts.Data)
 		residuals := func(x []float64) (r []float64) {
 			moved, run := model{shape: m.shape, bases: m.bases, theta: x[:size], starts: linalg.Wrap(2, 3, x[size:])}, &trace{}
-			p.run(&moved, run)
+			p.runAs(&moved, moved.system(), colours, run)
 			for o := range m.outputs {
-				own := p.errors(run, o)
-				floats.Scale(1/math.Sqrt(at.variance[o]*p.memory[o]), own)
+				own := run.whitened(o)
+				floats.Scale(1/math.Sqrt(at.white[o]*p.memory[o]), own)
 				r = append(r, own...)
 			}
 			return r
@@ -107,7 +112,7 @@ func TestRegriddingKeepsTheOutputs(t *testing.T) {
 	var before, after trace
 	p.run(&m, &before)
 	p.run(&next, &after)
-	kerneltest.Near(t, "the errors", p.errors(&after, 1), p.errors(&before, 1), 1e-3)
+	kerneltest.Near(t, "the errors", after.whitened(1), before.whitened(1), 1e-3)
 	mean, root := wired.Moments(p.visited(&after, math.MaxInt).Slice(0, 90, 0, 3))
 	kerneltest.Near(t, "the state's mean and root", slices.Concat(mean, root.Data), slices.Concat(make([]float64, 3), linalg.Identity(3).Data), 1e-2)
 }

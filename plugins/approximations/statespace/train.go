@@ -15,9 +15,11 @@ const (
 	tolerance, slowSteps = 3e-4, 3
 	// leastDamping is relative to the Hessian's diagonal. The valleys of a free-run error are very narrow.
 	leastDamping = 1e-12
-	// charge is the log likelihood that each determined parameter must gain. Akaike's is 1, for a true model
-	// and independent errors.
-	charge = 1.5
+	// The log likelihood that each determined parameter must gain. Akaike's charge is 1, for a model that was not
+	// searched for. Plain errors count as far fewer observations than whitened ones, which is a charge too.
+	plainCharge, whitenedCharge = 1.5, 2.25
+	// recolourEvery is the number of steps over which the colours of the errors are held.
+	recolourEvery = 4
 )
 
 // train takes at most some Levenberg–Marquardt steps, and scores the model that it reaches.
@@ -41,7 +43,7 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 		scales := e.posterior(m.theta, precisions)
 		for share := 1.0; ; share /= 2 {
 			next := m.moved(e, scales, share)
-			next.loss = p.run(&next, trial)
+			next.loss = p.runAs(&next, next.system(), at.colours, trial)
 			// The optimiser wants positive costs. This ratio is about that of the squared errors.
 			ratio := math.Exp(2 * (next.loss - m.loss) / p.observations())
 			if m.descent.Accept(1, ratio) {
@@ -56,6 +58,9 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 				break
 			}
 		}
+		if step%recolourEvery == recolourEvery-1 || step == steps-1 {
+			m.loss = p.run(&m, at)
+		}
 		if m.iterations++; slow == slowSteps {
 			m.stop = sdk.StopConverged
 		}
@@ -67,10 +72,17 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 	return m
 }
 
+func (p *problem) charge() float64 {
+	if p.whitens {
+		return whitenedCharge
+	}
+	return plainCharge
+}
+
 // score charges for so many determined parameters, and the more the fewer values there are for each.
 func (p *problem) score(of *trace, determined float64) float64 {
 	values := vec.Sum(p.measured)
-	return of.misfit + charge*determined*values/max(values-1.5*determined, values/10)
+	return of.misfit + p.charge()*determined*values/max(values-1.5*determined, values/10)
 }
 
 // posterior adds the prior to the equations, and scales them to a unit diagonal. It returns what a step

@@ -1,0 +1,77 @@
+package statespace
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/gpx/gpx/internal/kerneltest"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/plugintest"
+)
+
+// The plant has a time constant of 7 rows, and with it either a drift or a second mode of 500 rows.
+func TestASlowStateIsKeptOnlyIfTheInputDrivesIt(t *testing.T) {
+	for seed := range 4 {
+		for _, drifts := range []bool{true, false} {
+			data, chance := plugintest.Points(sdk.Key(seed), 1200, 2), sdk.Key(seed).With(1).Rand()
+			var fast, slow float64
+			for row := range data.Rows {
+				u := data.At(row-row%8, 0)
+				data.Set(row, 0, u)
+				data.Set(row, 1, fast+slow+0.02*data.At(row, 1))
+				if fast = 0.87*fast + 0.2*u; drifts {
+					u = 3 * chance.NormFloat64()
+				}
+				slow = 0.998*slow + 0.005*u
+			}
+			s := fit(t, request(sdk.NewLayout(1, 1, 0, 1, 0), data, curves.Set(0)))
+			n := s.States()
+			if radius := spectralRadius(s.M.Slice(0, n, 0, n)); (radius > math.Exp(-4./1200)) == drifts {
+				t.Errorf("seed %d, drift %v: the slowest pole of %d is %.4f", seed, drifts, n, radius)
+			}
+		}
+	}
+}
+
+func TestAColourHasTheLikelihoodOfItsCovariance(t *testing.T) {
+	const rows = 120
+	errors := plugintest.Points(1, 1, rows).Data
+	for _, c := range []colour{{}, {pole: 0.6, wander: 0.5}, {pole: 0.99, wander: 300}} {
+		covariance := mat.NewSymDense(rows, nil)
+		for i := range rows {
+			for j := range i {
+				covariance.SetSym(i, j, c.wander*math.Pow(c.pole, float64(i-j)))
+			}
+			covariance.SetSym(i, i, 1+c.wander)
+		}
+		var factor mat.Cholesky
+		var solved mat.VecDense
+		if !factor.Factorize(covariance) || factor.SolveVecTo(&solved, mat.NewVecDense(rows, errors)) != nil {
+			t.Fatal("the covariance is singular")
+		}
+		squares, logDeterminant := c.measure([][]float64{errors})
+		kerneltest.Near(t, "the squares and the determinant", []float64{squares, logDeterminant}, []float64{floats.Dot(errors, solved.RawVector().Data), factor.LogDet()}, 1e-6)
+	}
+}
+
+// The plant is linear, and a disturbance that wanders makes a quarter of its output.
+func TestADisturbanceGetsNoCurve(t *testing.T) {
+	for seed := range 3 {
+		data, chance := plugintest.Points(sdk.Key(seed), 800, 2), sdk.Key(seed).With(1).Rand()
+		var x, load float64
+		for row := range data.Rows {
+			u := data.At(row-row%15, 0)
+			data.Set(row, 0, u)
+			data.Set(row, 1, x+load+0.03*data.At(row, 1))
+			x, load = 0.9*x+0.1*u, 0.97*load+0.05*chance.NormFloat64()
+		}
+		for _, errors := range []string{whitened, freeRun} {
+			if s := fit(t, request(sdk.NewLayout(1, 1, 0, 1, 0), data, criterion.Set(errors))); s.Curves() > 0 {
+				t.Errorf("seed %d, %s: %d curves", seed, errors, s.Curves())
+			}
+		}
+	}
+}
