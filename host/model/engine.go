@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/gpx/gpx/host/internal/defaults"
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/plugins"
@@ -26,9 +24,9 @@ type Engine struct {
 	Defaults defaults.Defaults
 	Settings expr.Settings
 
-	// An engine that Each hands out has a part of the memory, and takes it from a pool.
-	share int64
-	pool  *semaphore.Weighted
+	// An engine that Each hands out has a part of the memory, and shares the rest.
+	share  int64
+	shared *shared
 }
 
 // NewEngine returns an engine with the user's defaults.

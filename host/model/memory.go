@@ -6,8 +6,6 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize"
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 )
 
 // DefaultMemory is what a fit or a forecast may hold unless the engine says otherwise.
@@ -34,37 +32,14 @@ func (e Engine) CheckHorizon(req Request, outputs int) error {
 	return e.CheckMemory("the forecast", bytesEach*int64(values)*int64(req.Horizon), fmt.Sprintf("%d steps", req.Horizon))
 }
 
-// Each calls do for every task, up to most of them at once, and returns the first error. Each call gets
-// an engine with its part of the workers and of the memory. Small jobs gain more from running side by
-// side than from workers of their own.
-func (e Engine) Each(ctx context.Context, tasks, most int, do func(ctx context.Context, e Engine, task int) error) error {
-	job := e.Job(nil)
-	together := max(min(job.Workers, tasks, most), 1)
-	e.Workers, e.share = job.Workers/together, max(job.Memory/int64(together), 1)
-	if e.pool == nil {
-		e.pool = semaphore.NewWeighted(e.limit())
-	}
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(together)
-	for task := range tasks {
-		group.Go(func() error {
-			if err := inner.Err(); err != nil {
-				return err
-			}
-			return do(inner, e, task)
-		})
-	}
-	return cmp.Or(group.Wait(), ctx.Err())
-}
-
 // Hold waits until the memory of a chosen call is free, and takes it until release is called. A call
 // that needs more than its part thus runs with fewer others beside it.
 func (e Engine) Hold(ctx context.Context, c Choice) (release func(), err error) {
-	if e.pool == nil {
+	if e.shared == nil {
 		return func() {}, nil
 	}
-	if err := e.pool.Acquire(ctx, c.Job.Memory); err != nil {
+	if err := e.shared.memory.Acquire(ctx, c.Job.Memory); err != nil {
 		return nil, err
 	}
-	return func() { e.pool.Release(c.Job.Memory) }, nil
+	return func() { e.shared.memory.Release(c.Job.Memory) }, nil
 }
