@@ -217,7 +217,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 // The search's own held-out runs serve, unless a number of steps has been settled.
 func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []trained, found search.Result) error {
 	const longestMemory = 500
-	c := validate.Calibrator{Engine: e.Engine, Record: r, Model: m.Info(), Predictive: found.Predictive, Screening: found.Screening}
+	c := validate.Calibrator{Engine: e.Engine, Record: r, Model: m, Predictive: found.Predictive, Screening: found.Screening, Flattery: found.Flattery}
 	if m.Linear != nil {
 		c.Memory = m.Linear.Memory(m.Linear.Layout.MaxLag() + longestMemory)
 	}

@@ -32,19 +32,20 @@ type Defaults struct {
 	Samples        int      `yaml:"samples"`
 
 	// The candidates of an automatic fit.
-	Budget         int       `yaml:"budget"`
-	Orders         []int     `yaml:"orders"`
-	FirstOrders    []int     `yaml:"first-orders"`
-	LinearKernels  []string  `yaml:"linear-kernels" flag:"repeat"`
-	SearchKernels  []string  `yaml:"search-kernels" flag:"repeat"`
-	Strengths      []float64 `yaml:"strengths"`
-	SearchInducing []int     `yaml:"search-inducing"`
-	Jitters        []float64 `yaml:"jitters"`
-	HiddenStates   []string  `yaml:"hidden-states" flag:"repeat"`
-	UnderFeedback  []string  `yaml:"hidden-states-under-feedback" flag:"repeat"`
-	CurveKernels   []string  `yaml:"curve-kernels" flag:"repeat"`
-	Refinements    []string  `yaml:"refinements" flag:"repeat"`
-	Screening      []string  `yaml:"screening" flag:"repeat"`
+	Budget           int       `yaml:"budget"`
+	Orders           []int     `yaml:"orders"`
+	FirstOrders      []int     `yaml:"first-orders"`
+	LinearKernels    []string  `yaml:"linear-kernels" flag:"repeat"`
+	SearchKernels    []string  `yaml:"search-kernels" flag:"repeat"`
+	Strengths        []float64 `yaml:"strengths"`
+	SearchInducing   []int     `yaml:"search-inducing"`
+	Jitters          []float64 `yaml:"jitters"`
+	HiddenStates     []string  `yaml:"hidden-states" flag:"repeat"`
+	UnderFeedback    []string  `yaml:"hidden-states-under-feedback" flag:"repeat"`
+	CurveKernels     []string  `yaml:"curve-kernels" flag:"repeat"`
+	LongCurveKernels []string  `yaml:"long-curve-kernels" flag:"repeat"`
+	Refinements      []string  `yaml:"refinements" flag:"repeat"`
+	Screening        []string  `yaml:"screening" flag:"repeat"`
 
 	// File is the user's file, if one was read, and Added the entries in it that are not built in.
 	File  string
@@ -98,7 +99,7 @@ func decode(entries []config.Entry) (d Defaults, err error) {
 // components returns every entry that names components, by their kind.
 func (d Defaults) components() map[sdk.Kind][]string {
 	return map[sdk.Kind][]string{
-		sdk.KindKernel:        slices.Concat(d.Kernels, d.LinearKernels, d.SearchKernels, d.CurveKernels),
+		sdk.KindKernel:        slices.Concat(d.Kernels, d.LinearKernels, d.SearchKernels, d.CurveKernels, d.LongCurveKernels),
 		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements, d.HiddenStates, d.UnderFeedback),
 		sdk.KindSimulator:     slices.Concat(d.Simulators, d.Screening, []string{d.Reference}),
 		sdk.KindSeries:        slices.Concat(d.Series, []string{d.ComparedSeries}),

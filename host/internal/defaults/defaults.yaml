@@ -20,8 +20,9 @@ search-kernels: [linear + matern52, linear + rbf]
 strengths: [3] # ceilings on the nonlinear variance, in one-step error variances of the linear model
 search-inducing: [100, 200, 400]
 jitters: [1e-6, 1e-8] # the first that is far below that error variance is used
-hidden-states: [statespace, "statespace(criterion=prediction, curves=0)"] # approximations that offer "wired"
+hidden-states: [statespace, "statespace(criterion=free-run)"] # approximations that offer "wired"; a slow plant takes the first
 hidden-states-under-feedback: ["statespace(criterion=prediction)"] # where free runs cannot identify the plant
-curve-kernels: ["matern32 + polynomial(degree=3, variance=0.1, offset=0.1)", matern32] # of their curves; a slow plant takes the last
+curve-kernels: [matern32] # of their curves
+long-curve-kernels: ["matern32 + polynomial(degree=3, variance=0.1, offset=0.1)"] # the same, from 10,000 rows of a quick plant
 refinements: [noe] # approximations that go on from a trained candidate
 screening: [cin] # the simulator that ranks candidates

@@ -21,6 +21,8 @@ type Allowance struct {
 	Growth []float64
 	// Memory is the number of rows over which the plant feels an input.
 	Memory float64
+	// Gaps count as beyond the training range too.
+	Gaps []Gap
 }
 
 // Excess returns how an error grows with the distance beyond the training range. Both are in widths of
@@ -39,23 +41,47 @@ func Beyond(c model.Column, value float64) float64 {
 	return 0 // NaN too
 }
 
-// InputsBeyond returns, for each position, how far beyond their range the inputs have lately been. A plant
-// feels that only gradually, and for as long as its memory.
-func InputsBeyond(s model.Scope, columns []model.Column, memory float64) []float64 {
-	felt, share := make([]float64, len(s.Rows)), 1/max(memory, 1)
-	var level float64
+// Gap is a stretch within an input's training range that holds no training value.
+type Gap struct {
+	Input int     `json:"input"`
+	From  float64 `json:"from"`
+	To    float64 `json:"to"`
+}
+
+// depth returns how far a value lies within the gap, in the input's units. Near an edge that is the distance from
+// it, and in the middle half as much, since both edges hold a curve there.
+func (g Gap) depth(value float64) float64 {
+	if value > g.From && value < g.To {
+		return (value - g.From) * (g.To - value) / (g.To - g.From)
+	}
+	return 0
+}
+
+// inputsBeyond returns, for each position, how far from their training values the inputs have lately been. A plant
+// feels that only gradually, and for as long as its memory. Where errors add up, so do those of each excursion.
+func (a Allowance) inputsBeyond(s model.Scope, addsUp bool) []float64 {
+	felt, share := make([]float64, len(s.Rows)), 1/max(a.Memory, 1)
+	var level, passed float64 // the second is a sum of squares
 	for t, row := range s.Rows {
 		if t > 0 && row != s.Rows[t-1]+1 {
-			level = 0
+			level, passed = 0, 0
 		}
 		var now float64
-		for j, c := range columns[:s.Record.Inputs] {
-			now = max(now, Beyond(c, s.Record.Values.At(row, j)))
+		for j, c := range s.Columns[:s.Record.Inputs] {
+			u := s.Record.Values.At(row, j)
+			now = max(now, Beyond(c, u))
+			for _, g := range a.Gaps {
+				if g.Input == j {
+					now = max(now, g.depth(u)/(c.Max-c.Min))
+				}
+			}
 		}
 		if level += share * (now - level); level < 1e-12 {
 			level = 0
 		}
-		felt[t] = level
+		if felt[t] = level; addsUp {
+			felt[t], passed = math.Sqrt(level*level+passed), passed+share*(2-share)*level*level
+		}
 	}
 	return felt
 }
@@ -76,7 +102,8 @@ type widening struct {
 func (d *Draw) widening(output int) *widening {
 	a, w := d.Allowance, &widening{column: d.Scope.OutputColumns()[output]}
 	if output < len(a.Growth) {
-		w.growth, w.inputs = a.Growth[output], InputsBeyond(d.Scope, d.Scope.Columns, a.Memory)
+		addsUp := d.Scope.Ahead == 0 && output < len(a.Disturbances) && a.Disturbances[output].Pole == 1
+		w.growth, w.inputs = a.Growth[output], a.inputsBeyond(d.Scope, addsUp)
 		if d.Scope.Ahead > 0 { // The measurements take away all but the latest error.
 			w.growth *= min(float64(d.Scope.Ahead)/max(a.Memory, 1), 1)
 		}

@@ -85,6 +85,8 @@ type Result struct {
 	Trials []Trial
 	// Tally is how the members together did in sampled free runs on the held-out rows, if they made any.
 	Tally validate.Tally
+	// Flattery is the share by which the members' held-out errors are too low, since all rows chose their structure.
+	Flattery float64
 	// Inputs says how each depends on the outputs. Predictive is true if free runs cannot identify the plant.
 	Inputs     []feedback.Kind
 	Predictive bool
@@ -156,6 +158,7 @@ func (s *search) fill(result *Result, chosen []*trial) {
 	var tallies []validate.Tally
 	var weights []float64
 	for _, t := range chosen {
+		result.Flattery += t.weight * t.flattery
 		m := Member{Weight: t.weight, Structure: t.structure}
 		if t.hidden || t.base == nil && slices.Equal(s.validation.Record.Segments(), s.record.Segments()) {
 			m.Trained = t.trained

@@ -45,7 +45,9 @@ func (s *search) conclude(ctx context.Context) ([]*trial, error) {
 	if len(sound) == 0 {
 		sound = all[:min(len(all), 1)]
 	}
-	if len(sound) < 2 || !s.menu.blends {
+	// A linear model that leaves only white noise has missed nothing, and others would only blur it.
+	const white = 0.15
+	if len(sound) < 2 || !s.menu.blends || sound[0].linear && sound[0].tally.Persistence() < white {
 		for _, t := range sound[:min(len(sound), 1)] {
 			t.weight = 1
 		}
@@ -65,7 +67,7 @@ func (s *search) conclude(ctx context.Context) ([]*trial, error) {
 }
 
 // finalists returns the trials that are still to be confirmed: of those near the best, all with hidden
-// states, the best two with lags, and the best linear one. One that fails its confirmation makes room.
+// states, and the best two with lags, both of the linear ones and of the rest. One that fails its confirmation makes room.
 func (s *search) finalists() (open []*trial) {
 	const mostLagged = 2
 	all := s.ranked(func(t *trial) bool { return t.rmse != nil })
@@ -76,7 +78,7 @@ func (s *search) finalists() (open []*trial) {
 			return open
 		case t.hidden:
 		case t.linear:
-			if linear++; linear > 1 {
+			if linear++; linear > mostLagged {
 				continue
 			}
 		default:

@@ -4,57 +4,63 @@ import (
 	"context"
 
 	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/model"
 )
 
-// alternatives is how many models the first approximation with hidden states may give besides its best. They
+// alternatives is how many models an approximation with hidden states may give besides its best. They
 // share most of their training, and differ in how they hold on new rows.
-const alternatives = 4
+const alternatives = 2
 
-// tryHidden trains the approximations with hidden states on the whole record, since they pick their own rows,
-// and judges every model that they give.
-func (s *search) tryHidden(ctx context.Context) error {
-	approximations, before := s.menu.hidden, len(s.trials)
+// States and curves are chosen on all rows, so held-out errors flatter them: each by about as much as would
+// so many held-out rows that were fitted exactly. A linear model has few optima to choose among.
+const rowsPerState, rowsPerCurve, rowsPerLinearState = 12, 40, 3
+
+// longRecord is the number of rows that can settle how a curve goes on beyond the data.
+const longRecord = 10_000
+
+// withHiddenStates returns a trial for each approximation with hidden states, up to some number.
+func (s *search) withHiddenStates(most int) (trials []*trial) {
+	approximations := s.menu.hidden
 	if s.predictive {
 		approximations = s.menu.underFeedback
 	}
 	kernel := s.menu.curveKernel
-	if s.slow {
-		kernel = s.menu.slowKernel
+	if s.slow { // Its few swings are easily learnt by heart, and it sums up whatever a curve gets wrong.
+		most = min(most, 1)
+	} else if s.validation.Rows >= longRecord {
+		kernel = s.menu.longKernel
 	}
-	approximations = approximations[:min(len(approximations), max(s.budget-s.spent(), 0))]
-	structures, models, errs := make([]Structure, len(approximations)), make([][]Trained, len(approximations)), make([]error, len(approximations))
-	for i, a := range approximations {
-		structures[i] = Structure{Layout: s.lags.HiddenLayout(s.linear.deadTimes), Kernel: kernel, Approximation: a.Text, Inducing: s.menu.inducing[0], Jitter: s.jitter}
-		if i == 0 && !s.predictive {
-			structures[i].Alternatives = alternatives
+	for _, a := range approximations[:min(len(approximations), max(most, 0))] {
+		of := Structure{Layout: s.lags.HiddenLayout(s.linear.deadTimes), Kernel: kernel, Approximation: a.Text, Inducing: s.menu.inducing[0], Jitter: s.jitter}
+		if !s.predictive {
+			of.Alternatives = alternatives
 		}
-		errs[i] = s.engine.Plugins.Retry(ctx, func() (err error) {
-			models[i], err = s.trainer.Train(validate.Quietly(ctx), s.engine, s.record, structures[i])
-			return err
-		})
-		if err := fatal(errs[i]); err != nil {
-			return err
-		}
+		trials = append(trials, &trial{candidate: candidate{hidden: true, kernel: kernel, approximation: a.Text, inducing: of.Inducing}, structure: of})
 	}
-	newTrial := func(of Structure) *trial {
-		return &trial{candidate: candidate{hidden: true, kernel: of.Kernel, approximation: of.Approximation, inducing: of.Inducing}, structure: of}
-	}
-	for i, structure := range structures {
-		for rank, m := range models[i] {
-			t := newTrial(structure)
-			_, curves := m.Hidden()
-			t.trained, t.linear = m, curves == 0
-			s.trials, s.alternatives = append(s.trials, t), s.alternatives+min(rank, 1)
-		}
-	}
-	if err := s.judgeFrom(ctx, before); err != nil {
+	return trials
+}
+
+// trainHidden trains a trial with hidden states on the whole record, since it picks its own rows, and returns a
+// trial for each model that this gives. If it fails, it is returned alone.
+func (s *search) trainHidden(ctx context.Context, e model.Engine, t *trial) (all []*trial) {
+	var models []Trained
+	t.err = e.Plugins.Retry(ctx, func() (err error) {
+		models, err = s.trainer.Train(validate.Quietly(ctx), e.Wide(), s.record, t.structure)
 		return err
+	})
+	if t.err != nil {
+		return []*trial{t}
 	}
-	for i, err := range errs {
-		if err != nil {
-			t := newTrial(structures[i])
-			t.err, s.trials = err, append(s.trials, t)
+	for rank, m := range models {
+		own := *t
+		states, curves := m.Hidden()
+		rows := rowsPerLinearState * states
+		if curves > 0 {
+			rows = rowsPerState*states + rowsPerCurve*curves
 		}
+		own.flattery = float64(rows) / float64(s.validation.Rows)
+		own.trained, own.linear, own.alternative = m, curves == 0, rank > 0
+		all = append(all, &own)
 	}
-	return ctx.Err()
+	return all
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/internal/validate"
@@ -14,20 +15,20 @@ import (
 // menu holds the candidates of the defaults that are installed and that the user's choices leave open.
 // The empty approximation or simulator is the engine's default.
 type menu struct {
-	kernels       []expr.Kernel // never empty
-	linearKernels []expr.Kernel
-	approximation string
-	refinements   []expr.Kernel
-	inducing      []int // never empty
-	strengths     []float64
-	screening     string // the simulator that ranks candidates
+	kernels        []expr.Kernel // never empty
+	linearKernels  []expr.Kernel
+	approximation  string
+	refinements    []expr.Kernel
+	inducing       []int // never empty
+	inducingIsOpen bool
+	strengths      []float64
+	screening      string // the simulator that ranks candidates
 
 	// The approximations with hidden states, for an open loop and under feedback, and their curves' kernel.
-	hidden, underFeedback []expr.Kernel
-	// A slow plant sums up whatever a curve gets wrong beyond the data, so it takes the last kernel of the list.
-	curveKernel, slowKernel expr.Kernel
-	onlyHidden              bool // the user named one
-	blends                  bool // the user named nothing that makes one model of it
+	hidden, underFeedback   []expr.Kernel
+	curveKernel, longKernel expr.Kernel // the second is for a long record
+	onlyHidden              bool        // the user named one
+	blends                  bool        // the user named nothing that makes one model of it
 }
 
 func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (m menu, err error) {
@@ -70,7 +71,7 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 	if err := cmp.Or(err, m.addHidden(ctx, e, req, r.Inputs)); err != nil {
 		return m, err
 	}
-	if req.Inducing == 0 {
+	if m.inducingIsOpen = req.Inducing == 0; m.inducingIsOpen {
 		m.inducing = d.SearchInducing[:1:1]
 		for _, count := range d.SearchInducing[1:] {
 			if count*count <= inducingPairsPerRow*validate.Total(r.Segments()) && takesInducing(ctx, e, m.approximation) {
@@ -96,20 +97,24 @@ func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request, input
 		return nil
 	}
 	kernels, errKernels := e.Installed(ctx, sdk.KindKernel, d.CurveKernels)
+	long, errLong := e.Installed(ctx, sdk.KindKernel, d.LongCurveKernels)
 	hidden, errHidden := e.Installed(ctx, sdk.KindApproximation, d.HiddenStates)
 	underFeedback, errFeedback := e.Installed(ctx, sdk.KindApproximation, d.UnderFeedback)
-	if err := cmp.Or(errKernels, errHidden, errFeedback); err != nil {
+	if err := cmp.Or(errKernels, errLong, errHidden, errFeedback); err != nil {
 		return err
 	}
 	if req.Kernel != "" || m.onlyHidden && len(kernels) == 0 {
-		kernels = m.kernels
+		kernels, long = m.kernels, nil
 	}
 	if m.onlyHidden {
-		hidden = []expr.Kernel{{Text: m.approximation}}
-		underFeedback = hidden
+		// A name without arguments leaves open those that the defaults give it.
+		underFeedback = []expr.Kernel{{Text: m.approximation}}
+		if hidden = slices.DeleteFunc(hidden, func(a expr.Kernel) bool { return !strings.EqualFold(a.Terms[0].Name, m.approximation) }); len(hidden) == 0 {
+			hidden = underFeedback
+		}
 	}
 	if len(kernels) > 0 {
-		m.curveKernel, m.slowKernel, m.hidden, m.underFeedback = kernels[0], kernels[len(kernels)-1], hidden, underFeedback
+		m.curveKernel, m.longKernel, m.hidden, m.underFeedback = kernels[0], append(long, kernels[0])[0], hidden, underFeedback
 	}
 	return nil
 }

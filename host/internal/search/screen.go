@@ -36,9 +36,10 @@ type screen struct {
 // screening is what linear models say of a record.
 type screening struct {
 	orders    lags.Orders
-	deadTimes []int      // the delays before which an input has no effect at all
-	model     *arx.Model // on the standardised record; nil if there is none
-	residual  float64    // the least one-step variance among the outputs, in scaled units
+	long      lags.Orders // the most lags that still predict about as well as any
+	deadTimes []int       // the delays before which an input has no effect at all
+	model     *arx.Model  // on the standardised record; nil if there is none
+	residual  float64     // the least one-step variance among the outputs, in scaled units
 }
 
 // screen finds the delays, the orders and the idle inputs by linear models, settles how candidates are to be
@@ -73,7 +74,7 @@ func (s *search) screen(ctx context.Context) error {
 		}
 	}
 	best = c.dropIdle(ctx, best)
-	s.linear = screening{orders: best, deadTimes: c.deadTimes(best), residual: c.residual(s.lags.LayoutOf(best), slices.Min)}
+	s.linear = screening{orders: best, long: c.longest(best), deadTimes: c.deadTimes(best), residual: c.residual(s.lags.LayoutOf(best), slices.Min)}
 	if m, err := arx.Fit(s.lags.LayoutOf(best), c.segments(c.validation.Record.Experiments, 0)); err == nil {
 		s.linear.model = &m
 	}
@@ -112,6 +113,21 @@ func (c screen) bestLags(ctx context.Context, o lags.Orders) lags.Orders {
 		o = c.bestDelay(ctx, o, input)
 	}
 	return c.bestOrders(ctx, o)
+}
+
+// longest returns the highest equal orders whose predictions are nearly the best. Free runs over a
+// disturbed record favour few lags by chance, and a long model has the least bias.
+func (c screen) longest(o lags.Orders) (long lags.Orders) {
+	const nearly = 1.08
+	long, least := o, math.Inf(1)
+	for _, n := range c.engine.Defaults.Orders {
+		candidate := o.WithCounts(n, n)
+		loss := math.Sqrt(geometricMean(c.errors(c.lags.LayoutOf(candidate), true)))
+		if least = min(least, loss); loss <= least*nearly && !math.IsInf(loss, 1) {
+			long = candidate
+		}
+	}
+	return long
 }
 
 // dropIdle takes out of the search, one at a time, the inputs without which a linear model does as well,
@@ -210,7 +226,7 @@ func (c screen) unpenalised(layout sdk.Layout) float64 {
 // errors returns each output's mean squared error on the held-out rows, one step ahead or in free runs. It is
 // nil for a layout that the rows cannot support.
 func (c screen) errors(layout sdk.Layout, oneStep bool) []float64 {
-	if !c.admits(layout) || len(c.validation.Folds) == 0 {
+	if !c.admits(layout, len(c.menu.linearKernels) > 0) || len(c.validation.Folds) == 0 {
 		return nil
 	}
 	squares, lead, rows := make([]float64, layout.Outputs), c.validation.Lead, 0.0

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
@@ -11,17 +12,20 @@ import (
 )
 
 const (
-	searchRows       = 20_000
-	searchScored     = 2000 // rows in each fold
-	searchSamples    = 48
-	mostRegressors   = 64 // unless the fewest lags give more
-	rowsPerRegressor = 12
+	searchRows    = 20_000
+	searchScored  = 2000 // rows in each fold
+	searchSamples = 48
+	// The most regressors of a nonlinear model and of a linear one, unless the fewest lags give more.
+	mostRegressors, mostLinearRegressors     = 64, 160
+	rowsPerRegressor, rowsPerLinearRegressor = 12, 8
 	// inducingPairsPerRow bounds the square of the inducing count: 200 need 400 rows, and 400 need 1,600.
 	inducingPairsPerRow = 100
 	// near is the multiple of the least loss beyond which refining will not change the order.
 	near = 1.5
 	// hopeful is the multiple of the least loss within which lag models are worth a whole search.
-	hopeful = 1.25
+	hopeful = 1.1
+	// worthwhile is the multiple of a loss below which a gain makes the search go on in its direction.
+	worthwhile = 0.97
 )
 
 // search is the state of one choice of structure.
@@ -40,16 +44,18 @@ type search struct {
 	slow                   bool    // an output takes longer to forget itself than a usual run shows
 	linearError            float64 // under feedback, the standardised free-run error of the best linear model
 
-	budget       int
-	limit        int // the trials allowed by the end of the current stage
-	trials       []*trial
-	alternatives int // among the trials
+	budget int
+	limit  int // the trials allowed by the end of the current stage
+	trials []*trial
 }
 
 // admits reports whether the rows can support a layout.
-func (s *search) admits(l sdk.Layout) bool {
-	least := s.lags.LayoutOf(s.lags.Uniform(1)).Dim()
-	return l.Dim() > 0 && l.MaxLag() <= s.validation.Lead && l.Dim() <= max(least+l.Outputs, min(s.validation.Rows/rowsPerRegressor, mostRegressors))
+func (s *search) admits(l sdk.Layout, linear bool) bool {
+	least, most := s.lags.LayoutOf(s.lags.Uniform(1)).Dim(), min(s.validation.Rows/rowsPerRegressor, mostRegressors)
+	if linear {
+		most = min(s.validation.Rows/rowsPerLinearRegressor, mostLinearRegressors)
+	}
+	return l.Dim() > 0 && l.MaxLag() <= s.validation.Lead && l.Dim() <= max(least+l.Outputs, most)
 }
 
 // explore spends the budget. A few lag models and those with hidden states come first. Lag models go on only
@@ -57,10 +63,10 @@ func (s *search) admits(l sdk.Layout) bool {
 // small one still reaches the later stages.
 func (s *search) explore(ctx context.Context) error {
 	if s.menu.onlyHidden {
-		return s.tryHidden(ctx)
+		return s.judgeAll(ctx, s.withHiddenStates(s.budget))
 	}
 	s.limit = min(max(s.budget/4, 2), s.budget)
-	for _, stage := range []func(context.Context) error{s.begin, s.tryHidden, s.checkIdle} {
+	for _, stage := range []func(context.Context) error{s.begin, s.checkIdle, s.lengthen} {
 		if err := stage(ctx); err != nil {
 			return err
 		}
@@ -92,15 +98,34 @@ func (s *search) first() candidate {
 	return candidate{orders: s.linear.orders, kernel: s.menu.kernels[0], approximation: s.menu.approximation, inducing: s.menu.inducing[0]}
 }
 
-// begin tries the linear models, and the first kernel with their lags and with the first of the usual orders.
+// begin tries the linear models, the first kernel with their lags and with the first of the usual orders, and
+// the models with hidden states. Those take longest, so they start first.
 func (s *search) begin(ctx context.Context) error {
 	var candidates []candidate
 	for _, kernel := range s.menu.linearKernels {
-		c := s.first()
-		c.kernel, c.linear = kernel, true
-		candidates = append(candidates, c)
+		candidates = append(candidates, s.linearWith(kernel, s.linear.orders))
 	}
-	return s.try(ctx, append(candidates, s.first(), s.withOrder(s.engine.Defaults.FirstOrders[0]))...)
+	lagged := s.withLags(append(candidates, s.first(), s.withOrder(s.engine.Defaults.FirstOrders[0]))...)
+	return s.judgeAll(ctx, append(s.withHiddenStates(s.budget-len(lagged)), lagged...))
+}
+
+func (s *search) linearWith(kernel expr.Kernel, o lags.Orders) candidate {
+	c := s.first()
+	if c.orders, c.kernel, c.linear = o, kernel, true; s.menu.inducingIsOpen { // They must span the regressors.
+		c.inducing = max(c.inducing, 3*s.lags.LayoutOf(o).Dim()/2)
+	}
+	return c
+}
+
+// lengthen tries a long linear model where the errors of a short one wander, unless that is far behind.
+func (s *search) lengthen(ctx context.Context) error {
+	all, linear := s.ranked(func(*trial) bool { return true }), s.ranked(func(t *trial) bool { return t.linear && !t.hidden })
+	if len(linear) == 0 || linear[0].loss() > near*all[0].loss() || linear[0].tally.Persistence() < 0.5 || s.predictive ||
+		float64(s.lags.LayoutOf(s.linear.long).Dim()) < near*float64(linear[0].structure.Layout.Dim()) {
+		return nil
+	}
+	s.limit = min(s.spent()+1, s.budget)
+	return s.try(ctx, s.linearWith(linear[0].kernel, s.linear.long))
 }
 
 // firstOrders tries the other usual orders, unless no nonlinear model has come near the linear one.
@@ -137,7 +162,7 @@ func (s *search) checkIdle(ctx context.Context) (err error) {
 	}
 	s.lags, s.limit = kept.Whole(), min(s.spent()+1, s.budget)
 	if lagged := s.ranked(nonlinear); all[0].hidden && !all[0].linear || len(lagged) == 0 {
-		err = s.tryHidden(ctx)
+		err = s.judgeAll(ctx, s.withHiddenStates(s.budget-s.spent()))
 	} else {
 		err = s.try(ctx, lagged[0].candidate)
 	}
@@ -153,14 +178,14 @@ func (s *search) checkIdle(ctx context.Context) (err error) {
 // nonlinear keeps the lag models with a nonlinear kernel that were trained from the start.
 func nonlinear(t *trial) bool { return !t.linear && !t.hidden && t.base == nil }
 
-// vary tries variations of the best nonlinear trial, and reports whether one is better.
+// vary tries variations of the best nonlinear trial, and reports whether one is clearly better.
 func (s *search) vary(ctx context.Context, variations func(best candidate) []candidate) (improved bool, err error) {
 	before := s.ranked(nonlinear)
 	if len(before) == 0 || s.isLinear() {
 		return false, nil
 	}
 	err = s.try(ctx, variations(before[0].candidate)...)
-	return s.ranked(nonlinear)[0] != before[0], err
+	return s.ranked(nonlinear)[0].loss() < worthwhile*before[0].loss(), err
 }
 
 // isNonlinear reports whether a nonlinear model leads those with lags. Until one does, little is spent on tuning them.
@@ -266,31 +291,18 @@ func (s *search) addInducing(ctx context.Context) error {
 	return nil
 }
 
-// refine tries the approximations that go on from a trained model: on the best, on the linear and the
-// narrow one if they are near it, and on the best with far fewer regressors, which training on free runs
-// can afford.
+// refine tries the approximations that go on from a trained model, on the best one with output lags. Hidden states
+// are trained on free runs already, so beside them it must be nonlinear and lead.
 func (s *search) refine(ctx context.Context) error {
-	all := s.ranked(func(t *trial) bool { return t.structure.Layout.FeedsBack() })
-	if s.predictive {
+	all, lagged := s.ranked(func(*trial) bool { return true }), s.ranked(func(t *trial) bool { return t.structure.Layout.FeedsBack() })
+	if s.predictive || len(lagged) == 0 || len(s.menu.hidden) > 0 && (lagged[0].linear || lagged[0] != all[0]) {
 		return nil
 	}
 	var candidates []candidate
-	for _, wanted := range []func(*trial) bool{
-		nonlinear,
-		func(t *trial) bool { return t.linear && t.loss() <= near*all[0].loss() },
-		func(t *trial) bool { return t.narrow && t.loss() <= near*all[0].loss() },
-		func(t *trial) bool {
-			return nonlinear(t) && 2*t.structure.Layout.Dim() <= all[0].structure.Layout.Dim()
-		},
-	} {
-		if i := slices.IndexFunc(all, wanted); i >= 0 && (all[i].linear || !s.isLinear()) {
-			c := all[i].candidate
-			c.base = all[i]
-			for _, refinement := range s.menu.refinements {
-				c.approximation = refinement.Text
-				candidates = append(candidates, c)
-			}
-		}
+	for _, refinement := range s.menu.refinements {
+		c := lagged[0].candidate
+		c.base, c.approximation = lagged[0], refinement.Text
+		candidates = append(candidates, c)
 	}
 	return s.try(ctx, candidates...)
 }

@@ -30,17 +30,19 @@ type candidate struct {
 // trial is a candidate, and how it did on held-out rows.
 type trial struct {
 	candidate
-	structure Structure
-	trained   Trained        // whose parameters the folds share
-	folds     []model.Model  // by fold; nil where its rows were too few
-	rmse      []float64      // by output; nil if it failed or diverged
-	screened  []float64      // what rmse was before the trial was confirmed
-	tally     validate.Tally // behind rmse
-	confirmed bool
-	sampled   bool // the tally is that of sampled free runs
-	weight    float64
-	aside     bool // it was tried only to answer a question
-	err       error
+	structure   Structure
+	trained     Trained        // whose parameters the folds share
+	folds       []model.Model  // by fold; nil where its rows were too few
+	rmse        []float64      // by output; nil if it failed or diverged
+	screened    []float64      // what rmse was before the trial was confirmed
+	tally       validate.Tally // behind rmse
+	confirmed   bool
+	sampled     bool    // the tally is that of sampled free runs
+	flattery    float64 // the share by which its held-out error is too low
+	weight      float64
+	alternative bool // it came with another, and cost none of the budget
+	aside       bool // it was tried only to answer a question
+	err         error
 }
 
 // What a more complex model must save of the held-out error, as a share, to be preferred.
@@ -48,16 +50,17 @@ const (
 	nonlinearMargin  = 0.04
 	refinementMargin = 0.02
 	regressorMargin  = 0.001 // for each
+	linearMargin     = 0.025 // for all regressors of a linear model
 	inducingMargin   = 1e-4  // for each
 )
 
 // margin returns the share by which a trial's error counts as raised, for its complexity.
 func (t *trial) margin() float64 {
-	margin := regressorMargin * float64(t.structure.Layout.Dim())
-	if t.hidden {
-		states, _ := t.trained.Hidden()
-		margin += 2 * regressorMargin * float64(states)
-	} else {
+	margin := t.flattery
+	if !t.hidden && t.linear {
+		margin += min(regressorMargin*float64(t.structure.Layout.Dim()), linearMargin)
+	} else if !t.hidden {
+		margin += regressorMargin * float64(t.structure.Layout.Dim())
 		margin += inducingMargin * float64(t.inducing)
 	}
 	if !t.linear {
@@ -73,39 +76,60 @@ func (t *trial) margin() float64 {
 func (t *trial) loss() float64 { return geometricMean(t.rmse) * (1 + t.margin()) }
 
 // mostTogether is the most trials, or folds of one, that run side by side.
-const mostTogether = 4
+const mostTogether = 8
 
 func (s Structure) equal(other Structure) bool {
 	return slices.Equal(s.Layout.Regressors, other.Layout.Regressors) && s.Kernel.Text == other.Kernel.Text &&
 		s.Approximation == other.Approximation && s.Inducing == other.Inducing
 }
 
-// try runs the candidates that are new and admissible, as far as the budget goes.
+// try runs the candidates that are new and admissible, as far as the stage's share of the budget goes.
 func (s *search) try(ctx context.Context, candidates ...candidate) error {
-	before := len(s.trials)
+	return s.judgeAll(ctx, s.withLags(candidates...))
+}
+
+// withLags returns a trial for each candidate that try would run.
+func (s *search) withLags(candidates ...candidate) (trials []*trial) {
 	for _, c := range candidates {
 		structure := Structure{Layout: s.lags.LayoutOf(c.orders), Kernel: c.kernel, Approximation: c.approximation, Inducing: c.inducing, Jitter: s.jitter}
-		tried := slices.ContainsFunc(s.trials, func(t *trial) bool { return t.structure.equal(structure) })
-		if !tried && s.spent() < s.limit && s.admits(structure.Layout) {
-			s.trials = append(s.trials, &trial{candidate: c, structure: structure})
+		tried := slices.ContainsFunc(slices.Concat(s.trials, trials), func(t *trial) bool { return t.structure.equal(structure) })
+		if !tried && s.spent()+len(trials) < s.limit && s.admits(structure.Layout, c.linear) {
+			trials = append(trials, &trial{candidate: c, structure: structure})
 		}
 	}
-	return s.judgeFrom(ctx, before)
+	return trials
 }
 
 // spent counts the candidates that have been trained. Alternatives come with their best one.
-func (s *search) spent() int { return len(s.trials) - s.alternatives }
+func (s *search) spent() (count int) {
+	for _, t := range s.trials {
+		if !t.alternative {
+			count++
+		}
+	}
+	return count
+}
 
-// judgeFrom judges the trials from one on.
-func (s *search) judgeFrom(ctx context.Context, before int) error {
+// judgeAll judges new trials side by side, and adds them to the search's, each followed by its alternatives.
+func (s *search) judgeAll(ctx context.Context, trials []*trial) error {
 	var done atomic.Int64
-	s.report(ctx, done.Add(int64(before-s.alternatives)))
-	return s.engine.Each(ctx, len(s.trials)-before, mostTogether, func(ctx context.Context, e model.Engine, i int) error {
-		t := s.trials[before+i]
-		t.err = e.Plugins.Retry(ctx, func() error { return s.judge(validate.Quietly(ctx), e, t) })
-		s.report(ctx, done.Add(1))
-		return fatal(t.err)
+	s.report(ctx, done.Add(int64(s.spent())))
+	judged := make([][]*trial, len(trials))
+	err := s.engine.Each(ctx, len(trials), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
+		defer func() { s.report(ctx, done.Add(1)) }()
+		if judged[i] = trials[i : i+1]; trials[i].hidden {
+			judged[i] = s.trainHidden(ctx, e, trials[i])
+		}
+		return e.Each(ctx, len(judged[i]), mostTogether, func(ctx context.Context, e model.Engine, rank int) error {
+			t := judged[i][rank]
+			if t.err == nil {
+				t.err = e.Plugins.Retry(ctx, func() error { return s.judge(validate.Quietly(ctx), e, t) })
+			}
+			return fatal(t.err)
+		})
 	})
+	s.trials = append(s.trials, slices.Concat(judged...)...)
+	return err
 }
 
 // fatal returns an error that says nothing about a candidate: passing over it would change the choice.

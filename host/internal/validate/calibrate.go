@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/host/internal/disturbance"
+	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/wire"
@@ -26,14 +27,13 @@ const (
 
 const calibrationRows = 16_000
 
-// optimism, over the root of the held-out rows, is how much their squared errors flatter a model. They chose
-// it, they shaped where its training began, and they lie between its training rows.
-const optimism = 15
+// clearlyWorse is a multiple of a mean squared error.
+const clearlyWorse = 1.5
 
 // ErrTooFewRows is why a small record gives an uncalibrated model.
 var ErrTooFewRows = errors.New("there are too few rows to hold some out")
 
-// Calibration is what held-out free runs showed. All its lists are by output.
+// Calibration is what held-out free runs showed. Its lists, but for the gaps, are by output.
 type Calibration struct {
 	Simulator string         `json:"simulator"`
 	Feedback  model.Feedback `json:"propagate"`
@@ -44,10 +44,11 @@ type Calibration struct {
 	Disturbances []disturbance.Process `json:"disturbances,omitempty"`
 	// Optimism is the share by which the part of the disturbance that grows with the lead is widened.
 	Optimism float64 `json:"optimism,omitempty"`
-	// Growth and Memory say how bands widen beyond the training range, as in [sampling.Allowance].
-	Growth []float64 `json:"growth_beyond_range,omitempty"`
-	Memory float64   `json:"memory,omitempty"`
-	RMSE   []float64 `json:"held_out_rmse,omitempty"`
+	// Growth, Memory and Gaps say how bands widen beyond the training rows, as in [sampling.Allowance].
+	Growth []float64      `json:"growth_beyond_range,omitempty"`
+	Memory float64        `json:"memory,omitempty"`
+	Gaps   []sampling.Gap `json:"input_gaps,omitempty"`
+	RMSE   []float64      `json:"held_out_rmse,omitempty"`
 }
 
 // Check refuses a calibration from a file that cannot be right.
@@ -72,12 +73,13 @@ type Refit func(ctx context.Context, training model.Record) (model.Model, error)
 type Calibrator struct {
 	Engine model.Engine
 	Record model.Record
-	Model  model.Info
+	Model  model.Model
 	Refit  Refit
 	// Predictive marks a model that was chosen by its predictions, because feedback spoils free runs. Its own
 	// noise then stands for the disturbance, and only short runs are made, since the plant may be unstable.
 	Predictive bool
 	Memory     float64 // the rows over which the plant feels an input
+	Flattery   float64 // the share by which held-out errors are too low, because all rows chose the structure
 	Screening  string  // a quick simulator, for runs of which only the mean counts
 }
 
@@ -92,7 +94,7 @@ func FeedbackFor(inputs int, predictive bool) model.Feedback {
 
 func (c Calibrator) division(steps int) Division {
 	const shortRun = 30
-	d := Division{Lead: c.Model.Lag, Rows: max(calibrationRows, steps), Scored: steps, Run: min(max(steps/4, QuickSteps/4), longestRun), Scattered: !c.Model.FeedsBack}
+	d := Division{Lead: c.Model.Info().Lag, Rows: max(calibrationRows, steps), Scored: steps, Run: min(max(steps/4, QuickSteps/4), longestRun), Scattered: !c.Model.Info().FeedsBack}
 	if c.Predictive {
 		d.Horizon = shortRun
 	}
@@ -108,7 +110,7 @@ func (c Calibrator) HoldOut(ctx context.Context, steps int) (tally Tally, err er
 	if len(v.Folds) > 0 {
 		defer report(len(v.Folds))
 	}
-	s, scored := model.Sampling{Samples: min(max(steps/32, 32), 64), Feedback: FeedbackFor(len(c.Model.Inputs), c.Predictive)}, 0
+	s, scored := model.Sampling{Samples: min(max(steps/32, 32), 64), Feedback: FeedbackFor(len(c.Model.Info().Inputs), c.Predictive)}, 0
 	for i, f := range v.Folds {
 		if 10*scored > 9*steps {
 			break
@@ -147,18 +149,27 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 	if len(tally) > 0 && 2*len(stable) <= len(tally) {
 		return nil, fmt.Errorf("the free runs of %d of %d held-out folds diverged", len(tally)-len(stable), len(tally))
 	}
-	result := &Calibration{RMSE: stable.RMSE(), Memory: c.Memory}
+	result := &Calibration{RMSE: stable.RMSE(), Memory: c.Memory, Gaps: gaps(c.Record, c.Model.Info().Inputs)}
 	if result.RMSE == nil {
 		return nil, ErrTooFewRows
 	}
 	for _, o := range stable {
 		result.Simulator, result.Feedback = cmp.Or(result.Simulator, o.Simulator), cmp.Or(result.Feedback, o.Feedback)
 	}
-	for output, column := range c.Model.Outputs {
+	var own [][]float64
+	disturbed := result.Feedback == model.Latent && c.Model.Info().FeedsBack
+	if disturbed {
+		var err error
+		if own, err = c.ownErrors(ctx); err != nil {
+			return nil, err
+		}
+		result.Optimism = c.optimism(stable, own)
+	}
+	for output, column := range c.Model.Info().Outputs {
 		squared := squaredError(output)
 		square := stable.pooled(func(o *Outcome, i int) float64 { return squared(o, i) / o.Totals.At(output, i) })
-		if result.Feedback == model.Latent && c.Model.FeedsBack {
-			result.Disturbances = append(result.Disturbances, stable.disturbance(output, math.Sqrt(column.Variance)))
+		if disturbed {
+			result.Disturbances = append(result.Disturbances, stable.disturbance(output, own[output], math.Sqrt(column.Variance)))
 			spread := stable.pooled(func(o *Outcome, i int) float64 { return o.Latent.At(output, i) })
 			if square = 1; spread > 0 {
 				square = min(spreadShare*stable.pooled(squared)/spread, 1)
@@ -166,22 +177,23 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 		}
 		result.Factors = append(result.Factors, max(math.Sqrt(square), leastFactor))
 	}
-	if _, rows := stable.average(squaredError(0), math.Sqrt); result.Disturbances != nil {
-		result.Optimism = optimism / math.Sqrt(rows)
-	}
 	var err error
 	result.Growth, err = c.growth(ctx, result.RMSE)
 	return result, err
 }
 
-// disturbance fits that of one output, whose values are of about this size.
-func (t Tally) disturbance(output int, size float64) disturbance.Process {
+// disturbance fits that of one output, whose values are of about this size. An error that adds up can grow for
+// longer than a held-out run lasts, so one long run over the model's own rows counts too, if it does worse.
+func (t Tally) disturbance(output int, own []float64, size float64) disturbance.Process {
 	var runs [][]float64
 	for _, o := range t {
 		errors := floats.ScaleTo(make([]float64, o.Errors.Cols), 1/size, o.Errors.Row(output))
 		for _, steps := range o.Steps {
 			runs, errors = append(runs, errors[:steps]), errors[steps:]
 		}
+	}
+	if meanSquare(own) > clearlyWorse*t.pooled(squaredError(output)) {
+		runs = append(runs, floats.ScaleTo(make([]float64, len(own)), 1/size, own))
 	}
 	return disturbance.Fit(runs).Times(size)
 }

@@ -28,8 +28,8 @@ func (c Calibrator) growth(ctx context.Context, usual []float64) ([]float64, err
 	if FeedbackFor(r.Inputs, c.Predictive) == model.Noisy {
 		return growth, nil
 	}
-	r.Experiments = thin(Stretches(r), extremeRows, c.Model.Lag, longestRun)
-	inner, training := slices.Clone(c.Model.Outputs), r
+	r.Experiments = thin(Stretches(r), extremeRows, c.Model.Info().Lag, longestRun)
+	inner, training := slices.Clone(c.Model.Info().Outputs), r
 	training.Values = r.Values.Clone()
 	for o := range inner {
 		margin := extremeShare * (inner[o].Max - inner[o].Min)
@@ -43,7 +43,7 @@ func (c Calibrator) growth(ctx context.Context, usual []float64) ([]float64, err
 	runner, err := c.twin(ctx, training)
 	var f *model.Forecast
 	if err == nil {
-		f, err = runner.Run(Quietly(ctx), model.Request{Data: r, Sampling: model.Sampling{Simulator: c.Screening, Samples: 16}})
+		f, err = runner.Run(Quietly(ctx), model.Request{Data: r, Sampling: c.meanOnly()})
 	}
 	if _, diverged := errors.AsType[*model.DivergedError](err); diverged {
 		return slices.Repeat([]float64{mostGrowth}, len(usual)), nil
@@ -64,4 +64,24 @@ func (c Calibrator) growth(ctx context.Context, usual []float64) ([]float64, err
 		}
 	}
 	return growth, nil
+}
+
+// gaps returns the wide stretches of each input's range in which it was never logged, as in a test of a few steps.
+func gaps(r model.Record, inputs []model.Column) (all []sampling.Gap) {
+	const wide = 0.15 // of the range
+	for j, c := range inputs {
+		var values []float64
+		for _, s := range Stretches(r) {
+			for row := s.From; row < s.To; row++ {
+				values = append(values, r.Values.At(row, j))
+			}
+		}
+		slices.Sort(values)
+		for i := 1; i < len(values); i++ {
+			if values[i]-values[i-1] > wide*(c.Max-c.Min) {
+				all = append(all, sampling.Gap{Input: j, From: values[i-1], To: values[i]})
+			}
+		}
+	}
+	return all
 }

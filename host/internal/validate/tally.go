@@ -116,6 +116,15 @@ func (t Tally) RMSE() (all []float64) {
 	return all
 }
 
+// Persistence returns the correlation of successive errors, for the output where it is greatest.
+func (t Tally) Persistence() (most float64) {
+	for output := 0; len(t) > 0 && output < t[0].Errors.Rows; output++ {
+		product := t.pooled(func(o *Outcome, i int) float64 { return o.Errors.At(output, i) * o.Errors.At(output, max(i-1, 0)) })
+		most = max(most, product/t.pooled(squaredError(output)))
+	}
+	return most
+}
+
 // Mix returns the tally of a model whose members have these tallies and weights.
 func Mix(tallies []Tally, weights []float64) Tally {
 	mixed := slices.Clone(tallies[0])

@@ -1,0 +1,56 @@
+package validate
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
+)
+
+// ownErrors returns each output's errors in one free run over the longest stretch that the model was trained on.
+// They are empty if it cannot be made.
+func (c Calibrator) ownErrors(ctx context.Context) ([][]float64, error) {
+	const longest = 30_000
+	all := make([][]float64, c.Record.Outputs())
+	stretch := slices.MaxFunc(Stretches(c.Record), func(a, b model.Span) int { return a.Len() - b.Len() })
+	runner, err := c.Model.Load(ctx, c.Engine)
+	var f *model.Forecast
+	if err == nil {
+		f, err = runner.Run(Quietly(ctx), model.Request{Data: c.Record.Within(stretch), Horizon: longest, Sampling: c.meanOnly()})
+	}
+	if plugins.Died(err) || ctx.Err() != nil {
+		return nil, errors.Join(err, ctx.Err())
+	}
+	for o := 0; err == nil && o < len(all); o++ {
+		all[o] = floats.SubTo(make([]float64, len(f.Rows)), f.Measured(o), f.Outputs[o].Mean)
+	}
+	return all, nil
+}
+
+// meanOnly is the sampling for runs of which only the mean counts.
+func (c Calibrator) meanOnly() model.Sampling {
+	return model.Sampling{Simulator: c.Screening, Samples: 16}
+}
+
+// optimism returns the share by which squared errors on new rows exceed those on held-out ones. Those chose the
+// model, and they lie between its training rows. A structure that all rows chose has taken in some of their noise,
+// so that part goes by the model's errors on its own rows.
+func (c Calibrator) optimism(held Tally, own [][]float64) float64 {
+	const chance, flattery = 5, 16
+	var noise float64 // as a share of the held-out squared error
+	for output, errors := range own {
+		noise += min(meanSquare(errors)/(held.pooled(squaredError(output))+math.SmallestNonzeroFloat64), 1) / float64(len(own))
+	}
+	_, rows := held.average(squaredError(0), math.Sqrt)
+	return chance/math.Sqrt(rows) + flattery*c.Flattery*noise
+}
+
+func meanSquare(errors []float64) float64 {
+	square, _ := mean(len(errors), func(i int) float64 { return errors[i] * errors[i] })
+	return square
+}
