@@ -39,7 +39,7 @@ func (m *Model) Describe() model.Description {
 		facts = append(facts, model.Fact{Name: "holidays", Value: m.Holidays})
 	}
 	if len(m.Closed) > 0 {
-		facts = append(facts, model.Fact{Name: "closed", Value: "at the times of the week that the data never has, which are not rows"})
+		facts = append(facts, model.Fact{Name: "closed", Value: "at the times of the week that the data has seldom or never, which are not rows"})
 	}
 	return model.Description{
 		Headline:  fmt.Sprintf("Series model %s of %q, fitted on %s with %s", m.Component.Name, m.Column, words.Count(len(m.Series), "row"), words.Count(gaps, "gap")),

@@ -77,7 +77,7 @@ func (m *Model) placeKnown(r model.Record, firstRow *int) (_ model.Record, start
 	if r.Inputs != len(m.Regressors) {
 		return r, 0, r.Errorf("it has %d regressors, and the model %d", r.Inputs, len(m.Regressors))
 	}
-	if r, err = m.open(r); err == nil {
+	if r, _, err = m.open(r); err == nil {
 		start, err = m.locate(r, firstRow)
 	}
 	if err == nil && r.Time == nil {

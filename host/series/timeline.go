@@ -92,7 +92,7 @@ func (l Timeline) dates(first, count int) []time.Time {
 	return dates
 }
 
-// findClosure sets the hours and weekdays that a record never has.
+// findClosure sets the hours and weekdays at which a record is closed.
 func (l *Timeline) findClosure(r model.Record) {
 	if !l.dated() || !slices.Contains(r.Numbers, -1) {
 		return
@@ -104,13 +104,15 @@ func (l *Timeline) findClosure(r model.Record) {
 	l.Closed = calendar.FindClosure(l.dates(0, len(present)), present, l.Clock.MeanStep())
 }
 
-// open returns a record without its rows at closed times.
-func (l Timeline) open(r model.Record) (model.Record, error) {
+// open returns a record without its rows at closed times, and the times of those among them that hold a value.
+// It refuses a record in which those are no exception.
+func (l Timeline) open(r model.Record) (_ model.Record, strays []string, err error) {
 	if len(l.Closed) == 0 || r.Time == nil {
-		return r, nil
+		return r, nil, nil
 	}
 	var values, times []float64
 	var numbers []int
+	empty := 0 // closed times
 	clock := r.Time.Clock()
 	for i := range r.Values.Rows {
 		row, t := r.Values.Row(i), r.Time.Value(i)
@@ -118,8 +120,10 @@ func (l Timeline) open(r model.Record) (model.Record, error) {
 		tick := int(math.Round((t - l.Clock.First) / l.Clock.MeanStep()))
 		switch closed := l.isClosed(tick); {
 		case closed && !math.IsNaN(row[r.Inputs]):
-			return r, r.Errorf("row %d, %s, is at a time of the week that the training series never had; delete it, or fit again", r.RowNumber(i), r.Time.Label(i))
+			strays = append(strays, r.Time.Label(i))
+			continue
 		case closed:
+			empty++
 			continue
 		case r.Skipped(i):
 			numbers = append(numbers, -1)
@@ -128,12 +132,15 @@ func (l Timeline) open(r model.Record) (model.Record, error) {
 		}
 		values, times = append(values, row...), append(times, t)
 	}
+	if len(strays) > empty {
+		return r, nil, r.Errorf("rows such as %s are at times of the week when the training series was closed; delete them, or fit again", strays[0])
+	}
 	if len(times) == 0 {
-		return r, r.Errorf("every row is at a time of the week that the training series never had")
+		return r, nil, r.Errorf("every row is at a time of the week when the training series was closed")
 	}
 	r.Values, r.Experiments = linalg.Wrap(len(times), len(r.Signals), values), []model.Span{{To: len(times)}}
 	r.Numbers, r.Time, r.Named = numbers, clock.AxisAt(times), nil
-	return r, nil
+	return r, strays, nil
 }
 
 // cycles returns the periods to fit: those given, or else those that the step suggests. A given day,

@@ -3,10 +3,12 @@ package series
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 )
@@ -16,7 +18,8 @@ type training struct {
 	Runner
 	labels  model.Labels // of the rows, without closed times
 	periods []float64
-	given   bool // the user gave the periods
+	given   bool     // the user gave the periods
+	strays  []string // the times of the values that were left out, since the series is otherwise closed then
 }
 
 // prepare connects a spec, and lays a record out for it.
@@ -42,7 +45,8 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 	if len(c.job.Options) == 0 && !c.general {
 		m.findClosure(r)
 	}
-	if r, err = m.open(r); err != nil {
+	r, strays, err := m.open(r)
+	if err != nil {
 		return nil, err
 	}
 	m.Series, m.FirstRow, m.NextRow = r.Column(r.Inputs), r.RowNumber(0), r.RowNumber(r.Values.Rows-1)+1
@@ -58,7 +62,7 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 			m.Regressors = append(m.Regressors, model.ColumnOf(signal, r.Column(j)))
 		}
 	}
-	t := &training{Runner{m, c, e.Engine, m.columns()}, r.Labels, m.cycles(s.Periods), len(s.Periods) > 0}
+	t := &training{Runner{m, c, e.Engine, m.columns()}, r.Labels, m.cycles(s.Periods), len(s.Periods) > 0, strays}
 	if len(s.Periods) == 1 {
 		c.offerPeriod(t.periods[0])
 	}
@@ -89,6 +93,10 @@ func (t *training) train(ctx context.Context) error {
 	req, err := t.fitRequest()
 	if err == nil {
 		t.Model.Fit, err = t.fit(ctx, req)
+	}
+	if len(t.strays) > 0 {
+		note := fmt.Sprintf("left out %s, from %s on, at times of the week when the series is otherwise closed", words.Count(len(t.strays), "value"), t.strays[0])
+		t.Model.Fit.Notes = append(t.Model.Fit.Notes, note)
 	}
 	return err
 }

@@ -59,6 +59,22 @@ func TestClosuresAreFoundAmongGaps(t *testing.T) {
 	}
 }
 
+func TestOneOpenSaturdayLeavesTheOthersClosed(t *testing.T) {
+	for _, step := range []time.Duration{24 * time.Hour, time.Hour} {
+		for saturdays, want := range map[int]bool{1: true, 4: false} {
+			times := ticks(12*7*int(24*time.Hour/step), step)
+			present, first := make([]bool, len(times)), times[0].AddDate(0, 0, int(time.Saturday-times[0].Weekday()))
+			for i, at := range times {
+				day := at.Weekday()
+				present[i] = at.Hour() < 8 && day != time.Sunday && (day != time.Saturday || at.Before(first.AddDate(0, 0, 7*saturdays)))
+			}
+			if closed := FindClosure(times, present, step.Seconds()); closed.Has(first) != want || closed.Has(first.AddDate(0, 0, -1)) {
+				t.Errorf("steps of %v, %d Saturdays: got %v", step, saturdays, closed)
+			}
+		}
+	}
+}
+
 func TestOneOutageIsNoClosure(t *testing.T) {
 	times := ticks(10*24, time.Hour)
 	present := make([]bool, len(times))

@@ -5,12 +5,14 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // coincidence is the highest chance, for gaps that fall at random, of finding a closure.
 const coincidence = 0.05
 
-// Closure is the times of every week at which a series has no points. Each span is in seconds from
+// Closure is the times of every week at which a series has no points, or only by exception. Each span is in seconds from
 // Monday at 00:00, with its end excluded.
 type Closure [][2]int
 
@@ -39,17 +41,23 @@ func DividesDay(step float64) bool {
 }
 
 // tally counts the times that fall on one place in the day or the week.
-type tally struct{ times, present int }
+type tally struct {
+	times, present int
+	regular        bool // some slot of the week in it has points more often than by exception
+}
+
+// exceptional is the number of weeks in which one point may fall at a closed time.
+const exceptional = 8
 
 // FindClosure takes evenly spaced times, step seconds apart, and which of them the data has. It
-// returns the hours of the day, the weekdays and the hours of a weekday that never occur, where
-// chance would not explain that.
+// returns the hours of the day, the weekdays and the hours of a weekday that occur never or by exception,
+// where chance would not explain that. The first time that the data has is open.
 func FindClosure(times []time.Time, present []bool, step float64) Closure {
 	if !DividesDay(step) || !slices.Contains(present, false) {
 		return nil
 	}
 	slot := int(step)
-	slots := map[int]tally{}
+	slots, first := map[int]tally{}, secondOfWeek(times[max(slices.Index(present, true), 0)])/slot*slot
 	for i, t := range times {
 		at := secondOfWeek(t) / slot * slot
 		count := slots[at]
@@ -60,8 +68,9 @@ func FindClosure(times []time.Time, present []bool, step float64) Closure {
 	}
 	// Missing points are gaps at the rate seen in the slots that do occur.
 	gaps, open := 1.0, 2.0
-	for _, count := range slots {
-		if count.present > 0 {
+	for at, count := range slots {
+		if count.regular = exceptional*count.present > count.times || at == first; count.regular {
+			slots[at] = count
 			gaps, open = gaps+float64(count.times-count.present), open+float64(count.times)
 		}
 	}
@@ -78,12 +87,13 @@ func FindClosure(times []time.Time, present []bool, step float64) Closure {
 		places := map[int]tally{}
 		for at, count := range slots {
 			if sum := places[view.place(at)]; !closed[at] || view.perVisit > 1 {
-				places[view.place(at)] = tally{sum.times + count.times, sum.present + count.present}
+				places[view.place(at)] = tally{sum.times + count.times, sum.present + count.present, sum.regular || count.regular}
 			}
 		}
 		for at := 0; at < week; at += slot {
 			count := places[view.place(at)]
-			if count.present == 0 && count.times >= 2*view.perVisit && float64(len(places))*math.Pow(gaps/open, float64(count.times)) < coincidence {
+			chance := distuv.Binomial{N: float64(count.times), P: 1 - gaps/open}
+			if !count.regular && count.times >= 2*view.perVisit && float64(len(places))*chance.CDF(float64(count.present)) < coincidence {
 				closed[at] = true
 			}
 		}

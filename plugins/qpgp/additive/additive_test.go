@@ -303,3 +303,32 @@ func TestTheMeanOfRareEventsIsTheirRate(t *testing.T) {
 		t.Errorf("the forecasts are %.2f times the rate", ratio)
 	}
 }
+
+func TestTheMeanOfLumpyDemandIsItsRate(t *testing.T) {
+	const horizon, series = 24, 60
+	for _, rows := range []int{36, 200} {
+		var measured, predicted float64
+		for seed := range series {
+			d, source := Data{Values: make([]float64, rows)}, sdk.Key(seed).Rand()
+			for i := range d.Values {
+				d.Values[i] = indicator(source.Float64() < 0.1) * math.Exp(2+0.8*source.NormFloat64())
+			}
+			measured, predicted = measured+floats.Sum(d.Values)/float64(rows), predicted+floats.Sum(forecast(t, fitted(t, d), d, horizon).mean)/horizon
+		}
+		if ratio := predicted / measured; math.Abs(ratio-1) > 0.15 {
+			t.Errorf("%d rows: the forecasts are %.2f times the rate", rows, ratio)
+		}
+	}
+}
+
+func TestASeriesThatHasDroppedToZeroStaysThere(t *testing.T) {
+	for _, zeros := range []int{12, 30, 140} {
+		d := Data{Values: make([]float64, 200)}
+		for i := range 200 - zeros {
+			d.Values[i] = 100 + 10*sdk.Key(zeros).With(i).Normal()
+		}
+		if most := floats.Max(forecast(t, fitted(t, d), d, 12).mean); most > 1 {
+			t.Errorf("after %d zeros the mean reaches %.2f", zeros, most)
+		}
+	}
+}

@@ -44,21 +44,25 @@ const (
 
 // priors returns those of all parameters. Variances are relative to the member's scale.
 func (s *Structure) priors() []Prior {
+	calm := 1.0
+	if s.sparse { // A single event would otherwise pass for a trend, or for a season.
+		calm = 0.02
+	}
 	priors := []Prior{
 		whiteVariance:  logNormal(0.3, 1.5),
 		noiseVariance:  logNormal(0.2, 1.5),
 		noiseTime:      logNormal(3, 1),
-		walkVariance:   logNormal(0.3/s.Short, 1.5),
-		swingVariance:  logNormal(1, 2),
+		walkVariance:   logNormal(calm*0.3/s.Short, 1.5),
+		swingVariance:  logNormal(calm, 2),
 		swingTime:      logNormal(4*s.Long, 0.8),
-		slopeVariance:  logNormal(1/(s.Long*s.Long), 1.5),
+		slopeVariance:  logNormal(calm*calm/(s.Long*s.Long), 1.5),
 		rippleVariance: logNormal(0.02, 2.5),
 		rippleTime:     logNormal(0.3*s.Short, 1),
 		lineVariance:   logNormal(1, 3),
 		lineTime:       logNormal(float64(s.Rows)/4, 1),
 	}
 	for _, period := range s.Periods {
-		cycle := []Prior{fixedVariance: logNormal(0.65, 2.5), driftVariance: logNormal(0.1, 1.5), driftTime: logNormal(10*period, 1)}
+		cycle := []Prior{fixedVariance: logNormal(calm*0.65, 2.5), driftVariance: logNormal(calm*0.1, 1.5), driftTime: logNormal(10*period, 1)}
 		priors = slices.Concat(priors, cycle, s.Shape.Priors(), s.Shape.Priors())
 	}
 	return priors

@@ -3,6 +3,7 @@ package additive
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 )
 
@@ -16,45 +17,53 @@ type gaussian struct {
 type Distribution struct {
 	members []gaussian
 	floor   float64
-	// Each quantile moves away from the pivot by this share of its distance, before the floor applies.
-	gain, pivot float64
+	rule    rule
+	// Each quantile moves away from the pivot by the share gain of its distance, and then down by drop, before the floor applies.
+	gain, pivot, drop float64
 }
 
 const (
-	pivotNode = 6    // of Gauss's rule: the 98% quantile
-	leastMean = 0.08 // as a share of the pivot; no gain takes the mean much lower
-	mostGain  = 1.5
+	pivotScore = 2    // the standard normal quantile that is held
+	leastMean  = 0.02 // as a share of the pivot
+	mostGain   = 3
 )
 
 // distribution returns the members' joint forecast.
 //
 // The members of an intermittent series have its mean, but much of their mass below 0, and raising that
-// to 0 would add to the mean. So the quantiles are spread out, with the top of the band held, until E max(y, 0) is the mean again.
+// to 0 would add to the mean. So the quantiles are spread out, with the top of the band held, until E max(y, 0)
+// is the mean again. Where no spreading does that, they are lowered too.
 func (r *run) distribution(members []gaussian) Distribution {
 	if !r.Intermittent || r.floor != 0 {
-		return Distribution{members: members, floor: r.floor}
+		return Distribution{members: members, floor: r.floor, rule: hermite}
 	}
-	d := Distribution{members: members, floor: math.Inf(-1)}
+	d := Distribution{members: members, floor: math.Inf(-1), rule: trapezoid}
 	values := d.nodes(total)
-	mean, _ := moments(values)
-	d.floor, d.pivot = 0, values[pivotNode]
+	mean, _ := d.rule.moments(values)
+	d.pivot = d.At(pivotScore)
+	d.floor = 0
 	mean = max(mean, leastMean*d.pivot)
 	// The excess is convex and has a piece for each node, so Newton's steps reach its root from below.
-	for range values {
-		excess, slope := -mean, 0.0
-		for i, v := range values {
-			if y := d.widened(v); y > 0 {
-				excess, slope = excess+hermite.weights[i]*y, slope+hermite.weights[i]*(v-d.pivot)
+	solve := func(unknown *float64, most float64, slopeAt func(v float64) float64) {
+		for range values {
+			excess, slope := -mean, 0.0
+			for i, v := range values {
+				if y := d.widened(v); y > 0 {
+					excess, slope = excess+d.rule.weights[i]*y, slope+d.rule.weights[i]*slopeAt(v)
+				}
 			}
-		}
-		if excess > 0 && slope < 0 {
-			d.gain = min(d.gain-excess/slope, mostGain)
+			if !(excess > 1e-9*mean && slope < 0 && *unknown < most) {
+				return
+			}
+			*unknown = min(*unknown-excess/slope, most)
 		}
 	}
+	solve(&d.gain, mostGain, func(v float64) float64 { return v - d.pivot })
+	solve(&d.drop, math.Inf(1), func(float64) float64 { return -1 })
 	return d
 }
 
-func (d Distribution) widened(y float64) float64 { return y + d.gain*(y-d.pivot) }
+func (d Distribution) widened(y float64) float64 { return y + d.gain*(y-d.pivot) - d.drop }
 
 func total(g gaussian) float64 { return g.deviation }
 
@@ -78,39 +87,52 @@ func (d Distribution) at(z float64, deviation func(gaussian) float64) float64 {
 	return max(d.widened(mean), d.floor)
 }
 
-// hermite holds the nodes and weights of Gauss's rule for a standard normal variable.
-var hermite = func() (rule struct{ nodes, weights [9]float64 }) {
-	quad.Hermite{}.FixedLocations(rule.nodes[:], rule.weights[:], math.Inf(-1), math.Inf(1))
-	for i := range rule.nodes {
-		rule.nodes[i] *= math.Sqrt2
-		rule.weights[i] /= math.SqrtPi
+// rule integrates over a standard normal variable.
+type rule struct{ nodes, weights []float64 }
+
+// hermite is Gauss's rule, for a smooth quantile function.
+var hermite = func() rule {
+	r := rule{make([]float64, 9), make([]float64, 9)}
+	quad.Hermite{}.FixedLocations(r.nodes, r.weights, math.Inf(-1), math.Inf(1))
+	floats.Scale(math.Sqrt2, r.nodes)
+	floats.Scale(1/math.SqrtPi, r.weights)
+	return r
+}()
+
+// trapezoid is for a quantile function that is 0 up to some point in its tail.
+var trapezoid = func() rule {
+	r := rule{nodes: floats.Span(make([]float64, 45), -4.4, 4.4)}
+	for _, z := range r.nodes {
+		r.weights = append(r.weights, math.Exp(-z*z/2))
 	}
-	return rule
+	floats.Scale(1/floats.Sum(r.weights), r.weights)
+	return r
 }()
 
 // Moments returns the mean, the variance, and the variance without the measurement noise.
 func (d Distribution) Moments() (mean, variance, latent float64) {
-	mean, variance = moments(d.nodes(total))
-	_, latent = moments(d.nodes(func(g gaussian) float64 { return g.latentDeviation }))
+	mean, variance = d.rule.moments(d.nodes(total))
+	_, latent = d.rule.moments(d.nodes(func(g gaussian) float64 { return g.latentDeviation }))
 	return mean, variance, min(latent, variance)
 }
 
-// nodes returns the quantiles at those of Gauss's rule.
-func (d Distribution) nodes(deviation func(gaussian) float64) (values [len(hermite.nodes)]float64) {
-	for i, z := range hermite.nodes {
+// nodes returns the quantiles at those of the rule.
+func (d Distribution) nodes(deviation func(gaussian) float64) []float64 {
+	values := make([]float64, len(d.rule.nodes))
+	for i, z := range d.rule.nodes {
 		values[i] = d.at(z, deviation)
 	}
 	return values
 }
 
-func moments(values [len(hermite.nodes)]float64) (mean, variance float64) {
+func (r rule) moments(values []float64) (mean, variance float64) {
 	middle := values[len(values)/2]
 	for i, v := range values {
-		mean += hermite.weights[i] * (v - middle)
+		mean += r.weights[i] * (v - middle)
 	}
 	mean += middle
 	for i, v := range values {
-		variance += hermite.weights[i] * (v - mean) * (v - mean)
+		variance += r.weights[i] * (v - mean) * (v - mean)
 	}
 	return mean, variance
 }

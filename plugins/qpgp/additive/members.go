@@ -72,9 +72,10 @@ func assemble(ctx context.Context, trials []trial, values []float64) (*Model, er
 	return m, nil
 }
 
-// isIntermittent reports whether no value is below 0, and a quarter or more are 0.
+// isIntermittent reports whether no value is below 0, and a quarter or more are 0, or the last few all are.
 func isIntermittent(values []float64) bool {
-	return slices.Min(values) == 0 && 4*floats.Count(func(v float64) bool { return v == 0 }, values) >= len(values)
+	const last = 8
+	return slices.Min(values) == 0 && (shareOfZeros(values) >= 0.25 || slices.Max(values[max(len(values)-last, 0):]) == 0)
 }
 
 func (m *Model) add(t trial, weight float64) {

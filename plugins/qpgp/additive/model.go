@@ -66,6 +66,8 @@ type Structure struct {
 	Centres, Spreads []float64
 	Breaks           []int // the times at which the level steps
 	Outliers         []Outlier
+
+	sparse bool // most values are 0, which only the priors of a fit ask
 }
 
 // Outlier is a training value that the model takes as a gap.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 )
 
@@ -29,15 +30,23 @@ type Transform struct {
 	Top                   float64 // where the logarithm ends
 }
 
+// sparseShare is that of zeros from which the rest are rare events. On any scale but their own, a Gaussian
+// would give them the wrong mean.
+const sparseShare = 0.6
+
 // powersFor returns the transforms that the values allow.
 func powersFor(values []float64) []float64 {
 	switch low := slices.Min(values); {
-	case low < 0 || len(values) < fewestForScales || low == slices.Max(values):
+	case low < 0 || len(values) < fewestForScales || low == slices.Max(values) || shareOfZeros(values) >= sparseShare:
 		return []float64{identity}
 	case low == 0:
 		return []float64{identity, squareRoot}
 	}
 	return []float64{identity, squareRoot, logarithm}
+}
+
+func shareOfZeros(values []float64) float64 {
+	return float64(floats.Count(func(v float64) bool { return v == 0 }, values)) / float64(len(values))
 }
 
 // newTransform returns the one that gives the values mean 0 and variance 1. It overwrites them.
