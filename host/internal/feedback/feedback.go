@@ -68,10 +68,10 @@ func Test(segments []linalg.Matrix, inputs int) []Kind {
 		switch {
 		case moves && l.followsLaw(i, u, vec.Dot(own, own)):
 			kinds[i] = Determined
-		case reacts(u, pastInputs, surprises), moves && l.reactsBetweenSteps(i, u, pastInputs, surprises):
-			if !l.foretellsItself(i, vec.Dot(own, own)/float64(len(u))) {
-				kinds[i] = Controlled
-			}
+		case reacts(u, pastInputs, surprises) && !l.onlyEchoes(i, vec.Dot(own, own)/float64(len(u)), surprises):
+			kinds[i] = Controlled
+		case moves && l.reactsBetweenSteps(i, u, pastInputs, surprises):
+			kinds[i] = Controlled
 		}
 	}
 	return kinds
@@ -122,15 +122,27 @@ func (l log) surprises() linalg.Matrix {
 	return all.Transposed()
 }
 
-// foretellsItself reports whether an input's distant past takes away most of the mean square that its latest
-// lags leave. A signal with a sharp band edge is so, and the outputs then foretell it only as echoes of that past.
-func (l log) foretellsItself(input int, unexplained float64) bool {
-	const further, most = 10, 0.5
-	if l.lags *= further; l.rows() < rowsPerUnknown*l.lags {
+// onlyEchoes reports whether an input's distant past takes away most of the mean square that its latest lags leave,
+// and all of its reaction. A signal with a sharp band edge is so: the outputs foretell it only as echoes of that past.
+func (l log) onlyEchoes(input int, unexplained float64, surprises linalg.Matrix) bool {
+	const further, most = 5, 0.5
+	long := l
+	if long.lags *= further; long.rows() < rowsPerUnknown*2*long.lags {
 		return false
 	}
-	e := residual(l.window(input, input+1, 1, l.lags), l.window(input, input+1, 0, 0).Data)
-	return vec.Dot(e, e) < (1-most)*unexplained*float64(len(e))
+	u, past := long.window(input, input+1, 0, 0).Data, long.window(input, input+1, 1, 2*long.lags)
+	if e := residual(past, u); vec.Dot(e, e) > (1-most)*unexplained*float64(len(e)) {
+		return false
+	}
+	var rows []int // those of the long log, among this one's
+	first := 0
+	for _, s := range l.segments {
+		for t := 2 * long.lags; t < s.Rows; t++ {
+			rows = append(rows, first+t-2*l.lags)
+		}
+		first += max(s.Rows-2*l.lags, 0)
+	}
+	return !reacts(u, past, pick(surprises, rows))
 }
 
 // followsLaw reports whether a PID law gives an input nearly exactly. unexplained is the sum of squares that

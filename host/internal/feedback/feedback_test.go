@@ -1,6 +1,8 @@
 package feedback
 
 import (
+	"math"
+	"math/cmplx"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
@@ -73,5 +75,44 @@ func TestAThermostatIsFound(t *testing.T) {
 	}
 	if got := kindOf(log); got != Controlled {
 		t.Errorf("got kind %d", got)
+	}
+}
+
+// Its distant past foretells most of this input, and yet it reacts.
+func TestALoopWithARepeatingSetpointIsFound(t *testing.T) {
+	loop := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.03}
+	for _, hold := range []int{12, 20, 30, 45} {
+		setpoint := make([]float64, 3000)
+		for row := range setpoint {
+			setpoint[row] = float64(row / hold % 2)
+		}
+		if kind := kindOf(loop.Log(sdk.Key(hold).Rand(), setpoint)); kind != Controlled {
+			t.Errorf("steps every %d rows: got kind %d", hold, kind)
+		}
+	}
+}
+
+func TestADenseMultisineIsOpen(t *testing.T) {
+	const rows = 4096
+	for seed := range 3 {
+		random, log := sdk.Key(seed).Rand(), linalg.New(rows, 2)
+		for line := 1; line < rows*45/100; line++ {
+			omega, phase := 2*math.Pi*float64(line)/rows, 2*math.Pi*random.Float64()
+			var response complex128 // of a dozen lightly damped modes
+			for mode := range 12 {
+				response += 1 / (1 - cmplx.Rect(0.99, 0.25*float64(mode+1)-omega)) / (1 - cmplx.Rect(0.99, -0.25*float64(mode+1)-omega))
+			}
+			for row := range rows {
+				wave := cmplx.Rect(1, omega*float64(row)+phase)
+				log.Row(row)[0] += real(wave)
+				log.Row(row)[1] += real(wave * response)
+			}
+		}
+		for row := range rows {
+			log.Row(row)[0] += 0.01 * random.NormFloat64()
+		}
+		if kind := kindOf(log); kind != Open {
+			t.Errorf("seed %d: got kind %d", seed, kind)
+		}
 	}
 }
