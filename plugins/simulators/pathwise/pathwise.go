@@ -9,6 +9,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
@@ -48,7 +49,7 @@ func (Simulator) Describe() sdk.Info {
 // Simulate implements [sdk.Simulator].
 func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
 	d := design{features: features.In(req.Options), share: share.In(req.Options)}
-	if req.Wiring != nil && !features.Given(req.Options) {
+	if d.curves = req.Wiring != nil; d.curves && !features.Given(req.Options) {
 		d.features = curveFeatures
 	}
 	return rollout.Sample(ctx, req, func(m *rollout.Model) rollout.NewSampler {
@@ -60,12 +61,16 @@ func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit fun
 }
 
 // design holds the options.
-type design struct{ features, share int }
+type design struct {
+	features, share int
+	curves          bool // the functions have one variable
+}
 
 // functions are the f of a group's lanes.
 type functions struct {
 	priors      []*priors         // g, for each set of features
 	corrections kernel.Expansions // k(z, Z)·w
+	table       *table            // of curves; otherwise nil
 }
 
 func (d design) draw(m *rollout.Model, g rollout.Group) (f functions, bytes int64, err error) {
@@ -99,6 +104,12 @@ func (d design) draw(m *rollout.Model, g rollout.Group) (f functions, bytes int6
 	vec.Axpy(-1, whitened.Data, w.Data)
 	linalg.Trmm(linalg.Right, linalg.NoTrans, m.Inverse, w)
 	f.corrections = g.Kernel.Expand(m.Inducing.Clone(), w)
+	if d.curves {
+		if f.table, err = newTable(m, g.Kernel, f.priors, w); err != nil {
+			return f, 0, err
+		}
+		bytes += 8 * int64(len(f.table.deviations.Data))
+	}
 	return f, bytes + f.corrections.Bytes(), nil
 }
 
@@ -110,6 +121,19 @@ type sampler struct {
 
 // Step is given all of the group's lanes, since the sampler retains nothing.
 func (s *sampler) Step(step rollout.Step) error {
+	if s.table == nil {
+		return s.evaluate(step)
+	}
+	if slices.ContainsFunc(step.Points.Data[:len(step.Values)], func(z float64) bool { return !s.table.Covers(z) }) {
+		if err := s.evaluate(step); err != nil {
+			return err
+		}
+	}
+	s.table.read(step.Values, step.Points.Data)
+	return nil
+}
+
+func (s *sampler) evaluate(step rollout.Step) error {
 	if err := s.kernel.Values(step.Values, s.corrections, step.Points); err != nil {
 		return err
 	}
