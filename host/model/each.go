@@ -30,7 +30,8 @@ func (s *shared) recruit() bool {
 func (e Engine) Each(ctx context.Context, tasks, most int, do func(ctx context.Context, e Engine, task int) error) error {
 	job := e.Job(nil)
 	places := job.Workers
-	if e.shared == nil {
+	outermost := e.shared == nil
+	if outermost {
 		e.shared = &shared{memory: semaphore.NewWeighted(e.limit())}
 		// With every CPU to itself, a job keeps further calls waiting, to fill the time that others spend in transit.
 		if places > 1 && places >= sdk.DefaultWorkers() {
@@ -41,16 +42,18 @@ func (e Engine) Each(ctx context.Context, tasks, most int, do func(ctx context.C
 	e.Workers, e.share = max(job.Workers/together, 1), max(job.Memory/int64(together), 1)
 	group, inner := errgroup.WithContext(ctx)
 	var next, started atomic.Int64
-	var start func(workers int)
-	start = func(workers int) {
+	var start func(workers int, lends bool)
+	start = func(workers int, lends bool) {
 		own := e
 		own.Workers = workers
 		group.Go(func() error {
-			defer e.shared.idle.Add(int64(workers))
+			if lends { // The others go back to the call that they came from.
+				defer e.shared.idle.Add(int64(workers))
+			}
 			for task := int(next.Add(1)) - 1; task < tasks && inner.Err() == nil; task = int(next.Add(1)) - 1 {
 				if task+1 < tasks && started.Load() < int64(most) && e.shared.recruit() {
 					started.Add(1)
-					start(1)
+					start(1, true)
 				}
 				if err := do(inner, own, task); err != nil {
 					return err
@@ -60,11 +63,12 @@ func (e Engine) Each(ctx context.Context, tasks, most int, do func(ctx context.C
 		})
 	}
 	started.Store(int64(together))
-	e.shared.idle.Add(int64(places - together*e.Workers))
-	for range together {
-		start(e.Workers)
+	if outermost {
+		e.shared.idle.Store(int64(places - together*e.Workers))
 	}
-	defer e.shared.idle.Add(-int64(places))
+	for range together {
+		start(e.Workers, outermost)
+	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }
 
