@@ -62,6 +62,14 @@ func peer(b *testing.B, name string) float64 {
 	return script(b, "numpy, scipy, gpytorch and pytorch", "peers.py", "--scale", fmt.Sprint(*scale), name)[name]
 }
 
+// tunedPeer is peer with glibc told to keep freed memory. As installed, a peer maps each large array anew, and
+// where page faults are slow that can be most of its time.
+func tunedPeer(b *testing.B, name string) float64 {
+	b.Setenv("GLIBC_TUNABLES", "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=17179869184")
+	defer b.Setenv("GLIBC_TUNABLES", "")
+	return peer(b, name)
+}
+
 // script returns the figures that a file prints under $PYTHON. Variables that hold OpenBLAS to an older processor are unset.
 func script(b *testing.B, needs string, args ...string) map[string]float64 {
 	cmd := exec.CommandContext(b.Context(), cmp.Or(os.Getenv("PYTHON"), "python3"), args...)

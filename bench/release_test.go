@@ -41,7 +41,7 @@ func released(b *testing.B) program {
 
 func (s *study) defaultSimulator(b *testing.B) {
 	args := s.simulate("", 200, testSteps)
-	s.ratio("`gpx simulate`, default simulator, 200 trajectories: speed against 0.1.0", bestOfEach(3, s.released.work(b, args...), s.gpx.work(b, args...)))
+	s.ratio("`gpx simulate`, default simulator, 200 trajectories: speed against 0.1.0", bestOfEach(5, s.released.work(b, args...), s.gpx.work(b, args...)))
 }
 
 func (s *study) serve(b *testing.B) {

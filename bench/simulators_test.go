@@ -19,14 +19,16 @@ import (
 func (s *study) pimc(b *testing.B) {
 	var step float64 // milliseconds
 	for _, samples := range []int{100, 500} {
-		numpy := peer(b, fmt.Sprintf("numpy_pimc_%d_ms_per_step", samples))
+		baseline := fmt.Sprintf("numpy_pimc_%d_ms_per_step", samples)
+		numpy, tuned := peer(b, baseline), tunedPeer(b, baseline)
 		took := best(2, s.gpx.work(b, s.simulate("pimc", samples, testSteps)...))
 		step = 1e3 * took / float64(scaled(testSteps))
 		s.add(fmt.Sprintf("`gpx simulate`, `pimc`, %d trajectories: speed against NumPy", samples), numpy/step, "×",
 			"%.3g s: %.3g ms a step, NumPy %.3g", took, step, numpy)
+		s.add("the same, with NumPy's allocator tuned", tuned/step, "×", "NumPy %.3g ms a step", tuned)
 	}
 	floor := 500 * inducing * inducing / (s.gemmRate(b) * 1e6)
-	s.add("the same at 500: time against the floor", step/floor, "×", "floor %.3g ms a step, at NumPy's %.0f GFLOP/s", floor, s.gemmRate(b))
+	s.add("`pimc` at 500: time against the floor", step/floor, "×", "floor %.3g ms a step, at NumPy's %.0f GFLOP/s", floor, s.gemmRate(b))
 }
 
 // call returns a simulation to be timed. It sets retained, if the simulator counts that.
@@ -100,9 +102,9 @@ func (s *study) workers(b *testing.B) {
 		runs int
 		args []string
 	}{
-		{"an automatic fit", 1, plants(b, "two_tanks")[0].fit(b, s.result+".gpx")},
-		{"a simulation", 2, s.simulate("", 200, testSteps)},
-		{"many series", 1, forecast},
+		{"an automatic fit", 2, plants(b, "two_tanks")[0].fit(b, s.result+".gpx")},
+		{"a simulation", 3, s.simulate("", 200, testSteps)},
+		{"many series", 3, forecast},
 	} {
 		on := func(cpus, workers string) outcome {
 			runs := make([]outcome, repeats(job.runs))

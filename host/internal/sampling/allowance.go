@@ -48,11 +48,11 @@ type Gap struct {
 	To    float64 `json:"to"`
 }
 
-// depth returns how far a value lies within the gap, in the input's units. Near an edge that is the distance from
-// it, and in the middle half as much, since both edges hold a curve there.
+// depth returns how far a value lies within the gap, in the input's units. Both edges hold a curve, so near one
+// that is half the distance from it, and in the middle a quarter.
 func (g Gap) depth(value float64) float64 {
 	if value > g.From && value < g.To {
-		return (value - g.From) * (g.To - value) / (g.To - g.From)
+		return (value - g.From) * (g.To - value) / (2 * (g.To - g.From))
 	}
 	return 0
 }

@@ -19,7 +19,7 @@ func scopeOf(inputs ...float64) model.Scope {
 
 func TestAGapCountsAsBeyondTheRange(t *testing.T) {
 	got := Allowance{Gaps: []Gap{{From: 2, To: 6}}}.inputsBeyond(scopeOf(1, 2, 3, 4, 6, 12), false)
-	for i, want := range []float64{0, 0, 0.075, 0.1, 0, 0.2} {
+	for i, want := range []float64{0, 0, 0.0375, 0.05, 0, 0.2} {
 		near(t, "the distance", got[i], want, 1e-12)
 	}
 }

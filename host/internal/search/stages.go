@@ -105,8 +105,18 @@ func (s *search) begin(ctx context.Context) error {
 	for _, kernel := range s.menu.linearKernels {
 		candidates = append(candidates, s.linearWith(kernel, s.linear.orders))
 	}
-	lagged := s.withLags(append(candidates, s.first(), s.withOrder(s.engine.Defaults.FirstOrders[0]))...)
+	if !s.fewSteps() {
+		candidates = append(candidates, s.first(), s.withOrder(s.engine.Defaults.FirstOrders[0]))
+	}
+	lagged := s.withLags(candidates...)
 	return s.judgeAll(ctx, append(s.withHiddenStates(s.budget-len(lagged)), lagged...))
+}
+
+// fewSteps reports whether the record is a test of a few steps, and other models can stand in for nonlinear ones with
+// lags. Those would learn each step by heart, and held-out rows from the same steps would not show it.
+func (s *search) fewSteps() bool {
+	const few = 5
+	return len(s.menu.hidden) > 0 && len(s.menu.linearKernels) > 0 && s.moves(s.validation.Record.Experiments, s.record.Inputs) < few
 }
 
 func (s *search) linearWith(kernel expr.Kernel, o lags.Orders) candidate {
@@ -134,7 +144,7 @@ func (s *search) firstOrders(ctx context.Context) error {
 	for _, n := range s.engine.Defaults.FirstOrders {
 		candidates = append(candidates, s.withOrder(n))
 	}
-	if s.isLinear() {
+	if s.isLinear() || s.fewSteps() {
 		return nil
 	}
 	return s.try(ctx, candidates...)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
@@ -53,4 +55,17 @@ func (s *standard) segments(spans []model.Span, skip int) (segments []linalg.Mat
 		segments = append(segments, s.scaled.RowRange(span.From+skip, span.To))
 	}
 	return segments
+}
+
+// moves returns about how many changes of the inputs the spans hold: the number of equal ones that would have the
+// same second and fourth moments. A smooth or noisy input has about as many as rows.
+func (s *standard) moves(spans []model.Span, inputs int) float64 {
+	var second, fourth float64
+	for _, rows := range s.segments(spans, 0) {
+		for t := 1; t < rows.Rows; t++ {
+			change := floats.Distance(rows.Row(t)[:inputs], rows.Row(t - 1)[:inputs], 2)
+			second, fourth = second+change*change, fourth+math.Pow(change, 4)
+		}
+	}
+	return second * second / fourth
 }
