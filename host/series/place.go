@@ -77,7 +77,8 @@ func (m *Model) placeKnown(r model.Record, firstRow *int) (_ model.Record, start
 	if r.Inputs != len(m.Regressors) {
 		return r, 0, r.Errorf("it has %d regressors, and the model %d", r.Inputs, len(m.Regressors))
 	}
-	if r, _, err = m.open(r); err == nil {
+	trained := func(t float64) bool { return t >= m.Clock.First && t < m.times(len(m.Series), 1)[0] }
+	if r, _, err = m.open(r, trained); err == nil {
 		start, err = m.locate(r, firstRow)
 	}
 	if err == nil && r.Time == nil {

@@ -105,14 +105,13 @@ func (l *Timeline) findClosure(r model.Record) {
 }
 
 // open returns a record without its rows at closed times, and the times of those among them that hold a value.
-// It refuses a record in which those are no exception.
-func (l Timeline) open(r model.Record) (_ model.Record, strays []string, err error) {
+// It refuses such a value at a time that the training series does not span.
+func (l Timeline) open(r model.Record, spans func(t float64) bool) (_ model.Record, strays []string, err error) {
 	if len(l.Closed) == 0 || r.Time == nil {
 		return r, nil, nil
 	}
 	var values, times []float64
 	var numbers []int
-	empty := 0 // closed times
 	clock := r.Time.Clock()
 	for i := range r.Values.Rows {
 		row, t := r.Values.Row(i), r.Time.Value(i)
@@ -120,10 +119,12 @@ func (l Timeline) open(r model.Record) (_ model.Record, strays []string, err err
 		tick := int(math.Round((t - l.Clock.First) / l.Clock.MeanStep()))
 		switch closed := l.isClosed(tick); {
 		case closed && !math.IsNaN(row[r.Inputs]):
+			if !spans(t) {
+				return r, nil, r.Errorf("row %d, %s, is at a time of the week when the training series was closed; delete it, or fit again", r.RowNumber(i), r.Time.Label(i))
+			}
 			strays = append(strays, r.Time.Label(i))
 			continue
 		case closed:
-			empty++
 			continue
 		case r.Skipped(i):
 			numbers = append(numbers, -1)
@@ -131,9 +132,6 @@ func (l Timeline) open(r model.Record) (_ model.Record, strays []string, err err
 			numbers = append(numbers, r.RowNumber(i))
 		}
 		values, times = append(values, row...), append(times, t)
-	}
-	if len(strays) > empty {
-		return r, nil, r.Errorf("rows such as %s are at times of the week when the training series was closed; delete them, or fit again", strays[0])
 	}
 	if len(times) == 0 {
 		return r, nil, r.Errorf("every row is at a time of the week when the training series was closed")

@@ -45,7 +45,7 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 	if len(c.job.Options) == 0 && !c.general {
 		m.findClosure(r)
 	}
-	r, strays, err := m.open(r)
+	r, strays, err := m.open(r, func(float64) bool { return true })
 	if err != nil {
 		return nil, err
 	}

@@ -75,6 +75,31 @@ func TestOneOpenSaturdayLeavesTheOthersClosed(t *testing.T) {
 	}
 }
 
+func TestADayThatHasLatelyOpenedIsOpen(t *testing.T) {
+	times := ticks(80*7, 24*time.Hour)
+	present := make([]bool, len(times))
+	for i, at := range times {
+		present[i] = at.Weekday() != time.Sunday && (at.Weekday() != time.Saturday || i > 77*7)
+	}
+	if closed := FindClosure(times, present, day); fmt.Sprint(closed) != fmt.Sprint(Closure{{6 * day, week}}) {
+		t.Errorf("got %v", closed)
+	}
+}
+
+func TestNoClosureTakesAPointOfASparseSeries(t *testing.T) {
+	times, source := ticks(20*7*24, time.Hour), rand.New(rand.NewPCG(1, 2))
+	present := make([]bool, len(times))
+	for i := range present {
+		present[i] = source.Float64() < 0.11
+	}
+	closed := FindClosure(times, present, 3600)
+	for i, at := range times {
+		if present[i] && closed.Has(at) {
+			t.Fatalf("%v is closed", at)
+		}
+	}
+}
+
 func TestOneOutageIsNoClosure(t *testing.T) {
 	times := ticks(10*24, time.Hour)
 	present := make([]bool, len(times))

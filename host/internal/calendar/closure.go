@@ -43,6 +43,7 @@ func DividesDay(step float64) bool {
 // tally counts the times that fall on one place in the day or the week.
 type tally struct {
 	times, present int
+	running        int  // of the latest times, those in a row that are present
 	regular        bool // some slot of the week in it has points more often than by exception
 }
 
@@ -62,17 +63,23 @@ func FindClosure(times []time.Time, present []bool, step float64) Closure {
 		at := secondOfWeek(t) / slot * slot
 		count := slots[at]
 		if count.times++; present[i] {
-			count.present++
+			count.present, count.running = count.present+1, count.running+1
+		} else {
+			count.running = 0
 		}
 		slots[at] = count
 	}
 	// Missing points are gaps at the rate seen in the slots that do occur.
 	gaps, open := 1.0, 2.0
-	for at, count := range slots {
-		if count.regular = exceptional*count.present > count.times || at == first; count.regular {
-			slots[at] = count
+	for _, count := range slots {
+		if count.present > 0 {
 			gaps, open = gaps+float64(count.times-count.present), open+float64(count.times)
 		}
+	}
+	// Nothing is an exception where most points are missing, or in a slot that has lately opened.
+	for at, count := range slots {
+		count.regular = count.present > 0 && (exceptional*count.present > count.times || 2*gaps > open || count.running > 1 || at == first)
+		slots[at] = count
 	}
 	closed := map[int]bool{}
 	// An outage takes a run of points with it, so a place must be absent on separate days or weeks.
@@ -87,7 +94,7 @@ func FindClosure(times []time.Time, present []bool, step float64) Closure {
 		places := map[int]tally{}
 		for at, count := range slots {
 			if sum := places[view.place(at)]; !closed[at] || view.perVisit > 1 {
-				places[view.place(at)] = tally{sum.times + count.times, sum.present + count.present, sum.regular || count.regular}
+				places[view.place(at)] = tally{times: sum.times + count.times, present: sum.present + count.present, regular: sum.regular || count.regular}
 			}
 		}
 		for at := 0; at < week; at += slot {

@@ -327,8 +327,8 @@ func TestASeriesThatHasDroppedToZeroStaysThere(t *testing.T) {
 		for i := range 200 - zeros {
 			d.Values[i] = 100 + 10*sdk.Key(zeros).With(i).Normal()
 		}
-		if most := floats.Max(forecast(t, fitted(t, d), d, 12).mean); most > 1 {
-			t.Errorf("after %d zeros the mean reaches %.2f", zeros, most)
+		if o := forecast(t, fitted(t, d), d, 12); floats.Max(o.mean) > 2 || o.upper[11] < o.mean[11] {
+			t.Errorf("after %d zeros the mean is %.2f, and the band ends at %.2f", zeros, o.mean, o.upper)
 		}
 	}
 }

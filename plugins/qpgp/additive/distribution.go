@@ -18,21 +18,20 @@ type Distribution struct {
 	members []gaussian
 	floor   float64
 	rule    rule
-	// Each quantile moves away from the pivot by the share gain of its distance, and then down by drop, before the floor applies.
-	gain, pivot, drop float64
+	// Each quantile moves away from the pivot by the share gain of its distance, before the floor applies.
+	gain, pivot float64
 }
 
 const (
-	pivotScore = 2    // the standard normal quantile that is held
-	leastMean  = 0.02 // as a share of the pivot
-	mostGain   = 3
+	pivotScore = 2 // the standard normal quantile that is held
+	mostGain   = 5
 )
 
 // distribution returns the members' joint forecast.
 //
 // The members of an intermittent series have its mean, but much of their mass below 0, and raising that
 // to 0 would add to the mean. So the quantiles are spread out, with the top of the band held, until E max(y, 0)
-// is the mean again. Where no spreading does that, they are lowered too.
+// is the mean again.
 func (r *run) distribution(members []gaussian) Distribution {
 	if !r.Intermittent || r.floor != 0 {
 		return Distribution{members: members, floor: r.floor, rule: hermite}
@@ -42,28 +41,23 @@ func (r *run) distribution(members []gaussian) Distribution {
 	mean, _ := d.rule.moments(values)
 	d.pivot = d.At(pivotScore)
 	d.floor = 0
-	mean = max(mean, leastMean*d.pivot)
 	// The excess is convex and has a piece for each node, so Newton's steps reach its root from below.
-	solve := func(unknown *float64, most float64, slopeAt func(v float64) float64) {
-		for range values {
-			excess, slope := -mean, 0.0
-			for i, v := range values {
-				if y := d.widened(v); y > 0 {
-					excess, slope = excess+d.rule.weights[i]*y, slope+d.rule.weights[i]*slopeAt(v)
-				}
+	for range values {
+		excess, slope := -mean, 0.0
+		for i, v := range values {
+			if y := d.widened(v); y > 0 {
+				excess, slope = excess+d.rule.weights[i]*y, slope+d.rule.weights[i]*(v-d.pivot)
 			}
-			if !(excess > 1e-9*mean && slope < 0 && *unknown < most) {
-				return
-			}
-			*unknown = min(*unknown-excess/slope, most)
 		}
+		if !(excess > 1e-9*d.pivot && slope < 0 && d.gain < mostGain) {
+			break
+		}
+		d.gain = min(d.gain-excess/slope, mostGain)
 	}
-	solve(&d.gain, mostGain, func(v float64) float64 { return v - d.pivot })
-	solve(&d.drop, math.Inf(1), func(float64) float64 { return -1 })
 	return d
 }
 
-func (d Distribution) widened(y float64) float64 { return y + d.gain*(y-d.pivot) - d.drop }
+func (d Distribution) widened(y float64) float64 { return y + d.gain*(y-d.pivot) }
 
 func total(g gaussian) float64 { return g.deviation }
 

@@ -45,7 +45,7 @@ func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
 		return nil, fmt.Errorf("the values reach %g, outside 1e-50 to 1e50; rescale them, or mark a code for a gap with --missing", largest)
 	}
 	s.standardise(d)
-	s.sparse = shareOfZeros(values) >= sparseShare
+	s.sparse = isSparse(values)
 	tr := &training{Data: d, grid: newGrid(d, len(d.Values))}
 	powers := powersFor(values)
 

@@ -30,14 +30,22 @@ type Transform struct {
 	Top                   float64 // where the logarithm ends
 }
 
-// sparseShare is that of zeros from which the rest are rare events. On any scale but their own, a Gaussian
-// would give them the wrong mean.
-const sparseShare = 0.6
+// isSparse reports whether the values above 0 are rare events. On any scale but their own, a Gaussian would give
+// them the wrong mean. The zeros after a series has ended do not count.
+func isSparse(values []float64) bool {
+	const share = 0.6
+	if float64(len(values))*(1-shareOfZeros(values)) >= fewestForScales {
+		for values[len(values)-1] == 0 {
+			values = values[:len(values)-1]
+		}
+	}
+	return shareOfZeros(values) >= share
+}
 
 // powersFor returns the transforms that the values allow.
 func powersFor(values []float64) []float64 {
 	switch low := slices.Min(values); {
-	case low < 0 || len(values) < fewestForScales || low == slices.Max(values) || shareOfZeros(values) >= sparseShare:
+	case low < 0 || len(values) < fewestForScales || low == slices.Max(values) || isSparse(values):
 		return []float64{identity}
 	case low == 0:
 		return []float64{identity, squareRoot}
