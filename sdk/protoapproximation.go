@@ -129,7 +129,7 @@ func encodeWiring(w Wiring) *pb.Wiring {
 		Gain:    wire.EncodeMatrix(w.Gain),
 		Noise:   w.Noise,
 		Spread:  wire.EncodeMatrix(w.Spread),
-		Visited: wire.EncodeMatrix(w.Visited),
+		Visited: wire.EncodeMatrix(w.Visited), Innovation: w.Innovation,
 	}
 }
 
@@ -141,7 +141,7 @@ func decodeWiring(m *pb.Wiring) Wiring {
 		Gain:    wire.DecodeMatrix(m.GetGain()),
 		Noise:   m.GetNoise(),
 		Spread:  wire.DecodeMatrix(m.GetSpread()),
-		Visited: wire.DecodeMatrix(m.GetVisited()),
+		Visited: wire.DecodeMatrix(m.GetVisited()), Innovation: m.GetInnovation(),
 	}
 }
 

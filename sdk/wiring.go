@@ -22,6 +22,9 @@ type Wiring struct {
 	B     linalg.Matrix // (states + outputs) × curves
 	Gain  linalg.Matrix // states × outputs
 	Noise []float64     // by output, the variance of measured − y
+	// Innovation is, by output, the variance of that error given those before it. It weighs the rows from which
+	// a state is estimated. If it is empty, the errors are white and it is the same as Noise.
+	Innovation []float64
 
 	// Spread is the uncertainty of M. A trajectory adds to M's elements, taken row by row, each row of
 	// Spread times a standard normal draw. It may have no rows.
@@ -35,6 +38,14 @@ func (w *Wiring) States() int { return w.Gain.Rows }
 
 // Curves returns the number of curves, which may be 0.
 func (w *Wiring) Curves() int { return w.P.Rows }
+
+// Innovations returns Innovation, or else Noise.
+func (w *Wiring) Innovations() []float64 {
+	if len(w.Innovation) == 0 {
+		return w.Noise
+	}
+	return w.Innovation
+}
 
 // Check reports a wiring that does not fit a layout and a number of curves, or is not finite.
 func (w *Wiring) Check(l Layout, curves int) error {
@@ -58,8 +69,10 @@ func (w *Wiring) Check(l Layout, curves int) error {
 			return fmt.Errorf("the wiring's %s holds NaN or infinity", part.name)
 		}
 	}
-	if len(w.Noise) != l.Outputs || !vec.Finite(w.Noise) || slices.Min(w.Noise) <= 0 {
-		return fmt.Errorf("the wiring needs a noise variance above 0 for each of %d outputs, and has %v", l.Outputs, w.Noise)
+	for _, noise := range [][]float64{w.Noise, w.Innovations()} {
+		if len(noise) != l.Outputs || !vec.Finite(noise) || slices.Min(noise) <= 0 {
+			return fmt.Errorf("the wiring needs a noise variance above 0 for each of %d outputs, and has %v", l.Outputs, noise)
+		}
 	}
 	return nil
 }

@@ -30,7 +30,8 @@ type stored struct {
 type storedMember struct {
 	Member
 	Posteriors []storedPosterior `json:"posteriors"`
-	Noise      []float64         `json:"noise_variances,omitempty"` // of the wiring, if it has one
+	Noise      []float64         `json:"noise_variances,omitempty"`      // of the wiring, if it has one
+	Innovation []float64         `json:"innovation_variances,omitempty"` // likewise
 }
 
 type storedPosterior struct {
@@ -54,7 +55,7 @@ func (m *Model) Encode(w io.Writer) error {
 				store.Vector(arrayName(prefix, "q_mean", k), p.Mean), store.Matrix(arrayName(prefix, "q_root", k), p.Root))
 		}
 		if member.Wiring != nil {
-			s.Noise = member.Wiring.Noise
+			s.Noise, s.Innovation = member.Wiring.Noise, member.Wiring.Innovation
 			for _, part := range partsOf(member.Wiring) {
 				arrays = append(arrays, store.Matrix(prefix+part.name, *part.Matrix))
 			}
@@ -134,7 +135,7 @@ func (s *storedMember) readArrays(r *store.Reader, prefix string) (err error) {
 		}
 	}
 	if s.Noise != nil {
-		s.Wiring = &sdk.Wiring{Noise: s.Noise}
+		s.Wiring = &sdk.Wiring{Noise: s.Noise, Innovation: s.Innovation}
 		for _, part := range partsOf(s.Wiring) {
 			if *part.Matrix, err = r.Matrix(prefix + part.name); err != nil {
 				return err

@@ -32,7 +32,7 @@ func sample(t testing.TB) []byte {
 	}
 	m.Members = []Member{member(0.75, sdk.NewLayout(1, 1, 1, 1, 1), 0, 1), member(0.25, sdk.NewLayout(1, 1, 0, 1, 1), 0)}
 	m.Members[1].Wiring = &sdk.Wiring{
-		M: linalg.New(2, 3), P: linalg.New(1, 3), B: linalg.New(2, 1), Gain: linalg.New(1, 1), Noise: []float64{0.3}, Visited: linalg.New(1, 1),
+		M: linalg.New(2, 3), P: linalg.New(1, 3), B: linalg.New(2, 1), Gain: linalg.New(1, 1), Noise: []float64{0.3}, Innovation: []float64{0.1}, Visited: linalg.New(1, 1),
 	}
 	var b bytes.Buffer
 	if err := m.Encode(&b); err != nil {

@@ -85,7 +85,7 @@ func (e *estimator) residuals(u []float64) ([]float64, error) {
 		if e.whiten != nil {
 			e.whiten(o, own)
 		} else {
-			vec.Scale(own, 1/math.Sqrt(e.Noise[o]), own)
+			vec.Scale(own, 1/math.Sqrt(e.Innovations()[o]), own)
 		}
 	}
 	for i, v := range errors.Data {

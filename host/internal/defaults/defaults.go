@@ -111,6 +111,9 @@ func (d *Defaults) narrowSearch(given func(key string) bool) {
 	if given("kernels") && !given("search-kernels") {
 		d.SearchKernels = d.Kernels
 	}
+	if given("curve-kernels") && !given("long-curve-kernels") {
+		d.LongCurveKernels = d.CurveKernels
+	}
 	if given("inducing") && !given("search-inducing") {
 		d.SearchInducing = []int{d.Inducing}
 	}

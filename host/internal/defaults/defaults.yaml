@@ -11,7 +11,7 @@ jitter: 1e-6
 samples: 200
 
 # What gpx fit compares on held-out rows.
-# Where your file has kernels, inducing or jitter but not its list below, your value replaces that list.
+# Where your file has kernels, inducing, jitter or curve-kernels but not the list below that matches it, your value replaces that list.
 budget: 24
 orders: [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32] # numbers of lags, ascending
 first-orders: [4, 2, 8, 12] # tried with the first kernel, besides those of the best linear model

@@ -103,6 +103,12 @@ func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request, input
 	if err := cmp.Or(errKernels, errLong, errHidden, errFeedback); err != nil {
 		return err
 	}
+	// An entry's own arguments would win over what the user has set.
+	overrides := func(a expr.Kernel) bool {
+		set := e.Settings.Apply(expr.Call{Name: a.Terms[0].Name})
+		return slices.ContainsFunc(a.Terms[0].Args, func(arg expr.Arg) bool { _, given := set.Value(arg.Key); return given })
+	}
+	hidden = slices.DeleteFunc(hidden, overrides)
 	if req.Kernel != "" || m.onlyHidden && len(kernels) == 0 {
 		kernels, long = m.kernels, nil
 	}

@@ -116,11 +116,16 @@ func (t Tally) RMSE() (all []float64) {
 	return all
 }
 
-// Persistence returns the correlation of successive errors, for the output where it is greatest.
+// Persistence returns the correlation of successive measured errors, for the output where it is greatest.
 func (t Tally) Persistence() (most float64) {
 	for output := 0; len(t) > 0 && output < t[0].Errors.Rows; output++ {
-		product := t.pooled(func(o *Outcome, i int) float64 { return o.Errors.At(output, i) * o.Errors.At(output, max(i-1, 0)) })
-		most = max(most, product/t.pooled(squaredError(output)))
+		var errors []float64
+		for _, o := range t {
+			errors = append(errors, o.Errors.Row(output)...)
+		}
+		if errors = slices.DeleteFunc(errors, math.IsNaN); vec.Dot(errors, errors) > 0 {
+			most = max(most, vec.Dot(errors[1:], errors[:len(errors)-1])/vec.Dot(errors, errors))
+		}
 	}
 	return most
 }

@@ -16,6 +16,7 @@ import (
 
 // grow adds curves one at a time, for as long as they pay, and returns the models with curves, the best
 // first. The best order of a linear model need not be that of the plant, so several orders go on.
+// Where curves have paid and the errors still have a pattern, one round that stalls is put down to its starts.
 func (s *search) grow(ctx context.Context, linear []model) (found []model, err error) {
 	wanted := curves.In(s.req.Options)
 	if len(linear) == 0 || wanted == 0 {
@@ -30,7 +31,7 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 	if s.rescore(parents); len(parents) == 0 {
 		return nil, nil
 	}
-	best := parents[0]
+	best, retried := parents[0], false
 	rounds := max(growthRounds, wanted+1)
 	defer sdk.Report(ctx, sdk.Progress{Stage: "adding curves", Done: int64(rounds), Total: int64(rounds)})
 	for round := 0; round < rounds && len(parents) > 0; round++ {
@@ -45,12 +46,18 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 			return slices.ContainsFunc(parents, func(m model) bool { return !short(m) && m.states <= child.states && s.within(noGain, m, child) })
 		})
 		if wanted < 0 && len(children) > 0 && !s.proves(ctx, children[0], parents) {
-			break
+			children = nil
 		}
 		found = append(found, slices.DeleteFunc(slices.Clone(children), short)...)
-		// The next round would cost at least as much as this one.
-		if len(children) == 0 || !short(children[0]) && (s.within(1.05, best, children[0]) || 2*s.work.Load()-before > mostWork) {
-			break
+		if len(children) == 0 || !short(children[0]) {
+			stalled := len(children) == 0 || s.within(1.05, best, children[0])
+			// The next round would cost at least as much as this one.
+			if 2*s.work.Load()-before > mostWork || stalled && (retried || len(best.bases) == 0 || s.leavesNoise(best)) {
+				break
+			}
+			if retried = retried || stalled; len(children) == 0 {
+				continue
+			}
 		}
 		s.learnMemory(children[0])
 		s.rescore(linear, found, children)
@@ -62,6 +69,14 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		}
 	}
 	return ranked(found), nil
+}
+
+// leavesNoise reports whether a model's errors are about white.
+func (s *search) leavesNoise(m model) bool {
+	const white = 2 // correlation time
+	at := &trace{}
+	s.problem.run(&m, at)
+	return !slices.ContainsFunc(at.errors, func(pieces [][]float64) bool { return correlationTime(slices.Concat(pieces...), white) == white })
 }
 
 // proves reports whether a model beats some others in whitened errors, after a little training on those. Plain errors

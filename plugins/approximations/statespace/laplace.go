@@ -24,7 +24,11 @@ func (p *problem) export(k *kernel.Evaluator, m model, key sdk.Key) (fit sdk.Wir
 		return fit, err
 	}
 	fit = sdk.WiredFit{Wiring: at.Wiring, Objective: -m.score, Iterations: m.iterations, Stop: m.stop}
-	fit.Wiring.Noise, fit.Wiring.Visited = at.variance, p.states(at)
+	fit.Wiring.Innovation, fit.Wiring.Visited = at.variance, p.states(at)
+	for o, pieces := range at.errors {
+		errors := slices.Concat(pieces...)
+		fit.Wiring.Noise = append(fit.Wiring.Noise, p.allowed(vec.Dot(errors, errors)/max(p.measured[o], 1)))
+	}
 	for i, basis := range m.bases {
 		c, posterior := m.curve(i, m.theta), basis.prior
 		from, to := c.first(), c.first()+len(c.v)

@@ -20,7 +20,7 @@ var orders = []int{1, 2, 3, 4, 5, 6, 8, 12, 16, 24}
 const (
 	mostWork                  = 15e10 // on adding curves: some seconds
 	checkedRows               = 100_000
-	addedCurves, growthRounds = 4, 5
+	addedCurves, growthRounds = 4, 6
 	mostCurved                = 12  // states of a model with curves whose order is open
 	mostLinear                = 400 // parameters of a linear model whose order is open; their cost grows with the square
 	// Inducing inputs for each curve: while starts race, when one has won, and in the end on many rows.
@@ -120,11 +120,11 @@ func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFi
 		return nil, err
 	}
 	s.problem = s.problemOf(pieces)
-	started := s.started(m, start.Wiring.Visited, start.Wiring.Noise)
+	started := s.started(m, start.Wiring.Visited, start.Wiring.Innovations())
 	s.learnMemory(started)
 	steps := min(max(40_000/totalRows(pieces), 4), 15) // The more rows, the nearer the start is already.
 	all, err := s.each(ctx, []model{m}, func(k *kernel.Evaluator, m model) (model, error) {
-		if m = s.adapted(ctx, m, start.Wiring.Visited, start.Wiring.Noise, steps); s.req.Hold || len(m.bases) == 0 {
+		if m = s.adapted(ctx, m, start.Wiring.Visited, start.Wiring.Innovations(), steps); s.req.Hold || len(m.bases) == 0 {
 			return m, nil
 		}
 		return s.refined(ctx, k, m, m.bases[0].table.Cols, 12)

@@ -7,11 +7,12 @@
 package gpxv2
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -635,7 +636,9 @@ type Wiring struct {
 	// A trajectory adds to M's elements, taken row by row, each row of this times a standard normal draw.
 	Spread *Matrix `protobuf:"bytes,6,opt,name=spread,proto3" json:"spread,omitempty"`
 	// Some states of the training runs, from which that of a new run is estimated.
-	Visited       *Matrix `protobuf:"bytes,7,opt,name=visited,proto3" json:"visited,omitempty"`
+	Visited *Matrix `protobuf:"bytes,7,opt,name=visited,proto3" json:"visited,omitempty"`
+	// By output, the variance of an error given those before it. If empty, it is the same as noise.
+	Innovation    []float64 `protobuf:"fixed64,8,rep,packed,name=innovation,proto3" json:"innovation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -715,6 +718,13 @@ func (x *Wiring) GetSpread() *Matrix {
 func (x *Wiring) GetVisited() *Matrix {
 	if x != nil {
 		return x.Visited
+	}
+	return nil
+}
+
+func (x *Wiring) GetInnovation() []float64 {
+	if x != nil {
+		return x.Innovation
 	}
 	return nil
 }
@@ -855,7 +865,7 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\bGradient\x12\x16\n" +
 	"\x06params\x18\x01 \x03(\x01R\x06params\x12\x14\n" +
 	"\x05noise\x18\x02 \x01(\x01R\x05noise\x12*\n" +
-	"\binducing\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\binducing\"\xee\x01\n" +
+	"\binducing\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\binducing\"\x8e\x02\n" +
 	"\x06Wiring\x12\x1c\n" +
 	"\x01m\x18\x01 \x01(\v2\x0e.gpx.v2.MatrixR\x01m\x12\x1c\n" +
 	"\x01p\x18\x02 \x01(\v2\x0e.gpx.v2.MatrixR\x01p\x12\x1c\n" +
@@ -863,7 +873,10 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\x04gain\x18\x04 \x01(\v2\x0e.gpx.v2.MatrixR\x04gain\x12\x14\n" +
 	"\x05noise\x18\x05 \x03(\x01R\x05noise\x12&\n" +
 	"\x06spread\x18\x06 \x01(\v2\x0e.gpx.v2.MatrixR\x06spread\x12(\n" +
-	"\avisited\x18\a \x01(\v2\x0e.gpx.v2.MatrixR\avisited\"\xaf\x01\n" +
+	"\avisited\x18\a \x01(\v2\x0e.gpx.v2.MatrixR\avisited\x12\x1e\n" +
+	"\n" +
+	"innovation\x18\b \x03(\x01R\n" +
+	"innovation\"\xaf\x01\n" +
 	"\bWiredFit\x12&\n" +
 	"\x06wiring\x18\x01 \x01(\v2\x0e.gpx.v2.WiringR\x06wiring\x12)\n" +
 	"\x06curves\x18\x02 \x03(\v2\x11.gpx.v2.PosteriorR\x06curves\x12\x1c\n" +

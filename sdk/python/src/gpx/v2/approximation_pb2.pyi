@@ -116,7 +116,7 @@ class Gradient(_message.Message):
     def __init__(self, params: _Optional[_Iterable[float]] = ..., noise: _Optional[float] = ..., inducing: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ...) -> None: ...
 
 class Wiring(_message.Message):
-    __slots__ = ("m", "p", "b", "gain", "noise", "spread", "visited")
+    __slots__ = ("m", "p", "b", "gain", "noise", "spread", "visited", "innovation")
     M_FIELD_NUMBER: _ClassVar[int]
     P_FIELD_NUMBER: _ClassVar[int]
     B_FIELD_NUMBER: _ClassVar[int]
@@ -124,6 +124,7 @@ class Wiring(_message.Message):
     NOISE_FIELD_NUMBER: _ClassVar[int]
     SPREAD_FIELD_NUMBER: _ClassVar[int]
     VISITED_FIELD_NUMBER: _ClassVar[int]
+    INNOVATION_FIELD_NUMBER: _ClassVar[int]
     m: _call_pb2.Matrix
     p: _call_pb2.Matrix
     b: _call_pb2.Matrix
@@ -131,7 +132,8 @@ class Wiring(_message.Message):
     noise: _containers.RepeatedScalarFieldContainer[float]
     spread: _call_pb2.Matrix
     visited: _call_pb2.Matrix
-    def __init__(self, m: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., p: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., b: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., gain: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., noise: _Optional[_Iterable[float]] = ..., spread: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., visited: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ...) -> None: ...
+    innovation: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, m: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., p: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., b: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., gain: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., noise: _Optional[_Iterable[float]] = ..., spread: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., visited: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., innovation: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class WiredFit(_message.Message):
     __slots__ = ("wiring", "curves", "objective", "iterations", "stop")
