@@ -120,14 +120,17 @@ func (p plant) fit(b *testing.B, model string) []string {
 }
 
 // cost returns the CPU seconds of an automatic fit, and its free-run RMSE on the test rows: the
-// geometric mean over the outputs.
+// geometric mean over the outputs, or NaN if the run fails.
 func (p plant) cost(b *testing.B, gpx program) (seconds, rmse float64) {
 	model := filepath.Join(b.TempDir(), "model.gpx")
 	seconds = gpx.run(b, p.fit(b, model)...).cpu
 	var result struct {
 		Outputs map[string]struct{ RMSE float64 }
 	}
-	text := gpx.run(b, "simulate", model, testbin.Data(b, "plants/"+p.name+"_test.csv"), "--init", p.init, "--json").stdout
+	text, err := gpx.command(b, "simulate", model, testbin.Data(b, "plants/"+p.name+"_test.csv"), "--init", p.init, "--json").Output()
+	if err != nil {
+		return seconds, math.NaN()
+	}
 	if err := json.Unmarshal(text, &result); err != nil {
 		b.Fatal(err)
 	}
@@ -150,7 +153,9 @@ func BenchmarkPlants(b *testing.B) {
 		oldSeconds, oldError := p.cost(b, release)
 		seconds, rmse := p.cost(b, current(b))
 		t.add(p.name, oldSeconds/seconds, "×", from, oldSeconds, seconds, rmse/oldError)
-		before, now, errorRatios = before+oldSeconds, now+seconds, append(errorRatios, rmse/oldError)
+		if before, now = before+oldSeconds, now+seconds; !math.IsNaN(oldError) {
+			errorRatios = append(errorRatios, rmse/oldError)
+		}
 	}
 	t.add(fmt.Sprintf("automatic fits of %d plants, CPU time: speed against 0.1.0", len(all)), before/now, "×", from, before, now, stat.GeometricMean(errorRatios, nil))
 }

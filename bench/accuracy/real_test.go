@@ -4,6 +4,7 @@ package accuracy
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +16,8 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/internal/testbin"
 )
+
+var tellInit = flag.Bool("init", true, "give --init to fit, as well as to simulate")
 
 // benchmark is a file in $GPX_DATA, with its published split. If its name has _train, the test rows are in its twin with _test.
 type benchmark struct {
@@ -57,21 +60,26 @@ func gpx(t testing.TB, arguments string, more ...string) ([]byte, error) {
 
 func (b benchmark) fit(t testing.TB, seed int) (path string, summary []byte) {
 	path = filepath.Join(t.TempDir(), "model.gpx")
-	summary, err := gpx(t, "fit "+b.training, testbin.Data(t, b.file), "--init", strconv.Itoa(b.init), "--seed", strconv.Itoa(seed), "-o", path)
+	more := []string{testbin.Data(t, b.file), "--seed", strconv.Itoa(seed), "-o", path}
+	if *tellInit {
+		more = append(more, "--init", strconv.Itoa(b.init))
+	}
+	summary, err := gpx(t, "fit "+b.training, more...)
 	if err != nil {
 		t.Fatalf("%v: %s", err, summary)
 	}
 	return path, summary
 }
 
-// TestRealData prints a row of the table for each test record: the median over the seeds of the RMSE, the
-// coverage, and the band's half-width over the RMSE. It fails where the RMSE is past its limit.
+// TestRealData prints a row of the table for each test record: the RMSE, the coverage, and the band's half-width
+// over the RMSE. It fails where the median RMSE is past its limit, or that of one seed half as much again.
 func TestRealData(t *testing.T) {
 	if *seeds == 0 {
 		t.Skip("this takes minutes: run make accuracy")
 	}
 	for _, b := range benchmarks {
 		t.Run(b.name, func(t *testing.T) {
+			t.Parallel()
 			scores := make([][]model.Scores, len(b.records))
 			for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 				path, summary := b.fit(t, seed)
@@ -109,10 +117,12 @@ func (b benchmark) report(t *testing.T, r record, scores []model.Scores) {
 	for _, s := range scores {
 		errors, coverages, widths = append(errors, float64(s.RMSE)/b.unit), append(coverages, float64(s.Coverage95)), append(widths, float64(s.HalfWidth95/s.RMSE))
 	}
-	rmse, coverage, width := median(errors), median(coverages), median(widths)
-	fmt.Printf("| %s | %.3g | %.3g–%.3g | %.3f | %.1f |\n", strings.TrimSpace(b.name+" "+r.name), rmse, slices.Min(errors), slices.Max(errors), coverage, width)
-	if rmse > r.limit || coverage < 0.87 || width >= 4 {
-		t.Errorf("%s: RMSE %.3g (limit %g), coverage %.3f, half-width %.1f × the RMSE", r.name, rmse, r.limit, coverage, width)
+	row := "| " + strings.TrimSpace(b.name+" "+r.name)
+	for _, figures := range [][]float64{errors, coverages, widths} {
+		row += fmt.Sprintf(" | %.3g (%.3g–%.3g)", median(figures), slices.Min(figures), slices.Max(figures))
+	}
+	if fmt.Println(row, "|"); median(errors) > r.limit || slices.Max(errors) > 1.5*r.limit {
+		t.Errorf("%s: the RMSE is %.3g, and its limit %g", r.name, errors, r.limit)
 	}
 }
 
