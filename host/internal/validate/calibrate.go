@@ -160,7 +160,7 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 	disturbed := result.Feedback == model.Latent && c.Model.Info().FeedsBack
 	if disturbed {
 		var err error
-		if own, err = c.ownErrors(ctx); err != nil {
+		if own, err = c.ownErrors(ctx, stable); err != nil {
 			return nil, err
 		}
 		result.Optimism = c.optimism(stable, own)

@@ -12,10 +12,14 @@ import (
 	"github.com/gpx/gpx/host/plugins"
 )
 
-// ownErrors returns each output's errors in one free run over the longest stretch that the model was trained on.
-// They are empty if it cannot be made.
-func (c Calibrator) ownErrors(ctx context.Context) ([][]float64, error) {
-	const longest = 30_000
+// ownErrors returns each output's errors in one free run over the longest stretch that the model was trained on, of
+// up to several times the steps of a held-out run. They are empty if it cannot be made.
+func (c Calibrator) ownErrors(ctx context.Context, held Tally) ([][]float64, error) {
+	const times = 6
+	longest := 0
+	for _, o := range held {
+		longest = max(longest, times*slices.Max(o.Steps))
+	}
 	all := make([][]float64, c.Record.Outputs())
 	stretch := slices.MaxFunc(Stretches(c.Record), func(a, b model.Span) int { return a.Len() - b.Len() })
 	runner, err := c.Model.Load(ctx, c.Engine)
