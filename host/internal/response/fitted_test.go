@@ -131,13 +131,13 @@ func TestTheDefaultFitFindsTheResponsesOfLinearPlants(t *testing.T) {
 		var gainError, bodeError, relativeError float64
 		heldBefore, gainsBefore := held, gains
 		for seed := range count {
-			random := sdk.Key(seed).With(p).Rand()
+			random, rows := sdk.Key(seed).With(p).Rand(), 100+1000*len(plant.pairs[0])
 			var inputs, outputs [][]float64
 			for range plant.pairs[0] {
-				inputs = append(inputs, holds(random, 1100, 6, -1, 1))
+				inputs = append(inputs, holds(random, rows, 6, -1, 1))
 			}
 			for o, row := range plant.pairs {
-				outputs = append(outputs, make([]float64, 1100))
+				outputs = append(outputs, make([]float64, rows))
 				for j, h := range row {
 					floats.Add(outputs[o], h.filter(inputs[j]))
 				}

@@ -45,9 +45,10 @@ func (s *search) conclude(ctx context.Context) ([]*trial, error) {
 	if len(sound) == 0 {
 		sound = all[:min(len(all), 1)]
 	}
-	// A linear model that leaves only white noise has missed nothing, and others would only blur it.
-	const white = 0.15
-	if len(sound) < 2 || !s.menu.blends || sound[0].linear && sound[0].tally.Persistence() < white {
+	if only := complete(sound); only != nil {
+		sound = []*trial{only}
+	}
+	if len(sound) < 2 || !s.menu.blends {
 		for _, t := range sound[:min(len(sound), 1)] {
 			t.weight = 1
 		}
@@ -64,6 +65,17 @@ func (s *search) conclude(ctx context.Context) ([]*trial, error) {
 	sound = slices.DeleteFunc(sound, func(t *trial) bool { return t.weight == 0 })
 	slices.SortStableFunc(sound, func(a, b *trial) int { return cmp.Compare(b.weight, a.weight) })
 	return sound, nil
+}
+
+// complete returns the linear model that leaves only white noise, if one leads some ranked trials. It has missed
+// nothing, and others would only blur it. Such noise biases lags, so one with hidden states wins a near tie.
+func complete(trials []*trial) *trial {
+	const white, tie = 0.15, 1.02
+	if len(trials) == 0 || !trials[0].linear || trials[0].tally.Persistence() >= white {
+		return nil
+	}
+	i := slices.IndexFunc(trials, func(t *trial) bool { return t.linear && t.hidden && t.loss() <= tie*trials[0].loss() })
+	return trials[max(i, 0)]
 }
 
 // finalists returns the trials that are still to be confirmed: of those near the best, all with hidden
