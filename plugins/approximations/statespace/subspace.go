@@ -143,13 +143,3 @@ func eigen(lower linalg.Matrix) (values []float64, vectors linalg.Matrix) {
 	}
 	return values, vectors
 }
-
-func spectralRadius(a linalg.Matrix) (radius float64) {
-	var e mat.Eigen
-	if a = a.Clone(); vec.Finite(a.Data) && e.Factorize(a.Dense(), mat.EigenNone) {
-		for _, v := range e.Values(nil) {
-			radius = max(radius, math.Hypot(real(v), imag(v)))
-		}
-	}
-	return radius
-}

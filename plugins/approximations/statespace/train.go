@@ -81,8 +81,11 @@ func (p *problem) charge() float64 {
 
 // score charges for so many determined parameters, and the more the fewer values there are for each.
 func (p *problem) score(of *trace, determined float64) float64 {
+	if math.IsInf(of.misfit, 1) {
+		return of.misfit
+	}
 	values := vec.Sum(p.measured)
-	return of.misfit + p.charge()*determined*values/max(values-1.5*determined, values/10)
+	return of.misfit + ringing(p.meanDynamics(of)) + p.charge()*determined*values/max(values-1.5*determined, values/10)
 }
 
 // posterior adds the prior to the equations, and scales them to a unit diagonal. It returns what a step
