@@ -21,7 +21,7 @@ const (
 // which bands are wanted.
 func Fit(runs [][]float64) Process {
 	f := fitter{runs: runs}
-	var rows, squares, differences float64
+	var rows, squares, differences, persisting float64
 	for _, run := range runs {
 		f.longest = max(f.longest, len(run))
 		for t, e := range run {
@@ -30,6 +30,9 @@ func Fit(runs [][]float64) Process {
 			}
 			if d := e - run[max(t-1, 0)]; !math.IsNaN(d) {
 				differences += d * d
+				if before := run[max(t-1, 0)] - run[max(t-2, 0)]; !math.IsNaN(before) {
+					persisting += d * before
+				}
 			}
 		}
 	}
@@ -40,6 +43,9 @@ func Fit(runs [][]float64) Process {
 	f.stride = int(rows)/origins + 1
 	rough := min(max(differences/squares/2, 1e-8), 1) // 1 − the correlation of neighbours
 	start := []float64{math.Log(rough / 3), math.Log(1.0 / 3), math.Atanh(min(max(1-3*rough, 0.3), 0.999)), 0, math.Log(1.0 / 3), math.Log(float64(f.longest)/4 + 2)}
+	if smooth := persisting / differences; smooth > 0.5 { // The errors have a rate, as an integrator's do.
+		start[0], start[2], start[3] = math.Log(rough*(1-smooth)/3+least), math.Atanh(1-rough), math.Atanh(-min(smooth, 1))
+	}
 	returning, cost := f.minimise(start)
 	f.walks = true
 	if walk, walkCost := f.minimise(start); walkCost < cost-walkMargin {
@@ -76,8 +82,8 @@ func (f fitter) process(x []float64) Process {
 func (f fitter) minimise(start []float64) (Process, float64) {
 	const shortestLevel = 20 // steps; what is faster is left to the autoregression
 	within := minimise.Bounds{
-		Low:  []float64{-25, -15, -6, -4, -15, math.Log(shortestLevel)},
-		High: []float64{1, 1, 6, 4, 2, math.Log(20*float64(f.longest) + shortestLevel)},
+		Low:  []float64{-25, -15, -6, -5, -15, math.Log(shortestLevel)},
+		High: []float64{1, 2, 9, 4, 2, math.Log(20*float64(f.longest) + shortestLevel)},
 	}
 	start = slices.Clone(start)
 	within.Project(start)

@@ -21,8 +21,12 @@ type Allowance struct {
 	Growth []float64
 	// Memory is the number of rows over which the plant feels an input.
 	Memory float64
+	// Sums is, by output, true if it keeps the effect of an input for good, as an integrator does.
+	Sums []bool
 	// Gaps count as beyond the training range too.
 	Gaps []Gap
+	// Slews are, by input, its greatest change in one training row. What moves faster counts as beyond the range too.
+	Slews []float64
 }
 
 // Excess returns how an error grows with the distance beyond the training range. Both are in widths of
@@ -57,14 +61,19 @@ func (g Gap) depth(value float64) float64 {
 	return 0
 }
 
+// kinship is the correlation between the errors of two excursions, which one model makes.
+const kinship = 0.05
+
 // inputsBeyond returns, for each position, how far from their training values the inputs have lately been. A plant
 // feels that only gradually, and for as long as its memory. Where errors add up, so do those of each excursion.
 func (a Allowance) inputsBeyond(s model.Scope, addsUp bool) []float64 {
 	felt, share := make([]float64, len(s.Rows)), 1/max(a.Memory, 1)
-	var level, passed float64 // the second is a sum of squares
+	followers := make([]float64, len(a.Slews))
+	var level, squares, sum float64 // the last two are of the excursions that have passed
 	for t, row := range s.Rows {
-		if t > 0 && row != s.Rows[t-1]+1 {
-			level, passed = 0, 0
+		if t == 0 || row != s.Rows[t-1]+1 {
+			level, squares, sum = 0, 0, 0
+			copy(followers, s.Record.Values.Row(max(row-1, 0)))
 		}
 		var now float64
 		for j, c := range s.Columns[:s.Record.Inputs] {
@@ -75,15 +84,30 @@ func (a Allowance) inputsBeyond(s model.Scope, addsUp bool) []float64 {
 					now = max(now, g.depth(u)/(c.Max-c.Min))
 				}
 			}
+			if j < len(followers) {
+				now = max(now, follow(&followers[j], u, a.Slews[j], c.Max-c.Min))
+			}
 		}
 		if level += share * (now - level); level < 1e-12 {
 			level = 0
 		}
 		if felt[t] = level; addsUp {
-			felt[t], passed = math.Sqrt(level*level+passed), passed+share*(2-share)*level*level
+			felt[t] = math.Sqrt((1-kinship)*(level*level+squares) + kinship*(level+sum)*(level+sum))
+			squares, sum = squares+share*(2-share)*level*level, sum+share*level
 		}
 	}
 	return felt
+}
+
+// follow moves a follower towards an input by at most slew, and returns how many widths it is still behind.
+func follow(follower *float64, input, slew, width float64) float64 {
+	behind := math.Abs(input-*follower) - slew
+	if behind > 0 && slew > 0 {
+		*follower += math.Copysign(slew, input-*follower)
+		return behind / width
+	}
+	*follower = input // After a gap too.
+	return 0
 }
 
 // widening is an allowance worked out for one output, by position.
@@ -102,7 +126,7 @@ type widening struct {
 func (d *Draw) widening(output int) *widening {
 	a, w := d.Allowance, &widening{column: d.Scope.OutputColumns()[output]}
 	if output < len(a.Growth) {
-		addsUp := d.Scope.Ahead == 0 && output < len(a.Disturbances) && a.Disturbances[output].Pole == 1
+		addsUp := d.Scope.Ahead == 0 && output < len(a.Sums) && a.Sums[output]
 		w.growth, w.inputs = a.Growth[output], a.inputsBeyond(d.Scope, addsUp)
 		if d.Scope.Ahead > 0 { // The measurements take away all but the latest error.
 			w.growth *= min(float64(d.Scope.Ahead)/max(a.Memory, 1), 1)

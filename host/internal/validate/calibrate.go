@@ -33,7 +33,7 @@ const clearlyWorse = 1.5
 // ErrTooFewRows is why a small record gives an uncalibrated model.
 var ErrTooFewRows = errors.New("there are too few rows to hold some out")
 
-// Calibration is what held-out free runs showed. Its lists, but for the gaps, are by output.
+// Calibration is what held-out free runs showed. Its lists, but for those of the inputs, are by output.
 type Calibration struct {
 	Simulator string         `json:"simulator"`
 	Feedback  model.Feedback `json:"propagate"`
@@ -44,10 +44,12 @@ type Calibration struct {
 	Disturbances []disturbance.Process `json:"disturbances,omitempty"`
 	// Optimism is the share by which the part of the disturbance that grows with the lead is widened.
 	Optimism float64 `json:"optimism,omitempty"`
-	// Growth, Memory and Gaps say how bands widen beyond the training rows, as in [sampling.Allowance].
+	// Growth, Memory, Sums, Gaps and Slews say how bands widen beyond the training rows, as in [sampling.Allowance].
 	Growth []float64      `json:"growth_beyond_range,omitempty"`
 	Memory float64        `json:"memory,omitempty"`
+	Sums   []bool         `json:"sums_inputs,omitempty"`
 	Gaps   []sampling.Gap `json:"input_gaps,omitempty"`
+	Slews  []float64      `json:"input_slews,omitempty"`
 	RMSE   []float64      `json:"held_out_rmse,omitempty"`
 }
 
@@ -156,6 +158,9 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 	for _, o := range stable {
 		result.Simulator, result.Feedback = cmp.Or(result.Simulator, o.Simulator), cmp.Or(result.Feedback, o.Feedback)
 	}
+	if c.Model.Info().FeedsBack { // The rows of a static model may be in any order.
+		result.Slews = slews(c.Record)
+	}
 	var own [][]float64
 	disturbed := result.Feedback == model.Latent && c.Model.Info().FeedsBack
 	if disturbed {
@@ -164,6 +169,9 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 			return nil, err
 		}
 		result.Optimism = c.optimism(stable, own)
+		if result.Sums, err = c.sums(ctx); err != nil {
+			return nil, err
+		}
 	}
 	for output, column := range c.Model.Info().Outputs {
 		squared := squaredError(output)

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
@@ -84,4 +86,43 @@ func gaps(r model.Record, inputs []model.Column) (all []sampling.Gap) {
 		}
 	}
 	return all
+}
+
+// slews returns each input's greatest change from one row to the next.
+func slews(r model.Record) []float64 {
+	all := make([]float64, r.Inputs)
+	for _, s := range Stretches(r) {
+		for row := s.From + 1; row < s.To; row++ {
+			for j := range all {
+				all[j] = max(all[j], math.Abs(r.Values.At(row, j)-r.Values.At(row-1, j)))
+			}
+		}
+	}
+	return all
+}
+
+// sums reports, for each output, whether it keeps half the greatest effect of a nudge to the inputs for a whole run.
+func (c Calibrator) sums(ctx context.Context) ([]bool, error) {
+	const nudge, nudgedShare = 0.05, 20 // of an input's range; one in so many steps
+	r := c.longestStretch()
+	plain, err := c.ownRun(ctx, r, longestRun)
+	if plain == nil {
+		return nil, err
+	}
+	r.Values = r.Values.Clone()
+	for _, row := range plain.Rows[:len(plain.Rows)/nudgedShare] {
+		for j, column := range plain.Columns[:r.Inputs] {
+			r.Values.Row(row)[j] += nudge * (column.Max - column.Min)
+		}
+	}
+	nudged, err := c.ownRun(ctx, r, longestRun)
+	if nudged == nil {
+		return nil, err
+	}
+	all := make([]bool, len(plain.Outputs))
+	for o := range all {
+		effect := floats.SubTo(make([]float64, len(plain.Rows)), nudged.Outputs[o].Mean, plain.Outputs[o].Mean)
+		all[o] = 2*math.Abs(effect[len(effect)-1]) > floats.Norm(effect, math.Inf(1))
+	}
+	return all, nil
 }

@@ -21,19 +21,31 @@ func (c Calibrator) ownErrors(ctx context.Context, held Tally) ([][]float64, err
 		longest = max(longest, times*slices.Max(o.Steps))
 	}
 	all := make([][]float64, c.Record.Outputs())
-	stretch := slices.MaxFunc(Stretches(c.Record), func(a, b model.Span) int { return a.Len() - b.Len() })
+	f, err := c.ownRun(ctx, c.longestStretch(), longest)
+	for o := 0; f != nil && o < len(all); o++ {
+		all[o] = floats.SubTo(make([]float64, len(f.Rows)), f.Measured(o), f.Outputs[o].Mean)
+	}
+	return all, err
+}
+
+func (c Calibrator) longestStretch() model.Record {
+	return c.Record.Within(slices.MaxFunc(Stretches(c.Record), func(a, b model.Span) int { return a.Len() - b.Len() }))
+}
+
+// ownRun returns the mean of the model's free run, or nil if that cannot be made. It fails only if a plugin dies.
+func (c Calibrator) ownRun(ctx context.Context, r model.Record, steps int) (*model.Forecast, error) {
 	runner, err := c.Model.Load(ctx, c.Engine)
 	var f *model.Forecast
 	if err == nil {
-		f, err = runner.Run(Quietly(ctx), model.Request{Data: c.Record.Within(stretch), Horizon: longest, Sampling: c.meanOnly()})
+		f, err = runner.Run(Quietly(ctx), model.Request{Data: r, Horizon: steps, Sampling: c.meanOnly()})
 	}
 	if plugins.Died(err) || ctx.Err() != nil {
 		return nil, errors.Join(err, ctx.Err())
 	}
-	for o := 0; err == nil && o < len(all); o++ {
-		all[o] = floats.SubTo(make([]float64, len(f.Rows)), f.Measured(o), f.Outputs[o].Mean)
+	if err != nil {
+		f = nil
 	}
-	return all, nil
+	return f, nil
 }
 
 // meanOnly is the sampling for runs of which only the mean counts.
