@@ -141,6 +141,20 @@ func TestBandsWidenBeyondTheData(t *testing.T) {
 	}
 }
 
+func TestOnlyAnIntegratorSumsItsInputs(t *testing.T) {
+	for _, pole := range []float64{0.9, 1} {
+		r, random, y := record(1000, 1, 0, 0), sdk.Key(2).Rand(), 0.0
+		for row := range r.Values.Rows {
+			r.Values.Set(row, 1, y+0.01*random.NormFloat64())
+			y = pole*y + 0.3*r.Values.At(row, 0)
+		}
+		m := fit(t, engine(t), r, narx.Structure{Approximation: "statespace(states=1, curves=0)"})
+		if got := m.Calibration.Sums; !slices.Equal(got, []bool{pole == 1}) {
+			t.Errorf("with a pole at %g, the outputs that sum are %v", pole, got)
+		}
+	}
+}
+
 func TestThePlantIsFoundUnderFeedback(t *testing.T) {
 	e, random := engine(t), sdk.Key(1).Rand()
 	for _, loop := range []testlog.Loop{

@@ -101,3 +101,24 @@ func TestFitFindsTheBandAtEveryLead(t *testing.T) {
 		}
 	}
 }
+
+// An integrator's errors have a rate of their own, so the band must grow faster than a random walk's.
+func TestFitFollowsSmoothErrors(t *testing.T) {
+	const pole, leads = 0.98, 100
+	var runs [][]float64
+	for key := range 16 {
+		random, run, rate := sdk.Key(key).Rand(), make([]float64, 1000), 0.0
+		for row := 1; row < len(run); row++ {
+			rate = pole*rate + random.NormFloat64()
+			run[row] = run[row-1] + rate
+		}
+		runs = append(runs, run)
+	}
+	p, variance := Fit(runs), 0.0
+	for lead := 1; lead <= leads; lead++ {
+		variance += math.Pow((1-math.Pow(pole, float64(lead)))/(1-pole), 2)
+		if ratio := sdAt(p, lead) / math.Sqrt(variance); ratio < 0.75 || ratio > 1.5 {
+			t.Fatalf("at lead %d the band is %.2f times the true one", lead, ratio)
+		}
+	}
+}
