@@ -2,25 +2,28 @@ package statespace
 
 import (
 	"math"
+	"math/cmplx"
 	"testing"
-
-	"github.com/gpx/gpx/sdk/linalg"
 )
 
-func TestOnlyPolesTowardsMinusOneAreCharged(t *testing.T) {
+func TestTheChargesForPoles(t *testing.T) {
+	const rows = 1000
 	for _, c := range []struct {
-		name     string
-		dynamics []float64
-		want     float64
+		name             string
+		pole             complex128
+		ringing, lasting float64
 	}{
-		{"slow", []float64{0.9, 1, 0, 0.5}, 0},
-		{"a resonance at 0.75 ± 0.37i", []float64{1.5, -0.7, 1, 0}, 0},
-		{"one at −0.5", []float64{0.9, 1, 0, -0.5}, 4 * math.Ln2},
-		{"a pair at −0.5 ± 0.5i", []float64{-0.5, 0.5, -0.5, -0.5}, 8 * math.Ln2},
-		{"one beyond −1", []float64{0.9, 0, 0, -3}, 4 * math.Log(100)},
+		{"a lag", 0.9, 0, 0},
+		{"an integrator", 1, 0, 0},
+		{"a resonance that dies out in a tenth of the rows", cmplx.Exp(-0.01 + 0.3i), 0, 0},
+		{"one that never does", cmplx.Exp(0.3i), 0, 16},
+		{"growth over three time constants", cmplx.Exp(0.003), 0, 9},
+		{"an explosion", 2, 0, 100},
+		{"an echo of changing sign", -0.5, 4 * math.Ln2, 0},
+		{"a delay", 0, 0, 0},
 	} {
-		if got := ringing(linalg.Wrap(2, 2, c.dynamics)); math.Abs(got-c.want) > 1e-9 {
-			t.Errorf("%s: the charge is %g, want %g", c.name, got, c.want)
+		if r, l := ringing(c.pole), lasting(c.pole, rows); !(math.Abs(r-c.ringing) < 1e-9 && math.Abs(l-c.lasting) < 1e-9) {
+			t.Errorf("%s: the charges are %g and %g, want %g and %g", c.name, r, l, c.ringing, c.lasting)
 		}
 	}
 }

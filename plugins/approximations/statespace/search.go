@@ -158,7 +158,7 @@ func (s *search) learnMemory(m model) {
 func (s *search) rescored(m model) model {
 	at := &trace{}
 	m.loss = s.problem.run(&m, at)
-	m.score = s.score(at, m.determined)
+	m.score = s.score(&m, at)
 	return m
 }
 

@@ -68,7 +68,7 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 			m.determined = e.determined(precisions, scales)
 		}
 	}
-	m.score = p.score(at, m.determined)
+	m.score = p.score(&m, at)
 	return m
 }
 
@@ -79,13 +79,13 @@ func (p *problem) charge() float64 {
 	return plainCharge
 }
 
-// score charges for so many determined parameters, and the more the fewer values there are for each.
-func (p *problem) score(of *trace, determined float64) float64 {
+// score charges a model for its determined parameters, and the more the fewer values there are for each.
+func (p *problem) score(m *model, of *trace) float64 {
 	if math.IsInf(of.misfit, 1) {
 		return of.misfit
 	}
 	values := vec.Sum(p.measured)
-	return of.misfit + ringing(p.meanDynamics(of)) + p.charge()*determined*values/max(values-1.5*determined, values/10)
+	return of.misfit + p.poleCharge(m, of) + p.charge()*m.determined*values/max(values-1.5*m.determined, values/10)
 }
 
 // posterior adds the prior to the equations, and scales them to a unit diagonal. It returns what a step
