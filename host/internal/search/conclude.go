@@ -14,13 +14,6 @@ import (
 // It returns none if all trials failed.
 func (s *search) conclude(ctx context.Context) ([]*trial, error) {
 	all := s.ranked(func(*trial) bool { return true })
-	if len(all) > 0 && s.predictive {
-		best, err := s.steadiest(ctx, all)
-		if err != nil {
-			return nil, err
-		}
-		all = []*trial{best}
-	}
 	if len(all) > 1 {
 		for open := s.finalists(); len(open) > 0; open = s.finalists() {
 			err := s.engine.Each(validate.Quietly(ctx), len(open), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
@@ -33,6 +26,7 @@ func (s *search) conclude(ctx context.Context) ([]*trial, error) {
 	}
 	sound := s.ranked(func(t *trial) bool { return t.confirmed && t.rmse != nil })
 	if len(sound) == 0 {
+		slices.SortStableFunc(all, func(a, b *trial) int { return cmp.Compare(b.steadiness, a.steadiness) })
 		sound = all[:min(len(all), 1)]
 	}
 	if only := complete(sound); only != nil {
@@ -98,7 +92,9 @@ func (s *search) finalists() (open []*trial) {
 // confirm judges a trial again, by the mean of the trajectories that its users will draw, and on fresh input.
 // Without a simulator that can draw them, the first judgement stands.
 func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) error {
-	t.confirmed = true
+	if t.confirmed = true; s.predictive {
+		return s.checkSteady(ctx, e, t)
+	}
 	if t.base == nil {
 		if t.err = s.checkStability(ctx, e, t); t.err != nil {
 			return fatal(t.err)

@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/feedback"
@@ -33,20 +34,21 @@ func (s *search) testFeedback(named bool) ([]feedback.Kind, error) {
 // free runs of least-squares models, which are fitted one step ahead and so have no such bias.
 const tolerableDisturbance = 1.0 / 3
 
-// steadiest returns the first of some trials whose free runs are no worse than twice those of a linear model,
-// if that is stable. A good predictor can still have a slow unstable pole that the plant lacks.
-func (s *search) steadiest(ctx context.Context, trials []*trial) (*trial, error) {
-	for _, t := range trials {
-		if s.linearError > 1 {
-			break
-		}
-		tally, err := s.runFolds(validate.Quietly(ctx), s.engine, t, 0, model.Sampling{Samples: searchSamples, Simulator: s.menu.screening})
-		if fatal(err) != nil {
-			return nil, err
-		}
-		if geometricMean(tally.RMSE()) < 2*s.linearError*geometricMean(s.sizes[s.record.Inputs:]) {
-			return t, nil
-		}
+var errUnsteady = errors.New("its free runs are clearly worse than those of a linear model")
+
+// checkSteady fails a good predictor that has a slow unstable pole, or unstable draws, which the plant lacks. Free runs
+// only rule models out here, since the best of them would be the nearest to the controller's inverse.
+func (s *search) checkSteady(ctx context.Context, e model.Engine, t *trial) error {
+	const tolerated = 1.25
+	if s.linearError > 1 { // The plant is unstable.
+		return nil
 	}
-	return trials[0], ctx.Err()
+	tally, err := s.runFolds(ctx, e, t, 0, model.Sampling{Samples: searchSamples, Feedback: model.Noisy})
+	if err != nil {
+		return fatal(err)
+	}
+	if t.steadiness = geometricMean(s.sizes[s.record.Inputs:]) / geometricMean(tally.RMSE()); t.steadiness*tolerated*s.linearError < 1 {
+		t.err = errUnsteady
+	}
+	return nil
 }

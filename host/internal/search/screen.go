@@ -67,10 +67,10 @@ func (s *search) screen(ctx context.Context) error {
 	delays := best
 	best = c.bestLags(ctx, best)
 	if s.controlled {
-		s.linearError = math.Sqrt(geometricMean(c.errors(s.lags.LayoutOf(best), false)))
-		if s.predictive = s.linearError > tolerableDisturbance; s.predictive {
+		if s.predictive = c.rmse(s.lags.LayoutOf(best), false) > tolerableDisturbance; s.predictive {
 			c = s.newScreen(lead)
 			best = c.bestLags(ctx, delays)
+			s.linearError = c.rmse(s.lags.LayoutOf(best), false)
 		}
 	}
 	best = c.dropIdle(ctx, best)
@@ -122,7 +122,7 @@ func (c screen) longest(o lags.Orders) (long lags.Orders) {
 	long, least := o, math.Inf(1)
 	for _, n := range c.engine.Defaults.Orders {
 		candidate := o.WithCounts(n, n)
-		loss := math.Sqrt(geometricMean(c.errors(c.lags.LayoutOf(candidate), true)))
+		loss := c.rmse(c.lags.LayoutOf(candidate), true)
 		if least = min(least, loss); loss <= least*nearly && !math.IsInf(loss, 1) {
 			long = candidate
 		}
@@ -147,7 +147,7 @@ func (c screen) dropIdle(ctx context.Context, o lags.Orders) lags.Orders {
 	}
 	floats.ArgsortStable(losses, order)
 	for _, input := range order {
-		if loss := without(input); loss < whole*(1+screenMargin) && !c.actsSquared(o, input, loss) {
+		if loss := without(input); loss < whole*(1+screenMargin) && !c.actsSquared(o, input, loss) && !c.actsSlowly(o, input) {
 			c.lags, whole, dropped = c.lags.Without(input), min(whole, loss), true
 		}
 	}
@@ -155,6 +155,12 @@ func (c screen) dropIdle(ctx context.Context, o lags.Orders) lags.Orders {
 		return c.bestOrders(ctx, o)
 	}
 	return o
+}
+
+// actsSlowly reports whether the free runs of a stable plant miss an input, where predictions judge and do not.
+func (c screen) actsSlowly(o lags.Orders, input int) bool {
+	const clearly = 1.05
+	return c.predictive && c.linearError < 1 && c.rmse(c.lags.Without(input).LayoutOf(o), false) > clearly*c.linearError
 }
 
 // actsSquared reports whether an input's square clearly lowers the loss that there is without the input.
@@ -219,8 +225,10 @@ func (c screen) loss(layout sdk.Layout) float64 {
 	return c.unpenalised(layout) * (1 + 2*regressorMargin*float64(layout.Dim()))
 }
 
-func (c screen) unpenalised(layout sdk.Layout) float64 {
-	return math.Sqrt(geometricMean(c.errors(layout, c.predictive)))
+func (c screen) unpenalised(layout sdk.Layout) float64 { return c.rmse(layout, c.predictive) }
+
+func (c screen) rmse(layout sdk.Layout, oneStep bool) float64 {
+	return math.Sqrt(geometricMean(c.errors(layout, oneStep)))
 }
 
 // errors returns each output's mean squared error on the held-out rows, one step ahead or in free runs. It is

@@ -52,7 +52,8 @@ func (s *search) checkStability(ctx context.Context, e model.Engine, t *trial) e
 	rates := make([]float64, s.record.Outputs())
 	err = check(s.record.Within(longest), errDrifts, func(f *model.Forecast, o int, c model.Column) bool {
 		rates[o] = fastest(f, o)
-		return float64(f.Scores(o).RMSE) > 2*math.Sqrt(c.Variance)
+		t.steadiness = math.Sqrt(c.Variance) / float64(f.Scores(o).RMSE)
+		return t.steadiness < 0.5
 	})
 	if err != nil || t.linear {
 		return err

@@ -39,6 +39,7 @@ type trial struct {
 	confirmed   bool
 	sampled     bool    // the tally is that of sampled free runs
 	flattery    float64 // the share by which its held-out error is too low
+	steadiness  float64 // the outputs' spread over the error of its long runs; 0 if they diverged or were not made
 	weight      float64
 	alternative bool // it came with another, and cost none of the budget
 	aside       bool // it was tried only to answer a question
