@@ -40,6 +40,18 @@ func (s *search) withHiddenStates(most int) (trials []*trial) {
 	return trials
 }
 
+// otherHidden tries the further approximations with hidden states, unless a linear model explains much and
+// nothing has clearly beaten it. What is left is then disturbance, which they could only learn by heart.
+func (s *search) otherHidden(ctx context.Context) error {
+	const much = 2.0 / 3 // of the outputs' spread is left at most
+	all, linear := s.ranked(func(*trial) bool { return true }), s.ranked(func(t *trial) bool { return t.linear })
+	if len(linear) > 0 && linear[0].loss() < min(hopeful*all[0].loss(), much*geometricMean(s.sizes[s.record.Inputs:])) {
+		return nil
+	}
+	trials := s.withHiddenStates(s.budget - s.spent() + 1)
+	return s.judgeAll(ctx, trials[min(len(trials), 1):])
+}
+
 // trainHidden trains a trial with hidden states on the whole record, since it picks its own rows, and returns a
 // trial for each model that this gives. If it fails, it is returned alone.
 func (s *search) trainHidden(ctx context.Context, e model.Engine, t *trial) (all []*trial) {

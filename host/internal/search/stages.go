@@ -66,7 +66,7 @@ func (s *search) explore(ctx context.Context) error {
 		return s.judgeAll(ctx, s.withHiddenStates(s.budget))
 	}
 	s.limit = min(max(s.budget/4, 2), s.budget)
-	for _, stage := range []func(context.Context) error{s.begin, s.checkIdle, s.lengthen} {
+	for _, stage := range []func(context.Context) error{s.begin, s.otherHidden, s.checkIdle, s.lengthen} {
 		if err := stage(ctx); err != nil {
 			return err
 		}
@@ -99,7 +99,7 @@ func (s *search) first() candidate {
 }
 
 // begin tries the linear models, the first kernel with their lags and with the first of the usual orders, and
-// the models with hidden states. Those take longest, so they start first.
+// the first approximation with hidden states. That takes longest, so it starts first.
 func (s *search) begin(ctx context.Context) error {
 	var candidates []candidate
 	for _, kernel := range s.menu.linearKernels {
@@ -109,7 +109,7 @@ func (s *search) begin(ctx context.Context) error {
 		candidates = append(candidates, s.first(), s.withOrder(s.engine.Defaults.FirstOrders[0]))
 	}
 	lagged := s.withLags(candidates...)
-	return s.judgeAll(ctx, append(s.withHiddenStates(s.budget-len(lagged)), lagged...))
+	return s.judgeAll(ctx, append(s.withHiddenStates(min(s.budget-len(lagged), 1)), lagged...))
 }
 
 // fewSteps reports whether the record is a test of a few steps, and other models can stand in for nonlinear ones with
