@@ -141,6 +141,22 @@ func TestBandsWidenBeyondTheData(t *testing.T) {
 	}
 }
 
+// The level rises by 0.004 a row, and stops when the log ends.
+func TestTheBandAllowsForATrendToEnd(t *testing.T) {
+	e, r := engine(t), record(1500, 1, 0, 0.02)
+	for row := range r.Values.Rows {
+		r.Values.Row(row)[1] += 0.004 * float64(min(row, 1200))
+	}
+	m := fit(t, e, r.Within(model.Span{To: 1200}), narx.Structure{Approximation: "statespace(states=2, curves=0)"})
+	if trend := m.Calibration.Trends[0] * (m.Info().Outputs[0].Max - m.Info().Outputs[0].Min); math.Abs(trend-0.004) > 0.0004 {
+		t.Errorf("the trend is %g", trend)
+	}
+	f := run(t, e, m, model.Request{Data: r.Within(model.Span{From: 1150, To: 1500}), Start: model.Start{Init: new(50)}})
+	if sd := f.Outputs[0].SD[299]; sd < 0.5 || f.Scores(0).Coverage95 < 0.7 {
+		t.Errorf("after 300 steps the standard deviation is %.2f; %+v", sd, f.Scores(0))
+	}
+}
+
 func TestOnlyAnIntegratorSumsItsInputs(t *testing.T) {
 	for _, pole := range []float64{0.9, 1} {
 		r, random, y := record(1000, 1, 0, 0), sdk.Key(2).Rand(), 0.0

@@ -154,7 +154,7 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 	if c == nil {
 		return d
 	}
-	d.Allowance = sampling.Allowance{Optimism: c.Optimism, Growth: c.Growth, Memory: c.Memory, Sums: c.Sums, Gaps: c.Gaps, Slews: c.Slews}
+	d.Allowance = sampling.Allowance{Optimism: c.Optimism, Growth: c.Growth, Memory: c.Memory, Sums: c.Sums, Gaps: c.Gaps, Slews: c.Slews, Trends: c.Trends}
 	if c.Feedback == s.feedback && c.Disturbances != nil {
 		d.Origin.Factors, d.Allowance.Disturbances, d.Shift = c.Factors, m.disturbances(), shift
 		for _, run := range s.Runs {

@@ -27,6 +27,9 @@ type Allowance struct {
 	Gaps []Gap
 	// Slews are, by input, its greatest change in one training row. What moves faster counts as beyond the range too.
 	Slews []float64
+	// Trends are, by output, the steady change in one row that no input drove, in widths of its range. A model follows
+	// such a trend, but no log says that it goes on.
+	Trends []float64
 }
 
 // Excess returns how an error grows with the distance beyond the training range. Both are in widths of
@@ -120,6 +123,7 @@ type widening struct {
 	shift    []float64
 	variance []float64                  // of the disturbance without its white part
 	doubt    []float64                  // the variance that optimism adds
+	trend    []float64                  // how far a trend has gone since the run began, in widths of the range
 	starts   map[int]disturbance.Belief // at the first position of each run
 }
 
@@ -139,6 +143,10 @@ func (d *Draw) widening(output int) *widening {
 	w.process, w.shift, w.starts = p, d.Shift.Row(output), map[int]disturbance.Belief{}
 	settled := p.After(disturbance.Lasting)
 	least := p.Variance(&settled)
+	var trend float64
+	if output < len(a.Trends) {
+		trend = a.Trends[output]
+	}
 	alike := map[[2]int]disturbance.Belief{}
 	for i, run := range d.Runs {
 		key := [2]int{a.Known[i], run.Skip}
@@ -151,7 +159,8 @@ func (d *Draw) widening(output int) *widening {
 			alike[key] = belief
 		}
 		w.starts[len(w.variance)] = belief
-		for range run.Steps - run.Skip {
+		for step := run.Skip; step < run.Steps; step++ {
+			w.trend = append(w.trend, float64(step)*trend)
 			w.variance = append(w.variance, p.Variance(&belief)-p.White)
 			w.doubt = append(w.doubt, a.Optimism*max(p.Variance(&belief)-least, 0))
 			p.Observe(&belief, math.NaN())
@@ -166,8 +175,11 @@ type terms struct {
 	shift, factor float64
 	white         float64 // variance, before the factor
 	added         float64 // variance of the last two terms, divided by the factor's square
-	model         float64 // standard deviation of the last, from optimism and from beyond the data
+	model         float64 // standard deviation of the last, from optimism, a trend and beyond the data
 }
+
+// trendDoubt is the standard deviation of a trend's future slope, as a share of its past one. The 95% band then allows for its end.
+const trendDoubt = 0.6
 
 // fullyBeyond is the distance from which calibration no longer narrows a band.
 const fullyBeyond = 0.05
@@ -178,7 +190,7 @@ func (o *Scaling) at(t int, mean float64) terms {
 		return all
 	}
 	if w.process != nil {
-		all.shift, all.added, all.model = w.shift[t], w.variance[t], math.Sqrt(w.doubt[t])
+		all.shift, all.added, all.model = w.shift[t], w.variance[t], math.Hypot(math.Sqrt(w.doubt[t]), trendDoubt*o.Span*w.trend[t])
 	}
 	if w.inputs != nil {
 		distance := max(w.inputs[t], Beyond(w.column, o.Offset+o.Scale*(mean+all.shift)))

@@ -44,12 +44,13 @@ type Calibration struct {
 	Disturbances []disturbance.Process `json:"disturbances,omitempty"`
 	// Optimism is the share by which the part of the disturbance that grows with the lead is widened.
 	Optimism float64 `json:"optimism,omitempty"`
-	// Growth, Memory, Sums, Gaps and Slews say how bands widen beyond the training rows, as in [sampling.Allowance].
+	// Growth, Memory, Sums, Gaps, Slews and Trends say how bands widen beyond the training rows, as in [sampling.Allowance].
 	Growth []float64      `json:"growth_beyond_range,omitempty"`
 	Memory float64        `json:"memory,omitempty"`
 	Sums   []bool         `json:"sums_inputs,omitempty"`
 	Gaps   []sampling.Gap `json:"input_gaps,omitempty"`
 	Slews  []float64      `json:"input_slews,omitempty"`
+	Trends []float64      `json:"trends,omitempty"`
 	RMSE   []float64      `json:"held_out_rmse,omitempty"`
 }
 
@@ -164,12 +165,16 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 	var own [][]float64
 	disturbed := result.Feedback == model.Latent && c.Model.Info().FeedsBack
 	if disturbed {
-		var err error
-		if own, err = c.ownErrors(ctx, stable); err != nil {
+		long, err := c.longRun(ctx, stable)
+		if err != nil {
 			return nil, err
 		}
+		own = c.errorsOf(long)
 		result.Optimism = c.optimism(stable, own)
 		if result.Sums, err = c.sums(ctx); err != nil {
+			return nil, err
+		}
+		if result.Trends, err = c.trends(ctx, own, result.Sums); err != nil {
 			return nil, err
 		}
 	}
