@@ -72,7 +72,8 @@ func (b benchmark) fit(t testing.TB, seed int) (path string, summary []byte) {
 }
 
 // TestRealData prints a row of the table for each test record: the RMSE, the coverage, and the band's half-width
-// over the RMSE. It fails where the median RMSE is past its limit, or that of one seed half as much again.
+// over the RMSE. It fails where the median RMSE is past its limit, or that of one seed half as much again,
+// and where the median band holds under 0.87.
 func TestRealData(t *testing.T) {
 	if *seeds == 0 {
 		t.Skip("this takes minutes: run make accuracy")
@@ -123,6 +124,9 @@ func (b benchmark) report(t *testing.T, r record, scores []model.Scores) {
 	}
 	if fmt.Println(row, "|"); median(errors) > r.limit || slices.Max(errors) > 1.5*r.limit {
 		t.Errorf("%s: the RMSE is %.3g, and its limit %g", r.name, errors, r.limit)
+	}
+	if median(coverages) < 0.87 {
+		t.Errorf("%s: the bands hold %.3g", r.name, coverages)
 	}
 }
 
