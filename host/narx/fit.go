@@ -221,12 +221,14 @@ func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []tra
 	if m.Linear != nil {
 		c.Memory = m.Linear.Memory(m.Linear.Layout.MaxLag() + longestMemory)
 	}
-	c.Refit = func(ctx context.Context, training Record) (_ model.Model, err error) {
+	c.Refit = func(ctx context.Context, e model.Engine, training Record) (model.Model, error) {
 		twins := make([]*Model, len(members))
-		for i, t := range members {
-			if twins[i], err = t.refit(ctx, e.Engine, training, t.structure.Approximation); err != nil {
-				return nil, err
-			}
+		err := e.Each(ctx, len(members), len(members), func(ctx context.Context, e model.Engine, i int) (err error) {
+			twins[i], err = members[i].refit(ctx, e.Wide(), training, members[i].structure.Approximation)
+			return err
+		})
+		if err != nil {
+			return nil, err
 		}
 		return joined(found.Members, func(i int) *Model { return twins[i] }), nil
 	}

@@ -70,7 +70,7 @@ func (c *Calibration) Check(outputs int) error {
 }
 
 // Refit returns a model's twin that keeps its parameters, and has otherwise seen only these rows.
-type Refit func(ctx context.Context, training model.Record) (model.Model, error)
+type Refit func(ctx context.Context, e model.Engine, training model.Record) (model.Model, error)
 
 // Calibrator calibrates a model that was fitted to a record.
 type Calibrator struct {
@@ -136,7 +136,7 @@ func (c Calibrator) HoldOut(ctx context.Context, steps int) (tally Tally, err er
 }
 
 func (c Calibrator) twin(ctx context.Context, training model.Record) (model.Runner, error) {
-	m, err := c.Refit(Quietly(ctx), training)
+	m, err := c.Refit(Quietly(ctx), c.Engine, training)
 	if err != nil {
 		return nil, err
 	}
@@ -162,21 +162,10 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 	if c.Model.Info().FeedsBack { // The rows of a static model may be in any order.
 		result.Slews = slews(c.Record)
 	}
-	var own [][]float64
 	disturbed := result.Feedback == model.Latent && c.Model.Info().FeedsBack
-	if disturbed {
-		long, err := c.longRun(ctx, stable)
-		if err != nil {
-			return nil, err
-		}
-		own = c.errorsOf(long)
-		result.Optimism = c.optimism(stable, own)
-		if result.Sums, err = c.sums(ctx); err != nil {
-			return nil, err
-		}
-		if result.Trends, err = c.trends(ctx, own, result.Sums); err != nil {
-			return nil, err
-		}
+	own, err := c.experiment(ctx, result, stable, disturbed)
+	if err != nil {
+		return nil, err
 	}
 	for output, column := range c.Model.Info().Outputs {
 		squared := squaredError(output)
@@ -190,9 +179,34 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 		}
 		result.Factors = append(result.Factors, max(math.Sqrt(square), leastFactor))
 	}
-	var err error
-	result.Growth, err = c.growth(ctx, result.RMSE)
-	return result, err
+	return result, nil
+}
+
+// experiment fills in what further runs of the model show, and returns its errors in a long one over its own rows.
+// A model without a disturbance needs only its growth.
+func (c Calibrator) experiment(ctx context.Context, result *Calibration, held Tally, disturbed bool) (own [][]float64, err error) {
+	tasks := []func(context.Context, Calibrator) error{func(ctx context.Context, c Calibrator) (err error) {
+		result.Growth, err = c.growth(ctx, result.RMSE)
+		return err
+	}}
+	if disturbed {
+		tasks = append(tasks, func(ctx context.Context, c Calibrator) (err error) {
+			if own, err = c.ownErrors(ctx, held); err != nil {
+				return err
+			}
+			result.Optimism = c.optimism(held, own)
+			if result.Sums, err = c.sums(ctx); err == nil {
+				result.Trends, err = c.trends(ctx, own, result.Sums)
+			}
+			return err
+		})
+	}
+	err = c.Engine.Each(ctx, len(tasks), len(tasks), func(ctx context.Context, e model.Engine, i int) error {
+		c := c
+		c.Engine = e.Wide()
+		return tasks[i](ctx, c)
+	})
+	return own, err
 }
 
 // disturbance fits that of one output, whose values are of about this size. An error that adds up can grow for

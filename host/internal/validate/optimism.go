@@ -12,24 +12,20 @@ import (
 	"github.com/gpx/gpx/host/plugins"
 )
 
-// longRun returns one free run over the longest stretch that the model was trained on, of up to several times
-// the steps of a held-out run. It is nil if it cannot be made.
-func (c Calibrator) longRun(ctx context.Context, held Tally) (*model.Forecast, error) {
+// ownErrors returns each output's errors in one free run over the longest stretch that the model was trained on, of
+// up to several times the steps of a held-out run. They are empty if it cannot be made.
+func (c Calibrator) ownErrors(ctx context.Context, held Tally) ([][]float64, error) {
 	const times = 6
 	longest := 0
 	for _, o := range held {
 		longest = max(longest, times*slices.Max(o.Steps))
 	}
-	return c.ownRun(ctx, c.longestStretch(), longest)
-}
-
-// errorsOf returns each output's errors in a run, which are empty if that is nil.
-func (c Calibrator) errorsOf(f *model.Forecast) [][]float64 {
 	all := make([][]float64, c.Record.Outputs())
+	f, err := c.ownRun(ctx, c.longestStretch(), longest)
 	for o := 0; f != nil && o < len(all); o++ {
 		all[o] = floats.SubTo(make([]float64, len(f.Rows)), f.Measured(o), f.Outputs[o].Mean)
 	}
-	return all
+	return all, err
 }
 
 func (c Calibrator) longestStretch() model.Record {
