@@ -176,6 +176,8 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 			if square = 1; spread > 0 {
 				square = min(spreadShare*stable.pooled(squared)/spread, 1)
 			}
+		} else if c.Predictive { // Its long runs may diverge, so all of its error counts as noise.
+			square *= 1 + c.optimism(stable, 1)
 		}
 		result.Factors = append(result.Factors, max(math.Sqrt(square), leastFactor))
 	}
@@ -194,7 +196,7 @@ func (c Calibrator) experiment(ctx context.Context, result *Calibration, held Ta
 			if own, err = c.ownErrors(ctx, held); err != nil {
 				return err
 			}
-			result.Optimism = c.optimism(held, own)
+			result.Optimism = c.optimism(held, noiseShare(held, own))
 			if result.Sums, err = c.sums(ctx); err == nil {
 				result.Trends, err = c.trends(ctx, own, result.Sums)
 			}

@@ -55,15 +55,19 @@ func (c Calibrator) meanOnly() model.Sampling {
 
 // optimism returns the share by which squared errors on new rows exceed those on held-out ones. Those chose the
 // model, and they lie between its training rows. A structure that all rows chose has taken in some of their noise,
-// so that part goes by the model's errors on its own rows.
-func (c Calibrator) optimism(held Tally, own [][]float64) float64 {
+// so that part goes by the share of the held-out squared error that is noise.
+func (c Calibrator) optimism(held Tally, noise float64) float64 {
 	const chance, flattery = 5, 16
-	var noise float64 // as a share of the held-out squared error
-	for output, errors := range own {
-		noise += min(meanSquare(errors)/(held.pooled(squaredError(output))+math.SmallestNonzeroFloat64), 1) / float64(len(own))
-	}
 	_, rows := held.average(squaredError(0), math.Sqrt)
 	return chance/math.Sqrt(rows) + flattery*c.Flattery*noise
+}
+
+// noiseShare returns the share of the held-out squared error that a model makes on its own rows too.
+func noiseShare(held Tally, own [][]float64) (share float64) {
+	for output, errors := range own {
+		share += min(meanSquare(errors)/(held.pooled(squaredError(output))+math.SmallestNonzeroFloat64), 1) / float64(len(own))
+	}
+	return share
 }
 
 func meanSquare(errors []float64) float64 {
