@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpx/gpx/sdk"
@@ -23,6 +22,7 @@ type Kind int
 const (
 	Open       Kind = iota // no dependence was found
 	Controlled             // it reacts to the outputs, and has moves of its own too
+	Switched               // it goes on and off as an output passes some levels
 	Determined             // it is a function of the outputs, so the log cannot tell plant from controller
 )
 
@@ -33,9 +33,6 @@ const (
 	// A reaction counts if chance would give it less often than this, and it explains at least this share of
 	// what the input's own past leaves.
 	chance, leastShare = 1e-4, 0.03
-	// An input is determined if a control law leaves less than this share of that.
-	lawResidual = 1e-3
-	lawOrder    = 2 // the lags of a PID law
 )
 
 // Test returns the kind of each input. A segment is a gap-free matrix of standardised values, with the
@@ -68,6 +65,8 @@ func Test(segments []linalg.Matrix, inputs int) []Kind {
 		switch {
 		case moves && l.followsLaw(i, u, vec.Dot(own, own)):
 			kinds[i] = Determined
+		case !moves && l.switchesAtLevels(i):
+			kinds[i] = Switched
 		case reacts(u, pastInputs, surprises) && !l.onlyEchoes(i, vec.Dot(own, own)/float64(len(u)), surprises):
 			kinds[i] = Controlled
 		case moves && l.reactsBetweenSteps(i, u, pastInputs, surprises):
@@ -143,54 +142,6 @@ func (l log) onlyEchoes(input int, unexplained float64, surprises linalg.Matrix)
 		first += max(s.Rows-2*l.lags, 0)
 	}
 	return !reacts(u, past, pick(surprises, rows))
-}
-
-// followsLaw reports whether a PID law gives an input nearly exactly. unexplained is the sum of squares that
-// the inputs' past leaves.
-func (l log) followsLaw(input int, u []float64, unexplained float64) bool {
-	const order = lawOrder
-	exact := func(e []float64) bool { return vec.Dot(e, e) < lawResidual*unexplained }
-	own := l.window(input, input+1, 1, order)
-	if exact(residual(beside(own, l.window(l.inputs, l.columns, 1, order+1)), u)) {
-		return true
-	}
-	// A law that reads the same row could also be a noiseless plant that answers at once, read backwards.
-	// That is the likelier reading if the input is white, or if the plant's answer would go on growing.
-	if unexplained > 0.9*vec.Dot(u, u) {
-		return false
-	}
-	for o := l.inputs; o < l.columns; o++ {
-		weights, e := regress(beside(own, l.window(o, o+1, 0, order)), u)
-		instant, lasting, settling := weights[order], vec.Sum(weights[order:2*order+1]), 1-vec.Sum(weights[:order])
-		if exact(e) && 2*math.Abs(lasting) >= math.Abs(instant*settling) {
-			return true
-		}
-	}
-	return false
-}
-
-// reactsBetweenSteps looks for feedback in all rows but a few. Large steps of the setpoint can drown it,
-// or be all that breaks an exact law.
-func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises linalg.Matrix) bool {
-	const rounds, share = 8, 0.9 // Least trimmed squares: each round fits the rows that the last one fitted best.
-	law := beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
-	all := residual(law, u)
-	var rows []int
-	var kept []float64
-	for e, round := slices.Clone(all), 0; round < rounds; round++ {
-		rows = smallest(e, share)
-		kept = pick(linalg.Wrap(len(u), 1, u), rows).Data
-		weights, _ := regress(pick(law, rows), kept)
-		copy(e, u)
-		linalg.Gemv(linalg.NoTrans, -1, law, weights[:law.Cols], 1, e)
-		floats.AddConst(-weights[law.Cols], e)
-	}
-	e, own := residual(pick(law, rows), kept), residual(pick(pastInputs, rows), kept)
-	if vec.Dot(own, own) > 1e-9*float64(len(u)) && vec.Dot(e, e) < 10*lawResidual*min(vec.Dot(own, own), vec.Dot(all, all)) {
-		return true
-	}
-	rows = ordinary(residual(beside(pastInputs, surprises), u))
-	return len(rows) < len(u) && reacts(pick(linalg.Wrap(len(u), 1, u), rows).Data, pick(pastInputs, rows), pick(surprises, rows))
 }
 
 // reacts tests whether extra regressors predict u beyond the known ones. The score test allows each row a

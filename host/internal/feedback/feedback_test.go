@@ -30,7 +30,7 @@ func TestOpenLoopLogsAreSeldomCalledClosed(t *testing.T) {
 		switch kindOf(testlog.OpenLoop(seed, 500+seed%4*500)) {
 		case Determined:
 			t.Errorf("log %d would be refused", seed)
-		case Controlled:
+		case Controlled, Switched:
 			alarms++
 			t.Log("false alarm on log", seed)
 		case Open:
@@ -60,21 +60,36 @@ func TestLoopsAreFound(t *testing.T) {
 	}
 }
 
-func TestAThermostatIsFound(t *testing.T) {
-	random, log := sdk.Key(1).Rand(), linalg.New(3000, 2)
-	var x, heater float64
-	for row := range log.Rows {
-		y := x + 0.01*random.NormFloat64()
-		if y < 0.4 {
-			heater = 1
-		} else if y > 0.6 {
-			heater = 0
+func TestALoopAtOneSetpointIsFoundInARoundedLog(t *testing.T) {
+	for seed := range 10 {
+		log := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.05}.Log(sdk.Key(seed).Rand(), make([]float64, 1000))
+		for i, v := range log.Data {
+			log.Data[i] = math.Round(50*v) / 50
 		}
-		copy(log.Row(row), []float64{heater, y})
-		x = 0.95*x + 0.05*heater + 0.02*random.NormFloat64()
+		if got := kindOf(log); got != Determined {
+			t.Errorf("seed %d: got kind %d", seed, got)
+		}
 	}
-	if got := kindOf(log); got != Controlled {
-		t.Errorf("got kind %d", got)
+}
+
+func TestAThermostatIsFound(t *testing.T) {
+	for seed := range 12 {
+		random, log := sdk.Key(seed).Rand(), linalg.New(1500, 2)
+		var x, heater, load float64
+		for row := range log.Rows {
+			y := x + 0.005*random.NormFloat64()
+			if y < 0.45 {
+				heater = 1
+			} else if y > 0.55 {
+				heater = 0
+			}
+			copy(log.Row(row), []float64{heater, y})
+			load = 0.99*load + 0.015*random.NormFloat64()
+			x += (log.At(max(row-seed%4, 0), 0) + load - x) / 40
+		}
+		if got := kindOf(log); got != Switched {
+			t.Errorf("seed %d: got kind %d", seed, got)
+		}
 	}
 }
 

@@ -67,7 +67,7 @@ func (s *search) screen(ctx context.Context) error {
 	delays := best
 	best = c.bestLags(ctx, best)
 	if s.controlled {
-		if s.predictive = c.rmse(s.lags.LayoutOf(best), false) > tolerableDisturbance; s.predictive {
+		if s.predictive = s.predictive || c.rmse(s.lags.LayoutOf(best), false) > tolerableDisturbance; s.predictive {
 			c = s.newScreen(lead)
 			best = c.bestLags(ctx, delays)
 			s.linearError = c.rmse(s.lags.LayoutOf(best), false)

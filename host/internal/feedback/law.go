@@ -1,0 +1,87 @@
+package feedback
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+)
+
+const (
+	// An input is determined if a control law leaves less than this share of what the input's own past leaves.
+	// Rounding in the log excuses more, up to the second share.
+	lawResidual, roundedResidual = 1e-3, 0.2
+	lawOrder                     = 2 // the lags of a PID law
+)
+
+// followsLaw reports whether a PID law gives an input nearly exactly. unexplained is the sum of squares that
+// the inputs' past leaves.
+func (l log) followsLaw(input int, u []float64, unexplained float64) bool {
+	const order = lawOrder
+	own, ownRounding := l.window(input, input+1, 1, order), l.rounding(input)
+	// law fits the input by its own lags and some of the outputs', whose rounding has this variance.
+	law := func(outputs linalg.Matrix, rounding float64) (weights []float64, exact bool) {
+		weights, e := regress(beside(own, outputs), u)
+		first, rest := weights[:order], weights[order:len(weights)-1]
+		excused := 2 * float64(len(u)) * (ownRounding*(1+vec.Dot(first, first)) + rounding*vec.Dot(rest, rest))
+		return weights, vec.Dot(e, e) < min(lawResidual*unexplained+excused, roundedResidual*unexplained)
+	}
+	var roundings []float64
+	for o := l.inputs; o < l.columns; o++ {
+		roundings = append(roundings, l.rounding(o))
+	}
+	if _, exact := law(l.window(l.inputs, l.columns, 1, order+1), slices.Min(roundings)); exact {
+		return true
+	}
+	// A law that reads the same row could also be a noiseless plant that answers at once, read backwards.
+	// That is the likelier reading if the input is white, or if the plant's answer would go on growing.
+	if unexplained > 0.9*vec.Dot(u, u) {
+		return false
+	}
+	for o := l.inputs; o < l.columns; o++ {
+		weights, exact := law(l.window(o, o+1, 0, order), roundings[o-l.inputs])
+		instant, lasting, settling := weights[order], vec.Sum(weights[order:2*order+1]), 1-vec.Sum(weights[:order])
+		if exact && 2*math.Abs(lasting) >= math.Abs(instant*settling) {
+			return true
+		}
+	}
+	return false
+}
+
+// reactsBetweenSteps looks for feedback in all rows but a few. Large steps of the setpoint can drown it,
+// or be all that breaks an exact law.
+func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises linalg.Matrix) bool {
+	const rounds, share = 8, 0.9 // Least trimmed squares: each round fits the rows that the last one fitted best.
+	law := beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
+	all := residual(law, u)
+	var rows []int
+	var kept []float64
+	for e, round := slices.Clone(all), 0; round < rounds; round++ {
+		rows = smallest(e, share)
+		kept = pick(linalg.Wrap(len(u), 1, u), rows).Data
+		weights, _ := regress(pick(law, rows), kept)
+		copy(e, u)
+		linalg.Gemv(linalg.NoTrans, -1, law, weights[:law.Cols], 1, e)
+		floats.AddConst(-weights[law.Cols], e)
+	}
+	e, own := residual(pick(law, rows), kept), residual(pick(pastInputs, rows), kept)
+	if vec.Dot(own, own) > 1e-9*float64(len(u)) && vec.Dot(e, e) < 10*lawResidual*min(vec.Dot(own, own), vec.Dot(all, all)) {
+		return true
+	}
+	rows = ordinary(residual(beside(pastInputs, surprises), u))
+	return len(rows) < len(u) && reacts(pick(linalg.Wrap(len(u), 1, u), rows).Data, pick(pastInputs, rows), pick(surprises, rows))
+}
+
+// rounding returns the variance of the error with which a column was logged, if it lies on a grid of many levels.
+func (l log) rounding(column int) float64 {
+	const fewestLevels = 12
+	levels := slices.Compact(slices.Sorted(slices.Values(l.window(column, column+1, 0, 0).Data)))
+	if len(levels) < fewestLevels {
+		return 0
+	}
+	step := slices.Min(floats.SubTo(make([]float64, len(levels)-1), levels[1:], levels[:len(levels)-1]))
+	return step * step / 12
+}
