@@ -85,6 +85,8 @@ type Column struct {
 	Max      float64 `json:"max"`
 	// Median is set for the inputs of a plant, unless an earlier release fitted it.
 	Median *float64 `json:"median,omitempty"`
+	// Tie is set for an input of a plant that followed from the inputs before it.
+	Tie *Tie `json:"tie,omitempty"`
 	// Unbounded is true if the model is made to go beyond that range, as one with a trend is.
 	Unbounded bool `json:"unbounded,omitempty"`
 }

@@ -20,7 +20,7 @@ type Log struct {
 	// Controlled names the inputs that react to the outputs, and Determined those that do nothing else.
 	Controlled []string `json:"feedback,omitempty"`
 	Determined []string `json:"determined_by_outputs,omitempty"`
-	// Idle names the inputs that were dropped, since they do nothing.
+	// Idle names the inputs that were dropped, since they do nothing, or nothing that others do not.
 	Idle []string `json:"dropped_inputs,omitempty"`
 	// BadValues counts those that were left out, and BadRows lists the first stretches of them.
 	BadValues int       `json:"bad_values,omitempty"`
@@ -88,11 +88,26 @@ func (m *Model) findings() (all []model.Finding) {
 	case len(l.Controlled) > 0:
 		add(model.Note, "The log was taken under feedback: %s reacted to the outputs. The model is of the plant alone.", quoted(l.Controlled))
 	}
-	if len(m.Log.Idle) > 0 {
-		add(model.Note, "No effect was found of %s, which the model does not read.", quoted(m.Log.Idle))
+	inputs, entangled := m.plainColumns()[:m.inputs()], []string(nil)
+	for j, c := range inputs {
+		if model.Entangled(inputs, j) {
+			entangled = append(entangled, c.Name)
+		}
+	}
+	if len(entangled) > 0 {
+		add(model.Note, "In training, %s moved together, so their effects cannot be told apart and have no gains. "+
+			"The model holds only while they keep that relation; to do without it, log them moving apart.", quoted(entangled))
+	}
+	if idle := slices.DeleteFunc(slices.Clone(m.Log.Idle), func(name string) bool { return slices.Contains(entangled, name) }); len(idle) > 0 {
+		add(model.Note, "No effect was found of %s, which the model does not read.", quoted(idle))
 	}
 	if m.Log.BadValues > 0 {
 		add(model.Note, "Training left out %s (--keep-bad-rows keeps them): %s.", words.Count(m.Log.BadValues, "bad value"), m.Log.listBadRows())
+	}
+	for o := 0; m.Calibration != nil && o < len(m.Calibration.Trends); o++ {
+		if c, trend := m.outputColumn(o), m.Calibration.Trends[o]; trend > 0 {
+			add(model.Note, "%s: it drifted by about %s a row, which no input explains. Bands allow for that to go on, or to end.", c.Name, words.Number(trend*(c.Max-c.Min)))
+		}
 	}
 	for o := 0; m.Calibration != nil && o < len(m.Calibration.RMSE) && m.inputs() > 0; o++ {
 		const weak = 0.7 // of the standard deviation, so that half the variance is unexplained

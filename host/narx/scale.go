@@ -54,6 +54,9 @@ func describeColumns(r Record, unscaled bool) (columns []Column, err error) {
 		}
 		columns = append(columns, c)
 	}
+	for j, tie := range validate.Ties(r) {
+		columns[j].Tie = tie
+	}
 	return columns, nil
 }
 

@@ -212,6 +212,35 @@ func TestIdleInputsAreDroppedButNotOneThatActsOnlyThroughItsSquare(t *testing.T)
 	}
 }
 
+// The log has c = 1 − a − b, as shares do, and d does nothing.
+func TestOnlyAPlanThatBreaksATieWidensTheBand(t *testing.T) {
+	e, r, y := engine(t), narx.RecordOf([]string{"a", "b", "c", "d"}, []string{"y"}, plugintest.Points(1, 800, 5)), 0.0
+	e.Defaults.HiddenStates = []string{"absent"}
+	for row := range r.Values.Rows {
+		v := r.Values.Row(row)
+		v[2] = math.Round(1000*(1-v[0]-v[1])) / 1000
+		v[4], y = y+0.02*v[4], 0.5*y+v[0]+2*v[1]+4*v[2]
+	}
+	m := fit(t, e, r, narx.Structure{})
+	if tie := m.Columns[2].Tie; tie == nil || math.Abs(tie.Weights[0]+1)+math.Abs(tie.Weights[1]+1)+math.Abs(tie.Offset-1) > 0.001 || m.Columns[3].Tie != nil {
+		t.Fatalf("the ties are %+v and %+v", tie, m.Columns[3].Tie)
+	}
+	for _, c := range []struct {
+		inputs []float64
+		wide   bool
+	}{{[]float64{0.2, 0.3, 0.5, 0}, false}, {[]float64{0.2, 0.3, 0.5, 30}, false}, {[]float64{0.2, 0.3, 0.8, 0}, true}} {
+		plan := linalg.Wrap(30, 4, slices.Repeat(c.inputs, 30))
+		req, err := m.Info().Planned(r.Values.RowRange(0, 50), plan)
+		if err != nil {
+			t.Fatal(err)
+		}
+		o, truth := run(t, e, m, req).Outputs[0], 2*(c.inputs[0]+2*c.inputs[1]+4*c.inputs[2])
+		if (o.SD[29] > 0.1) != c.wide || math.Abs(o.Mean[29]-truth) > 2*o.SD[29] {
+			t.Errorf("%v gives %.3g ± %.3g, and the plant %.3g", c.inputs, o.Mean[29], o.SD[29], truth)
+		}
+	}
+}
+
 func TestBadRowsAreLeftOutUnlessKept(t *testing.T) {
 	e, r, s := engine(t), record(300, 1, 0, 0.02), given("vfe")
 	r.Values.Set(100, 1, -9999)

@@ -177,6 +177,11 @@ func (m *Model) checkColumns() error {
 	if slices.ContainsFunc(m.Columns, func(c Column) bool { return c.Scale <= 0 || c.Variance < 0 || c.Min > c.Max }) {
 		return errors.New("a column has an impossible scale or range")
 	}
+	for j, c := range m.Columns {
+		if c.Tie != nil && (len(c.Tie.Weights) != j || c.Min == c.Max) {
+			return errors.New("an input is tied to columns that it lacks")
+		}
+	}
 	return nil
 }
 

@@ -18,7 +18,7 @@ import (
 // Response is the summary of a model's behaviour about an operating point.
 type Response struct {
 	*response.Analysis
-	// Detailed adds the poles and, for programs, the linearisation.
+	// Detailed adds the poles, the fit's findings and, for programs, the linearisation.
 	Detailed bool
 }
 
@@ -72,7 +72,8 @@ func (r Response) MarshalJSON() ([]byte, error) {
 		ordered.Member("overshoots", byPair(r, func(p response.Pair) score.Value { return p.Overshoot })),
 	}
 	if r.Detailed {
-		summary = append(summary, ordered.Member("steps", byColumn(r.Inputs, r.Steps)), ordered.Member("poles", r.poles()), ordered.Member("linear", r.Linear()))
+		summary = append(summary, ordered.Member("steps", byColumn(r.Inputs, r.Steps)), ordered.Member("poles", r.poles()), ordered.Member("linear", r.Linear()),
+			ordered.Member("findings", append([]model.Finding{}, r.Findings...)))
 	}
 	return summary.MarshalJSON()
 }
@@ -128,6 +129,9 @@ func (r Response) Print(w io.Writer) {
 	}
 	fmt.Fprintln(w, r.heading())
 	Table(w, r.table()...)
+	for i := 0; r.Detailed && i < len(r.Findings); i++ {
+		fmt.Fprintln(w, words.Printable(r.Findings[i].Text))
+	}
 	rows := [][]string{{"pole", "time constant", "period", "damping"}}
 	for _, p := range r.poles() {
 		if p.Imaginary == 0 {

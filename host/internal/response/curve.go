@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/model"
 )
 
 // Kind is a kind of response.
@@ -36,6 +37,16 @@ type Estimate struct{ Value, Lower, Upper []float64 }
 
 // Responses returns a curve of one kind for each input and output.
 func (a *Analysis) Responses(ctx context.Context, kind Kind) (curves []Curve, err error) {
+	curves, err = a.curves(ctx, kind)
+	for _, c := range curves {
+		for k := 0; model.Entangled(a.Inputs, c.Input) && k < len(c.Outside); k++ {
+			c.Outside[k] = true
+		}
+	}
+	return curves, err
+}
+
+func (a *Analysis) curves(ctx context.Context, kind Kind) (curves []Curve, err error) {
 	if kind == Frequency {
 		return a.frequencyCurves(ctx)
 	}

@@ -171,6 +171,32 @@ func TestTheDefaultFitFindsTheResponsesOfLinearPlants(t *testing.T) {
 	}
 }
 
+func TestTheGainIsFoundThroughADriftingSensor(t *testing.T) {
+	random := sdk.Key(1).Rand()
+	u := holds(random, 1100, 30, 0, 1)
+	y := transfer{[]float64{0, 0, 0.2}, []float64{-0.9}}.filter(u)
+	for row := range y {
+		y[row] += 0.001 * float64(row)
+	}
+	a, _, _ := analyse(t, testbin.Plugins(t), logged(random, [][]float64{u}, [][]float64{y}, 0.03), narx.Structure{})
+	if g := a.Pairs[0][0].Gain; !(math.Abs(float64(g.Estimate)-2) < 0.03 && g.Upper-g.Lower > 0.002) {
+		t.Errorf("the model is %s, with a gain of %+v", a.Stability, g)
+	}
+}
+
+func TestInputsThatMovedTogetherHaveNoGains(t *testing.T) {
+	random := sdk.Key(1).Rand()
+	u, v := holds(random, 500, 10, 0, 1), make([]float64, 500)
+	for row := range v {
+		v[row] = 1 - 0.8*u[row]
+	}
+	y := transfer{[]float64{0, 0.2}, []float64{-0.8}}.filter(u)
+	a, _, _ := analyse(t, testbin.Plugins(t), logged(random, [][]float64{u, v}, [][]float64{y}, 0.03), narx.Structure{})
+	if a.Pairs[0][0].Gain.Estimate.Defined() || a.Pairs[0][1].Gain.Estimate.Defined() || slices.Contains(curves(t, a, response.Step)[0].Outside, false) {
+		t.Errorf("got %+v", a.Pairs)
+	}
+}
+
 // tank logs h⁺ = h + 1.5u − 0.45·√h, which rests at (u/0.3)².
 func tank(rows, seed int) model.Record {
 	random := sdk.Key(seed).Rand()

@@ -38,6 +38,7 @@ type Request struct {
 // Analysis is a model about one operating point. It must be closed.
 type Analysis struct {
 	Inputs, Outputs []model.Column
+	Findings        []model.Finding // of the fit
 	// U and Y are the operating point, which is a steady state if AtRest is true.
 	U, Y      []float64
 	AtRest    bool
@@ -57,7 +58,7 @@ type Analysis struct {
 
 // Pair describes how one output answers one input. Times are in the analysis's unit.
 type Pair struct {
-	// Gain is the slope of the steady state. A model that is not stable has none.
+	// Gain is the slope of the steady state. A model that is not stable has none, nor an input that never moved alone.
 	Gain                       score.Interval
 	Delay, RiseTime, Overshoot score.Value
 }
@@ -68,7 +69,7 @@ func Analyse(ctx context.Context, runner model.Dynamic, m model.Info, req Reques
 	if err != nil {
 		return nil, err
 	}
-	a := &Analysis{Inputs: m.Inputs, Outputs: m.Outputs, Dynamics: dynamics}
+	a := &Analysis{Inputs: m.Inputs, Outputs: m.Outputs, Findings: m.Findings, Dynamics: dynamics}
 	a.Interval, a.Unit = interval(m.Clock)
 	for j, c := range m.Inputs {
 		a.U = append(a.U, givenOr(req.At, j, *cmp.Or(c.Median, &c.Mean)))
@@ -116,7 +117,11 @@ func (a *Analysis) settle(m model.Info) error {
 			return fmt.Errorf("%w: it has %d states, and the limit is %d", ErrTooLarge, len(s.Typical), MaxStates)
 		}
 		b := newMember(s, m)
-		if err := b.settle(a.U, a.Outputs, a.Rows); err != nil {
+		err := b.settle(a.U, a.Outputs, a.Rows)
+		if err == nil && b.stability == Integrating {
+			b, err = b.withoutDrift(a.U, m, a.Rows)
+		}
+		if err != nil {
 			return err
 		}
 		if a.members = append(a.members, b); b.stability == Stable {
@@ -151,7 +156,7 @@ func (a *Analysis) measure(ctx context.Context) error {
 		for o, mean := range means {
 			pair := shapeOf(mean.Value, a.Interval, a.Stability == Stable)
 			pair.Gain = score.Interval{Estimate: undefined, Lower: undefined, Upper: undefined}
-			if a.Stability == Stable {
+			if a.Stability == Stable && !model.Entangled(a.Inputs, input) {
 				g := gains[o]
 				pair.Gain = score.Interval{Estimate: score.Value(g.Value[input]), Lower: score.Value(g.Lower[input]), Upper: score.Value(g.Upper[input])}
 			}

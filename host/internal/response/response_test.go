@@ -139,6 +139,21 @@ func TestAModelThatDoesNotSettleHasNoGain(t *testing.T) {
 	}
 }
 
+// The output is a lag with a gain of 2, plus a level that rises for ever and sums some share of the input.
+func TestADriftIsNoIntegrator(t *testing.T) {
+	for share, want := range map[float64]Stability{0: Stable, 1e-5: Stable, 0.01: Integrating} {
+		a := analyse(t, known{[]sdk.Regressor{{}}, []float64{1, 3}, 0.05, func(next, x, z []float64) {
+			next[0], next[1], next[2] = 0.9*x[0]+0.2*z[0], x[1]+0.002+share*z[0], x[0]+x[1]
+		}}, nil)
+		if a.Stability != want {
+			t.Errorf("with a share of %g the model is %s", share, a.Stability)
+		} else if want == Stable {
+			near(t, "the gain", a.Pairs[0][0].Gain.Estimate, 2, 1e-6)
+			near(t, "the level", a.Y[0], 4, 1e-6)
+		}
+	}
+}
+
 func TestAModelWithoutStates(t *testing.T) {
 	a := analyse(t, known{[]sdk.Regressor{{}}, nil, 0.01, func(next, _, z []float64) { next[0] = 3 * z[0] }}, nil)
 	near(t, "the gain", a.Pairs[0][0].Gain.Estimate, 3, 1e-9)

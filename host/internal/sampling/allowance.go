@@ -23,6 +23,8 @@ type Allowance struct {
 	Memory float64
 	// Sums is, by output, true if it keeps the effect of an input for good, as an integrator does.
 	Sums []bool
+	// Idle is, by input, true if it was found to do nothing. It then widens no band.
+	Idle []bool
 	// Gaps count as beyond the training range too.
 	Gaps []Gap
 	// Slews are, by input, its greatest change in one training row. What moves faster counts as beyond the range too.
@@ -64,6 +66,10 @@ func (g Gap) depth(value float64) float64 {
 	return 0
 }
 
+// untied is the weight of a departure from a tie, against a step beyond the range. There a model has a slope
+// to go by, and here it has none.
+const untied = 6
+
 // kinship is the correlation between the errors of two excursions, which one model makes.
 const kinship = 0.05
 
@@ -80,8 +86,13 @@ func (a Allowance) inputsBeyond(s model.Scope, addsUp bool) []float64 {
 		}
 		var now float64
 		for j, c := range s.Columns[:s.Record.Inputs] {
+			if j < len(a.Idle) && a.Idle[j] {
+				continue
+			}
 			u := s.Record.Values.At(row, j)
-			now = max(now, Beyond(c, u))
+			if now = max(now, Beyond(c, u)); c.Tie != nil {
+				now = max(now, untied*c.Tie.Departure(s.Record.Values.Row(row))/(c.Max-c.Min))
+			}
 			for _, g := range a.Gaps {
 				if g.Input == j {
 					now = max(now, g.depth(u)/(c.Max-c.Min))

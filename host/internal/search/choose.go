@@ -115,6 +115,11 @@ func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record
 	if s.menu, err = newMenu(ctx, e, req, r); err != nil {
 		return result, err
 	}
+	for input, tie := range validate.Ties(r) {
+		if tie != nil && s.lags.CanDrop(input) { // A model would fit noise to what little is its own.
+			s.lags = s.lags.Without(input)
+		}
+	}
 	s.standard, result.Screening = standardised(r), s.menu.screening
 	if result.Inputs, err = s.testFeedback(req.Lags.NamesOrders() || req.Lags.NK != nil || req.Approximation != ""); err != nil {
 		return result, err

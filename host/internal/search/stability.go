@@ -41,20 +41,24 @@ func (s *search) checkStability(ctx context.Context, e model.Engine, t *trial) e
 		if _, diverged := errors.AsType[*model.DivergedError](err); diverged {
 			return failure
 		}
+		outcome := fatal(err)
 		for o := 0; err == nil && o < len(f.Outputs); o++ {
 			if fails(f, o, f.OutputColumns()[o]) {
-				return failure
+				outcome = failure
 			}
 		}
-		return fatal(err)
+		return outcome
 	}
 	longest := slices.MaxFunc(validate.Stretches(s.record), func(a, b model.Span) int { return a.Len() - b.Len() })
-	rates := make([]float64, s.record.Outputs())
+	rates, misses := make([]float64, s.record.Outputs()), make([]float64, s.record.Outputs())
 	err = check(s.record.Within(longest), errDrifts, func(f *model.Forecast, o int, c model.Column) bool {
 		rates[o] = fastest(f, o)
-		t.steadiness = math.Sqrt(c.Variance) / float64(f.Scores(o).RMSE)
-		return t.steadiness < 0.5
+		misses[o] = float64(f.Scores(o).RMSE) / math.Sqrt(c.Variance)
+		return misses[o] > 2
 	})
+	if worst := slices.Max(misses); worst > 0 {
+		t.steadiness = 1 / worst
+	}
 	if err != nil || t.linear {
 		return err
 	}

@@ -58,7 +58,7 @@ type Calibration struct {
 func (c *Calibration) Check(outputs int) error {
 	fits := func(count int) bool { return count == 0 || count == outputs }
 	if len(c.Factors) != outputs || slices.Min(c.Factors) <= 0 || c.Feedback != model.Latent && c.Feedback != model.Noisy ||
-		c.Optimism < 0 || !fits(len(c.Disturbances)) || !fits(len(c.Growth)) || !fits(len(c.RMSE)) {
+		c.Optimism < 0 || !fits(len(c.Disturbances)) || !fits(len(c.Growth)) || !fits(len(c.Trends)) || !fits(len(c.RMSE)) {
 		return errors.New("its calibration is impossible")
 	}
 	for _, d := range c.Disturbances {

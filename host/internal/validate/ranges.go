@@ -11,7 +11,8 @@ type Excursion struct {
 	Farthest float64
 }
 
-// Excursions checks each column that has a range, alone: a new combination of familiar values does not show.
+// Excursions checks each column that has a range, alone: a new combination of familiar values shows only
+// where it breaks a tie.
 func Excursions(f *model.Forecast) (all []Excursion) {
 	for j, c := range f.Columns {
 		if c.Unbounded {
@@ -23,7 +24,7 @@ func Excursions(f *model.Forecast) (all []Excursion) {
 			if j >= f.Record.Inputs {
 				v = f.Outputs[j-f.Record.Inputs].Mean[t]
 			}
-			if step := max(c.Min-v, v-c.Max); step > 0 {
+			if step := max(c.Min-v, v-c.Max, c.Tie.Departure(f.Record.Values.Row(row))); step > 0 {
 				e.Outside[t], e.Rows, e.Farthest = true, e.Rows+1, max(e.Farthest, step/(c.Max-c.Min))
 			}
 		}

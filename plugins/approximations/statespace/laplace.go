@@ -111,8 +111,16 @@ func (p *problem) spread(m model, hessian linalg.Matrix, of *trace, key sdk.Key)
 	// A run starts from a state that was estimated in the basis of the mean, so draws must keep that basis.
 	hessian = hessian.Clone()
 	linalg.Syrk(linalg.Trans, hessian.Trace()/float64(hessian.Rows), m.changesOfBasis(), 1, hessian)
-	values, vectors := eigen(hessian)
 	best, at, misfit, dynamics := m.theta, &trace{}, of.misfit, p.meanDynamics(of)
+	// Any doubt of the dynamics would carry a pole this near across the circle, so only the rest of M is drawn.
+	if math.Abs(1-spectralRadius(dynamics))*float64(totalRows(p.pieces)) < 1 {
+		for i := range m.states * m.states {
+			held := i/m.states*m.cols() + i%m.states
+			clear(hessian.Row(held))
+			hessian.Slice(0, hessian.Rows, held, held+1).Zero()
+		}
+	}
+	values, vectors := eigen(hessian)
 	for ridge := max(linearPrecision, 1e-12*values[0]); ridge < values[0]; ridge *= 10 {
 		var rows [][]float64
 		expected, worst := 1.0, 0.0
