@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/internal/expr"
@@ -128,6 +129,10 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 	m := joined(found.Members, func(i int) *Model { return members[i].model })
 	if s.LongestLag > 0 {
 		m.Lead = max(min(m.Lead, s.LongestLag), m.mostRows())
+	}
+	m.Columns = slices.Clone(m.Columns)
+	for _, input := range found.Separable {
+		m.Columns[input].Tie = nil
 	}
 	m.Log, m.Choice = log.with(r, found), e.choice(m, s, found)
 	m.finish(r, found.Linear)

@@ -88,25 +88,34 @@ func (m *Model) findings() (all []model.Finding) {
 	case len(l.Controlled) > 0:
 		add(model.Note, "The log was taken under feedback: %s reacted to the outputs. The model is of the plant alone.", quoted(l.Controlled))
 	}
-	inputs, entangled := m.plainColumns()[:m.inputs()], []string(nil)
+	var constant, entangled, idle []string
+	inputs := m.plainColumns()[:m.inputs()]
 	for j, c := range inputs {
-		if model.Entangled(inputs, j) {
+		switch {
+		case c.Min == c.Max:
+			constant = append(constant, c.Name)
+		case model.Entangled(inputs, j):
 			entangled = append(entangled, c.Name)
+		case m.isIdle(j):
+			idle = append(idle, c.Name)
 		}
+	}
+	if len(constant) > 0 {
+		add(model.Note, "In training, %s never moved, so nothing is known of the effect.", quoted(constant))
 	}
 	if len(entangled) > 0 {
 		add(model.Note, "In training, %s moved together, so their effects cannot be told apart and have no gains. "+
 			"The model holds only while they keep that relation; to do without it, log them moving apart.", quoted(entangled))
 	}
-	if idle := slices.DeleteFunc(slices.Clone(m.Log.Idle), func(name string) bool { return slices.Contains(entangled, name) }); len(idle) > 0 {
+	if len(idle) > 0 {
 		add(model.Note, "No effect was found of %s, which the model does not read.", quoted(idle))
 	}
 	if m.Log.BadValues > 0 {
 		add(model.Note, "Training left out %s (--keep-bad-rows keeps them): %s.", words.Count(m.Log.BadValues, "bad value"), m.Log.listBadRows())
 	}
 	for o := 0; m.Calibration != nil && o < len(m.Calibration.Trends); o++ {
-		if c, trend := m.outputColumn(o), m.Calibration.Trends[o]; trend > 0 {
-			add(model.Note, "%s: it drifted by about %s a row, which no input explains. Bands allow for that to go on, or to end.", c.Name, words.Number(trend*(c.Max-c.Min)))
+		if c, trend := m.outputColumn(o), m.Calibration.Trends[o]; trend != 0 {
+			add(model.Note, "%s: with the inputs held, it drifts by about %s a row. Bands allow for that to go on, or to end.", c.Name, words.Number(trend*(c.Max-c.Min)))
 		}
 	}
 	for o := 0; m.Calibration != nil && o < len(m.Calibration.RMSE) && m.inputs() > 0; o++ {
@@ -117,6 +126,12 @@ func (m *Model) findings() (all []model.Finding) {
 		}
 	}
 	return all
+}
+
+// isIdle reports whether an input moved on its own, and did nothing.
+func (m *Model) isIdle(input int) bool {
+	c := m.Columns[input]
+	return c.Min < c.Max && c.Tie == nil && slices.Contains(m.Log.Idle, c.Name)
 }
 
 // readsAtOnce reports whether a member reads one of these inputs at lag 0.

@@ -155,8 +155,8 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 		return d
 	}
 	d.Allowance = sampling.Allowance{Optimism: c.Optimism, Growth: c.Growth, Memory: c.Memory, Sums: c.Sums, Gaps: c.Gaps, Slews: c.Slews, Trends: c.Trends}
-	for _, input := range m.Columns[:m.inputs()] {
-		d.Allowance.Idle = append(d.Allowance.Idle, input.Tie == nil && slices.Contains(m.Log.Idle, input.Name))
+	for input := range m.inputs() {
+		d.Allowance.Idle = append(d.Allowance.Idle, m.isIdle(input))
 	}
 	if c.Feedback == s.feedback && c.Disturbances != nil {
 		d.Origin.Factors, d.Allowance.Disturbances, d.Shift = c.Factors, m.disturbances(), shift

@@ -22,7 +22,7 @@ type Kind int
 const (
 	Open       Kind = iota // no dependence was found
 	Controlled             // it reacts to the outputs, and has moves of its own too
-	Switched               // it goes on and off as an output passes some levels
+	Switched               // it goes on and off as an output passes some levels, or between manual and automatic
 	Determined             // it is a function of the outputs, so the log cannot tell plant from controller
 )
 
@@ -38,42 +38,81 @@ const (
 // Test returns the kind of each input. A segment is a gap-free matrix of standardised values, with the
 // inputs first and then the outputs. Too few rows give Open.
 func Test(segments []linalg.Matrix, inputs int) []Kind {
+	const mixed = 0.85 // of the rows, at most, are in automatic
 	kinds := make([]Kind, inputs)
-	if len(segments) == 0 {
+	whole, enough := newLog(segments, inputs)
+	if !enough {
 		return kinds
 	}
-	l := log{segments: segments, inputs: inputs, columns: segments[0].Cols}
+	surprises := whole.surprises()
+	for i := range kinds {
+		kinds[i] = whole.kind(i, surprises)
+		// A loop may have been in manual for part of the time. Those rows tell plant from controller.
+		part, enough := newLog(automatic(segments, i), inputs)
+		if enough && float64(part.rows()) < mixed*float64(whole.rows()) && part.kind(i, part.surprises()) != Open {
+			kinds[i] = Switched
+		}
+	}
+	return kinds
+}
+
+func newLog(segments []linalg.Matrix, inputs int) (l log, enough bool) {
+	if len(segments) == 0 {
+		return l, false
+	}
+	l = log{segments: segments, inputs: inputs, columns: segments[0].Cols}
 	l.lags = min(max(mostRegressors/l.columns, fewestLags), mostLags)
 	for l.lags >= fewestLags && l.rows() < rowsPerUnknown*l.columns*l.lags {
 		l.lags--
 	}
-	if l.lags < fewestLags {
-		return kinds
-	}
-	pastInputs, surprises := l.window(0, inputs, 1, l.lags), l.surprises()
-	for i := range kinds {
-		u, pastInputs := l.window(i, i+1, 0, 0).Data, pastInputs
-		if pastInputs.Cols > mostRegressors {
-			pastInputs = l.window(i, i+1, 1, l.lags)
-		}
-		// A sum of sinusoids follows from its own past, and then so does everything that it drives.
-		own := residual(pastInputs, u)
-		if vec.Dot(own, own) < 1e-9*float64(len(u)) {
-			continue
-		}
-		moves := repeats(u) < 0.5
-		switch {
-		case moves && l.followsLaw(i, u, vec.Dot(own, own)):
-			kinds[i] = Determined
-		case !moves && l.switchesAtLevels(i):
-			kinds[i] = Switched
-		case reacts(u, pastInputs, surprises) && !l.onlyEchoes(i, vec.Dot(own, own)/float64(len(u)), surprises):
-			kinds[i] = Controlled
-		case moves && l.reactsBetweenSteps(i, u, pastInputs, surprises):
-			kinds[i] = Controlled
+	return l, l.lags >= fewestLags
+}
+
+// automatic returns the stretches in which an input never stays the same for long.
+func automatic(segments []linalg.Matrix, input int) (stretches []linalg.Matrix) {
+	const held, shortest = 5, 50
+	for _, s := range segments {
+		from := 0
+		for first, t := 0, 1; t <= s.Rows; t++ { // first is where the latest value began
+			if t < s.Rows && s.At(t, input) == s.At(first, input) {
+				continue
+			}
+			if t-first >= held || t == s.Rows {
+				if first-from >= shortest {
+					stretches = append(stretches, s.RowRange(from, first))
+				}
+				from = t
+			}
+			first = t
 		}
 	}
-	return kinds
+	return stretches
+}
+
+func (l log) kind(input int, surprises linalg.Matrix) Kind {
+	u, pastInputs := l.window(input, input+1, 0, 0).Data, l.window(input, input+1, 1, l.lags)
+	if l.inputs*l.lags <= mostRegressors {
+		pastInputs = l.window(0, l.inputs, 1, l.lags)
+	}
+	// A sum of sinusoids follows from its own past, and then so does everything that it drives.
+	own := residual(pastInputs, u)
+	if vec.Dot(own, own) < 1e-9*float64(len(u)) {
+		return Open
+	}
+	moves, atOnce := repeats(u) < 0.5, Open
+	if moves {
+		atOnce = l.reactsAtOnce(input, u)
+	}
+	switch {
+	case moves && l.followsLaw(input, u, vec.Dot(own, own)) || atOnce == Determined:
+		return Determined
+	case !moves && l.switchesAtLevels(input):
+		return Switched
+	case reacts(u, pastInputs, surprises) && !l.onlyEchoes(input, vec.Dot(own, own)/float64(len(u)), surprises),
+		moves && l.reactsBetweenSteps(input, u, pastInputs, surprises):
+		return Controlled
+	}
+	return atOnce
 }
 
 // log is the rows that have 2·lags before them in their segment.

@@ -72,6 +72,62 @@ func TestALoopAtOneSetpointIsFoundInARoundedLog(t *testing.T) {
 	}
 }
 
+func TestALoopIsMostlyFoundInASlowLog(t *testing.T) {
+	const rows, every = 1000, 4
+	misses := 0
+	for seed := range 10 {
+		random := sdk.Key(seed).Rand()
+		for want, setpoint := range map[Kind][]float64{Determined: make([]float64, rows*every), Controlled: testlog.Steps(random, rows*every, 300)} {
+			quick, log := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.05}.Log(random, setpoint), linalg.New(rows, 2)
+			load := 0.0
+			for row := range rows {
+				load = 0.995*load + 0.1*random.NormFloat64() // A slow one, which the controller takes away.
+				copy(log.Row(row), quick.Row(every*row))
+				log.Row(row)[0] -= load / 2
+			}
+			if kindOf(log) != want {
+				misses++
+			}
+		}
+	}
+	if misses > 2 {
+		t.Errorf("%d of 20 logs were misjudged", misses)
+	}
+}
+
+func TestALoopThatWasInManualHalfTheTimeIsFound(t *testing.T) {
+	for seed := range 10 {
+		random, log := sdk.Key(seed).Rand(), linalg.New(1200, 2)
+		var x, load, u, before float64
+		for row, manual := range testlog.Steps(random, log.Rows, 40) {
+			y := x + load + 0.02*random.NormFloat64()
+			if u, before = u-1.1*y+before, y; row/200%2 == 0 {
+				u = manual
+			}
+			copy(log.Row(row), []float64{u, y})
+			x, load = 0.9*x+0.2*u, 0.98*load+0.05*random.NormFloat64()
+		}
+		if got := kindOf(log); got != Switched {
+			t.Errorf("seed %d: got kind %d", seed, got)
+		}
+	}
+}
+
+func TestARoundedPlantWithADirectTermIsOpen(t *testing.T) {
+	for seed := range 20 {
+		random, log := sdk.Key(seed).Rand(), linalg.New(1000, 2)
+		var x, u float64
+		for row := range log.Rows {
+			u = []float64{0.9, 0.99}[seed%2]*u + 4*random.NormFloat64()
+			copy(log.Row(row), []float64{math.Round(u), math.Round(u + []float64{0, 1, -0.6}[seed%3]*x + 0.3*random.NormFloat64())})
+			x = 0.9*x + 0.1*u
+		}
+		if got := kindOf(log); got != Open {
+			t.Errorf("seed %d: got kind %d", seed, got)
+		}
+	}
+}
+
 func TestAThermostatIsFound(t *testing.T) {
 	for seed := range 12 {
 		random, log := sdk.Key(seed).Rand(), linalg.New(1500, 2)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
@@ -12,7 +13,8 @@ import (
 
 const (
 	// An input is determined if a control law leaves less than this share of what the input's own past leaves.
-	// Rounding in the log excuses more, up to the second share.
+	// Rounding in the log excuses more, up to the second share, if the law has integral action: a plant that
+	// answers at once can pass for any other.
 	lawResidual, roundedResidual = 1e-3, 0.2
 	lawOrder                     = 2 // the lags of a PID law
 )
@@ -27,6 +29,9 @@ func (l log) followsLaw(input int, u []float64, unexplained float64) bool {
 		weights, e := regress(beside(own, outputs), u)
 		first, rest := weights[:order], weights[order:len(weights)-1]
 		excused := 2 * float64(len(u)) * (ownRounding*(1+vec.Dot(first, first)) + rounding*vec.Dot(rest, rest))
+		if math.Abs(1-vec.Sum(first)) > 0.03 {
+			excused = 0
+		}
 		return weights, vec.Dot(e, e) < min(lawResidual*unexplained+excused, roundedResidual*unexplained)
 	}
 	var roundings []float64
@@ -73,6 +78,50 @@ func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises li
 	}
 	rows = ordinary(residual(beside(pastInputs, surprises), u))
 	return len(rows) < len(u) && reacts(pick(linalg.Wrap(len(u), 1, u), rows).Data, pick(pastInputs, rows), pick(surprises, rows))
+}
+
+// reactsAtOnce looks for a controller that answers within the row, by a law that rounding or slow logging has blurred.
+// A plant with a direct term has the same correlation, so the slow moves of an input that wanders must decide. A plant
+// follows them as it does the quick ones. Under control the output stays put, or follows with the opposite sign.
+func (l log) reactsAtOnce(input int, u []float64) Kind {
+	const (
+		wanders           = 0.15      // share of the input's variance
+		partly, mostly    = 0.45, 0.9 // correlations within the row
+		staysPut, follows = 0.3, 0.35 // the slow gain over the quick one; the correlation of slow moves
+	)
+	slow := blockMeans(u)
+	if !(stat.Variance(slow, nil) > wanders*stat.Variance(u, nil)) {
+		return Open
+	}
+	past := beside(l.window(input, input+1, 1, l.lags), l.window(l.inputs, l.columns, 1, lawOrder+1))
+	rows := ordinary(residual(past, u)) // without steps of the setpoint
+	surprises := func(values []float64) []float64 {
+		return residual(pick(past, rows), pick(linalg.Wrap(len(values), 1, values), rows).Data)
+	}
+	own := surprises(u)
+	for o := l.inputs; o < l.columns; o++ {
+		y := l.window(o, o+1, 0, 0).Data
+		quick, level := surprises(y), blockMeans(y)
+		instant, lasting := stat.Correlation(own, quick, nil), stat.Correlation(slow, level, nil)
+		switch {
+		case math.Abs(instant) > mostly && math.Abs(lasting) < follows &&
+			stat.StdDev(level, nil)*floats.Norm(own, 2) < staysPut*stat.StdDev(slow, nil)*floats.Norm(quick, 2):
+			return Determined
+		case math.Abs(instant) > partly && math.Abs(lasting) > follows && instant*lasting < 0:
+			return Controlled
+		}
+	}
+	return Open
+}
+
+// blockMeans returns the means of some twenty blocks of the values, each of 25 or more.
+func blockMeans(values []float64) (means []float64) {
+	const blocks, shortest, longest = 20, 25, 200
+	length := min(max(len(values)/blocks, shortest), longest)
+	for from := 0; from+length <= len(values); from += length {
+		means = append(means, stat.Mean(values[from:from+length], nil))
+	}
+	return means
 }
 
 // rounding returns the variance of the error with which a column was logged, if it lies on a grid of many levels.

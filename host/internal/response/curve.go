@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/model"
 )
 
 // Kind is a kind of response.
@@ -39,7 +38,7 @@ type Estimate struct{ Value, Lower, Upper []float64 }
 func (a *Analysis) Responses(ctx context.Context, kind Kind) (curves []Curve, err error) {
 	curves, err = a.curves(ctx, kind)
 	for _, c := range curves {
-		for k := 0; model.Entangled(a.Inputs, c.Input) && k < len(c.Outside); k++ {
+		for k := 0; !a.movedAlone(c.Input) && k < len(c.Outside); k++ {
 			c.Outside[k] = true
 		}
 	}

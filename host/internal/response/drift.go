@@ -11,20 +11,32 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// withoutDrift returns an integrating member with its slowest mode held still, if it is then stable and the
-// inputs hardly drive that mode. Such a mode follows a drifting sensor or load, and is no part of the plant's
-// answer. Otherwise it returns the member itself.
+// mode holds a pole's right and left eigenvectors, with Σ left·right = 1.
+type mode struct{ right, left []complex128 }
+
+// withoutDrift returns the member with the modes that outlast its log held still, if it is then stable and no
+// input drives them. They follow a drifting sensor or a daily cycle, and are no part of the plant's answer.
+// Otherwise it returns the member itself.
 func (b *member) withoutDrift(u []float64, m model.Info, rows int) (*member, error) {
-	right, left, found := b.slowestMode()
-	if !found {
+	longest := slowestShare * float64(rows)
+	modes := b.modesBeyond(longest)
+	if len(modes) == 0 {
 		return b, nil
 	}
-	held := b.System
+	projector := linalg.New(b.states, b.states) // Conjugate modes cancel its imaginary part.
+	for _, slow := range modes {
+		for i, r := range slow.right {
+			for j, l := range slow.left {
+				projector.Row(i)[j] += real(r * l)
+			}
+		}
+	}
+	held, off := b.System, make([]float64, b.states)
 	held.Step = func(next, v linalg.Matrix) error {
 		err := b.Step(next, v)
 		for i := range v.Rows {
 			x := next.Row(i)[:b.states]
-			floats.AddScaled(x, floats.Dot(left, b.Typical)-floats.Dot(left, x), right)
+			linalg.Gemv(linalg.NoTrans, 1, projector, floats.SubTo(off, b.Typical, x), 1, x)
 		}
 		return err
 	}
@@ -32,49 +44,66 @@ func (b *member) withoutDrift(u []float64, m model.Info, rows int) (*member, err
 	if err := still.settle(u, m.Outputs, rows); err != nil || still.stability != Stable {
 		return b, err
 	}
-	// In the longest time that the log can measure, the mode may add this share to an output's greatest answer.
-	const slight = 0.2
+	const slight = 0.05 // of an output's greatest answer, is what a mode may add in that time
 	lu, _ := still.factor(0)
-	answers, added, j := make([]float64, b.outputs), make([]float64, b.outputs), b.jacobians[0].Transposed()
+	answers := make([]float64, b.outputs)
 	for input, c := range m.Inputs {
-		var drive float64
-		for k, r := range b.Reads {
-			if r.Column == input {
-				drive += floats.Dot(left, j.Row(b.states + k)[:b.states])
-			}
-		}
 		for o, gain := range still.gain(lu, 0, input) {
-			ramp := drive * floats.Dot(b.jacobians[0].Row(b.states + o)[:b.states], right)
-			answers[o], added[o] = max(answers[o], math.Abs(gain)*c.Spread()), max(added[o], math.Abs(ramp)*c.Spread()*slowestShare*float64(rows))
+			answers[o] = max(answers[o], math.Abs(gain)*c.Spread())
 		}
 	}
-	for o := range answers {
-		if !(added[o] < slight*answers[o]) {
-			return b, nil
+	for _, slow := range modes {
+		for input, c := range m.Inputs {
+			for o, answer := range answers {
+				if !(b.residue(slow, input, o)*longest*c.Spread() < slight*answer) {
+					return b, nil
+				}
+			}
 		}
 	}
 	return still, nil
 }
 
-// slowestMode returns the right and left eigenvectors of the mean's greatest pole, with a product of 1, if that is real.
-func (b *member) slowestMode() (right, left []float64, found bool) {
+// residue returns the size of a mode's part in one impulse response of the mean.
+func (b *member) residue(of mode, input, output int) float64 {
+	var driven, seen complex128
+	for i := range b.states {
+		seen += complex(b.jacobians[0].At(b.states+output, i), 0) * of.right[i]
+		for k, r := range b.Reads {
+			if r.Column == input {
+				driven += of.left[i] * complex(b.jacobians[0].At(i, b.states+k), 0)
+			}
+		}
+	}
+	return cmplx.Abs(driven * seen)
+}
+
+// modesBeyond returns the mean's modes that take more than so many steps to shrink, or grow, by a factor of e.
+// It returns none if their eigenvectors are nearly parallel, as a double integrator's are.
+func (b *member) modesBeyond(steps float64) (modes []mode) {
 	var eigen mat.Eigen
 	if b.states == 0 || !eigen.Factorize(b.jacobians[0].Slice(0, b.states, 0, b.states).Dense(), mat.EigenBoth) {
-		return nil, nil, false
-	}
-	poles, slowest := eigen.Values(nil), 0
-	for i, p := range poles {
-		if cmplx.Abs(p) > cmplx.Abs(poles[slowest]) {
-			slowest = i
-		}
+		return nil
 	}
 	var rights, lefts mat.CDense
 	eigen.VectorsTo(&rights)
 	eigen.LeftVectorsTo(&lefts)
-	for i := range b.states {
-		right, left = append(right, real(rights.At(i, slowest))), append(left, real(lefts.At(i, slowest)))
+	for k, pole := range eigen.Values(nil) {
+		if timeConstant(pole) <= steps {
+			continue
+		}
+		var product complex128
+		for i := range b.states {
+			product += cmplx.Conj(lefts.At(i, k)) * rights.At(i, k)
+		}
+		if cmplx.Abs(product) < 1e-6 {
+			return nil
+		}
+		var slow mode
+		for i := range b.states {
+			slow.right, slow.left = append(slow.right, rights.At(i, k)), append(slow.left, cmplx.Conj(lefts.At(i, k))/product)
+		}
+		modes = append(modes, slow)
 	}
-	product := floats.Dot(left, right)
-	floats.Scale(1/product, left)
-	return right, left, imag(poles[slowest]) == 0 && math.Abs(product) > 1e-6
+	return modes
 }

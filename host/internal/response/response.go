@@ -118,7 +118,7 @@ func (a *Analysis) settle(m model.Info) error {
 		}
 		b := newMember(s, m)
 		err := b.settle(a.U, a.Outputs, a.Rows)
-		if err == nil && b.stability == Integrating {
+		if err == nil {
 			b, err = b.withoutDrift(a.U, m, a.Rows)
 		}
 		if err != nil {
@@ -156,7 +156,7 @@ func (a *Analysis) measure(ctx context.Context) error {
 		for o, mean := range means {
 			pair := shapeOf(mean.Value, a.Interval, a.Stability == Stable)
 			pair.Gain = score.Interval{Estimate: undefined, Lower: undefined, Upper: undefined}
-			if a.Stability == Stable && !model.Entangled(a.Inputs, input) {
+			if a.Stability == Stable && a.movedAlone(input) {
 				g := gains[o]
 				pair.Gain = score.Interval{Estimate: score.Value(g.Value[input]), Lower: score.Value(g.Lower[input]), Upper: score.Value(g.Upper[input])}
 			}
@@ -164,6 +164,11 @@ func (a *Analysis) measure(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// movedAlone reports whether the log can show what an input does.
+func (a *Analysis) movedAlone(input int) bool {
+	return a.Inputs[input].Min < a.Inputs[input].Max && !model.Entangled(a.Inputs, input)
 }
 
 var undefined = score.Value(math.NaN())

@@ -141,7 +141,7 @@ func TestAModelThatDoesNotSettleHasNoGain(t *testing.T) {
 
 // The output is a lag with a gain of 2, plus a level that rises for ever and sums some share of the input.
 func TestADriftIsNoIntegrator(t *testing.T) {
-	for share, want := range map[float64]Stability{0: Stable, 1e-5: Stable, 0.01: Integrating} {
+	for share, want := range map[float64]Stability{0: Stable, 1e-5: Stable, 3e-4: Integrating} {
 		a := analyse(t, known{[]sdk.Regressor{{}}, []float64{1, 3}, 0.05, func(next, x, z []float64) {
 			next[0], next[1], next[2] = 0.9*x[0]+0.2*z[0], x[1]+0.002+share*z[0], x[0]+x[1]
 		}}, nil)
@@ -152,6 +152,14 @@ func TestADriftIsNoIntegrator(t *testing.T) {
 			near(t, "the level", a.Y[0], 4, 1e-6)
 		}
 	}
+}
+
+func TestACycleThatNoInputDrivesIsLeftOut(t *testing.T) {
+	sin, cos := math.Sincos(0.1)
+	a := analyse(t, known{[]sdk.Regressor{{}}, []float64{1, 0, 0}, 0.05, func(next, x, z []float64) {
+		next[0], next[1], next[2], next[3] = 0.9*x[0]+0.2*z[0]+x[1], 1.00001*(cos*x[1]-sin*x[2]), 1.00001*(sin*x[1]+cos*x[2]), x[0]
+	}}, nil)
+	near(t, "the gain", a.Pairs[0][0].Gain.Estimate, 2, 1e-6)
 }
 
 func TestAModelWithoutStates(t *testing.T) {

@@ -29,7 +29,7 @@ type Allowance struct {
 	Gaps []Gap
 	// Slews are, by input, its greatest change in one training row. What moves faster counts as beyond the range too.
 	Slews []float64
-	// Trends are, by output, the steady change in one row that no input drove, in widths of its range. A model follows
+	// Trends are, by output, the steady change in one row while no input moves, in widths of its range. A model follows
 	// such a trend, but no log says that it goes on.
 	Trends []float64
 }

@@ -92,6 +92,8 @@ type Result struct {
 	Predictive bool
 	// Idle lists the inputs that were found to do nothing.
 	Idle []int
+	// Separable lists those that seemed tied to others, but whose own part clearly tells.
+	Separable []int
 	// Linear is the layout of the best linear model, if any was looked for.
 	Linear sdk.Layout
 	// Screening is the simulator that ranked the candidates.
@@ -117,7 +119,7 @@ func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record
 	}
 	for input, tie := range validate.Ties(r) {
 		if tie != nil && s.lags.CanDrop(input) { // A model would fit noise to what little is its own.
-			s.lags = s.lags.Without(input)
+			s.lags, s.tied = s.lags.Without(input), append(s.tied, input)
 		}
 	}
 	s.standard, result.Screening = standardised(r), s.menu.screening
@@ -180,6 +182,8 @@ func (s *search) fill(result *Result, chosen []*trial) {
 		reads := func(t *trial) bool { return len(lags.OfColumn(t.structure.Layout, input)) > 0 }
 		if s.lags.Whole().CanDrop(input) && !slices.ContainsFunc(chosen, reads) {
 			result.Idle = append(result.Idle, input)
+		} else if slices.Contains(s.tied, input) {
+			result.Separable = append(result.Separable, input)
 		}
 	}
 }

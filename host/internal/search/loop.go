@@ -21,9 +21,9 @@ func (s *search) testFeedback(named bool) ([]feedback.Kind, error) {
 	if input := slices.Index(kinds, feedback.Determined); input >= 0 && !named {
 		return nil, s.record.Errorf("column %q follows from the outputs, as it does under feedback control at one setpoint, so the log cannot tell the plant from its controller; "+
 			"log some steps of the setpoint, add a small signal of its own to that input, or put the loop in manual and step it; "+
-			"to fit all the same, name the structure, as with --na 1 --nb 1 --nk 1", s.record.Signals[input].Name)
+			"to fit all the same, name the structure, as with --na 1 --nb 1 --nk 1, or give --nk 0 if there is no controller and the plant answers at once", s.record.Signals[input].Name)
 	}
-	s.predictive = slices.Contains(kinds, feedback.Switched) // Its own cycle hides how much the output is disturbed.
+	s.predictive = slices.Contains(kinds, feedback.Switched) // Its large moves hide how much the output is disturbed.
 	if s.controlled = slices.ContainsFunc(kinds, func(k feedback.Kind) bool { return k != feedback.Open }); s.controlled {
 		s.lags.Earliest = 1 // An input of the same row gives the output away.
 	}

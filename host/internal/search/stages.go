@@ -38,6 +38,7 @@ type search struct {
 	menu       menu
 	validation validate.Divided
 	linear     screening
+	tied       []int // the inputs that were dropped at first, since they follow from others
 	standard
 	// controlled is true if an input reacts to the outputs, and predictive if free runs then mislead.
 	controlled, predictive bool

@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// trends returns, for each output, the steady change in one row that no input drives, in widths of its range. It shows
+// trends returns, for each output, the steady change in one row while no input moves, in widths of its range. It shows
 // in a long run with the inputs held at their means, once the errors of that run with the real inputs are added.
 func (c Calibrator) trends(ctx context.Context, errors [][]float64, sums []bool) ([]float64, error) {
 	r := c.longestStretch()
@@ -40,7 +40,7 @@ func (c Calibrator) trends(ctx context.Context, errors [][]float64, sums []bool)
 	return all, nil
 }
 
-// steadySlope returns the size of the least slope among the thirds of a curve. It is 0 unless they all go one
+// steadySlope returns the gentlest slope among the thirds of a curve. It is 0 unless they all go one
 // way, and far beyond the scatter about a line, as neither a transient nor a level that wanders does.
 func steadySlope(x, y []float64) float64 {
 	const parts, fewest, far = 3, 60, 8
@@ -58,5 +58,5 @@ func steadySlope(x, y []float64) float64 {
 		_, own := stat.LinearRegression(x[from:to], y[from:to], nil, false)
 		slopes[i] = max(own*math.Copysign(1, slope), 0)
 	}
-	return slices.Min(slopes)
+	return math.Copysign(1, slope) * slices.Min(slopes)
 }

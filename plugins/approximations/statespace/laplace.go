@@ -47,8 +47,7 @@ func (p *problem) export(k *kernel.Evaluator, m model, key sdk.Key) (fit sdk.Wir
 	for i, c := range fit.Curves {
 		fit.Curves[i].Mean = floats.ScaleTo(make([]float64, len(c.Mean)), 1/trust, c.Mean)
 	}
-	size := m.rows() * m.cols()
-	fit.Wiring.Spread = p.spread(m, e.Hessian.Slice(0, size, 0, size), at, key)
+	fit.Wiring.Spread = p.spread(m, e, at, key)
 	return fit, nil
 }
 
@@ -107,11 +106,12 @@ func rootOfInverse(hessian linalg.Matrix) (linalg.Matrix, error) {
 // spread returns a root of (H + λ)⁻¹·H·(H + λ)⁻¹, the covariance of an estimate of M under a ridge λ.
 // λ is raised until draws fit the rows about as well as the quadratic says that they should, and keep
 // the slowest pole on its side of the unit circle.
-func (p *problem) spread(m model, hessian linalg.Matrix, of *trace, key sdk.Key) linalg.Matrix {
+func (p *problem) spread(m model, e equations, of *trace, key sdk.Key) linalg.Matrix {
 	// A run starts from a state that was estimated in the basis of the mean, so draws must keep that basis.
-	hessian = hessian.Clone()
+	size := m.rows() * m.cols()
+	hessian := e.Hessian.Slice(0, size, 0, size).Clone()
 	linalg.Syrk(linalg.Trans, hessian.Trace()/float64(hessian.Rows), m.changesOfBasis(), 1, hessian)
-	best, at, misfit, dynamics := m.theta, &trace{}, of.misfit, p.meanDynamics(of)
+	at, misfit, dynamics := &trace{}, of.misfit, p.meanDynamics(of)
 	// Any doubt of the dynamics would carry a pole this near across the circle, so only the rest of M is drawn.
 	if math.Abs(1-spectralRadius(dynamics))*float64(totalRows(p.pieces)) < 1 {
 		for i := range m.states * m.states {
@@ -132,12 +132,12 @@ func (p *problem) spread(m model, hessian linalg.Matrix, of *trace, key sdk.Key)
 			}
 		}
 		for draw := 0; draw < draws && worst <= tolerable(expected); draw++ {
-			random := key.With(draw).Rand()
-			m.theta = slices.Clone(best)
+			random, step := key.With(draw).Rand(), make([]float64, len(m.theta))
 			for _, row := range rows {
-				vec.Axpy(random.NormFloat64(), row, m.theta[:len(row)])
+				vec.Axpy(random.NormFloat64(), row, step[:size])
 			}
-			p.runAs(&m, m.system(), of.colours, at)
+			drawn := m.stepped(e, step, 0) // The quadratic lets the states before the pieces follow.
+			p.runAs(&drawn, drawn.system(), of.colours, at)
 			worst = max(worst, at.misfit-misfit)
 		}
 		if worst <= tolerable(expected) && keepsPoles(dynamics, m.cols(), rows, key) {

@@ -108,6 +108,11 @@ func (e equations) posterior(theta, precisions []float64) (scales []float64) {
 func (m *model) moved(e equations, scales []float64, share float64) model {
 	step := m.descent.Propose(make([]float64, len(scales)), e.Normal)
 	vec.Mul(step, step, scales)
+	return m.stepped(e, step, share)
+}
+
+// stepped returns the model after a step in θ, which it takes over, and in its states before the pieces.
+func (m *model) stepped(e equations, step []float64, share float64) model {
 	next := model{shape: m.shape, bases: m.bases, theta: step, starts: m.starts.Clone()}
 	for i, own := range e.starts {
 		vec.Axpy(1, own.move(step, share), next.starts.Row(i))
