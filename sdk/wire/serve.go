@@ -85,7 +85,10 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 	}
 	// A write to the dead host's pipes must not end the process before it has cleaned up.
 	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	// Nor must a signal that follows the end of the lifeline, so they are caught until the return.
+	ctx, release := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP, os.Interrupt)
+	defer release()
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
