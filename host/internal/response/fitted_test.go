@@ -123,8 +123,8 @@ var linearPlants = []struct {
 	}},
 }
 
-// The error of the frequency response is judged against its peak, at every frequency. The error against the response
-// itself is only printed: where that is a tenth of the peak, the noise alone can leave more than 3%.
+// The error of the frequency response is judged against its peak and, for one input, against the response itself. A weak
+// path shares its output's noise with a strong one, and where it is a tenth of its peak that alone can leave more than 3%.
 func TestTheDefaultFitFindsTheResponsesOfLinearPlants(t *testing.T) {
 	count, held, gains := max(*seeds, 1), 0, 0
 	for p, plant := range linearPlants {
@@ -162,8 +162,8 @@ func TestTheDefaultFitFindsTheResponsesOfLinearPlants(t *testing.T) {
 			}
 		}
 		fmt.Printf("| %s | %.1f%% | %.1f%% | %.1f%% | %d of %d |\n", plant.name, 100*gainError, 100*bodeError, 100*relativeError, held-heldBefore, gains-gainsBefore)
-		if !(gainError <= 0.03 && bodeError <= 0.03) {
-			t.Errorf("%s: the gain is off by %.3f, and the frequency response by %.3f", plant.name, gainError, bodeError)
+		if !(gainError <= 0.03 && bodeError <= 0.03 && (relativeError <= 0.03 || len(plant.pairs[0]) > 1)) {
+			t.Errorf("%s: the gain is off by %.3f, and the frequency response by %.3f of its peak and %.3f of itself", plant.name, gainError, bodeError, relativeError)
 		}
 	}
 	if gains >= 40 && float64(held) < 0.85*float64(gains) {
