@@ -46,7 +46,9 @@ func Test(segments []linalg.Matrix, inputs int) []Kind {
 	}
 	surprises := whole.surprises()
 	for i := range kinds {
-		kinds[i] = whole.kind(i, surprises)
+		if kinds[i] = whole.kind(i, surprises); kinds[i] == Determined {
+			continue
+		}
 		// A loop may have been in manual for part of the time. Those rows tell plant from controller.
 		part, enough := newLog(automatic(segments, i), inputs)
 		if enough && float64(part.rows()) < mixed*float64(whole.rows()) && part.kind(i, part.surprises()) != Open {

@@ -186,7 +186,7 @@ func TestTheGainIsFoundThroughADriftingSensor(t *testing.T) {
 
 func TestInputsThatMovedTogetherHaveNoGains(t *testing.T) {
 	random := sdk.Key(1).Rand()
-	u, v := holds(random, 500, 10, 0, 1), make([]float64, 500)
+	u, v := holds(random, 500, 10, 0, 2), make([]float64, 500)
 	for row := range v {
 		v[row] = 1 - 0.8*u[row]
 	}
