@@ -149,6 +149,24 @@ func TestAThermostatIsFound(t *testing.T) {
 	}
 }
 
+func TestAThermostatOnANoisyPlantIsFound(t *testing.T) {
+	random, log := sdk.Key(1).Rand(), linalg.New(3000, 2)
+	var x, heater float64
+	for row := range log.Rows {
+		y := x + 0.01*random.NormFloat64()
+		if y < 0.4 {
+			heater = 1
+		} else if y > 0.6 {
+			heater = 0
+		}
+		copy(log.Row(row), []float64{heater, y})
+		x = 0.95*x + 0.05*heater + 0.02*random.NormFloat64()
+	}
+	if got := kindOf(log); got != Switched {
+		t.Errorf("got kind %d", got)
+	}
+}
+
 // Its distant past foretells most of this input, and yet it reacts.
 func TestALoopWithARepeatingSetpointIsFound(t *testing.T) {
 	loop := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.03}
