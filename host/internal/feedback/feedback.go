@@ -92,10 +92,11 @@ func automatic(segments []linalg.Matrix, input int) (stretches []linalg.Matrix) 
 }
 
 func (l log) kind(input int, surprises linalg.Matrix) Kind {
-	u, pastInputs := l.window(input, input+1, 0, 0).Data, l.window(input, input+1, 1, l.lags)
-	if l.inputs*l.lags <= mostRegressors {
-		pastInputs = l.window(0, l.inputs, 1, l.lags)
+	from, to := 0, l.inputs
+	if l.inputs*l.lags > mostRegressors {
+		from, to = input, input+1
 	}
+	u, pastInputs := l.window(input, input+1, 0, 0).Data, l.window(from, to, 1, l.lags)
 	// A sum of sinusoids follows from its own past, and then so does everything that it drives.
 	own := residual(pastInputs, u)
 	if vec.Dot(own, own) < 1e-9*float64(len(u)) {

@@ -66,7 +66,7 @@ func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises li
 	var kept []float64
 	for e, round := slices.Clone(all), 0; round < rounds; round++ {
 		rows = smallest(e, share)
-		kept = pick(linalg.Wrap(len(u), 1, u), rows).Data
+		kept = pickValues(u, rows)
 		weights, _ := regress(pick(law, rows), kept)
 		copy(e, u)
 		linalg.Gemv(linalg.NoTrans, -1, law, weights[:law.Cols], 1, e)
@@ -77,7 +77,7 @@ func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises li
 		return true
 	}
 	rows = ordinary(residual(beside(pastInputs, surprises), u))
-	return len(rows) < len(u) && reacts(pick(linalg.Wrap(len(u), 1, u), rows).Data, pick(pastInputs, rows), pick(surprises, rows))
+	return len(rows) < len(u) && reacts(pickValues(u, rows), pick(pastInputs, rows), pick(surprises, rows))
 }
 
 // reactsAtOnce looks for a controller that answers within the row, by a law that rounding or slow logging has blurred.
@@ -96,7 +96,7 @@ func (l log) reactsAtOnce(input int, u []float64) Kind {
 	past := beside(l.window(input, input+1, 1, l.lags), l.window(l.inputs, l.columns, 1, lawOrder+1))
 	rows := ordinary(residual(past, u)) // without steps of the setpoint
 	surprises := func(values []float64) []float64 {
-		return residual(pick(past, rows), pick(linalg.Wrap(len(values), 1, values), rows).Data)
+		return residual(pick(past, rows), pickValues(values, rows))
 	}
 	own := surprises(u)
 	for o := l.inputs; o < l.columns; o++ {

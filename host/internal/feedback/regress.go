@@ -48,3 +48,7 @@ func pick(x linalg.Matrix, rows []int) linalg.Matrix {
 	}
 	return picked
 }
+
+func pickValues(values []float64, rows []int) []float64 {
+	return pick(linalg.Wrap(len(values), 1, values), rows).Data
+}

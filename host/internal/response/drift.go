@@ -3,6 +3,7 @@ package response
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -82,7 +83,8 @@ func (b *member) residue(of mode, input, output int) float64 {
 // It returns none if their eigenvectors are nearly parallel, as a double integrator's are.
 func (b *member) modesBeyond(steps float64) (modes []mode) {
 	var eigen mat.Eigen
-	if b.states == 0 || !eigen.Factorize(b.jacobians[0].Slice(0, b.states, 0, b.states).Dense(), mat.EigenBoth) {
+	if !slices.ContainsFunc(b.poles, func(pole complex128) bool { return timeConstant(pole) > steps }) ||
+		!eigen.Factorize(b.jacobians[0].Slice(0, b.states, 0, b.states).Dense(), mat.EigenBoth) {
 		return nil
 	}
 	var rights, lefts mat.CDense
