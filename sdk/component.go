@@ -36,6 +36,8 @@ const (
 	Moments Capability = "moments"
 	// Wired marks an approximation that gives a [Wiring], and a simulator that can run one.
 	Wired Capability = "wired"
+	// Tallies marks a simulator that implements [Tallier].
+	Tallies Capability = "tallies"
 )
 
 // Component is the part common to all four interfaces.

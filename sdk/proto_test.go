@@ -22,6 +22,8 @@ func TestEveryFieldCrossesTheWire(t *testing.T) {
 	roundTrip(t, encodeSimulateRequest, decodeSimulateRequest)
 	roundTrip(t, encodeBlock, decodeBlock)
 	roundTrip(t, encodeSimulateResponse, decodeSimulateResponse)
+	roundTrip(t, encodeTallyRequest, decodeTallyRequest)
+	roundTrip(t, encodeTallyResponse, decodeTallyResponse)
 
 	roundTrip(t, encodeFitSeriesRequest, decodeFitSeriesRequest)
 	roundTrip(t, encodeFitSeriesResponse, decodeFitSeriesResponse)

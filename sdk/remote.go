@@ -67,6 +67,11 @@ func (r Remote) Simulate(ctx context.Context, req SimulateRequest, emit func(Blo
 	return result, err
 }
 
+// Tally implements [Tallier], for a simulator that offers [Tallies].
+func (r Remote) Tally(ctx context.Context, req TallyRequest) (Tally, error) {
+	return call(ctx, r, encodeTallyRequest(req), decodeTallyResponse)
+}
+
 // FitSeries implements [SeriesModel].
 func (r Remote) FitSeries(ctx context.Context, req SeriesFitRequest) (SeriesFit, error) {
 	return call(ctx, r, encodeFitSeriesRequest(req), decodeFitSeriesResponse)

@@ -52,9 +52,9 @@ func Describe(c Component) (Info, error) {
 	case Approximation:
 		info.Kind = KindApproximation
 	case Simulator:
-		info.Kind = KindSimulator
+		info.Kind, info.Offers = KindSimulator, offers(c, info.Offers)
 	case SeriesModel:
-		info.Kind, info.Offers = KindSeries, seriesOffers(c, info.Offers)
+		info.Kind, info.Offers = KindSeries, offers(c, info.Offers)
 	default:
 		return info, fmt.Errorf("%q (%T) implements none of the four interfaces", info.Name, c)
 	}
@@ -64,23 +64,25 @@ func Describe(c Component) (Info, error) {
 	return info, nil
 }
 
-// seriesOffers adds the capabilities that a series model implements to those it declares.
-func seriesOffers(c Component, declared []Capability) []Capability {
-	offers := slices.Clone(declared)
+// offers adds the capabilities that a component implements to those it declares.
+func offers(c Component, declared []Capability) []Capability {
+	all := slices.Clone(declared)
 	add := func(capability Capability, implemented bool) {
-		if implemented && !slices.Contains(offers, capability) {
-			offers = append(offers, capability)
+		if implemented && !slices.Contains(all, capability) {
+			all = append(all, capability)
 		}
 	}
 	_, predicts := c.(SeriesPredictor)
 	_, samples := c.(SeriesSampler)
 	_, bootstraps := c.(SeriesBootstrapper)
 	_, decomposes := c.(SeriesDecomposer)
+	_, tallies := c.(Tallier)
+	add(Tallies, tallies)
 	add(Predicts, predicts)
 	add(Samples, samples)
 	add(Bootstraps, bootstraps)
 	add(Decomposes, decomposes)
-	return offers
+	return all
 }
 
 type server struct {
@@ -94,6 +96,7 @@ func (s *server) routes() []wire.Route {
 		route(s, decodeSizeRequest, Sizer.Size, encodeSizeResponse),
 		route(s, decodeFitRequest, Approximation.Fit, encodeFitResponse),
 		wire.Handle(s.simulate),
+		route(s, decodeTallyRequest, Tallier.Tally, encodeTallyResponse),
 		route(s, decodeFitSeriesRequest, SeriesModel.FitSeries, encodeFitSeriesResponse),
 		route(s, decodeForecastRequest, SeriesModel.Forecast, encodeForecastResponse),
 		route(s, decodePredictRequest, SeriesPredictor.Predict, encodePredictResponse),

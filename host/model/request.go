@@ -9,8 +9,12 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// MaxSamples is the most trajectories in one simulation.
-const MaxSamples = 100_000
+const (
+	// MaxSamples is the most trajectories in one simulation.
+	MaxSamples = 10_000_000
+	// MaxKept is the most that a forecast can keep.
+	MaxKept = 100_000
+)
 
 // Request says what to forecast. A model refuses the parts that it cannot follow.
 type Request struct {
@@ -86,6 +90,8 @@ type Sampling struct {
 	Seed      *uint64 // nil is the engine's
 	// Keep asks for the trajectories themselves. The forecast must then be closed.
 	Keep bool
+	// KeepFirst, if above 0, says that so many of them are enough, as for a picture.
+	KeepFirst int
 }
 
 // Feedback says what a simulation feeds back.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
@@ -73,15 +72,7 @@ func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, e
 	if req.Ahead == 1 && req.Simulator == "" {
 		return r.predict(ctx, req)
 	}
-	d, err := r.Draw(ctx, req, sampling.Options{})
-	if err != nil {
-		return nil, err
-	}
-	f, err := d.Forecast(ctx, req.Bands, req.Keep, r.workers())
-	if err != nil || f.Trajectories == nil {
-		d.Close()
-	}
-	return f, err
+	return r.simulate(ctx, req)
 }
 
 // Forecast simulates planned inputs (steps × inputs) that follow the latest measurements (rows × the

@@ -20,6 +20,7 @@ type simulation struct {
 	plan
 	simulator model.Choice
 	samples   int // 0 for a simulator that gives moments
+	kept      int // of those, the first so many stay with the forecast
 	feedback  model.Feedback
 }
 
@@ -46,7 +47,8 @@ func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, e
 	if s.samples = cmp.Or(req.Samples, e.Defaults.Samples); s.samples < 1 || s.samples > model.MaxSamples {
 		return s, fmt.Errorf("samples must be between 1 and %d, not %d", model.MaxSamples, s.samples)
 	}
-	return s, nil
+	s.kept, err = sampling.Kept(req.Sampling, s.samples)
+	return s, err
 }
 
 // chooseSimulator returns one that suits every member.
@@ -109,8 +111,8 @@ func (r *Runner) jobs(ctx context.Context, s simulation) (jobs []sdk.SimulateReq
 	return jobs, shift, nil
 }
 
-// Draw returns a simulator's raw samples. [Runner.Run] is this and their summary.
-func (r *Runner) Draw(ctx context.Context, req model.Request, o sampling.Options) (*sampling.Draw, error) {
+// Draw returns a simulator's raw samples.
+func (r *Runner) Draw(ctx context.Context, req model.Request, o sampling.Options) (d *sampling.Draw, err error) {
 	s, err := r.settle(ctx, req)
 	if err != nil {
 		return nil, err
@@ -119,27 +121,68 @@ func (r *Runner) Draw(ctx context.Context, req model.Request, o sampling.Options
 	if err != nil {
 		return nil, err
 	}
-	shape.Outputs, shape.Steps = r.Model.outputs(), len(s.scope.Rows)
-	jobs, shift, err := r.jobs(ctx, s)
+	err = r.withDraw(ctx, s, shape, o.Covariance, func(drawn *sampling.Draw, _ []sdk.SimulateRequest) error {
+		d = drawn
+		return nil
+	})
+	return d, err
+}
+
+// simulate is [Runner.Draw] and its summary, except that a simulator may count many trajectories without sending them.
+func (r *Runner) simulate(ctx context.Context, req model.Request) (f *model.Forecast, err error) {
+	s, err := r.settle(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	release, err := r.engine.Hold(ctx, s.simulator)
+	shape, err := s.shape(shard.Shard{})
 	if err != nil {
 		return nil, err
+	}
+	delegates := s.simulator.Info.Has(sdk.Tallies) && sampling.IsMany(s.samples) && s.kept < s.samples
+	if delegates {
+		shape.Count = s.kept
+	}
+	err = r.withDraw(ctx, s, shape, false, func(d *sampling.Draw, jobs []sdk.SimulateRequest) (err error) {
+		if delegates {
+			d.Delegate(s.simulator, jobs)
+		}
+		if f, err = d.Forecast(ctx, req.Bands, req.Sampling, r.workers()); err != nil || f.Trajectories == nil {
+			d.Close()
+		}
+		return err
+	})
+	return f, err
+}
+
+// withDraw collects a range of trajectories, and calls use while the simulator still has its memory.
+func (r *Runner) withDraw(
+	ctx context.Context,
+	s simulation,
+	shape spool.Shape,
+	covariance bool,
+	use func(*sampling.Draw, []sdk.SimulateRequest) error,
+) error {
+	shape.Outputs, shape.Steps = r.Model.outputs(), len(s.scope.Rows)
+	jobs, shift, err := r.jobs(ctx, s)
+	if err != nil {
+		return err
+	}
+	release, err := r.engine.Hold(ctx, s.simulator)
+	if err != nil {
+		return err
 	}
 	defer release()
 	d, weights := r.Model.newDraw(s, shift), make([]float64, len(jobs))
 	for i, m := range s.members {
-		weights[i], jobs[i].WantCovariance = m.Weight, o.Covariance
+		weights[i], jobs[i].WantCovariance = m.Weight, covariance
 	}
-	switch err = d.Collect(ctx, s.simulator, jobs, weights, s.samples, shape); {
-	case err == nil:
-		return d, nil
-	case errors.Is(err, spool.ErrBadBlock):
-		return nil, r.engine.Plugins.Blame(s.simulator.Info, err)
+	if err = d.Collect(ctx, s.simulator, jobs, weights, s.samples, shape); err == nil {
+		err = use(d, jobs)
 	}
-	return nil, r.engine.Plugins.Explain(ctx, s.simulator.Info, err)
+	if errors.Is(err, spool.ErrBadBlock) {
+		return r.engine.Plugins.Blame(s.simulator.Info, err)
+	}
+	return r.engine.Plugins.Explain(ctx, s.simulator.Info, err)
 }
 
 // newDraw returns a draw that lacks only what the simulator gives. A disturbance holds for any simulator

@@ -102,8 +102,7 @@ func (s *Simulate) prepare(ctx context.Context, env job.Env) (l loaded, req mode
 	default:
 		req, err = s.ownRows(ctx, env, l.info, s.Init)
 	}
-	req.Sampling, req.Bands = s.sampling(s.Simulator), bands
-	req.Keep = s.keeps()
+	req.Sampling, req.Bands = s.keeping(s.sampling(s.Simulator)), bands
 	return l, req, err
 }
 
@@ -114,8 +113,14 @@ func (s *Simulate) config(common job.Common, m model.Info, f *model.Forecast) st
 	return m.Config + common.Section("simulate", &again)
 }
 
-// keeps reports whether the results show single trajectories.
-func (p Presenting) keeps() bool { return p.Trajectories != "" || p.Report != "" }
+// keeping adds the trajectories that the results show.
+func (p Presenting) keeping(s model.Sampling) model.Sampling {
+	s.Keep = p.Trajectories != "" || p.Report != ""
+	if p.Trajectories == "" {
+		s.KeepFirst = present.ShownTrajectories
+	}
+	return s
+}
 
 // present writes the files that were asked for, and returns the summary.
 func (p Presenting) present(ctx context.Context, env job.Env, r result) (job.Result, error) {

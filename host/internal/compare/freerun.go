@@ -24,7 +24,7 @@ func newPart(u Unit, name string, m model.Info) Part {
 // scoreFreeRun scores a draw with the posterior's own bands. Divergence is a finding, not an error.
 func (p *Part) scoreFreeRun(ctx context.Context, e narx.Engine, d *sampling.Draw) error {
 	p.Simulator = d.Origin.Simulator
-	f, err := d.Forecast(ctx, model.Bands{Raw: true}, false, e.Job(nil).Workers)
+	f, err := d.Forecast(ctx, model.Bands{Raw: true}, model.Sampling{}, e.Job(nil).Workers)
 	if diverged, ok := errors.AsType[*model.DivergedError](err); ok {
 		p.Diverged, p.Lost = true, diverged.Lost
 		for o := range p.Outputs {

@@ -2,23 +2,33 @@ package disturbance
 
 import (
 	"math"
+	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
 var wandering = Process{White: 0.04, Weights: [2]float64{1.2, -0.5}, Drive: 0.1, Pole: 0.99, Drift: 0.5 * (1 - 0.99*0.99), Level: 0.5}
 
 func sample(p Process, key sdk.Key, rows int) []float64 {
-	random, prior := key.Rand(), p.Prior()
-	s := prior.Deviation(State{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()})
-	errors := make([]float64, rows)
+	random, system := key.Rand(), p.System([]Belief{p.Prior()}, 1)
+	normals := func(n int) (draws []float64) {
+		for range n {
+			draws = append(draws, random.NormFloat64())
+		}
+		return draws
+	}
+	state, errors := make([]float64, 3), make([]float64, rows)
+	linalg.Gemv(linalg.NoTrans, 1, linalg.Wrap(3, 3, system.Starts.Data), normals(3), 0, state)
 	for t := range errors {
-		errors[t] = s.Error() + math.Sqrt(p.White)*random.NormFloat64()
-		s = p.Draw(s, random.NormFloat64(), random.NormFloat64())
+		errors[t] = floats.Dot(system.Readout, state) + math.Sqrt(p.White)*random.NormFloat64()
+		linalg.Gemv(linalg.NoTrans, 1, system.Transition, slices.Clone(state), 0, state)
+		linalg.Gemv(linalg.NoTrans, 1, system.Drive, normals(2), 1, state)
 	}
 	return errors
 }

@@ -6,6 +6,9 @@ package disturbance
 import (
 	"errors"
 	"math"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
 // Process is the error of one output: e = white + a + level, with
@@ -82,14 +85,6 @@ func (p *Process) Next(s State) State {
 	return State{p.Weights[0]*s[0] + p.Weights[1]*s[1], s[0], p.Pole * s[2]}
 }
 
-// Draw returns the state one step later, given two standard normal draws.
-func (p *Process) Draw(s State, first, second float64) State {
-	s = p.Next(s)
-	s[0] += math.Sqrt(p.Drive) * first
-	s[2] += math.Sqrt(p.Drift) * second
-	return s
-}
-
 // Belief is the distribution of the state at the next step: a Kalman filter.
 type Belief struct {
 	Mean       State
@@ -149,20 +144,35 @@ func (p *Process) Whiten(errors []float64) Belief {
 // After returns the uncertainty that is left after so many errors have been seen, with a mean of 0.
 func (p *Process) After(rows int) Belief { return p.Whiten(make([]float64, rows)) }
 
-// Deviation returns a draw of the state's departure from a belief's mean, given standard normal draws.
-func (b *Belief) Deviation(normals State) (s State) {
+// System returns the process without its white part and times a scale, for runs that begin with some beliefs.
+// Its state is the departure from what they foretell.
+func (p *Process) System(starts []Belief, scale float64) sdk.Disturbance {
+	const states = len(State{})
+	d := sdk.Disturbance{
+		Transition: linalg.FromRows([][]float64{{p.Weights[0], p.Weights[1], 0}, {1, 0, 0}, {0, 0, p.Pole}}),
+		Drive:      linalg.FromRows([][]float64{{math.Sqrt(p.Drive), 0}, {0, 0}, {0, math.Sqrt(p.Drift)}}),
+		Starts:     linalg.New(len(starts), states*states),
+		Readout:    []float64{scale, 0, scale},
+	}
+	for run := range starts {
+		starts[run].root(linalg.Wrap(states, states, d.Starts.Row(run)))
+	}
+	return d
+}
+
+// root sets a matrix of zeros to the Cholesky factor of a belief's covariance, which may be singular.
+func (b *Belief) root(l linalg.Matrix) {
 	c := b.covariance
-	for j, normal := range normals { // One column of the Cholesky factor at a time.
+	for j := range c {
 		pivot := c[j]
 		if pivot[j] <= 1e-12*b.covariance[j][j] {
 			continue
 		}
-		for i := range s {
-			s[i] += pivot[i] / math.Sqrt(pivot[j]) * normal
-			for k := range s {
+		for i := range c {
+			l.Set(i, j, pivot[i]/math.Sqrt(pivot[j]))
+			for k := range c {
 				c[i][k] -= pivot[i] * pivot[k] / pivot[j]
 			}
 		}
 	}
-	return s
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// shownTrajectories is how many trajectories a page draws.
-const shownTrajectories = 3
+// ShownTrajectories is how many trajectories a page draws.
+const ShownTrajectories = 3
 
 // Evidence is what a page says of a run. A plot needs only the forecast.
 type Evidence struct {
@@ -169,7 +169,7 @@ func addTrajectories(ctx context.Context, s *report.Simulation, f *model.Forecas
 	}
 	used := f.Record.Used()
 	for o := range s.Outputs {
-		for range min(shownTrajectories, f.Samples) {
+		for range min(ShownTrajectories, f.Samples) {
 			s.Outputs[o].Trajectories = append(s.Outputs[o].Trajectories, slices.Repeat([]float64{math.NaN()}, used.Len()))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/gpx/gpx/host/internal/disturbance"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/sdk"
 )
 
 // Allowance is what held-out runs showed to be missing from a model's trajectories. The zero value adds nothing.
@@ -132,10 +131,10 @@ type widening struct {
 
 	process  *disturbance.Process // nil if there is none
 	shift    []float64
-	variance []float64                  // of the disturbance without its white part
-	doubt    []float64                  // the variance that optimism adds
-	trend    []float64                  // how far a trend has gone since the run began, in widths of the range
-	starts   map[int]disturbance.Belief // at the first position of each run
+	variance []float64            // of the disturbance without its white part
+	doubt    []float64            // the variance that optimism adds
+	trend    []float64            // how far a trend has gone since the run began, in widths of the range
+	starts   []disturbance.Belief // at the first position of each run
 }
 
 func (d *Draw) widening(output int) *widening {
@@ -151,7 +150,7 @@ func (d *Draw) widening(output int) *widening {
 		return w
 	}
 	p := &a.Disturbances[output]
-	w.process, w.shift, w.starts = p, d.Shift.Row(output), map[int]disturbance.Belief{}
+	w.process, w.shift = p, d.Shift.Row(output)
 	settled := p.After(disturbance.Lasting)
 	least := p.Variance(&settled)
 	var trend float64
@@ -169,7 +168,7 @@ func (d *Draw) widening(output int) *widening {
 			}
 			alike[key] = belief
 		}
-		w.starts[len(w.variance)] = belief
+		w.starts = append(w.starts, belief)
 		for step := run.Skip; step < run.Steps; step++ {
 			w.trend = append(w.trend, float64(step)*trend)
 			w.variance = append(w.variance, p.Variance(&belief)-p.White)
@@ -213,44 +212,4 @@ func (o *Scaling) at(t int, mean float64) terms {
 		all.white = w.process.White / square
 	}
 	return all
-}
-
-// The indices of these draws: under a step's key, beside that of the observation noise, and under the seed's.
-const (
-	disturbanceKey = -2
-	modelErrorKey  = -4
-)
-
-// wanderer draws, for each trajectory of one output, what an allowance adds besides white noise. It must be
-// taken through the positions in order.
-type wanderer struct {
-	states []disturbance.State
-	errors []float64 // of the model; a trajectory keeps its own throughout
-	added  []float64
-}
-
-func (w *wanderer) advance(req *request, output, t, count int, modelError float64) {
-	if w.added == nil {
-		w.states, w.errors, w.added = make([]disturbance.State, count), make([]float64, count), make([]float64, count)
-		for i := range w.errors {
-			w.errors[i] = sdk.Key(req.Seed).With(modelErrorKey).With(i).With(output).Normal()
-		}
-	}
-	own := req.Outputs[output].widening
-	if own == nil {
-		return
-	}
-	belief, starts := own.starts[t]
-	for i := range w.added {
-		if w.added[i] = modelError * w.errors[i]; own.process == nil {
-			continue
-		}
-		key := req.Keys[t].With(disturbanceKey).With(i).With(output)
-		if first, second := key.With(0).Normal(), key.With(1).Normal(); starts {
-			w.states[i] = belief.Deviation(disturbance.State{first, second, key.With(2).Normal()})
-		} else {
-			w.states[i] = own.process.Draw(w.states[i], first, second)
-		}
-		w.added[i] += w.states[i].Error()
-	}
 }

@@ -27,7 +27,10 @@ func (d *Draw) Collect(ctx context.Context, simulator sdk.Simulator, jobs []sdk.
 	if d.Moments {
 		err = d.mixMoments(ctx, simulator, jobs, weights, samples)
 	} else {
-		err = d.drawShares(ctx, simulator, jobs, weights, trajectories, samples)
+		for member := range len(weights) + 1 {
+			d.Shares = append(d.Shares, int(math.Round(floats.Sum(weights[:member])*float64(trajectories))))
+		}
+		err = d.drawShares(ctx, simulator, jobs, samples)
 	}
 	if err == nil {
 		err = samples.Complete()
@@ -38,11 +41,10 @@ func (d *Draw) Collect(ctx context.Context, simulator sdk.Simulator, jobs []sdk.
 	return err
 }
 
-func (d *Draw) drawShares(ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, weights []float64, trajectories int, into *spool.Spool) error {
-	boundary := func(member int) int { return int(math.Round(floats.Sum(weights[:member]) * float64(trajectories))) }
+func (d *Draw) drawShares(ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, into *spool.Spool) error {
 	for i, job := range jobs {
-		job.First = max(boundary(i), into.First)
-		if job.Count = min(boundary(i+1), into.First+into.Count) - job.First; job.Count <= 0 {
+		job.First = max(d.Shares[i], into.First)
+		if job.Count = min(d.Shares[i+1], into.First+into.Count) - job.First; job.Count <= 0 {
 			continue
 		}
 		resp, err := simulator.Simulate(ctx, job, into.Add)

@@ -49,6 +49,8 @@ type Draw struct {
 	// Seed and Runs give the key of each step, from which an observation's noise is drawn.
 	Seed uint64
 	Runs []sdk.Run
+	// Shares holds the first trajectory of each member, and then the number of all.
+	Shares []int
 	// Moments is true where the two rows of the samples are the means and the variances.
 	Moments   bool
 	Allowance Allowance
@@ -58,13 +60,32 @@ type Draw struct {
 	Samples     spool.Samples   `json:"-"`
 	Covariances []linalg.Matrix `json:"-"` // as in [sdk.SimulateResponse]
 	Close       func()          `json:"-"`
+
+	// These are set by [Draw.Delegate].
+	tallier Tallier
+	jobs    []sdk.SimulateRequest
+}
+
+// Kept returns how many of its first trajectories a request keeps, or refuses to keep so many.
+func Kept(s model.Sampling, trajectories int) (int, error) {
+	if !s.Keep {
+		return 0, nil
+	}
+	if s.KeepFirst > 0 {
+		trajectories = min(s.KeepFirst, trajectories)
+	}
+	if trajectories > model.MaxKept {
+		return 0, fmt.Errorf("at most %d trajectories can be written out, not %d; lower samples, or ask only for "+
+			"the bands and limits", model.MaxKept, trajectories)
+	}
+	return trajectories, nil
 }
 
 // Forecast summarises the draw. This is the one place where a calibration is applied. Closing a
-// forecast that keeps its trajectories closes the draw.
-func (d *Draw) Forecast(ctx context.Context, b model.Bands, keep bool, workers int) (*model.Forecast, error) {
+// forecast that keeps trajectories closes the draw.
+func (d *Draw) Forecast(ctx context.Context, b model.Bands, keeping model.Sampling, workers int) (*model.Forecast, error) {
 	f := &model.Forecast{Scope: d.Scope, Origin: d.Origin}
-	req := request{Outputs: slices.Clone(d.Scalings), Levels: slices.Clone(b.Levels), Limits: b.Limits, Seed: d.Seed, Workers: workers}
+	req := request{Outputs: slices.Clone(d.Scalings), Levels: slices.Clone(b.Levels), Workers: workers}
 	if b.Raw {
 		f.Factors = nil
 	}
@@ -74,24 +95,35 @@ func (d *Draw) Forecast(ctx context.Context, b model.Bands, keep bool, workers i
 	for o := 0; !b.Raw && o < len(req.Outputs); o++ {
 		req.Outputs[o].widening = d.widening(o)
 	}
+	if d.Moments && len(b.Limits) > 0 {
+		return nil, fmt.Errorf("simulator %q draws no trajectories, which limits need", f.Simulator)
+	}
 	if d.Moments {
 		return f, d.fromMoments(f, req)
 	}
 	if !slices.Contains(req.Levels, 0.95) {
 		req.Levels = append(req.Levels, 0.95)
 	}
-	if len(b.Limits) > 0 || keep {
-		req.Keys = d.keys()
-	}
-	s, err := summaryOf(ctx, d.Samples, req)
+	keep, err := Kept(keeping, d.trajectories())
 	if err != nil {
 		return nil, err
 	}
-	if f.Samples = d.Samples.Shape().Count; 2*s.MostLost > f.Samples {
-		return nil, &model.DivergedError{Lost: s.Diverged, Samples: f.Samples, Row: f.Record.RowNumber(f.Rows[s.FirstDiverged])}
+	s, err := d.summarise(ctx, req)
+	if err != nil {
+		return nil, err
 	}
-	f.Limits, f.Diverged, f.FirstDiverged = s.Crossings, s.Diverged, s.FirstDiverged
-	for _, series := range s.Series {
+	f.Samples, f.Diverged, f.FirstDiverged = d.trajectories(), s.losses.EverLost, len(f.Rows)
+	if f.Diverged > 0 {
+		f.FirstDiverged = slices.IndexFunc(s.losses.Lost, func(lost int) bool { return lost > 0 })
+		if 2*slices.Max(s.losses.Lost) > f.Samples {
+			row := f.Record.RowNumber(f.Rows[f.FirstDiverged])
+			return nil, &model.DivergedError{Lost: f.Diverged, Samples: f.Samples, Row: row}
+		}
+	}
+	if f.Limits, err = d.crossings(ctx, s, b.Limits); err != nil {
+		return nil, err
+	}
+	for _, series := range s.series {
 		usual := slices.Index(req.Levels, 0.95)
 		out := model.Output{LatentSD: series.LatentSD}
 		out.Prediction = model.Prediction{Mean: series.Mean, SD: series.SD, Lower: series.Lower[usual], Upper: series.Upper[usual]}
@@ -100,16 +132,32 @@ func (d *Draw) Forecast(ctx context.Context, b model.Bands, keep bool, workers i
 		}
 		f.Outputs = append(f.Outputs, out)
 	}
-	if keep {
-		f.Trajectories = kept{d, req, s}
+	if keep > 0 {
+		f.Trajectories = kept{s, d, keep}
 	}
 	return f, nil
 }
 
-func (d *Draw) fromMoments(f *model.Forecast, req request) error {
-	if len(req.Limits) > 0 {
-		return fmt.Errorf("simulator %q draws no trajectories, which limits need", f.Simulator)
+// crossings counts the trajectories beyond each limit. That takes a pass of its own, since calibration
+// stretches them about their mean.
+func (d *Draw) crossings(ctx context.Context, s *summary, limits []model.Limit) (all []model.Crossing, err error) {
+	if len(limits) == 0 {
+		return nil, nil
 	}
+	census := s.census
+	census.Observations = make([]sdk.Observation, len(s.Outputs))
+	for _, l := range limits {
+		census.Limits = append(census.Limits, sdk.Limit(l))
+		census.Observations[l.Output] = s.observation(l.Output)
+	}
+	counted, err := d.count(ctx, census, s.Workers)
+	for l, c := range counted.Crossings {
+		all = append(all, model.Crossing{Limit: limits[l], PerStep: c.PerStep, AnyStep: c.AnyStep})
+	}
+	return all, err
+}
+
+func (d *Draw) fromMoments(f *model.Forecast, req request) error {
 	for o, scaling := range req.Outputs {
 		moments, err := d.Matrix(o)
 		if err != nil {
@@ -136,25 +184,13 @@ func (o Scaling) Gaussian(mean, variance, levels []float64) model.Output {
 	return model.Gaussian(s.Mean, s.SD, s.LatentSD, levels)
 }
 
-// keys returns the step key of each position.
-func (d *Draw) keys() []sdk.Key {
-	req := sdk.SimulateRequest{Job: sdk.Job{Seed: d.Seed}}
-	keys := make([]sdk.Key, 0, len(d.Scope.Rows))
-	for _, run := range d.Runs {
-		for step := run.Skip; step < run.Steps; step++ {
-			keys = append(keys, req.StepKey(run, step))
-		}
-	}
-	return keys
-}
-
 // Matrix returns all raw samples of one output, trajectories × positions, for a draw that fits in memory.
 func (d *Draw) Matrix(output int) (linalg.Matrix, error) {
 	shape := d.Samples.Shape()
 	all := linalg.New(shape.Count, shape.Steps)
 	var window linalg.Matrix
 	for w := range shape.Windows() {
-		if err := d.Samples.Read(&window, w, output); err != nil {
+		if err := d.Samples.Read(&window, w, output, 0, shape.Count); err != nil {
 			return all, err
 		}
 		from, to := shape.Window(w)
@@ -162,16 +198,3 @@ func (d *Draw) Matrix(output int) (linalg.Matrix, error) {
 	}
 	return all, nil
 }
-
-// kept implements [model.Trajectories].
-type kept struct {
-	draw    *Draw
-	request request
-	summary *summary
-}
-
-func (k kept) Each(ctx context.Context, visit func(position int, values linalg.Matrix) error) error {
-	return visitTrajectories(ctx, k.draw.Samples, k.request, k.summary, visit)
-}
-
-func (k kept) Close() { k.draw.Close() }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/spool"
@@ -62,6 +63,9 @@ func Join(parts shard.Set) (*Draw, error) {
 		}
 		whole.Samples, next = append(whole.Samples, spool.Part{Shape: shape, Data: samples}), next+shape.Count
 		counters = append(counters, own.Origin.Counters)
+	}
+	if len(whole.Shares) < 2 || !slices.IsSorted(whole.Shares) || whole.Shares[0] != 0 || whole.trajectories() != next {
+		return nil, parts[0].Damaged(errors.New("it does not say which member drew each trajectory"))
 	}
 	for i, own := range counters {
 		whole.Origin.Counters = withCounters(whole.Origin.Counters, own, whole.Samples[i].First, next)

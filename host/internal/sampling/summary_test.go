@@ -1,7 +1,6 @@
 package sampling
 
 import (
-	"errors"
 	"math"
 	"testing"
 
@@ -14,26 +13,37 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-func summarise(t *testing.T, count, steps int, req request, value func(trajectory, step int) float64) *summary {
+// drawOf returns a draw of one output, whose members begin at the shares.
+func drawOf(t *testing.T, o Scaling, shares []int, steps int, value func(trajectory, step int) float64) *Draw {
 	t.Helper()
+	count := shares[len(shares)-1]
 	s, err := spool.New(spool.Shape{Outputs: 1, Count: count, Steps: steps})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer s.Close()
+	t.Cleanup(s.Close)
 	values := linalg.New(count, steps)
 	for step := range steps {
-		req.Keys = append(req.Keys, sdk.Key(9).With(step))
 		for i := range count {
 			values.Set(i, step, value(i, step))
 		}
 	}
-	err = s.Add(sdk.Block{Values: values})
-	got, errOf := summaryOf(t.Context(), spool.Samples{s.Part}, req)
-	if err := errors.Join(err, errOf); err != nil {
+	if err := s.Add(sdk.Block{Values: values}); err != nil {
 		t.Fatal(err)
 	}
-	return got
+	return &Draw{
+		Scope: model.Scope{Rows: make([]int, steps)}, Scalings: []Scaling{o}, Seed: 9, Runs: []sdk.Run{{Steps: steps}},
+		Shares: shares, Samples: spool.Samples{s.Part},
+	}
+}
+
+func forecast(t *testing.T, d *Draw, level float64, limits ...model.Limit) *model.Forecast {
+	t.Helper()
+	f, err := d.Forecast(t.Context(), model.Bands{Levels: []float64{level}, Limits: limits, Raw: true}, model.Sampling{}, 2)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
 }
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
@@ -45,21 +55,19 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 
 // Samples N(0, 0.09) with noise 0.16 are observations N(0, 0.25): N(10, 9) once scaled and stretched.
 func TestGaussianSamples(t *testing.T) {
-	req := request{
-		Outputs: []Scaling{{Offset: 10, Scale: 3, Noise: 0.16, Factor: 2, Span: 5}},
-		Levels:  []float64{0.8}, Limits: []model.Limit{{Threshold: 13, Above: true}, {Threshold: 4}},
-	}
 	const count = 40_000
-	s := summarise(t, count, 2, req, func(i, step int) float64 { return 0.3 * sdk.Key(i).With(step).Normal() })
-	want, got := distuv.Normal{Mu: 10, Sigma: 3}, s.Series[0]
+	scaling := Scaling{Offset: 10, Scale: 3, Noise: 0.16, Factor: 2, Span: 5}
+	d := drawOf(t, scaling, []int{0, count}, 2, func(i, step int) float64 { return 0.3 * sdk.Key(i).With(step).Normal() })
+	s := forecast(t, d, 0.8, model.Limit{Threshold: 13, Above: true}, model.Limit{Threshold: 4})
+	want, got := distuv.Normal{Mu: 10, Sigma: 3}, s.Outputs[0]
 	near(t, "mean", got.Mean[1], 10, 0.02)
 	near(t, "sd", got.SD[1], 3, 0.02)
 	near(t, "latent sd", got.LatentSD[1], 1.8, 0.03)
-	near(t, "lower", got.Lower[0][1], want.Quantile(0.1), 0.04)
-	near(t, "upper", got.Upper[0][1], want.Quantile(0.9), 0.04)
-	near(t, "above", float64(s.Crossings[0].PerStep[1])/count, want.Survival(13), 0.007)
-	near(t, "below", float64(s.Crossings[1].PerStep[1])/count, want.CDF(4), 0.003)
-	near(t, "at any step", float64(s.Crossings[0].AnyStep)/count, 1-math.Pow(want.CDF(13), 2), 0.009)
+	near(t, "lower", got.Bands[0].Lower[1], want.Quantile(0.1), 0.04)
+	near(t, "upper", got.Bands[0].Upper[1], want.Quantile(0.9), 0.04)
+	near(t, "above", float64(s.Limits[0].PerStep[1])/count, want.Survival(13), 0.007)
+	near(t, "below", float64(s.Limits[1].PerStep[1])/count, want.CDF(4), 0.003)
+	near(t, "at any step", float64(s.Limits[0].AnyStep)/count, 1-math.Pow(want.CDF(13), 2), 0.009)
 }
 
 func TestMixtureQuantilesAgainstTheExactDistribution(t *testing.T) {
@@ -69,8 +77,7 @@ func TestMixtureQuantilesAgainstTheExactDistribution(t *testing.T) {
 		for i := range m.centres {
 			m.centres[i] = math.Exp(random.NormFloat64()) + 8*float64(random.IntN(2)) // skewed, with two humps
 		}
-		mean, variance := stat.MeanVariance(m.centres, nil)
-		m.mean, m.sd = mean, math.Sqrt(variance+m.noise*m.noise)
+		m.mean, m.variance = stat.MeanVariance(m.centres, nil)
 		cdf := func(x float64) (sum float64) {
 			for _, c := range m.centres {
 				sum += distuv.Normal{Mu: c, Sigma: m.noise}.CDF(x) / float64(len(m.centres))
@@ -78,7 +85,7 @@ func TestMixtureQuantilesAgainstTheExactDistribution(t *testing.T) {
 			return sum
 		}
 		for _, p := range []float64{0.005, 0.025, 0.4, 0.975} {
-			if x, slack := m.quantile(p), 1e-3*m.sd; cdf(x-slack) > p+1e-6 || cdf(x+slack) < p-1e-6 {
+			if x, slack := m.quantile(p), 1e-3*math.Sqrt(m.variance+m.noise*m.noise); cdf(x-slack) > p+1e-6 || cdf(x+slack) < p-1e-6 {
 				t.Errorf("seed %d: the %g quantile is not %g, where F is %g", seed, p, x, cdf(x))
 			}
 		}
@@ -86,25 +93,67 @@ func TestMixtureQuantilesAgainstTheExactDistribution(t *testing.T) {
 }
 
 func TestRunawaysAreCountedAndLeftOut(t *testing.T) {
-	req := request{
-		Outputs: []Scaling{{Scale: 1, Noise: 0.01, Factor: 1, Span: 4}},
-		Levels:  []float64{0.95}, Limits: []model.Limit{{Threshold: -100}}, Workers: 2,
-	}
-	s := summarise(t, 20, 200, req, func(i, step int) float64 {
-		drift := float64(step) // All leave the training range together, which is no divergence.
-		switch {
-		case i == 3 && step >= 150:
-			return math.Inf(1)
-		case i == 3 && step >= 70:
-			return drift + 90
+	for _, count := range []int{20, mostExact + 2} {
+		scaling := Scaling{Scale: 1, Noise: 0.01, Factor: 1, Span: 4}
+		d := drawOf(t, scaling, []int{0, count}, 200, func(i, step int) float64 {
+			drift := float64(step) // All leave the training range together, which is no divergence.
+			switch {
+			case i == count-3 && step >= 150:
+				return math.Inf(1)
+			case i == count-3 && step >= 70:
+				return drift + 90
+			}
+			return drift + 0.1*float64(i%2)
+		})
+		f := forecast(t, d, 0.95, model.Limit{Threshold: -100})
+		crossed := f.Limits[0]
+		if f.Diverged != 1 || f.FirstDiverged != 70 || crossed.AnyStep != 1 || crossed.PerStep[69] != 0 || crossed.PerStep[199] != 1 {
+			t.Errorf("%d of %d diverged from %d; crossings %d", f.Diverged, count, f.FirstDiverged, crossed.AnyStep)
 		}
-		return drift + 0.1*float64(i%2)
-	})
-	if s.Diverged != 1 || s.FirstDiverged != 70 || s.MostLost != 1 || s.Crossings[0].AnyStep != 1 || s.Crossings[0].PerStep[69] != 0 {
-		t.Errorf("%d diverged from %d; crossings %d", s.Diverged, s.FirstDiverged, s.Crossings[0].AnyStep)
+		for step, mean := range f.Outputs[0].Mean {
+			near(t, "mean", mean, float64(step)+0.05, 0.01)
+			near(t, "upper", f.Outputs[0].Upper[step], mean+0.22, 0.02)
+		}
 	}
-	for step, mean := range s.Series[0].Mean {
-		near(t, "mean", mean, float64(step)+0.05, 0.01)
-		near(t, "upper", s.Series[0].Upper[0][step], mean+0.22, 0.02)
+}
+
+// A skewed member is alone, or has another of any level and spread. The noise is anything from negligible to dominant.
+// The spread goes down to 1e-5 of the span, since no bin is narrower than 1e-7 of it.
+func TestManyTrajectoriesAgreeWithTheirExactSummary(t *testing.T) {
+	const count, steps = 30_000, 4
+	for seed := range 30 {
+		random := sdk.Key(seed).Rand()
+		shares := []int{0, seed % 2 * random.IntN(count), count}
+		apart, spread := 5*random.NormFloat64(), math.Exp(random.NormFloat64())
+		size, noise := math.Pow(10, -3*random.Float64()), math.Pow(10, 1-5*random.Float64())
+		value := func(i, step int) float64 {
+			normal := sdk.Key(seed).With(i).With(step).Normal()
+			if i < shares[1] {
+				return 3 + size*(apart+spread*normal)
+			}
+			return 3 + size*math.Exp(normal/2)
+		}
+		d := drawOf(t, Scaling{Scale: 1, Noise: math.Pow(size*noise, 2), Factor: 1, Span: 100}, shares, steps, value)
+		got := forecast(t, d, 0.99).Outputs[0]
+		for step := range steps {
+			samples := make([]float64, count)
+			for i := range samples {
+				samples[i] = value(i, step)
+			}
+			exact := mixtureOf(samples)
+			exact.noise = size * noise
+			sd := math.Sqrt(exact.variance)
+			near(t, "mean", got.Mean[step], exact.mean, 1e-3*sd)
+			near(t, "latent sd", got.LatentSD[step], sd, 1e-3*sd)
+			lower, upper := exact.quantile(0.005), exact.quantile(0.995)
+			widestBin := (upper - lower) / 32 // A narrow hump could lie anywhere in it.
+			near(t, "lower", got.Bands[0].Lower[step], lower, widestBin)
+			near(t, "upper", got.Bands[0].Upper[step], upper, widestBin)
+			if shares[1] == 0 {
+				below, _ := exact.at(got.Bands[0].Upper[step])
+				samplingError := math.Sqrt(0.005 * 0.995 / count)
+				near(t, "the share below the band's top", below, 0.995, samplingError/2)
+			}
+		}
 	}
 }

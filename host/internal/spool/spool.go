@@ -52,31 +52,6 @@ type Part struct {
 	Data io.ReaderAt
 }
 
-// Samples are parts that together hold trajectories 0, 1, … in order.
-type Samples []Part
-
-// Shape returns the shape of the whole.
-func (s Samples) Shape() Shape {
-	shape, last := s[0].Shape, s[len(s)-1]
-	shape.Count = last.First + last.Count - shape.First
-	return shape
-}
-
-// Read resizes dst to trajectories × steps, and fills it with one window of one output.
-// It is safe for concurrent use.
-func (s Samples) Read(dst *linalg.Matrix, window, output int) error {
-	shape := s.Shape()
-	from, to := shape.Window(window)
-	dst.Resize(shape.Count, to-from)
-	for _, p := range s {
-		rows := dst.RowRange(p.First-shape.First, p.First-shape.First+p.Count)
-		if n, err := p.Data.ReadAt(raw(rows.Data), p.offset(window, output, 0)); n < 8*len(rows.Data) {
-			return fmt.Errorf("cannot read back the samples: %w", err)
-		}
-	}
-	return nil
-}
-
 // raw views floats as bytes. Both supported architectures are little-endian.
 func raw(values []float64) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), 8*len(values))

@@ -58,10 +58,10 @@ func TestBlocksInAnyOrderReadBack(t *testing.T) {
 	var got linalg.Matrix
 	for w := range samples.Shape().Windows() {
 		from, to := samples.Shape().Window(w)
-		if err := samples.Read(&got, w, 1); err != nil {
+		if err := samples.Read(&got, w, 1, 2, 1100); err != nil {
 			t.Fatal(err)
 		}
-		for i, want := range block(1, 0, from, 1107, to-from).Values.Data {
+		for i, want := range block(1, 2, from, 1100, to-from).Values.Data {
 			if got.Data[i] != want {
 				t.Fatalf("window %d, element %d: got %g, want %g", w, i, got.Data[i], want)
 			}
