@@ -66,11 +66,42 @@ func Open(ctx context.Context, req sdk.FitRequest) (*Sweep, error) {
 // Close releases the kernel.
 func (s *Sweep) Close() { s.pool.Close() }
 
-// Size estimates the bytes of a fit that uses a sweep.
+// Fit answers a request by a plan, with the objective that a sweep gives. Outputs are trained side by side, each
+// on a sweep of its own, since the factorisations between the passes keep only one worker busy.
+func Fit(
+	ctx context.Context,
+	req sdk.FitRequest,
+	plan train.Plan,
+	objective func(*Sweep) train.Objective,
+) (sdk.FitResponse, error) {
+	lanes, workers := divide(req.Workers, req.Layout.Outputs)
+	own := req
+	own.Workers = workers
+	var objectives []train.Objective
+	for range lanes {
+		sweep, err := Open(ctx, own)
+		if err != nil {
+			return sdk.FitResponse{}, err
+		}
+		defer sweep.Close()
+		objectives = append(objectives, objective(sweep))
+	}
+	return plan.Fit(ctx, req, objectives[0], objectives[1:]...)
+}
+
+// divide returns how many outputs [Fit] trains at once, and the workers of each.
+func divide(workers, outputs int) (lanes, each int) {
+	lanes = max(min(workers, outputs), 1)
+	return lanes, (workers + lanes - 1) / lanes
+}
+
+// Size estimates the bytes of a fit that uses a sweep, or several as [Fit] does.
 func Size(req sdk.SizeRequest) int64 {
 	const matrices = 14 // factors, their packed forms, sums, q and the parts of a gradient
 	m := min(req.Inducing, req.Rows)
-	return train.Size(req, m, matrices+max(req.Workers, 1)) + 8*int64(min(float64(req.Rows)*float64(m), cacheLimit))
+	lanes, workers := divide(max(req.Workers, 1), req.Outputs)
+	cache := 8 * int64(min(float64(req.Rows)*float64(m), cacheLimit))
+	return train.Size(req, m, lanes*(matrices+workers)) + int64(lanes)*cache
 }
 
 // begin binds the kernel and factorises K(Z,Z), raising the jitter tenfold until it can.

@@ -43,9 +43,12 @@ func (p Plan) Options() []sdk.Option {
 	return options
 }
 
-// Fit answers a request.
-func (p Plan) Fit(ctx context.Context, req sdk.FitRequest, f Objective) (sdk.FitResponse, error) {
-	return Outputs(ctx, req, p.Sparse, func(t Task) (sdk.Fitted, error) {
+// Fit answers a request. Given further copies of the objective, which share no scratch space, it trains that many
+// more outputs side by side.
+func (p Plan) Fit(ctx context.Context, req sdk.FitRequest, objective Objective, copies ...Objective) (sdk.FitResponse, error) {
+	objectives := append([]Objective{objective}, copies...)
+	return sideBySide(ctx, req, p.Sparse, len(objectives), func(lane int, t Task) (sdk.Fitted, error) {
+		f := objectives[lane]
 		r := run{Task: t, objective: f, space: t.Space(p.Sparse && TrainInducing.In(req.Options)), options: req.Options}
 		at, end := t.Start, minimise.Result{Stop: sdk.StopHeld}
 		if r.space.Len() > 0 && iterations.In(req.Options)+p.refine().In(req.Options) > 0 {

@@ -3,13 +3,16 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/parallel"
 )
 
 // Task is the training of one output.
@@ -32,30 +35,42 @@ func (t Task) Report(ctx context.Context, stage string, done, total int) {
 // Outputs calls fit for each output in turn. If sparse, a task starts with inducing inputs: those
 // of the request's Start, or else centres of the regressors.
 func Outputs(ctx context.Context, req sdk.FitRequest, sparse bool, fit func(Task) (sdk.Fitted, error)) (sdk.FitResponse, error) {
+	return sideBySide(ctx, req, sparse, 1, func(_ int, t Task) (sdk.Fitted, error) { return fit(t) })
+}
+
+// sideBySide is Outputs in some lanes, each of which takes one output at a time.
+func sideBySide(
+	ctx context.Context,
+	req sdk.FitRequest,
+	sparse bool,
+	lanes int,
+	fit func(lane int, t Task) (sdk.Fitted, error),
+) (sdk.FitResponse, error) {
 	if err := check(req, sparse); err != nil {
 		return sdk.FitResponse{}, err
 	}
 	x, y := req.Layout.Build(req.Segments)
-	var centres linalg.Matrix
-	var response sdk.FitResponse
-	for o := range y.Rows {
+	centres := sync.OnceValues(func() (linalg.Matrix, error) {
+		return Centres(ctx, x, req.Inducing, sdk.Key(req.Seed), req.Workers)
+	})
+	fitted, failures := make([]sdk.Fitted, y.Rows), make([]error, y.Rows)
+	err := parallel.Each(ctx, lanes, y.Rows, func(lane, o int) error {
 		t, err := newTask(req, o, Data{X: x, Y: y.Row(o)})
 		if err == nil && sparse && t.Start.Inducing.Rows == 0 {
-			if centres.Rows == 0 {
-				centres, err = Centres(ctx, x, req.Inducing, sdk.Key(req.Seed), req.Workers)
-			}
-			t.Start.Inducing = centres
+			t.Start.Inducing, err = centres()
+		}
+		if err == nil {
+			fitted[o], err = fit(lane, t)
 		}
 		if err != nil {
-			return sdk.FitResponse{}, fmt.Errorf("%s%w", t.label, err)
+			failures[o] = fmt.Errorf("%s%w", t.label, err)
 		}
-		fitted, err := fit(t)
-		if err != nil {
-			return sdk.FitResponse{}, fmt.Errorf("%s%w", t.label, err)
-		}
-		response.Outputs = append(response.Outputs, fitted)
+		return err
+	})
+	if err != nil { // The first output's failure is the one that any number of lanes would meet.
+		return sdk.FitResponse{}, cmp.Or(cmp.Or(failures...), err)
 	}
-	return response, nil
+	return sdk.FitResponse{Outputs: fitted}, nil
 }
 
 func check(req sdk.FitRequest, sparse bool) error {

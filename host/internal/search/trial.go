@@ -155,7 +155,7 @@ func (s *search) judge(ctx context.Context, e model.Engine, t *trial) error {
 	if t.base != nil {
 		t.trained = t.base.trained
 	} else if t.trained == nil {
-		all, err := s.trainer.Train(ctx, e, s.validation.Record, t.structure)
+		all, err := s.trainer.Train(ctx, e.Wide(), s.validation.Record, t.structure)
 		if err != nil {
 			return err
 		}

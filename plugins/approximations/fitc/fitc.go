@@ -35,12 +35,7 @@ func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error)
 
 // Fit implements [sdk.Approximation].
 func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (sdk.FitResponse, error) {
-	sweep, err := sparse.Open(ctx, req)
-	if err != nil {
-		return sdk.FitResponse{}, err
-	}
-	defer sweep.Close()
-	return plan.Fit(ctx, req, likelihood{sweep}.evaluate)
+	return sparse.Fit(ctx, req, plan, func(s *sparse.Sweep) train.Objective { return likelihood{s}.evaluate })
 }
 
 type likelihood struct{ *sparse.Sweep }

@@ -33,10 +33,5 @@ func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error)
 
 // Fit implements [sdk.Approximation].
 func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (sdk.FitResponse, error) {
-	sweep, err := sparse.Open(ctx, req)
-	if err != nil {
-		return sdk.FitResponse{}, err
-	}
-	defer sweep.Close()
-	return plan.Fit(ctx, req, sweep.Bound)
+	return sparse.Fit(ctx, req, plan, func(s *sparse.Sweep) train.Objective { return s.Bound })
 }
