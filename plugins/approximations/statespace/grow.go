@@ -87,6 +87,7 @@ func (s *search) proves(ctx context.Context, m model, others []model) bool {
 		return true
 	}
 	p, all := newProblem(s.pieces, s.noise, true, slices.Repeat([]float64{1}, m.outputs)), append([]model{m}, others...)
+	p.workers = s.workers
 	scores := make([]float64, len(all))
 	_ = parallel.Each(ctx, len(s.pool), len(all), func(_, i int) error { // The caller sees an end of the context.
 		all[i].stop = ""

@@ -22,7 +22,15 @@ type problem struct {
 	memory []float64
 	// work counts about the multiplications spent on training, which unlike a clock is the same on every run.
 	work atomic.Int64
+	// workers is the request's.
+	workers int
 }
+
+// training counts the models that this process is training.
+var training atomic.Int64
+
+// hasSpareWorker reports whether each model in training could have a second one.
+func (p *problem) hasSpareWorker() bool { return 2*training.Load() <= int64(p.workers) }
 
 func newProblem(pieces []wired.Rows, noise sdk.Hyper, whitens bool, memory []float64) *problem {
 	p := &problem{pieces: pieces, noise: noise, whitens: whitens, memory: memory, measured: make([]float64, len(memory))}
@@ -40,7 +48,9 @@ func newProblem(pieces []wired.Rows, noise sdk.Hyper, whitens bool, memory []flo
 
 // over returns the same problem on other rows.
 func (p *problem) over(pieces []wired.Rows) *problem {
-	return newProblem(pieces, p.noise, p.whitens, p.memory)
+	other := newProblem(pieces, p.noise, p.whitens, p.memory)
+	other.workers = p.workers
+	return other
 }
 
 func piecesOf(req sdk.FitRequest) (pieces []wired.Rows) {

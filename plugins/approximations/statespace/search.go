@@ -14,9 +14,6 @@ import (
 	"github.com/gpx/gpx/sdk/wired"
 )
 
-// orders are the numbers of states to try.
-var orders = []int{1, 2, 3, 4, 5, 6, 8, 12, 16, 24}
-
 const (
 	mostWork                  = 15e10 // on adding curves: some seconds
 	checkedRows               = 100_000
@@ -141,7 +138,9 @@ func (s *search) problemOf(pieces []wired.Rows) *problem {
 	if errors == freeRun {
 		memory = longestMemory / 2
 	}
-	return newProblem(pieces, s.req.Noise, errors == whitened, slices.Repeat([]float64{memory}, s.shape.outputs))
+	p := newProblem(pieces, s.req.Noise, errors == whitened, slices.Repeat([]float64{memory}, s.shape.outputs))
+	p.workers = s.req.Workers
+	return p
 }
 
 // learnMemory sets the correlation times from a model's errors.
@@ -212,49 +211,6 @@ func (s *search) refined(ctx context.Context, k *kernel.Evaluator, m model, indu
 // within reports whether a score amounts to an error of at most some multiple of another's.
 func (s *search) within(multiple float64, m, best model) bool {
 	return m.score <= best.score+s.observations()*math.Log(multiple)
-}
-
-// linearModels returns the best linear model of each order, going up until two in a row gain nothing.
-func (s *search) linearModels(ctx context.Context) (all []model, err error) {
-	tried := orders
-	if n := states.In(s.req.Options); n > 0 {
-		tried = []int{n}
-	}
-	spaces, least, misses := map[int]*subspace{}, math.Inf(1), 0
-	for _, n := range tried {
-		of := s.shape
-		if of.states = n; len(all) > 0 && of.linear() > mostLinear {
-			break
-		}
-		var starts []model
-		for _, depth := range []int{(n+of.outputs-1)/of.outputs + 2, max(16, 2*n/of.outputs+8), max(40, 2*n/of.outputs+9)} {
-			if _, known := spaces[depth]; !known {
-				spaces[depth] = newSubspace(s.pieces, depth, slices.Max(tried))
-			}
-			if space := spaces[depth]; space != nil {
-				m, noise := space.model(of)
-				starts = append(starts, s.started(m, space.states.Slice(0, space.states.Rows, 0, n), noise))
-			}
-		}
-		if starts, err = s.trainEach(ctx, starts, min(8, 32/n+1)); err != nil {
-			return nil, err
-		}
-		if len(starts) == 0 {
-			continue
-		}
-		m := s.train(ctx, starts[0], min(25, 200/n))
-		if all, misses = append(all, m), misses+1; m.score < least {
-			least, misses = m.score-s.observations()*math.Log(1.05), 0
-		}
-		if n >= 8 && misses >= 2 || n >= 12 && misses >= 1 {
-			break
-		}
-	}
-	if len(all) == 0 {
-		return nil, errTooFewRows
-	}
-	s.learnMemory(ranked(all)[0])
-	return s.each(ctx, all, func(k *kernel.Evaluator, m model) (model, error) { return s.refined(ctx, k, m, 0, 2) })
 }
 
 // mostStates returns the most of a model with curves whose order is open.

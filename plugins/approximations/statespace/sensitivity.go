@@ -137,9 +137,6 @@ type elimination struct {
 	pull           []float64
 }
 
-// jacobianRows is how many rows of J are multiplied at once.
-const jacobianRows = 128
-
 // linearise returns the equations at a model, given its trace.
 func (p *problem) linearise(m *model, at *trace) (equations, error) {
 	size, d := len(m.theta), newSensitivity(m, at.System)
@@ -147,18 +144,15 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 	p.work.Add(int64(vec.Sum(p.measured)) * int64((size+overhead)*(size+overhead)/2))
 	all := minimise.NewNormal(size + m.states)
 	e := equations{Normal: minimise.Normal{Hessian: all.Hessian.Slice(0, size, 0, size), Pull: all.Pull[:size]}}
-	jacobian, residuals := linalg.New(jacobianRows, size+m.states), make([]float64, 0, jacobianRows)
-	flush := func() {
-		all.Add(1, jacobian.RowRange(0, len(residuals)), residuals)
-		residuals = residuals[:0]
-	}
+	jacobian := minimise.NewJacobian(all, p.hasSpareWorker())
+	defer jacobian.Close()
 	errors, weights := make([]float64, m.outputs), make([]float64, m.outputs)
 	for o, variance := range at.white {
 		weights[o] = 1 / math.Sqrt(variance*p.memory[o])
 	}
 	for i, piece := range p.pieces {
 		d.restart()
-		course, ofErrors, ofRows := &at.courses[i], whiteners(at.colours, 0), whiteners(at.colours, jacobian.Cols)
+		course, ofErrors, ofRows := &at.courses[i], whiteners(at.colours, 0), whiteners(at.colours, len(all.Pull))
 		for t := range piece.Len() {
 			for o, y := range piece.Y.Row(t) {
 				errors[o] = y - course.Outputs.At(t, o)
@@ -168,15 +162,12 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 				if math.IsNaN(err) {
 					continue
 				}
-				row := jacobian.Row(len(residuals))
+				row := jacobian.Row(weights[o] * ofErrors[o].one(err))
 				d.output(row, o)
 				ofRows[o].row(row, weights[o])
-				if residuals = append(residuals, weights[o]*ofErrors[o].one(err)); len(residuals) == jacobianRows {
-					flush()
-				}
 			}
 		}
-		flush()
+		jacobian.Flush()
 		if err := e.eliminate(all, m.starts.Row(i)); err != nil {
 			return e, err
 		}

@@ -24,6 +24,8 @@ const (
 
 // train takes at most some Levenberg–Marquardt steps, and scores the model that it reaches.
 func (p *problem) train(ctx context.Context, m model, steps int) model {
+	training.Add(1)
+	defer training.Add(-1)
 	at, trial := &trace{}, &trace{}
 	if m.loss = p.run(&m, at); m.failed() {
 		m.score = m.loss
