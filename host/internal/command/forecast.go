@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 
@@ -119,7 +120,7 @@ func (f *Forecast) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.publish(env, present.Outlooks{IDColumn: work.IDColumn, All: all, Config: f.config(env)})
+	return f.publish(ctx, env, present.Outlooks{IDColumn: work.IDColumn, All: all, Config: f.config(env)})
 }
 
 // config returns the job that repeats the forecast.
@@ -133,7 +134,7 @@ func (f *Forecast) config(env job.Env) string {
 func (f *Forecast) Merged() []config.Field { return config.Fields(&f.Publishing) }
 
 // publish writes the files that were asked for, and returns the summary. It fails only if every series did.
-func (p Publishing) publish(env job.Env, o present.Outlooks) (job.Result, error) {
+func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks) (job.Result, error) {
 	good := o.Good()
 	switch first := o.All[0]; {
 	case len(good) == 0 && o.IDColumn == "":
@@ -148,10 +149,11 @@ func (p Publishing) publish(env job.Env, o present.Outlooks) (job.Result, error)
 			env.Tell(fmt.Sprintf("series %q failed: %s", one.ID, one.Failure))
 		}
 	}
-	if err := env.Write(p.Out, o.WriteForecasts); err != nil {
+	o.Workers = env.Parallel()
+	if err := env.Write(p.Out, func(w io.Writer) error { return o.WriteForecasts(ctx, w) }); err != nil {
 		return nil, err
 	}
-	if err := env.Write(p.Components, o.WriteComponents); err != nil {
+	if err := env.Write(p.Components, func(w io.Writer) error { return o.WriteComponents(ctx, w) }); err != nil {
 		return nil, err
 	}
 	o.Config, o.Values = folderHider(o.Config).Replace(o.Config), p.Out == ""

@@ -52,5 +52,5 @@ func (f *ForecastModel) Run(ctx context.Context, env job.Env) (job.Result, error
 		}
 	}
 	summary := present.Joined{present.Listing{Forecast: forecast, Values: f.Out == ""}, present.Written{f.Out, f.Plot}}
-	return summary, env.Write(f.Out, func(w io.Writer) error { return present.WriteResult(w, forecast) })
+	return summary, env.Write(f.Out, func(w io.Writer) error { return present.WriteResult(ctx, w, forecast, env.Parallel()) })
 }

@@ -85,7 +85,7 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 }
 
 // mergeForecast presents the parts of a forecast as one run of it would.
-func mergeForecast(env job.Env, p Publishing, parts shard.Set) (job.Result, error) {
+func mergeForecast(ctx context.Context, env job.Env, p Publishing, parts shard.Set) (job.Result, error) {
 	var all present.Outlooks
 	for _, part := range parts {
 		own, err := store.ReadJSON[forecastPart](part.Reader, outlooksEntry)
@@ -109,5 +109,5 @@ func mergeForecast(env job.Env, p Publishing, parts shard.Set) (job.Result, erro
 		}
 		all.IDColumn, all.Config = own.IDColumn, own.Config
 	}
-	return p.publish(env, all)
+	return p.publish(ctx, env, all)
 }

@@ -43,7 +43,7 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		if err := cmp.Or(job.Refuse(config.Fields(&unused), "is for a simulation's merge, and "+set[0].Path+" is part of a forecast"), p.validate()); err != nil {
 			return nil, err
 		}
-		return mergeForecast(env, p, set)
+		return mergeForecast(ctx, env, p, set)
 	case simulateCommand.Name:
 		return mergeSimulation(ctx, env, m.Presenting, set)
 	case compareCommand.Name:

@@ -135,7 +135,7 @@ func (p Presenting) present(ctx context.Context, env job.Env, r result) (job.Res
 		return nil, err
 	}
 	summary := present.Joined{r.outcome(), present.Written{p.Out, p.Trajectories, p.Report, p.Plot}}
-	return summary, env.Write(p.Out, func(w io.Writer) error { return present.WriteResult(w, f) })
+	return summary, env.Write(p.Out, func(w io.Writer) error { return present.WriteResult(ctx, w, f, env.Parallel()) })
 }
 
 func noTrajectories(f *model.Forecast) error {

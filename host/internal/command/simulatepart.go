@@ -118,7 +118,7 @@ func mergeSimulation(ctx context.Context, env job.Env, p Presenting, parts shard
 	if err != nil {
 		return nil, err
 	}
-	f, err := d.Forecast(ctx, bands, p.keeping(model.Sampling{}), cmp.Or(env.Workers, sdk.DefaultWorkers()))
+	f, err := d.Forecast(ctx, bands, p.keeping(model.Sampling{}), env.Parallel())
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -32,6 +33,9 @@ type Common struct {
 	Set      []string `yaml:"set" flag:"pairs,repeat" help:"an option or parameter of a component, such as tcmc.threshold=1e-6"`
 	Defaults string   `yaml:"defaults" flag:"path" help:"file that replaces some of the built-in defaults"`
 }
+
+// Parallel returns the number of workers, with the default filled in.
+func (c Common) Parallel() int { return cmp.Or(c.Workers, sdk.DefaultWorkers()) }
 
 // Global holds the settings that apply to a whole run of gpx.
 type Global struct {

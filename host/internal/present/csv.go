@@ -1,6 +1,9 @@
 package present
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -12,14 +15,53 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/parallel"
 )
 
 // WriteResult writes the result CSV: a line for each position of a forecast.
-func WriteResult(w io.Writer, f *model.Forecast) error {
-	columns := resultColumns(f)
-	out := newLabelled(w, f.Scope, namesOf(columns))
-	out.rows(nil, columns)
-	return out.Flush()
+func WriteResult(ctx context.Context, w io.Writer, f *model.Forecast, workers int) error {
+	return writeLines(ctx, w, workers, nil, []lines{{scope: f.Scope, columns: resultColumns(f)}})
+}
+
+// lines are those of each position of a scope, with the same cells before its labels.
+type lines struct {
+	before  []string
+	scope   model.Scope
+	columns Columns
+}
+
+// writeLines formats lines on all workers, and writes them in order under the header of the first.
+func writeLines(ctx context.Context, w io.Writer, workers int, before []string, all []lines) error {
+	const partLines = 512
+	type part struct {
+		*lines
+		from, to int
+	}
+	var parts []part
+	for i := range all {
+		for from, count := 0, len(all[i].scope.Rows); from < count; from += partLines {
+			parts = append(parts, part{&all[i], from, min(from+partLines, count)})
+		}
+	}
+	whole := bufio.NewWriterSize(w, 64<<10) // Its first error sticks until Flush.
+	if len(all) > 0 {
+		_ = newLabelled(whole, all[0].scope, before, namesOf(all[0].columns)).Flush()
+	}
+	texts := make([]bytes.Buffer, max(min(workers, len(parts)), 1))
+	writers := make([]labelled, len(texts))
+	for i := range writers {
+		writers[i].Writer = table.NewWriter(&texts[i])
+	}
+	err := parallel.Ordered(ctx, len(writers), len(parts), func(worker, i int) error {
+		out, p := &writers[worker], parts[i]
+		out.scope = p.scope
+		out.rows(p.before, p.columns, p.from, p.to)
+		return out.Flush()
+	}, func(worker, _ int) {
+		_, _ = whole.Write(texts[worker].Bytes())
+		texts[worker].Reset()
+	})
+	return cmp.Or(err, whole.Flush())
 }
 
 func namesOf(columns Columns) []string {
@@ -45,7 +87,7 @@ func WriteTrajectories(ctx context.Context, w io.Writer, name string, f *model.F
 			names = append(names, fmt.Sprintf("%s_%d", output.Name, i+1))
 		}
 	}
-	out := newLabelled(w, f.Scope, names)
+	out := newLabelled(w, f.Scope, nil, names)
 	err := f.Trajectories.Each(ctx, func(t int, values linalg.Matrix) error {
 		out.begin(t)
 		for o := range values.Cols {
@@ -82,22 +124,18 @@ type labelled struct {
 }
 
 // newLabelled writes the header.
-func newLabelled(w io.Writer, s model.Scope, names []string) *labelled {
+func newLabelled(w io.Writer, s model.Scope, before, names []string) *labelled {
 	out := &labelled{Writer: table.NewWriter(w), scope: s}
-	out.header(nil, names)
+	for _, name := range slices.Concat(before, labelHeadings(s.Record.Labels), names) {
+		out.Text(name)
+	}
+	out.EndRow()
 	return out
 }
 
-func (l *labelled) header(before, names []string) {
-	for _, name := range slices.Concat(before, labelHeadings(l.scope.Record.Labels), names) {
-		l.Text(name)
-	}
-	l.EndRow()
-}
-
-// rows writes a line for each position, with the same cells before its labels.
-func (l *labelled) rows(before []string, columns Columns) {
-	for t := range l.scope.Rows {
+// rows writes a line for each position in a range, with the same cells before its labels.
+func (l *labelled) rows(before []string, columns Columns, from, to int) {
+	for t := from; t < to; t++ {
 		for _, cell := range before {
 			l.Text(cell)
 		}

@@ -1,25 +1,25 @@
 package present
 
 import (
+	"context"
 	"io"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 // WriteForecasts writes the result CSV of each series in turn, after its id.
-func (o Outlooks) WriteForecasts(w io.Writer) error {
-	return o.writeEach(w, func(one model.Outlook) (model.Scope, Columns) {
+func (o Outlooks) WriteForecasts(ctx context.Context, w io.Writer) error {
+	return o.writeEach(ctx, w, func(one model.Outlook) (model.Scope, Columns) {
 		f := result(one)
 		return f.Scope, slices.Concat(resultColumns(f), totalColumns(one, nameOf(one)+"_"))
 	})
 }
 
 // WriteComponents writes each measured row with its parts. A part that only other series have is 0.
-func (o Outlooks) WriteComponents(w io.Writer) error {
+func (o Outlooks) WriteComponents(ctx context.Context, w io.Writer) error {
 	var names []string
 	for _, one := range o.Good() {
 		for _, part := range partsOf(one) {
@@ -28,7 +28,7 @@ func (o Outlooks) WriteComponents(w io.Writer) error {
 			}
 		}
 	}
-	return o.writeEach(w, func(one model.Outlook) (model.Scope, Columns) {
+	return o.writeEach(ctx, w, func(one model.Outlook) (model.Scope, Columns) {
 		if one.Components == nil {
 			return model.Scope{}, nil
 		}
@@ -82,18 +82,12 @@ func flags(n int, at []int) ordered.Numbers {
 }
 
 // writeEach writes the columns of each series that has some, under the header of the first.
-func (o Outlooks) writeEach(w io.Writer, of func(model.Outlook) (model.Scope, Columns)) error {
-	out, headed := &labelled{Writer: table.NewWriter(w)}, false
+func (o Outlooks) writeEach(ctx context.Context, w io.Writer, of func(model.Outlook) (model.Scope, Columns)) error {
+	var all []lines
 	for _, one := range o.Good() {
-		var columns Columns
-		if out.scope, columns = of(one); columns == nil {
-			continue
+		if scope, columns := of(one); columns != nil {
+			all = append(all, lines{o.withID(one.ID, nil), scope, columns})
 		}
-		if !headed {
-			out.header(o.withID(o.IDColumn, nil), namesOf(columns))
-		}
-		out.rows(o.withID(one.ID, nil), columns)
-		headed = true
 	}
-	return out.Flush()
+	return writeLines(ctx, w, o.Workers, o.withID(o.IDColumn, nil), all)
 }

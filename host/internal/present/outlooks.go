@@ -24,6 +24,8 @@ type Outlooks struct {
 	Config   string // the job that repeats it
 	// Values shows the forecasts themselves, for a user who has named no file for them.
 	Values bool
+	// Workers format the CSV files.
+	Workers int
 }
 
 // Good returns those that did not fail.
