@@ -20,6 +20,7 @@ type spectral struct {
 	*radial
 	tail  func(radius float64) float64
 	radii *quantiles // nil until first needed
+	edges []float64  // the tail probabilities between the latest draw's strata, from 1 down to 0
 }
 
 // Features draws one frequency from each stratum of the radius, weighted by the stratum's mass.
@@ -30,12 +31,14 @@ func (c *spectral) Features(req sdk.FeaturesRequest) sdk.Basis {
 	}
 	n, random := max(req.Count, 1), req.Key.Rand()
 	b := sdk.Basis{Amplitudes: make([]float64, n), Slopes: linalg.New(n, len(c.scale)), Offsets: make([]float64, n)}
-	upper := 1.0
-	for i := range n {
-		lower := edge(float64(i+1) / float64(n))
-		if i == n-1 {
-			lower = 0
+	if len(c.edges) != n+1 {
+		c.edges = make([]float64, n+1)
+		for i := range n {
+			c.edges[i] = edge(float64(i) / float64(n))
 		}
+	}
+	for i := range n {
+		upper, lower := c.edges[i], c.edges[i+1]
 		b.Amplitudes[i] = math.Sqrt(2 * c.peak * (upper - lower))
 		b.Offsets[i] = 2 * math.Pi * random.Float64()
 		slope := b.Slopes.Row(i)
@@ -46,7 +49,6 @@ func (c *spectral) Features(req sdk.FeaturesRequest) sdk.Basis {
 		for d, l := range c.lengthscales {
 			slope[d] *= length / l
 		}
-		upper = lower
 	}
 	return b
 }
