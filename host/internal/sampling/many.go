@@ -60,17 +60,32 @@ func (d *Draw) count(ctx context.Context, census sdk.Census, workers int) (sdk.T
 		if err != nil {
 			return total, err
 		}
-		if err := cmp.Or(tally.Add(&total, own), checkCounts(own, job.Count)); err != nil {
+		if err = tally.Add(&total, own); err == nil {
+			err = checkCounts(own, job.Count)
+		}
+		if err != nil {
 			return total, fmt.Errorf("%w: %w", spool.ErrBadBlock, err)
 		}
 	}
 	return total, nil
 }
 
-// checkCounts requires each histogram to hold every trajectory that is not lost.
+// checkCounts refuses a tally that no samples could give.
 func checkCounts(t sdk.Tally, trajectories int) error {
+	for _, c := range append(t.Crossings, sdk.Crossing{PerStep: t.Lost, AnyStep: t.EverLost}) {
+		sum := 0
+		for _, count := range c.PerStep {
+			if count < 0 || count > c.AnyStep {
+				return errors.New("its count at a step is not between 0 and that at any step")
+			}
+			sum += count
+		}
+		if c.AnyStep > min(sum, trajectories) {
+			return errors.New("it counts trajectories that it has at no step")
+		}
+	}
 	for i, h := range t.Histograms {
-		if count, _, _ := tally.Moments(h); len(t.Lost) == 0 || count+t.Lost[i%len(t.Lost)] != trajectories {
+		if count, _, _ := tally.Moments(h); count+t.Lost[i%len(t.Lost)] != trajectories {
 			return errors.New("a histogram does not hold each trajectory once")
 		}
 	}
