@@ -15,7 +15,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // rig fits and simulates with the kernel linear + matern52, through plugin processes.
@@ -199,12 +199,12 @@ func TestEveryApproximationWithEverySimulator(t *testing.T) {
 				if approximation.Has(sdk.Wired) {
 					r, fit.Options = hidden, sdk.Options{{Name: "states", Value: sdk.Value{Number: 2}}, {Name: "curves", Value: sdk.Value{Number: 1}}}
 					best := r.respond(t, approximation.Name, fit).Wired[0]
-					system, err := wired.Open(t.Context(), r.kernel, best.Wiring, best.Curves)
+					system, err := plant.Open(t.Context(), r.kernel, best.Wiring, best.Curves)
 					if err != nil {
 						t.Fatal(err)
 					}
 					job.Wiring, job.Posteriors = &best.Wiring, best.Curves
-					job.States = linalg.Wrap(1, 2, system.Estimate(wired.RowsOf(r.layout, segments[0], 1, 20), nil))
+					job.States = linalg.Wrap(1, 2, system.Estimate(plant.RowsOf(r.layout, segments[0], 1, 20), nil))
 				} else {
 					job.Posteriors = r.fit(t, approximation.Name, fit)
 				}

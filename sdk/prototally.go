@@ -51,7 +51,7 @@ func encodeObservation(o Observation) *pb.Observation {
 }
 
 func decodeObservation(m *pb.Observation) Observation {
-	disturbance := Disturbance{
+	disturbance := DrivenSystem{
 		Transition: wire.DecodeMatrix(m.GetTransition()),
 		Drive:      wire.DecodeMatrix(m.GetDrive()),
 		Starts:     wire.DecodeMatrix(m.GetStarts()),

@@ -47,12 +47,12 @@ type Limit struct {
 // where ε is the step's [ObservationNoise], and η a standard normal draw that a trajectory keeps throughout.
 type Observation struct {
 	Offset, Gain, Noise, Doubt []float64
-	Disturbance                Disturbance
+	Disturbance                DrivenSystem
 }
 
-// Disturbance is a linear system that noise drives. With standard normal draws w, its state is x = Start·w
+// DrivenSystem is a linear system that noise drives. With standard normal draws w, its state is x = Start·w
 // at a run's first reported step, and x = Transition·x + Drive·w at each later one. It may have no states.
-type Disturbance struct {
+type DrivenSystem struct {
 	Transition linalg.Matrix // states × states
 	Drive      linalg.Matrix // states × at most states
 	Starts     linalg.Matrix // runs × the elements of each one's Start, which is states × states

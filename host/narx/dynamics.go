@@ -16,7 +16,7 @@ import (
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // Dynamics implements [model.Dynamic]. A member's share of the draws is its weight.
@@ -41,7 +41,7 @@ func (r *Runner) Dynamics(ctx context.Context, draws int) (*model.Dynamics, erro
 		} else if err == nil {
 			var curves []model.Curve
 			step, curves, err = wiredSteps(m, kernels[first:], s.Copies, random)
-			if s.Typical, _ = wired.Moments(m.Wiring.Visited); d.Curves == nil {
+			if s.Typical, _ = plant.Moments(m.Wiring.Visited); d.Curves == nil {
 				d.Curves = curves
 			}
 		}
@@ -158,7 +158,7 @@ func typicalLags(m Running, first []int) []float64 {
 // wiredSteps draws a wiring's matrix and its curves for each copy, and describes the curves.
 func wiredSteps(m Running, kernels kernel.Pool, copies int, random *rand.Rand) (_ scaledStep, curves []model.Curve, _ error) {
 	const margin, points = 1.5, 1024
-	systems := slices.Repeat([]wired.System{*m.System}, copies)
+	systems := slices.Repeat([]plant.System{*m.System}, copies)
 	for i := 1; i < copies; i++ {
 		systems[i].M, systems[i].Means = m.Wiring.M.Clone(), nil
 		for k := range m.Wiring.Spread.Rows {
@@ -166,7 +166,7 @@ func wiredSteps(m Running, kernels kernel.Pool, copies int, random *rand.Rand) (
 		}
 	}
 	for k, p := range m.Posteriors() {
-		grid := wired.GridAround(p.Inducing, margin, points)
+		grid := plant.GridAround(p.Inducing, margin, points)
 		basis, err := grid.Basis(kernels[k], p)
 		if err != nil {
 			return nil, nil, err
@@ -174,7 +174,7 @@ func wiredSteps(m Running, kernels kernel.Pool, copies int, random *rand.Rand) (
 		tables := linalg.New(copies, points)
 		linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, inducingValues(p, copies, random), basis, 0, tables)
 		for i := 1; i < copies; i++ {
-			systems[i].Means = append(systems[i].Means, wired.Curve{Grid: grid, Values: tables.Row(i)})
+			systems[i].Means = append(systems[i].Means, plant.Curve{Grid: grid, Values: tables.Row(i)})
 		}
 		curves = append(curves, describeCurve(systems, k, p.Inducing))
 	}
@@ -190,7 +190,7 @@ func wiredSteps(m Running, kernels kernel.Pool, copies int, random *rand.Rand) (
 }
 
 // describeCurve gives one curve over the range of its inducing inputs, with the band of its draws.
-func describeCurve(systems []wired.System, k int, inducing linalg.Matrix) model.Curve {
+func describeCurve(systems []plant.System, k int, inducing linalg.Matrix) model.Curve {
 	const points = 101
 	knots := inducing.Transposed().Row(0)
 	c := model.Curve{Title: fmt.Sprint("Curve ", k+1), XLabel: "argument", YLabel: "value", Band: "95% band"}

@@ -8,11 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpx/gpx/host/internal/disturbance"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // predictRows is how many regressors are held at once.
@@ -92,7 +92,7 @@ func (m Running) regress(ctx context.Context, scaled linalg.Matrix, rows []int, 
 }
 
 // filter predicts from a hidden state and the disturbance, both of which follow the measurements.
-func (m Running) filter(r Record, scaled linalg.Matrix, rows []int, disturbances []disturbance.Process) oneStep {
+func (m Running) filter(r Record, scaled linalg.Matrix, rows []int, disturbances []plant.Disturbance) oneStep {
 	s, next := m.newOneStep(len(rows)), 0
 	for _, e := range r.Experiments {
 		for next < len(rows) && rows[next] >= e.From && rows[next] < e.To {

@@ -8,7 +8,7 @@ import (
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // Runner is a model connected to its kernel plugins. It is a [model.Runner].
@@ -23,7 +23,7 @@ type Running struct {
 	Member
 	Expr sdk.KernelExpr
 	// System runs the mean of a member with hidden states. It is nil for any other.
-	System *wired.System
+	System *plant.System
 }
 
 // Load connects a model, and refuses it if a kernel plugin is missing or now computes other values.
@@ -40,7 +40,7 @@ func (e Engine) Load(ctx context.Context, m *Model) (*Runner, error) {
 		}
 		running := Running{Member: member, Expr: kernel}
 		if member.Wiring != nil {
-			if running.System, err = wired.Open(ctx, kernel, *member.Wiring, member.Posteriors()); err != nil {
+			if running.System, err = plant.Open(ctx, kernel, *member.Wiring, member.Posteriors()); err != nil {
 				return nil, r.explain(ctx, running, err)
 			}
 		}

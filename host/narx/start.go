@@ -7,10 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpx/gpx/host/internal/disturbance"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 const (
@@ -32,7 +31,7 @@ func (m *Model) pastRows() int {
 }
 
 // disturbances returns that of each output in scaled units, or nil if the model has none.
-func (m *Model) disturbances() (all []disturbance.Process) {
+func (m *Model) disturbances() (all []plant.Disturbance) {
 	if m.Calibration != nil {
 		for o, d := range m.Calibration.Disturbances {
 			all = append(all, d.Times(1/m.outputColumn(o).Scale))
@@ -66,18 +65,18 @@ func known(segment linalg.Matrix, inputs int) (rows int) {
 // track is a member with hidden states, following measured rows.
 type track struct {
 	from int // the first row
-	wired.Course
+	plant.Course
 	// beliefs holds, by output, what is known of the disturbance before each row and after the last.
 	// It is nil where there is no disturbance, or the member's gain takes its place.
-	beliefs [][]disturbance.Belief
+	beliefs [][]plant.Belief
 }
 
 // follow estimates the state from the rows before start, together with the disturbance, and carries both
 // through the rows up to end.
-func (m Running) follow(segment linalg.Matrix, start, end int, disturbances []disturbance.Process) track {
+func (m Running) follow(segment linalg.Matrix, start, end int, disturbances []plant.Disturbance) track {
 	t := track{from: firstRead(m.Layout, segment, start)}
-	rows := wired.RowsOf(m.Layout, segment, t.from, end)
-	var whiten wired.Whiten
+	rows := plant.RowsOf(m.Layout, segment, t.from, end)
+	var whiten plant.Whiten
 	if disturbances != nil && !m.System.Observes() {
 		whiten = func(output int, errors []float64) { disturbances[output].Whiten(errors) }
 	}
@@ -86,7 +85,7 @@ func (m Running) follow(segment linalg.Matrix, start, end int, disturbances []di
 		return t
 	}
 	for o := 0; whiten != nil && o < len(disturbances); o++ {
-		beliefs := make([]disturbance.Belief, rows.Len()+1)
+		beliefs := make([]plant.Belief, rows.Len()+1)
 		beliefs[0] = disturbances[o].Prior()
 		for i := range rows.Len() {
 			beliefs[i+1] = beliefs[i]
@@ -99,7 +98,7 @@ func (m Running) follow(segment linalg.Matrix, start, end int, disturbances []di
 
 // hiddenStarts returns a member's state at the start of each run. It adds to shift, outputs × positions,
 // the member's share of the disturbance that the runs carry over.
-func (m Running) hiddenStarts(p plan, disturbances []disturbance.Process, shift linalg.Matrix) linalg.Matrix {
+func (m Running) hiddenStarts(p plan, disturbances []plant.Disturbance, shift linalg.Matrix) linalg.Matrix {
 	states, position := linalg.New(len(p.Runs), m.Wiring.States()), 0
 	var t track
 	for i, end := 0, 0; i < len(p.Runs); i++ {
@@ -122,8 +121,8 @@ func (m Running) hiddenStarts(p plan, disturbances []disturbance.Process, shift 
 // carryLevels adds to shift a lag model's share of the level that free runs carry over. Such a run starts
 // from measured lags, which hold the quick part of the disturbance, but forgets them. The level shows in
 // the errors of a run over the rows before.
-func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbances []disturbance.Process, shift linalg.Matrix) error {
-	if !m.feedsBack() || !slices.ContainsFunc(disturbances, disturbance.Process.Wanders) {
+func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbances []plant.Disturbance, shift linalg.Matrix) error {
+	if !m.feedsBack() || !slices.ContainsFunc(disturbances, plant.Disturbance.Wanders) {
 		return nil
 	}
 	f, err := r.openMean(ctx, m)
@@ -138,7 +137,7 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 		for from < run.Start && !canStart([]Running{m}, segment, from) {
 			from++
 		}
-		states := make([]disturbance.State, len(levels))
+		states := make([]plant.DisturbanceState, len(levels))
 		for range 2 { // The second pass starts from lags without the level.
 			path := withoutLevels(segment.RowRange(from-lag, run.Start), lag, first, levels)
 			for t := lag; t < path.Rows; t++ {
@@ -157,7 +156,7 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 			continue
 		}
 		for o, level := range levels {
-			early := min(disturbance.Lasting, run.Steps)
+			early := min(plant.Lasting, run.Steps)
 			floats.AddConst(m.Weight*level, own.Row(o)[:early])
 			disturbances[o].AddForecast(own.Row(o)[early:], m.Weight, states[o], early)
 		}

@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // settling is how many steps a mean runs from the training average, so as to come near a stable state.
@@ -55,7 +55,7 @@ func (r *Runner) restingOutputs(ctx context.Context, m Running, inputs []float64
 		}
 	}
 	if hold(y); m.Wiring != nil {
-		return restingStates(m.System, wired.RowsOf(m.Layout, history, lag, lag+1).Z.Data)
+		return restingStates(m.System, plant.RowsOf(m.Layout, history, lag, lag+1).Z.Data)
 	}
 	f, err := r.openMean(ctx, m)
 	if err != nil {
@@ -83,8 +83,8 @@ func (r *Runner) restingOutputs(ctx context.Context, m Running, inputs []float64
 }
 
 // restingStates returns the outputs of a system at rest under a regressor.
-func restingStates(s *wired.System, z []float64) ([]float64, error) {
-	x, _ := wired.Moments(s.Visited)
+func restingStates(s *plant.System, z []float64) ([]float64, error) {
+	x, _ := plant.Moments(s.Visited)
 	v, next := slices.Concat(x, z, []float64{1}), make([]float64, s.M.Rows)
 	step := func(x []float64) {
 		copy(v, x)

@@ -19,8 +19,8 @@ import (
 // plantNoise is the standard deviation with which the plant's outputs are measured.
 const plantNoise = 0.1
 
-// plant returns rows of u, y and w, where y' = y/2 + sin u' and w' = w/4 − y/2 + u'/2.
-func plant(key sdk.Key, rows int) linalg.Matrix {
+// knownPlant returns rows of u, y and w, where y' = y/2 + sin u' and w' = w/4 − y/2 + u'/2.
+func knownPlant(key sdk.Key, rows int) linalg.Matrix {
 	m := Points(key, rows, 3)
 	var y, w float64
 	for t := range rows {
@@ -42,7 +42,7 @@ type fitting struct {
 func checkApproximation(ctx context.Context, a sdk.Approximation, term sdk.Term) (r Report) {
 	layout := sdk.NewLayout(1, 2, 1, 1, 0)
 	f := fitting{ctx, a, sdk.FitRequest{
-		Job: firstJob, Kernel: alone(term, layout.Dim()), Layout: layout, Segments: []linalg.Matrix{plant(1, 70), plant(2, 50)},
+		Job: firstJob, Kernel: alone(term, layout.Dim()), Layout: layout, Segments: []linalg.Matrix{knownPlant(1, 70), knownPlant(2, 50)},
 		Noise: sdk.Hyper{Value: 0.1, Min: 1e-6, Max: 10}, Jitter: 1e-6, Inducing: 20,
 	}}
 	if a.Describe().Has(sdk.Wired) {
@@ -102,7 +102,7 @@ func (f fitting) wellFormed(fitted sdk.Fitted) error {
 
 // predicts requires one-step errors on new rows of about the noise's size, and variances that fit them.
 func (f fitting) predicts(outputs []sdk.Fitted) error {
-	x, y := f.req.Layout.Build([]linalg.Matrix{plant(3, 200)})
+	x, y := f.req.Layout.Build([]linalg.Matrix{knownPlant(3, 200)})
 	for o, fitted := range outputs {
 		means, variances, err := gp.Predict(f.ctx, f.req.Kernel, fitted.Posterior, x, 1)
 		if err != nil {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // checkWired checks an approximation that gives models with hidden states.
@@ -62,14 +62,14 @@ func (f fitting) fitWired() (sdk.WiredFit, error) {
 // runsWell requires the errors of a free run on new rows to be of about the noise's size.
 func (f fitting) runsWell(fit sdk.WiredFit) error {
 	const lead = 20
-	system, err := wired.Open(f.ctx, f.req.Kernel, fit.Wiring, fit.Curves)
+	system, err := plant.Open(f.ctx, f.req.Kernel, fit.Wiring, fit.Curves)
 	if err != nil {
 		return err
 	}
-	rows := wired.RowsOf(f.req.Layout, plant(3, 200), 0, 200)
+	rows := plant.RowsOf(f.req.Layout, knownPlant(3, 200), 0, 200)
 	measured := rows.Y.Transposed()
 	floats.AddConst(math.NaN(), rows.Y.RowRange(lead, rows.Len()).Data)
-	var course wired.Course
+	var course plant.Course
 	if !system.Run(&course, system.Estimate(rows.Range(0, lead), nil), rows) {
 		return errors.New("its free run on a known case runs away")
 	}
@@ -84,7 +84,7 @@ func (f fitting) runsWell(fit sdk.WiredFit) error {
 
 // goesOn trains a model further on other rows, in which some outputs are missing.
 func (f fitting) goesOn(start sdk.WiredFit) error {
-	segment := plant(4, 150)
+	segment := knownPlant(4, 150)
 	for t := 0; t < segment.Rows; t += 5 {
 		segment.Set(t, 1+t%2, math.NaN())
 	}
@@ -112,7 +112,7 @@ func (s simulation) hiddenStates() error {
 		floats.Scale(0.3, m.Data)
 	}
 	req.Wiring, req.States = w, w.Visited
-	system, errOpen := wired.Open(s.ctx, req.Kernel, *w, req.Posteriors)
+	system, errOpen := plant.Open(s.ctx, req.Kernel, *w, req.Posteriors)
 	got, err := s.run(req)
 	if err := cmp.Or(err, errOpen); err != nil {
 		return err

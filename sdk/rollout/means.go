@@ -8,7 +8,7 @@ import (
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // Path is the course of a model that is fed its own means, at the reported steps.
@@ -35,7 +35,7 @@ type follower struct {
 	Path
 	models    models
 	weights   [][]float64   // L⁻ᵀμ for each Gaussian process
-	tables    []wired.Curve // with a wiring, the curves' means
+	tables    []plant.Curve // with a wiring, the curves' means
 	positions []int
 	meter     meter
 }
@@ -68,7 +68,7 @@ func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err e
 	defer func() { f.models.close(err) }()
 	for _, m := range f.models {
 		if f.weights = append(f.weights, m.Weights(m.Mean)); f.curves {
-			table, err := wired.Tabulate(m.kernels.Pool[0], m.Inducing, f.weights[m.Output])
+			table, err := plant.Tabulate(m.kernels.Pool[0], m.Inducing, f.weights[m.Output])
 			if err != nil {
 				return path, err
 			}

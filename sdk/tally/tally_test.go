@@ -54,7 +54,7 @@ func TestCrossingsFollowTheObservationsDistribution(t *testing.T) {
 			Limits: []sdk.Limit{{Threshold: 4, Above: true}},
 			Observations: []sdk.Observation{{
 				Offset: all(1), Gain: all(2), Noise: all(0.5), Doubt: all(0.7),
-				Disturbance: sdk.Disturbance{
+				Disturbance: sdk.DrivenSystem{
 					Transition: linalg.Identity(1), Drive: linalg.Wrap(1, 1, []float64{0.4}),
 					Starts: linalg.Wrap(2, 1, []float64{0.1, 0.6}), Readout: []float64{3},
 				},

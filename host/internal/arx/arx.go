@@ -6,13 +6,13 @@ package arx
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // Model is y(t) = Intercepts + Weights·z(t) + e(t), with z the regressor of the Layout and e white.
@@ -34,26 +34,31 @@ func Fit(layout sdk.Layout, segments []linalg.Matrix) (Model, error) {
 		return Model{}, fmt.Errorf("a linear model with lags up to %d needs more rows than that without a gap: "+
 			"use shorter lags or more data", layout.MaxLag())
 	}
-	coefficients, err := solve(moments(layout, segments), d+1)
-	if err != nil {
-		return Model{}, err
+	sum := moments(layout, segments)
+	if !vec.Finite(sum.Data) {
+		return Model{}, errors.New("cannot fit a linear model to values that are NaN or infinite")
+	}
+	// The ridge is the least that outweighs rounding, and leaves the poles of a slow plant where they are.
+	coefficients := sum.Slice(d+1, sum.Rows, 0, d+1).Clone()
+	if regress.Solve(sum.Slice(0, d+1, 0, d+1), coefficients, 1e-12) != nil {
+		return Model{}, errors.New("the equations of the linear model have no stable solution")
 	}
 	m := Model{Layout: layout}
 	for o := range layout.Outputs {
-		column := mat.Col(nil, o, coefficients)
-		m.Weights, m.Intercepts = append(m.Weights, column[:d:d]), append(m.Intercepts, column[d])
+		row := coefficients.Row(o)
+		m.Weights, m.Intercepts = append(m.Weights, row[:d:d]), append(m.Intercepts, row[d])
 	}
 	m.Noise = m.residualCovariance(segments, float64(max(rows-d-1, 1)))
 	return m, nil
 }
 
-// moments returns Σ w·wᵀ over the rows w = [z, 1, y].
-func moments(layout sdk.Layout, segments []linalg.Matrix) *mat.SymDense {
+// moments returns the lower triangle of Σ w·wᵀ over the rows w = [z, 1, y].
+func moments(layout sdk.Layout, segments []linalg.Matrix) linalg.Matrix {
 	d, lag := layout.Dim(), layout.MaxLag()
 	chunk := linalg.New(min(1024, layout.Rows(segments)), d+1+layout.Outputs)
-	sum, filled := mat.NewSymDense(chunk.Cols, nil), 0
+	sum, filled := linalg.New(chunk.Cols, chunk.Cols), 0
 	flush := func() {
-		sum.SymRankK(sum, 1, chunk.RowRange(0, filled).Dense().T())
+		linalg.Syrk(linalg.Trans, 1, chunk.RowRange(0, filled), 1, sum)
 		filled = 0
 	}
 	for _, segment := range segments {
@@ -70,29 +75,6 @@ func moments(layout sdk.Layout, segments []linalg.Matrix) *mat.SymDense {
 	}
 	flush()
 	return sum
-}
-
-// solve returns the n × outputs solution of the normal equations. The ridge is the least that outweighs
-// rounding: it settles identical or constant columns, and leaves the poles of a slow plant where they are.
-func solve(sum *mat.SymDense, n int) (*mat.Dense, error) {
-	size := sum.SymmetricDim()
-	if trace := sum.Trace(); math.IsNaN(trace) || math.IsInf(trace, 0) {
-		return nil, errors.New("cannot fit a linear model to values that are NaN or infinite")
-	}
-	gram, right := mat.NewSymDense(n, nil), mat.DenseCopyOf(sum).Slice(0, n, n, size)
-	gram.CopySym(sum)
-	mean := gram.Trace() / float64(n)
-	for ridge := 1e-12; ridge < 1; ridge *= 100 {
-		for i := range n {
-			gram.SetSym(i, i, sum.At(i, i)+ridge*mean)
-		}
-		var factor mat.Cholesky
-		var coefficients mat.Dense
-		if factor.Factorize(gram) && factor.SolveTo(&coefficients, right) == nil {
-			return &coefficients, nil
-		}
-	}
-	return nil, errors.New("the equations of the linear model have no stable solution")
 }
 
 // residualCovariance takes a second pass, since the moments lose a small residual to cancellation.

@@ -26,7 +26,7 @@ func (l log) followsLaw(input int, u []float64, unexplained float64) bool {
 	own, ownRounding := l.window(input, input+1, 1, order), l.rounding(input)
 	// law fits the input by its own lags and some of the outputs', whose rounding has this variance.
 	law := func(outputs linalg.Matrix, rounding float64) (weights []float64, exact bool) {
-		weights, e := regress(beside(own, outputs), u)
+		weights, e := withIntercept(beside(own, outputs), u)
 		first, rest := weights[:order], weights[order:len(weights)-1]
 		excused := 2 * float64(len(u)) * (ownRounding*(1+vec.Dot(first, first)) + rounding*vec.Dot(rest, rest))
 		if math.Abs(1-vec.Sum(first)) > 0.03 {
@@ -67,7 +67,7 @@ func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises li
 	for e, round := slices.Clone(all), 0; round < rounds; round++ {
 		rows = smallest(e, share)
 		kept = pickValues(u, rows)
-		weights, _ := regress(pick(law, rows), kept)
+		weights, _ := withIntercept(pick(law, rows), kept)
 		copy(e, u)
 		linalg.Gemv(linalg.NoTrans, -1, law, weights[:law.Cols], 1, e)
 		floats.AddConst(-weights[law.Cols], e)

@@ -4,33 +4,24 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // solve returns the least-squares weights of the columns of x, and what they leave of y. A ridge far below
 // any signal settles columns that depend on one another.
 func solve(x linalg.Matrix, y []float64) (weights, left []float64) {
-	gram := linalg.New(x.Cols, x.Cols)
-	linalg.Syrk(linalg.Trans, 1, x, 0, gram)
-	for j := range x.Cols {
-		gram.Row(j)[j] += 1e-11*gram.At(j, j) + 1e-200
-	}
-	weights, left = make([]float64, x.Cols), slices.Clone(y)
-	if linalg.Cholesky(gram) == nil {
-		linalg.Gemv(linalg.Trans, 1, x, y, 0, weights)
-		linalg.Trsm(linalg.Right, linalg.Trans, gram, linalg.Wrap(1, x.Cols, weights))
-		linalg.Trsm(linalg.Right, linalg.NoTrans, gram, linalg.Wrap(1, x.Cols, weights))
-		linalg.Gemv(linalg.NoTrans, -1, x, weights, 1, left)
-	}
+	weights, left = regress.LeastSquares(x, linalg.Wrap(len(y), 1, y), 1e-13).Data, slices.Clone(y)
+	linalg.Gemv(linalg.NoTrans, -1, x, weights, 1, left)
 	return weights, left
 }
 
-// regress is solve with an intercept, which is the last weight.
-func regress(x linalg.Matrix, y []float64) (weights, left []float64) {
+// withIntercept is solve with an intercept, which is the last weight.
+func withIntercept(x linalg.Matrix, y []float64) (weights, left []float64) {
 	return solve(beside(x, linalg.Wrap(x.Rows, 1, slices.Repeat([]float64{1}, x.Rows))), y)
 }
 
 func residual(x linalg.Matrix, y []float64) []float64 {
-	_, left := regress(x, y)
+	_, left := withIntercept(x, y)
 	return left
 }
 

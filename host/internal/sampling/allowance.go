@@ -3,14 +3,14 @@ package sampling
 import (
 	"math"
 
-	"github.com/gpx/gpx/host/internal/disturbance"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // Allowance is what held-out runs showed to be missing from a model's trajectories. The zero value adds nothing.
 type Allowance struct {
 	// Disturbances, by output and in scaled units, take the place of the white noise.
-	Disturbances []disturbance.Process
+	Disturbances []plant.Disturbance
 	// Known is, for each run, the number of rows before it in which the disturbance was seen.
 	Known []int
 	// Optimism adds an error of the model, whose variance is this share of what the disturbance's has gained
@@ -129,12 +129,12 @@ type widening struct {
 	growth float64
 	inputs []float64 // how far beyond their range; nil if that widens nothing
 
-	process  *disturbance.Process // nil if there is none
+	process  *plant.Disturbance // nil if there is none
 	shift    []float64
-	variance []float64            // of the disturbance without its white part
-	doubt    []float64            // the variance that optimism adds
-	trend    []float64            // how far a trend has gone since the run began, in widths of the range
-	starts   []disturbance.Belief // at the first position of each run
+	variance []float64      // of the disturbance without its white part
+	doubt    []float64      // the variance that optimism adds
+	trend    []float64      // how far a trend has gone since the run began, in widths of the range
+	starts   []plant.Belief // at the first position of each run
 }
 
 func (d *Draw) widening(output int) *widening {
@@ -151,13 +151,13 @@ func (d *Draw) widening(output int) *widening {
 	}
 	p := &a.Disturbances[output]
 	w.process, w.shift = p, d.Shift.Row(output)
-	settled := p.After(disturbance.Lasting)
+	settled := p.After(plant.Lasting)
 	least := p.Variance(&settled)
 	var trend float64
 	if output < len(a.Trends) {
 		trend = a.Trends[output]
 	}
-	alike := map[[2]int]disturbance.Belief{}
+	alike := map[[2]int]plant.Belief{}
 	for i, run := range d.Runs {
 		key := [2]int{a.Known[i], run.Skip}
 		belief, known := alike[key]

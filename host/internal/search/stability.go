@@ -10,7 +10,7 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // The failures of a model that fits the held-out rows, and is unstable near them.
@@ -110,7 +110,7 @@ func (s *search) freshRecord() model.Record {
 	fresh.Experiments = nil
 	for i := 0; i < runs; i++ {
 		own, from := model.Span{From: i * (lead + steps), To: (i + 1) * (lead + steps)}, starts[i*len(starts)/runs].From
-		rows, planned := fresh.Rows(own), wired.Reshuffled(sdk.Key(s.engine.Seed).With(i), inputs, steps)
+		rows, planned := fresh.Rows(own), plant.Reshuffled(sdk.Key(s.engine.Seed).With(i), inputs, steps)
 		rows.RowRange(0, lead).CopyFrom(r.Rows(model.Span{From: from, To: from + lead}))
 		for t := range steps {
 			for j, u := range planned.Row(t) {

@@ -10,7 +10,7 @@ import (
 	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // standard is a record for least squares.
@@ -34,7 +34,7 @@ func standardised(r model.Record) (s standard) {
 	}
 	s.scaled = s.scale(r.Values)
 	for _, span := range stretches {
-		wired.Bridge(s.scaled.RowRange(span.From, span.To))
+		plant.Bridge(s.scaled.RowRange(span.From, span.To))
 	}
 	return s
 }

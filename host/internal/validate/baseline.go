@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/host/internal/validate/score"
-	"github.com/gpx/gpx/sdk/autoreg"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // maxBaselineOrder bounds the order of the autoregression, since choosing it costs its cube.
@@ -40,7 +40,7 @@ func newBaselines(y []float64, split, period int) [3]baseline {
 	}
 	mean, centred := score.BaselineOf(y[:split]).Mean, slices.Clone(y[:split])
 	floats.AddConst(-mean, centred)
-	if ar, err := autoreg.Fit(centred, 0, 0, min(max(2*period+1, 20), maxBaselineOrder)); err == nil {
+	if ar, err := regress.FitAutoregression(centred, 0, 0, min(max(2*period+1, 20), maxBaselineOrder)); err == nil {
 		q, level := len(ar.Weights), mean*(1-floats.Sum(ar.Weights))
 		rules[2] = baseline{next: func(past []float64) float64 { return level + floats.Dot(ar.Weights, past[len(past)-q:]) }, memory: q}
 	}

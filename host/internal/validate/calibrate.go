@@ -10,10 +10,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpx/gpx/host/internal/disturbance"
 	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/plant"
 	"github.com/gpx/gpx/sdk/wire"
 )
 
@@ -41,7 +41,7 @@ type Calibration struct {
 	// hold only for the simulator named.
 	Factors []float64 `json:"band_factors"`
 	// Disturbances, in the data's units, are added to the trajectories in place of white noise.
-	Disturbances []disturbance.Process `json:"disturbances,omitempty"`
+	Disturbances []plant.Disturbance `json:"disturbances,omitempty"`
 	// Optimism is the share by which the part of the disturbance that grows with the lead is widened.
 	Optimism float64 `json:"optimism,omitempty"`
 	// Growth, Memory, Sums, Gaps, Slews and Trends say how bands widen beyond the training rows, as in [sampling.Allowance].
@@ -213,7 +213,7 @@ func (c Calibrator) experiment(ctx context.Context, result *Calibration, held Ta
 
 // disturbance fits that of one output, whose values are of about this size. An error that adds up can grow for
 // longer than a held-out run lasts, so one long run over the model's own rows counts too, if it does worse.
-func (t Tally) disturbance(output int, own []float64, size float64) disturbance.Process {
+func (t Tally) disturbance(output int, own []float64, size float64) plant.Disturbance {
 	var runs [][]float64
 	for _, o := range t {
 		errors := floats.ScaleTo(make([]float64, o.Errors.Cols), 1/size, o.Errors.Row(output))
@@ -224,7 +224,7 @@ func (t Tally) disturbance(output int, own []float64, size float64) disturbance.
 	if meanSquare(own) > clearlyWorse*t.pooled(squaredError(output)) {
 		runs = append(runs, floats.ScaleTo(make([]float64, len(own)), 1/size, own))
 	}
-	return disturbance.Fit(runs).Times(size)
+	return plant.FitDisturbance(runs).Times(size)
 }
 
 // Quietly hides the progress of the many small fits and runs within a stage.

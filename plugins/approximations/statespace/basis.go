@@ -12,7 +12,7 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 const (
@@ -26,7 +26,7 @@ const (
 // basis holds a(z) = L⁻¹k(Z, z) on a fine grid, so that training never waits for the kernel. A curve is
 // a(z)ᵀv, and the prior of v is standard normal.
 type basis struct {
-	wired.Grid
+	plant.Grid
 	prior sdk.Posterior // without Mean and Root
 	table linalg.Matrix // points × inducing
 	// anchor is the precision of the prior on the curve's b. Since b and v trade scale freely, the scale of b
@@ -39,7 +39,7 @@ func newBasis(k *kernel.Evaluator, params []float64, inducing linalg.Matrix) (*b
 	if err != nil {
 		return nil, err
 	}
-	b := &basis{Grid: wired.GridAround(inducing, gridMargin, gridPerInducing*inducing.Rows), prior: prior, anchor: 1}
+	b := &basis{Grid: plant.GridAround(inducing, gridMargin, gridPerInducing*inducing.Rows), prior: prior, anchor: 1}
 	b.table, err = b.Basis(k, prior)
 	return b, err
 }
@@ -71,8 +71,8 @@ func (b *basis) at(dst []float64, z float64) {
 	vec.Axpy(share, b.table.Row(i+1), dst)
 }
 
-func (b *basis) mean(v []float64) wired.Curve {
-	c := wired.Curve{Grid: b.Grid, Values: make([]float64, b.Points)}
+func (b *basis) mean(v []float64) plant.Curve {
+	c := plant.Curve{Grid: b.Grid, Values: make([]float64, b.Points)}
 	linalg.Gemv(linalg.NoTrans, 1, b.table, v, 0, c.Values)
 	return c
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/parallel"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // doubts are prices, in rows, of each unit of a model's size. The score trusts the training rows too far, so the
@@ -101,11 +101,11 @@ func (s *search) staysPut(m, linear model) bool {
 		inputs = append(inputs, piece.Z)
 	}
 	steps := min(totalRows(s.pieces), rows)
-	fresh := wired.Rows{Y: linalg.Wrap(steps, m.outputs, slices.Repeat([]float64{math.NaN()}, steps*m.outputs))}
+	fresh := plant.Rows{Y: linalg.Wrap(steps, m.outputs, slices.Repeat([]float64{math.NaN()}, steps*m.outputs))}
 	var own, reference trace
 	s.problem.run(&m, &own)
 	s.problem.run(&linear, &reference)
-	var course wired.Course
+	var course plant.Course
 	// excursion is how far a run strays from the middle of the range, in halves of the range.
 	excursion := func(of *trace, states linalg.Matrix, trial int) (most float64) {
 		x := slices.Clone(states.Row(trial * states.Rows / trials))
@@ -125,7 +125,7 @@ func (s *search) staysPut(m, linear model) bool {
 		allowed = 100 // A plant this slow sums up a new input, and only an explosion tells against a model.
 	}
 	for trial := range trials {
-		fresh.Z = wired.Reshuffled(s.key.With(freshKey).With(trial), inputs, steps)
+		fresh.Z = plant.Reshuffled(s.key.With(freshKey).With(trial), inputs, steps)
 		if far := excursion(&own, ownStates, trial); far > allowed && far > 2*excursion(&reference, referenceStates, trial) {
 			return false
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // shape gives the sizes of a model, and so the layout of its parameters θ: M row by row, the gain if it
@@ -81,8 +81,8 @@ func (m *model) size() int { return m.states + 3*len(m.bases) }
 
 func (m *model) failed() bool { return !(m.loss < math.Inf(1)) }
 
-func (m *model) system() *wired.System {
-	s := &wired.System{Wiring: sdk.Wiring{M: m.matrix(), Gain: m.gain(), P: linalg.New(len(m.bases), m.cols()), B: linalg.New(m.rows(), len(m.bases))}}
+func (m *model) system() *plant.System {
+	s := &plant.System{Wiring: sdk.Wiring{M: m.matrix(), Gain: m.gain(), P: linalg.New(len(m.bases), m.cols()), B: linalg.New(m.rows(), len(m.bases))}}
 	for k, basis := range m.bases {
 		c := m.curve(k, m.theta)
 		copy(s.P.Row(k), c.p)

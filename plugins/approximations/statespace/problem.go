@@ -8,12 +8,12 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // problem is the data that models are trained on. Each piece is run from a state of its own.
 type problem struct {
-	pieces   []wired.Rows
+	pieces   []plant.Rows
 	noise    sdk.Hyper
 	whitens  bool      // errors may have a colour
 	measured []float64 // by output, the rows in which it was measured
@@ -32,7 +32,7 @@ var training atomic.Int64
 // hasSpareWorker reports whether each model in training could have a second one.
 func (p *problem) hasSpareWorker() bool { return 2*training.Load() <= int64(p.workers) }
 
-func newProblem(pieces []wired.Rows, noise sdk.Hyper, whitens bool, memory []float64) *problem {
+func newProblem(pieces []plant.Rows, noise sdk.Hyper, whitens bool, memory []float64) *problem {
 	p := &problem{pieces: pieces, noise: noise, whitens: whitens, memory: memory, measured: make([]float64, len(memory))}
 	for _, piece := range pieces {
 		for t := range piece.Len() {
@@ -47,40 +47,40 @@ func newProblem(pieces []wired.Rows, noise sdk.Hyper, whitens bool, memory []flo
 }
 
 // over returns the same problem on other rows.
-func (p *problem) over(pieces []wired.Rows) *problem {
+func (p *problem) over(pieces []plant.Rows) *problem {
 	other := newProblem(pieces, p.noise, p.whitens, p.memory)
 	other.workers = p.workers
 	return other
 }
 
-func piecesOf(req sdk.FitRequest) (pieces []wired.Rows) {
+func piecesOf(req sdk.FitRequest) (pieces []plant.Rows) {
 	for _, segment := range req.Segments {
 		if lag := req.Layout.MaxLag(); segment.Rows > lag {
-			pieces = append(pieces, wired.RowsOf(req.Layout, segment, lag, segment.Rows))
+			pieces = append(pieces, plant.RowsOf(req.Layout, segment, lag, segment.Rows))
 		}
 	}
 	return pieces
 }
 
-func totalRows(pieces []wired.Rows) (rows int) {
+func totalRows(pieces []plant.Rows) (rows int) {
 	for _, piece := range pieces {
 		rows += piece.Len()
 	}
 	return rows
 }
 
-func longestOf(pieces []wired.Rows) wired.Rows {
-	return slices.MaxFunc(pieces, func(a, b wired.Rows) int { return a.Len() - b.Len() })
+func longestOf(pieces []plant.Rows) plant.Rows {
+	return slices.MaxFunc(pieces, func(a, b plant.Rows) int { return a.Len() - b.Len() })
 }
 
 // thinned returns about limit rows, as stretches of at most length from all over the pieces. Each lies at
 // a random place in its share of the rows, since evenly spaced ones could repeat with a periodic input.
-func thinned(pieces []wired.Rows, limit, length int, key sdk.Key) []wired.Rows {
+func thinned(pieces []plant.Rows, limit, length int, key sdk.Key) []plant.Rows {
 	total := totalRows(pieces)
 	if total <= limit+limit/4 {
 		return pieces
 	}
-	var kept []wired.Rows
+	var kept []plant.Rows
 	random, owed := key.Rand(), 0.0
 	for _, piece := range pieces {
 		size := min(length, piece.Len())
@@ -95,7 +95,7 @@ func thinned(pieces []wired.Rows, limit, length int, key sdk.Key) []wired.Rows {
 }
 
 // cut divides each piece into equal ones of at most length rows.
-func cut(pieces []wired.Rows, length int) (parts []wired.Rows) {
+func cut(pieces []plant.Rows, length int) (parts []plant.Rows) {
 	for _, piece := range pieces {
 		for i, count := 0, (piece.Len()+length-1)/length; i < count; i++ {
 			parts = append(parts, piece.Range(i*piece.Len()/count, (i+1)*piece.Len()/count))
@@ -114,8 +114,8 @@ func (p *problem) observations() (count float64) {
 
 // trace is a model's runs over the pieces.
 type trace struct {
-	*wired.System
-	courses []wired.Course
+	*plant.System
+	courses []plant.Course
 	errors  [][][]float64 // by output and piece, without the gaps
 	colours []colour      // by output
 	// By output, the variance of an error given those before it, and that of its white part. Both are within
@@ -128,10 +128,10 @@ type trace struct {
 func (p *problem) run(m *model, into *trace) float64 { return p.runAs(m, m.system(), nil, into) }
 
 // runAs is run with some system in place of the model's own and, unless they are nil, with given colours.
-func (p *problem) runAs(m *model, s *wired.System, colours []colour, into *trace) float64 {
+func (p *problem) runAs(m *model, s *plant.System, colours []colour, into *trace) float64 {
 	into.System, into.misfit = s, math.Inf(1)
 	if len(into.courses) != len(p.pieces) {
-		into.courses, into.errors = make([]wired.Course, len(p.pieces)), make([][][]float64, m.outputs)
+		into.courses, into.errors = make([]plant.Course, len(p.pieces)), make([][][]float64, m.outputs)
 		for o := range into.errors {
 			into.errors[o] = make([][]float64, len(p.pieces))
 		}
@@ -230,7 +230,7 @@ func correlationTime(values []float64, longest float64) float64 {
 
 // sample returns about limit rows on which to compare models. A slow plant gets up to twice as many, and
 // in fewer stretches: within a short one, the free state at its start would pass for any slow effect.
-func sample(pieces []wired.Rows, limit int, key sdk.Key) []wired.Rows {
+func sample(pieces []plant.Rows, limit int, key sdk.Key) []plant.Rows {
 	const stretches, timesEach = 4, 8
 	longest := longestOf(pieces)
 	outputs, length := bridged(longest.Y), limit/stretches

@@ -12,7 +12,7 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // regridded returns nearly the same model in the coordinates for which the priors are meant: the state
@@ -23,7 +23,7 @@ func (p *problem) regridded(k *kernel.Evaluator, m model, inducing int) (model, 
 		return m, minimise.ErrNotFinite
 	}
 	n, v := m.states, p.visited(&at, math.MaxInt)
-	mean, root := wired.Moments(v.Slice(0, v.Rows, 0, n))
+	mean, root := plant.Moments(v.Slice(0, v.Rows, 0, n))
 
 	// With x = mean + root·x′, rows of M and P act on v′ through right, and x′⁺ = root⁻¹·(x⁺ − mean).
 	right := linalg.Identity(m.cols())

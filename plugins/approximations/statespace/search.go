@@ -11,7 +11,7 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/minimise"
 	"github.com/gpx/gpx/sdk/parallel"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 const (
@@ -57,7 +57,7 @@ type search struct {
 }
 
 // run chooses among models on a subset of the rows, and trains the best on all.
-func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.WiredFit, error) {
+func (s *search) run(ctx context.Context, all, pieces []plant.Rows) ([]sdk.WiredFit, error) {
 	s.problem = s.problemOf(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)))
 	s.slow = len(s.pieces) == 1 && s.pieces[0].Len() >= 2*subset.In(s.req.Options)
 	linear, err := s.linearModels(ctx)
@@ -107,7 +107,7 @@ func (s *search) run(ctx context.Context, all, pieces []wired.Rows) ([]sdk.Wired
 }
 
 // resume trains the request's start on the pieces.
-func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFit, error) {
+func (s *search) resume(ctx context.Context, pieces []plant.Rows) ([]sdk.WiredFit, error) {
 	start := s.req.StartWired
 	if err := start.Wiring.Check(s.req.Layout, len(start.Curves)); err != nil {
 		return nil, err
@@ -133,7 +133,7 @@ func (s *search) resume(ctx context.Context, pieces []wired.Rows) ([]sdk.WiredFi
 }
 
 // problemOf returns the request's problem on some pieces, with a first guess at the errors' correlation times.
-func (s *search) problemOf(pieces []wired.Rows) *problem {
+func (s *search) problemOf(pieces []plant.Rows) *problem {
 	errors, memory := criterion.In(s.req.Options), 1.0
 	if errors == freeRun {
 		memory = longestMemory / 2

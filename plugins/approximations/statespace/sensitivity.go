@@ -6,7 +6,7 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // sensitivity carries ∂x/∂(θ, x₀) forward along a piece. With F = ∂[x⁺; y]/∂x,
@@ -16,7 +16,7 @@ import (
 // so that a step is one small product over contiguous rows.
 type sensitivity struct {
 	*model
-	system    *wired.System
+	system    *plant.System
 	curves    []curve        // views of one row of ∂w
 	now, next *linalg.Strips // ∂w, ∂x and ∂y above one another, with a column for each of θ and x₀
 	left      linalg.Matrix  // [B F]
@@ -29,7 +29,7 @@ type sensitivity struct {
 	direct, corrected [][]int
 }
 
-func newSensitivity(m *model, s *wired.System) *sensitivity {
+func newSensitivity(m *model, s *plant.System) *sensitivity {
 	n, size, curves := m.states, len(m.theta)+m.states, len(m.bases)
 	d := &sensitivity{
 		model: m, system: s, now: linalg.NewStrips(curves+m.rows(), size), next: linalg.NewStrips(curves+m.rows(), size),

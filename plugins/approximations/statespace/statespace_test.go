@@ -14,8 +14,8 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/plant"
 	"github.com/gpx/gpx/sdk/plugintest"
-	"github.com/gpx/gpx/sdk/wired"
 )
 
 var (
@@ -39,10 +39,10 @@ func madeUp(t *testing.T, observes bool) (*kernel.Evaluator, model, *problem) {
 		}
 		m = m.with(small(sdk.Key(3+c), m.rows()), small(sdk.Key(5+c), m.cols()-1), plugintest.Points(7, 1, 9+c).Data, basis)
 	}
-	all := wired.Rows{Z: plugintest.Points(8, 90, 2), Y: plugintest.Points(9, 90, 2)}
+	all := plant.Rows{Z: plugintest.Points(8, 90, 2), Y: plugintest.Points(9, 90, 2)}
 	all.Y.Set(4, 0, math.NaN())
 	all.Y.Set(60, 1, math.NaN())
-	return k, m, newProblem([]wired.Rows{all.Range(0, 50), all.Range(50, 90)}, anyNoise, false, []float64{1, 3})
+	return k, m, newProblem([]plant.Rows{all.Range(0, 50), all.Range(50, 90)}, anyNoise, false, []float64{1, 3})
 }
 
 // The step from the equations, with the starts eliminated, must be that of a dense Gauss–Newton system
@@ -113,7 +113,7 @@ func TestRegriddingKeepsTheOutputs(t *testing.T) {
 	p.run(&m, &before)
 	p.run(&next, &after)
 	kerneltest.Near(t, "the errors", after.whitened(1), before.whitened(1), 1e-3)
-	mean, root := wired.Moments(p.visited(&after, math.MaxInt).Slice(0, 90, 0, 3))
+	mean, root := plant.Moments(p.visited(&after, math.MaxInt).Slice(0, 90, 0, 3))
 	kerneltest.Near(t, "the state's mean and root", slices.Concat(mean, root.Data), slices.Concat(make([]float64, 3), linalg.Identity(3).Data), 1e-2)
 }
 
@@ -140,13 +140,13 @@ func request(layout sdk.Layout, data linalg.Matrix, options ...sdk.Setting) sdk.
 	}
 }
 
-func fit(t *testing.T, req sdk.FitRequest) *wired.System {
+func fit(t *testing.T, req sdk.FitRequest) *plant.System {
 	t.Helper()
 	resp, err := Approximation{}.Fit(t.Context(), req)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := wired.Open(t.Context(), req.Kernel, resp.Wired[0].Wiring, resp.Wired[0].Curves)
+	s, err := plant.Open(t.Context(), req.Kernel, resp.Wired[0].Wiring, resp.Wired[0].Curves)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -171,8 +171,8 @@ func TestLearnsAWienerPlantBelowItsNoise(t *testing.T) {
 		data.Set(row, 1, math.NaN())
 	}
 	s := fit(t, request(layout, data))
-	rows := wired.RowsOf(layout, wiener(2, 400, 0), 4, 400)
-	var course wired.Course
+	rows := plant.RowsOf(layout, wiener(2, 400, 0), 4, 400)
+	var course plant.Course
 	s.Run(&course, s.Estimate(rows.Range(0, lead), nil), rows)
 	rmse := floats.Distance(course.Outputs.Data[lead:], rows.Y.Data[lead:], 2) / math.Sqrt(float64(rows.Len()-lead))
 	if s.States() != 2 || rmse > noise/2 {

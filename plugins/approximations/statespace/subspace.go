@@ -7,19 +7,20 @@ import (
 
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/wired"
+	"github.com/gpx/gpx/sdk/plant"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // subspace holds, for each step, the directions of the past that predict the future outputs once the
 // future inputs are known, the most telling first. The first n are a state of order n.
 type subspace struct {
 	states linalg.Matrix // steps × directions, each of variance 1
-	steps  wired.Rows
+	steps  plant.Rows
 	last   []bool // the step is not followed by the next
 }
 
 // newSubspace looks depth steps back and ahead. It returns nil if the pieces are too short for that.
-func newSubspace(pieces []wired.Rows, depth, most int) *subspace {
+func newSubspace(pieces []plant.Rows, depth, most int) *subspace {
 	dim, outputs, count := pieces[0].Z.Cols, pieces[0].Y.Cols, 0
 	for _, piece := range pieces {
 		count += max(piece.Len()-2*depth+1, 0)
@@ -28,7 +29,7 @@ func newSubspace(pieces []wired.Rows, depth, most int) *subspace {
 	if count < past+depth*dim+4 {
 		return nil
 	}
-	s := &subspace{steps: wired.Rows{Z: linalg.New(count, dim), Y: linalg.New(count, outputs)}, last: make([]bool, count)}
+	s := &subspace{steps: plant.Rows{Z: linalg.New(count, dim), Y: linalg.New(count, outputs)}, last: make([]bool, count)}
 	known, future := linalg.New(count, past+depth*dim+1), linalg.New(count, depth*outputs)
 	i := 0
 	for _, piece := range pieces {
@@ -99,7 +100,7 @@ func (s *subspace) model(of shape) (m model, noise []float64) {
 
 func bridged(y linalg.Matrix) linalg.Matrix {
 	y = y.Clone()
-	wired.Bridge(y)
+	plant.Bridge(y)
 	return y
 }
 
@@ -113,18 +114,8 @@ func centre(rows linalg.Matrix) {
 	}
 }
 
-// leastSquares returns the C that minimises ‖y − x·Cᵀ‖, with a ridge that only settles dependent columns.
-func leastSquares(x, y linalg.Matrix) linalg.Matrix {
-	gram, c := linalg.New(x.Cols, x.Cols), linalg.New(y.Cols, x.Cols)
-	linalg.Syrk(linalg.Trans, 1, x, 0, gram)
-	gram.AddDiagonal(1e-10 * gram.Trace() / float64(x.Cols))
-	if linalg.Cholesky(gram) == nil {
-		linalg.Gemm(linalg.Trans, linalg.NoTrans, 1, y, x, 0, c)
-		linalg.Trsm(linalg.Right, linalg.Trans, gram, c)
-		linalg.Trsm(linalg.Right, linalg.NoTrans, gram, c)
-	}
-	return c
-}
+// leastSquares has a ridge that only settles dependent columns.
+func leastSquares(x, y linalg.Matrix) linalg.Matrix { return regress.LeastSquares(x, y, 1e-10) }
 
 // eigen returns the eigenvalues of a symmetric matrix, given as its lower triangle, in descending order,
 // and their vectors as rows. All are 0 if the matrix is not finite.

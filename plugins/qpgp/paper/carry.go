@@ -8,7 +8,7 @@ import (
 	"github.com/gpx/gpx/plugins/qpgp/period"
 	"github.com/gpx/gpx/plugins/qpgp/process"
 	"github.com/gpx/gpx/plugins/qpgp/trend"
-	"github.com/gpx/gpx/sdk/autoreg"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // forecaster is what forecasts use in place of independent blocks. Its zero value is those blocks.
 type forecaster struct {
-	carry     *autoreg.Model
+	carry     *regress.Autoregression
 	cycle     trend.Cycle // taken out before the carry applies
 	harmonics int
 }
@@ -37,7 +37,7 @@ func (t *training) chooseCarry(ctx context.Context, m estimate.Model) error {
 	case order > t.period:
 		return fmt.Errorf("--carry %d is above the period, %d; give at most that, or auto", order, t.period)
 	}
-	carry, err := autoreg.Fit(t.rest, t.period, order, order)
+	carry, err := regress.FitAutoregression(t.rest, t.period, order, order)
 	if err != nil {
 		return fmt.Errorf("--carry %d: %w; give a lower order, or auto", order, err)
 	}
@@ -88,7 +88,7 @@ func (t *training) chooseForecaster(ctx context.Context, m estimate.Model) error
 func (t *training) entrants(m estimate.Model) ([]entrant, error) {
 	entrants := []entrant{{penalty: 2 * float64(t.period/2+2)}}
 	enter := func(e entrant, y []float64) bool {
-		carry, err := autoreg.Fit(y, t.period, 1, min(t.period, maxAutoCarry))
+		carry, err := regress.FitAutoregression(y, t.period, 1, min(t.period, maxAutoCarry))
 		if err != nil {
 			return false // The series is too short, or too broken, for a carry.
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/gpx/gpx/plugins/qpgp/process"
 	"github.com/gpx/gpx/plugins/qpgp/trend"
 	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/autoreg"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // The names in the state that are read back.
@@ -58,7 +58,7 @@ func shapeOf(state sdk.State) shape {
 	s := shape{period: len(state.Array(keyKappa)), origin: int(state.Scalar(keyOrigin)), trend: state.Array(keyTrend)}
 	s.cycle = state.Array(keyCycle)
 	if weights := state.Array(keyCarryWeights); len(weights) > 0 {
-		s.carry = &autoreg.Model{Season: s.period, Omega: state.Scalar(keyCarryOmega), Weights: weights, Variance: state.Scalar(keyCarryVariance)}
+		s.carry = &regress.Autoregression{Season: s.period, Omega: state.Scalar(keyCarryOmega), Weights: weights, Variance: state.Scalar(keyCarryVariance)}
 	}
 	return s
 }

@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpx/gpx/sdk/autoreg"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // screenOrder is the longest autoregression that stands in for K when origins are ranked.
@@ -26,7 +26,7 @@ func likelyOrigins(y []float64, p, count int) []int {
 	if count >= p {
 		return origins
 	}
-	ar, err := autoreg.Fit(y, p, 1, max(1, min(screenOrder, p/2)))
+	ar, err := regress.FitAutoregression(y, p, 1, max(1, min(screenOrder, p/2)))
 	if err != nil {
 		return origins // Too many gaps to rank them.
 	}

@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/plugins/qpgp/circulant"
-	"github.com/gpx/gpx/sdk/autoreg"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // Process is the model written as one regression for each point on the points before it.
@@ -36,7 +36,7 @@ type regression struct {
 // New returns the process with the given ω and κ[0 … p−1]. A carry, which may be nil, replaces
 // the independent innovation blocks by one autoregression that runs across block boundaries, from
 // the first point that has all its lags.
-func New(omega float64, kappa []float64, carry *autoreg.Model) (*Process, error) {
+func New(omega float64, kappa []float64, carry *regress.Autoregression) (*Process, error) {
 	if len(kappa) == 0 || !(math.Abs(omega) < 1) {
 		return nil, errors.New("a quasi-periodic process needs a kernel, and ω strictly between −1 and 1")
 	}

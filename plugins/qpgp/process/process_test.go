@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/plugins/qpgp/internal/testseries"
-	"github.com/gpx/gpx/sdk/autoreg"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 func near(t *testing.T, what string, got, want []float64) {
@@ -44,7 +44,7 @@ func TestReference(t *testing.T) {
 }
 
 // carriedCovariance extends the block model's covariance by the carry's difference equation.
-func carriedCovariance(n int, omega float64, kappa []float64, carry *autoreg.Model) *mat.SymDense {
+func carriedCovariance(n int, omega float64, kappa []float64, carry *regress.Autoregression) *mat.SymDense {
 	cov, p, q := testseries.Covariance(n, omega, kappa), len(kappa), len(carry.Weights)
 	for t := p + q; t < n; t++ {
 		for s := range t + 1 {
@@ -83,9 +83,9 @@ func condition(cov *mat.SymDense, y []float64, h int) (mean, variance []float64)
 func TestForecastsAndSamplesMatchDenseConditioning(t *testing.T) {
 	const n, h, omega = 70, 17, 0.7
 	rng, kappa := rand.New(rand.NewPCG(2, 2)), testseries.MacKay(6, 2, 1.5)
-	carry := &autoreg.Model{Season: 6, Omega: 0.8, Weights: []float64{0.1, 0, 0, 0.1, -0.3, 0.7}, Variance: 0.4}
+	carry := &regress.Autoregression{Season: 6, Omega: 0.8, Weights: []float64{0.1, 0, 0, 0.1, -0.3, 0.7}, Variance: 0.4}
 	for _, c := range []struct {
-		carry *autoreg.Model
+		carry *regress.Autoregression
 		phase int
 		cov   *mat.SymDense
 	}{

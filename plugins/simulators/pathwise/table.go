@@ -5,8 +5,8 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/plant"
 	"github.com/gpx/gpx/sdk/rollout"
-	"github.com/gpx/gpx/sdk/wired"
 )
 
 // The grid of the deviations reaches this multiple of the inducing inputs' range beyond them, on each side.
@@ -15,8 +15,8 @@ const tableMargin, tablePoints = 0.5, 768
 // table holds a group's functions of one variable, so that a step makes no call to the kernel. Each is the mean, on
 // a fine grid that all share, plus a small deviation on a coarser one.
 type table struct {
-	wired.Grid
-	mean       wired.Curve
+	plant.Grid
+	mean       plant.Curve
 	deviations linalg.Matrix // points × lanes, since the lanes of a step are near one another
 }
 
@@ -24,14 +24,14 @@ type table struct {
 func newTable(m *rollout.Model, k *kernel.Evaluator, priors []*priors, w linalg.Matrix) (*table, error) {
 	type meanCurve struct{}
 	weights := m.Weights(m.Mean)
-	mean, err := rollout.Remember(m, meanCurve{}, func() (wired.Curve, int64, error) {
-		c, err := wired.Tabulate(k, m.Inducing, weights)
+	mean, err := rollout.Remember(m, meanCurve{}, func() (plant.Curve, int64, error) {
+		c, err := plant.Tabulate(k, m.Inducing, weights)
 		return c, 8 * int64(len(c.Values)), err
 	})
 	if err != nil {
 		return nil, err
 	}
-	t := &table{Grid: wired.GridAround(m.Inducing, tableMargin, tablePoints), mean: mean}
+	t := &table{Grid: plant.GridAround(m.Inducing, tableMargin, tablePoints), mean: mean}
 	z := t.Arguments()
 	block, err := gp.Gram(k, z, m.Inducing)
 	if err != nil {

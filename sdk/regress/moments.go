@@ -1,4 +1,4 @@
-package autoreg
+package regress
 
 import (
 	"math"

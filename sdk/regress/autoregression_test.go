@@ -1,4 +1,4 @@
-package autoreg
+package regress
 
 import (
 	"errors"
@@ -39,14 +39,14 @@ func TestWeightsMatchDenseLeastSquares(t *testing.T) {
 		if err := want.SolveVec(design.Slice(0, len(rows)/(q+1), 0, q), design.ColView(q)); err != nil {
 			t.Fatal(err)
 		}
-		if m, err := Fit(y, 0, q, q); err != nil || !floats.EqualApprox(m.Weights, want.RawVector().Data, 1e-9) {
+		if m, err := FitAutoregression(y, 0, q, q); err != nil || !floats.EqualApprox(m.Weights, want.RawVector().Data, 1e-9) {
 			t.Errorf("got %v, %v; want %v", m.Weights, err, want.RawVector().Data)
 		}
 	}
 }
 
 func TestSeasonalModelIsRecoveredThroughGaps(t *testing.T) {
-	m, err := Fit(draw(40000, 0.75, 0.1), 7, 1, 7)
+	m, err := FitAutoregression(draw(40000, 0.75, 0.1), 7, 1, 7)
 	if q := len(m.Weights); err != nil || q < 2 || math.Abs(m.Omega-0.75) > 0.02 || math.Abs(m.Variance-1) > 0.04 ||
 		!floats.EqualApprox(m.Weights[q-2:], []float64{-0.4, 0.9}, 0.03) {
 		t.Errorf("got %+v, %v", m, err)
@@ -58,10 +58,10 @@ func TestExplosiveSeriesGetsAStationaryModel(t *testing.T) {
 	for i := range y {
 		y[i] = math.Pow(1.05, float64(i))
 	}
-	if m, err := Fit(y, 0, 1, 1); err != nil || m.Weights[0] >= 1 || m.Weights[0] < 0.99 {
+	if m, err := FitAutoregression(y, 0, 1, 1); err != nil || m.Weights[0] >= 1 || m.Weights[0] < 0.99 {
 		t.Errorf("got %+v, %v", m, err)
 	}
-	if _, err := Fit(y[:9], 0, 3, 3); !errors.Is(err, ErrTooShort) {
+	if _, err := FitAutoregression(y[:9], 0, 3, 3); !errors.Is(err, ErrTooShort) {
 		t.Errorf("nine points for three weights gave %v", err)
 	}
 }

@@ -1,6 +1,7 @@
-// Package wired runs the mean of a model with hidden states, and estimates its state from measured rows.
-// The curves are tabulated once, so that a step makes no call to a kernel.
-package wired
+// Package plant is a plant with hidden states and its disturbance. It runs the mean, whose curves are tabulated
+// once so that a step makes no call to a kernel. It filters what that mean leaves unexplained, and so estimates
+// the state from measured rows.
+package plant
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package disturbance
+package plant
 
 import (
 	"math"
@@ -13,9 +13,9 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-var wandering = Process{White: 0.04, Weights: [2]float64{1.2, -0.5}, Drive: 0.1, Pole: 0.99, Drift: 0.5 * (1 - 0.99*0.99), Level: 0.5}
+var wandering = Disturbance{White: 0.04, Weights: [2]float64{1.2, -0.5}, Drive: 0.1, Pole: 0.99, Drift: 0.5 * (1 - 0.99*0.99), Level: 0.5}
 
-func sample(p Process, key sdk.Key, rows int) []float64 {
+func sample(p Disturbance, key sdk.Key, rows int) []float64 {
 	random, system := key.Rand(), p.System([]Belief{p.Prior()}, 1)
 	normals := func(n int) (draws []float64) {
 		for range n {
@@ -82,7 +82,7 @@ func TestDrawsHaveThePriorVarianceFromTheFirstStep(t *testing.T) {
 	}
 }
 
-func sdAt(p Process, lead int) float64 {
+func sdAt(p Disturbance, lead int) float64 {
 	b := p.After(50)
 	for range lead - 1 {
 		p.Observe(&b, math.NaN())
@@ -91,13 +91,13 @@ func sdAt(p Process, lead int) float64 {
 }
 
 func TestFitFindsTheBandAtEveryLead(t *testing.T) {
-	for name, truth := range map[string]Process{"white": {White: 2}, "wandering": wandering, "walk": {White: 0.04, Pole: 1, Drift: 0.01, Level: 0.1}} {
+	for name, truth := range map[string]Disturbance{"white": {White: 2}, "wandering": wandering, "walk": {White: 0.04, Pole: 1, Drift: 0.01, Level: 0.1}} {
 		var runs [][]float64
 		for key := range 16 {
 			runs = append(runs, sample(truth, sdk.Key(key), 400))
 			runs[key][77] = math.NaN()
 		}
-		p := Fit(runs)
+		p := FitDisturbance(runs)
 		if err := p.Check(); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}
@@ -124,7 +124,7 @@ func TestFitFollowsSmoothErrors(t *testing.T) {
 		}
 		runs = append(runs, run)
 	}
-	p, variance := Fit(runs), 0.0
+	p, variance := FitDisturbance(runs), 0.0
 	for lead := 1; lead <= leads; lead++ {
 		variance += math.Pow((1-math.Pow(pole, float64(lead)))/(1-pole), 2)
 		if ratio := sdAt(p, lead) / math.Sqrt(variance); ratio < 0.75 || ratio > 1.5 {

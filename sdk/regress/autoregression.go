@@ -1,5 +1,4 @@
-// Package autoreg fits autoregressions, with or without a seasonal factor, to series with gaps.
-package autoreg
+package regress
 
 import (
 	"errors"
@@ -19,25 +18,25 @@ const (
 	ridge         = 1e-12 // relative; keeps the normal equations of a noise-free series solvable
 )
 
-// Model says that z[t] = y[t] − Omega·y[t−Season] follows z[t] = Weights·z[t−q:t] + e[t].
-type Model struct {
+// Autoregression says that z[t] = y[t] − Omega·y[t−Season] follows z[t] = Weights·z[t−q:t] + e[t].
+type Autoregression struct {
 	Season   int // 0 for none
 	Omega    float64
 	Weights  []float64 // oldest point first
 	Variance float64   // of the prediction error, the error in the weights included
 }
 
-// Fit returns the stationary least-squares model of a zero-mean series, with the order from
+// FitAutoregression returns the stationary least-squares model of a zero-mean series, with the order from
 // minOrder to maxOrder that has the lowest AIC. NaN marks a gap, and only rows that span no gap
 // are used: filling gaps in would bias the weights.
-func Fit(y []float64, season, minOrder, maxOrder int) (Model, error) {
+func FitAutoregression(y []float64, season, minOrder, maxOrder int) (Autoregression, error) {
 	stretches := findStretches(y, season)
 	order := maxOrder
 	for order > minOrder && (countRows(stretches, order) < max(2*rowsPerWeight*order, countRows(stretches, 0)/4)) {
 		order--
 	}
 	if countRows(stretches, order) < rowsPerWeight*(order+1) {
-		return Model{}, ErrTooShort
+		return Autoregression{}, ErrTooShort
 	}
 	m := newMoments(y, stretches, season, order)
 	model, err := m.fit(minOrder)
@@ -53,12 +52,12 @@ func Fit(y []float64, season, minOrder, maxOrder int) (Model, error) {
 }
 
 // fit alternates between the weights and ω, from the best point of a grid.
-func (m *moments) fit(minOrder int) (Model, error) {
+func (m *moments) fit(minOrder int) (Autoregression, error) {
 	grid := []float64{0}
 	if m.season > 0 {
 		grid = []float64{0, -0.9, -0.6, -0.3, 0.3, 0.6, 0.8, 0.9, 0.99}
 	}
-	best, least := Model{}, math.Inf(1)
+	best, least := Autoregression{}, math.Inf(1)
 	try := func(omega float64) bool {
 		model, aic := m.given(omega, minOrder)
 		better := aic < least-1e-6
@@ -71,7 +70,7 @@ func (m *moments) fit(minOrder int) (Model, error) {
 		try(omega)
 	}
 	if math.IsInf(least, 1) {
-		return Model{}, ErrTooShort
+		return Autoregression{}, ErrTooShort
 	}
 	for range 200 {
 		if m.season == 0 || !try(m.omegaGiven(best.Weights)) {
@@ -82,7 +81,7 @@ func (m *moments) fit(minOrder int) (Model, error) {
 }
 
 // given returns the best model with the given ω, and its AIC.
-func (m *moments) given(omega float64, minOrder int) (Model, float64) {
+func (m *moments) given(omega float64, minOrder int) (Autoregression, float64) {
 	q := m.order
 	// Lags 1 … q come first and lag 0 last, so one Cholesky factor holds the fit of every order.
 	gram := mat.NewSymDense(q+1, nil)
@@ -94,7 +93,7 @@ func (m *moments) given(omega float64, minOrder int) (Model, float64) {
 	}
 	var chol mat.Cholesky
 	if !chol.Factorize(gram) {
-		return Model{}, math.Inf(1)
+		return Autoregression{}, math.Inf(1)
 	}
 	u := chol.RawU()
 	order, rss, least := q, 0.0, math.Inf(1)
@@ -114,7 +113,7 @@ func (m *moments) given(omega float64, minOrder int) (Model, float64) {
 	}
 	slices.Reverse(weights)
 	k := float64(order + min(m.season, 1))
-	return Model{m.season, omega, weights, rss / m.rows * (m.rows + k) / (m.rows - k)}, least
+	return Autoregression{m.season, omega, weights, rss / m.rows * (m.rows + k) / (m.rows - k)}, least
 }
 
 // omegaGiven regresses the filtered series on itself one season earlier.

@@ -1,4 +1,4 @@
-package wired
+package plant
 
 import (
 	"github.com/gpx/gpx/sdk"

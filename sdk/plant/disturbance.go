@@ -1,7 +1,4 @@
-// Package disturbance models what a plant's model leaves unexplained in a free run: white noise, an
-// autoregression and a slow level. The one model gives bands that widen with the lead, the offset that a
-// run carries over from the rows before it, and short-term predictions for a model with hidden states.
-package disturbance
+package plant
 
 import (
 	"errors"
@@ -11,11 +8,13 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// Process is the error of one output: e = white + a + level, with
+// Disturbance is what a plant's model leaves unexplained in a free run. It gives bands that widen with the lead, the
+// offset that a run carries over from the rows before it, and short-term predictions. For one output it is
+// e = white + a + level, with
 //
 //	a[t] = Weights[0]·a[t−1] + Weights[1]·a[t−2] + a draw of variance Drive,
 //	level[t] = Pole·level[t−1] + a draw of variance Drift.
-type Process struct {
+type Disturbance struct {
 	White   float64    `json:"white"` // variance
 	Weights [2]float64 `json:"weights"`
 	Drive   float64    `json:"drive"`
@@ -25,7 +24,7 @@ type Process struct {
 }
 
 // Check refuses a process that was read from a file, and has no finite variance.
-func (p Process) Check() error {
+func (p Disturbance) Check() error {
 	a, b := p.Weights[0], p.Weights[1]
 	stationary := math.Abs(b) < 1 && math.Abs(a) < 1-b
 	if !(stationary && p.White > 0 && min(p.Drive, p.Drift, p.Level, p.Pole) >= 0 && p.Pole <= 1) {
@@ -34,14 +33,14 @@ func (p Process) Check() error {
 	return nil
 }
 
-// State is a[t], a[t−1] and level[t].
-type State [3]float64
+// DisturbanceState is a[t], a[t−1] and level[t].
+type DisturbanceState [3]float64
 
 // Error returns the error without its white part.
-func (s State) Error() float64 { return s[0] + s[2] }
+func (s DisturbanceState) Error() float64 { return s[0] + s[2] }
 
 // Times returns the process whose errors are a multiple of this one's.
-func (p Process) Times(factor float64) Process {
+func (p Disturbance) Times(factor float64) Disturbance {
 	square := factor * factor
 	p.White, p.Drive, p.Drift, p.Level = p.White*square, p.Drive*square, p.Drift*square, p.Level*square
 	return p
@@ -51,21 +50,21 @@ func (p Process) Times(factor float64) Process {
 const Lasting = 20
 
 // Offset returns the part of a state's error that lasts.
-func (p *Process) Offset(s State) float64 {
+func (p *Disturbance) Offset(s DisturbanceState) float64 {
 	var offset [1]float64
 	p.AddForecast(offset[:], 1, s, Lasting)
 	return offset[0]
 }
 
 // Wanders reports whether enough of an error lasts to be worth carrying.
-func (p Process) Wanders() bool {
+func (p Disturbance) Wanders() bool {
 	prior := p.Prior()
 	c := prior.covariance
-	return p.Pole == 1 || p.Offset(State{c[0].Error(), c[1].Error(), c[2].Error()}) > p.Variance(&prior)/10
+	return p.Pole == 1 || p.Offset(DisturbanceState{c[0].Error(), c[1].Error(), c[2].Error()}) > p.Variance(&prior)/10
 }
 
 // AddForecast adds to dst a multiple of the errors that a state foretells, from skip steps later on.
-func (p *Process) AddForecast(dst []float64, multiple float64, s State, skip int) {
+func (p *Disturbance) AddForecast(dst []float64, multiple float64, s DisturbanceState, skip int) {
 	const negligible = 1e-100 // Subnormal numbers are slow.
 	for step := -skip; step < len(dst); step++ {
 		if step >= 0 {
@@ -81,38 +80,38 @@ func (p *Process) AddForecast(dst []float64, multiple float64, s State, skip int
 }
 
 // Next returns the state that is expected one step later.
-func (p *Process) Next(s State) State {
-	return State{p.Weights[0]*s[0] + p.Weights[1]*s[1], s[0], p.Pole * s[2]}
+func (p *Disturbance) Next(s DisturbanceState) DisturbanceState {
+	return DisturbanceState{p.Weights[0]*s[0] + p.Weights[1]*s[1], s[0], p.Pole * s[2]}
 }
 
 // Belief is the distribution of the state at the next step: a Kalman filter.
 type Belief struct {
-	Mean       State
-	covariance [3]State
+	Mean       DisturbanceState
+	covariance [3]DisturbanceState
 }
 
 // Prior returns the belief before any error has been seen.
-func (p *Process) Prior() Belief {
+func (p *Disturbance) Prior() Belief {
 	a, b := p.Weights[0], p.Weights[1]
 	rho := a / (1 - b)
 	variance := p.Drive / ((1 - rho*rho) * (1 - b*b))
-	return Belief{covariance: [3]State{{variance, rho * variance}, {rho * variance, variance}, {2: p.Level}}}
+	return Belief{covariance: [3]DisturbanceState{{variance, rho * variance}, {rho * variance, variance}, {2: p.Level}}}
 }
 
 // Variance returns that of the next error.
-func (p *Process) Variance(b *Belief) float64 {
+func (p *Disturbance) Variance(b *Belief) float64 {
 	c := &b.covariance
 	return p.White + max(c[0][0]+2*c[0][2]+c[2][2], 0)
 }
 
 // Observe takes in the next error, or NaN for none, and moves on one step. It returns by how many
 // standard deviations the error differed from what was expected.
-func (p *Process) Observe(b *Belief, e float64) (standardised float64) {
+func (p *Disturbance) Observe(b *Belief, e float64) (standardised float64) {
 	c := &b.covariance
 	standardised = e
 	if !math.IsNaN(e) {
 		variance, surprise := p.Variance(b), e-b.Mean.Error()
-		with := State{c[0].Error(), c[1].Error(), c[2].Error()}
+		with := DisturbanceState{c[0].Error(), c[1].Error(), c[2].Error()}
 		for i, covariance := range with {
 			gain := covariance / variance
 			b.Mean[i] += gain * surprise
@@ -125,7 +124,7 @@ func (p *Process) Observe(b *Belief, e float64) (standardised float64) {
 	b.Mean = p.Next(b.Mean)
 	r0, r1, r2 := p.Next(c[0]), p.Next(c[1]), p.Next(c[2])
 	for j := range c {
-		c[j] = p.Next(State{r0[j], r1[j], r2[j]})
+		c[j] = p.Next(DisturbanceState{r0[j], r1[j], r2[j]})
 	}
 	c[0][0] += p.Drive
 	c[2][2] += p.Drift
@@ -133,7 +132,7 @@ func (p *Process) Observe(b *Belief, e float64) (standardised float64) {
 }
 
 // Whiten replaces successive errors by independent values of variance 1, and returns the belief after them.
-func (p *Process) Whiten(errors []float64) Belief {
+func (p *Disturbance) Whiten(errors []float64) Belief {
 	b := p.Prior()
 	for t, e := range errors {
 		errors[t] = p.Observe(&b, e)
@@ -142,13 +141,13 @@ func (p *Process) Whiten(errors []float64) Belief {
 }
 
 // After returns the uncertainty that is left after so many errors have been seen, with a mean of 0.
-func (p *Process) After(rows int) Belief { return p.Whiten(make([]float64, rows)) }
+func (p *Disturbance) After(rows int) Belief { return p.Whiten(make([]float64, rows)) }
 
 // System returns the process without its white part and times a scale, for runs that begin with some beliefs.
 // Its state is the departure from what they foretell.
-func (p *Process) System(starts []Belief, scale float64) sdk.Disturbance {
-	const states = len(State{})
-	d := sdk.Disturbance{
+func (p *Disturbance) System(starts []Belief, scale float64) sdk.DrivenSystem {
+	const states = len(DisturbanceState{})
+	d := sdk.DrivenSystem{
 		Transition: linalg.FromRows([][]float64{{p.Weights[0], p.Weights[1], 0}, {1, 0, 0}, {0, 0, p.Pole}}),
 		Drive:      linalg.FromRows([][]float64{{math.Sqrt(p.Drive), 0}, {0, 0}, {0, math.Sqrt(p.Drift)}}),
 		Starts:     linalg.New(len(starts), states*states),

@@ -1,4 +1,4 @@
-package disturbance
+package plant
 
 import (
 	"math"
@@ -16,10 +16,10 @@ const (
 	iterations = 25
 )
 
-// Fit returns the process that best forecasts the errors of some free runs, at all leads from one step to
+// FitDisturbance returns the process that best forecasts the errors of some free runs, at all leads from one step to
 // the length of a run. NaN is a gap. One-step likelihood alone would say little of the long leads, for
 // which bands are wanted.
-func Fit(runs [][]float64) Process {
+func FitDisturbance(runs [][]float64) Disturbance {
 	f := fitter{runs: runs}
 	var rows, squares, differences, persisting float64
 	for _, run := range runs {
@@ -38,7 +38,7 @@ func Fit(runs [][]float64) Process {
 	}
 	const least = 1e-20 // for runs that are exact
 	if f.power = squares / max(rows, 1); f.power < least {
-		return Process{White: least}
+		return Disturbance{White: least}
 	}
 	f.stride = int(rows)/origins + 1
 	rough := min(max(differences/squares/2, 1e-8), 1) // 1 − the correlation of neighbours
@@ -64,9 +64,9 @@ type fitter struct {
 // process maps free coordinates to a valid process. They are the logarithms of the white and the
 // autoregression's shares of the power, its two partial autocorrelations under atanh, and the logarithms of
 // the level's share and of its time constant. A walk takes that time to double the level's variance.
-func (f fitter) process(x []float64) Process {
+func (f fitter) process(x []float64) Disturbance {
 	first, second, time := math.Tanh(x[2]), math.Tanh(x[3]), math.Exp(x[5])
-	p := Process{
+	p := Disturbance{
 		White: f.power * math.Exp(x[0]), Weights: [2]float64{first * (1 - second), second},
 		Drive: f.power * math.Exp(x[1]) * (1 - first*first) * (1 - second*second), Level: f.power * math.Exp(x[4]),
 	}
@@ -79,7 +79,7 @@ func (f fitter) process(x []float64) Process {
 	return p
 }
 
-func (f fitter) minimise(start []float64) (Process, float64) {
+func (f fitter) minimise(start []float64) (Disturbance, float64) {
 	const shortestLevel = 20 // steps; what is faster is left to the autoregression
 	within := minimise.Bounds{
 		Low:  []float64{-25, -15, -6, -5, -15, math.Log(shortestLevel)},
@@ -90,7 +90,7 @@ func (f fitter) minimise(start []float64) (Process, float64) {
 	cost := minimise.Differences(func(x []float64) (float64, error) { return f.score(f.process(x)), nil }, within)
 	best, err := minimise.LBFGS{Bounds: within, Tolerance: 1e-3}.Minimise(cost, start, iterations)
 	if err != nil {
-		return Process{White: f.power}, math.Inf(1)
+		return Disturbance{White: f.power}, math.Inf(1)
 	}
 	return f.process(best.X), best.Cost
 }
@@ -98,19 +98,19 @@ func (f fitter) minimise(start []float64) (Process, float64) {
 // lead holds what turns a belief into the forecast of a later error.
 type lead struct {
 	steps    int
-	weights  State   // of the state
-	variance float64 // of what is drawn on the way, and the white part
+	weights  DisturbanceState // of the state
+	variance float64          // of what is drawn on the way, and the white part
 }
 
 // leads returns those of 0, 1, 3, 9, 27… further steps, within the longest run.
-func (f fitter) leads(p *Process) (leads []lead) {
-	weights, variance := State{1, 0, 1}, p.White
+func (f fitter) leads(p *Disturbance) (leads []lead) {
+	weights, variance := DisturbanceState{1, 0, 1}, p.White
 	for steps, next := 0, 0; next < f.longest; steps++ {
 		if steps == next {
 			leads, next = append(leads, lead{steps, weights, variance}), max(3*steps, 1)
 		}
 		variance += p.Drive*weights[0]*weights[0] + p.Drift*weights[2]*weights[2]
-		weights = State{p.Weights[0]*weights[0] + weights[1], p.Weights[1] * weights[0], p.Pole * weights[2]}
+		weights = DisturbanceState{p.Weights[0]*weights[0] + weights[1], p.Weights[1] * weights[0], p.Pole * weights[2]}
 		if math.Abs(weights[0])+math.Abs(weights[1]) < 1e-30 {
 			weights[0], weights[1] = 0, 0 // Subnormal numbers are slow.
 		}
@@ -120,7 +120,7 @@ func (f fitter) leads(p *Process) (leads []lead) {
 
 // score returns the mean negative log density of forecasts, less a constant. Those from a run's start, with
 // nothing known, weigh as much as two leads.
-func (f fitter) score(p Process) float64 {
+func (f fitter) score(p Disturbance) float64 {
 	var sum, count float64
 	add := func(e, variance, weight float64) {
 		if !math.IsNaN(e) {
@@ -140,7 +140,7 @@ func (f fitter) score(p Process) float64 {
 				for _, l := range leads {
 					if t+l.steps < len(run) {
 						w, c := l.weights, &b.covariance
-						add(run[t+l.steps]-w.dot(b.Mean), l.variance+max(w.dot(State{w.dot(c[0]), w.dot(c[1]), w.dot(c[2])}), 0), 1)
+						add(run[t+l.steps]-w.dot(b.Mean), l.variance+max(w.dot(DisturbanceState{w.dot(c[0]), w.dot(c[1]), w.dot(c[2])}), 0), 1)
 					}
 				}
 			}
@@ -150,4 +150,4 @@ func (f fitter) score(p Process) float64 {
 	return sum / count
 }
 
-func (s State) dot(o State) float64 { return s[0]*o[0] + s[1]*o[1] + s[2]*o[2] }
+func (s DisturbanceState) dot(o DisturbanceState) float64 { return s[0]*o[0] + s[1]*o[1] + s[2]*o[2] }

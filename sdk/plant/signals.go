@@ -1,4 +1,4 @@
-package wired
+package plant
 
 import (
 	"math"
