@@ -204,7 +204,11 @@ func TestEveryApproximationWithEverySimulator(t *testing.T) {
 						t.Fatal(err)
 					}
 					job.Wiring, job.Posteriors = &best.Wiring, best.Curves
-					job.States = linalg.Wrap(1, 2, system.Estimate(plant.RowsOf(r.layout, segments[0], 1, 20), nil))
+					if approximation.Has(sdk.Disturbs) {
+						r.layout.Regressors = best.Regressors
+					}
+					x := system.Estimate(plant.RowsOf(r.layout, segments[0], 1, 20), nil)
+					job.States = linalg.Wrap(1, len(x), x)
 				} else {
 					job.Posteriors = r.fit(t, approximation.Name, fit)
 				}

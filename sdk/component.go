@@ -36,6 +36,8 @@ const (
 	Moments Capability = "moments"
 	// Wired marks an approximation that gives a [Wiring], and a simulator that can run one.
 	Wired Capability = "wired"
+	// Disturbs marks an approximation with hidden states that trains a disturbance too, and chooses its own delays.
+	Disturbs Capability = "disturbs"
 	// Tallies marks a simulator that implements [Tallier].
 	Tallies Capability = "tallies"
 )

@@ -22,6 +22,7 @@ func encodeFitRequest(r FitRequest) *pb.FitRequest {
 		WantGradient: r.WantGradient,
 		StartWired:   optional(r.StartWired, encodeWiredFit),
 		Alternatives: int64(r.Alternatives),
+		LongestLag:   int64(r.LongestLag),
 	}
 }
 
@@ -40,6 +41,7 @@ func decodeFitRequest(m *pb.FitRequest) FitRequest {
 		WantGradient: m.GetWantGradient(),
 		StartWired:   present(m.GetStartWired(), decodeWiredFit),
 		Alternatives: int(m.GetAlternatives()),
+		LongestLag:   int(m.GetLongestLag()),
 	}
 }
 
@@ -152,6 +154,11 @@ func encodeWiredFit(f WiredFit) *pb.WiredFit {
 		Objective:  f.Objective,
 		Iterations: int64(f.Iterations),
 		Stop:       string(f.Stop),
+
+		Regressors:   each(f.Regressors, encodeRegressor),
+		Disturbances: each(f.Disturbances, encodeDisturbance),
+		Drifts:       f.Drifts,
+		Resume:       f.Resume,
 	}
 }
 
@@ -162,6 +169,25 @@ func decodeWiredFit(m *pb.WiredFit) WiredFit {
 		Objective:  m.GetObjective(),
 		Iterations: int(m.GetIterations()),
 		Stop:       Stop(m.GetStop()),
+
+		Regressors:   each(m.GetRegressors(), decodeRegressor),
+		Disturbances: each(m.GetDisturbances(), decodeDisturbance),
+		Drifts:       m.GetDrifts(),
+		Resume:       m.GetResume(),
+	}
+}
+
+func encodeDisturbance(d Disturbance) *pb.Disturbance {
+	return &pb.Disturbance{
+		White: d.White, FirstWeight: d.Weights[0], SecondWeight: d.Weights[1], Drive: d.Drive,
+		Pole: d.Pole, Drift: d.Drift, Level: d.Level,
+	}
+}
+
+func decodeDisturbance(m *pb.Disturbance) Disturbance {
+	return Disturbance{
+		White: m.GetWhite(), Weights: [2]float64{m.GetFirstWeight(), m.GetSecondWeight()}, Drive: m.GetDrive(),
+		Pole: m.GetPole(), Drift: m.GetDrift(), Level: m.GetLevel(),
 	}
 }
 

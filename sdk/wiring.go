@@ -84,4 +84,30 @@ type WiredFit struct {
 	Objective  float64     // on all rows; higher is better
 	Iterations int
 	Stop       Stop
+
+	// The rest is for an approximation that offers [Disturbs].
+
+	// Regressors take the place of the layout's. They may leave out an input that has no effect.
+	Regressors []Regressor
+	// Disturbances are by output, and so are Drifts: the steady change in one row that the wiring follows and no
+	// input drives, or 0. No log says that a drift goes on, so the host's bands allow for its end.
+	Disturbances []Disturbance
+	Drifts       []float64
+	// Resume is the approximation's own, and comes back to it in [FitRequest.StartWired].
+	Resume []float64
+}
+
+// Disturbance is the error of one output in a free run: white noise + a + level, with
+//
+//	a[t] = Weights[0]·a[t−1] + Weights[1]·a[t−2] + a draw of variance Drive,
+//	level[t] = Pole·level[t−1] + a draw of variance Drift.
+//
+// Package plant has its filter.
+type Disturbance struct {
+	White   float64    `json:"white"` // variance
+	Weights [2]float64 `json:"weights"`
+	Drive   float64    `json:"drive"`
+	Pole    float64    `json:"pole"` // 1 for a random walk
+	Drift   float64    `json:"drift"`
+	Level   float64    `json:"level"` // the level's variance before anything is known of it
 }

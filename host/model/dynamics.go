@@ -18,6 +18,8 @@ type Dynamic interface {
 type Dynamics struct {
 	Members []System
 	Rows    int // that the model was trained on
+	// Decided is true if training has weighed slow lags against integrators, so that only a pole at 1 is one.
+	Decided bool
 	// Curves are the static nonlinearities inside the model, where it has such parts.
 	Curves []Curve
 	Close  func()

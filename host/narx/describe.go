@@ -60,7 +60,13 @@ func (m *Model) Describe() model.Description {
 	if s.fittedMember = s.Members[0]; len(s.Members) == 1 {
 		s.Members = nil
 	}
-	if c := m.Calibration; c != nil && c.Disturbances != nil {
+	if c := m.Calibration; c != nil && c.Trained {
+		d.Notes = []string{"The bands have a disturbance that was trained with the model."}
+		if c.HeldOut() {
+			d.Notes[0] += fmt.Sprintf(" Held-out free runs had an RMSE of %s, and gave a band factor of %s.",
+				words.Numbers(c.RMSE), words.Numbers(c.Factors))
+		}
+	} else if c != nil && c.Disturbances != nil {
 		d.Notes = []string{fmt.Sprintf("Held-out free runs had an RMSE of %s. The bands have a disturbance that was fitted to those errors.", words.Numbers(c.RMSE))}
 	} else if c != nil {
 		d.Notes = []string{fmt.Sprintf("Held-out free runs with %s and %s feedback gave a band factor of %s.", c.Simulator, c.Feedback, words.Numbers(c.Factors))}

@@ -223,6 +223,9 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []trained, found search.Result) error {
 	const longestMemory = 500
 	c := validate.Calibrator{Engine: e.Engine, Record: r, Model: m, Predictive: found.Predictive, Screening: found.Screening, Flattery: found.Flattery}
+	if c.Own = m.Calibration; c.Own != nil {
+		c.Predictive = false // It has a disturbance, so its noise need not stand for one.
+	}
 	if m.Linear != nil {
 		c.Memory = m.Linear.Memory(m.Linear.Layout.MaxLag() + longestMemory)
 	}
@@ -303,5 +306,6 @@ func (e Engine) plain(ctx context.Context, r Record, s Structure) (search.Struct
 	layout, errLayout := s.PlainLayout(r)
 	kernel, errKernel := expr.ParseKernel(cmp.Or(s.Kernel, e.Defaults.Kernels[0]))
 	plain := search.Structure{Layout: layout, Kernel: kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter}
+	plain.LongestLag = s.lags().LongestDelay(r)
 	return plain, cmp.Or(errLayout, errKernel, checkFit(r, s))
 }

@@ -22,6 +22,8 @@ type Log struct {
 	Determined []string `json:"determined_by_outputs,omitempty"`
 	// Idle names the inputs that were dropped, since they do nothing, or nothing that others do not.
 	Idle []string `json:"dropped_inputs,omitempty"`
+	// Setpoints names those among them that a controller made an output follow.
+	Setpoints []string `json:"setpoints,omitempty"`
 	// BadValues counts those that were left out, and BadRows lists the first stretches of them.
 	BadValues int       `json:"bad_values,omitempty"`
 	BadRows   []BadRows `json:"bad_rows,omitempty"`
@@ -69,7 +71,10 @@ func (l Log) with(r Record, found search.Result) Log {
 			l.Determined = append(l.Determined, r.Signals[input].Name)
 		}
 	}
-	for _, input := range found.Idle {
+	for _, input := range found.Setpoints {
+		l.Setpoints = append(l.Setpoints, r.Signals[input].Name)
+	}
+	for _, input := range slices.Concat(found.Idle, found.Setpoints) {
 		l.Idle = append(l.Idle, r.Signals[input].Name)
 	}
 	return l
@@ -96,7 +101,7 @@ func (m *Model) findings() (all []model.Finding) {
 			constant = append(constant, c.Name)
 		case model.Entangled(inputs, j):
 			entangled = append(entangled, c.Name)
-		case m.isIdle(j):
+		case m.isIdle(j) && !slices.Contains(m.Log.Setpoints, c.Name):
 			idle = append(idle, c.Name)
 		}
 	}
@@ -106,6 +111,10 @@ func (m *Model) findings() (all []model.Finding) {
 	if len(entangled) > 0 {
 		add(model.Note, "In training, %s moved together, so their effects cannot be told apart and have no gains. "+
 			"The model holds only while they keep that relation; to do without it, log them moving apart.", quoted(entangled))
+	}
+	if len(m.Log.Setpoints) > 0 {
+		add(model.Note, "The model does not read %s: a setpoint acts on the plant only through the controller.",
+			quoted(m.Log.Setpoints))
 	}
 	if len(idle) > 0 {
 		add(model.Note, "No effect was found of %s, which the model does not read.", quoted(idle))

@@ -22,6 +22,10 @@ type Member struct {
 	// Wiring is nil unless the member has hidden states. Training then says how it was trained.
 	Wiring   *sdk.Wiring `json:"-"`
 	Training Training    `json:"training,omitzero"`
+
+	// An approximation that offers [sdk.Disturbs] gives these too. They serve only the fit.
+	disturbances   []sdk.Disturbance
+	drifts, resume []float64
 }
 
 // Process is a trained Gaussian process.
@@ -73,11 +77,12 @@ func (m *Member) fewestRows() int {
 	return m.Layout.MaxLag()
 }
 
-// usualRows returns how many rows start a run well. A state shows in the outputs only through noise.
-func (m *Member) usualRows() int {
+// usualRows returns how many rows start a run well, if outputs come so many rows apart. A state shows in them only through noise.
+func (m *Member) usualRows(spacing int) int {
 	const least, perState = 20, 4
 	if m.Wiring != nil {
-		return m.Layout.MaxLag() + max(least, perState*m.Wiring.States())
+		values := perState * m.Wiring.States()
+		return m.Layout.MaxLag() + max(least, values, min(spacing*values, startRows))
 	}
 	return m.Layout.MaxLag()
 }

@@ -9,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -171,7 +170,7 @@ func canStart(members []Running, values linalg.Matrix, t int) bool {
 				}
 			}
 		}
-		if m.Wiring != nil && (t <= m.Layout.MaxLag() || known(values.RowRange(max(t-validate.LongestBridge-1, 0), t), m.Layout.Inputs) == 0) {
+		if m.Wiring != nil && !seenLately(m.Layout, values, t) {
 			return false
 		}
 	}

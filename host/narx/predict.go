@@ -42,6 +42,9 @@ func (r *Runner) predict(ctx context.Context, req model.Request) (*model.Forecas
 	}
 	for o := range m.outputs() {
 		scaling, mean, variance := m.scaling(o, nil), make([]float64, len(f.Rows)), make([]float64, len(f.Rows))
+		if c := m.Calibration; c != nil && !req.Raw && !m.Info().FeedsBack { // Its free run is its prediction.
+			scaling.Factor, f.Factors = c.Factors[o], c.Factors
+		}
 		for i, s := range steps {
 			scaling.Noise += members[i].Weight * s.noise[o]
 			floats.AddScaled(mean, members[i].Weight, s.means.Row(o))

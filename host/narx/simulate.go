@@ -202,7 +202,9 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 		d.Allowance.Idle = append(d.Allowance.Idle, m.isIdle(input))
 	}
 	if c.Feedback == s.feedback && c.Disturbances != nil {
-		d.Origin.Factors, d.Allowance.Disturbances, d.Shift = c.Factors, m.disturbances(), shift
+		if d.Allowance.Disturbances, d.Shift = m.disturbances(), shift; c.HeldOut() {
+			d.Origin.Factors = c.Factors
+		}
 		for _, run := range s.Runs {
 			d.Allowance.Known = append(d.Allowance.Known, known(s.Segments[run.Segment].RowRange(max(run.Start-startRows, 0), run.Start), m.inputs()))
 		}

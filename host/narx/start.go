@@ -40,16 +40,30 @@ func (m *Model) disturbances() (all []plant.Disturbance) {
 	return all
 }
 
-// firstRead returns the first of the rows before start that a member can be run over: it finds all its inputs.
+// canRead reports whether a member finds all its inputs for a row that counts towards the state at start.
+func canRead(l sdk.Layout, segment linalg.Matrix, row, start int) bool {
+	return row >= max(start-startRows, l.MaxLag()) && !slices.ContainsFunc(l.Regressors, func(r sdk.Regressor) bool {
+		return r.Column < l.Inputs && math.IsNaN(segment.At(row-r.Lag, r.Column))
+	})
+}
+
+// firstRead returns the first of the rows before start that a member can be run over.
 func firstRead(l sdk.Layout, segment linalg.Matrix, start int) int {
 	from := start
-	lacks := func(r sdk.Regressor) bool {
-		return r.Column < l.Inputs && math.IsNaN(segment.At(from-1-r.Lag, r.Column))
-	}
-	for from > max(start-startRows, l.MaxLag()) && !slices.ContainsFunc(l.Regressors, lacks) {
+	for canRead(l, segment, from-1, start) {
 		from--
 	}
 	return from
+}
+
+// seenLately reports whether an output was measured in one of those rows.
+func seenLately(l sdk.Layout, segment linalg.Matrix, start int) bool {
+	for row := start - 1; canRead(l, segment, row, start); row-- {
+		if known(segment.RowRange(row, row+1), l.Inputs) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // known counts the rows in which an output was measured.

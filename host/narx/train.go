@@ -11,9 +11,11 @@ import (
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/search"
+	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // trainer fits one structure at a time, with the settings that no search varies. All its models of a record
@@ -60,6 +62,8 @@ type trained struct {
 func (t trained) Model() model.Model    { return t.model }
 func (t trained) Approximation() string { return t.model.Members[0].Approximation.Name }
 
+func (t trained) Layout() sdk.Layout { return t.model.Members[0].Layout }
+
 func (t trained) Hidden() (states, curves int) {
 	if w := t.model.Members[0].Wiring; w != nil {
 		return w.States(), w.Curves()
@@ -103,7 +107,12 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 	if shell.Approximation, err = e.Plugins.Store(ctx, info, req.Options); err != nil {
 		return nil, err
 	}
-	members, models := membersOf(resp, shell, info.Has(sdk.Wired)), []*Model(nil)
+	for _, f := range resp.Wired {
+		if err := plant.CheckOwn(info, req, f); err != nil {
+			return nil, e.Plugins.Blame(info, err)
+		}
+	}
+	members, models := membersOf(resp, shell, info), []*Model(nil)
 	if len(members) == 0 || len(members) > 1+s.Alternatives {
 		return nil, e.Plugins.Blame(info, fmt.Errorf("the wrong shape: %d models", len(members)))
 	}
@@ -117,15 +126,16 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 			}
 		}
 		m := *job.model
-		m.Members, m.Lead = []Member{member}, member.usualRows()
+		m.Members, m.Lead = []Member{member}, member.usualRows(validate.Spacing(r))
+		m.Calibration = m.ownCalibration()
 		models = append(models, &m)
 	}
 	return models, nil
 }
 
 // membersOf returns the models in a response, each with the rest of a member as it is in shell.
-func membersOf(resp sdk.FitResponse, shell Member, hidden bool) (members []Member) {
-	if !hidden {
+func membersOf(resp sdk.FitResponse, shell Member, info sdk.Info) (members []Member) {
+	if !info.Has(sdk.Wired) {
 		for _, f := range resp.Outputs {
 			shell.Processes = append(shell.Processes, Process{Posterior: f.Posterior, Training: Training{f.Objective, f.Iterations, f.Stop}})
 		}
@@ -134,6 +144,9 @@ func membersOf(resp sdk.FitResponse, shell Member, hidden bool) (members []Membe
 	for _, f := range resp.Wired {
 		m := shell
 		m.Wiring, m.Training = &f.Wiring, Training{f.Objective, f.Iterations, f.Stop}
+		if info.Has(sdk.Disturbs) {
+			m.Layout.Regressors, m.disturbances, m.drifts, m.resume = f.Regressors, f.Disturbances, f.Drifts, f.Resume
+		}
 		for _, p := range f.Curves {
 			m.Processes = append(m.Processes, Process{Posterior: p})
 		}
@@ -159,7 +172,10 @@ func (t trainer) prepare(ctx context.Context, e model.Engine, r Record, s search
 	if m.Columns, err = t.columns(); err != nil {
 		return job, err
 	}
-	req := sdk.FitRequest{Layout: s.Layout, Jitter: cmp.Or(s.Jitter, e.Defaults.Jitter), Inducing: cmp.Or(s.Inducing, e.Defaults.Inducing), Alternatives: s.Alternatives}
+	req := sdk.FitRequest{
+		Layout: s.Layout, Jitter: cmp.Or(s.Jitter, e.Defaults.Jitter), Inducing: cmp.Or(s.Inducing, e.Defaults.Inducing),
+		Alternatives: s.Alternatives, LongestLag: s.LongestLag,
+	}
 	if err := (Structure{Inducing: req.Inducing, Jitter: req.Jitter}).Validate(); err != nil {
 		return job, err
 	}
@@ -204,7 +220,7 @@ func holdIn(req *sdk.FitRequest, m *Member) {
 	switch req.Hold = m != nil; {
 	case m == nil:
 	case m.Wiring != nil:
-		req.StartWired = &sdk.WiredFit{Wiring: *m.Wiring, Curves: m.Posteriors()}
+		req.StartWired = &sdk.WiredFit{Wiring: *m.Wiring, Curves: m.Posteriors(), Resume: m.resume}
 	default:
 		for _, p := range m.Posteriors() {
 			p.Mean, p.Root = nil, linalg.Matrix{} // They have seen other rows.

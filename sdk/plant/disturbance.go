@@ -9,19 +9,8 @@ import (
 )
 
 // Disturbance is what a plant's model leaves unexplained in a free run. It gives bands that widen with the lead, the
-// offset that a run carries over from the rows before it, and short-term predictions. For one output it is
-// e = white + a + level, with
-//
-//	a[t] = Weights[0]·a[t−1] + Weights[1]·a[t−2] + a draw of variance Drive,
-//	level[t] = Pole·level[t−1] + a draw of variance Drift.
-type Disturbance struct {
-	White   float64    `json:"white"` // variance
-	Weights [2]float64 `json:"weights"`
-	Drive   float64    `json:"drive"`
-	Pole    float64    `json:"pole"` // 1 for a random walk
-	Drift   float64    `json:"drift"`
-	Level   float64    `json:"level"` // the level's variance before anything is known of it
-}
+// offset that a run carries over from the rows before it, and short-term predictions.
+type Disturbance sdk.Disturbance
 
 // Check refuses a process that was read from a file, and has no finite variance.
 func (p Disturbance) Check() error {

@@ -68,6 +68,46 @@ func TestFilterMatchesDenseConditioning(t *testing.T) {
 	}
 }
 
+func TestWhiteningIsTheFilter(t *testing.T) {
+	const rows = 900 // long enough for the gains to settle between the gaps
+	values, got := linalg.New(3, rows), linalg.New(3, rows)
+	for i := range values.Rows {
+		copy(values.Row(i), sample(wandering, sdk.Key(i), rows))
+	}
+	withGaps := func(row []float64) []float64 {
+		row = slices.Clone(row)
+		row[0], row[7], row[8], row[600] = math.NaN(), math.NaN(), math.NaN(), math.NaN()
+		return row
+	}
+	var w Whitening
+	w.Set(wandering, withGaps(values.Row(0)))
+	w.Apply(got, values)
+	for i := range values.Rows {
+		want := withGaps(values.Row(i))
+		wandering.Whiten(want)
+		for row, e := range want {
+			if math.IsNaN(e) {
+				e = 0
+			}
+			if math.Abs(got.At(i, row)-e) > 1e-8 {
+				t.Fatalf("column %d, row %d: got %g, want %g", i, row, got.At(i, row), e)
+			}
+		}
+	}
+}
+
+func TestTheLogScoreForgivesWhatCanBeForeseen(t *testing.T) {
+	smooth, white := sample(wandering, 1, 2000), sample(Disturbance{White: 1}, 2, 2000)
+	floats.Scale(1/floats.Norm(smooth, 2)*floats.Norm(white, 2), smooth)
+	// A standard normal has the score 1/2.
+	if got := LogScore([][]float64{white}); math.Abs(got-0.5) > 0.04 {
+		t.Errorf("white noise scores %.3f", got)
+	}
+	if got := LogScore([][]float64{smooth}); got > 0.2 {
+		t.Errorf("errors of that size that wander score %.3f", got)
+	}
+}
+
 func TestDrawsHaveThePriorVarianceFromTheFirstStep(t *testing.T) {
 	var first, later []float64
 	for key := range 4000 {

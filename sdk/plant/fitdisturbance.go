@@ -20,9 +20,21 @@ const (
 // the length of a run. NaN is a gap. One-step likelihood alone would say little of the long leads, for
 // which bands are wanted.
 func FitDisturbance(runs [][]float64) Disturbance {
-	f := fitter{runs: runs}
+	d, _ := fitter{runs: runs}.fit()
+	return d
+}
+
+// LogScore returns how well the errors of some runs can be forecast: a mean negative log density, less a constant. The next
+// row has half the weight, since feedback does not bias it, and the leads of [FitDisturbance] have the other half.
+func LogScore(runs [][]float64) float64 {
+	_, next := fitter{runs: runs, oneStep: true}.fit()
+	_, all := fitter{runs: runs}.fit()
+	return (next + all) / 2
+}
+
+func (f fitter) fit() (Disturbance, float64) {
 	var rows, squares, differences, persisting float64
-	for _, run := range runs {
+	for _, run := range f.runs {
 		f.longest = max(f.longest, len(run))
 		for t, e := range run {
 			if !math.IsNaN(e) {
@@ -38,9 +50,11 @@ func FitDisturbance(runs [][]float64) Disturbance {
 	}
 	const least = 1e-20 // for runs that are exact
 	if f.power = squares / max(rows, 1); f.power < least {
-		return Disturbance{White: least}
+		return Disturbance{White: least}, math.Log(least) / 2
 	}
-	f.stride = int(rows)/origins + 1
+	if f.stride = int(rows)/origins + 1; f.oneStep {
+		f.stride = 1
+	}
 	rough := min(max(differences/squares/2, 1e-8), 1) // 1 − the correlation of neighbours
 	start := []float64{math.Log(rough / 3), math.Log(1.0 / 3), math.Atanh(min(max(1-3*rough, 0.3), 0.999)), 0, math.Log(1.0 / 3), math.Log(float64(f.longest)/4 + 2)}
 	if smooth := persisting / differences; smooth > 0.5 { // The errors have a rate, as an integrator's do.
@@ -49,16 +63,16 @@ func FitDisturbance(runs [][]float64) Disturbance {
 	returning, cost := f.minimise(start)
 	f.walks = true
 	if walk, walkCost := f.minimise(start); walkCost < cost-walkMargin {
-		return walk
+		return walk, walkCost
 	}
-	return returning
+	return returning, cost
 }
 
 type fitter struct {
 	runs            [][]float64
 	longest, stride int
 	power           float64 // the mean squared error
-	walks           bool
+	walks, oneStep  bool
 }
 
 // process maps free coordinates to a valid process. They are the logarithms of the white and the
@@ -105,7 +119,7 @@ type lead struct {
 // leads returns those of 0, 1, 3, 9, 27… further steps, within the longest run.
 func (f fitter) leads(p *Disturbance) (leads []lead) {
 	weights, variance := DisturbanceState{1, 0, 1}, p.White
-	for steps, next := 0, 0; next < f.longest; steps++ {
+	for steps, next := 0, 0; next < f.longest && !(f.oneStep && steps > 0); steps++ {
 		if steps == next {
 			leads, next = append(leads, lead{steps, weights, variance}), max(3*steps, 1)
 		}
@@ -136,7 +150,9 @@ func (f fitter) score(p Disturbance) float64 {
 				if f.walks {
 					unknown += float64(t) * p.Drift
 				}
-				add(e, unknown, 2)
+				if !f.oneStep {
+					add(e, unknown, 2)
+				}
 				for _, l := range leads {
 					if t+l.steps < len(run) {
 						w, c := l.weights, &b.covariance

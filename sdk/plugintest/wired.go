@@ -17,7 +17,9 @@ import (
 // checkWired checks an approximation that gives models with hidden states.
 func (f fitting) checkWired(term sdk.Term) (r Report) {
 	f.req.Layout, f.req.Kernel = sdk.NewLayout(1, 2, 0, 1, 0), alone(term, 1)
-	f.req.Params = f.req.Kernel.Hypers()
+	if f.req.Params = f.req.Kernel.Hypers(); f.approximation.Describe().Has(sdk.Disturbs) {
+		f.req.LongestLag = 4
+	}
 	var first sdk.WiredFit
 	if !r.check("wiring", func() (err error) { first, err = f.fitWired(); return err }) {
 		return r
@@ -51,12 +53,20 @@ func (f fitting) fitWired() (sdk.WiredFit, error) {
 		return sdk.WiredFit{}, cmp.Or(err, fmt.Errorf("%d models with hidden states were returned, want 1", len(resp.Wired)))
 	}
 	fit := resp.Wired[0]
-	err = fit.Wiring.Check(f.req.Layout, len(fit.Curves))
+	err = cmp.Or(plant.CheckOwn(f.approximation.Describe(), f.req, fit), fit.Wiring.Check(f.layoutOf(fit), len(fit.Curves)))
 	for _, p := range fit.Curves {
 		p.Noise = 1 // A curve has none.
 		err = cmp.Or(err, f.wellFormed(sdk.Fitted{Posterior: p, Objective: fit.Objective}))
 	}
 	return fit, err
+}
+
+func (f fitting) layoutOf(fit sdk.WiredFit) sdk.Layout {
+	layout := f.req.Layout
+	if f.approximation.Describe().Has(sdk.Disturbs) {
+		layout.Regressors = fit.Regressors
+	}
+	return layout
 }
 
 // runsWell requires the errors of a free run on new rows to be of about the noise's size.
@@ -66,7 +76,7 @@ func (f fitting) runsWell(fit sdk.WiredFit) error {
 	if err != nil {
 		return err
 	}
-	rows := plant.RowsOf(f.req.Layout, knownPlant(3, 200), 0, 200)
+	rows := plant.RowsOf(f.layoutOf(fit), knownPlant(3, 200), f.req.LongestLag, 200)
 	measured := rows.Y.Transposed()
 	floats.AddConst(math.NaN(), rows.Y.RowRange(lead, rows.Len()).Data)
 	var course plant.Course

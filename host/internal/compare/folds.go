@@ -69,6 +69,11 @@ func (c *CrossValidation) fold(ctx context.Context, u Unit, candidate Candidate)
 	if err != nil {
 		return part, err
 	}
+	if m.Members[0].Wiring != nil && m.Calibration == nil && !runner.Members[0].System.Observes() {
+		if m.Calibration, err = validate.FromOwnErrors(ctx, runner, fold.Training, m.Lead); err != nil {
+			return part, err
+		}
+	}
 	f, err := runner.Run(ctx, model.Request{Data: fold.Held, Ahead: 1})
 	if err != nil {
 		return part, err

@@ -11,6 +11,7 @@ import (
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/internal/testbin"
 	"github.com/gpx/gpx/internal/testplant"
+	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
@@ -108,6 +109,31 @@ func rowsOf(r narx.Record, spans ...model.Span) narx.Record {
 	}
 	r.Values = linalg.FromRows(rows)
 	return r
+}
+
+// The load is a random walk with steps of 0.05, so a prediction misses by about that, and a free run by far more.
+func TestAHiddenStatePredictsFromTheMeasurements(t *testing.T) {
+	random, values := sdk.Key(1).Rand(), linalg.New(600, 2)
+	var x, load float64
+	for row := range values.Rows {
+		u := random.NormFloat64()
+		copy(values.Row(row), []float64{u, x + load})
+		x, load = 0.8*x+0.6*u, load+0.05*random.NormFloat64()
+	}
+	for _, approximation := range []string{"statespace(states=1, curves=0)", "paths"} {
+		c := compare.CrossValidation{
+			Engine: newEngine(t), Record: narx.RecordOf([]string{"u"}, []string{"y"}, values), Folds: 3,
+			Candidates: []compare.Candidate{{Structure: narx.Structure{Approximation: approximation, NK: new(1)}}},
+		}
+		if err := c.Check(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		part, err := c.Run(t.Context(), compare.Unit{Trial: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		near(t, approximation, part.Outputs[0].OneStep.RMSE, 0.05, 0.012)
+	}
 }
 
 func TestAFoldIsAFitThatNeverSawItsRows(t *testing.T) {

@@ -42,6 +42,7 @@ type Defaults struct {
 	Jitters          []float64 `yaml:"jitters"`
 	HiddenStates     []string  `yaml:"hidden-states" flag:"repeat"`
 	UnderFeedback    []string  `yaml:"hidden-states-under-feedback" flag:"repeat"`
+	WithDisturbance  []string  `yaml:"with-disturbance" flag:"repeat"`
 	CurveKernels     []string  `yaml:"curve-kernels" flag:"repeat"`
 	LongCurveKernels []string  `yaml:"long-curve-kernels" flag:"repeat"`
 	Refinements      []string  `yaml:"refinements" flag:"repeat"`
@@ -100,7 +101,7 @@ func decode(entries []config.Entry) (d Defaults, err error) {
 func (d Defaults) components() map[sdk.Kind][]string {
 	return map[sdk.Kind][]string{
 		sdk.KindKernel:        slices.Concat(d.Kernels, d.LinearKernels, d.SearchKernels, d.CurveKernels, d.LongCurveKernels),
-		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements, d.HiddenStates, d.UnderFeedback),
+		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements, d.HiddenStates, d.UnderFeedback, d.WithDisturbance),
 		sdk.KindSimulator:     slices.Concat(d.Simulators, d.Screening, []string{d.Reference}),
 		sdk.KindSeries:        slices.Concat(d.Series, []string{d.ComparedSeries}),
 	}

@@ -22,6 +22,7 @@ search-inducing: [100, 200, 400]
 jitters: [1e-6, 1e-8] # the first that is far below that error variance is used
 hidden-states: [statespace, "statespace(criterion=free-run)"] # approximations that offer "wired"; a slow plant takes the first
 hidden-states-under-feedback: ["statespace(criterion=prediction)"] # where free runs cannot identify the plant
+with-disturbance: [paths] # approximations that offer "disturbs"; one may take the place of the whole blend
 curve-kernels: [matern32] # of their curves
 long-curve-kernels: ["matern32 + polynomial(degree=3, variance=0.1, offset=0.1)"] # the same, from 10,000 rows of a quick plant
 refinements: [noe] # approximations that go on from a trained candidate

@@ -95,6 +95,25 @@ func TestALoopIsMostlyFoundInASlowLog(t *testing.T) {
 	}
 }
 
+// The load moves the input far more than the setpoint does, so the output hardly follows the input's slow moves.
+func TestAFewStepsOfTheSetpointAreFoundUnderALargeLoad(t *testing.T) {
+	for seed := range 10 {
+		random, log := sdk.Key(seed).Rand(), linalg.New(2000, 2)
+		var x, integral float64
+		for row := range log.Rows {
+			y := x + 0.1*random.NormFloat64()
+			miss := 0.6*float64(row/450%2) - y
+			integral += 0.2 * miss
+			u := 1.5*miss + integral
+			copy(log.Row(row), []float64{u, y})
+			x = 0.9*x + 0.1*(u+4*math.Sin(float64(row)/150))
+		}
+		if got := kindOf(log); got != Controlled {
+			t.Errorf("seed %d: got kind %d", seed, got)
+		}
+	}
+}
+
 func TestALoopThatWasInManualHalfTheTimeIsFound(t *testing.T) {
 	for seed := range 10 {
 		random, log := sdk.Key(seed).Rand(), linalg.New(1200, 2)

@@ -106,12 +106,28 @@ func (l log) reactsAtOnce(input int, u []float64) Kind {
 		switch {
 		case math.Abs(instant) > mostly && math.Abs(lasting) < follows &&
 			stat.StdDev(level, nil)*floats.Norm(own, 2) < staysPut*stat.StdDev(slow, nil)*floats.Norm(quick, 2):
+			if l.jumps(input, u) {
+				return Controlled
+			}
 			return Determined
 		case math.Abs(instant) > partly && math.Abs(lasting) > follows && instant*lasting < 0:
 			return Controlled
 		}
 	}
 	return Open
+}
+
+// jumps reports whether an input ever breaks its law by far, away from its limits, as it does at a step of the setpoint.
+func (l log) jumps(input int, u []float64) bool {
+	recent, low, high := l.window(input, input+1, 0, lawOrder), slices.Min(u), slices.Max(u)
+	var free []int
+	for t := range recent.Rows {
+		if low < slices.Min(recent.Row(t)) && slices.Max(recent.Row(t)) < high {
+			free = append(free, t)
+		}
+	}
+	law := beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
+	return len(free) > law.Cols && len(ordinary(residual(pick(law, free), pickValues(u, free)))) < len(free)
 }
 
 // blockMeans returns the means of some twenty blocks of the values, each of 25 or more.

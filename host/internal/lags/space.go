@@ -63,8 +63,8 @@ func (s Space) DelayIsOpen(input int) bool { return s.NK == nil && !s.fixed[inpu
 // CanDrop reports whether an input is read, though the user did not ask for it, and is not the last.
 func (s Space) CanDrop(input int) bool {
 	read := 0
-	for _, idle := range s.idle[:s.plain.Inputs] {
-		if !idle {
+	for column, idle := range s.idle[:s.plain.Inputs] {
+		if !idle && len(OfColumn(s.plain, column)) > 0 {
 			read++
 		}
 	}
@@ -78,7 +78,15 @@ func (s Space) Without(input int) Space {
 	return s
 }
 
-// Whole returns the space that reads every input again.
+// Ignoring returns the space in which an input has no lags, as if the user had given it none.
+func (s Space) Ignoring(input int) Space {
+	reads := func(r sdk.Regressor) bool { return r.Column == input }
+	s.plain.Regressors, s.fixed = slices.DeleteFunc(slices.Clone(s.plain.Regressors), reads), slices.Clone(s.fixed)
+	s.fixed[input] = true
+	return s
+}
+
+// Whole returns the space that reads every idle input again.
 func (s Space) Whole() Space {
 	s.idle = make([]bool, len(s.idle))
 	return s
@@ -107,6 +115,16 @@ func Earliest(l sdk.Layout) sdk.Layout {
 		}
 	}
 	return kept
+}
+
+// LongestDelay bounds those that an approximation chooses itself, where no search has looked for them.
+func (g Given) LongestDelay(r model.Record) int {
+	const share = 10
+	shortest := r.Values.Rows
+	for _, e := range r.Experiments {
+		shortest = min(shortest, e.Len())
+	}
+	return min(shortest/share, cmp.Or(g.Longest, MaxLag)-1)
 }
 
 // NamesOrders reports whether the user said how many lags to read, and not just from where.

@@ -18,8 +18,7 @@ type mode struct{ right, left []complex128 }
 // withoutDrift returns the member with the modes that outlast its log held still, if it is then stable and no
 // input drives them. They follow a drifting sensor or a daily cycle, and are no part of the plant's answer.
 // Otherwise it returns the member itself.
-func (b *member) withoutDrift(u []float64, m model.Info, rows int) (*member, error) {
-	longest := slowestShare * float64(rows)
+func (b *member) withoutDrift(u []float64, m model.Info, longest float64) (*member, error) {
 	modes := b.modesBeyond(longest)
 	if len(modes) == 0 {
 		return b, nil
@@ -42,7 +41,7 @@ func (b *member) withoutDrift(u []float64, m model.Info, rows int) (*member, err
 		return err
 	}
 	still := newMember(held, m)
-	if err := still.settle(u, m.Outputs, rows); err != nil || still.stability != Stable {
+	if err := still.settle(u, m.Outputs, longest); err != nil || still.stability != Stable {
 		return b, err
 	}
 	const slight = 0.05 // of an output's greatest answer, is what a mode may add in that time

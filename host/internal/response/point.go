@@ -27,13 +27,15 @@ const (
 	settlingSteps = 500
 	// slowestShare is the longest time constant, as a share of the training rows, that they can measure.
 	slowestShare = 0.25
+	// forEver is a time constant that only rounding tells from an integrator's.
+	forEver = 1e7
 	// tail is the probability on each side of a 95% band.
 	tail = 0.025
 )
 
 // settle puts the member at its steady state under constant inputs. Where it has none that means
 // anything, as an integrator has not, it takes a typical state instead.
-func (b *member) settle(u []float64, outputs []model.Column, rows int) error {
+func (b *member) settle(u []float64, outputs []model.Column, longest float64) error {
 	b.hold(u)
 	copy(b.state(0), b.Typical)
 	// Running first leads Newton's method to a stable state, if there are several.
@@ -49,7 +51,7 @@ func (b *member) settle(u []float64, outputs []model.Column, rows int) error {
 	b.usable[0] = true
 	found, err := b.rest(1)
 	if b.atRest = err == nil && found[0]; b.atRest {
-		err = b.classify(rows)
+		err = b.classify(longest)
 	}
 	if err != nil {
 		return err
@@ -62,7 +64,7 @@ func (b *member) settle(u []float64, outputs []model.Column, rows int) error {
 	}
 	b.atRest = false
 	copy(b.state(0), b.Typical)
-	if err := b.classify(rows); err != nil {
+	if err := b.classify(longest); err != nil {
 		return err
 	}
 	if b.stability == Stable { // It moves on for ever all the same.
@@ -82,7 +84,7 @@ func within(columns []model.Column, values []float64, widths float64) bool {
 }
 
 // classify linearises every copy at the mean's state, and finds the poles and the stability.
-func (b *member) classify(rows int) error {
+func (b *member) classify(longest float64) error {
 	for i := 1; i < b.Copies; i++ {
 		copy(b.state(i), b.state(0))
 	}
@@ -106,7 +108,7 @@ func (b *member) classify(rows int) error {
 		}
 	}
 	slowest := b.poles[0]
-	switch nearOne := cmplx.Abs(slowest-1)*slowestShare*float64(rows) < 1; {
+	switch nearOne := cmplx.Abs(slowest-1)*longest < 1; {
 	case nearOne || tail < beyond && beyond < 1-tail:
 		b.stability = Integrating
 	case cmplx.Abs(slowest) >= 1:

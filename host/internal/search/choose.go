@@ -41,6 +41,8 @@ type Structure struct {
 	Jitter        float64
 	// Alternatives is how many models an approximation with hidden states may give besides its best.
 	Alternatives int
+	// LongestLag bounds the delays of an approximation that chooses them.
+	LongestLag int
 }
 
 // Trainer fits structures.
@@ -56,6 +58,8 @@ type Trained interface {
 	Model() model.Model
 	// Approximation names the one that was used.
 	Approximation() string
+	// Layout returns the lags that it reads.
+	Layout() sdk.Layout
 	// Hidden returns the numbers of hidden states and of curves.
 	Hidden() (states, curves int)
 	// Refit keeps the parameters, and fits all else to these rows alone with the given approximation.
@@ -92,6 +96,8 @@ type Result struct {
 	Predictive bool
 	// Idle lists the inputs that were found to do nothing.
 	Idle []int
+	// Setpoints lists those that a controller made an output follow. No member reads them.
+	Setpoints []int
 	// Separable lists those that seemed tied to others, but whose own part clearly tells.
 	Separable []int
 	// Linear is the layout of the best linear model, if any was looked for.
@@ -126,15 +132,18 @@ func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record
 	if result.Inputs, err = s.testFeedback(req.Lags.NamesOrders() || req.Lags.NK != nil || req.Approximation != ""); err != nil {
 		return result, err
 	}
+	result.Setpoints = s.setpoints
 	plain := Structure{Layout: s.lags.Unvalidated(r), Kernel: s.menu.kernels[0], Approximation: s.menu.approximation, Inducing: req.Inducing, Jitter: req.Jitter}
 	if s.menu.onlyHidden {
 		plain.Layout, plain.Kernel = s.lags.HiddenLayout(make([]int, r.Inputs)), s.menu.curveKernel
+		plain.LongestLag = req.Lags.LongestDelay(r)
 	}
 	result.Members = []Member{{Weight: 1, Structure: plain}}
 	open := s.lags.IsOpen() || s.menu.isOpen()
 	if !open && !s.controlled {
 		return result, nil
 	}
+	s.untied = s.lags
 	if err := s.screen(ctx); err != nil || len(s.validation.Folds) == 0 {
 		return result, err
 	}
@@ -156,30 +165,32 @@ func (s *search) run(ctx context.Context) ([]*trial, error) {
 	if err := s.explore(ctx); err != nil {
 		return nil, err
 	}
-	return s.conclude(ctx)
+	chosen, err := s.conclude(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.challenge(ctx, chosen)
 }
 
 // fill sets what a result says of the chosen trials.
 func (s *search) fill(result *Result, chosen []*trial) {
 	result.Members, result.Linear = nil, s.lags.LayoutOf(s.linear.orders)
-	var tallies []validate.Tally
-	var weights []float64
 	for _, t := range chosen {
 		result.Flattery += t.weight * t.flattery
 		m := Member{Weight: t.weight, Structure: t.structure}
 		if t.hidden || t.base == nil && slices.Equal(s.validation.Record.Segments(), s.record.Segments()) {
 			m.Trained = t.trained
 		}
-		result.Members, tallies, weights = append(result.Members, m), append(tallies, t.tally), append(weights, t.weight)
+		result.Members = append(result.Members, m)
 	}
 	if !slices.ContainsFunc(chosen, func(t *trial) bool { return !t.sampled }) {
-		result.Tally = validate.Mix(tallies, weights)
+		result.Tally = mix(chosen)
 	}
 	for _, t := range s.trials {
-		result.Trials = append(result.Trials, t.describe(s.record))
+		result.Trials = append(result.Trials, t.describe(s.record, s.predictive))
 	}
 	for input := range s.record.Inputs {
-		reads := func(t *trial) bool { return len(lags.OfColumn(t.structure.Layout, input)) > 0 }
+		reads := func(t *trial) bool { return len(lags.OfColumn(t.layout(), input)) > 0 }
 		if s.lags.Whole().CanDrop(input) && !slices.ContainsFunc(chosen, reads) {
 			result.Idle = append(result.Idle, input)
 		} else if slices.Contains(s.tied, input) {
@@ -197,12 +208,12 @@ func jitter(list []float64, residual float64) float64 {
 	return list[len(list)-1]
 }
 
-func (t *trial) describe(r model.Record) Trial {
+func (t *trial) describe(r model.Record, predictive bool) Trial {
 	d := Trial{
-		Lags: lags.Format(t.structure.Layout, r.Signals), Kernel: t.kernel.Text, Approximation: t.approximation,
+		Lags: lags.Format(t.layout(), r.Signals), Kernel: t.kernel.Text, Approximation: t.approximation,
 		Inducing: t.inducing, RMSE: append([]float64{}, t.screened...), Linear: t.linear, Chosen: t.weight > 0, Weight: t.weight,
 	}
-	if t.sampled {
+	if t.sampled && !predictive {
 		d.SampledRMSE = t.rmse
 	}
 	if t.err != nil {

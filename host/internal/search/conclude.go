@@ -100,6 +100,11 @@ func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) error {
 			return fatal(t.err)
 		}
 	}
+	return s.sample(ctx, e, t)
+}
+
+// sample judges a trial by the trajectories that its users will draw.
+func (s *search) sample(ctx context.Context, e model.Engine, t *trial) error {
 	tally, err := s.runFolds(ctx, e, t, 0, model.Sampling{Samples: searchSamples, Feedback: validate.FeedbackFor(s.record.Inputs, false)})
 	if err != nil {
 		return fatal(err)

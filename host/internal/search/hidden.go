@@ -71,7 +71,7 @@ func (s *search) trainHidden(ctx context.Context, e model.Engine, t *trial) (all
 			rows = rowsPerState*states + rowsPerCurve*curves
 		}
 		own.flattery = float64(rows) / float64(s.validation.Rows)
-		own.trained, own.linear, own.alternative = m, curves == 0, rank > 0
+		own.trained, own.linear, own.alternative = m, curves == 0, t.alternative || rank > 0
 		all = append(all, &own)
 	}
 	return all

@@ -13,7 +13,7 @@ import (
 // testFeedback returns how each input depends on the outputs. Unless the user has named a structure, it
 // refuses a log that cannot tell plant from controller.
 func (s *search) testFeedback(named bool) ([]feedback.Kind, error) {
-	if s.lags.Static() {
+	if s.lags.Static() || s.menu.sparse {
 		return nil, nil
 	}
 	spans := validate.Division{Rows: screenRows, Scored: screenRows}.Divide(s.record).Record.Segments()
@@ -22,6 +22,11 @@ func (s *search) testFeedback(named bool) ([]feedback.Kind, error) {
 		return nil, s.record.Errorf("column %q follows from the outputs, as it does under feedback control at one setpoint, so the log cannot tell the plant from its controller; "+
 			"log some steps of the setpoint, add a small signal of its own to that input, or put the loop in manual and step it; "+
 			"to fit all the same, name the structure, as with --na 1 --nb 1 --nk 1, or give --nk 0 if there is no controller and the plant answers at once", s.record.Signals[input].Name)
+	}
+	for _, input := range feedback.Setpoints(s.segments(spans, 0), kinds, s.centres, s.sizes) {
+		if s.lags.CanDrop(input) { // It would take the plant's gain, and leave the loop's.
+			s.lags, s.setpoints = s.lags.Ignoring(input), append(s.setpoints, input)
+		}
 	}
 	s.predictive = slices.Contains(kinds, feedback.Switched) // Its large moves hide how much the output is disturbed.
 	if s.controlled = slices.ContainsFunc(kinds, func(k feedback.Kind) bool { return k != feedback.Open }); s.controlled {

@@ -26,9 +26,11 @@ type menu struct {
 
 	// The approximations with hidden states, for an open loop and under feedback, and their curves' kernel.
 	hidden, underFeedback   []expr.Kernel
-	curveKernel, longKernel expr.Kernel // the second is for a long record
-	onlyHidden              bool        // the user named one
-	blends                  bool        // the user named nothing that makes one model of it
+	whole                   []expr.Kernel // those that bring their own disturbance
+	curveKernel, longKernel expr.Kernel   // the second is for a long record
+	onlyHidden              bool          // the user named one, or nothing else suits
+	sparse                  bool          // the outputs are too far apart for lags
+	blends                  bool          // the user named nothing that makes one model of it
 }
 
 func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (m menu, err error) {
@@ -54,7 +56,8 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 	}
 	if req.Approximation == "" {
 		m.refinements = installed(sdk.KindApproximation, d.Refinements)
-		if asked := named(e, slices.Concat(installed(sdk.KindApproximation, d.Approximations), m.refinements, installed(sdk.KindApproximation, d.HiddenStates))); len(asked) > 0 {
+		all := slices.Concat(d.Approximations, d.Refinements, d.HiddenStates, d.WithDisturbance)
+		if asked := named(e, installed(sdk.KindApproximation, all)); len(asked) > 0 {
 			m.approximation, m.refinements = asked[0].Text, nil
 		}
 	}
@@ -70,6 +73,9 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 	}
 	if err := cmp.Or(err, m.addHidden(ctx, e, req, r.Inputs)); err != nil {
 		return m, err
+	}
+	if m.sparse = validate.Sparse(r); m.sparse && m.blends && len(m.whole) > 0 {
+		m.onlyHidden, m.approximation, m.hidden = true, m.whole[0].Text, nil
 	}
 	if m.inducingIsOpen = req.Inducing == 0; m.inducingIsOpen {
 		m.inducing = d.SearchInducing[:1:1]
@@ -87,11 +93,13 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request, inputs int) error {
 	d := e.Defaults
 	m.blends = m.approximation == "" && !req.Lags.NamesOrders() && len(m.strengths) > 0 && inputs > 0
+	var disturbs bool
 	if m.approximation != "" {
 		remote, _, err := e.Component(ctx, sdk.KindApproximation, m.approximation)
-		if m.onlyHidden = remote.Info.Has(sdk.Wired); err != nil {
+		if err != nil {
 			return err
 		}
+		m.onlyHidden, disturbs = remote.Info.Has(sdk.Wired), remote.Info.Has(sdk.Disturbs)
 	}
 	if !m.onlyHidden && !m.blends {
 		return nil
@@ -100,7 +108,8 @@ func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request, input
 	long, errLong := e.Installed(ctx, sdk.KindKernel, d.LongCurveKernels)
 	hidden, errHidden := e.Installed(ctx, sdk.KindApproximation, d.HiddenStates)
 	underFeedback, errFeedback := e.Installed(ctx, sdk.KindApproximation, d.UnderFeedback)
-	if err := cmp.Or(errKernels, errLong, errHidden, errFeedback); err != nil {
+	whole, errWhole := e.Installed(ctx, sdk.KindApproximation, d.WithDisturbance)
+	if err := cmp.Or(errKernels, errLong, errHidden, errFeedback, errWhole); err != nil {
 		return err
 	}
 	// An entry's own arguments would win over what the user has set.
@@ -112,7 +121,10 @@ func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request, input
 	if req.Kernel != "" || m.onlyHidden && len(kernels) == 0 {
 		kernels, long = m.kernels, nil
 	}
-	if m.onlyHidden {
+	if disturbs {
+		hidden, underFeedback, whole = nil, nil, []expr.Kernel{{Text: m.approximation}}
+	} else if m.onlyHidden {
+		whole = nil
 		// A name without arguments leaves open those that the defaults give it.
 		underFeedback = []expr.Kernel{{Text: m.approximation}}
 		if hidden = slices.DeleteFunc(hidden, func(a expr.Kernel) bool { return !strings.EqualFold(a.Terms[0].Name, m.approximation) }); len(hidden) == 0 {
@@ -120,7 +132,8 @@ func (m *menu) addHidden(ctx context.Context, e model.Engine, req Request, input
 		}
 	}
 	if len(kernels) > 0 {
-		m.curveKernel, m.longKernel, m.hidden, m.underFeedback = kernels[0], append(long, kernels[0])[0], hidden, underFeedback
+		m.curveKernel, m.longKernel = kernels[0], append(long, kernels[0])[0]
+		m.hidden, m.underFeedback, m.whole = hidden, underFeedback, whole
 	}
 	return nil
 }
@@ -140,7 +153,8 @@ func takesInducing(ctx context.Context, e model.Engine, approximation string) bo
 }
 
 func (m menu) isOpen() bool {
-	return len(m.kernels)+len(m.linearKernels) > 1 || len(m.refinements) > 0 || len(m.inducing) > 1 || len(m.hidden) > 0
+	return len(m.kernels)+len(m.linearKernels) > 1 || len(m.refinements) > 0 || len(m.inducing) > 1 ||
+		len(m.hidden)+len(m.whole) > 0
 }
 
 // named returns the expressions with the most components that the engine's settings name, if any has one.

@@ -58,6 +58,9 @@ func (s *search) screen(ctx context.Context) error {
 	if s.menu.onlyHidden && !s.lags.IsOpen() {
 		lead += min(rows/10, usualLead)
 	}
+	if s.menu.sparse { // A run starts from a few values.
+		lead = max(lead, s.lags.Deepest(min(rows/10, 3*validate.Spacing(s.record))))
+	}
 	run := s.runLength(stretches)
 	s.slow, s.validation = run >= searchRows/4, validate.Division{Lead: lead, Rows: searchRows, Scored: searchScored, Run: run, Scattered: s.lags.Static() && !s.menu.onlyHidden}.Divide(s.record)
 	if len(s.validation.Folds) == 0 {

@@ -34,11 +34,13 @@ type search struct {
 	trainer    Trainer
 	record     model.Record
 	lags       lags.Space
+	untied     lags.Space // before any input was found idle
 	jitter     float64
 	menu       menu
 	validation validate.Divided
 	linear     screening
 	tied       []int // the inputs that were dropped at first, since they follow from others
+	setpoints  []int
 	standard
 	// controlled is true if an input reacts to the outputs, and predictive if free runs then mislead.
 	controlled, predictive bool
@@ -64,7 +66,7 @@ func (s *search) admits(l sdk.Layout, linear bool) bool {
 // small one still reaches the later stages.
 func (s *search) explore(ctx context.Context) error {
 	if s.menu.onlyHidden {
-		return s.judgeAll(ctx, s.withHiddenStates(s.budget))
+		return s.judgeAll(ctx, append(s.withHiddenStates(s.budget), s.wholeModels()...))
 	}
 	s.limit = min(max(s.budget/4, 2), s.budget)
 	for _, stage := range []func(context.Context) error{s.begin, s.otherHidden, s.checkIdle, s.lengthen} {
@@ -110,7 +112,11 @@ func (s *search) begin(ctx context.Context) error {
 		candidates = append(candidates, s.first(), s.withOrder(s.engine.Defaults.FirstOrders[0]))
 	}
 	lagged := s.withLags(candidates...)
-	return s.judgeAll(ctx, append(s.withHiddenStates(min(s.budget-len(lagged), 1)), lagged...))
+	hidden := s.withHiddenStates(min(s.budget-len(lagged), 1))
+	if len(hidden) > 0 {
+		hidden = append(hidden, s.wholeModels()...)
+	}
+	return s.judgeAll(ctx, append(hidden, lagged...))
 }
 
 // fewSteps reports whether the record is a test of a few steps, and other models can stand in for nonlinear ones with

@@ -22,6 +22,7 @@ type candidate struct {
 	inducing      int
 	linear        bool
 	hidden        bool // it has hidden states
+	whole         bool // it has a disturbance too, and so stands alone
 	narrow        bool // its nonlinear part reads few regressors
 	// base is the trial whose parameters a refinement keeps.
 	base *trial
@@ -75,6 +76,14 @@ func (t *trial) margin() float64 {
 
 // loss is the held-out error, raised for complexity.
 func (t *trial) loss() float64 { return geometricMean(t.rmse) * (1 + t.margin()) }
+
+// layout returns the lags that a trial reads.
+func (t *trial) layout() sdk.Layout {
+	if t.trained != nil {
+		return t.trained.Layout()
+	}
+	return t.structure.Layout
+}
 
 // mostTogether is the most trials, or folds of one, that run side by side.
 const mostTogether = 8
@@ -200,9 +209,9 @@ func (s *search) runFolds(ctx context.Context, e model.Engine, t *trial, ahead i
 	return tally, nil
 }
 
-// ranked returns the trials that pass a test and did not fail, the best first.
+// ranked returns the trials that can be members of a blend, pass a test and did not fail, the best first.
 func (s *search) ranked(keep func(*trial) bool) []*trial {
-	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.err != nil || t.aside || !keep(t) })
+	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.err != nil || t.aside || t.whole || !keep(t) })
 	slices.SortStableFunc(trials, func(a, b *trial) int { return cmp.Compare(a.loss(), b.loss()) })
 	return trials
 }

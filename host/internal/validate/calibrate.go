@@ -42,6 +42,8 @@ type Calibration struct {
 	Factors []float64 `json:"band_factors"`
 	// Disturbances, in the data's units, are added to the trajectories in place of white noise.
 	Disturbances []plant.Disturbance `json:"disturbances,omitempty"`
+	// Trained is true if they were trained with the model. Held-out runs have then only widened them by the factors.
+	Trained bool `json:"trained_with_model,omitempty"`
 	// Optimism is the share by which the part of the disturbance that grows with the lead is widened.
 	Optimism float64 `json:"optimism,omitempty"`
 	// Growth, Memory, Sums, Gaps, Slews and Trends say how bands widen beyond the training rows, as in [sampling.Allowance].
@@ -53,6 +55,9 @@ type Calibration struct {
 	Trends []float64      `json:"trends,omitempty"`
 	RMSE   []float64      `json:"held_out_rmse,omitempty"`
 }
+
+// HeldOut is false if it holds only what was trained with the model.
+func (c *Calibration) HeldOut() bool { return !c.Trained || c.RMSE != nil }
 
 // Check refuses a calibration from a file that cannot be right.
 func (c *Calibration) Check(outputs int) error {
@@ -81,9 +86,11 @@ type Calibrator struct {
 	// Predictive marks a model that was chosen by its predictions, because feedback spoils free runs. Its own
 	// noise then stands for the disturbance, and only short runs are made, since the plant may be unstable.
 	Predictive bool
-	Memory     float64 // the rows over which the plant feels an input
-	Flattery   float64 // the share by which held-out errors are too low, because all rows chose the structure
-	Screening  string  // a quick simulator, for runs of which only the mean counts
+	// Own holds the disturbances and trends that the model was trained with, if it was. Only a factor is then found.
+	Own       *Calibration
+	Memory    float64 // the rows over which the plant feels an input
+	Flattery  float64 // the share by which held-out errors are too low, because all rows chose the structure
+	Screening string  // a quick simulator, for runs of which only the mean counts
 }
 
 // FeedbackFor returns what the runs of a model feed back. Noise is fed back where it must stand for the
@@ -170,7 +177,10 @@ func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, e
 	for output, column := range c.Model.Info().Outputs {
 		squared := squaredError(output)
 		square := stable.pooled(func(o *Outcome, i int) float64 { return squared(o, i) / o.Totals.At(output, i) })
-		if disturbed {
+		if c.Own != nil {
+			square = max(square, 1)
+			result.Disturbances = append(result.Disturbances, c.Own.Disturbances[output].Times(math.Sqrt(square)))
+		} else if disturbed {
 			result.Disturbances = append(result.Disturbances, stable.disturbance(output, own[output], math.Sqrt(column.Variance)))
 			spread := stable.pooled(func(o *Outcome, i int) float64 { return o.Latent.At(output, i) })
 			if square = 1; spread > 0 {
@@ -191,7 +201,13 @@ func (c Calibrator) experiment(ctx context.Context, result *Calibration, held Ta
 		result.Growth, err = c.growth(ctx, result.RMSE)
 		return err
 	}}
-	if disturbed {
+	if c.Own != nil {
+		tasks = append(tasks, func(ctx context.Context, c Calibrator) (err error) {
+			result.Trained, result.Trends = true, c.Own.Trends
+			result.Sums, err = c.sums(ctx)
+			return err
+		})
+	} else if disturbed {
 		tasks = append(tasks, func(ctx context.Context, c Calibrator) (err error) {
 			if own, err = c.ownErrors(ctx, held); err != nil {
 				return err
@@ -214,17 +230,31 @@ func (c Calibrator) experiment(ctx context.Context, result *Calibration, held Ta
 // disturbance fits that of one output, whose values are of about this size. An error that adds up can grow for
 // longer than a held-out run lasts, so one long run over the model's own rows counts too, if it does worse.
 func (t Tally) disturbance(output int, own []float64, size float64) plant.Disturbance {
-	var runs [][]float64
-	for _, o := range t {
-		errors := floats.ScaleTo(make([]float64, o.Errors.Cols), 1/size, o.Errors.Row(output))
-		for _, steps := range o.Steps {
-			runs, errors = append(runs, errors[:steps]), errors[steps:]
-		}
-	}
+	runs := t.runs(output, size)
 	if meanSquare(own) > clearlyWorse*t.pooled(squaredError(output)) {
 		runs = append(runs, floats.ScaleTo(make([]float64, len(own)), 1/size, own))
 	}
 	return plant.FitDisturbance(runs).Times(size)
+}
+
+// FromOwnErrors returns a calibration that has only the disturbances of a model's free runs over its training rows, or nil
+// if those diverge. A hidden state needs one to predict, since only the disturbance follows the measurements.
+func FromOwnErrors(ctx context.Context, r model.Runner, training model.Record, lead int) (*Calibration, error) {
+	training.Experiments = thin(Stretches(training), ThoroughSteps, lead, longestRun)
+	training.Experiments = slices.DeleteFunc(training.Experiments, func(s model.Span) bool { return s.Len() <= lead })
+	if len(training.Experiments) == 0 {
+		return nil, nil
+	}
+	outcome, err := Run(Quietly(ctx), r, Fold{Held: training}, lead, 0, model.Sampling{Samples: 16})
+	tally := Tally{outcome}
+	if err != nil || tally.RMSE() == nil {
+		return nil, err
+	}
+	c := &Calibration{Feedback: model.Latent, Trained: true}
+	for output, size := range tally.RMSE() {
+		c.Factors, c.Disturbances = append(c.Factors, 1), append(c.Disturbances, tally.disturbance(output, nil, cmp.Or(size, 1)))
+	}
+	return c, nil
 }
 
 // Quietly hides the progress of the many small fits and runs within a stage.

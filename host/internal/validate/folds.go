@@ -102,29 +102,6 @@ func (d Division) Divide(r model.Record) Divided {
 	return v
 }
 
-// LongestBridge is the most rows without an output that a stretch may span. A hidden state runs through
-// them, and starting afresh would lose more.
-const LongestBridge = 30
-
-// Stretches returns the longest stretches of a record whose inputs have no gap, and whose outputs have only
-// short ones. Each starts and ends with a measured output.
-func Stretches(r model.Record) (all []model.Span) {
-	for s := range r.Stretches(r.Inputs) {
-		first := len(all)
-		for row := s.From; row < s.To; row++ {
-			if !slices.ContainsFunc(r.Values.Row(row)[r.Inputs:], func(y float64) bool { return !math.IsNaN(y) }) {
-				continue
-			}
-			if last := len(all) - 1; last >= first && row-all[last].To <= LongestBridge {
-				all[last].To = row + 1
-			} else {
-				all = append(all, model.Span{From: row, To: row + 1})
-			}
-		}
-	}
-	return all
-}
-
 // thin keeps about limit rows, in long pieces from all over the segments.
 func thin(segments []model.Span, limit, lead, length int) []model.Span {
 	if Total(segments) <= limit+limit/4 {

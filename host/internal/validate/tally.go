@@ -6,9 +6,12 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // Outcome is how a model did on one fold. Its matrices are outputs × the rows that follow the lead of each
@@ -114,6 +117,31 @@ func (t Tally) RMSE() (all []float64) {
 		all = append(all, rmse)
 	}
 	return all
+}
+
+// runs returns an output's errors in each run, over some size.
+func (t Tally) runs(output int, size float64) (runs [][]float64) {
+	for _, o := range t {
+		errors := floats.ScaleTo(make([]float64, o.Errors.Cols), 1/size, o.Errors.Row(output))
+		for _, steps := range o.Steps {
+			runs, errors = append(runs, errors[:steps]), errors[steps:]
+		}
+	}
+	return runs
+}
+
+// Score returns the outputs' mean [plant.LogScore]. Like the logarithm of an RMSE, it is lower for a better model, but it
+// does not blame one for a disturbance that could be foreseen. It is +Inf where there is no RMSE.
+func (t Tally) Score() (score float64) {
+	sizes := t.RMSE()
+	if sizes == nil {
+		return math.Inf(1)
+	}
+	for output, size := range sizes {
+		size += math.SmallestNonzeroFloat32
+		score += (plant.LogScore(t.runs(output, size)) + math.Log(size)) / float64(len(sizes))
+	}
+	return score
 }
 
 // Persistence returns the correlation of successive measured errors, for the output where it is greatest.

@@ -125,6 +125,8 @@ func (j *judge) accuracy(name string, s score.Scores) {
 		j.add(model.Caution, "%s: the %s follows the measurements only roughly %s Noise also lowers the fit.", name, j.run, figures)
 	case j.Record.Inputs == 0:
 		j.add(model.Caution, "%s: the mean does not follow the measurements %s With no input to go by, rely on the bands.", name, figures)
+	case s.Coverage95 >= goodCoverage && s.HalfWidth95 <= wideBand*s.RMSE && s.FitPercent > 0:
+		j.add(model.Caution, "%s: the inputs explain only part of it %s The band foresaw the rest.", name, figures)
 	default:
 		j.add(model.Bad, "%s: the %s misses much of what was measured %s", name, j.run, figures)
 	}

@@ -51,6 +51,14 @@ func (j *judged) measure(v float64) {
 	}
 }
 
+// underALoad adds one of standard deviation 0.7, and gives the forecast a band.
+func (j *judged) underALoad(sd float64) {
+	for row := range j.Rows {
+		j.Record.Values.Row(row)[1] += math.Sin(float64(row) / 31)
+	}
+	j.predict(j.Outputs[0].Mean, sd)
+}
+
 func TestVerdicts(t *testing.T) {
 	for _, c := range []struct {
 		says   string
@@ -62,6 +70,8 @@ func TestVerdicts(t *testing.T) {
 		{"worse than a linear", model.Caution, func(j *judged) { j.linear[0] = 0.01 }},
 		{"ARX model runs away", model.Good, func(j *judged) { j.linear[0] = score.Value(math.NaN()) }},
 		{"misses much", model.Bad, func(j *judged) { j.predict(make([]float64, 500), 1) }},
+		{"foresaw the rest", model.Caution, func(j *judged) { j.underALoad(0.7) }},
+		{"misses much", model.Bad, func(j *judged) { j.underALoad(0.3) }},
 		{"simulation ran away", model.Bad, func(j *judged) { j.Outputs[0].Mean[400] = math.Inf(1) }},
 		{"far too narrow", model.Bad, func(j *judged) { j.predict(j.Outputs[0].Mean, 0.01) }},
 		{"much wider", model.Caution, func(j *judged) { j.predict(j.Outputs[0].Mean, 1) }},

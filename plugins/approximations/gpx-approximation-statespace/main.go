@@ -1,9 +1,10 @@
-// Command gpx-approximation-statespace is the plugin that serves the approximation statespace.
+// Command gpx-approximation-statespace serves the approximations with hidden states.
 package main
 
 import (
 	"github.com/gpx/gpx/plugins/approximations/statespace"
+	"github.com/gpx/gpx/plugins/approximations/statespace/paths"
 	"github.com/gpx/gpx/sdk"
 )
 
-func main() { sdk.Serve(statespace.Approximation{}) }
+func main() { sdk.Serve(statespace.Approximation{}, paths.Approximation{}) }

@@ -43,6 +43,10 @@ func fill(v reflect.Value, random *rand.Rand) {
 		for i := range n {
 			fill(v.Index(i), random)
 		}
+	case v.Kind() == reflect.Array:
+		for i := range v.Len() {
+			fill(v.Index(i), random)
+		}
 	case v.Kind() == reflect.Struct:
 		for i := range v.NumField() {
 			fill(v.Field(i), random)

@@ -51,7 +51,9 @@ type FitRequest struct {
 	// its curves' parameters and inducing inputs.
 	StartWired *WiredFit `protobuf:"bytes,14,opt,name=start_wired,json=startWired,proto3" json:"start_wired,omitempty"`
 	// How many models with hidden states may be returned besides the best.
-	Alternatives  int64 `protobuf:"varint,15,opt,name=alternatives,proto3" json:"alternatives,omitempty"`
+	Alternatives int64 `protobuf:"varint,15,opt,name=alternatives,proto3" json:"alternatives,omitempty"`
+	// Lets a component that offers "disturbs" read each input from its lag in the layout up to this one.
+	LongestLag    int64 `protobuf:"varint,16,opt,name=longest_lag,json=longestLag,proto3" json:"longest_lag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -187,6 +189,13 @@ func (x *FitRequest) GetStartWired() *WiredFit {
 func (x *FitRequest) GetAlternatives() int64 {
 	if x != nil {
 		return x.Alternatives
+	}
+	return 0
+}
+
+func (x *FitRequest) GetLongestLag() int64 {
+	if x != nil {
+		return x.LongestLag
 	}
 	return 0
 }
@@ -735,9 +744,17 @@ type WiredFit struct {
 	// Their noise is not used.
 	Curves []*Posterior `protobuf:"bytes,2,rep,name=curves,proto3" json:"curves,omitempty"`
 	// As in Fitted.
-	Objective     float64 `protobuf:"fixed64,3,opt,name=objective,proto3" json:"objective,omitempty"`
-	Iterations    int64   `protobuf:"varint,4,opt,name=iterations,proto3" json:"iterations,omitempty"`
-	Stop          string  `protobuf:"bytes,5,opt,name=stop,proto3" json:"stop,omitempty"`
+	Objective  float64 `protobuf:"fixed64,3,opt,name=objective,proto3" json:"objective,omitempty"`
+	Iterations int64   `protobuf:"varint,4,opt,name=iterations,proto3" json:"iterations,omitempty"`
+	Stop       string  `protobuf:"bytes,5,opt,name=stop,proto3" json:"stop,omitempty"`
+	// They take the place of the layout's, and may leave out an input that has no effect.
+	Regressors []*Regressor `protobuf:"bytes,6,rep,name=regressors,proto3" json:"regressors,omitempty"`
+	// By output.
+	Disturbances []*Disturbance `protobuf:"bytes,7,rep,name=disturbances,proto3" json:"disturbances,omitempty"`
+	// By output, the steady change in one row that the wiring follows and no input drives, or 0.
+	Drifts []float64 `protobuf:"fixed64,8,rep,packed,name=drifts,proto3" json:"drifts,omitempty"`
+	// The component's own. It comes back in FitRequest.start_wired.
+	Resume        []float64 `protobuf:"fixed64,9,rep,packed,name=resume,proto3" json:"resume,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -807,11 +824,137 @@ func (x *WiredFit) GetStop() string {
 	return ""
 }
 
+func (x *WiredFit) GetRegressors() []*Regressor {
+	if x != nil {
+		return x.Regressors
+	}
+	return nil
+}
+
+func (x *WiredFit) GetDisturbances() []*Disturbance {
+	if x != nil {
+		return x.Disturbances
+	}
+	return nil
+}
+
+func (x *WiredFit) GetDrifts() []float64 {
+	if x != nil {
+		return x.Drifts
+	}
+	return nil
+}
+
+func (x *WiredFit) GetResume() []float64 {
+	if x != nil {
+		return x.Resume
+	}
+	return nil
+}
+
+// Disturbance is the error of one output in a free run: white noise + a + level, with
+// a[t] = first_weight·a[t−1] + second_weight·a[t−2] + a draw of variance drive, and
+// level[t] = pole·level[t−1] + a draw of variance drift.
+type Disturbance struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A variance.
+	White        float64 `protobuf:"fixed64,1,opt,name=white,proto3" json:"white,omitempty"`
+	FirstWeight  float64 `protobuf:"fixed64,2,opt,name=first_weight,json=firstWeight,proto3" json:"first_weight,omitempty"`
+	SecondWeight float64 `protobuf:"fixed64,3,opt,name=second_weight,json=secondWeight,proto3" json:"second_weight,omitempty"`
+	Drive        float64 `protobuf:"fixed64,4,opt,name=drive,proto3" json:"drive,omitempty"`
+	// 1 for a random walk.
+	Pole  float64 `protobuf:"fixed64,5,opt,name=pole,proto3" json:"pole,omitempty"`
+	Drift float64 `protobuf:"fixed64,6,opt,name=drift,proto3" json:"drift,omitempty"`
+	// The level's variance before anything is known of it.
+	Level         float64 `protobuf:"fixed64,7,opt,name=level,proto3" json:"level,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Disturbance) Reset() {
+	*x = Disturbance{}
+	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Disturbance) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Disturbance) ProtoMessage() {}
+
+func (x *Disturbance) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Disturbance.ProtoReflect.Descriptor instead.
+func (*Disturbance) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Disturbance) GetWhite() float64 {
+	if x != nil {
+		return x.White
+	}
+	return 0
+}
+
+func (x *Disturbance) GetFirstWeight() float64 {
+	if x != nil {
+		return x.FirstWeight
+	}
+	return 0
+}
+
+func (x *Disturbance) GetSecondWeight() float64 {
+	if x != nil {
+		return x.SecondWeight
+	}
+	return 0
+}
+
+func (x *Disturbance) GetDrive() float64 {
+	if x != nil {
+		return x.Drive
+	}
+	return 0
+}
+
+func (x *Disturbance) GetPole() float64 {
+	if x != nil {
+		return x.Pole
+	}
+	return 0
+}
+
+func (x *Disturbance) GetDrift() float64 {
+	if x != nil {
+		return x.Drift
+	}
+	return 0
+}
+
+func (x *Disturbance) GetLevel() float64 {
+	if x != nil {
+		return x.Level
+	}
+	return 0
+}
+
 var File_gpx_v2_approximation_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\n" +
-	"\x1agpx/v2/approximation.proto\x12\x06gpx.v2\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xa7\x04\n" +
+	"\x1agpx/v2/approximation.proto\x12\x06gpx.v2\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xc8\x04\n" +
 	"\n" +
 	"FitRequest\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
@@ -830,7 +973,9 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\rwant_gradient\x18\r \x01(\bR\fwantGradient\x121\n" +
 	"\vstart_wired\x18\x0e \x01(\v2\x10.gpx.v2.WiredFitR\n" +
 	"startWired\x12\"\n" +
-	"\falternatives\x18\x0f \x01(\x03R\falternatives\"\xdd\x01\n" +
+	"\falternatives\x18\x0f \x01(\x03R\falternatives\x12\x1f\n" +
+	"\vlongest_lag\x18\x10 \x01(\x03R\n" +
+	"longestLag\"\xdd\x01\n" +
 	"\vFitResponse\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
 	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
@@ -875,7 +1020,7 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\avisited\x18\a \x01(\v2\x0e.gpx.v2.MatrixR\avisited\x12\x1e\n" +
 	"\n" +
 	"innovation\x18\b \x03(\x01R\n" +
-	"innovation\"\xaf\x01\n" +
+	"innovation\"\xcb\x02\n" +
 	"\bWiredFit\x12&\n" +
 	"\x06wiring\x18\x01 \x01(\v2\x0e.gpx.v2.WiringR\x06wiring\x12)\n" +
 	"\x06curves\x18\x02 \x03(\v2\x11.gpx.v2.PosteriorR\x06curves\x12\x1c\n" +
@@ -883,7 +1028,21 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\n" +
 	"iterations\x18\x04 \x01(\x03R\n" +
 	"iterations\x12\x12\n" +
-	"\x04stop\x18\x05 \x01(\tR\x04stop2J\n" +
+	"\x04stop\x18\x05 \x01(\tR\x04stop\x121\n" +
+	"\n" +
+	"regressors\x18\x06 \x03(\v2\x11.gpx.v2.RegressorR\n" +
+	"regressors\x127\n" +
+	"\fdisturbances\x18\a \x03(\v2\x13.gpx.v2.DisturbanceR\fdisturbances\x12\x16\n" +
+	"\x06drifts\x18\b \x03(\x01R\x06drifts\x12\x16\n" +
+	"\x06resume\x18\t \x03(\x01R\x06resume\"\xc1\x01\n" +
+	"\vDisturbance\x12\x14\n" +
+	"\x05white\x18\x01 \x01(\x01R\x05white\x12!\n" +
+	"\ffirst_weight\x18\x02 \x01(\x01R\vfirstWeight\x12#\n" +
+	"\rsecond_weight\x18\x03 \x01(\x01R\fsecondWeight\x12\x14\n" +
+	"\x05drive\x18\x04 \x01(\x01R\x05drive\x12\x12\n" +
+	"\x04pole\x18\x05 \x01(\x01R\x04pole\x12\x14\n" +
+	"\x05drift\x18\x06 \x01(\x01R\x05drift\x12\x14\n" +
+	"\x05level\x18\a \x01(\x01R\x05level2J\n" +
 	"\x14ApproximationService\x122\n" +
 	"\x03Fit\x12\x12.gpx.v2.FitRequest\x1a\x13.gpx.v2.FitResponse(\x010\x01B5Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2b\x06proto3"
 
@@ -899,7 +1058,7 @@ func file_gpx_v2_approximation_proto_rawDescGZIP() []byte {
 	return file_gpx_v2_approximation_proto_rawDescData
 }
 
-var file_gpx_v2_approximation_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_gpx_v2_approximation_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_gpx_v2_approximation_proto_goTypes = []any{
 	(*FitRequest)(nil),  // 0: gpx.v2.FitRequest
 	(*FitResponse)(nil), // 1: gpx.v2.FitResponse
@@ -910,50 +1069,53 @@ var file_gpx_v2_approximation_proto_goTypes = []any{
 	(*Gradient)(nil),    // 6: gpx.v2.Gradient
 	(*Wiring)(nil),      // 7: gpx.v2.Wiring
 	(*WiredFit)(nil),    // 8: gpx.v2.WiredFit
-	(*Chunk)(nil),       // 9: gpx.v2.Chunk
-	(*Job)(nil),         // 10: gpx.v2.Job
-	(*KernelExpr)(nil),  // 11: gpx.v2.KernelExpr
-	(*Matrix)(nil),      // 12: gpx.v2.Matrix
-	(*Hyper)(nil),       // 13: gpx.v2.Hyper
-	(*Progress)(nil),    // 14: gpx.v2.Progress
-	(*Failure)(nil),     // 15: gpx.v2.Failure
+	(*Disturbance)(nil), // 9: gpx.v2.Disturbance
+	(*Chunk)(nil),       // 10: gpx.v2.Chunk
+	(*Job)(nil),         // 11: gpx.v2.Job
+	(*KernelExpr)(nil),  // 12: gpx.v2.KernelExpr
+	(*Matrix)(nil),      // 13: gpx.v2.Matrix
+	(*Hyper)(nil),       // 14: gpx.v2.Hyper
+	(*Progress)(nil),    // 15: gpx.v2.Progress
+	(*Failure)(nil),     // 16: gpx.v2.Failure
 }
 var file_gpx_v2_approximation_proto_depIdxs = []int32{
-	9,  // 0: gpx.v2.FitRequest.chunk:type_name -> gpx.v2.Chunk
-	10, // 1: gpx.v2.FitRequest.job:type_name -> gpx.v2.Job
-	11, // 2: gpx.v2.FitRequest.kernel:type_name -> gpx.v2.KernelExpr
+	10, // 0: gpx.v2.FitRequest.chunk:type_name -> gpx.v2.Chunk
+	11, // 1: gpx.v2.FitRequest.job:type_name -> gpx.v2.Job
+	12, // 2: gpx.v2.FitRequest.kernel:type_name -> gpx.v2.KernelExpr
 	2,  // 3: gpx.v2.FitRequest.layout:type_name -> gpx.v2.Layout
-	12, // 4: gpx.v2.FitRequest.segments:type_name -> gpx.v2.Matrix
-	13, // 5: gpx.v2.FitRequest.params:type_name -> gpx.v2.Hyper
-	13, // 6: gpx.v2.FitRequest.noise:type_name -> gpx.v2.Hyper
+	13, // 4: gpx.v2.FitRequest.segments:type_name -> gpx.v2.Matrix
+	14, // 5: gpx.v2.FitRequest.params:type_name -> gpx.v2.Hyper
+	14, // 6: gpx.v2.FitRequest.noise:type_name -> gpx.v2.Hyper
 	4,  // 7: gpx.v2.FitRequest.start:type_name -> gpx.v2.Posterior
 	8,  // 8: gpx.v2.FitRequest.start_wired:type_name -> gpx.v2.WiredFit
-	9,  // 9: gpx.v2.FitResponse.chunk:type_name -> gpx.v2.Chunk
-	14, // 10: gpx.v2.FitResponse.progress:type_name -> gpx.v2.Progress
-	15, // 11: gpx.v2.FitResponse.failure:type_name -> gpx.v2.Failure
+	10, // 9: gpx.v2.FitResponse.chunk:type_name -> gpx.v2.Chunk
+	15, // 10: gpx.v2.FitResponse.progress:type_name -> gpx.v2.Progress
+	16, // 11: gpx.v2.FitResponse.failure:type_name -> gpx.v2.Failure
 	5,  // 12: gpx.v2.FitResponse.outputs:type_name -> gpx.v2.Fitted
 	8,  // 13: gpx.v2.FitResponse.wired:type_name -> gpx.v2.WiredFit
 	3,  // 14: gpx.v2.Layout.regressors:type_name -> gpx.v2.Regressor
-	12, // 15: gpx.v2.Posterior.inducing:type_name -> gpx.v2.Matrix
-	12, // 16: gpx.v2.Posterior.root:type_name -> gpx.v2.Matrix
+	13, // 15: gpx.v2.Posterior.inducing:type_name -> gpx.v2.Matrix
+	13, // 16: gpx.v2.Posterior.root:type_name -> gpx.v2.Matrix
 	4,  // 17: gpx.v2.Fitted.posterior:type_name -> gpx.v2.Posterior
 	6,  // 18: gpx.v2.Fitted.gradient:type_name -> gpx.v2.Gradient
-	12, // 19: gpx.v2.Gradient.inducing:type_name -> gpx.v2.Matrix
-	12, // 20: gpx.v2.Wiring.m:type_name -> gpx.v2.Matrix
-	12, // 21: gpx.v2.Wiring.p:type_name -> gpx.v2.Matrix
-	12, // 22: gpx.v2.Wiring.b:type_name -> gpx.v2.Matrix
-	12, // 23: gpx.v2.Wiring.gain:type_name -> gpx.v2.Matrix
-	12, // 24: gpx.v2.Wiring.spread:type_name -> gpx.v2.Matrix
-	12, // 25: gpx.v2.Wiring.visited:type_name -> gpx.v2.Matrix
+	13, // 19: gpx.v2.Gradient.inducing:type_name -> gpx.v2.Matrix
+	13, // 20: gpx.v2.Wiring.m:type_name -> gpx.v2.Matrix
+	13, // 21: gpx.v2.Wiring.p:type_name -> gpx.v2.Matrix
+	13, // 22: gpx.v2.Wiring.b:type_name -> gpx.v2.Matrix
+	13, // 23: gpx.v2.Wiring.gain:type_name -> gpx.v2.Matrix
+	13, // 24: gpx.v2.Wiring.spread:type_name -> gpx.v2.Matrix
+	13, // 25: gpx.v2.Wiring.visited:type_name -> gpx.v2.Matrix
 	7,  // 26: gpx.v2.WiredFit.wiring:type_name -> gpx.v2.Wiring
 	4,  // 27: gpx.v2.WiredFit.curves:type_name -> gpx.v2.Posterior
-	0,  // 28: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
-	1,  // 29: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
-	29, // [29:30] is the sub-list for method output_type
-	28, // [28:29] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	3,  // 28: gpx.v2.WiredFit.regressors:type_name -> gpx.v2.Regressor
+	9,  // 29: gpx.v2.WiredFit.disturbances:type_name -> gpx.v2.Disturbance
+	0,  // 30: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
+	1,  // 31: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
+	31, // [31:32] is the sub-list for method output_type
+	30, // [30:31] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_approximation_proto_init() }
@@ -970,7 +1132,7 @@ func file_gpx_v2_approximation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gpx_v2_approximation_proto_rawDesc), len(file_gpx_v2_approximation_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class FitRequest(_message.Message):
-    __slots__ = ("chunk", "component", "job", "kernel", "layout", "segments", "params", "noise", "jitter", "inducing", "start", "hold", "want_gradient", "start_wired", "alternatives")
+    __slots__ = ("chunk", "component", "job", "kernel", "layout", "segments", "params", "noise", "jitter", "inducing", "start", "hold", "want_gradient", "start_wired", "alternatives", "longest_lag")
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     COMPONENT_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +26,7 @@ class FitRequest(_message.Message):
     WANT_GRADIENT_FIELD_NUMBER: _ClassVar[int]
     START_WIRED_FIELD_NUMBER: _ClassVar[int]
     ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
+    LONGEST_LAG_FIELD_NUMBER: _ClassVar[int]
     chunk: _call_pb2.Chunk
     component: str
     job: _component_pb2.Job
@@ -41,7 +42,8 @@ class FitRequest(_message.Message):
     want_gradient: bool
     start_wired: WiredFit
     alternatives: int
-    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., noise: _Optional[_Union[_kernel_pb2.Hyper, _Mapping]] = ..., jitter: _Optional[float] = ..., inducing: _Optional[int] = ..., start: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., hold: _Optional[bool] = ..., want_gradient: _Optional[bool] = ..., start_wired: _Optional[_Union[WiredFit, _Mapping]] = ..., alternatives: _Optional[int] = ...) -> None: ...
+    longest_lag: int
+    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., noise: _Optional[_Union[_kernel_pb2.Hyper, _Mapping]] = ..., jitter: _Optional[float] = ..., inducing: _Optional[int] = ..., start: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., hold: _Optional[bool] = ..., want_gradient: _Optional[bool] = ..., start_wired: _Optional[_Union[WiredFit, _Mapping]] = ..., alternatives: _Optional[int] = ..., longest_lag: _Optional[int] = ...) -> None: ...
 
 class FitResponse(_message.Message):
     __slots__ = ("chunk", "progress", "failure", "outputs", "wired")
@@ -136,15 +138,41 @@ class Wiring(_message.Message):
     def __init__(self, m: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., p: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., b: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., gain: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., noise: _Optional[_Iterable[float]] = ..., spread: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., visited: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., innovation: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class WiredFit(_message.Message):
-    __slots__ = ("wiring", "curves", "objective", "iterations", "stop")
+    __slots__ = ("wiring", "curves", "objective", "iterations", "stop", "regressors", "disturbances", "drifts", "resume")
     WIRING_FIELD_NUMBER: _ClassVar[int]
     CURVES_FIELD_NUMBER: _ClassVar[int]
     OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
     ITERATIONS_FIELD_NUMBER: _ClassVar[int]
     STOP_FIELD_NUMBER: _ClassVar[int]
+    REGRESSORS_FIELD_NUMBER: _ClassVar[int]
+    DISTURBANCES_FIELD_NUMBER: _ClassVar[int]
+    DRIFTS_FIELD_NUMBER: _ClassVar[int]
+    RESUME_FIELD_NUMBER: _ClassVar[int]
     wiring: Wiring
     curves: _containers.RepeatedCompositeFieldContainer[Posterior]
     objective: float
     iterations: int
     stop: str
-    def __init__(self, wiring: _Optional[_Union[Wiring, _Mapping]] = ..., curves: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., objective: _Optional[float] = ..., iterations: _Optional[int] = ..., stop: _Optional[str] = ...) -> None: ...
+    regressors: _containers.RepeatedCompositeFieldContainer[Regressor]
+    disturbances: _containers.RepeatedCompositeFieldContainer[Disturbance]
+    drifts: _containers.RepeatedScalarFieldContainer[float]
+    resume: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, wiring: _Optional[_Union[Wiring, _Mapping]] = ..., curves: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., objective: _Optional[float] = ..., iterations: _Optional[int] = ..., stop: _Optional[str] = ..., regressors: _Optional[_Iterable[_Union[Regressor, _Mapping]]] = ..., disturbances: _Optional[_Iterable[_Union[Disturbance, _Mapping]]] = ..., drifts: _Optional[_Iterable[float]] = ..., resume: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Disturbance(_message.Message):
+    __slots__ = ("white", "first_weight", "second_weight", "drive", "pole", "drift", "level")
+    WHITE_FIELD_NUMBER: _ClassVar[int]
+    FIRST_WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    SECOND_WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    DRIVE_FIELD_NUMBER: _ClassVar[int]
+    POLE_FIELD_NUMBER: _ClassVar[int]
+    DRIFT_FIELD_NUMBER: _ClassVar[int]
+    LEVEL_FIELD_NUMBER: _ClassVar[int]
+    white: float
+    first_weight: float
+    second_weight: float
+    drive: float
+    pole: float
+    drift: float
+    level: float
+    def __init__(self, white: _Optional[float] = ..., first_weight: _Optional[float] = ..., second_weight: _Optional[float] = ..., drive: _Optional[float] = ..., pole: _Optional[float] = ..., drift: _Optional[float] = ..., level: _Optional[float] = ...) -> None: ...

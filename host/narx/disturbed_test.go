@@ -1,0 +1,117 @@
+package narx_test
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/internal/testlog"
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
+)
+
+// underALoad logs a valve, its setpoint and the output, under PI control. The gain is 0.8 and the load a random walk.
+func underALoad(rows int) linalg.Matrix {
+	random, log := sdk.Key(3).Rand(), linalg.New(rows, 3)
+	var x, load, integral float64
+	for t, target := range testlog.Steps(random, rows, 100) {
+		y := x + 0.02*random.NormFloat64()
+		integral += 0.1 * (target - y)
+		copy(log.Row(t), []float64{1.5*(target-y) + integral, target, y})
+		load += 0.03 * random.NormFloat64()
+		x = 0.93*x + 0.07*(0.8*log.At(max(t-2, 0), 0)+load)
+	}
+	return log
+}
+
+// gainOf returns what a step of the first input does to the last row of a long run, for a unit of it.
+func gainOf(t *testing.T, e narx.Engine, m *narx.Model) float64 {
+	const rows, step = 150, 0.2
+	last := func(u float64) float64 {
+		plan := linalg.New(rows, len(m.Columns)-1)
+		for row := range rows {
+			plan.Set(row, 0, u)
+		}
+		req, _ := m.Info().Planned(linalg.New(200, len(m.Columns)), plan)
+		return run(t, e, m, req).Outputs[0].Mean[rows-1]
+	}
+	return (last(step) - last(0)) / step
+}
+
+func TestASetpointAmongTheInputsDoesNotTakeTheGain(t *testing.T) {
+	e := engine(t)
+	m := fit(t, e, narx.RecordOf([]string{"valve", "target"}, []string{"y"}, underALoad(1500)), narx.Structure{})
+	if gain := gainOf(t, e, m); !slices.Equal(m.Log.Setpoints, []string{"target"}) || math.Abs(gain-0.8) > 0.12 {
+		t.Errorf("the gain is %.3f; %+v", gain, m.Log)
+	}
+	if len(m.Members) != 1 || !m.Calibration.Trained || m.Calibration.Optimism != 0 {
+		t.Errorf("%d members, and %+v", len(m.Members), m.Calibration)
+	}
+}
+
+func TestAMeasuredLoadIsNoSetpoint(t *testing.T) {
+	random, log := sdk.Key(3).Rand(), linalg.New(1500, 3)
+	loads := testlog.Steps(random, log.Rows, 70)
+	var x, integral float64
+	for row, target := range testlog.Steps(random, log.Rows, 100) {
+		y := x + 0.02*random.NormFloat64()
+		integral += 0.1 * (target - y)
+		copy(log.Row(row), []float64{1.5*(target-y) + integral + loads[row], loads[row], y})
+		x = 0.93*x + 0.07*(0.8*log.At(row, 0)-loads[row])
+	}
+	m := fit(t, engine(t), narx.RecordOf([]string{"valve", "load"}, []string{"y"}, log), narx.Structure{})
+	if m.Log.Idle != nil {
+		t.Errorf("got %+v", m.Log)
+	}
+}
+
+func TestATrainedDisturbanceIsSavedAndNeedsNoCalibration(t *testing.T) {
+	e, r := engine(t), record(600, 3, 0.1, 0.02)
+	m := fit(t, e, r, narx.Structure{Approximation: "paths", Uncalibrated: true})
+	path := filepath.Join(t.TempDir(), "m.gpx")
+	if err := m.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	opened, err := narx.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// With process noise of 0.1 and a pole of 0.9, errors grow from 0.1 to 0.23.
+	f := run(t, e, opened, model.Request{Data: r, Horizon: 100})
+	if sd := f.Outputs[0].SD; f.Factors != nil || math.Abs(sd[0]-0.1) > 0.025 || math.Abs(sd[99]-0.23) > 0.06 {
+		t.Errorf("the factors are %v, and the standard deviation goes from %.3f to %.3f", f.Factors, sd[0], sd[99])
+	}
+}
+
+func TestALabValueEveryFortyRowsIsEnough(t *testing.T) {
+	random, log := sdk.Key(4).Rand(), linalg.New(2000, 2)
+	var x float64
+	for row, u := range testlog.Steps(random, log.Rows, 50) {
+		copy(log.Row(row), []float64{u, math.NaN()})
+		if row%40 == 0 {
+			log.Set(row, 1, x+0.03*random.NormFloat64())
+		}
+		x = 0.96*x + 0.04*u
+	}
+	e, r := engine(t), narx.RecordOf([]string{"u"}, []string{"y"}, log)
+	m := fit(t, e, r, narx.Structure{})
+	scores := run(t, e, m, model.Request{Data: r}).Scores(0)
+	if gain := gainOf(t, e, m); math.Abs(gain-1) > 0.08 || scores.RMSE > 0.045 || scores.Coverage95 < 0.88 {
+		t.Errorf("the gain is %.3f; %+v", gain, scores)
+	}
+}
+
+func TestAStaticModelPredictsWithItsCalibratedBand(t *testing.T) {
+	e, r := engine(t), record(300, 0, 0.3, 0)
+	m := fit(t, e, r, narx.Structure{NA: new(0), NB: new(1), Kernel: "linear", Approximation: "vfe", Inducing: 5})
+	m.Calibration.Factors[0] = 2
+	sd := func(raw bool) float64 {
+		return run(t, e, m, model.Request{Data: r, Ahead: 1, Bands: model.Bands{Raw: raw}}).Outputs[0].SD[0]
+	}
+	if ratio := sd(false) / sd(true); math.Abs(ratio-2) > 1e-9 {
+		t.Errorf("the band is %g times the raw one", ratio)
+	}
+}

@@ -1,0 +1,67 @@
+package paths
+
+import "math"
+
+// This file holds the priors and the limits. An input runs from −1 to 1 over its logged range, an output has
+// variance 1, and times are in rows.
+
+// normal is a prior.
+type normal struct{ centre, sd float64 }
+
+// The priors of coefficients that enter linearly, as standard deviations.
+const (
+	offsetSD    = 5
+	slopeSD     = 0.3 // of a drift over the whole log
+	gainSD      = 3
+	transientSD = 1 // of what is left of the time before a piece
+)
+
+// bendSDs are those of a curve's Legendre terms of degree 2, 3 and 4, before its scale. A valve's curve is smooth.
+var bendSDs = [...]float64{1, 0.4, 0.15}
+
+// The priors of the other parameters.
+var (
+	logDampingPrior = normal{0, 1}
+	leadPrior       = normal{0, 0.8}    // the angle whose tangent is lead ÷ lag
+	logBendPrior    = normal{-1.5, 1.2} // the curve's scale
+
+	// The disturbance is often a fast lag on a slow one. Its variances, over the sensor's, may be anything.
+	logSwingDampingPrior = normal{0, 1.5}
+	logSwingPrior        = normal{1, 6}  // the autoregression's variance
+	logWalkPrior         = normal{-7, 5} // what the level's gains in a row
+)
+
+// logTimePrior is for a time constant, which a useful log holds many times over, and samples several times.
+func logTimePrior(rows int) normal { return normal{math.Log(float64(rows))/2 - 1, 2} }
+
+// An integrator sums up the load too, so its disturbance is slower and larger.
+var logSummedSwingPrior = normal{8, 6}
+
+func logSummedTimePrior(rows int) normal { return normal{math.Log(float64(rows)) - 2, 2} }
+
+// delayPrior is reflected at the least lag.
+func delayPrior(rows int) normal { return normal{0, float64(rows) / 20} }
+
+// noEffectOdds is the log odds at which an input counts as having no effect, and gets no band: 95%.
+const noEffectOdds = 3
+
+// sureDrift is how many standard deviations from 0 a drift must be for runs to follow it. It then goes on for ever.
+const sureDrift = 4
+
+// Limits on the work. They cost only precision.
+const (
+	mostPieces = 16
+	draws      = 200
+	// plausible is the loss of log evidence within which a shape is kept for the posterior.
+	plausible = 6
+)
+
+// bandDraws is the share of the draws that set the spread. The rest count as no further off than those.
+const bandDraws = 0.975
+
+// The most that a draw of M may move a logarithm, as a standard deviation. M is linear in its draws, so a pole
+// would otherwise cross the unit circle; the rest of the doubt goes to the gain.
+const (
+	mostTimeSpread    = 0.12
+	mostDampingSpread = 0.2
+)

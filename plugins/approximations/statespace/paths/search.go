@@ -1,0 +1,250 @@
+package paths
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/sdk/parallel"
+)
+
+// search finds the models of one output that its evidence leaves open. It changes one input's path at a time.
+type search struct {
+	*data
+	workers []*likelihood
+	best    model
+	rivals  [][]path // by input, the paths that lost narrowly at its latest turn
+	err     error
+}
+
+func newSearch(d *data, workers int) *search {
+	s := &search{rivals: make([][]path, len(d.inputs)), workers: make([]*likelihood, max(workers, 1))}
+	s.use(d)
+	return s
+}
+
+func (s *search) use(d *data) {
+	s.data = d
+	clear(s.workers)
+}
+
+// each runs tasks on all workers.
+func (s *search) each(ctx context.Context, tasks int, do func(l *likelihood, task int)) {
+	s.err = cmp.Or(s.err, parallel.Each(ctx, len(s.workers), tasks, func(worker, task int) error {
+		if s.workers[worker] == nil {
+			s.workers[worker] = newLikelihood(s.data)
+		}
+		do(s.workers[worker], task)
+		return nil
+	}))
+}
+
+// trainAll returns the models trained, the greatest evidence first.
+func (s *search) trainAll(ctx context.Context, models []model, free freedom, steps int) []trained {
+	all := make([]trained, len(models))
+	for i, m := range models {
+		all[i] = trained{model: m, evidence: math.Inf(-1)}
+	}
+	s.each(ctx, len(models), func(l *likelihood, i int) { all[i] = l.train(models[i], free, steps) })
+	slices.SortStableFunc(all, func(a, b trained) int { return cmp.Compare(b.evidence, a.evidence) })
+	return all
+}
+
+// run returns the best model and its rivals, the greatest evidence first.
+func (s *search) run(ctx context.Context) []trained {
+	s.best = model{noise: []float64{1.5, 0.3, 2, -5}, paths: make([]path, len(s.inputs))}
+	s.best = s.trainAll(ctx, []model{s.best}, freedom{true, noInput}, 6)[0].model
+	every := make([]int, len(shapes))
+	for i := range every {
+		every[i] = i
+	}
+	usual := []int{firstOrder, secondOrder, secondOrderLead, firstOrderIntegrator, integrator}
+	for pass, tried := range [][]int{{firstOrder}, usual, every} {
+		for input := range s.inputs {
+			s.reshape(ctx, input, tried)
+			if pass > 0 {
+				s.bend(ctx, input)
+			}
+		}
+		if pass < 2 {
+			s.use(s.withoutStarts(s.best))
+		}
+		s.redisturb(ctx)
+	}
+	return s.conclude(ctx)
+}
+
+// withoutStarts returns the data without the outputs that inputs from before a piece still drive.
+func (s *search) withoutStarts(m model) *data {
+	var longest float64
+	for i, p := range m.paths {
+		if p.shape != noEffect {
+			longest = max(longest, s.inputs[i].lags.of(p))
+		}
+	}
+	d := *s.data
+	d.y = slices.Clone(d.whole)
+	for from, to := range d.pieces {
+		fill(d.y[from:][:min(int(longest)+1, (to-from)/4)], math.NaN())
+	}
+	return &d
+}
+
+// reshape gives an input the best path of some shapes. Each is first trained with all else held.
+func (s *search) reshape(ctx context.Context, input int, tried []int) {
+	const finalists, hopeful = 4, 30
+	starts := make([][]model, len(tried))
+	s.each(ctx, len(tried), func(l *likelihood, i int) { starts[i] = l.starts(s.best, input, tried[i]) })
+	all := slices.Concat(starts...)
+	if own := s.best.paths[input]; own.shape != noEffect {
+		all = append(all, s.best)
+	}
+	var models []model
+	ranked := distinct(s.trainAll(ctx, all, freedom{input: input}, 8), input)
+	for i, t := range ranked {
+		if t.evidence > ranked[0].evidence-plausible || i < finalists && t.evidence > ranked[0].evidence-hopeful {
+			models = append(models, t.model)
+		}
+	}
+	// With the present disturbance, a lag passes for an integrator under a load.
+	if own := s.best.paths[input]; own.acts() && !s.best.integrates() && slices.Contains(tried, integrator) {
+		m, rows := s.best.with(input, started(integrator, own.curved, own.values[0], 1, 0)), s.rows()
+		m.noise = []float64{logSummedTimePrior(rows).centre, 0, logSummedSwingPrior.centre, logWalkPrior.centre}
+		models = append(models, m)
+	}
+	s.rivals[input] = nil
+	s.choose(distinct(s.trainAll(ctx, models, freedom{true, input}, 20), input), input)
+}
+
+// distinct keeps the first of each shape.
+func distinct(ranked []trained, input int) (kept []trained) {
+	for _, t := range ranked {
+		if !slices.ContainsFunc(kept, func(k trained) bool { return k.paths[input].shape == t.paths[input].shape }) {
+			kept = append(kept, t)
+		}
+	}
+	return kept
+}
+
+// choose takes the best of some models that differ in one input's path.
+func (s *search) choose(ranked []trained, input int) {
+	if len(ranked) == 0 || math.IsInf(ranked[0].evidence, -1) {
+		return
+	}
+	if len(ranked) > 1 && ranked[0].paths[input].shape == noEffect {
+		others := s.best.with(input, path{}).paths
+		if ranked[0].evidence < ranked[1].evidence+noEffectOdds || !slices.ContainsFunc(others, path.acts) {
+			ranked[0], ranked[1] = ranked[1], ranked[0]
+		}
+	}
+	s.best = ranked[0].model
+	for _, t := range ranked[1:] {
+		if t.evidence > ranked[0].evidence-plausible && s.best.paths[input].acts() {
+			s.rivals[input] = append(s.rivals[input], t.paths[input])
+		}
+	}
+}
+
+func (p path) acts() bool { return p.shape != noEffect }
+
+// starts returns models in which an input has some shape: the best on a grid of delays and lags, and the best without
+// a delay, since a delay passes for an inverse response or for further lags.
+func (l *likelihood) starts(m model, input, shape int) (all []model) {
+	const delays, times = 12, 5
+	if shape == noEffect {
+		return []model{m.with(input, path{})}
+	}
+	in, own := l.inputs[input], m.paths[input]
+	reach := max(float64(l.rows())/10, 2)
+	lates := floats.LogSpan(make([]float64, delays), 1, min(reach, float64(in.lags.most-in.lags.least+1)))
+	lags := floats.LogSpan(make([]float64, times), 1, reach)
+	for i, late := range lates {
+		lates[i] = math.Round(late) - 1
+	}
+	lates = slices.Compact(lates)
+	if own.acts() { // The path so far says how long the answer takes, if not how.
+		_, lag := own.filters()
+		late := in.lags.of(own) - float64(in.lags.least)
+		lates = slices.Compact([]float64{0, math.Floor(late / 2), math.Floor(late), math.Ceil(late + lag/4)})
+		lags = []float64{(lag + 1) / 3, lag + 1, late + lag + 1, 3 * (late + lag + 1)}
+	}
+	angles := []float64{0}
+	if slices.Contains(path{shape: shape}.roles(), lead) {
+		angles = []float64{-0.5, 0.9}
+	}
+	for _, angle := range angles {
+		var best, prompt model
+		least, leastPrompt := math.Inf(1), math.Inf(1)
+		for _, late := range lates {
+			for _, lag := range lags {
+				start := m.with(input, started(shape, own.curved, late+0.3, lag, angle))
+				cost, _ := l.cost(start)
+				if late == 0 && cost < leastPrompt {
+					prompt, leastPrompt = start, cost
+				}
+				if late > 0 && cost < least {
+					best, least = start, cost
+				}
+			}
+		}
+		if prompt.paths != nil {
+			all = append(all, prompt)
+		}
+		if best.paths != nil {
+			all = append(all, best)
+		}
+	}
+	return all
+}
+
+// bend tries an input's path with a curve and without.
+func (s *search) bend(ctx context.Context, input int) {
+	p := s.best.paths[input]
+	if !p.acts() || !s.inputs[input].bends {
+		return
+	}
+	if p.curved = !p.curved; p.curved {
+		p.values = append(slices.Clone(p.values), logBendPrior.centre)
+	} else {
+		p.values = p.values[:len(p.values)-1]
+	}
+	s.choose(s.trainAll(ctx, []model{s.best, s.best.with(input, p)}, freedom{true, input}, 20), input)
+}
+
+// redisturb trains all paths from several disturbances: the present one, a quick one, a slow swing and a wandering load.
+func (s *search) redisturb(ctx context.Context) {
+	models := []model{s.best}
+	for _, noise := range [][]float64{{0.5, 0, 0, -3}, {math.Log(float64(s.rows()) / 30), -1, 3, -8}, {4, 1.5, 6, -8}} {
+		models = append(models, model{noise: noise, paths: s.best.paths})
+	}
+	for i, t := range s.trainAll(ctx, models, freedom{true, noInput}, 12) {
+		models[i] = t.model
+	}
+	s.best = s.trainAll(ctx, models[:2], freedom{true, allInputs}, 12)[0].model
+}
+
+// conclude trains the best model and its rivals in full. The first is the one to report.
+func (s *search) conclude(ctx context.Context) []trained {
+	models := []model{s.best}
+	for input, rivals := range s.rivals {
+		for _, p := range rivals {
+			models = append(models, s.best.with(input, p))
+		}
+	}
+	all := s.trainAll(ctx, models, freedom{true, allInputs}, 10)
+	// A path that the search kept stays in the first, to carry the band of an effect that may be there.
+	first := slices.IndexFunc(all, func(t trained) bool {
+		return slices.EqualFunc(t.paths, s.best.paths, func(a, b path) bool { return a.acts() == b.acts() })
+	})
+	all[0], all[first] = all[first], all[0]
+	return all
+}
+
+// resume trains a model that other rows gave.
+func (s *search) resume(ctx context.Context, m model) []trained {
+	s.use(s.withoutStarts(m))
+	return s.trainAll(ctx, []model{m}, freedom{true, allInputs}, 15)
+}
