@@ -59,9 +59,10 @@ const (
 // bandDraws is the share of the draws that set the spread. The rest count as no further off than those.
 const bandDraws = 0.975
 
-// The most that a draw of M may move a logarithm, as a standard deviation. M is linear in its draws, so a pole
-// would otherwise cross the unit circle; the rest of the doubt goes to the gain.
+// The most that a draw of M may move a logarithm or an angle, as a standard deviation. M is linear in its draws, so a
+// pole would otherwise cross the unit circle, and a lead multiply a doubtful gain. The rest goes to the gain.
 const (
 	mostTimeSpread    = 0.12
 	mostDampingSpread = 0.2
+	mostLeadSpread    = 0.3
 )

@@ -29,7 +29,7 @@ func (r *route) directions() (all []direction) {
 		all = append(all, direction{&other, math.Inf(1)})
 	}
 	for i, role := range r.roles() {
-		most := [...]float64{logTime: mostTimeSpread, logDamping: mostDampingSpread, lead: math.Inf(1), logBend: 0}[role]
+		most := [...]float64{logTime: mostTimeSpread, logDamping: mostDampingSpread, lead: mostLeadSpread, logBend: 0}[role]
 		if most > 0 {
 			other := *r
 			other.values = slices.Clone(r.values)
