@@ -15,7 +15,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 # The examples and the assembly generator are modules of their own.
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
-.PHONY: build demo test accuracy test-paths lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
+.PHONY: build demo test accuracy test-paths test-cuda lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
 .PHONY: lint-python test-python wheel test-wheel bench-python
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
@@ -33,6 +33,14 @@ test-paths: build
 	GPX_CPU=avx2 go test -count=1 ./integration -run Match
 	GPX_CPU=generic go test -count=1 ./integration -run Match
 	GOARCH=arm64 go test -exec qemu-aarch64 ./sdk/linalg/...
+
+# The GPU's simulators, on a stand-in for its driver that runs their code on the CPU. This needs g++.
+test-cuda: build .tools/emulator/libcuda.so.1
+	LD_LIBRARY_PATH="$(CURDIR)/.tools/emulator" go test -count=1 ./plugins/simulators ./cmd/gpx -run CUDA -gpu
+
+.tools/emulator/libcuda.so.1: plugins/simulators/cuda/testdata/emulator.cpp plugins/simulators/cuda/device.cu
+	mkdir -p $(@D)
+	$(CXX) -std=c++17 -O2 -U_FORTIFY_SOURCE -fno-strict-aliasing -shared -fPIC -o $@ $<
 
 lint: lint-proto lint-python $(LINTER)
 	! gofmt -l $$(git ls-files '*.go') | grep .

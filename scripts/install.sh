@@ -15,8 +15,12 @@ copy() {
 	done
 }
 
+# The GPU's plugin loads the driver through the C library, so it is not static, and comes only with CUDA=1.
+packages=$(go list ./cmd/... ./plugins/...)
+[ -n "${CUDA-}" ] || packages=$(echo "$packages" | grep -v -e /simulators/cuda -e /gpx-simulator-cuda)
+
 mkdir -p "$top/bin"
-CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$top/bin/" ./cmd/... ./plugins/...
+CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$top/bin/" $packages
 
 rm -rf "$src" "$doc" # Files of an earlier release would not compile with these.
 find go.mod go.sum sdk \( -name gen -o -name python -o -name testdata -o -name '*_test.go' \) -prune -o -type f -print | copy "$src"
@@ -25,7 +29,7 @@ find . -maxdepth 1 \( -name 'LICENSE*' -o -name README.md -o -name CHANGELOG.md 
 find docs examples/clients/GpxModel.m -type f | copy "$doc"
 
 # The licences of the code in the programs ask to travel with them.
-go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... ./plugins/... | sort -u |
+go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' $packages | sort -u |
 	while read -r module folder; do
 		find "$folder" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) | sort |
 			while read -r file; do

@@ -7,7 +7,7 @@ trap 'exit 130' INT TERM
 
 git -c advice.detachedHead=false clone --quiet --depth 1 "file://$PWD" "$work/clone"
 cd "$work/clone"
-programs=$(find cmd plugins -type d -name 'gpx*' -exec basename {} \; | sort)
+programs=$(find cmd plugins -type d -name 'gpx*' ! -name gpx-simulator-cuda -exec basename {} \; | sort)
 make --silent dist PLATFORMS="$(go env GOOS)/$(go env GOARCH)" DIST="$work/dist"
 make --silent install DESTDIR="$work/staged" PREFIX="/my tools"
 GOBIN=$work/go/bin go install ./...

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -25,13 +26,37 @@ import (
 //	plant FILE ROWS SEED         writes a log with inputs u, v and outputs y, z
 //	realdata NAME                sets $DATA to a file in $GPX_DATA, or skips the script
 func TestScripts(t *testing.T) {
+	p := params(t, "pathwise")
+	p.Dir = filepath.Join("testdata", "script")
+	testscript.Run(t, p)
+}
+
+var hasGPU = flag.Bool("gpu", false, "run the scripts that need a GPU, or its emulator")
+
+func TestCUDAScripts(t *testing.T) {
+	if !*hasGPU {
+		t.Skip("-gpu is not set")
+	}
+	for _, simulator := range []string{"cuda", "cuda-pimc"} {
+		t.Run(simulator, func(t *testing.T) {
+			p := params(t, simulator)
+			p.Files = []string{filepath.Join("testdata", "script", "many.txtar")}
+			testscript.Run(t, p)
+		})
+	}
+}
+
+// params gives the scripts a $SIMULATOR.
+func params(t *testing.T, simulator string) testscript.Params {
 	bin, cache := testbin.Dir(t), t.TempDir()
-	testscript.Run(t, testscript.Params{
-		Dir: filepath.Join("testdata", "script"), RequireExplicitExec: true,
+	return testscript.Params{
+		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("PATH", bin+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("XDG_CACHE_HOME", cache)
 			env.Setenv("GPX_CPU", os.Getenv("GPX_CPU"))
+			env.Setenv("LD_LIBRARY_PATH", os.Getenv("LD_LIBRARY_PATH"))
+			env.Setenv("SIMULATOR", simulator)
 			env.Setenv("ROOT", testbin.Root(t))
 			env.Values[scriptTest{}] = env.T()
 			return nil
@@ -42,7 +67,7 @@ func TestScripts(t *testing.T) {
 				ts.Setenv("DATA", testbin.Data(ts.Value(scriptTest{}).(testing.TB), args[0]))
 			},
 		},
-	})
+	}
 }
 
 // scriptTest is the key of a script's own test.

@@ -78,7 +78,7 @@ func simulate(t *testing.T, s sdk.Simulator, req sdk.SimulateRequest) result {
 		mu  sync.Mutex
 		err error
 	)
-	for range req.Posteriors {
+	for range req.Layout.Outputs {
 		r.values = append(r.values, linalg.Wrap(rows, req.Reported(), slices.Repeat([]float64{math.NaN()}, rows*req.Reported())))
 	}
 	r.SimulateResponse, err = s.Simulate(t.Context(), req, func(b sdk.Block) error {

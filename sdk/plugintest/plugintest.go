@@ -102,7 +102,7 @@ func checkOver(ctx context.Context, c sdk.Component, info sdk.Info, kernel func(
 		return Report{{Property: "needs", Err: err}}
 	}
 	if info.Kind == sdk.KindSimulator {
-		return checkSimulator(ctx, c.(sdk.Simulator), term)
+		return checkSimulator(ctx, c.(sdk.Simulator), info, term)
 	}
 	return checkApproximation(ctx, c.(sdk.Approximation), term)
 }

@@ -24,8 +24,8 @@ type simulation struct {
 	moments   bool
 }
 
-func checkSimulator(ctx context.Context, simulator sdk.Simulator, term sdk.Term) (r Report) {
-	s := simulation{ctx, simulator, term, simulator.Describe().Has(sdk.Moments)}
+func checkSimulator(ctx context.Context, simulator sdk.Simulator, info sdk.Info, term sdk.Term) (r Report) {
+	s := simulation{ctx, simulator, term, info.Has(sdk.Moments)}
 	req := s.request(sdk.NewLayout(1, 2, 1, 1, 0), 1, 21)
 	req.Runs = append(req.Runs, sdk.Run{Start: 1, Steps: 5, Skip: 2})
 	var first []linalg.Matrix
@@ -55,8 +55,11 @@ func checkSimulator(ctx context.Context, simulator sdk.Simulator, term sdk.Term)
 		r.check("noisy feedback", func() error { return s.feedback(true) })
 	}
 	r.check("divergence", s.divergence)
-	if simulator.Describe().Has(sdk.Wired) {
+	if info.Has(sdk.Wired) {
 		r.check("hidden states", s.hiddenStates)
+	}
+	if info.Has(sdk.Tallies) {
+		r.check("tallies", func() error { return s.tallies(req) })
 	}
 	return r
 }

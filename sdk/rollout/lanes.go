@@ -2,13 +2,23 @@ package rollout
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// ceiling bounds every scaled output, so that a trajectory is stopped before it overflows a kernel.
-const ceiling = 1e12
+// Ceiling bounds every scaled output and state, so that a trajectory is stopped before it overflows a kernel.
+const Ceiling = 1e12
+
+// Bounds returns, for each output, the magnitude past which a trajectory has diverged.
+func Bounds(req sdk.SimulateRequest) []float64 {
+	bounds := slices.Repeat([]float64{Ceiling}, req.Layout.Outputs)
+	for output, bound := range req.Bounds {
+		bounds[output] = min(bound, Ceiling)
+	}
+	return bounds
+}
 
 // lanes advances several trajectories or runs side by side. In a step, the caller loads each lane, has
 // each Gaussian process turn its points into its row of drawn, and settles each lane.
@@ -39,14 +49,8 @@ type recursion interface {
 func newLanes(req sdk.SimulateRequest, count int) *lanes {
 	outputs := req.Layout.Outputs
 	l := &lanes{
-		segments: req.Segments, bounds: make([]float64, outputs),
+		segments: req.Segments, bounds: Bounds(req),
 		runs: make([]sdk.Run, count), alive: make([]bool, count), values: linalg.New(outputs, count),
-	}
-	for output := range l.bounds {
-		l.bounds[output] = ceiling
-		if len(req.Bounds) > 0 {
-			l.bounds[output] = min(req.Bounds[output], ceiling)
-		}
 	}
 	if req.Wiring == nil {
 		l.recursion = newLags(l, req)

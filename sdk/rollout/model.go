@@ -57,6 +57,27 @@ func (m *Model) Draw(g Group) linalg.Matrix {
 	return v.Clone()
 }
 
+// Kernels returns an evaluator for each worker, bound to the model's parameters.
+func (m *Model) Kernels() kernel.Pool { return m.kernels.Pool }
+
+// WithModels checks a request and calls use with the model of each posterior. It is for a simulator that
+// advances its trajectories itself.
+func WithModels(ctx context.Context, req sdk.SimulateRequest, use func([]*Model) error) error {
+	if err := check(req); err != nil {
+		return err
+	}
+	all, err := openModels(ctx, req, max(req.Workers, 1))
+	if err != nil {
+		return err
+	}
+	defer func() { all.close(err) }()
+	err = use(all)
+	return err
+}
+
+// WiringKey returns the key under which each trajectory draws its own M.
+func WiringKey(seed uint64) sdk.Key { return sdk.Key(seed).With(wiringKey) }
+
 // models holds a model for each posterior, each with an evaluator for each worker.
 type models []*Model
 

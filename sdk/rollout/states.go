@@ -39,7 +39,7 @@ func newStates(l *lanes, req sdk.SimulateRequest) *states {
 // drawM gives each lane the M of its trajectory.
 func (s *states) drawM(seed uint64, first int) {
 	for lane := range s.m.Rows {
-		random := sdk.Key(seed).With(wiringKey).With(first + lane).Rand()
+		random := WiringKey(seed).With(first + lane).Rand()
 		for i := range s.Spread.Rows {
 			vec.Axpy(random.NormFloat64(), s.Spread.Row(i), s.m.Row(lane))
 		}
@@ -68,7 +68,7 @@ func (s *states) advance(lane, _ int) {
 	n := s.States()
 	for i, x := range s.next[:n] {
 		v[i] = x
-		s.alive[lane] = s.alive[lane] && math.Abs(x) <= ceiling // A state may run away unseen by the outputs.
+		s.alive[lane] = s.alive[lane] && math.Abs(x) <= Ceiling // A state may run away unseen by the outputs.
 	}
 	for output, y := range s.next[n:] {
 		s.values.Set(output, lane, y)
