@@ -106,7 +106,7 @@ func TestAFewStepsOfTheSetpointAreFoundUnderALargeLoad(t *testing.T) {
 			integral += 0.2 * miss
 			u := 1.5*miss + integral
 			copy(log.Row(row), []float64{u, y})
-			x = 0.9*x + 0.1*(u+4*math.Sin(float64(row)/150))
+			x = 0.9*x + 0.1*(u+4*math.Sin(float64(row)/90))
 		}
 		if got := kindOf(log); got != Controlled {
 			t.Errorf("seed %d: got kind %d", seed, got)
