@@ -113,7 +113,8 @@ func (m *Model) findings() (all []model.Finding) {
 			"The model holds only while they keep that relation; to do without it, log them moving apart.", quoted(entangled))
 	}
 	if len(m.Log.Setpoints) > 0 {
-		add(model.Note, "The model does not read %s: a setpoint acts on the plant only through the controller.",
+		add(model.Note, "The model does not read %s: a setpoint acts on the plant only through the controller. "+
+			"If it acts directly too, name its lags with --lags.",
 			quoted(m.Log.Setpoints))
 	}
 	if len(idle) > 0 {

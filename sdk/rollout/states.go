@@ -90,3 +90,6 @@ func dot(a, v []float64) (sum float64) {
 	}
 	return sum
 }
+
+// CurveFeatures is enough random features for a function of one variable, whose spectrum has no directions to cover.
+const CurveFeatures = 48

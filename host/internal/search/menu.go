@@ -61,6 +61,11 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 			m.approximation, m.refinements = asked[0].Text, nil
 		}
 	}
+	if m.sparse = validate.Sparse(r); m.sparse && m.approximation == "" && !req.Lags.NamesOrders() && r.Inputs > 0 {
+		if whole := installed(sdk.KindApproximation, d.WithDisturbance); len(whole) > 0 {
+			m.approximation, m.refinements = whole[0].Text, nil
+		}
+	}
 	if screening := installed(sdk.KindSimulator, d.Screening); len(screening) > 0 {
 		m.screening = screening[0].Text
 	}
@@ -73,9 +78,6 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 	}
 	if err := cmp.Or(err, m.addHidden(ctx, e, req, r.Inputs)); err != nil {
 		return m, err
-	}
-	if m.sparse = validate.Sparse(r); m.sparse && m.blends && len(m.whole) > 0 {
-		m.onlyHidden, m.approximation, m.hidden = true, m.whole[0].Text, nil
 	}
 	if m.inducingIsOpen = req.Inducing == 0; m.inducingIsOpen {
 		m.inducing = d.SearchInducing[:1:1]

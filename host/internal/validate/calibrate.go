@@ -42,7 +42,7 @@ type Calibration struct {
 	Factors []float64 `json:"band_factors"`
 	// Disturbances, in the data's units, are added to the trajectories in place of white noise.
 	Disturbances []plant.Disturbance `json:"disturbances,omitempty"`
-	// Trained is true if they were trained with the model. Held-out runs have then only widened them by the factors.
+	// Trained is true if they come from the training rows. Held-out runs have then at most widened them by the factors.
 	Trained bool `json:"trained_with_model,omitempty"`
 	// Optimism is the share by which the part of the disturbance that grows with the lead is widened.
 	Optimism float64 `json:"optimism,omitempty"`

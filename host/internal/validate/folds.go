@@ -35,7 +35,11 @@ func Tail(r model.Record, share float64) Fold {
 // equally the gap-free stretches that are longer than lag, so that none lies in a long gap.
 func Blocks(r model.Record, count, lag int) ([]Fold, error) {
 	var rows []int
-	for _, s := range r.Segments() {
+	stretches := r.Segments()
+	if Sparse(r) {
+		stretches = Stretches(r)
+	}
+	for _, s := range stretches {
 		for row := s.From; row < s.To && s.Len() > lag; row++ {
 			rows = append(rows, row)
 		}

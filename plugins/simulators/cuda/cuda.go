@@ -49,9 +49,6 @@ var (
 		"consecutive trajectories that share a set of features, a multiple of 8; sharing among many biases the band")
 )
 
-// curveFeatures is enough for a function of one variable, whose spectrum has no directions to cover.
-const curveFeatures = 48
-
 // Simulator is one of the two methods.
 type Simulator struct {
 	info sdk.Info
@@ -104,7 +101,7 @@ func (s Simulator) with(ctx context.Context, req sdk.SimulateRequest, use func(*
 		return fmt.Errorf("share must be a multiple of %d, not %d", tile, j.share)
 	}
 	if req.Wiring != nil && !features.Given(req.Options) {
-		j.features = curveFeatures
+		j.features = rollout.CurveFeatures
 	}
 	gpu, err := device()
 	if err != nil {

@@ -23,9 +23,6 @@ var (
 	share    = sdk.Int("share", 8, 1, 1<<30, "consecutive trajectories that share a set of features; sharing among many biases the band")
 )
 
-// curveFeatures is enough for a function of one variable, whose spectrum has no directions to cover.
-const curveFeatures = 48
-
 // The indices under a model's key.
 const (
 	featuresKey = 1 + iota
@@ -50,7 +47,7 @@ func (Simulator) Describe() sdk.Info {
 func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
 	d := design{features: features.In(req.Options), share: share.In(req.Options)}
 	if d.curves = req.Wiring != nil; d.curves && !features.Given(req.Options) {
-		d.features = curveFeatures
+		d.features = rollout.CurveFeatures
 	}
 	return rollout.Sample(ctx, req, func(m *rollout.Model) rollout.NewSampler {
 		return func(g rollout.Group) (rollout.Sampler, error) {

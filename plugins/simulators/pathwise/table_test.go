@@ -45,7 +45,7 @@ func TestATableGivesTheFunctionsThatWereDrawn(t *testing.T) {
 	var worst float64
 	_, err := rollout.Sample(t.Context(), req, func(m *rollout.Model) rollout.NewSampler {
 		return func(g rollout.Group) (rollout.Sampler, error) {
-			f, _, err := design{features: curveFeatures, share: 8, curves: true}.draw(m, g)
+			f, _, err := design{features: rollout.CurveFeatures, share: 8, curves: true}.draw(m, g)
 			return &compared{sampler{functions: f, kernel: g.Kernel}, &worst}, err
 		}
 	}, func(sdk.Block) error { return nil })

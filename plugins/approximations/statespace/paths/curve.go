@@ -1,6 +1,9 @@
 package paths
 
 import (
+	"context"
+	"fmt"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/sdk"
@@ -53,6 +56,29 @@ func (r *route) posteriorOf(k *kernel.Evaluator, req sdk.FitRequest, left linalg
 	whitener.Whiten(whitened, values)
 	p.Mean, p.Root = whitened.Row(0), rootOf(whitened.RowRange(1, whitened.Rows))
 	return p, nil
+}
+
+// follows checks that a posterior has the route's bend between its knots, as one with a linear kernel has not.
+func (r *route) follows(ctx context.Context, k sdk.KernelExpr, p sdk.Posterior) error {
+	const points, tolerance = 97, 0.05 // of the root mean square of the whole curve
+	z := floats.Span(make([]float64, points), r.middle-r.half, r.middle+r.half)
+	got, _, err := gp.Predict(ctx, k, p, linalg.Wrap(points, 1, z), 1)
+	if err != nil {
+		return err
+	}
+	var misses, squares float64
+	for j := range z {
+		terms := legendre((z[j] - r.middle) / r.half)
+		floats.Sub(terms[:], r.means)
+		whole := vec.Dot(terms[:], r.source)
+		miss := got[j] + terms[0]*r.source[0] - whole
+		misses, squares = misses+miss*miss, squares+whole*whole
+	}
+	if misses > tolerance*tolerance*squares {
+		return fmt.Errorf("input %d acts through a curve, which this kernel cannot follow with %d inducing inputs; "+
+			"leave the kernel and the inducing count open", r.column+1, p.Inducing.Rows)
+	}
+	return nil
 }
 
 // paramsFor suits the kernel to a curve, as far as the user has left it open.

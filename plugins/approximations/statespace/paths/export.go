@@ -24,6 +24,7 @@ type export struct {
 
 func newExport(req sdk.FitRequest, outputs []posterior) *export {
 	e := &export{req: req, outputs: outputs}
+	e.Stop = sdk.StopConverged
 	states, curves := 0, 0
 	for o := range outputs {
 		for i, p := range outputs[o].mode.paths {
@@ -38,7 +39,8 @@ func newExport(req sdk.FitRequest, outputs []posterior) *export {
 			e.routes, e.Regressors = append(e.routes, r), append(e.Regressors, r.regressors()...)
 		}
 		if outputs[o].first.drifts {
-			e.routes = append(e.routes, &route{path: path{shape: integrator, values: []float64{0}}, output: o, state: states})
+			bare := path{shape: integrator, values: []float64{0}}
+			e.routes = append(e.routes, &route{path: bare, output: o, size: outputs[o].size, state: states})
 			states++
 		}
 	}
@@ -59,7 +61,7 @@ func (e *export) fit(ctx context.Context, pieces []linalg.Matrix) (sdk.WiredFit,
 	var spread [][]float64
 	for o := range e.outputs {
 		e.describe(o)
-		own, err := e.doubt(k, o)
+		own, err := e.doubt(ctx, k, o)
 		if err != nil {
 			return sdk.WiredFit{}, err
 		}
@@ -92,26 +94,35 @@ func (e *export) describe(output int) {
 	p := &e.outputs[output]
 	e.canvas.Set(e.canvas.states+output, e.canvas.one(), p.mean+p.size*p.mode.coefficients[offset])
 	d := p.mode.disturbance(p.rows()).Times(p.size * math.Sqrt(p.mode.variance))
-	d.White = min(max(d.White, e.req.Noise.Min), e.req.Noise.Max)
-	if e.req.Noise.Fixed {
-		d.White = e.req.Noise.Value
-	}
+	d.White = e.allowed(d.White)
 	var drift float64
 	if r := e.integrator(output); r == nil { // A later run may start as far on as a slope would take it.
 		mean, sd := p.slope()
 		d.Level += mean*mean + sd*sd
-	} else if r.imbalance = p.size * p.mode.coefficients[slope] / float64(p.rows()); !r.driven() {
-		drift = r.imbalance
+	} else if r.imbalance = p.mode.coefficients[slope] / float64(p.rows()); !r.driven() {
+		drift = p.size * r.imbalance
 	}
 	e.Disturbances, e.Drifts = append(e.Disturbances, sdk.Disturbance(d)), append(e.Drifts, drift)
-	e.Wiring.Noise = append(e.Wiring.Noise, d.White)
+	// Only the sum of the white part and a quick autoregression is known, and the error of a prediction holds both.
+	settled := d.After(plant.Lasting)
+	e.Wiring.Noise = append(e.Wiring.Noise, e.allowed(d.Variance(&settled)))
 	e.Objective += p.logEvidence()
-	e.Iterations, e.Stop = e.Iterations+p.first.iterations, sdk.StopConverged
+	if e.Iterations += p.first.iterations; !p.first.converged {
+		e.Stop = sdk.StopIterations
+	}
 	e.Resume = p.first.encode(e.Resume)
 }
 
+// allowed returns the nearest noise variance that the user allows.
+func (e *export) allowed(variance float64) float64 {
+	if e.req.Noise.Fixed {
+		return e.req.Noise.Value
+	}
+	return min(max(variance, e.req.Noise.Min), e.req.Noise.Max)
+}
+
 // doubt adds the curves of an output's routes, and returns their rows of the spread.
-func (e *export) doubt(k *kernel.Evaluator, output int) (spread [][]float64, err error) {
+func (e *export) doubt(ctx context.Context, k *kernel.Evaluator, output int) (spread [][]float64, err error) {
 	p := &e.outputs[output]
 	var moves, slopes [][]float64 // by direction: its size in each draw, and what it does to M
 	for _, r := range e.routes {
@@ -121,6 +132,9 @@ func (e *export) doubt(k *kernel.Evaluator, output int) (spread [][]float64, err
 		gains, left := p.gains(r, sdk.Key(e.req.Seed).With(output).With(r.index))
 		if r.curved {
 			curve, err := r.posteriorOf(k, e.req, left)
+			if err == nil && !e.req.Hold {
+				err = r.follows(ctx, e.req.Kernel, curve)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -136,7 +150,7 @@ func (e *export) doubt(k *kernel.Evaluator, output int) (spread [][]float64, err
 		nudged, changes := *r, make([]float64, len(p.draws))
 		nudged.imbalance += nudge
 		for j, d := range p.draws {
-			changes[j] = p.size*d.coefficients[slope]/float64(p.rows()) - r.imbalance
+			changes[j] = d.coefficients[slope]/float64(p.rows()) - r.imbalance
 		}
 		moves, slopes = append(moves, changes), append(slopes, e.slope(r, &nudged))
 	}
@@ -177,7 +191,7 @@ func (e *export) visited(ctx context.Context, pieces []linalg.Matrix) (linalg.Ma
 			x := slices.Clone(course.States.Row(t))
 			for o, y := range rows.Y.Row(t) {
 				if r := e.integrator(o); r != nil && !math.IsNaN(y) {
-					x[r.state+r.states()-1] += y - course.Outputs.At(t, o)
+					x[r.state+r.states()-1] += (y - course.Outputs.At(t, o)) / r.size
 				}
 			}
 			states = append(states, x)

@@ -191,7 +191,7 @@ type solution struct {
 	sds []float64 // of the shared coefficients' priors, in whose units the regression is
 	// residual is that of the regression, whitened. It is valid until the likelihood's next call.
 	residual []float64
-	// penalty is twice the negative log likelihood, less measured·log|residual|² and a constant.
+	// penalty is twice the negative log likelihood, less measured·log(2πe·|residual|² ÷ measured).
 	penalty float64
 }
 
@@ -201,21 +201,27 @@ func (l *likelihood) solve(m model) (s solution, ok bool) {
 	l.prepare(m)
 	own, sds := l.gather(m)
 	grams := l.grams()
-	const first, least = 1e-6, 1e-12 // The first all but ignores the priors.
+	// The first variance all but ignores the priors. With few values that would fit them exactly, so it starts high.
+	const least, valuesEach = 1e-12, 4
+	variance, rounds := 1e-6, 2
+	if l.measured < valuesEach*float64(own*len(grams)+len(sds)) {
+		variance, rounds = 0.1, 6
+	}
 	s = solution{sds: sds, residual: l.residual}
-	s.variance = first
-	for range 2 {
-		if s.regression, ok = newRegression(grams, own, s.variance); !ok {
+	var squares float64
+	for range rounds {
+		if s.regression, ok = newRegression(grams, own, variance); !ok {
 			return s, false
 		}
 		l.setResidual(s.regression)
-		s.variance = vec.Dot(s.residual, s.residual)/max(l.measured-s.determined, l.measured/4) + least
+		squares = vec.Dot(s.residual, s.residual) + math.SmallestNonzeroFloat64
+		variance = squares/max(l.measured-s.determined, 1) + least
 	}
-	s.penalty = s.logDeterminant + s.squares
+	s.penalty = s.logDeterminant + s.squares + squares/s.variance + l.measured*(math.Log(l.measured*s.variance/squares)-1)
 	for _, w := range l.whitenings {
 		s.penalty += w.LogDeterminant
 	}
-	return s, !math.IsNaN(s.penalty + s.variance)
+	return s, !math.IsNaN(s.penalty)
 }
 
 // grams returns that of the gathered columns within each piece.

@@ -54,13 +54,8 @@ func TestTheLikelihoodMatchesADenseOne(t *testing.T) {
 	if !ok {
 		t.Fatal("no solution")
 	}
-	// The regression is for the variance from which the last one was estimated.
-	own, _ := l.gather(m)
-	const variance = 0.37
-	s.regression, _ = newRegression(l.grams(), own, variance)
-	l.setResidual(s.regression)
-	got := s.logDeterminant + s.squares + floats.Dot(l.residual, l.residual)/variance
-	got += l.whitenings[0].LogDeterminant + l.whitenings[1].LogDeterminant + l.measured*math.Log(2*math.Pi*variance)
+	variance := s.variance
+	got := s.penalty + l.measured*math.Log(2*math.Pi*math.E*floats.Dot(s.residual, s.residual)/l.measured)
 
 	var seen []int
 	var y []float64

@@ -22,7 +22,7 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-var mostRows = sdk.Int("rows", 5000, 100, sdk.Unbounded, "most rows to train on, from the middle of the longest stretches")
+var mostRows = sdk.Int("rows", 5000, 100, sdk.Unbounded, "about the most rows to train on, from where the inputs move most")
 
 // fewestValues of an output are needed to tell a path from a disturbance.
 const fewestValues = 16
@@ -42,7 +42,7 @@ func (Approximation) Describe() sdk.Info {
 // Size implements [sdk.Sizer].
 func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error) {
 	const columns, states, directions = 40, 6, 10 // of a path at most, with the copies that a worker makes
-	rows, paths := int64(min(req.Rows, mostRows.In(req.Options))), int64(req.Dim*req.Outputs)
+	rows, paths := int64(min(req.Rows, 2*mostRows.In(req.Options))), int64(req.Dim*req.Outputs)
 	spread := 3 * paths * directions * paths * states * paths * (states + tapCount)
 	return 8 * (int64(req.Rows*(req.Dim+req.Outputs)) + int64(max(req.Workers, 1))*rows*int64(columns*(req.Dim+1)) + spread), nil
 }
@@ -57,7 +57,7 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 	case req.Kernel.Dim != 1:
 		return resp, fmt.Errorf("a curve has one variable, and the kernel reads %d", req.Kernel.Dim)
 	}
-	pieces := piecesOf(req.Segments, mostRows.In(req.Options))
+	pieces := piecesOf(req.Segments, req.Layout.Inputs, mostRows.In(req.Options))
 	inputs := inputsOf(req, pieces)
 	var starts []model
 	if req.StartWired != nil {
@@ -93,28 +93,6 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 	return sdk.FitResponse{Wired: []sdk.WiredFit{fit}}, err
 }
 
-// piecesOf returns the middles of the longest segments, in their order, with about so many rows together.
-func piecesOf(segments []linalg.Matrix, limit int) (pieces []linalg.Matrix) {
-	lengths := make([]int, len(segments))
-	for i, s := range segments {
-		lengths[i] = s.Rows
-	}
-	slices.Sort(lengths)
-	shortest, total := lengths[max(len(lengths)-mostPieces, 0)], 0
-	for _, s := range segments {
-		if s.Rows >= max(shortest, 1) && len(pieces) < mostPieces {
-			pieces, total = append(pieces, s), total+s.Rows
-		}
-	}
-	for i, s := range pieces {
-		if total > limit {
-			rows := max(s.Rows*limit/total, 1)
-			pieces[i] = s.RowRange((s.Rows-rows)/2, (s.Rows+rows)/2)
-		}
-	}
-	return pieces
-}
-
 // column returns one of all pieces, end to end.
 func column(pieces []linalg.Matrix, j int) (values []float64) {
 	for _, piece := range pieces {
@@ -145,7 +123,7 @@ func newData(inputs []input, pieces []linalg.Matrix, output int) (*data, error) 
 	d := &data{inputs: inputs, whole: column(pieces, output)}
 	measured := slices.DeleteFunc(slices.Clone(d.whole), math.IsNaN)
 	if len(measured) < fewestValues {
-		return nil, fmt.Errorf("it has %d values, and %d are needed", len(measured), fewestValues)
+		return nil, fmt.Errorf("the rows in use hold %d of its values, and %d are needed", len(measured), fewestValues)
 	}
 	d.mean, d.size = stat.MeanStdDev(measured, nil)
 	d.size = cmp.Or(d.size, 1)

@@ -4,11 +4,13 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/internal/testlog"
+	"github.com/gpx/gpx/plugins/kernels/linear"
 	"github.com/gpx/gpx/plugins/kernels/radial"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -22,20 +24,24 @@ type fitted struct {
 	system *plant.System
 }
 
-func fit(t *testing.T, log linalg.Matrix) fitted {
-	t.Helper()
+func request(logs ...linalg.Matrix) sdk.FitRequest {
 	expr := sdk.InProcess(1, radial.Matern32)
-	req := sdk.FitRequest{
-		Job: sdk.Job{Workers: 2}, Kernel: expr, Params: expr.Hypers(), Layout: sdk.NewLayout(log.Cols-1, 1, 0, 1, 1),
-		Segments: []linalg.Matrix{log}, Noise: sdk.Hyper{Min: 1e-10, Max: 10}, Inducing: 40, LongestLag: 20,
+	return sdk.FitRequest{
+		Job: sdk.Job{Workers: 2}, Kernel: expr, Params: expr.Hypers(), Layout: sdk.NewLayout(logs[0].Cols-1, 1, 0, 1, 1),
+		Segments: logs, Noise: sdk.Hyper{Max: math.Inf(1)}, Inducing: 40, LongestLag: 20,
 	}
+}
+
+func fit(t *testing.T, logs ...linalg.Matrix) fitted {
+	t.Helper()
+	req := request(logs...)
 	resp, err := Approximation{}.Fit(t.Context(), req)
 	if err != nil {
 		t.Fatal(err)
 	}
 	f := fitted{WiredFit: resp.Wired[0], layout: req.Layout}
 	f.layout.Regressors = f.Regressors
-	if f.system, err = plant.Open(t.Context(), expr, f.Wiring, f.Curves); err != nil {
+	if f.system, err = plant.Open(t.Context(), req.Kernel, f.Wiring, f.Curves); err != nil {
 		t.Fatal(err)
 	}
 	return f
@@ -169,5 +175,55 @@ func TestTwoLevelsGiveAStraightPathAndADriftIsFollowed(t *testing.T) {
 	}
 	if math.Abs(f.Drifts[0]-1e-3) > 1e-4 {
 		t.Errorf("the drift is %g", f.Drifts[0])
+	}
+}
+
+func TestTheUnitsOfTheOutputDoNotMatter(t *testing.T) {
+	const factor = 1e9
+	log := loop(sdk.Key(1).Rand(), 400, 0.9, 0.08, 0.08)
+	small := fit(t, log)
+	for row := range log.Rows {
+		log.Row(row)[1] *= factor
+	}
+	if ratio := fit(t, log).doubt(20) / small.doubt(20) / factor; math.Abs(ratio-1) > 0.2 {
+		t.Errorf("the band is %g times as wide", ratio)
+	}
+}
+
+// With three values in a piece, its starting state all but fits them.
+func TestManyShortPiecesGiveAnHonestBand(t *testing.T) {
+	log := open(testlog.Steps(sdk.Key(1).Rand(), 800, 12), func(u float64) float64 { return 2 * u }, 0)
+	var pieces []linalg.Matrix
+	for row := range log.Rows {
+		if row%10 != 0 {
+			log.Set(row, 2, math.NaN())
+		}
+		if row%40 == 0 {
+			pieces = append(pieces, log.RowRange(row, row+21))
+		}
+	}
+	f := fit(t, pieces...)
+	if gain, sd := f.change(*f.system, 0, 1, 60), f.doubt(60); math.Abs(gain-2) > 3*sd || sd > 0.3 {
+		t.Errorf("the gain is %.3f ± %.3f", gain, sd)
+	}
+}
+
+func TestTheRowsInUseHoldTheMovesOfEveryInput(t *testing.T) {
+	log := open(testlog.Steps(sdk.Key(1).Rand(), 3000, 12), math.Exp, 0)
+	for row := 100; row < log.Rows; row++ {
+		log.Set(row, 1, 0)
+	}
+	pieces := piecesOf([]linalg.Matrix{log.RowRange(2000, 3000), log.RowRange(0, 2000)}, 2, 400)
+	if moves := column(pieces, 1); len(moves) != 400 || floats.Norm(moves, 1) == 0 {
+		t.Errorf("%d rows, in which the second input has the norm %g", len(moves), floats.Norm(moves, 1))
+	}
+}
+
+func TestAKernelThatCannotFollowTheCurveIsRefused(t *testing.T) {
+	req := request(open(testlog.Steps(sdk.Key(1).Rand(), 500, 12), math.Exp, 0))
+	req.Kernel = sdk.InProcess(1, linear.Linear)
+	req.Params = req.Kernel.Hypers()
+	if _, err := (Approximation{}).Fit(t.Context(), req); err == nil || !strings.Contains(err.Error(), "cannot follow") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -50,8 +50,9 @@ const sureDrift = 4
 
 // Limits on the work. They cost only precision.
 const (
-	mostPieces = 16
-	draws      = 200
+	mostParts      = 4  // of a long stretch, each with a start of its own
+	mostSparseRows = 10 // as a multiple of the option rows
+	draws          = 200
 	// plausible is the loss of log evidence within which a shape is kept for the posterior.
 	plausible = 6
 )

@@ -16,6 +16,7 @@ type route struct {
 	input
 	output, index int // of the input among the data's
 
+	size      float64   // of the output, so that the states need not have it
 	source    []float64 // the coefficients of the terms, in which a straight path has just 1
 	firstLag  int
 	taps      []float64 // by lag, with the gain
@@ -29,10 +30,10 @@ type route struct {
 const tapCount = 3
 
 func (p *posterior) route(output, index int) *route {
-	r := &route{path: p.mode.paths[index], input: p.inputs[index], output: output, index: index}
-	gain := p.size
+	r := &route{path: p.mode.paths[index], input: p.inputs[index], output: output, index: index, size: p.size}
+	gain := 1.0
 	if r.source = p.mode.of(index); !r.curved {
-		gain, r.source = gain*r.source[0], []float64{1}
+		gain, r.source = r.source[0], []float64{1}
 	}
 	late := r.lags.of(r.path)
 	r.taps = make([]float64, min(tapCount, r.lags.most-r.lags.least+1))
@@ -131,8 +132,7 @@ func (r *route) draw(c canvas) {
 		signal[c.one()] += r.imbalance
 		keep(signal)
 	}
-	y := c.Row(c.states + r.output)
-	vec.Add(y, y, signal)
+	vec.Axpy(r.size, signal, c.Row(c.states+r.output))
 }
 
 // step returns the route's answer to a unit step of its source.

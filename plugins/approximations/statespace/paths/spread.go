@@ -53,7 +53,7 @@ func (p *posterior) changes(r *route, directions []direction, gains []float64) l
 	sizes := make([]float64, len(p.draws))
 	for j, d := range p.draws {
 		apart := d.paths[r.index].step(rows, r.lags)
-		vec.Scale(apart, p.size*gains[j], apart)
+		vec.Scale(apart, gains[j], apart)
 		vec.Axpy(-1, own, apart)
 		linalg.Gemv(linalg.NoTrans, 1, slopes, apart, 0, pulls.Row(j))
 		sizes[j] = math.Sqrt(vec.Dot(apart, apart))

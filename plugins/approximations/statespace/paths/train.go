@@ -118,6 +118,7 @@ type trained struct {
 	evidence   float64
 	root       linalg.Matrix // of the Hessian of the free parameters, in units of their priors
 	iterations int
+	converged  bool
 }
 
 // train takes at most some steps of Levenberg and Marquardt's method.
@@ -131,7 +132,8 @@ func (l *likelihood) train(m model, free freedom, steps int) trained {
 	}
 	// The cost has a kink at each whole delay, which can stall the other parameters. So they also get steps of their own.
 	pinned := [2][]bool{make([]bool, len(places)), m.delays(places)}
-	for dampings, gain := [2]float64{1e-3, 1e-3}, math.Inf(1); t.iterations < steps && gain > tolerance; t.iterations++ {
+	dampings := [2]float64{1e-3, 1e-3}
+	for ; t.iterations < steps && !t.converged; t.iterations++ {
 		normal, ok := l.linearise(t.model, places, priors)
 		if t.root = normal.Hessian.Clone(); !ok || linalg.Cholesky(t.root) != nil {
 			return trained{model: m, cost: math.Inf(1), evidence: math.Inf(-1)}
@@ -149,7 +151,7 @@ func (l *likelihood) train(m model, free freedom, steps int) trained {
 				dampings[kind] *= 10
 			}
 		}
-		gain = before - t.cost
+		t.converged = before-t.cost <= tolerance
 	}
 	t.evidence = -t.cost
 	for i := range t.root.Rows {
