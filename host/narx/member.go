@@ -77,7 +77,8 @@ func (m *Member) fewestRows() int {
 	return m.Layout.MaxLag()
 }
 
-// usualRows returns how many rows start a run well, if outputs come so many rows apart. A state shows in them only through noise.
+// usualRows returns how many rows start a run well, if outputs come so many rows apart. A state shows in them only
+// through noise.
 func (m *Member) usualRows(spacing int) int {
 	const least, perState = 20, 4
 	if m.Wiring != nil {

@@ -94,7 +94,11 @@ func TestCUDAPIMCFollowsItsTwin(t *testing.T) {
 	lagged := newRequest(sdk.NewLayout(2, 2, 3, 2, 0), 37, 40, 43)
 	lagged.First, lagged.Noisy = 5, true
 	lagged.Segments = append(lagged.Segments, plugintest.Points(1, 20, 4))
-	lagged.Runs = append(lagged.Runs, sdk.Run{Segment: 1, Start: 4, Steps: 9, Skip: 8}, sdk.Run{Start: 7, Steps: 2, Skip: 2})
+	lagged.Runs = append(
+		lagged.Runs,
+		sdk.Run{Segment: 1, Start: 4, Steps: 9, Skip: 8},
+		sdk.Run{Start: 7, Steps: 2, Skip: 2},
+	)
 	bounded := lagged
 	bounded.Bounds = []float64{1.2, 9}
 	compact := kernelkit.Radial{Name: "compact", Profile: func(r float64, _ kernelkit.Settings) float64 {
@@ -169,7 +173,9 @@ func hasJointMoments(t *testing.T, samples linalg.Matrix, mean []float64, covari
 		}
 		for j := range i + 1 {
 			want := covariance.At(i, j)
-			if sd := math.Sqrt((covariance.At(i, i)*covariance.At(j, j) + want*want) / n); !(math.Abs(got.At(i, j)-want) <= 5*sd) {
+			if sd := math.Sqrt(
+				(covariance.At(i, i)*covariance.At(j, j) + want*want) / n,
+			); !(math.Abs(got.At(i, j)-want) <= 5*sd) {
 				t.Errorf("the covariance of steps %d and %d is %g, want %g", i, j, got.At(i, j), want)
 			}
 		}
@@ -201,13 +207,21 @@ func TestCUDAGivesTheSameBitsInAnyRange(t *testing.T) {
 			req.Count, req.Runs[0].Steps = 2500, 3
 			req.Runs, req.States = req.Runs[:1], req.States.RowRange(0, min(req.States.Rows, 1))
 			if s.Describe().Name == "cuda" {
-				req.Options = sdk.Options{{Name: "features", Value: sdk.Value{Number: 20}}, {Name: "share", Value: sdk.Value{Number: 24}}}
+				req.Options = sdk.Options{
+					{Name: "features", Value: sdk.Value{Number: 20}},
+					{Name: "share", Value: sdk.Value{Number: 24}},
+				}
 			}
 			whole := simulate(t, s, req).values[0]
 			for _, span := range [][2]int{{0, 1}, {13, 30}, {2001, 499}} {
 				req.First, req.Count, req.Workers = span[0], span[1], 3
 				want := whole.RowRange(req.First, req.First+req.Count)
-				if err := plugintest.Near(fmt.Sprint(span), simulate(t, s, req).values[0].Data, want.Data, 0); err != nil {
+				if err := plugintest.Near(
+					fmt.Sprint(span),
+					simulate(t, s, req).values[0].Data,
+					want.Data,
+					0,
+				); err != nil {
 					t.Error(err)
 				}
 			}
@@ -217,9 +231,14 @@ func TestCUDAGivesTheSameBitsInAnyRange(t *testing.T) {
 
 func TestCUDARefusesOtherKernelsByName(t *testing.T) {
 	needGPU(t)
-	req := withKernels(newRequest(sdk.NewLayout(1, 1, 0, 1, 0), 5, 3, 2), radial.RBF, periodic.Kernels()[0].(sdk.Kernel))
+	req := withKernels(
+		newRequest(sdk.NewLayout(1, 1, 0, 1, 0), 5, 3, 2),
+		radial.RBF,
+		periodic.Kernels()[0].(sdk.Kernel),
+	)
 	_, err := cuda.PIMC().Simulate(t.Context(), req, func(sdk.Block) error { return nil })
-	if name := req.Kernel.Terms[1].Info.Name; err == nil || !strings.Contains(err.Error(), fmt.Sprintf("kernel %q", name)) {
+	if name := req.Kernel.Terms[1].Info.Name; err == nil ||
+		!strings.Contains(err.Error(), fmt.Sprintf("kernel %q", name)) {
 		t.Errorf("%s: %v", name, err)
 	}
 }

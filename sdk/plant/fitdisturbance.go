@@ -119,7 +119,7 @@ type lead struct {
 // leads returns those of 0, 1, 3, 9, 27… further steps, within the longest run.
 func (f fitter) leads(p *Disturbance) (leads []lead) {
 	weights, variance := DisturbanceState{1, 0, 1}, p.White
-	for steps, next := 0, 0; next < f.longest && !(f.oneStep && steps > 0); steps++ {
+	for steps, next := 0, 0; next < f.longest && (steps == 0 || !f.oneStep); steps++ {
 		if steps == next {
 			leads, next = append(leads, lead{steps, weights, variance}), max(3*steps, 1)
 		}

@@ -42,7 +42,9 @@ func (s simulation) tallies(simulation sdk.SimulateRequest) error {
 	case !reflect.DeepEqual(got.Histograms, want.Histograms):
 		return errors.New("its histograms are not those of its samples")
 	case !reflect.DeepEqual(got.Crossings, want.Crossings):
-		return errors.New("it counts other trajectories beyond the limits than its samples and the observations' draws give")
+		return errors.New(
+			"it counts other trajectories beyond the limits than its samples and the observations' draws give",
+		)
 	}
 	return nil
 }

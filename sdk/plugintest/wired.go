@@ -53,7 +53,8 @@ func (f fitting) fitWired() (sdk.WiredFit, error) {
 		return sdk.WiredFit{}, cmp.Or(err, fmt.Errorf("%d models with hidden states were returned, want 1", len(resp.Wired)))
 	}
 	fit := resp.Wired[0]
-	err = cmp.Or(plant.CheckOwn(f.approximation.Describe(), f.req, fit), fit.Wiring.Check(f.layoutOf(fit), len(fit.Curves)))
+	err = plant.CheckOwn(f.approximation.Describe(), f.req, fit)
+	err = cmp.Or(err, fit.Wiring.Check(f.layoutOf(fit), len(fit.Curves)))
 	for _, p := range fit.Curves {
 		p.Noise = 1 // A curve has none.
 		err = cmp.Or(err, f.wellFormed(sdk.Fitted{Posterior: p, Objective: fit.Objective}))

@@ -13,7 +13,11 @@ func Check(req sdk.TallyRequest) error {
 	outputs, positions := req.Layout.Outputs, req.Reported()
 	whole := func(m linalg.Matrix) bool { return m.Rows == outputs && m.Cols == positions }
 	if !whole(req.Centre) || !whole(req.Reach) || req.Grain.Rows > 0 && !whole(req.Grain) {
-		return fmt.Errorf("the census needs a centre, a reach and any grain for %d outputs at %d steps", outputs, positions)
+		return fmt.Errorf(
+			"the census needs a centre, a reach and any grain for %d outputs at %d steps",
+			outputs,
+			positions,
+		)
 	}
 	for _, l := range req.Limits {
 		if l.Output < 0 || l.Output >= min(outputs, len(req.Observations)) {

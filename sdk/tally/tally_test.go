@@ -78,7 +78,13 @@ func TestCrossingsFollowTheObservationsDistribution(t *testing.T) {
 	}
 	for position, walked := range []float64{0.01, 0.17, 0.33, 0.36, 0.52} {
 		want := distuv.Normal{Mu: 2, Sigma: math.Sqrt(0.25 + 0.49 + 9*walked)}.Survival(4)
-		if share := float64(got.Crossings[0].PerStep[position]) / count; math.Abs(share-want) > 4*math.Sqrt(want/count) {
+		if share := float64(
+			got.Crossings[0].PerStep[position],
+		) / count; math.Abs(
+			share-want,
+		) > 4*math.Sqrt(
+			want/count,
+		) {
 			t.Errorf("at position %d, %g are beyond the limit, want %g", position, share, want)
 		}
 	}

@@ -99,9 +99,10 @@ func decode(entries []config.Entry) (d Defaults, err error) {
 
 // components returns every entry that names components, by their kind.
 func (d Defaults) components() map[sdk.Kind][]string {
+	hidden := slices.Concat(d.HiddenStates, d.UnderFeedback, d.WithDisturbance)
 	return map[sdk.Kind][]string{
 		sdk.KindKernel:        slices.Concat(d.Kernels, d.LinearKernels, d.SearchKernels, d.CurveKernels, d.LongCurveKernels),
-		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements, d.HiddenStates, d.UnderFeedback, d.WithDisturbance),
+		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements, hidden),
 		sdk.KindSimulator:     slices.Concat(d.Simulators, d.Screening, []string{d.Reference}),
 		sdk.KindSeries:        slices.Concat(d.Series, []string{d.ComparedSeries}),
 	}

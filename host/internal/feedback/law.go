@@ -117,7 +117,8 @@ func (l log) reactsAtOnce(input int, u []float64) Kind {
 	return Open
 }
 
-// jumps reports whether an input ever breaks its law by far, away from its limits, as it does at a step of the setpoint.
+// jumps reports whether an input ever breaks its law by far, away from its limits, as it does at a step of the
+// setpoint.
 func (l log) jumps(input int, u []float64) bool {
 	recent, low, high := l.window(input, input+1, 0, lawOrder), slices.Min(u), slices.Max(u)
 	var free []int

@@ -21,7 +21,11 @@ type replay struct {
 
 func (replay) Describe() sdk.Info { return sdk.Info{} }
 
-func (r replay) Simulate(_ context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
+func (r replay) Simulate(
+	_ context.Context,
+	req sdk.SimulateRequest,
+	emit func(sdk.Block) error,
+) (sdk.SimulateResponse, error) {
 	return sdk.SimulateResponse{}, r.Samples.Each(req.First, req.Count, func(t int, values linalg.Matrix) error {
 		return emit(sdk.Block{Trajectory: req.First, Position: t, Values: values.Transposed()})
 	})

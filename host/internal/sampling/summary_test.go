@@ -133,7 +133,7 @@ func TestManyTrajectoriesAgreeWithTheirExactSummary(t *testing.T) {
 			}
 			return 3 + size*math.Exp(normal/2)
 		}
-		d := drawOf(t, Scaling{Scale: 1, Noise: math.Pow(size*noise, 2), Factor: 1, Span: 100}, shares, steps, value)
+		d := drawOf(t, Scaling{Scale: 1, Noise: size * noise * size * noise, Factor: 1, Span: 100}, shares, steps, value)
 		got := forecast(t, d, 0.99).Outputs[0]
 		for step := range steps {
 			samples := make([]float64, count)

@@ -211,7 +211,9 @@ func (s *search) runFolds(ctx context.Context, e model.Engine, t *trial, ahead i
 
 // ranked returns the trials that can be members of a blend, pass a test and did not fail, the best first.
 func (s *search) ranked(keep func(*trial) bool) []*trial {
-	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.err != nil || t.aside || t.whole || !keep(t) })
+	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool {
+		return t.err != nil || t.aside || t.whole || !keep(t)
+	})
 	slices.SortStableFunc(trials, func(a, b *trial) int { return cmp.Compare(a.loss(), b.loss()) })
 	return trials
 }

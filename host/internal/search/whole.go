@@ -8,8 +8,8 @@ import (
 	"github.com/gpx/gpx/host/internal/validate"
 )
 
-// wholeModels returns a trial for each approximation that trains its own disturbance. Its evidence chooses the delays and
-// the inputs, so it gets all that the user and the feedback allow.
+// wholeModels returns a trial for each approximation that trains its own disturbance. Its evidence chooses the delays
+// and the inputs, so it gets all that the user and the feedback allow.
 func (s *search) wholeModels() (trials []*trial) {
 	for _, a := range s.menu.whole {
 		of := Structure{

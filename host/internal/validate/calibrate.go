@@ -237,8 +237,8 @@ func (t Tally) disturbance(output int, own []float64, size float64) plant.Distur
 	return plant.FitDisturbance(runs).Times(size)
 }
 
-// FromOwnErrors returns a calibration that has only the disturbances of a model's free runs over its training rows, or nil
-// if those diverge. A hidden state needs one to predict, since only the disturbance follows the measurements.
+// FromOwnErrors returns a calibration that has only the disturbances of a model's free runs over its training rows, or
+// nil if those diverge. A hidden state needs one to predict, since only the disturbance follows the measurements.
 func FromOwnErrors(ctx context.Context, r model.Runner, training model.Record, lead int) (*Calibration, error) {
 	training.Experiments = thin(Stretches(training), ThoroughSteps, lead, longestRun)
 	training.Experiments = slices.DeleteFunc(training.Experiments, func(s model.Span) bool { return s.Len() <= lead })
@@ -252,7 +252,8 @@ func FromOwnErrors(ctx context.Context, r model.Runner, training model.Record, l
 	}
 	c := &Calibration{Feedback: model.Latent, Trained: true}
 	for output, size := range tally.RMSE() {
-		c.Factors, c.Disturbances = append(c.Factors, 1), append(c.Disturbances, tally.disturbance(output, nil, cmp.Or(size, 1)))
+		c.Factors = append(c.Factors, 1)
+		c.Disturbances = append(c.Disturbances, tally.disturbance(output, nil, cmp.Or(size, 1)))
 	}
 	return c, nil
 }

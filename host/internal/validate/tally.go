@@ -130,8 +130,8 @@ func (t Tally) runs(output int, size float64) (runs [][]float64) {
 	return runs
 }
 
-// Score returns the outputs' mean [plant.LogScore]. Like the logarithm of an RMSE, it is lower for a better model, but it
-// does not blame one for a disturbance that could be foreseen. It is +Inf where there is no RMSE.
+// Score returns the outputs' mean [plant.LogScore]. Like the logarithm of an RMSE, it is lower for a better model, but
+// it does not blame one for a disturbance that could be foreseen. It is +Inf where there is no RMSE.
 func (t Tally) Score() (score float64) {
 	sizes := t.RMSE()
 	if sizes == nil {

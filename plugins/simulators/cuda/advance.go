@@ -133,7 +133,8 @@ func (j *job) launch(w deviceWindow, pieces []devicePiece) {
 	w.pieces.Write(j.gpu, pieces)
 	w.blockTiles = int32(tiles)
 	blocks := ceilDiv(int(j.device.tiles), tiles)
-	driver.Launch(j.gpu, name, driver.Grid{X: blocks, Y: len(pieces), Threads: threads, SharedBytes: tiles * j.tileBytes()}, w)
+	grid := driver.Grid{X: blocks, Y: len(pieces), Threads: threads, SharedBytes: tiles * j.tileBytes()}
+	driver.Launch(j.gpu, name, grid, w)
 }
 
 // blockTiles returns the number in a block that gives the busiest multiprocessor the least to do. A block's steps
@@ -171,7 +172,8 @@ func (j *job) send(ctx context.Context, emit func(sdk.Block) error) error {
 					return err
 				}
 				values := rows.Slice(0, rows.Rows, 0, w.columns)
-				if err := emit(sdk.Block{Output: output, Trajectory: w.first + done, Position: w.position, Values: values}); err != nil {
+				block := sdk.Block{Output: output, Trajectory: w.first + done, Position: w.position, Values: values}
+				if err := emit(block); err != nil {
 					return err
 				}
 			}

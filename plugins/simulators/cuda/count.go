@@ -35,18 +35,22 @@ func (j *job) count(ctx context.Context, census sdk.Census) (sdk.Tally, error) {
 		}
 		c.samples, c.first, c.trajectories = w.samples, int32(w.first), int32(w.trajectories)
 		c.position, c.columns = int32(w.position), int32(w.columns)
-		driver.Launch(j.gpu, "count", driver.Grid{X: ceilDiv(w.trajectories, threads), Y: counters, Threads: threads}, c)
+		grid := driver.Grid{X: ceilDiv(w.trajectories, threads), Y: counters, Threads: threads}
+		driver.Launch(j.gpu, "count", grid, c)
 		own := histograms[:census.Grain.Rows*w.columns]
 		if len(own) == 0 {
 			c.counts.Read(j.gpu, counts[:1]) // This keeps the progress in step with the device.
 			return nil
 		}
-		grid := driver.Grid{X: w.columns, Y: j.Layout.Outputs, Threads: threads, SharedBytes: 4 * tally.Bins}
+		grid = driver.Grid{X: w.columns, Y: j.Layout.Outputs, Threads: threads, SharedBytes: 4 * tally.Bins}
 		driver.Launch(j.gpu, "histogram", grid, c)
 		c.histograms.Read(j.gpu, own)
 		return parallel.Each(ctx, j.Workers, len(own), func(_, i int) error { // The device waits for this.
 			h, into := &own[i], &total.Histograms[i/w.columns*positions+w.position+i%w.columns]
-			tally.Merge(into, sdk.Histogram{Counts: h.counts[:], Sum: h.sum, SquaresHigh: h.squaresHigh, SquaresLow: h.squaresLow})
+			tally.Merge(
+				into,
+				sdk.Histogram{Counts: h.counts[:], Sum: h.sum, SquaresHigh: h.squaresHigh, SquaresLow: h.squaresLow},
+			)
 			return nil
 		})
 	})

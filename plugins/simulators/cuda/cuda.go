@@ -58,7 +58,9 @@ type Simulator struct {
 // Pathwise draws a whole function for each trajectory.
 func Pathwise() Simulator {
 	return Simulator{info: sdk.Info{
-		Name: "cuda", Version: sdk.Version, Help: "pathwise on an NVIDIA GPU, for thousands to millions of trajectories",
+		Name:    "cuda",
+		Version: sdk.Version,
+		Help:    "pathwise on an NVIDIA GPU, for thousands to millions of trajectories",
 		Options: []sdk.Option{features.Option, share.Option},
 		Offers:  []sdk.Capability{sdk.Wired},
 		Needs:   []sdk.Capability{sdk.Features},

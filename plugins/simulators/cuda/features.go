@@ -40,7 +40,9 @@ func (s setShape) size(width int) int { return strip * (len(s.bases) + s.formStr
 // pack lays out a set.
 func (s setShape) pack(set []float64, bases []sdk.Basis, width int) error {
 	if !slices.Equal(shapeOf(bases).bases, s.bases) {
-		return errors.New("the number of the kernel's random features varies from draw to draw; use the simulator pathwise")
+		return errors.New(
+			"the number of the kernel's random features varies from draw to draw; use the simulator pathwise",
+		)
 	}
 	clear(set)
 	forms, first := packed{width, set[strip*len(s.bases):]}, 0

@@ -74,7 +74,8 @@ func newProfile(ctx context.Context, expr sdk.KernelExpr, term int, params sdk.P
 		"choose a simulator that runs on the CPU", k.Info.Name)
 }
 
-// measure sets the metric: a bilinear term's values at the unit vectors, or else the inverse squares of any lengthscales.
+// measure sets the metric: a bilinear term's values at the unit vectors, or else the inverse squares of any
+// lengthscales.
 func (k probe) measure(metric []float64, params sdk.Params) error {
 	if k.Info.Has(sdk.Bilinear) {
 		units, err := k.Evaluate(kernel.Query{X: linalg.Identity(len(metric)), Diagonal: true})

@@ -23,7 +23,9 @@ const (
 // to 0 with the prior's doubt, and so leaves the straight part. left holds the draws' departures from the source.
 func (r *route) posteriorOf(k *kernel.Evaluator, req sdk.FitRequest, left linalg.Matrix) (sdk.Posterior, error) {
 	count := max(min(knots, req.Inducing), 2)
-	p := sdk.Posterior{Inducing: linalg.Wrap(count, 1, floats.Span(make([]float64, count), r.middle-r.half, r.middle+r.half))}
+	p := sdk.Posterior{
+		Inducing: linalg.Wrap(count, 1, floats.Span(make([]float64, count), r.middle-r.half, r.middle+r.half)),
+	}
 	if req.Hold && req.StartWired != nil && r.curve < len(req.StartWired.Curves) {
 		held := req.StartWired.Curves[r.curve]
 		p.Params, p.Inducing = held.Params, held.Inducing

@@ -61,7 +61,7 @@ func (m model) disturbance(rows int) plant.Disturbance {
 	return d
 }
 
-// slopeSD returns the prior's of the drift over the whole log. With an integrator it holds the input's point of balance.
+// slopeSD returns the prior's of the drift over the whole log. With an integrator it holds the point of balance.
 func (m model) slopeSD(rows int) float64 {
 	if m.integrates() {
 		return gainSD * integration * float64(rows)
@@ -158,8 +158,8 @@ func (l *likelihood) whiten(b *block) {
 	}
 }
 
-// gather lays out the columns, each times its prior's standard deviation. It returns how many are a piece's own, and the
-// standard deviations of the shared ones.
+// gather lays out the columns, each times its prior's standard deviation. It returns how many are a piece's own, and
+// the standard deviations of the shared ones.
 func (l *likelihood) gather(m model) (own int, sds []float64) {
 	sds = []float64{offset: offsetSD, slope: m.slopeSD(l.rows())}
 	shared := [][]float64{l.fixed.white.Row(offset), l.fixed.white.Row(slope)}

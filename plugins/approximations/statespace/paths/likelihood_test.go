@@ -98,7 +98,12 @@ func TestTheGradientMatchesCentralDifferences(t *testing.T) {
 	d.inputs = []input{newInput(0, lags{1, 9}, testlog.Steps(random, rows, 15))}
 	started(secondOrder, false, 2.5, 8, 0).respond(d.y, d.inputs[0].terms.Row(0), d.inputs[0].lags)
 	floats.AddScaled(d.y, 0.1, noiseOf(random, rows))
-	l, m := newLikelihood(d), model{noise: []float64{1, 0, 0, -4}, paths: []path{started(secondOrderLead, true, 1.4, 5, 0.4)}}
+	l, m := newLikelihood(
+		d,
+	), model{
+		noise: []float64{1, 0, 0, -4},
+		paths: []path{started(secondOrderLead, true, 1.4, 5, 0.4)},
+	}
 	places, priors := freedom{true, allInputs}.places(m), m.priors(rows)
 	normal, _ := l.linearise(m, places, priors)
 	for i := range places {

@@ -69,7 +69,8 @@ const (
 	logBend
 )
 
-// path is how one input drives one output, but for its coefficients. Its values are never changed, so copies share them.
+// path is how one input drives one output, but for its coefficients. Its values are never changed, so copies share
+// them.
 type path struct {
 	shape  int
 	curved bool

@@ -3,9 +3,10 @@
 //
 //	y = Σ_i G_i(q)·f_i(u_i[t − delay_i]) + offset + slope·t + autoregression + wandering level + white noise.
 //
-// One likelihood, that of the disturbance's Kalman filter, trains the paths, chooses their shapes and weighs them. This is
-// the direct prediction-error method, so it holds under feedback too (Forssell and Ljung, 1999). Gains, curves, offsets
-// and transients enter linearly, and are integrated out; the other parameters go by Laplace's method and Metropolis steps.
+// One likelihood, that of the disturbance's Kalman filter, trains the paths, chooses their shapes and weighs them. This
+// is the direct prediction-error method, so it holds under feedback too (Forssell and Ljung, 1999). Gains, curves,
+// offsets and transients enter linearly, and are integrated out; the other parameters go by Laplace's method and
+// Metropolis steps.
 package paths
 
 import (
@@ -22,7 +23,8 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-var mostRows = sdk.Int("rows", 5000, 100, sdk.Unbounded, "about the most rows to train on, from where the inputs move most")
+var mostRows = sdk.Int("rows", 5000, 100, sdk.Unbounded,
+	"about the most rows to train on, from where the inputs move most")
 
 // fewestValues of an output are needed to tell a path from a disturbance.
 const fewestValues = 16
@@ -80,7 +82,8 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 			models, count = s.resume(ctx, starts[o]), draws/4
 		}
 		if s.err != nil || math.IsInf(models[0].evidence, -1) || !slices.ContainsFunc(models[0].paths, path.acts) {
-			return resp, cmp.Or(s.err, fmt.Errorf("output %d: no path could be fitted; choose another approximation", o+1))
+			none := fmt.Errorf("output %d: no path could be fitted; choose another approximation", o+1)
+			return resp, cmp.Or(s.err, none)
 		}
 		if outputs[o] = s.posterior(ctx, models, count, sdk.Key(req.Seed).With(o)); s.err != nil {
 			return resp, s.err

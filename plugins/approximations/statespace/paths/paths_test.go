@@ -27,8 +27,16 @@ type fitted struct {
 func request(logs ...linalg.Matrix) sdk.FitRequest {
 	expr := sdk.InProcess(1, radial.Matern32)
 	return sdk.FitRequest{
-		Job: sdk.Job{Workers: 2}, Kernel: expr, Params: expr.Hypers(), Layout: sdk.NewLayout(logs[0].Cols-1, 1, 0, 1, 1),
-		Segments: logs, Noise: sdk.Hyper{Max: math.Inf(1)}, Inducing: 40, LongestLag: 20,
+		Job: sdk.Job{
+			Workers: 2,
+		},
+		Kernel:     expr,
+		Params:     expr.Hypers(),
+		Layout:     sdk.NewLayout(logs[0].Cols-1, 1, 0, 1, 1),
+		Segments:   logs,
+		Noise:      sdk.Hyper{Max: math.Inf(1)},
+		Inducing:   40,
+		LongestLag: 20,
 	}
 }
 
@@ -135,7 +143,9 @@ func TestTheBandHoldsAStepResponseUnderFeedbackAndALoad(t *testing.T) {
 func TestAnIntegratorIsFoundThoughItSumsALoad(t *testing.T) {
 	for seed := range 3 {
 		f := fit(t, loop(sdk.Key(seed).Rand(), 1200, 1, 0.05, 0.02))
-		if rate := (f.change(*f.system, 0, 1, 500) - f.change(*f.system, 0, 1, 400)) / 100; math.Abs(rate-0.05) > 0.008 {
+		if rate := (f.change(*f.system, 0, 1, 500) - f.change(*f.system, 0, 1, 400)) / 100; math.Abs(
+			rate-0.05,
+		) > 0.008 {
 			t.Errorf("seed %d: long after a step it rises by %.4f a row", seed, rate)
 		}
 	}
@@ -155,7 +165,18 @@ func open(first []float64, curve func(float64) float64, drift float64) linalg.Ma
 func TestACurveIsLearntAndAnIdleInputLeftOut(t *testing.T) {
 	f := fit(t, open(testlog.Steps(sdk.Key(1).Rand(), 800, 12), math.Exp, 0))
 	for _, from := range []float64{-0.6, 0.4} {
-		if got, want := f.change(*f.system, from, from+0.2, 60), math.Exp(from+0.2)-math.Exp(from); math.Abs(got/want-1) > 0.05 {
+		if got, want := f.change(
+			*f.system,
+			from,
+			from+0.2,
+			60,
+		), math.Exp(
+			from+0.2,
+		)-math.Exp(
+			from,
+		); math.Abs(
+			got/want-1,
+		) > 0.05 {
 			t.Errorf("a step from %g gives %.4f, want %.4f", from, got, want)
 		}
 	}
@@ -170,7 +191,13 @@ func TestTwoLevelsGiveAStraightPathAndADriftIsFollowed(t *testing.T) {
 		u[row] = math.Copysign(1, value)
 	}
 	f := fit(t, open(u, math.Exp, 1e-3))
-	if gain := f.change(*f.system, 0, 1, 60); len(f.Curves) > 0 || math.Abs(gain-math.Sinh(1)) > 0.01 || f.doubt(60) > 0.01 {
+	if gain := f.change(
+		*f.system,
+		0,
+		1,
+		60,
+	); len(f.Curves) > 0 || math.Abs(gain-math.Sinh(1)) > 0.01 ||
+		f.doubt(60) > 0.01 {
 		t.Errorf("%d curves, and a gain of %.3f ± %.3f", len(f.Curves), gain, f.doubt(60))
 	}
 	if math.Abs(f.Drifts[0]-1e-3) > 1e-4 {
@@ -223,7 +250,11 @@ func TestAKernelThatCannotFollowTheCurveIsRefused(t *testing.T) {
 	req := request(open(testlog.Steps(sdk.Key(1).Rand(), 500, 12), math.Exp, 0))
 	req.Kernel = sdk.InProcess(1, linear.Linear)
 	req.Params = req.Kernel.Hypers()
-	if _, err := (Approximation{}).Fit(t.Context(), req); err == nil || !strings.Contains(err.Error(), "cannot follow") {
+	if _, err := (Approximation{}).Fit(
+		t.Context(),
+		req,
+	); err == nil ||
+		!strings.Contains(err.Error(), "cannot follow") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -59,7 +59,8 @@ func (p *posterior) slope() (mean, sd float64) {
 	return stat.MeanStdDev(values, nil)
 }
 
-// isDrifting reports whether the output has a drift that no integrator explains, and that is sure enough to be followed.
+// isDrifting reports whether the output has a drift that no integrator explains, and that is sure enough to be
+// followed.
 func (p *posterior) isDrifting() bool {
 	mean, sd := p.slope()
 	return !p.mode.integrates() && math.Abs(mean) > sureDrift*sd
@@ -94,8 +95,9 @@ func (s *search) posterior(ctx context.Context, models []trained, count int, key
 	return p
 }
 
-// walk fills some draws by Metropolis's method. In coordinates where Laplace's estimate is standard normal, it takes turns
-// between a step that keeps that normal, which is long where the estimate is good, and a plain one, which finds longer tails.
+// walk fills some draws by Metropolis's method. In coordinates where Laplace's estimate is standard normal, it takes
+// turns between a step that keeps that normal, which is long where the estimate is good, and a plain one, which finds
+// longer tails.
 func (l *likelihood) walk(dst []draw, t trained, random *rand.Rand) {
 	const burnIn, apart, renewed = 18, 6, 0.6
 	places, priors := freedom{true, allInputs}.places(t.model), t.priors(l.rows())

@@ -214,7 +214,8 @@ func (s *search) bend(ctx context.Context, input int) {
 	s.choose(s.trainAll(ctx, []model{s.best, s.best.with(input, p)}, freedom{true, input}, 20), input)
 }
 
-// redisturb trains all paths from several disturbances: the present one, a quick one, a slow swing and a wandering load.
+// redisturb trains all paths from several disturbances: the present one, a quick one, a slow swing and a wandering
+// load.
 func (s *search) redisturb(ctx context.Context) {
 	models := []model{s.best}
 	for _, noise := range [][]float64{{0.5, 0, 0, -3}, {math.Log(float64(s.rows()) / 30), -1, 3, -8}, {4, 1.5, 6, -8}} {

@@ -12,8 +12,9 @@ import (
 	"github.com/gpx/gpx/sdk/regress"
 )
 
-// A wiring's doubt is Gaussian in M, while the draws differ even in shape. So each draw is replaced by the small change of
-// the reported routes that has most nearly its step responses, and the spread gets the second moments of those changes.
+// A wiring's doubt is Gaussian in M, while the draws differ even in shape. So each draw is replaced by the small change
+// of the reported routes that has most nearly its step responses, and the spread gets the second moments of those
+// changes.
 
 // direction is one way in which a route can change.
 type direction struct {

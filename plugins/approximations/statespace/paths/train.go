@@ -16,7 +16,13 @@ func (m model) priors(rows int) []normal {
 		all[0], all[2] = logSummedTimePrior(rows), logSummedSwingPrior
 	}
 	byRole := [...]normal{
-		delay: delayPrior(rows), logTime: logTimePrior(rows), logDamping: logDampingPrior, lead: leadPrior, logBend: logBendPrior,
+		delay: delayPrior(
+			rows,
+		),
+		logTime:    logTimePrior(rows),
+		logDamping: logDampingPrior,
+		lead:       leadPrior,
+		logBend:    logBendPrior,
 	}
 	for _, p := range m.paths {
 		for _, r := range p.roles() {
@@ -114,7 +120,8 @@ func (l *likelihood) cost(m model) (float64, solution) {
 type trained struct {
 	model
 	cost float64
-	// evidence is Laplace's estimate of its logarithm, with the parameters that were not free held. It is −Inf for a failure.
+	// evidence is Laplace's estimate of its logarithm, with the parameters that were not free held. It is −Inf for a
+	// failure.
 	evidence   float64
 	root       linalg.Matrix // of the Hessian of the free parameters, in units of their priors
 	iterations int
@@ -130,7 +137,8 @@ func (l *likelihood) train(m model, free freedom, steps int) trained {
 		t.evidence = -t.cost
 		return t
 	}
-	// The cost has a kink at each whole delay, which can stall the other parameters. So they also get steps of their own.
+	// The cost has a kink at each whole delay, which can stall the other parameters. So they also get steps of their
+	// own.
 	pinned := [2][]bool{make([]bool, len(places)), m.delays(places)}
 	dampings := [2]float64{1e-3, 1e-3}
 	for ; t.iterations < steps && !t.converged; t.iterations++ {
