@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	host "github.com/gpx/gpx/host/plugins"
+	"github.com/gpx/gpx/internal/testbin"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
@@ -187,6 +188,7 @@ func TestEveryApproximationWithEverySimulator(t *testing.T) {
 	}
 	session := plugins(t)
 	approximations, simulators := session.Components(sdk.KindApproximation), session.Components(sdk.KindSimulator)
+	simulators = slices.DeleteFunc(simulators, func(s sdk.Info) bool { return testbin.LacksGPU(s.Name) })
 	if len(approximations) < 4 || len(simulators) < 7 {
 		t.Fatalf("found only %d approximations and %d simulators", len(approximations), len(simulators))
 	}

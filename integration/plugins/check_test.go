@@ -14,7 +14,13 @@ func TestEveryShippedPluginPassesItsCheck(t *testing.T) {
 		t.Fatalf("the only plugins are %q", programs)
 	}
 	for _, program := range programs {
-		t.Run(filepath.Base(program), func(t *testing.T) { newUser(t).start("plugin check", program).ends(0, " passes: ") })
+		t.Run(filepath.Base(program), func(t *testing.T) {
+			code, says := 0, " passes: "
+			if testbin.LacksGPU(filepath.Base(program)) {
+				code, says = 1, "it needs an NVIDIA GPU"
+			}
+			newUser(t).start("plugin check", program).ends(code, says)
+		})
 	}
 }
 

@@ -87,6 +87,12 @@ func Plugins(t testing.TB) *plugins.Session {
 	return session
 }
 
+// LacksGPU reports whether a program or a component needs a GPU, and the machine has none.
+func LacksGPU(name string) bool {
+	_, err := os.Stat("/dev/nvidiactl")
+	return err != nil && strings.Contains(name, "cuda")
+}
+
 // Data returns the path of a file in $GPX_DATA, and skips the test where there is no such folder.
 // A relative $GPX_DATA starts at the top of the source tree.
 func Data(t testing.TB, name string) string {
