@@ -7,7 +7,7 @@ trap 'exit 130' INT TERM
 
 git -c advice.detachedHead=false clone --quiet --depth 1 "file://$PWD" "$work/clone"
 cd "$work/clone"
-programs=$(find cmd plugins -type d -name 'gpx*' ! -name gpx-simulator-cuda -exec basename {} \; | sort)
+programs=$(find cmd plugins -type d -name 'gpx*' -exec basename {} \; | sort)
 make --silent dist PLATFORMS="$(go env GOOS)/$(go env GOARCH)" DIST="$work/dist"
 make --silent install DESTDIR="$work/staged" PREFIX="/my tools"
 GOBIN=$work/go/bin go install ./...
@@ -23,7 +23,9 @@ diff <(cd unpacked && find . | sort) <(cd "staged/my tools" && find . | sort)
 as_new_user() { env -i HOME="$work/home" "$@"; }
 
 for top in unpacked "staged/my tools" go; do
-	diff <(echo "$programs") <(ls "$top/bin" | sort)
+	wanted=$programs
+	[ "$top" = go ] || wanted=$(echo "$programs" | grep -v cuda) # It is not static.
+	diff <(echo "$wanted") <(ls "$top/bin" | sort)
 	empty=$(mktemp -d "$work/empty.XXXXXX")
 	(cd "$empty" && as_new_user "$work/$top/bin/gpx" demo >/dev/null)
 	for file in demo.gpx demo-result.csv demo.png demo.html; do test -s "$empty/gpx-demo/$file"; done
