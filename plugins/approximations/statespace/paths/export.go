@@ -93,7 +93,7 @@ func (e *export) integrator(output int) *route {
 func (e *export) describe(output int) {
 	p := &e.outputs[output]
 	e.canvas.Set(e.canvas.states+output, e.canvas.one(), p.mean+p.size*p.mode.coefficients[offset])
-	d := p.disturbance()
+	d := p.mode.disturbance(p.rows()).Times(p.size * math.Sqrt(p.mode.variance))
 	d.White = e.allowed(d.White)
 	var drift float64
 	if r := e.integrator(output); r == nil { // A later run may start as far on as a slope would take it.

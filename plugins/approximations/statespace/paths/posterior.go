@@ -12,7 +12,6 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/plant"
 )
 
 // draw is one plant and its disturbance.
@@ -49,29 +48,6 @@ type posterior struct {
 	mode  draw
 	draws []draw
 	first trained
-}
-
-// disturbance returns the mode's. A log seldom rules out a slower or larger one, so its level wanders by as much more
-// as gives forecasts far ahead the mean variance of the draws'.
-func (p *posterior) disturbance() plant.Disturbance {
-	lead := min(p.rows()/4, farLead)
-	of := func(d draw) (own plant.Disturbance, variance float64) {
-		own = d.disturbance(p.rows()).Times(p.size * math.Sqrt(d.variance))
-		belief := own.After(plant.Lasting)
-		for range lead {
-			own.Observe(&belief, math.NaN())
-		}
-		return own, own.Variance(&belief)
-	}
-	mode, own := of(p.mode)
-	var mean float64
-	for _, d := range p.draws {
-		_, variance := of(d)
-		mean += variance / float64(len(p.draws))
-	}
-	mode.Drift += max(mean-own, 0) / float64(lead)
-	mode.Level = mode.Drift / (1 - mode.Pole*mode.Pole)
-	return mode
 }
 
 // slope returns the moments of the output's drift over the whole log.

@@ -52,9 +52,7 @@ const sureDrift = 4
 const (
 	mostParts      = 4  // of a long stretch, each with a start of its own
 	mostSparseRows = 10 // as a multiple of the option rows
-	// farLead is the longest at which a disturbance is set beside the draws'.
-	farLead = 500
-	draws   = 200
+	draws          = 200
 	// plausible is the loss of log evidence within which a shape is kept for the posterior.
 	plausible = 6
 )
