@@ -56,11 +56,16 @@ func (l log) followsLaw(input int, u []float64, unexplained float64) bool {
 	return false
 }
 
+// lawRegressors returns what a PID law reads: the input's own lags, and the outputs from the same row back.
+func (l log) lawRegressors(input int) linalg.Matrix {
+	return beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
+}
+
 // reactsBetweenSteps looks for feedback in all rows but a few. Large steps of the setpoint can drown it,
 // or be all that breaks an exact law.
 func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises linalg.Matrix) bool {
 	const rounds, share = 8, 0.9 // Least trimmed squares: each round fits the rows that the last one fitted best.
-	law := beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
+	law := l.lawRegressors(input)
 	all := residual(law, u)
 	var rows []int
 	var kept []float64
@@ -127,7 +132,7 @@ func (l log) jumps(input int, u []float64) bool {
 			free = append(free, t)
 		}
 	}
-	law := beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
+	law := l.lawRegressors(input)
 	return len(free) > law.Cols && len(ordinary(residual(pick(law, free), pickValues(u, free)))) < len(free)
 }
 

@@ -138,9 +138,8 @@ func (d *Draw) emitFirst(ctx context.Context, member, count int, emit func(sdk.B
 			if err := d.Samples.Read(&values, window, output, first, count); err != nil {
 				return err
 			}
-			if err := emit(
-				sdk.Block{Output: output, Trajectory: first, Position: position, Values: values},
-			); err != nil {
+			block := sdk.Block{Output: output, Trajectory: first, Position: position, Values: values}
+			if err := emit(block); err != nil {
 				return err
 			}
 		}
