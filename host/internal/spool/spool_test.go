@@ -58,12 +58,14 @@ func TestBlocksInAnyOrderReadBack(t *testing.T) {
 	var got linalg.Matrix
 	for w := range samples.Shape().Windows() {
 		from, to := samples.Shape().Window(w)
-		if err := samples.Read(&got, w, 1, 2, 1100); err != nil {
-			t.Fatal(err)
-		}
-		for i, want := range block(1, 2, from, 1100, to-from).Values.Data {
-			if got.Data[i] != want {
-				t.Fatalf("window %d, element %d: got %g, want %g", w, i, got.Data[i], want)
+		for first, count := range map[int]int{0: 1107, 2: 1100} {
+			if err := samples.Read(&got, w, 1, first, count); err != nil {
+				t.Fatal(err)
+			}
+			for i, want := range block(1, first, from, count, to-from).Values.Data {
+				if got.Data[i] != want {
+					t.Fatalf("window %d, element %d: got %g, want %g", w, i, got.Data[i], want)
+				}
 			}
 		}
 	}
