@@ -106,7 +106,7 @@ bench-fit: build $(RELEASE)
 # The tables in docs/accuracy.md. The real records are read from $GPX_DATA.
 SEEDS ?= 5
 accuracy: build
-	go test -count=1 -timeout=0 -v ./bench/accuracy ./host/internal/response -seeds=$(SEEDS)
+	go test -count=1 -timeout=0 -v ./bench/accuracy ./host/internal/control/response -seeds=$(SEEDS)
 
 # This one needs root, Slurm and munge.
 test-slurm: build

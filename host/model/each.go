@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/wire"
 )
 
 // shared is what the engines that [Engine.Each] hands out have in common, at any depth.
@@ -79,4 +80,9 @@ func (e Engine) Wide() Engine {
 		e.Workers = max(e.Workers, e.shared.machine)
 	}
 	return e
+}
+
+// Quietly hides the progress of the many small fits and runs within a stage.
+func Quietly(ctx context.Context) context.Context {
+	return wire.WithReporter(ctx, func(sdk.Progress) {})
 }

@@ -14,9 +14,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/store"
 	"github.com/gpx/gpx/host/internal/store/atomicfile"
-	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/host/table"

@@ -1,7 +1,7 @@
 package model
 
 import (
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/sdk"
 )
 

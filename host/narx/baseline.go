@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/arx"
 	"github.com/gpx/gpx/sdk"
 )
 

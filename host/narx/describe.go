@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/heldout"
+	"github.com/gpx/gpx/host/narx/internal/lags"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -19,8 +19,8 @@ type summary struct {
 	Rows   int      `json:"regressor_rows"`
 	Inputs []string `json:"inputs"`
 	fittedMember
-	Members     []fittedMember        `json:"members,omitempty"` // if there are several
-	Calibration *validate.Calibration `json:"calibration,omitempty"`
+	Members     []fittedMember       `json:"members,omitempty"` // if there are several
+	Calibration *heldout.Calibration `json:"calibration,omitempty"`
 	Log
 }
 

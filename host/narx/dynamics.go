@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/lags"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/kernel"

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/arx"
 	"github.com/gpx/gpx/host/internal/expr"
-	"github.com/gpx/gpx/host/internal/lags"
-	"github.com/gpx/gpx/host/internal/search"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/arx"
+	"github.com/gpx/gpx/host/narx/internal/heldout"
+	"github.com/gpx/gpx/host/narx/internal/lags"
+	"github.com/gpx/gpx/host/narx/internal/search"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -61,8 +61,8 @@ func (s Structure) Validate() error {
 		return fmt.Errorf("jitter must be above 0, not %g", s.Jitter)
 	case s.Budget < 0 || s.Budget > search.MaxBudget:
 		return fmt.Errorf("budget must be between 1 and %d, not %d", search.MaxBudget, s.Budget)
-	case s.CalibrationSteps != 0 && (s.CalibrationSteps < validate.MinSteps || s.CalibrationSteps > validate.MaxSteps):
-		return fmt.Errorf("calibration-steps must be between %d and %d, not %d; --uncalibrated skips them", validate.MinSteps, validate.MaxSteps, s.CalibrationSteps)
+	case s.CalibrationSteps != 0 && (s.CalibrationSteps < heldout.MinSteps || s.CalibrationSteps > heldout.MaxSteps):
+		return fmt.Errorf("calibration-steps must be between %d and %d, not %d; --uncalibrated skips them", heldout.MinSteps, heldout.MaxSteps, s.CalibrationSteps)
 	}
 	return nil
 }
@@ -203,9 +203,9 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 	if !c.Settled {
 		return c
 	}
-	member, chosen, steps := m.Members[0], found.Members[0], validate.QuickSteps
+	member, chosen, steps := m.Members[0], found.Members[0], heldout.QuickSteps
 	if len(found.Trials) > 0 {
-		steps = validate.ThoroughSteps
+		steps = heldout.ThoroughSteps
 	}
 	c.Structure = Structure{
 		Lags: lags.Format(member.Layout, m.signals()), Kernel: member.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
@@ -222,7 +222,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 // The search's own held-out runs serve, unless a number of steps has been settled.
 func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []trained, found search.Result) error {
 	const longestMemory = 500
-	c := validate.Calibrator{Engine: e.Engine, Record: r, Model: m, Predictive: found.Predictive, Screening: found.Screening, Flattery: found.Flattery}
+	c := heldout.Calibrator{Engine: e.Engine, Record: r, Model: m, Predictive: found.Predictive, Screening: found.Screening, Flattery: found.Flattery}
 	if c.Own = m.Calibration; c.Own != nil {
 		c.Predictive = false // It has a disturbance, so its noise need not stand for one.
 	}
@@ -243,7 +243,7 @@ func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []tra
 	m.Choice.Uncalibrated = e.Plugins.Retry(ctx, func() (err error) {
 		tally, steps := found.Tally, m.Choice.Structure.CalibrationSteps
 		if tally == nil || steps > 0 {
-			if tally, err = c.HoldOut(ctx, cmp.Or(steps, validate.ThoroughSteps)); err != nil {
+			if tally, err = c.HoldOut(ctx, cmp.Or(steps, heldout.ThoroughSteps)); err != nil {
 				return err
 			}
 		}
@@ -277,7 +277,14 @@ func (e Engine) Train(ctx context.Context, r Record, s Structure) (*Model, error
 	m := models[0]
 	m.finish(r, sdk.Layout{})
 	m.Fingerprints = fingerprints(usable(r, sdk.Layout{}, false), r.Inputs)
-	return m, nil
+	if m.Members[0].Wiring == nil || m.Calibration != nil {
+		return m, nil
+	}
+	runner, err := e.Load(ctx, m)
+	if err == nil && !runner.Members[0].System.Observes() {
+		m.Calibration, err = heldout.FromOwnErrors(ctx, runner, r, m.Lead)
+	}
+	return m, err
 }
 
 // Check returns the error that Train would give before it starts work, or that a simulator of this name

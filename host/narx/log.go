@@ -7,11 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpx/gpx/host/internal/badrows"
-	"github.com/gpx/gpx/host/internal/feedback"
-	"github.com/gpx/gpx/host/internal/search"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/diagnose"
+	"github.com/gpx/gpx/host/narx/internal/search"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
@@ -31,12 +30,12 @@ type Log struct {
 
 // BadRows is a stretch of one column that was left out of training.
 type BadRows struct {
-	Kind       badrows.Kind `json:"kind"`
-	Column     string       `json:"column"`
-	Experiment int          `json:"experiment,omitempty"` // from 1, if there are several
-	First      int          `json:"first_row"`
-	Last       int          `json:"last_row"`
-	Value      float64      `json:"value"`
+	Kind       diagnose.FaultKind `json:"kind"`
+	Column     string             `json:"column"`
+	Experiment int                `json:"experiment,omitempty"` // from 1, if there are several
+	First      int                `json:"first_row"`
+	Last       int                `json:"last_row"`
+	Value      float64            `json:"value"`
 }
 
 const mostBadRows = 1000
@@ -48,7 +47,7 @@ func withoutBadRows(r Record, inTime bool) (_ Record, log Log) {
 	for i, e := range r.Experiments {
 		experiments[i] = r.Rows(e)
 	}
-	for _, f := range badrows.Remove(experiments, r.Inputs, inTime) {
+	for _, f := range diagnose.Remove(experiments, r.Inputs, inTime) {
 		from := r.Experiments[f.Experiment].From
 		bad := BadRows{Kind: f.Kind, Column: r.Signals[f.Column].Name, First: r.RowNumber(from + f.From), Last: r.RowNumber(from + f.To - 1), Value: f.Value}
 		if len(experiments) > 1 {
@@ -64,10 +63,10 @@ func withoutBadRows(r Record, inTime bool) (_ Record, log Log) {
 // with returns the log with what a search found.
 func (l Log) with(r Record, found search.Result) Log {
 	for input, kind := range found.Inputs {
-		if kind != feedback.Open {
+		if kind != diagnose.Open {
 			l.Controlled = append(l.Controlled, r.Signals[input].Name)
 		}
-		if kind == feedback.Determined {
+		if kind == diagnose.Determined {
 			l.Determined = append(l.Determined, r.Signals[input].Name)
 		}
 	}

@@ -10,11 +10,12 @@ package narx
 import (
 	"fmt"
 
-	"github.com/gpx/gpx/host/internal/arx"
-	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/sampling"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/arx"
+	"github.com/gpx/gpx/host/narx/internal/heldout"
+	"github.com/gpx/gpx/host/narx/internal/lags"
+	"github.com/gpx/gpx/host/narx/internal/search"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -27,6 +28,8 @@ type (
 	Sampling = model.Sampling
 	// Bands says what to compute besides the mean and the 95% band.
 	Bands = model.Bands
+	// Trial is a candidate of a search, with its errors on held-out rows.
+	Trial = search.Trial
 )
 
 // RecordOf returns one experiment. The columns of values are the inputs, then the outputs.
@@ -36,17 +39,19 @@ func RecordOf(inputs, outputs []string, values linalg.Matrix) Record {
 
 // Limits on a model.
 const (
-	MaxColumns  = lags.MaxColumns
-	MaxInducing = 16_000
+	MaxColumns          = lags.MaxColumns
+	MaxInducing         = 16_000
+	MaxBudget           = search.MaxBudget
+	MaxCalibrationSteps = heldout.MaxSteps
 )
 
 // Model is a trained model of a plant.
 type Model struct {
 	Columns []Column `json:"columns"` // the inputs, then the outputs
 	// Members share the trajectories of a run by their weights. The heaviest is first.
-	Members     []Member              `json:"members"`
-	Calibration *validate.Calibration `json:"calibration,omitempty"`
-	Rows        int                   `json:"regressor_rows"`
+	Members     []Member             `json:"members"`
+	Calibration *heldout.Calibration `json:"calibration,omitempty"`
+	Rows        int                  `json:"regressor_rows"`
 	// Lead is the number of rows that a run starts from, unless it is told another.
 	Lead int `json:"lead"`
 	Log  Log `json:"log,omitzero"`

@@ -3,18 +3,18 @@ package narx
 import (
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/heldout"
 	"github.com/gpx/gpx/sdk/plant"
 )
 
 // ownCalibration returns the disturbances that came with a model's one member, or nil if none did.
-func (m *Model) ownCalibration() *validate.Calibration {
+func (m *Model) ownCalibration() *heldout.Calibration {
 	own := m.Members[0].disturbances
 	if own == nil {
 		return nil
 	}
-	c := &validate.Calibration{Feedback: model.Latent, Trained: true, Factors: slices.Repeat([]float64{1}, len(own))}
+	c := &heldout.Calibration{Feedback: model.Latent, Trained: true, Factors: slices.Repeat([]float64{1}, len(own))}
 	for o, d := range own {
 		column := m.outputColumn(o)
 		c.Disturbances = append(c.Disturbances, plant.Disturbance(d).Times(column.Scale))

@@ -7,8 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/diagnose"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -18,7 +19,7 @@ import (
 func usable(r Record, l sdk.Layout, hidden bool) (segments []linalg.Matrix) {
 	spans, lag := r.Segments(), l.MaxLag()
 	if hidden {
-		spans = validate.Stretches(r)
+		spans = folds.Stretches(r)
 	}
 	for _, span := range spans {
 		if span.Len() > lag {
@@ -54,7 +55,7 @@ func describeColumns(r Record, unscaled bool) (columns []Column, err error) {
 		}
 		columns = append(columns, c)
 	}
-	for j, tie := range validate.Ties(r) {
+	for j, tie := range diagnose.Ties(r) {
 		columns[j].Tie = tie
 	}
 	return columns, nil

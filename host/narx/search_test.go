@@ -8,10 +8,9 @@ import (
 	"testing"
 
 	"github.com/gpx/gpx/host/internal/expr"
-	"github.com/gpx/gpx/host/internal/search"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/narx/internal/heldout"
 	"github.com/gpx/gpx/internal/testbin"
 	"github.com/gpx/gpx/internal/testlog"
 	"github.com/gpx/gpx/sdk"
@@ -284,7 +283,7 @@ func TestMissingComponentsArePassedOverInASeriesWithNoInput(t *testing.T) {
 	d := &e.Defaults
 	d.SearchKernels, d.Refinements, d.Screening = []string{"linear + absent", "rbf"}, []string{"absent"}, []string{"absent"}
 	result := fit(t, e, r, narx.Structure{})
-	failed := slices.ContainsFunc(result.Choice.Trials, func(t search.Trial) bool { return t.Failure != "" })
+	failed := slices.ContainsFunc(result.Choice.Trials, func(t narx.Trial) bool { return t.Failure != "" })
 	// Nothing drives the series but noise, so a run that feeds none back dies away.
 	if c := result.Calibration; failed || len(result.Choice.Trials) < 2 || c == nil || c.Feedback != model.Noisy {
 		t.Errorf("trials %+v, calibration %+v (%v)", result.Choice.Trials, c, result.Choice.Uncalibrated)
@@ -295,7 +294,7 @@ func TestFewRowsGiveAnUncalibratedModel(t *testing.T) {
 	e := engine(t)
 	for _, rows := range []int{8, 30} {
 		result := fit(t, e, record(rows, 1, 0.05, 0), narx.Structure{})
-		if result.Calibration != nil || !errors.Is(result.Choice.Uncalibrated, validate.ErrTooFewRows) {
+		if result.Calibration != nil || !errors.Is(result.Choice.Uncalibrated, heldout.ErrTooFewRows) {
 			t.Errorf("%d rows: calibration %+v (%v)", rows, result.Calibration, result.Choice.Uncalibrated)
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/lags"
 	"github.com/gpx/gpx/host/internal/store"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/lags"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )

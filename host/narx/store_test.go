@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/heldout"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -21,7 +21,7 @@ import (
 func sample(t testing.TB) []byte {
 	m := prepared(t, noise(20))
 	m.Tail, m.Fingerprints = linalg.New(2, 2), []float64{7}
-	m.Calibration = &validate.Calibration{Simulator: "s", Feedback: model.Noisy, Factors: []float64{2}, Disturbances: []plant.Disturbance{{White: 1, Pole: 0.5}}}
+	m.Calibration = &heldout.Calibration{Simulator: "s", Feedback: model.Noisy, Factors: []float64{2}, Disturbances: []plant.Disturbance{{White: 1, Pole: 0.5}}}
 	member := func(weight float64, layout sdk.Layout, regressors ...int) Member {
 		term := plugins.Term{Component: plugins.Component{Name: "k"}, Regressors: regressors, Parameters: []sdk.Parameter{{Name: "variance"}}}
 		p := sdk.Posterior{Params: []float64{1}, Noise: 0.1, Inducing: linalg.New(2, len(regressors)), Mean: []float64{3, 4}, Root: linalg.Identity(2)}

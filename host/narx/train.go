@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/gpx/gpx/host/internal/expr"
-	"github.com/gpx/gpx/host/internal/lags"
-	"github.com/gpx/gpx/host/internal/search"
-	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/lags"
+	"github.com/gpx/gpx/host/narx/internal/search"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/plant"
@@ -126,7 +126,7 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 			}
 		}
 		m := *job.model
-		m.Members, m.Lead = []Member{member}, member.usualRows(validate.Spacing(r))
+		m.Members, m.Lead = []Member{member}, member.usualRows(folds.Spacing(r))
 		m.Calibration = m.ownCalibration()
 		models = append(models, &m)
 	}

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gpx/gpx/host/internal/calendar"
 	"github.com/gpx/gpx/host/internal/expr"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
+	"github.com/gpx/gpx/host/series/internal/calendar"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/internal/backtest"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
@@ -159,7 +159,7 @@ func (r *training) backtest(ctx context.Context, horizon, windows int) (*model.B
 			}
 		}
 	}
-	return validate.Backtest(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
+	return backtest.Run(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
 		earlier := r.before(origin)
 		if err := earlier.train(ctx); err != nil {
 			return model.Prediction{}, fmt.Errorf("the backtest, on the first %d rows: %w", origin, err)

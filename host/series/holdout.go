@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/backtest"
+	"github.com/gpx/gpx/host/internal/folds"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -18,7 +19,7 @@ func CheckHoldout(r model.Record, share float64, horizon int) error {
 		return err
 	}
 	y := r.Column(r.Inputs)
-	switch held := y[len(y)-validate.Total(validate.Tail(r, share).Held.Experiments):]; {
+	switch held := y[len(y)-folds.Total(folds.Tail(r, share).Held.Experiments):]; {
 	case math.IsNaN(score.BaselineOf(held).Mean):
 		return r.Errorf("--holdout %g leaves no value to score in %d rows; raise it", share, len(y))
 	case horizon > len(held):
@@ -29,7 +30,7 @@ func CheckHoldout(r model.Record, share float64, horizon int) error {
 
 // HoldOut fits all but the last share of a record's rows, and scores those one step ahead and at each
 // lead up to horizon, beside simple forecasts.
-func (e Engine) HoldOut(ctx context.Context, r model.Record, s Spec, share float64, horizon int) (*validate.Rolling, error) {
+func (e Engine) HoldOut(ctx context.Context, r model.Record, s Spec, share float64, horizon int) (*backtest.Rolling, error) {
 	t, err := e.prepare(ctx, r, s)
 	if err != nil {
 		return nil, err
@@ -39,15 +40,15 @@ func (e Engine) HoldOut(ctx context.Context, r model.Record, s Spec, share float
 	if err := CheckHoldout(rows, share, horizon); err != nil {
 		return nil, err
 	}
-	y, split := t.Model.Series, validate.Total(validate.Tail(rows, share).Training.Experiments)
+	y, split := t.Model.Series, folds.Total(folds.Tail(rows, share).Training.Experiments)
 	earlier := t.before(split)
 	if err := earlier.train(ctx); err != nil {
 		return nil, inColumn(r, fmt.Errorf("on the %d rows before the holdout: %w", split, err))
 	}
-	return validate.Roll(ctx, roller{&earlier.Runner, rows.Values}, y, split, earlier.Model.Fit.Period, horizon)
+	return backtest.Roll(ctx, roller{&earlier.Runner, rows.Values}, y, split, earlier.Model.Fit.Period, horizon)
 }
 
-// roller implements [validate.Roller].
+// roller implements [backtest.Roller].
 type roller struct {
 	*Runner
 	values linalg.Matrix // all rows, with the regressors and then the series

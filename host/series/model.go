@@ -8,7 +8,7 @@ package series
 import (
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"

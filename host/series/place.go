@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/timeaxis"
-	"github.com/gpx/gpx/host/internal/validate/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg"
 )

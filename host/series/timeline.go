@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gpx/gpx/host/internal/calendar"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/series/internal/calendar"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"

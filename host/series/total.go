@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gpx/gpx/host/internal/calendar"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/series/internal/calendar"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 

@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"

@@ -16,7 +16,6 @@ import (
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/comparison"
 	"github.com/gpx/gpx/host/internal/present/report"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
@@ -147,7 +146,7 @@ func (c *Compare) open(ctx context.Context, env job.Env) (err error) {
 // runUnits does units one after another, each on all the workers, so that their times compare.
 func (c *Compare) runUnits(ctx context.Context, units []compare.Unit) (parts []compare.Part, err error) {
 	parts = make([]compare.Part, len(units))
-	quiet := validate.Quietly(ctx)
+	quiet := model.Quietly(ctx)
 	for i, unit := range units {
 		sdk.Report(ctx, sdk.Progress{Stage: "comparing", Done: int64(i), Total: int64(len(parts))})
 		if parts[i], err = c.study.Run(quiet, unit); err != nil {

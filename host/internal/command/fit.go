@@ -7,10 +7,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
-	"github.com/gpx/gpx/host/internal/search"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/host/table"
@@ -78,8 +77,8 @@ func (f *Fit) structure() narx.Structure {
 // Validate implements job.Validator.
 func (f *Fit) Validate() error {
 	return cmp.Or(
-		checkHoldout(f.Holdout), f.Structure.validate(), f.structure().Validate(), checkCount("budget", f.Budget, search.MaxBudget),
-		checkCount("calibration-steps", f.CalibrationSteps, validate.MaxSteps), checkCount("init", f.Init, math.MaxInt),
+		checkHoldout(f.Holdout), f.Structure.validate(), f.structure().Validate(), checkCount("budget", f.Budget, narx.MaxBudget),
+		checkCount("calibration-steps", f.CalibrationSteps, narx.MaxCalibrationSteps), checkCount("init", f.Init, math.MaxInt),
 		f.Options.Validate(), f.Saving.validate(),
 	)
 }
@@ -94,7 +93,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	fold := validate.Tail(record, f.Holdout)
+	fold := folds.Tail(record, f.Holdout)
 	if f.Holdout > 0 {
 		if err := f.structure().CheckHeldOut(fold.Held); err != nil {
 			return nil, err
@@ -143,7 +142,7 @@ func (f *Fit) config(env job.Env, c narx.Choice) string {
 }
 
 // check simulates the held-out rows or, for a picture where there are none, the training rows.
-func (f *Fit) check(ctx context.Context, l loaded, fold validate.Fold) (present.Joined, error) {
+func (f *Fit) check(ctx context.Context, l loaded, fold folds.Fold) (present.Joined, error) {
 	req := model.Request{Data: fold.Held, Sampling: model.Sampling{Keep: true}}
 	section, rows := present.Section{Key: "holdout", Intro: "On the held-out rows, which the saved model was not trained on:"}, "held-out"
 	if f.Holdout == 0 {

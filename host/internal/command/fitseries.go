@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gpx/gpx/host/internal/backtest"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/host/table"
@@ -102,7 +102,7 @@ func (f *FitSeries) config(env job.Env) string {
 	return env.Section("qpgp fit", &again)
 }
 
-func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, training model.Record, holdout *validate.Rolling) error {
+func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, training model.Record, holdout *backtest.Rolling) error {
 	if !f.wanted() {
 		return nil
 	}

@@ -9,12 +9,11 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/control/response"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
-	"github.com/gpx/gpx/host/internal/response"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 )
 
@@ -89,7 +88,7 @@ func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.
 	if err != nil || req.Ahead > 0 {
 		return err
 	}
-	if e.Shares, err = validate.Shares(ctx, l.runner, req); err != nil {
+	if e.Shares, err = response.Shares(ctx, l.runner, req); err != nil {
 		return err
 	}
 	if baseliner, ok := l.runner.(model.Baseliner); ok {

@@ -8,8 +8,8 @@ import (
 	"math"
 
 	"github.com/gpx/gpx/host/internal/job"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/alarm"
+	"github.com/gpx/gpx/host/internal/verdict"
+	"github.com/gpx/gpx/host/internal/verdict/alarm"
 )
 
 var (
@@ -70,8 +70,8 @@ func (p *Predict) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, err
 	}
 	if p.Alarm != nil {
-		validate.Watch(r.forecast, *p.Alarm)
-		r.verdict = validate.Judge(r.forecast, l.info.Findings, nil)
+		verdict.Watch(r.forecast, *p.Alarm)
+		r.verdict = verdict.Judge(r.forecast, l.info.Findings, nil)
 	}
 	again := *p
 	again.Model = ""

@@ -11,11 +11,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpx/gpx/host/internal/control/response"
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
-	"github.com/gpx/gpx/host/internal/response"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/suggest"
 )

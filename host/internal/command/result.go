@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/gpx/gpx/host/internal/present"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/model"
 )
 
@@ -13,7 +13,7 @@ import (
 type result struct {
 	request  model.Request
 	forecast *model.Forecast
-	verdict  validate.Verdict
+	verdict  verdict.Verdict
 	jobText  string // that repeats it
 	// load is called only for a page, so that a merge otherwise needs no plugin.
 	load func() (loaded, error)
@@ -30,7 +30,7 @@ func (l loaded) run(ctx context.Context, req model.Request) (result, error) {
 		f.Close()
 		return result{}, err
 	}
-	return result{request: req, forecast: f, verdict: validate.Judge(f, l.info.Findings, linear), load: func() (loaded, error) { return l, nil }}, nil
+	return result{request: req, forecast: f, verdict: verdict.Judge(f, l.info.Findings, linear), load: func() (loaded, error) { return l, nil }}, nil
 }
 
 // linearErrors returns, by output, the RMSE of the model's linear baseline in the same free run.

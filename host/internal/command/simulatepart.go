@@ -10,9 +10,9 @@ import (
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/sampling"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/store"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 )
@@ -29,7 +29,7 @@ type simulateCall struct {
 	Simulate Simulate
 	Common   job.Common
 	Request  model.Request
-	Linear   []score.Value // as [validate.Judge] takes them
+	Linear   []score.Value // as [verdict.Judge] takes them
 }
 
 // Divide implements job.Divisible.
@@ -125,7 +125,7 @@ func mergeSimulation(ctx context.Context, env job.Env, p Presenting, parts shard
 	call.Simulate.Sharding, call.Simulate.Presenting, call.Request.Data.Values = job.Sharding{}, p, f.Record.Values
 	env.Seed = call.Common.Seed // The report makes draws of its own.
 	return p.present(ctx, env, result{
-		request: call.Request, forecast: f, verdict: validate.Judge(f, m.Info().Findings, call.Linear),
+		request: call.Request, forecast: f, verdict: verdict.Judge(f, m.Info().Findings, call.Linear),
 		jobText: call.Simulate.config(call.Common, m.Info(), f), load: func() (loaded, error) { return load(ctx, env, m) },
 	})
 }

@@ -7,7 +7,7 @@ package compare
 
 import (
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 )
 
 // MaxTrials is the most folds or repeats in a comparison.

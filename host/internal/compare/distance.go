@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/gpx/gpx/host/internal/sampling"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/sdk/linalg"

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/internal/sampling"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 )
@@ -26,18 +26,18 @@ type CrossValidation struct {
 	Folds      int
 	Sampling   narx.Sampling // of the free runs
 
-	folds [][]validate.Fold // by candidate
+	folds [][]folds.Fold // by candidate
 }
 
 // Check refuses folds too short to score, and candidates that are unknown or cannot fit in memory.
 func (c *CrossValidation) Check(ctx context.Context) error {
-	c.folds = make([][]validate.Fold, len(c.Candidates))
+	c.folds = make([][]folds.Fold, len(c.Candidates))
 	for i, candidate := range c.Candidates {
 		layout, err := candidate.PlainLayout(c.Record)
 		if err != nil {
 			return err
 		}
-		if c.folds[i], err = validate.Blocks(c.Record, c.Folds, layout.MaxLag()); err != nil {
+		if c.folds[i], err = folds.Blocks(c.Record, c.Folds, layout.MaxLag()); err != nil {
 			return err
 		}
 		if err := c.Engine.Check(ctx, c.folds[i][0].Training, candidate.Structure, c.Sampling.Simulator); err != nil {
@@ -68,11 +68,6 @@ func (c *CrossValidation) fold(ctx context.Context, u Unit, candidate Candidate)
 	runner, err := c.Engine.Load(ctx, m)
 	if err != nil {
 		return part, err
-	}
-	if m.Members[0].Wiring != nil && m.Calibration == nil && !runner.Members[0].System.Observes() {
-		if m.Calibration, err = validate.FromOwnErrors(ctx, runner, fold.Training, m.Lead); err != nil {
-			return part, err
-		}
 	}
 	f, err := runner.Run(ctx, model.Request{Data: fold.Held, Ahead: 1})
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"github.com/gpx/gpx/host/internal/sampling"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 )
 
 // level is that of every confidence interval.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gpx/gpx/host/internal/compare"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 )
 
 // partsOf gives each candidate one figure in each trial, as its distance and its RMSE. The parts have

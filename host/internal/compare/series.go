@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/backtest"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/host/series"
@@ -34,7 +34,7 @@ type SeriesFit struct {
 
 	Model   model.Model
 	RMSE    score.Value // on the rows trained on
-	Holdout *validate.Rolling
+	Holdout *backtest.Rolling
 	Learnt  sdk.State
 }
 

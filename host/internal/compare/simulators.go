@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/host/internal/sampling"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"

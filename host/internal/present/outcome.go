@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )
@@ -30,7 +30,7 @@ type Outcome struct {
 	Outputs          ordered.Map[ScoredOutput] `json:"outputs"`
 	Diverged         int                       `json:"diverged"`
 	FirstDivergedRow *int                      `json:"first_diverged_row,omitempty"`
-	Verdict          validate.Verdict          `json:"verdict"`
+	Verdict          verdict.Verdict           `json:"verdict"`
 
 	counters ordered.Map[Spread]
 	limits   []LimitOutcome
@@ -76,7 +76,7 @@ type LimitOutcome struct {
 }
 
 // OutcomeOf scores a forecast against what its record holds.
-func OutcomeOf(f *model.Forecast, verdict validate.Verdict) *Outcome {
+func OutcomeOf(f *model.Forecast, verdict verdict.Verdict) *Outcome {
 	o := &Outcome{
 		Steps: len(f.Rows), Ahead: f.Ahead, Simulator: f.Simulator, Propagate: f.Feedback, Samples: f.Samples,
 		StartedFrom: f.StartedFrom, Calibrated: f.Factors != nil, TrainedRows: f.TrainedRows, Diverged: f.Diverged, Verdict: verdict,

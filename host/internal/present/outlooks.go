@@ -10,9 +10,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gpx/gpx/host/internal/backtest"
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )
@@ -196,9 +197,9 @@ func (o Outlooks) failures() string {
 }
 
 // verdict judges the backtest, and adds the failures and the notes to its reasons.
-func (o Outlooks) verdict() validate.Verdict {
+func (o Outlooks) verdict() verdict.Verdict {
 	b := cmp.Or(o.backtest(), new(backtestScores))
-	v := validate.JudgeBacktest(b.Model, b.Naive, b.Windows)
+	v := backtest.Judge(b.Model, b.Naive, b.Windows)
 	if failures := o.failures(); failures != "" {
 		v.Reasons = append(v.Reasons, model.Finding{Level: model.Caution, Text: failures + "."})
 	}

@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpx/gpx/host/internal/backtest"
 	"github.com/gpx/gpx/host/internal/present/chart"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )
@@ -104,7 +104,7 @@ func addSearch(p *chart.Panel, c model.Curve) {
 	}
 }
 
-func leadPanel(leads []validate.Lead) chart.Panel {
+func leadPanel(leads []backtest.Lead) chart.Panel {
 	x := make([]float64, len(leads))
 	lines := []chart.Line{{Label: "model"}, {Label: "last value"}, {Label: "seasonal naive"}, {Label: "AR"}}
 	for i, l := range leads {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpx/gpx/host/internal/control/response"
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/internal/response"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )

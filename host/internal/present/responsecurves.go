@@ -3,9 +3,9 @@ package present
 import (
 	"io"
 
+	"github.com/gpx/gpx/host/internal/control/response"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
-	"github.com/gpx/gpx/host/internal/response"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/table"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/ordered"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/model"
 )
 
@@ -56,7 +56,7 @@ func resultColumns(f *model.Forecast) (columns Columns) {
 		columns.Add(name+"_lower", lower)
 		columns.Add(name+"_upper", upper)
 	}
-	if marks := validate.BeyondRange(f); marks != nil {
+	if marks := verdict.BeyondRange(f); marks != nil {
 		columns.Add("beyond_range", marks)
 	}
 	return columns

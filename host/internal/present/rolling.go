@@ -5,12 +5,12 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/gpx/gpx/host/internal/validate"
+	"github.com/gpx/gpx/host/internal/backtest"
 	"github.com/gpx/gpx/host/internal/words"
 )
 
 // Rolling is the summary of forecasts over a series' held-out rows.
-type Rolling struct{ *validate.Rolling }
+type Rolling struct{ *backtest.Rolling }
 
 // Heading says what was scored.
 func (h Rolling) Heading() string {
@@ -28,7 +28,7 @@ func (h Rolling) Print(w io.Writer) { Table(w, h.table()...) }
 // table has a header, and at most about two dozen leads.
 func (h Rolling) table() [][]string {
 	const mostLeads = 24
-	leads := []validate.Lead{h.OneStep()}
+	leads := []backtest.Lead{h.OneStep()}
 	for _, l := range h.Leads {
 		if stride := (len(h.Leads) + mostLeads - 1) / mostLeads; l.Lead > 1 && (l.Lead%stride == 0 || l.Lead == len(h.Leads)) {
 			leads = append(leads, l)

@@ -6,10 +6,10 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpx/gpx/host/internal/backtest"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 )
 
@@ -19,7 +19,7 @@ type SeriesFit struct {
 	Description model.Description
 	// OneStep predicts the training series, and Ahead, which may be nil, the rows after it.
 	OneStep, Ahead *model.Forecast
-	Holdout        *validate.Rolling // may be nil
+	Holdout        *backtest.Rolling // may be nil
 }
 
 // Figure stacks the fit, the forecast and what was learnt.

@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpx/gpx/host/internal/control/response"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
-	"github.com/gpx/gpx/host/internal/response"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -23,7 +23,7 @@ const ShownTrajectories = 3
 type Evidence struct {
 	Model    model.Model
 	Forecast *model.Forecast
-	Verdict  validate.Verdict
+	Verdict  verdict.Verdict
 	Config   string // the job that repeats the run
 
 	// The rest is left out of the page where it is missing.
@@ -98,7 +98,7 @@ func simulationOf(f *model.Forecast) report.Simulation {
 	for j, c := range f.Columns {
 		columns[j] = report.Column{Name: c.Name, Values: r.Column(j)[used.From:used.To], Training: chart.Range{Min: c.Min, Max: c.Max}}
 	}
-	for _, e := range validate.Excursions(f) {
+	for _, e := range verdict.Excursions(f) {
 		c := &columns[e.Column]
 		c.Outside, c.Farthest = make([]bool, used.Len()), e.Farthest
 		for t, row := range f.Rows {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/present"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -40,7 +40,7 @@ type bands struct {
 	Limits      []limit                     `json:"limits,omitempty"`
 	Diverged    int                         `json:"diverged"`
 	BeyondRange ordered.Numbers             `json:"beyond_range,omitempty"`
-	Verdict     validate.Verdict            `json:"verdict"`
+	Verdict     verdict.Verdict             `json:"verdict"`
 }
 
 // times labels the steps, as the result CSV does.
@@ -75,7 +75,7 @@ type limit struct {
 
 func bandsOf(ctx context.Context, m model.Info, f *model.Forecast) (*bands, error) {
 	paths, err := pathsOf(ctx, f)
-	b := &bands{Time: timesOf(f.Scope), Diverged: f.Diverged, BeyondRange: validate.BeyondRange(f), Verdict: validate.Judge(f, m.Findings, nil)}
+	b := &bands{Time: timesOf(f.Scope), Diverged: f.Diverged, BeyondRange: verdict.BeyondRange(f), Verdict: verdict.Judge(f, m.Findings, nil)}
 	for o, c := range f.OutputColumns() {
 		members := outputOf(m, f.Outputs[o])
 		if paths != nil {

@@ -13,7 +13,6 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/sampling"
-	"github.com/gpx/gpx/host/internal/validate"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
@@ -93,7 +92,7 @@ func (s *Server) Rehearse(ctx context.Context) error {
 
 // Serve answers each line of in with one on out, until in ends.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	ctx = validate.Quietly(ctx)
+	ctx = model.Quietly(ctx)
 	// A read of standard input cannot be interrupted, and one of a pipe that is fed from it can.
 	piped, feed := io.Pipe()
 	go func() {

@@ -6,7 +6,7 @@ import (
 	"github.com/gpx/gpx/host/internal/compare"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/compare"
 	"github.com/gpx/gpx/host/internal/present"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/gpx/gpx/host/internal/present/chart"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
 )
 
 // excursion is where a column that the model reads left its training range. For an output, that column

@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/host/internal/present/chart"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )
@@ -87,7 +87,7 @@ func render(t *testing.T, s Simulation) string {
 
 func TestThePageOpensWithTheVerdictAndShowsItsEvidence(t *testing.T) {
 	s := example(500, "y")
-	s.Verdict = validate.Verdict{Finding: model.Finding{Level: model.Bad, Text: "The answer."}, Reasons: []model.Finding{{Text: "A reason."}}}
+	s.Verdict = verdict.Verdict{Finding: model.Finding{Level: model.Bad, Text: "The answer."}, Reasons: []model.Finding{{Text: "A reason."}}}
 	s.TrainedRows, s.Runs, s.Inputs[0].Outside[99] = 100, []Run{{"a", 0, 200, 10}, {"b", 200, 500, 5}}, true
 	s.Limits = []Limit{{Text: "y>1", Output: "y", Threshold: 1, PerStep: make([]float64, 500), AnyStep: score.Wilson(3, 20, 0.95)}}
 	html := render(t, s)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/present/chart"
-	"github.com/gpx/gpx/host/internal/validate"
-	"github.com/gpx/gpx/host/internal/validate/score"
+	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )
@@ -20,7 +20,7 @@ type Simulation struct {
 	Title   string
 	Model   string // its family, as a table names it
 	Facts   []Fact
-	Verdict validate.Verdict
+	Verdict verdict.Verdict
 	// Time holds each row's time or row number, and TimeAxis says how to show it. Where times restart or
 	// leap between experiments, plots count samples instead.
 	Time     []float64
