@@ -206,7 +206,7 @@ func TestEveryApproximationWithEverySimulator(t *testing.T) {
 						t.Fatal(err)
 					}
 					job.Wiring, job.Posteriors = &best.Wiring, best.Curves
-					if approximation.Has(sdk.Disturbs) {
+					if approximation.Has(sdk.Delays) {
 						r.layout.Regressors = best.Regressors
 					}
 					x := system.Estimate(plant.RowsOf(r.layout, segments[0], 1, 20), nil)

@@ -52,7 +52,7 @@ type FitRequest struct {
 	StartWired *WiredFit
 	// Alternatives is how many models with hidden states may be returned besides the best.
 	Alternatives int
-	// LongestLag lets an approximation that offers [Disturbs] read each input from its lag in the layout up to this
+	// LongestLag lets an approximation that offers [Delays] read each input from its lag in the layout up to this
 	// one.
 	LongestLag int
 }

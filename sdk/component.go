@@ -36,8 +36,11 @@ const (
 	Moments Capability = "moments"
 	// Wired marks an approximation that gives a [Wiring], and a simulator that can run one.
 	Wired Capability = "wired"
-	// Disturbs marks an approximation with hidden states that trains a disturbance too, and chooses its own delays.
+	// Disturbs marks an approximation with hidden states that trains a disturbance too, and whose objective is the
+	// log evidence of all measured values.
 	Disturbs Capability = "disturbs"
+	// Delays marks one that chooses its own delays, and weighs integrators against slow lags.
+	Delays Capability = "delays"
 	// Tallies marks a simulator that implements [Tallier].
 	Tallies Capability = "tallies"
 )

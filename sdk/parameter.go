@@ -84,3 +84,11 @@ type Hyper struct {
 	Fixed    bool
 	Given    bool // the user chose Value, so no heuristic may replace it
 }
+
+// Nearest returns the value nearest to this one that the parameter may take.
+func (h Hyper) Nearest(value float64) float64 {
+	if h.Fixed {
+		return h.Value
+	}
+	return min(max(value, h.Min), h.Max)
+}

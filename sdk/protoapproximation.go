@@ -157,6 +157,7 @@ func encodeWiredFit(f WiredFit) *pb.WiredFit {
 
 		Regressors:   each(f.Regressors, encodeRegressor),
 		Disturbances: each(f.Disturbances, encodeDisturbance),
+		Widened:      each(f.Widened, encodeDisturbance),
 		Drifts:       f.Drifts,
 		Resume:       f.Resume,
 	}
@@ -172,6 +173,7 @@ func decodeWiredFit(m *pb.WiredFit) WiredFit {
 
 		Regressors:   each(m.GetRegressors(), decodeRegressor),
 		Disturbances: each(m.GetDisturbances(), decodeDisturbance),
+		Widened:      each(m.GetWidened(), decodeDisturbance),
 		Drifts:       m.GetDrifts(),
 		Resume:       m.GetResume(),
 	}

@@ -39,6 +39,11 @@ func (w *Wiring) States() int { return w.Gain.Rows }
 // Curves returns the number of curves, which may be 0.
 func (w *Wiring) Curves() int { return w.P.Rows }
 
+// Observes reports whether measured outputs correct the state.
+func (w *Wiring) Observes() bool {
+	return slices.ContainsFunc(w.Gain.Clone().Data, func(gain float64) bool { return gain != 0 })
+}
+
 // Innovations returns Innovation, or else Noise.
 func (w *Wiring) Innovations() []float64 {
 	if len(w.Innovation) == 0 {
@@ -85,14 +90,18 @@ type WiredFit struct {
 	Iterations int
 	Stop       Stop
 
-	// The rest is for an approximation that offers [Disturbs].
-
-	// Regressors take the place of the layout's. They may leave out an input that has no effect.
+	// Regressors are for an approximation that offers [Delays], and take the place of the layout's. They may leave
+	// out an input that has no effect.
 	Regressors []Regressor
+
+	// The rest is for one that offers [Disturbs].
+
 	// Disturbances are by output, and so are Drifts: the steady change in one row that the wiring follows and no
 	// input drives, or 0. No log says that a drift goes on, so the host's bands allow for its end.
 	Disturbances []Disturbance
 	Drifts       []float64
+	// Widened, unless it is empty, takes their place in bands. It holds the doubt about their parameters too.
+	Widened []Disturbance
 	// Resume is the approximation's own, and comes back to it in [FitRequest.StartWired].
 	Resume []float64
 }

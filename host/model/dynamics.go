@@ -18,8 +18,6 @@ type Dynamic interface {
 type Dynamics struct {
 	Members []System
 	Rows    int // that the model was trained on
-	// Decided is true if training has weighed slow lags against integrators, so that only a pole at 1 is one.
-	Decided bool
 	// Curves are the static nonlinearities inside the model, where it has such parts.
 	Curves []Curve
 	Close  func()
@@ -32,6 +30,8 @@ type System struct {
 	// Copies counts the versions of F. Copy 0 is the posterior mean, and the others are draws.
 	Copies int
 	Reads  []sdk.Regressor // z
+	// ExactIntegrators is true if only a pole at 1 is an integrator, however slow the others are.
+	ExactIntegrators bool
 	// Typical is a state in the midst of those that training saw.
 	Typical []float64
 	// Step sets row i of next to [x⁺; y] of copy i, from row i of v = [x; z]. There may be fewer rows than copies.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/internal/testlog"
@@ -47,7 +49,7 @@ func TestASetpointAmongTheInputsDoesNotTakeTheGain(t *testing.T) {
 	if gain := gainOf(t, e, m); !slices.Equal(m.Log.Setpoints, []string{"target"}) || math.Abs(gain-0.8) > 0.12 {
 		t.Errorf("the gain is %.3f; %+v", gain, m.Log)
 	}
-	if len(m.Members) != 1 || !m.Calibration.Trained || m.Calibration.Optimism != 0 {
+	if len(m.Members) != 1 || !m.Calibration.Trained {
 		t.Errorf("%d members, and %+v", len(m.Members), m.Calibration)
 	}
 }
@@ -113,5 +115,67 @@ func TestAStaticModelPredictsWithItsCalibratedBand(t *testing.T) {
 	}
 	if ratio := sd(false) / sd(true); math.Abs(ratio-2) > 1e-9 {
 		t.Errorf("the band is %g times the raw one", ratio)
+	}
+}
+
+// A historian repeats a sample for 30 to 49 rows. Taken as measured, the repeats would add a lag of some 20 rows.
+func TestRepeatedLabValuesAreGaps(t *testing.T) {
+	random, log, truth := sdk.Key(4).Rand(), linalg.New(2000, 2), make([]float64, 2000)
+	var x, sample float64
+	next := 0
+	for row, u := range testlog.Steps(random, log.Rows, 50) {
+		if truth[row] = x; row == next {
+			sample, next = x+0.03*random.NormFloat64(), row+30+random.IntN(20)
+		}
+		copy(log.Row(row), []float64{u, sample})
+		x = 0.96*x + 0.04*u
+	}
+	e, r := engine(t), narx.RecordOf([]string{"u"}, []string{"y"}, log)
+	m := fit(t, e, r, narx.Structure{})
+	f := run(t, e, m, model.Request{Data: r, Start: model.Start{Init: new(200)}})
+	miss := floats.Distance(f.Outputs[0].Mean, truth[200:], 2) / math.Sqrt(1800)
+	if scored := f.Scores(0).ScoredRows; !slices.Equal(m.Log.Held, []string{"y"}) || miss > 0.03 || scored > 60 {
+		t.Errorf("the run is %.3f from the truth, and %d rows were scored; %+v", miss, scored, m.Log)
+	}
+	if math.IsNaN(log.At(1, 1)) {
+		t.Error("the caller's record was changed")
+	}
+}
+
+// The output answers at once, and only to changes. A controller read backwards looks much the same.
+func TestAWashoutIsNoController(t *testing.T) {
+	random, log := sdk.Key(6).Rand(), linalg.New(1000, 2)
+	var x, u float64
+	for row := range log.Rows {
+		u = 0.995*u + 0.1*random.NormFloat64()
+		copy(log.Row(row), []float64{u, 2*(u-x) + 0.05*random.NormFloat64()})
+		x = 0.9*x + 0.1*u
+	}
+	e, r := engine(t), narx.RecordOf([]string{"u"}, []string{"y"}, log)
+	m := fit(t, e, r.Within(model.Span{To: 700}), narx.Structure{})
+	if s := run(t, e, m, model.Request{Data: r.Within(model.Span{From: 700, To: 1000})}).Scores(0); s.RMSE > 0.06 {
+		t.Errorf("%+v; %+v", s, m.Log)
+	}
+}
+
+func TestAKernelIsGivenToEveryCandidate(t *testing.T) {
+	m := fit(t, engine(t), record(300, 1, 0, 0.05), narx.Structure{Kernel: "matern52"})
+	var approximations []string
+	for _, trial := range m.Choice.Trials {
+		if approximations = append(approximations, trial.Approximation); trial.Kernel != "matern52" {
+			t.Errorf("tried %+v", trial)
+		}
+	}
+	if want := []string{"paths", "statespace", "vfe"}; !slices.Equal(slices.Compact(approximations), want) {
+		t.Errorf("tried %v, want %v", approximations, want)
+	}
+}
+
+func TestEachCurveKernelIsTried(t *testing.T) {
+	e := engine(t)
+	e.Defaults.Candidates, e.Defaults.CurveKernels = []string{"paths"}, []string{"matern32", "rbf"}
+	trials := fit(t, e, record(300, 1, 0, 0.05), narx.Structure{}).Choice.Trials
+	if len(trials) < 2 || trials[0].Kernel != "matern32" || trials[1].Kernel != "rbf" {
+		t.Errorf("tried %+v", trials)
 	}
 }

@@ -23,9 +23,9 @@ import (
 func (r *Runner) Dynamics(ctx context.Context, draws int) (*model.Dynamics, error) {
 	var kernels kernel.Pool
 	d := &model.Dynamics{Rows: r.Model.Rows, Close: func() { kernels.Close() }}
-	d.Decided = r.Model.Calibration != nil && r.Model.Calibration.Trained
 	for i, m := range r.Members {
 		s := model.System{Weight: m.Weight, Copies: 1 + int(math.Round(m.Weight*float64(draws)))}
+		s.ExactIntegrators = m.ExactIntegrators
 		s.Reads = slices.DeleteFunc(slices.Clone(m.Layout.Regressors), func(r sdk.Regressor) bool { return r.Column >= m.Layout.Inputs })
 		first, random := len(kernels), sdk.Key(r.engine.Seed).With(i).Rand()
 		var err error

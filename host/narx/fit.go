@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/model"
@@ -50,6 +49,8 @@ type Structure struct {
 	Uncalibrated     bool
 	// KeepBadRows trains on sentinels, spikes and frozen stretches too.
 	KeepBadRows bool
+	// MovedSetpoint says that the log was taken under feedback, and that a setpoint moved the loop.
+	MovedSetpoint bool
 }
 
 // Validate checks the numbers that are given.
@@ -95,7 +96,7 @@ type Choice struct {
 	// nothing open and so needs no search.
 	Structure Structure
 	Settled   bool
-	// Predictive is true if candidates were judged one step ahead, since feedback spoils free runs.
+	// Predictive is true if candidates were judged one step ahead, since the plant is unstable.
 	Predictive bool
 	// Trials are the candidates in the order tried. There are none if nothing was open, or the rows were too few.
 	Trials []search.Trial
@@ -114,9 +115,15 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 	if !s.KeepBadRows {
 		r, log = withoutBadRows(whole, !s.lags().Static())
 	}
+	space, err := log.diagnose(r, s)
+	if err != nil {
+		return nil, err
+	}
 	t := newTrainer(r, s)
-	req := search.Request{Lags: s.lags(), Kernel: s.Kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter, Budget: s.Budget}
-	found, err := search.Choose(ctx, e.Engine, t, r, req)
+	found, err := search.Choose(ctx, e.Engine, t, r, search.Request{
+		Lags: space, Kernel: s.Kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter,
+		Budget: s.Budget, Controlled: len(log.Controlled) > 0, Tight: log.tight,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -130,11 +137,8 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 	if s.LongestLag > 0 {
 		m.Lead = max(min(m.Lead, s.LongestLag), m.mostRows())
 	}
-	m.Columns = slices.Clone(m.Columns)
-	for _, input := range found.Separable {
-		m.Columns[input].Tie = nil
-	}
-	m.Log, m.Choice = log.with(r, found), e.choice(m, s, found)
+	m.Log, m.Choice = log, e.choice(m, s, found)
+	m.Log.Idle = m.unread(s)
 	m.finish(r, found.Linear)
 	m.Fingerprints = fingerprints(usable(whole, sdk.Layout{}, false), r.Inputs)
 	if !s.Uncalibrated {
@@ -165,7 +169,9 @@ func (e Engine) trainChosen(ctx context.Context, t trainer, r Record, chosen sea
 // joined returns the model whose members are those of some models of one member each, with the chosen weights.
 func joined(chosen []search.Member, models func(i int) *Model) *Model {
 	m := *models(0)
-	m.Members = nil
+	if m.Members = nil; len(chosen) > 1 { // The disturbance of one member is not that of all.
+		m.Calibration = nil
+	}
 	for i, c := range chosen {
 		own := models(i)
 		m.Members, m.Lead = append(m.Members, own.Members[0]), max(m.Lead, own.Lead)
@@ -211,6 +217,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 		Lags: lags.Format(member.Layout, m.signals()), Kernel: member.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
 		Inducing: cmp.Or(chosen.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(chosen.Jitter, e.Defaults.Jitter),
 		Noise: s.Noise, Unscaled: s.Unscaled, Uncalibrated: s.Uncalibrated, KeepBadRows: s.KeepBadRows,
+		MovedSetpoint: s.MovedSetpoint,
 	}
 	if !s.Uncalibrated {
 		c.Structure.CalibrationSteps = cmp.Or(s.CalibrationSteps, steps)
@@ -222,7 +229,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 // The search's own held-out runs serve, unless a number of steps has been settled.
 func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []trained, found search.Result) error {
 	const longestMemory = 500
-	c := heldout.Calibrator{Engine: e.Engine, Record: r, Model: m, Predictive: found.Predictive, Screening: found.Screening, Flattery: found.Flattery}
+	c := heldout.Calibrator{Engine: e.Engine, Record: r, Model: m, Predictive: found.Predictive}
 	if c.Own = m.Calibration; c.Own != nil {
 		c.Predictive = false // It has a disturbance, so its noise need not stand for one.
 	}
@@ -247,7 +254,7 @@ func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []tra
 				return err
 			}
 		}
-		calibration, err := c.Calibrate(ctx, tally)
+		calibration, err := c.Calibrate(tally)
 		if err == nil {
 			m.Calibration = calibration
 		}

@@ -1,16 +1,13 @@
 package narx
 
 import (
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx/internal/diagnose"
-	"github.com/gpx/gpx/host/narx/internal/search"
+	"github.com/gpx/gpx/host/narx/internal/lags"
+	"github.com/gpx/gpx/host/narx/internal/priors"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
@@ -19,6 +16,10 @@ type Log struct {
 	// Controlled names the inputs that react to the outputs, and Determined those that do nothing else.
 	Controlled []string `json:"feedback,omitempty"`
 	Determined []string `json:"determined_by_outputs,omitempty"`
+	// Direct names the controlled ones whose effect within the row is the plant's all the same.
+	Direct []string `json:"acting_at_once,omitempty"`
+	// Held names the outputs that repeat each sample until the next. The repeats count as gaps, in runs too.
+	Held []string `json:"held_outputs,omitempty"`
 	// Idle names the inputs that were dropped, since they do nothing, or nothing that others do not.
 	Idle []string `json:"dropped_inputs,omitempty"`
 	// Setpoints names those among them that a controller made an output follow.
@@ -26,6 +27,8 @@ type Log struct {
 	// BadValues counts those that were left out, and BadRows lists the first stretches of them.
 	BadValues int       `json:"bad_values,omitempty"`
 	BadRows   []BadRows `json:"bad_rows,omitempty"`
+
+	tight bool // a controller gives most of some input
 }
 
 // BadRows is a stretch of one column that was left out of training.
@@ -47,6 +50,12 @@ func withoutBadRows(r Record, inTime bool) (_ Record, log Log) {
 	for i, e := range r.Experiments {
 		experiments[i] = r.Rows(e)
 	}
+	for j := r.Inputs; j < len(r.Signals) && inTime; j++ {
+		if diagnose.Held(experiments, j) {
+			log.Held = append(log.Held, r.Signals[j].Name)
+		}
+	}
+	log.unhold(r)
 	for _, f := range diagnose.Remove(experiments, r.Inputs, inTime) {
 		from := r.Experiments[f.Experiment].From
 		bad := BadRows{Kind: f.Kind, Column: r.Signals[f.Column].Name, First: r.RowNumber(from + f.From), Last: r.RowNumber(from + f.To - 1), Value: f.Value}
@@ -60,124 +69,75 @@ func withoutBadRows(r Record, inTime bool) (_ Record, log Log) {
 	return r, log
 }
 
-// with returns the log with what a search found.
-func (l Log) with(r Record, found search.Result) Log {
-	for input, kind := range found.Inputs {
-		if kind != diagnose.Open {
-			l.Controlled = append(l.Controlled, r.Signals[input].Name)
-		}
-		if kind == diagnose.Determined {
-			l.Determined = append(l.Determined, r.Signals[input].Name)
+// unhold replaces the repeats of held outputs by gaps, in place.
+func (l Log) unhold(r Record) {
+	for j, s := range r.Signals {
+		for i := 0; slices.Contains(l.Held, s.Name) && i < len(r.Experiments); i++ {
+			diagnose.Unhold(r.Rows(r.Experiments[i]), j)
 		}
 	}
-	for _, input := range found.Setpoints {
-		l.Setpoints = append(l.Setpoints, r.Signals[input].Name)
-	}
-	for _, input := range slices.Concat(found.Idle, found.Setpoints) {
-		l.Idle = append(l.Idle, r.Signals[input].Name)
-	}
-	return l
 }
 
-// findings words what a user of the model should know of its training.
-func (m *Model) findings() (all []model.Finding) {
-	add := func(level model.Level, format string, args ...any) {
-		all = append(all, model.Finding{Level: level, Text: fmt.Sprintf(format, args...)})
+// diagnose notes how the inputs depend on the outputs, and returns the lags that a model may then read. Unless the user
+// has named a structure, it refuses a log that cannot tell plant from controller.
+func (l *Log) diagnose(r Record, s Structure) (lags.Space, error) {
+	space, err := lags.NewSpace(r, s.lags())
+	if err != nil {
+		return space, err
 	}
-	switch l := m.Log; {
-	case len(l.Determined) > 0:
-		add(model.Bad, "In training, %s followed wholly from the outputs, as under feedback at one setpoint. The model may be the controller's inverse, and not the plant.", quoted(l.Determined))
-	case len(l.Controlled) > 0 && m.readsAtOnce(l.Controlled):
-		add(model.Bad, "The log was taken under feedback, and the model reads %s in the same row as the outputs, which gives them away. Set --nk 1 or more.", quoted(l.Controlled))
-	case len(l.Controlled) > 0:
-		add(model.Note, "The log was taken under feedback: %s reacted to the outputs. The model is of the plant alone.", quoted(l.Controlled))
-	}
-	var constant, entangled, idle []string
-	inputs := m.plainColumns()[:m.inputs()]
-	for j, c := range inputs {
-		switch {
-		case c.Min == c.Max:
-			constant = append(constant, c.Name)
-		case model.Entangled(inputs, j):
-			entangled = append(entangled, c.Name)
-		case m.isIdle(j) && !slices.Contains(m.Log.Setpoints, c.Name):
-			idle = append(idle, c.Name)
+	for input, tie := range diagnose.Ties(r) {
+		if tie != nil && space.CanDrop(input) { // A model would fit noise to what little is its own.
+			space = space.Ignoring(input)
 		}
 	}
-	if len(constant) > 0 {
-		add(model.Note, "In training, %s never moved, so nothing is known of the effect.", quoted(constant))
+	if space.Static() || folds.Sparse(r) {
+		return space, nil
 	}
-	if len(entangled) > 0 {
-		add(model.Note, "In training, %s moved together, so their effects cannot be told apart and have no gains. "+
-			"The model holds only while they keep that relation; to do without it, log them moving apart.", quoted(entangled))
+	standard := diagnose.Standardise(r)
+	sample := folds.Division{Rows: priors.ScreenRows, Scored: priors.ScreenRows}.Divide(r).Record
+	segments := standard.Segments(sample.Experiments)
+	kinds := diagnose.Test(segments, r.Inputs)
+	if s.MovedSetpoint && r.Inputs > 0 && slices.Max(kinds) == diagnose.Open { // Nothing says which input it is.
+		kinds = slices.Repeat([]diagnose.Kind{diagnose.Controlled}, r.Inputs)
 	}
-	if len(m.Log.Setpoints) > 0 {
-		add(model.Note, "The model does not read %s: a setpoint acts on the plant only through the controller. "+
-			"If it acts directly too, name its lags with --lags.",
-			quoted(m.Log.Setpoints))
+	for input, kind := range kinds {
+		name := r.Signals[input].Name
+		if kind == diagnose.Open {
+			continue
+		}
+		l.Controlled = append(l.Controlled, name)
+		if kind == diagnose.Determined && !s.MovedSetpoint {
+			l.Determined = append(l.Determined, name)
+		} else if diagnose.ActsAtOnce(segments, r.Inputs, input) {
+			l.Direct = append(l.Direct, name)
+			continue
+		}
+		l.tight = l.tight || kind >= diagnose.Switched || s.MovedSetpoint || diagnose.Tight(segments, r.Inputs, input)
+		space.Earliest[input] = 1 // In the same row it gives the output away.
 	}
-	if len(idle) > 0 {
-		add(model.Note, "No effect was found of %s, which the model does not read.", quoted(idle))
+	if len(l.Determined) > 0 && !space.NamesOrders() && s.NK == nil && s.Approximation == "" {
+		return space, r.Errorf("column %q follows from the outputs, as it does under feedback control at one setpoint, "+
+			"so the log cannot tell the plant from its controller; log some steps of the setpoint, add a small signal "+
+			"of its own to that input, or put the loop in manual and step it; if the setpoint did move, name its column "+
+			"with --setpoint; to fit all the same, name the structure, as with --na 1 --nb 1 --nk 1, or give --nk 0 if "+
+			"there is no controller and the plant answers at once", l.Determined[0])
 	}
-	if m.Log.BadValues > 0 {
-		add(model.Note, "Training left out %s (--keep-bad-rows keeps them): %s.", words.Count(m.Log.BadValues, "bad value"), m.Log.listBadRows())
-	}
-	for o := 0; m.Calibration != nil && o < len(m.Calibration.Trends); o++ {
-		if c, trend := m.outputColumn(o), m.Calibration.Trends[o]; trend != 0 {
-			add(model.Note, "%s: with the inputs held, it drifts by about %s a row. Bands allow for that to go on, or to end.", c.Name, words.Number(trend*(c.Max-c.Min)))
+	for _, input := range diagnose.Setpoints(segments, kinds, standard.Centres, standard.Sizes) {
+		if space.CanDrop(input) { // It would take the plant's gain, and leave the loop's.
+			space, l.Setpoints = space.Ignoring(input), append(l.Setpoints, r.Signals[input].Name)
 		}
 	}
-	for o := 0; m.Calibration != nil && o < len(m.Calibration.RMSE) && m.inputs() > 0; o++ {
-		const weak = 0.7 // of the standard deviation, so that half the variance is unexplained
-		c, rmse := m.outputColumn(o), m.Calibration.RMSE[o]
-		if rmse*rmse > weak*weak*c.Variance && m.Calibration.Feedback == model.Latent {
-			add(model.Caution, "%s: the inputs explain little of it. Held-out free runs had an RMSE of %s, against a standard deviation of %s.", c.Name, words.Number(rmse), words.Number(math.Sqrt(c.Variance)))
-		}
-	}
-	return all
+	return space, nil
 }
 
-// isIdle reports whether an input moved on its own, and did nothing.
-func (m *Model) isIdle(input int) bool {
-	c := m.Columns[input]
-	return c.Min < c.Max && c.Tie == nil && slices.Contains(m.Log.Idle, c.Name)
-}
-
-// readsAtOnce reports whether a member reads one of these inputs at lag 0.
-func (m *Model) readsAtOnce(inputs []string) bool {
-	for _, member := range m.Members {
-		for _, r := range member.Layout.Regressors {
-			if r.Lag == 0 && slices.Contains(inputs, m.Columns[r.Column].Name) {
-				return true
-			}
+// unread names the inputs that no member reads, though the user left them open.
+func (m *Model) unread(s Structure) (names []string) {
+	space, _ := lags.NewSpace(model.Blank(m.signals(), m.inputs(), 0, 0, nil), s.lags())
+	for input, c := range m.Columns[:m.inputs()] {
+		reads := func(member Member) bool { return len(lags.OfColumn(member.Layout, input)) > 0 }
+		if space.CanDrop(input) && !slices.ContainsFunc(m.Members, reads) {
+			names = append(names, c.Name)
 		}
 	}
-	return false
-}
-
-func (l Log) listBadRows() string {
-	const most = 10
-	var items []string
-	for _, b := range l.BadRows[:min(len(l.BadRows), most)] {
-		rows := fmt.Sprintf("row %d", b.First)
-		if b.Last > b.First {
-			rows = fmt.Sprintf("rows %d to %d", b.First, b.Last)
-		}
-		if b.Experiment > 0 {
-			rows += fmt.Sprintf(" of experiment %d", b.Experiment)
-		}
-		items = append(items, fmt.Sprintf("%q in %s (%s, %s)", b.Column, rows, b.Kind, words.Number(b.Value)))
-	}
-	if len(l.BadRows) > most {
-		items = append(items, "and more, which --json lists")
-	}
-	return strings.Join(items, "; ")
-}
-
-func quoted(names []string) string {
-	all := make([]string, len(names))
-	for i, name := range names {
-		all[i] = strconv.Quote(name)
-	}
-	return strings.Join(all, ", ")
+	return names
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // Member is one trained structure, in the scaled units of its model.
@@ -22,9 +23,13 @@ type Member struct {
 	// Wiring is nil unless the member has hidden states. Training then says how it was trained.
 	Wiring   *sdk.Wiring `json:"-"`
 	Training Training    `json:"training,omitzero"`
+	// ExactIntegrators is true if training has weighed slow lags against integrators, so that only a pole at 1 is one.
+	ExactIntegrators bool `json:"exact_integrators,omitempty"`
+	// Disturbances, by output, are those that it was trained with, if any. They filter the rows before its runs.
+	Disturbances []plant.Disturbance `json:"disturbances,omitempty"`
 
-	// An approximation that offers [sdk.Disturbs] gives these too. They serve only the fit.
-	disturbances   []sdk.Disturbance
+	// These are as in [sdk.WiredFit], and serve only the fit.
+	widened        []sdk.Disturbance
 	drifts, resume []float64
 }
 
@@ -69,6 +74,14 @@ func (m *Member) noise(output int) float64 {
 	return m.Processes[output].Posterior.Noise
 }
 
+// filters returns the member's own disturbances in place of the model's, if both have some.
+func (m *Member) filters(disturbances []plant.Disturbance) []plant.Disturbance {
+	if disturbances != nil && m.Disturbances != nil {
+		return m.Disturbances
+	}
+	return disturbances
+}
+
 // fewestRows returns how many rows a run needs before its first.
 func (m *Member) fewestRows() int {
 	if m.Wiring != nil {
@@ -96,6 +109,14 @@ func (m *Member) check(outputs []Column) error {
 		}
 	} else if len(m.Processes) != m.Layout.Outputs {
 		return fmt.Errorf("the wrong shape: %d posteriors for %d outputs", len(m.Processes), m.Layout.Outputs)
+	}
+	if m.Disturbances != nil && len(m.Disturbances) != len(outputs) {
+		return fmt.Errorf("the wrong shape: %d disturbances for %d outputs", len(m.Disturbances), len(outputs))
+	}
+	for _, d := range m.Disturbances {
+		if err := d.Check(); err != nil {
+			return err
+		}
 	}
 	params := len(m.Kernel.Expr(m.dim()).Hypers())
 	for i, p := range m.Processes {

@@ -46,6 +46,10 @@ func (m *Model) scope(req model.Request) (model.Scope, error) {
 	default:
 		s.Record = model.Blank(m.signals(), 0, req.Horizon, 0, nil)
 	}
+	if len(m.Log.Held) > 0 {
+		s.Record.Values = s.Record.Values.Clone()
+		m.Log.unhold(s.Record)
+	}
 	limit := func(j int) float64 { return math.Abs(m.Columns[j].Offset) + farthest*m.Columns[j].Scale }
 	return s, cmp.Or(s.Record.CheckSizes(limit), past.CheckSizes(limit))
 }
@@ -77,7 +81,12 @@ func (r *Runner) plan(ctx context.Context, req model.Request) (p plan, err error
 		err = p.after(r, req.Horizon, func(inputs []float64) (linalg.Matrix, error) { return r.steady(ctx, inputs) })
 	default:
 		if p.scope.History = m.Tail; start.From == model.PastRows {
-			p.scope.History = start.Past.Rows(start.Past.Experiments[len(start.Past.Experiments)-1])
+			past := start.Past.Within(start.Past.Experiments[len(start.Past.Experiments)-1])
+			if len(m.Log.Held) > 0 {
+				past.Values = past.Values.Clone()
+				m.Log.unhold(past)
+			}
+			p.scope.History = past.Rows(past.Experiments[0])
 		}
 		err = p.after(r, req.Horizon, func([]float64) (linalg.Matrix, error) { return p.scope.History, nil })
 	}

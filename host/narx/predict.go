@@ -35,7 +35,7 @@ func (r *Runner) predict(ctx context.Context, req model.Request) (*model.Forecas
 	steps := make([]oneStep, len(members))
 	for i, member := range members {
 		if member.Wiring != nil {
-			steps[i] = member.filter(record, scaled, f.Rows, m.disturbances())
+			steps[i] = member.filter(record, scaled, f.Rows, member.filters(m.disturbances()))
 		} else if steps[i], err = member.regress(ctx, scaled, f.Rows, r.workers()); err != nil {
 			return nil, r.explain(ctx, member, err)
 		}

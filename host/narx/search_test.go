@@ -24,7 +24,7 @@ func engine(t *testing.T) narx.Engine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	e.Defaults.SearchInducing, e.Defaults.Orders, e.Defaults.FirstOrders, e.Defaults.Budget = []int{15}, []int{1, 2, 4}, []int{2}, 4
+	e.Defaults.SearchInducing, e.Defaults.Orders, e.Defaults.Budget = []int{15}, []int{1, 2, 4}, 5
 	return e
 }
 
@@ -76,7 +76,7 @@ func TestBandsWidenWithTheLeadForEverySimulator(t *testing.T) {
 			sd := run(t, e, m, req).Outputs[0].SD
 			for _, lead := range []int{1, 4, 60} {
 				gained := (1-math.Pow(0.81, float64(lead)))/0.19 - 1
-				if want := 0.1 * math.Sqrt(1+gained*(1+m.Calibration.Optimism)); math.Abs(sd[lead-1]/want-1) > 0.2 {
+				if want := 0.1 * math.Sqrt(1+gained); math.Abs(sd[lead-1]/want-1) > 0.2 {
 					t.Errorf("%s with %s: the standard deviation at lead %d is %.3g, want %.3g", s.Approximation, simulator, lead, sd[lead-1], want)
 				}
 			}
@@ -146,27 +146,13 @@ func TestTheBandAllowsForATrendToEnd(t *testing.T) {
 	for row := range r.Values.Rows {
 		r.Values.Row(row)[1] += 0.004 * float64(min(row, 1200))
 	}
-	m := fit(t, e, r.Within(model.Span{To: 1200}), narx.Structure{Approximation: "statespace(states=2, curves=0)"})
+	m := fit(t, e, r.Within(model.Span{To: 1200}), narx.Structure{})
 	if trend := m.Calibration.Trends[0] * (m.Info().Outputs[0].Max - m.Info().Outputs[0].Min); math.Abs(trend-0.004) > 0.0004 {
 		t.Errorf("the trend is %g", trend)
 	}
 	f := run(t, e, m, model.Request{Data: r.Within(model.Span{From: 1150, To: 1500}), Start: model.Start{Init: new(50)}})
 	if sd := f.Outputs[0].SD[299]; sd < 0.5 || f.Scores(0).Coverage95 < 0.7 {
 		t.Errorf("after 300 steps the standard deviation is %.2f; %+v", sd, f.Scores(0))
-	}
-}
-
-func TestOnlyAnIntegratorSumsItsInputs(t *testing.T) {
-	for _, pole := range []float64{0.9, 1} {
-		r, random, y := record(1000, 1, 0, 0), sdk.Key(2).Rand(), 0.0
-		for row := range r.Values.Rows {
-			r.Values.Set(row, 1, y+0.01*random.NormFloat64())
-			y = pole*y + 0.3*r.Values.At(row, 0)
-		}
-		m := fit(t, engine(t), r, narx.Structure{Approximation: "statespace(states=1, curves=0)"})
-		if got := m.Calibration.Sums; !slices.Equal(got, []bool{pole == 1}) {
-			t.Errorf("with a pole at %g, the outputs that sum are %v", pole, got)
-		}
 	}
 }
 
@@ -179,7 +165,7 @@ func TestThePlantIsFoundUnderFeedback(t *testing.T) {
 		m := fit(t, e, narx.RecordOf([]string{"u"}, []string{"y"}, loop.Log(random, testlog.Steps(random, 2000, 40))), narx.Structure{})
 		req, _ := m.Info().Planned(linalg.New(50, 2), linalg.Wrap(11, 1, slices.Repeat([]float64{0.2}, 11)))
 		got, want := run(t, e, m, req).Outputs[0].Mean[10], 0.2*loop.Gain*(1-math.Pow(loop.Pole, 10))/(1-loop.Pole)
-		if !m.Choice.Predictive || len(m.Log.Controlled) != 1 || math.Abs(got/want-1) > 0.25 {
+		if m.Choice.Predictive != (loop.Pole > 1) || len(m.Log.Controlled) != 1 || math.Abs(got/want-1) > 0.25 {
 			t.Errorf("pole %g: the step response is %.3g, want %.3g; %+v", loop.Pole, got, want, m.Log)
 		}
 	}
@@ -198,7 +184,6 @@ func TestALogAtOneSetpointIsRefusedUnlessAStructureIsNamed(t *testing.T) {
 
 func TestIdleInputsAreDroppedButNotOneThatActsOnlyThroughItsSquare(t *testing.T) {
 	e := engine(t)
-	e.Defaults.Budget, e.Defaults.HiddenStates = 5, []string{"absent"}
 	for effect, want := range map[float64][]string{0: {"b", "c"}, 0.3: {"c"}} {
 		r, y := narx.RecordOf([]string{"a", "b", "c"}, []string{"y"}, plugintest.Points(1, 800, 4)), 0.0
 		for row := range r.Values.Rows {
@@ -214,7 +199,6 @@ func TestIdleInputsAreDroppedButNotOneThatActsOnlyThroughItsSquare(t *testing.T)
 // The log has c = 1 − a − b, as shares do, and d does nothing.
 func TestOnlyAPlanThatBreaksATieWidensTheBand(t *testing.T) {
 	e, r, y := engine(t), narx.RecordOf([]string{"a", "b", "c", "d"}, []string{"y"}, plugintest.Points(1, 800, 5)), 0.0
-	e.Defaults.HiddenStates = []string{"absent"}
 	for row := range r.Values.Rows {
 		v := r.Values.Row(row)
 		v[2] = math.Round(1000*(1-v[0]-v[1])) / 1000
@@ -281,7 +265,7 @@ func TestMissingComponentsArePassedOverInASeriesWithNoInput(t *testing.T) {
 	e, r := engine(t), record(300, 1, 0, 0)
 	r.Signals, r.Inputs, r.Values = r.Signals[1:], 0, r.Values.Slice(0, 300, 1, 2).Clone()
 	d := &e.Defaults
-	d.SearchKernels, d.Refinements, d.Screening = []string{"linear + absent", "rbf"}, []string{"absent"}, []string{"absent"}
+	d.Kernels, d.FurtherCandidates, d.Screening = []string{"linear + absent", "rbf"}, []string{"absent"}, []string{"absent"}
 	result := fit(t, e, r, narx.Structure{})
 	failed := slices.ContainsFunc(result.Choice.Trials, func(t narx.Trial) bool { return t.Failure != "" })
 	// Nothing drives the series but noise, so a run that feeds none back dies away.

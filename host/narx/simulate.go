@@ -100,7 +100,7 @@ func (r *Runner) jobs(ctx context.Context, s simulation) (jobs []sdk.SimulateReq
 			Segments: s.Segments, Runs: s.Runs, Noisy: s.feedback == model.Noisy, Bounds: r.Model.bounds(s.plan),
 		}
 		if m.Wiring != nil {
-			job.States = m.hiddenStarts(s.plan, disturbances, shift)
+			job.States = m.hiddenStarts(s.plan, m.filters(disturbances), shift)
 		} else if s.free {
 			if err := r.carryLevels(ctx, m, s.plan, disturbances, shift); err != nil {
 				return nil, shift, err
@@ -197,7 +197,7 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 	if c == nil {
 		return d
 	}
-	d.Allowance = sampling.Allowance{Optimism: c.Optimism, Growth: c.Growth, Memory: c.Memory, Sums: c.Sums, Gaps: c.Gaps, Slews: c.Slews, Trends: c.Trends}
+	d.Allowance = sampling.Allowance{Growth: c.Growth, Memory: c.Memory, Gaps: c.Gaps, Trends: c.Trends}
 	for input := range m.inputs() {
 		d.Allowance.Idle = append(d.Allowance.Idle, m.isIdle(input))
 	}

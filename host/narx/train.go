@@ -71,6 +71,11 @@ func (t trained) Hidden() (states, curves int) {
 	return 0, 0
 }
 
+func (t trained) Evidence() (float64, bool) {
+	m := &t.model.Members[0]
+	return m.Training.Objective, m.Disturbances != nil
+}
+
 func (t trained) Refit(ctx context.Context, e model.Engine, r Record, approximation string) (model.Model, error) {
 	return t.refit(ctx, e, r, approximation)
 }
@@ -144,8 +149,14 @@ func membersOf(resp sdk.FitResponse, shell Member, info sdk.Info) (members []Mem
 	for _, f := range resp.Wired {
 		m := shell
 		m.Wiring, m.Training = &f.Wiring, Training{f.Objective, f.Iterations, f.Stop}
-		if info.Has(sdk.Disturbs) {
-			m.Layout.Regressors, m.disturbances, m.drifts, m.resume = f.Regressors, f.Disturbances, f.Drifts, f.Resume
+		if m.resume = f.Resume; info.Has(sdk.Delays) {
+			m.Layout.Regressors, m.ExactIntegrators = f.Regressors, true
+		}
+		if info.Has(sdk.Disturbs) && !f.Wiring.Observes() { // Otherwise its gain takes the place of a disturbance.
+			for _, d := range f.Disturbances {
+				m.Disturbances = append(m.Disturbances, plant.Disturbance(d))
+			}
+			m.widened, m.drifts = f.Widened, f.Drifts
 		}
 		for _, p := range f.Curves {
 			m.Processes = append(m.Processes, Process{Posterior: p})
@@ -196,7 +207,7 @@ func (t trainer) prepare(ctx context.Context, e model.Engine, r Record, s search
 		return job, err
 	}
 	holdIn(&req, hold)
-	if req.Noise, err = noiseHyper(m, t.noise); err != nil {
+	if req.Noise, err = noiseHyper(m, t.noise, hidden); err != nil {
 		return job, err
 	}
 	job.approximation, err = e.Choose(ctx, sdk.KindApproximation, s.Approximation, e.Defaults.Approximations, req.Kernel,
@@ -229,13 +240,16 @@ func holdIn(req *sdk.FitRequest, m *Member) {
 	}
 }
 
-func noiseHyper(m *Model, text string) (sdk.Hyper, error) {
+func noiseHyper(m *Model, text string, hidden bool) (sdk.Hyper, error) {
 	low, high := math.Inf(1), 0.0 // of the outputs' mean squares, which are 1 unless they are unscaled
 	for _, c := range m.Columns[m.inputs():] {
 		variance, mean := c.Variance/(c.Scale*c.Scale), (c.Mean-c.Offset)/c.Scale
 		low, high = min(low, variance), max(high, variance+mean*mean)
 	}
 	noise := []sdk.Hyper{{Value: 0.1 * low, Min: 1e-10 * low, Max: 10 * high}}
+	if hidden { // No covariance of the rows is factorised, and a disturbance may leave next to nothing.
+		noise[0].Min = 1e-16 * low
+	}
 	if text != "" {
 		if err := expr.SetHypers(noise, text); err != nil {
 			return noise[0], fmt.Errorf("noise: %w", err)

@@ -157,7 +157,7 @@ func TestAModelIsRefusedWithoutItsKernel(t *testing.T) {
 func TestASearchRetriesADeadPluginOnceAndThenFails(t *testing.T) {
 	u := newUser(t)
 	u.install("gpx-kernel-shaky")
-	u.write("defaults.yaml", "search-kernels: [linear + shaky]\nsearch-inducing: [12]\n")
+	u.write("defaults.yaml", "kernels: [linear + shaky]\nsearch-inducing: [12]\n")
 	const search = "fit log.csv --inputs u --outputs y --approximation vfe --budget 4 --defaults defaults.yaml -o "
 	u.start(search+"calm.gpx").ends(0, "shaky")
 	u.set("BAD=killed-once")

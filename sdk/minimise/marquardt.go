@@ -39,6 +39,37 @@ type Squares struct {
 	Linearise func(x []float64) (Normal, error)  // is called only at the x of the latest Sum
 }
 
+// Residuals returns the problem of a function's residuals, with a Jacobian by forward differences. The coordinates
+// should be of order 1. The function may return the same slice each time.
+func Residuals(f func(x []float64) ([]float64, error)) Squares {
+	const step = 1e-6
+	var latest []float64
+	sum := func(x []float64) (float64, error) {
+		r, err := f(x)
+		latest = append(latest[:0], r...)
+		return vec.Dot(r, r), err
+	}
+	var slopes linalg.Matrix
+	linearise := func(x []float64) (Normal, error) {
+		normal := NewNormal(len(x))
+		slopes.Resize(len(x), len(latest))
+		for i := range x {
+			moved := slices.Clone(x)
+			moved[i] += step
+			r, err := f(moved)
+			if err != nil {
+				return normal, err
+			}
+			copy(slopes.Row(i), r)
+			vec.Axpy(-1, latest, slopes.Row(i))
+		}
+		linalg.Syrk(linalg.NoTrans, 1/(step*step), slopes, 0, normal.Hessian)
+		linalg.Gemv(linalg.NoTrans, -1/step, slopes, latest, 0, normal.Pull)
+		return normal, nil
+	}
+	return Squares{sum, linearise}
+}
+
 // Marquardt is the Levenberg–Marquardt method for the cost rᵀWr + Ridge·‖x‖². It damps all coordinates
 // alike, so they should be of like scale.
 //

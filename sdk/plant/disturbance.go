@@ -28,6 +28,8 @@ type DisturbanceState [3]float64
 // Error returns the error without its white part.
 func (s DisturbanceState) Error() float64 { return s[0] + s[2] }
 
+func (s DisturbanceState) dot(o DisturbanceState) float64 { return s[0]*o[0] + s[1]*o[1] + s[2]*o[2] }
+
 // Times returns the process whose errors are a multiple of this one's.
 func (p Disturbance) Times(factor float64) Disturbance {
 	square := factor * factor
@@ -96,28 +98,50 @@ func (p *Disturbance) Variance(b *Belief) float64 {
 // Observe takes in the next error, or NaN for none, and moves on one step. It returns by how many
 // standard deviations the error differed from what was expected.
 func (p *Disturbance) Observe(b *Belief, e float64) (standardised float64) {
-	c := &b.covariance
 	standardised = e
 	if !math.IsNaN(e) {
 		variance, surprise := p.Variance(b), e-b.Mean.Error()
-		with := DisturbanceState{c[0].Error(), c[1].Error(), c[2].Error()}
-		for i, covariance := range with {
-			gain := covariance / variance
+		for i, gain := range b.narrow(variance) {
 			b.Mean[i] += gain * surprise
-			for j := range with {
-				c[i][j] -= gain * with[j]
-			}
 		}
 		standardised = surprise / math.Sqrt(variance)
 	}
 	b.Mean = p.Next(b.Mean)
-	r0, r1, r2 := p.Next(c[0]), p.Next(c[1]), p.Next(c[2])
-	for j := range c {
-		c[j] = p.Next(DisturbanceState{r0[j], r1[j], r2[j]})
-	}
-	c[0][0] += p.Drive
-	c[2][2] += p.Drift
+	p.advance(b)
 	return standardised
+}
+
+// narrow conditions the covariance on an error of this variance, and returns the gain.
+func (b *Belief) narrow(variance float64) DisturbanceState {
+	c, precision := &b.covariance, 1/variance
+	w0, w1, w2 := c[0][0]+c[0][2], c[0][1]+c[1][2], c[0][2]+c[2][2]
+	g0, g1, g2 := w0*precision, w1*precision, w2*precision
+	c[0][0], c[0][1], c[0][2] = c[0][0]-g0*w0, c[0][1]-g0*w1, c[0][2]-g0*w2
+	c[1][1], c[1][2], c[2][2] = c[1][1]-g1*w1, c[1][2]-g1*w2, c[2][2]-g2*w2
+	return DisturbanceState{g0, g1, g2}
+}
+
+// advance moves the covariance on one step. It reads the upper triangle, and fills both.
+func (p *Disturbance) advance(belief *Belief) {
+	c, a, b := &belief.covariance, p.Weights[0], p.Weights[1]
+	c01, c02, c12 := a*c[0][0]+b*c[0][1], p.Pole*(a*c[0][2]+b*c[1][2]), p.Pole*c[0][2]
+	c00 := a*c01 + b*(a*c[0][1]+b*c[1][1]) + p.Drive
+	c[1][1], c[2][2] = c[0][0], p.Pole*p.Pole*c[2][2]+p.Drift
+	c[0][0], c[0][1], c[1][0], c[0][2], c[2][0], c[1][2], c[2][1] = c00, c01, c01, c02, c02, c12, c12
+}
+
+// Misses sets dst to the error of each row's forecast from the rows at least lead before it in a run. NaN is a gap.
+func (p *Disturbance) Misses(dst, run []float64, lead int) {
+	weights := DisturbanceState{1, 0, 1} // of a belief's mean
+	for range lead - 1 {
+		weights = DisturbanceState{p.Weights[0]*weights[0] + weights[1], p.Weights[1] * weights[0], p.Pole * weights[2]}
+	}
+	copy(dst, run)
+	b := p.Prior()
+	for t := 0; t+lead < len(run); t++ {
+		p.Observe(&b, run[t])
+		dst[t+lead] -= weights.dot(b.Mean)
+	}
 }
 
 // Whiten replaces successive errors by independent values of variance 1, and returns the belief after them.
@@ -131,6 +155,12 @@ func (p *Disturbance) Whiten(errors []float64) Belief {
 
 // After returns the uncertainty that is left after so many errors have been seen, with a mean of 0.
 func (p *Disturbance) After(rows int) Belief { return p.Whiten(make([]float64, rows)) }
+
+// OneStep returns the variance of an error, given some that came before it.
+func (p *Disturbance) OneStep() float64 {
+	settled := p.After(Lasting)
+	return p.Variance(&settled)
+}
 
 // System returns the process without its white part and times a scale, for runs that begin with some beliefs.
 // Its state is the departure from what they foretell.

@@ -96,15 +96,50 @@ func TestWhiteningIsTheFilter(t *testing.T) {
 	}
 }
 
-func TestTheLogScoreForgivesWhatCanBeForeseen(t *testing.T) {
-	smooth, white := sample(wandering, 1, 2000), sample(Disturbance{White: 1}, 2, 2000)
-	floats.Scale(1/floats.Norm(smooth, 2)*floats.Norm(white, 2), smooth)
-	// A standard normal has the score 1/2.
-	if got := LogScore([][]float64{white}); math.Abs(got-0.5) > 0.04 {
-		t.Errorf("white noise scores %.3f", got)
+func TestAStreamIsTheFilter(t *testing.T) {
+	want := sample(wandering, 1, 50)
+	want[3], want[20], want[21] = math.NaN(), math.NaN(), math.NaN()
+	var w Whitening
+	w.Set(wandering, want)
+	got, stream := slices.Clone(want), NewStream(1)
+	for row := range got {
+		w.Step(&stream, row, got[row:row+1], 1)
 	}
-	if got := LogScore([][]float64{smooth}); got > 0.2 {
-		t.Errorf("errors of that size that wander score %.3f", got)
+	wandering.Whiten(want)
+	if !floats.EqualFunc(got, want, func(a, b float64) bool { return !(math.Abs(a-b) > 1e-9) && math.IsNaN(a) == math.IsNaN(b) }) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// With W the inverse of the covariance, a row departs from what the others foretell by (W·e)[t] ÷ √W[t,t].
+func TestLeavingOneOutMatchesTheInverseCovariance(t *testing.T) {
+	const rows, gap = 30, 11
+	errors := sample(wandering, 2, rows)
+	errors[gap] = math.NaN()
+	var w Whitening
+	w.Set(wandering, errors)
+	root, got := linalg.Identity(rows), linalg.Wrap(1, rows, slices.Clone(errors))
+	w.Apply(root, root) // W = root·rootᵀ
+	w.Apply(got, got)
+	want := make([]float64, rows)
+	for row := range want {
+		if row != gap {
+			want[row] = floats.Dot(root.Row(row), got.Data) / floats.Norm(root.Row(row), 2)
+		}
+	}
+	if w.LeaveOneOut(got.Data); !floats.EqualApprox(got.Data, want, 1e-9) {
+		t.Errorf("got %v, want %v", got.Data, want)
+	}
+}
+
+func TestMissesHaveTheVarianceOfTheirLead(t *testing.T) {
+	errors := sample(wandering, 3, 40_000)
+	for _, lead := range []int{1, 4, 64} {
+		misses := make([]float64, len(errors))
+		wandering.Misses(misses, errors, lead)
+		if ratio := stat.StdDev(misses, nil) / sdAt(wandering, lead); math.Abs(ratio-1) > 0.05 {
+			t.Errorf("at lead %d the errors are %.2f times as large as foretold", lead, ratio)
+		}
 	}
 }
 
@@ -131,7 +166,11 @@ func sdAt(p Disturbance, lead int) float64 {
 }
 
 func TestFitFindsTheBandAtEveryLead(t *testing.T) {
-	for name, truth := range map[string]Disturbance{"white": {White: 2}, "wandering": wandering, "walk": {White: 0.04, Pole: 1, Drift: 0.01, Level: 0.1}} {
+	for name, truth := range map[string]Disturbance{
+		"white": {White: 2}, "wandering": wandering,
+		"resonant": {White: 0.001, Weights: [2]float64{1.48, -0.94}, Drive: 1},
+		"walk":     {White: 0.04, Pole: 1, Drift: 0.01, Level: 0.1},
+	} {
 		var runs [][]float64
 		for key := range 16 {
 			runs = append(runs, sample(truth, sdk.Key(key), 400))

@@ -31,7 +31,8 @@ func (s *System) Estimate(r Rows, whiten Whiten) []float64 {
 		}
 	}
 	// It fails only where every start runs away, and the mean is then as good as any state.
-	if found, err := (minimise.Marquardt{Ridge: 1, Tolerance: tolerance}).Minimise(minimise.Squares{Sum: e.sum, Linearise: e.linearise}, best, steps); err == nil {
+	descent := minimise.Marquardt{Ridge: 1, Tolerance: tolerance}
+	if found, err := descent.Minimise(minimise.Residuals(e.residuals), best, steps); err == nil {
 		best = found.X
 	}
 	return e.state(best)
@@ -96,37 +97,10 @@ func (e *estimator) residuals(u []float64) ([]float64, error) {
 	return errors.Data, nil
 }
 
-func (e *estimator) sum(u []float64) (float64, error) {
-	r, err := e.residuals(u)
-	return vec.Dot(r, r), err
-}
-
 func (e *estimator) cost(u []float64) float64 {
-	sum, err := e.sum(u)
+	r, err := e.residuals(u)
 	if err != nil {
 		return math.Inf(1)
 	}
-	return sum + vec.Dot(u, u)
-}
-
-func (e *estimator) linearise(u []float64) (minimise.Normal, error) {
-	const step = 1e-6
-	normal := minimise.NewNormal(len(u))
-	r, err := e.residuals(u)
-	if err != nil {
-		return normal, err
-	}
-	slopes := linalg.New(len(u), len(r))
-	for i := range u {
-		moved := slices.Clone(u)
-		moved[i] += step
-		other, err := e.residuals(moved)
-		if err != nil {
-			return normal, err
-		}
-		vec.Axpy(-1, r, other)
-		vec.Scale(slopes.Row(i), -1/step, other)
-	}
-	normal.Add(1, slopes.Transposed(), r)
-	return normal, nil
+	return vec.Dot(r, r) + vec.Dot(u, u)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func TestWhatAnApproximationChoosesItselfIsChecked(t *testing.T) {
-	info := sdk.Info{Offers: []sdk.Capability{sdk.Wired, sdk.Disturbs}}
+	info := sdk.Info{Offers: []sdk.Capability{sdk.Wired, sdk.Disturbs, sdk.Delays}}
 	req := sdk.FitRequest{Layout: sdk.NewLayout(1, 1, 0, 1, 1), LongestLag: 5}
 	for name, change := range map[string]func(*sdk.WiredFit){
 		"":                   func(*sdk.WiredFit) {},

@@ -108,18 +108,6 @@ func (s *System) Run(c *Course, x []float64, r Rows) bool {
 	return true
 }
 
-// Observes reports whether measured outputs correct the state.
-func (s *System) Observes() bool {
-	for i := range s.Gain.Rows {
-		for _, gain := range s.Gain.Row(i) {
-			if gain != 0 {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // Step sets next = [x⁺; y] from v = [x; z; 1].
 func (s *System) Step(next, v []float64) {
 	for i := range next {

@@ -17,7 +17,7 @@ import (
 // checkWired checks an approximation that gives models with hidden states.
 func (f fitting) checkWired(term sdk.Term) (r Report) {
 	f.req.Layout, f.req.Kernel = sdk.NewLayout(1, 2, 0, 1, 0), alone(term, 1)
-	if f.req.Params = f.req.Kernel.Hypers(); f.approximation.Describe().Has(sdk.Disturbs) {
+	if f.req.Params = f.req.Kernel.Hypers(); f.approximation.Describe().Has(sdk.Delays) {
 		f.req.LongestLag = 4
 	}
 	var first sdk.WiredFit
@@ -64,7 +64,7 @@ func (f fitting) fitWired() (sdk.WiredFit, error) {
 
 func (f fitting) layoutOf(fit sdk.WiredFit) sdk.Layout {
 	layout := f.req.Layout
-	if f.approximation.Describe().Has(sdk.Disturbs) {
+	if f.approximation.Describe().Has(sdk.Delays) {
 		layout.Regressors = fit.Regressors
 	}
 	return layout

@@ -22,7 +22,7 @@ func LeastSquares(x, y linalg.Matrix, ridge float64) linalg.Matrix {
 // Solve turns the rows of yᵀx into those of C, given the lower triangle of xᵀx. A ridge settles columns that are
 // constant or depend on others. It is a share of the mean of the diagonal, and is raised if rounding outweighs it.
 func Solve(gram, c linalg.Matrix, ridge float64) (err error) {
-	for trace := gram.Trace(); ridge < 1; ridge *= 100 {
+	for trace := gram.Trace(); ridge < 1; ridge = max(100*ridge, 1e-15) {
 		root := gram.Clone()
 		root.AddDiagonal(max(ridge*trace/float64(gram.Rows), math.SmallestNonzeroFloat64))
 		if err = linalg.Cholesky(root); err == nil {

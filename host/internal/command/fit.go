@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/internal/job"
@@ -25,9 +26,10 @@ gpx fit log.csv --inputs u --outputs y --na 5 --nb 5 --nk 1 --kernel 'linear + m
 
 // Fit trains a model of a plant and saves it.
 type Fit struct {
-	Data    []string `yaml:"data" flag:"arg,path,repeat,required" help:"data files, one for each experiment; - is standard input"`
-	Inputs  []string `yaml:"inputs" help:"input columns, by name or number from 1; none for a series on its own"`
-	Outputs []string `yaml:"outputs" flag:"required" help:"output columns, by name or number from 1"`
+	Data     []string `yaml:"data" flag:"arg,path,repeat,required" help:"data files, one for each experiment; - is standard input"`
+	Inputs   []string `yaml:"inputs" help:"input columns, by name or number from 1; none for a series on its own"`
+	Outputs  []string `yaml:"outputs" flag:"required" help:"output columns, by name or number from 1"`
+	Setpoint []string `yaml:"setpoint" help:"columns of the setpoints that moved a controlled log; they are no inputs of the model"`
 	table.Options
 	Structure
 	Kernel           string  `yaml:"kernel" help:"sums and products of kernels, such as 'linear + matern52'"`
@@ -89,7 +91,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, reading, err := readTraining(ctx, env, f.Data, f.Inputs, f.Outputs, f.Options)
+	record, reading, moved, err := f.read(ctx, env)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +101,9 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 			return nil, err
 		}
 	}
-	m, failure := narx.Engine{Engine: engine}.Fit(ctx, fold.Training, f.structure())
+	structure := f.structure()
+	structure.MovedSetpoint = moved
+	m, failure := narx.Engine{Engine: engine}.Fit(ctx, fold.Training, structure)
 	if m == nil {
 		return nil, failure
 	}
@@ -124,6 +128,24 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		checked, err := f.check(ctx, l, fold)
 		return slices.Concat(present.Joined{choice}, gains, present.Joined{present.Written{path}}, checked), err
 	})
+}
+
+// read returns the inputs and outputs, and whether a setpoint moved.
+func (f *Fit) read(ctx context.Context, env job.Env) (r model.Record, reading model.Reading, moved bool, err error) {
+	inputs := slices.DeleteFunc(slices.Clone(f.Inputs), func(input string) bool {
+		return slices.ContainsFunc(f.Setpoint, func(name string) bool { return strings.EqualFold(name, input) })
+	})
+	r, reading, err = readTraining(ctx, env, f.Data, inputs, slices.Concat(f.Outputs, f.Setpoint), f.Options)
+	if err != nil {
+		return r, reading, false, err
+	}
+	kept := len(r.Signals) - len(f.Setpoint)
+	for j := kept; j < len(r.Signals); j++ {
+		c := model.ColumnOf(r.Signals[j], r.Column(j))
+		moved = moved || c.Min < c.Max
+	}
+	r.Signals, r.Values = r.Signals[:kept], r.Values.Slice(0, r.Values.Rows, 0, kept)
+	return r, reading, moved, nil
 }
 
 // config returns the job that repeats the fit, without a search if the choice is settled.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/sdk"
@@ -22,6 +23,7 @@ var Text string
 // Defaults mirrors the defaults file.
 type Defaults struct {
 	Kernels        []string `yaml:"kernels" flag:"repeat"`
+	CurveKernels   []string `yaml:"curve-kernels" flag:"repeat"`
 	Approximations []string `yaml:"approximations" flag:"repeat"`
 	Simulators     []string `yaml:"simulators" flag:"repeat"`
 	Reference      string   `yaml:"reference"`
@@ -32,21 +34,14 @@ type Defaults struct {
 	Samples        int      `yaml:"samples"`
 
 	// The candidates of an automatic fit.
-	Budget           int       `yaml:"budget"`
-	Orders           []int     `yaml:"orders"`
-	FirstOrders      []int     `yaml:"first-orders"`
-	LinearKernels    []string  `yaml:"linear-kernels" flag:"repeat"`
-	SearchKernels    []string  `yaml:"search-kernels" flag:"repeat"`
-	Strengths        []float64 `yaml:"strengths"`
-	SearchInducing   []int     `yaml:"search-inducing"`
-	Jitters          []float64 `yaml:"jitters"`
-	HiddenStates     []string  `yaml:"hidden-states" flag:"repeat"`
-	UnderFeedback    []string  `yaml:"hidden-states-under-feedback" flag:"repeat"`
-	WithDisturbance  []string  `yaml:"with-disturbance" flag:"repeat"`
-	CurveKernels     []string  `yaml:"curve-kernels" flag:"repeat"`
-	LongCurveKernels []string  `yaml:"long-curve-kernels" flag:"repeat"`
-	Refinements      []string  `yaml:"refinements" flag:"repeat"`
-	Screening        []string  `yaml:"screening" flag:"repeat"`
+	Candidates         []string  `yaml:"candidates" flag:"repeat"`
+	FurtherCandidates  []string  `yaml:"further-candidates" flag:"repeat"`
+	UnstableCandidates []string  `yaml:"unstable-candidates" flag:"repeat"`
+	Budget             int       `yaml:"budget"`
+	Orders             []int     `yaml:"orders"`
+	SearchInducing     []int     `yaml:"search-inducing"`
+	Jitters            []float64 `yaml:"jitters"`
+	Screening          []string  `yaml:"screening" flag:"repeat"`
 
 	// File is the user's file, if one was read, and Added the entries in it that are not built in.
 	File  string
@@ -97,12 +92,26 @@ func decode(entries []config.Entry) (d Defaults, err error) {
 	return d, nil
 }
 
+// SplitCandidate reads an entry of the form "APPROXIMATION with KERNEL". The kernel is empty if the entry has none,
+// and the approximation if it is "lags", which stands for the first of Approximations that suits.
+func SplitCandidate(entry string) (approximation, kernel string) {
+	approximation, kernel, _ = strings.Cut(entry, " with ")
+	if approximation = strings.TrimSpace(approximation); strings.EqualFold(approximation, "lags") {
+		approximation = ""
+	}
+	return approximation, strings.TrimSpace(kernel)
+}
+
 // components returns every entry that names components, by their kind.
 func (d Defaults) components() map[sdk.Kind][]string {
-	hidden := slices.Concat(d.HiddenStates, d.UnderFeedback, d.WithDisturbance)
+	kernels, approximations := slices.Concat(d.Kernels, d.CurveKernels), slices.Clone(d.Approximations)
+	for _, entry := range slices.Concat(d.Candidates, d.FurtherCandidates, d.UnstableCandidates) {
+		approximation, kernel := SplitCandidate(entry)
+		approximations, kernels = append(approximations, approximation), append(kernels, kernel)
+	}
 	return map[sdk.Kind][]string{
-		sdk.KindKernel:        slices.Concat(d.Kernels, d.LinearKernels, d.SearchKernels, d.CurveKernels, d.LongCurveKernels),
-		sdk.KindApproximation: slices.Concat(d.Approximations, d.Refinements, hidden),
+		sdk.KindKernel:        kernels,
+		sdk.KindApproximation: approximations,
 		sdk.KindSimulator:     slices.Concat(d.Simulators, d.Screening, []string{d.Reference}),
 		sdk.KindSeries:        slices.Concat(d.Series, []string{d.ComparedSeries}),
 	}
@@ -110,11 +119,11 @@ func (d Defaults) components() map[sdk.Kind][]string {
 
 // narrowSearch makes an automatic fit and a comparison, which have lists of their own, obey a user's plain default.
 func (d *Defaults) narrowSearch(given func(key string) bool) {
-	if given("kernels") && !given("search-kernels") {
-		d.SearchKernels = d.Kernels
-	}
-	if given("curve-kernels") && !given("long-curve-kernels") {
-		d.LongCurveKernels = d.CurveKernels
+	if given("kernels") && !given("further-candidates") {
+		d.FurtherCandidates = slices.DeleteFunc(d.FurtherCandidates, func(entry string) bool {
+			_, kernel := SplitCandidate(entry)
+			return kernel != ""
+		})
 	}
 	if given("inducing") && !given("search-inducing") {
 		d.SearchInducing = []int{d.Inducing}

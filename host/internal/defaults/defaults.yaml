@@ -1,6 +1,7 @@
 # What gpx uses where a job leaves a choice open. Of an ordered list, it takes the first entry that is
 # installed, suits the kernel and fits in memory. A component that your own file adds must be installed.
-kernels: [linear + matern52]
+kernels: [linear + matern52] # over lags; a fit tries each
+curve-kernels: [matern32 + rbf] # of a curve beside hidden states; likewise
 approximations: [vfe, fitc]
 simulators: [pathwise, tcmc, pimc]
 reference: fcmc # what gpx compare measures other simulators against
@@ -10,20 +11,15 @@ inducing: 100
 jitter: 1e-6
 samples: 200
 
-# What gpx fit compares on held-out rows.
-# Where your file has kernels, inducing, jitter or curve-kernels but not the list below that matches it, your value replaces that list.
+# What gpx fit tries: APPROXIMATION, or APPROXIMATION with KERNEL. "lags" is the first of the approximations that suits.
+candidates: [paths, statespace, lags with linear + constant, lags]
+# These follow unless the first has the greatest evidence and no other forecasts clearly better.
+# One with lags varies the best lag model, if that leads.
+further-candidates: ["statespace(criterion=free-run)", lags with linear + rbf, noe]
+unstable-candidates: ["statespace(criterion=prediction)"] # these join where a controller holds an unstable plant
 budget: 24
 orders: [1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 24, 32] # numbers of lags, ascending
-first-orders: [4, 2, 8, 12] # tried with the first kernel, besides those of the best linear model
-linear-kernels: [linear + constant]
-search-kernels: [linear + matern52, linear + rbf]
-strengths: [3] # ceilings on the nonlinear variance, in one-step error variances of the linear model
+# Where your file has inducing or jitter but not its list here, your value replaces that list.
 search-inducing: [100, 200, 400]
-jitters: [1e-6, 1e-8] # the first that is far below that error variance is used
-hidden-states: [statespace, "statespace(criterion=free-run)"] # approximations that offer "wired"; a slow plant takes the first
-hidden-states-under-feedback: ["statespace(criterion=prediction)"] # where free runs cannot identify the plant
-with-disturbance: [paths] # approximations that offer "disturbs"; one may take the place of the whole blend
-curve-kernels: [matern32] # of their curves
-long-curve-kernels: ["matern32 + polynomial(degree=3, variance=0.1, offset=0.1)"] # the same, from 10,000 rows of a quick plant
-refinements: [noe] # approximations that go on from a trained candidate
+jitters: [1e-6, 1e-8] # the first that is far below the error variance of a linear model is used
 screening: [cin] # the simulator that ranks candidates

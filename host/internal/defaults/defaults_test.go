@@ -10,16 +10,16 @@ import (
 func TestPlainDefaultsReachTheSearch(t *testing.T) {
 	const plain = "kernels: [rq]\ninducing: 300\njitter: 0.001\n"
 	for text, want := range map[string]string{
-		plain: "[rq] [300] [0.001]",
-		plain + "search-kernels: [rbf]\nsearch-inducing: [10, 20]\njitters: [0.1]\n": "[rbf] [10 20] [0.1]",
-		"samples: 5\n": "[linear + matern52 linear + rbf] [100 200 400] [1e-06 1e-08]",
+		plain: "[statespace(criterion=free-run) noe] [300] [0.001]",
+		plain + "further-candidates: [lags with rbf]\nsearch-inducing: [10, 20]\njitters: [0.1]\n": "[lags with rbf] [10 20] [0.1]",
+		"samples: 5\n": "[statespace(criterion=free-run) lags with linear + rbf noe] [100 200 400] [1e-06 1e-08]",
 	} {
 		path := filepath.Join(t.TempDir(), "defaults.yaml")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		d, err := Load(path)
-		if got := fmt.Sprint(d.SearchKernels, d.SearchInducing, d.Jitters); err != nil || got != want {
+		if got := fmt.Sprint(d.FurtherCandidates, d.SearchInducing, d.Jitters); err != nil || got != want {
 			t.Errorf("%q gives %s (%v), want %s", text, got, err, want)
 		}
 	}

@@ -7,27 +7,20 @@ import (
 	"github.com/gpx/gpx/sdk/plant"
 )
 
-// Allowance is what held-out runs showed to be missing from a model's trajectories. The zero value adds nothing.
+// Allowance is what a band has besides a model's trajectories. The zero value adds nothing.
 type Allowance struct {
 	// Disturbances, by output and in scaled units, take the place of the white noise.
 	Disturbances []plant.Disturbance
 	// Known is, for each run, the number of rows before it in which the disturbance was seen.
 	Known []int
-	// Optimism adds an error of the model, whose variance is this share of what the disturbance's has gained
-	// since a run's first step.
-	Optimism float64
 	// Growth is, by output, the error beyond the training range as a multiple of [Excess].
 	Growth []float64
 	// Memory is the number of rows over which the plant feels an input.
 	Memory float64
-	// Sums is, by output, true if it keeps the effect of an input for good, as an integrator does.
-	Sums []bool
 	// Idle is, by input, true if it was found to do nothing. It then widens no band.
 	Idle []bool
 	// Gaps count as beyond the training range too.
 	Gaps []Gap
-	// Slews are, by input, its greatest change in one training row. What moves faster counts as beyond the range too.
-	Slews []float64
 	// Trends are, by output, the steady change in one row while no input moves, in widths of its range. A model follows
 	// such a trend, but no log says that it goes on.
 	Trends []float64
@@ -69,19 +62,14 @@ func (g Gap) depth(value float64) float64 {
 // to go by, and here it has none.
 const untied = 6
 
-// kinship is the correlation between the errors of two excursions, which one model makes.
-const kinship = 0.05
-
 // inputsBeyond returns, for each position, how far from their training values the inputs have lately been. A plant
-// feels that only gradually, and for as long as its memory. Where errors add up, so do those of each excursion.
-func (a Allowance) inputsBeyond(s model.Scope, addsUp bool) []float64 {
+// feels that only gradually, and for as long as its memory.
+func (a Allowance) inputsBeyond(s model.Scope) []float64 {
 	felt, share := make([]float64, len(s.Rows)), 1/max(a.Memory, 1)
-	followers := make([]float64, len(a.Slews))
-	var level, squares, sum float64 // the last two are of the excursions that have passed
+	var level float64
 	for t, row := range s.Rows {
 		if t == 0 || row != s.Rows[t-1]+1 {
-			level, squares, sum = 0, 0, 0
-			copy(followers, s.Record.Values.Row(max(row-1, 0)))
+			level = 0
 		}
 		var now float64
 		for j, c := range s.Columns[:s.Record.Inputs] {
@@ -97,30 +85,13 @@ func (a Allowance) inputsBeyond(s model.Scope, addsUp bool) []float64 {
 					now = max(now, g.depth(u)/(c.Max-c.Min))
 				}
 			}
-			if j < len(followers) {
-				now = max(now, follow(&followers[j], u, a.Slews[j], c.Max-c.Min))
-			}
 		}
 		if level += share * (now - level); level < 1e-12 {
 			level = 0
 		}
-		if felt[t] = level; addsUp {
-			felt[t] = math.Sqrt((1-kinship)*(level*level+squares) + kinship*(level+sum)*(level+sum))
-			squares, sum = squares+share*(2-share)*level*level, sum+share*level
-		}
+		felt[t] = level
 	}
 	return felt
-}
-
-// follow moves a follower towards an input by at most slew, and returns how many widths it is still behind.
-func follow(follower *float64, input, slew, width float64) float64 {
-	behind := math.Abs(input-*follower) - slew
-	if behind > 0 && slew > 0 {
-		*follower += math.Copysign(slew, input-*follower)
-		return behind / width
-	}
-	*follower = input // After a gap too.
-	return 0
 }
 
 // widening is an allowance worked out for one output, by position.
@@ -132,7 +103,7 @@ type widening struct {
 	process  *plant.Disturbance // nil if there is none
 	shift    []float64
 	variance []float64      // of the disturbance without its white part
-	doubt    []float64      // the variance that optimism adds
+	least    float64        // the variance of one step
 	trend    []float64      // how far a trend has gone since the run began, in widths of the range
 	starts   []plant.Belief // at the first position of each run
 }
@@ -140,8 +111,7 @@ type widening struct {
 func (d *Draw) widening(output int) *widening {
 	a, w := d.Allowance, &widening{column: d.Scope.OutputColumns()[output]}
 	if output < len(a.Growth) {
-		addsUp := d.Scope.Ahead == 0 && output < len(a.Sums) && a.Sums[output]
-		w.growth, w.inputs = a.Growth[output], a.inputsBeyond(d.Scope, addsUp)
+		w.growth, w.inputs = a.Growth[output], a.inputsBeyond(d.Scope)
 		if d.Scope.Ahead > 0 { // The measurements take away all but the latest error.
 			w.growth *= min(float64(d.Scope.Ahead)/max(a.Memory, 1), 1)
 		}
@@ -150,9 +120,7 @@ func (d *Draw) widening(output int) *widening {
 		return w
 	}
 	p := &a.Disturbances[output]
-	w.process, w.shift = p, d.Shift.Row(output)
-	settled := p.After(plant.Lasting)
-	least := p.Variance(&settled)
+	w.process, w.shift, w.least = p, d.Shift.Row(output), p.OneStep()
 	var trend float64
 	if output < len(a.Trends) {
 		trend = a.Trends[output]
@@ -172,7 +140,6 @@ func (d *Draw) widening(output int) *widening {
 		for step := run.Skip; step < run.Steps; step++ {
 			w.trend = append(w.trend, float64(step)*trend)
 			w.variance = append(w.variance, p.Variance(&belief)-p.White)
-			w.doubt = append(w.doubt, a.Optimism*max(p.Variance(&belief)-least, 0))
 			p.Observe(&belief, math.NaN())
 		}
 	}
@@ -185,7 +152,7 @@ type terms struct {
 	shift, factor float64
 	white         float64 // variance, before the factor
 	added         float64 // variance of the last two terms, divided by the factor's square
-	model         float64 // standard deviation of the last, from optimism, a trend and beyond the data
+	model         float64 // standard deviation of the last, from the factor, a trend and beyond the data
 }
 
 // trendDoubt is the standard deviation of a trend's future slope, as a share of its past one. The 95% band then allows for its end.
@@ -200,7 +167,9 @@ func (o *Scaling) at(t int, mean float64) terms {
 		return all
 	}
 	if w.process != nil {
-		all.shift, all.added, all.model = w.shift[t], w.variance[t], math.Hypot(math.Sqrt(w.doubt[t]), trendDoubt*o.Span*w.trend[t])
+		doubt := max(o.Factor*o.Factor-1, 0) * max(w.variance[t]+w.process.White-w.least, 0)
+		all.shift, all.added = w.shift[t], w.variance[t]
+		all.model = math.Hypot(math.Sqrt(doubt), trendDoubt*o.Span*w.trend[t])
 	}
 	if w.inputs != nil {
 		distance := max(w.inputs[t], Beyond(w.column, o.Offset+o.Scale*(mean+all.shift)))

@@ -16,7 +16,7 @@ import (
 )
 
 // Format is the version of the layout that this release writes.
-const Format = 2
+const Format = 3
 
 // Limits on what a file holds.
 const (

@@ -11,7 +11,6 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/parallel"
 )
 
 // grow adds curves one at a time, for as long as they pay, and returns the models with curves, the best
@@ -25,7 +24,7 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 	checked := s.checked(linear)
 	parents := slices.DeleteFunc(slices.Clone(checked), func(m model) bool {
 		// An order above the best is costly. One may be needed, for dynamics that the curves now hide.
-		return m.states != simplest && !s.within(2, m, checked[0]) || m.states > min(max(checked[0].states+2, 6), s.mostStates()) && states.In(s.req.Options) == 0 ||
+		return m.states != simplest && !s.within(2, m, checked[0]) || m.states > min(max(checked[0].states+2, 6), mostCurved) && states.In(s.req.Options) == 0 ||
 			m.states > 8 && slices.ContainsFunc(checked, func(lower model) bool { return lower.states <= 8 && s.within(1.1, lower, m) })
 	})
 	if s.rescore(parents); len(parents) == 0 {
@@ -45,9 +44,6 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		children = slices.DeleteFunc(children, func(child model) bool {
 			return slices.ContainsFunc(parents, func(m model) bool { return !short(m) && m.states <= child.states && s.within(noGain, m, child) })
 		})
-		if wanted < 0 && len(children) > 0 && !s.proves(ctx, children[0], parents) {
-			children = nil
-		}
 		found = append(found, slices.DeleteFunc(slices.Clone(children), short)...)
 		if len(children) == 0 || !short(children[0]) {
 			stalled := len(children) == 0 || s.within(1.05, best, children[0])
@@ -62,7 +58,7 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		s.learnMemory(children[0])
 		s.rescore(linear, found, children)
 		best, parents = children[0], s.contenders(children, 1, 3)
-		if s.whole != nil && !s.slow { // Lines that hold only on their own rows end here.
+		if s.whole != nil { // Lines that hold only on their own rows end here.
 			checked := s.checked(children)
 			parents = slices.DeleteFunc(s.contenders(checked, 1, 3), func(m model) bool { return m.states > checked[0].states && !s.within(near, m, checked[0]) })
 			s.rescore(parents)
@@ -76,25 +72,12 @@ func (s *search) leavesNoise(m model) bool {
 	const white = 2 // correlation time
 	at := &trace{}
 	s.problem.run(&m, at)
-	return !slices.ContainsFunc(at.errors, func(pieces [][]float64) bool { return correlationTime(slices.Concat(pieces...), white) == white })
-}
-
-// proves reports whether a model beats some others in whitened errors, after a little training on those. Plain errors
-// also fall when a curve only follows a disturbance.
-func (s *search) proves(ctx context.Context, m model, others []model) bool {
-	const steps = 6
-	if criterion.In(s.req.Options) != freeRun {
-		return true
+	for o := range at.errors {
+		if at.correlationTime(o, white) == white {
+			return false
+		}
 	}
-	p, all := newProblem(s.pieces, s.noise, true, slices.Repeat([]float64{1}, m.outputs)), append([]model{m}, others...)
-	p.workers = s.workers
-	scores := make([]float64, len(all))
-	_ = parallel.Each(ctx, len(s.pool), len(all), func(_, i int) error { // The caller sees an end of the context.
-		all[i].stop = ""
-		scores[i] = p.train(ctx, all[i], steps).score
-		return nil
-	})
-	return scores[0] < slices.Min(scores[1:])
+	return true
 }
 
 // race gives each parent one more curve from several starts, and the best parent more states, which a
@@ -115,7 +98,7 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 			runners = append(runners, starts...)
 		}
 	}
-	if best := parents[0]; len(best.bases) > 0 && states.In(s.req.Options) == 0 && best.states+2 <= s.mostStates() {
+	if best := parents[0]; len(best.bases) > 0 && states.In(s.req.Options) == 0 && best.states+2 <= mostCurved {
 		runners = append(runners, best.widened(1, key.With(-1)), best.widened(2, key.With(-2)), best.widened(2, key.With(-3)))
 	}
 	for _, heat := range []struct{ steps, each, orders int }{{5, 1 + (s.effort()+1)/2, 4}, {12, 1 + s.effort()/4, 3}} {
@@ -127,7 +110,7 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 	for i, steps := range []int{15, 20} {
 		leaders := runners
 		runners, err = s.each(ctx, runners, func(k *kernel.Evaluator, m model) (model, error) {
-			if i > 0 && !s.slow && !s.within(near, m, leaders[0]) {
+			if i > 0 && !s.within(near, m, leaders[0]) {
 				return m, nil
 			}
 			return s.refined(ctx, k, m, usualInducing, steps)
@@ -142,7 +125,7 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 // widened returns the model with further states, which everything drives at random and nothing reads yet.
 func (m model) widened(more int, key sdk.Key) model {
 	n, random := m.states, key.Rand()
-	wide := model{shape: m.shape, starts: linalg.New(m.starts.Rows, n+more)}
+	wide := model{shape: m.shape, starts: linalg.New(m.starts.Rows, n+more), colours: m.colours}
 	wide.states += more
 	wide.theta = make([]float64, wide.linear())
 	wide.starts.Slice(0, m.starts.Rows, 0, n).CopyFrom(m.starts)
@@ -244,12 +227,6 @@ func (s *search) starts(m model, randomly int, key sdk.Key) (all []model, err er
 	}
 	for _, o := range random.Perm(m.outputs)[:min(m.outputs, mostOutputs)] {
 		directions = append(directions, slices.Clone(m.matrix().Row(m.states + o)[:v.Cols]))
-		if s.slow { // Its rate is all but hidden among the states, and friction acts on it.
-			c, rate := m.matrix().Row(m.states + o)[:m.states], make([]float64, v.Cols)
-			linalg.Gemv(linalg.Trans, 1, m.matrix().Slice(0, m.states, 0, m.states), c, 0, rate[:m.states])
-			vec.Axpy(-1, c, rate[:m.states])
-			directions = append(directions, rate, slices.Clone(rate), slices.Clone(rate))
-		}
 	}
 	for range randomly {
 		directions = append(directions, normals(v.Cols, 1))

@@ -10,6 +10,7 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // keptStates is how many visited states a model keeps.
@@ -23,11 +24,14 @@ func (p *problem) export(k *kernel.Evaluator, m model, key sdk.Key) (fit sdk.Wir
 	if err != nil {
 		return fit, err
 	}
-	fit = sdk.WiredFit{Wiring: at.Wiring, Objective: -m.score, Iterations: m.iterations, Stop: m.stop}
+	fit = sdk.WiredFit{Wiring: at.Wiring, Iterations: m.iterations, Stop: m.stop}
 	fit.Wiring.Innovation, fit.Wiring.Visited = at.variance, p.states(at)
-	for o, pieces := range at.errors {
-		errors := slices.Concat(pieces...)
-		fit.Wiring.Noise = append(fit.Wiring.Noise, p.allowed(vec.Dot(errors, errors)/max(p.measured[o], 1)))
+	for o, e := range at.errors {
+		errors := slices.DeleteFunc(slices.Concat(e.Runs...), math.IsNaN)
+		fit.Wiring.Noise = append(fit.Wiring.Noise, p.noise.Nearest(vec.Dot(errors, errors)/max(p.measured[o], 1)))
+	}
+	if err := p.disturb(&fit, m); err != nil {
+		return fit, err
 	}
 	for i, basis := range m.bases {
 		c, posterior := m.curve(i, m.theta), basis.prior
@@ -49,6 +53,30 @@ func (p *problem) export(k *kernel.Evaluator, m model, key sdk.Key) (fit sdk.Wir
 	}
 	fit.Wiring.Spread = p.spread(m, e, at, key)
 	return fit, nil
+}
+
+// disturb gives a fit its model's most probable disturbances, and as its objective the log evidence under them, for one
+// value on average. That is the same likelihood whatever the model was trained by.
+func (p *problem) disturb(fit *sdk.WiredFit, m model) error {
+	p = p.over(p.pieces)
+	p.memory = slices.Repeat([]float64{1}, m.outputs)
+	at, found := &trace{}, make([]plant.Colour, m.outputs)
+	p.run(&m, at)
+	for o := range found {
+		found[o] = at.errors[o].Likeliest(m.colours[min(o, len(m.colours)):min(o+1, len(m.colours))]...)
+		d := at.errors[o].Disturbance(found[o])
+		d.White = p.noise.Nearest(d.White)
+		fit.Disturbances, fit.Drifts = append(fit.Disturbances, sdk.Disturbance(d)), append(fit.Drifts, 0)
+		fit.Resume = append(fit.Resume, found[o][:]...)
+	}
+	m.colours = found
+	e, at, err := p.equationsAt(&m)
+	if err != nil {
+		return err
+	}
+	m.occam = e.occam(m.precisions(), e.posterior(m.theta, m.precisions()))
+	fit.Objective = -p.score(&m, at) / p.observations()
+	return nil
 }
 
 // draws is how many check a posterior.
@@ -75,7 +103,7 @@ func (p *problem) trust(k *kernel.Evaluator, m model, curves []sdk.Posterior, of
 		for i, c := range curves {
 			vec.Axpy(trust, m.bases[i].deviation(c.Root, between[i], random), s.Means[i].Values)
 		}
-		if p.runAs(&m, s, of.colours, at); at.misfit-of.misfit > tolerable(expected) {
+		if p.runAs(&m, s, at); at.misfit-of.misfit > tolerable(expected) {
 			trust, draw = trust/2, draw-1
 		}
 	}
@@ -137,7 +165,7 @@ func (p *problem) spread(m model, e equations, of *trace, key sdk.Key) linalg.Ma
 				vec.Axpy(random.NormFloat64(), row, step[:size])
 			}
 			drawn := m.stepped(e, step, 0) // The quadratic lets the states before the pieces follow.
-			p.runAs(&drawn, drawn.system(), of.colours, at)
+			p.run(&drawn, at)
 			worst = max(worst, at.misfit-misfit)
 		}
 		if worst <= tolerable(expected) && keepsPoles(dynamics, m.cols(), rows, key) {

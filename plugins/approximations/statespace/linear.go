@@ -39,6 +39,7 @@ func (s *search) linearModels(ctx context.Context) (all []model, err error) {
 	err = parallel.Ordered(ahead, len(s.pool)/len(s.depths(1)), len(tried), func(_, i int) (err error) {
 		searches[i] = *s
 		searches[i].problem = s.over(s.pieces)
+		searches[i].share = s.share
 		found[i], err = searches[i].linearModel(ahead, tried[i], spaces)
 		return err
 	}, func(_, i int) {

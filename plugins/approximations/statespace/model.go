@@ -32,13 +32,14 @@ func (s shape) linear() int {
 // model is a point in the search. Its slices are never changed once it has been trained, so copies share them.
 type model struct {
 	shape
-	theta  []float64
-	bases  []*basis      // by curve
-	starts linalg.Matrix // pieces × states: the state before each piece of the data
+	theta   []float64
+	bases   []*basis       // by curve
+	starts  linalg.Matrix  // pieces × states: the state before each piece of the data
+	colours []plant.Colour // by output; nil for white errors
 
 	loss       float64 // the negative log posterior; +Inf if the model runs away
-	score      float64 // the misfit, plus a charge for each parameter that the data determine
-	determined float64
+	occam      float64 // the logarithm of the factor by which the data narrow the prior
+	score      float64 // the negative log evidence, by Laplace's method
 	iterations int
 	stop       sdk.Stop
 	descent    minimise.Marquardt // lets training go on where it paused
@@ -73,11 +74,8 @@ func (m *model) gain() linalg.Matrix {
 
 // with returns the model with one more curve, untrained.
 func (m model) with(b, p, v []float64, of *basis) model {
-	return model{shape: m.shape, theta: slices.Concat(m.theta, b, p, v), bases: append(slices.Clone(m.bases), of), starts: m.starts}
+	return model{shape: m.shape, theta: slices.Concat(m.theta, b, p, v), bases: append(slices.Clone(m.bases), of), starts: m.starts, colours: m.colours}
 }
-
-// size orders models by how much they can overfit.
-func (m *model) size() int { return m.states + 3*len(m.bases) }
 
 func (m *model) failed() bool { return !(m.loss < math.Inf(1)) }
 

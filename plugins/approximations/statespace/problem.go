@@ -7,19 +7,23 @@ import (
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
-	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/plant"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // problem is the data that models are trained on. Each piece is run from a state of its own.
 type problem struct {
 	pieces   []plant.Rows
 	noise    sdk.Hyper
-	whitens  bool      // errors may have a colour
+	whitens  bool // errors have a colour
+	rows     int
 	measured []float64 // by output, the rows in which it was measured
 	// memory is, by output, the number of rows over which errors are correlated. So many rows count as
 	// one observation, or else the priors would vanish on a slow plant.
 	memory []float64
+	// share is that of these rows among those that the chosen model will be trained on. Its evidence there is what
+	// counts, so the charge for its size is spread over them all.
+	share float64
 	// work counts about the multiplications spent on training, which unlike a clock is the same on every run.
 	work atomic.Int64
 	// workers is the request's.
@@ -33,7 +37,7 @@ var training atomic.Int64
 func (p *problem) hasSpareWorker() bool { return 2*training.Load() <= int64(p.workers) }
 
 func newProblem(pieces []plant.Rows, noise sdk.Hyper, whitens bool, memory []float64) *problem {
-	p := &problem{pieces: pieces, noise: noise, whitens: whitens, memory: memory, measured: make([]float64, len(memory))}
+	p := &problem{pieces: pieces, noise: noise, whitens: whitens, share: 1, rows: totalRows(pieces), memory: memory, measured: make([]float64, len(memory))}
 	for _, piece := range pieces {
 		for t := range piece.Len() {
 			for o, y := range piece.Y.Row(t) {
@@ -112,78 +116,6 @@ func (p *problem) observations() (count float64) {
 	return count
 }
 
-// trace is a model's runs over the pieces.
-type trace struct {
-	*plant.System
-	courses []plant.Course
-	errors  [][][]float64 // by output and piece, without the gaps
-	colours []colour      // by output
-	// By output, the variance of an error given those before it, and that of its white part. Both are within
-	// the request's bounds on the noise.
-	variance, white []float64
-	misfit          float64 // the negative log likelihood; +Inf if a run ran away
-}
-
-// run fills the trace, and returns the model's loss under the likeliest colours.
-func (p *problem) run(m *model, into *trace) float64 { return p.runAs(m, m.system(), nil, into) }
-
-// runAs is run with some system in place of the model's own and, unless they are nil, with given colours.
-func (p *problem) runAs(m *model, s *plant.System, colours []colour, into *trace) float64 {
-	into.System, into.misfit = s, math.Inf(1)
-	if len(into.courses) != len(p.pieces) {
-		into.courses, into.errors = make([]plant.Course, len(p.pieces)), make([][][]float64, m.outputs)
-		for o := range into.errors {
-			into.errors[o] = make([][]float64, len(p.pieces))
-		}
-	}
-	squares := make([]float64, m.outputs)
-	for i, piece := range p.pieces {
-		course := &into.courses[i]
-		if !into.Run(course, m.starts.Row(i), piece) {
-			return math.Inf(1)
-		}
-		for o := range squares {
-			errors := into.errors[o][i][:0]
-			for t := range piece.Len() {
-				if y := piece.Y.At(t, o); !math.IsNaN(y) {
-					errors = append(errors, y-course.Outputs.At(t, o))
-				}
-			}
-			into.errors[o][i], squares[o] = errors, squares[o]+vec.Dot(errors, errors)
-		}
-	}
-	if !vec.Finite(squares) {
-		return math.Inf(1)
-	}
-	if into.colours = colours; colours == nil {
-		into.colours = make([]colour, m.outputs)
-		for o := 0; p.whitens && o < m.outputs; o++ {
-			into.colours[o] = likeliest(into.errors[o], p.measured[o])
-		}
-	}
-	into.variance, into.white, into.misfit = make([]float64, m.outputs), make([]float64, m.outputs), 0
-	for o, rows := range p.measured {
-		whitened, logDeterminant := into.colours[o].measure(into.errors[o])
-		gained := math.Exp(logDeterminant / max(rows, 1))
-		into.variance[o] = p.allowed(gained * whitened / max(rows, 1))
-		into.white[o] = into.variance[o] / gained
-		into.misfit += (rows*math.Log(2*math.Pi*into.white[o]) + logDeterminant + whitened/into.white[o]) / p.memory[o] / 2
-	}
-	prior := startPrecision * vec.Dot(m.starts.Data, m.starts.Data)
-	for i, precision := range m.precisions() {
-		prior += precision * m.theta[i] * m.theta[i]
-	}
-	return into.misfit + prior/2
-}
-
-// allowed returns the noise variance nearest to this one that the request allows.
-func (p *problem) allowed(variance float64) float64 {
-	if p.noise.Fixed {
-		return p.noise.Value
-	}
-	return min(max(variance, p.noise.Min), p.noise.Max)
-}
-
 // visited returns v = [x; z; 1] at about this many evenly spaced steps of a trace.
 func (p *problem) visited(of *trace, count int) linalg.Matrix {
 	total := totalRows(p.pieces)
@@ -202,32 +134,6 @@ func (p *problem) visited(of *trace, count int) linalg.Matrix {
 	return v
 }
 
-// whitened returns one output's whitened errors.
-func (t *trace) whitened(output int) (all []float64) {
-	for _, errors := range t.errors[output] {
-		w := whiteners(t.colours, 0)[output]
-		for _, e := range errors {
-			all = append(all, w.one(e))
-		}
-	}
-	return all
-}
-
-// correlationTime returns 1 + 2·Σρ over the lags until the autocorrelation ρ of some values, whose mean
-// is about 0, has died away. It is at most longest.
-func correlationTime(values []float64, longest float64) float64 {
-	const negligible = 0.05
-	time, power := 1.0, vec.Dot(values, values)
-	for lag := 1; lag < len(values)/4 && time < longest; lag++ {
-		rho := vec.Dot(values[lag:], values[:len(values)-lag]) / power
-		if !(rho > negligible) {
-			break
-		}
-		time = min(time+2*rho, longest)
-	}
-	return time
-}
-
 // sample returns about limit rows on which to compare models. A slow plant gets up to twice as many, and
 // in fewer stretches: within a short one, the free state at its start would pass for any slow effect.
 func sample(pieces []plant.Rows, limit int, key sdk.Key) []plant.Rows {
@@ -237,7 +143,7 @@ func sample(pieces []plant.Rows, limit int, key sdk.Key) []plant.Rows {
 	centre(outputs)
 	outputs = outputs.Transposed()
 	for o := range outputs.Rows {
-		length = max(length, int(timesEach*correlationTime(outputs.Row(o), float64(2*limit/timesEach))))
+		length = max(length, int(timesEach*regress.CorrelationTime(outputs.Row(o), float64(2*limit/timesEach))))
 	}
 	return thinned(pieces, max(limit, length), length, key)
 }
@@ -250,7 +156,7 @@ const startRows = 60
 func (p *problem) started(m model, visited linalg.Matrix, noise []float64) model {
 	s := m.system()
 	s.Visited, s.Noise = visited, noise
-	m = model{shape: m.shape, theta: m.theta, bases: m.bases, starts: linalg.New(len(p.pieces), m.states), iterations: m.iterations}
+	m = model{shape: m.shape, theta: m.theta, bases: m.bases, colours: m.colours, starts: linalg.New(len(p.pieces), m.states), iterations: m.iterations}
 	for i, piece := range p.pieces {
 		copy(m.starts.Row(i), s.Estimate(piece.Range(0, min(piece.Len(), max(startRows, 4*m.states))), nil))
 	}

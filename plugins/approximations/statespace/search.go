@@ -36,7 +36,6 @@ const (
 	thinKey = iota
 	subsetKey
 	curveKey
-	freshKey
 	spreadKey
 )
 
@@ -51,15 +50,12 @@ type search struct {
 	*problem
 	// whole holds all rows, if the problem has only some of them.
 	whole *problem
-	// slow is true if the outputs wander for longer than the problem's rows last. Further states would then
-	// only fit that one stretch, by where they start.
-	slow bool
 }
 
 // run chooses among models on a subset of the rows, and trains the best on all.
 func (s *search) run(ctx context.Context, all, pieces []plant.Rows) ([]sdk.WiredFit, error) {
 	s.problem = s.problemOf(sample(pieces, subset.In(s.req.Options), s.key.With(subsetKey)))
-	s.slow = len(s.pieces) == 1 && s.pieces[0].Len() >= 2*subset.In(s.req.Options)
+	s.share = float64(s.rows) / float64(totalRows(pieces))
 	linear, err := s.linearModels(ctx)
 	if err != nil {
 		return nil, err
@@ -72,10 +68,7 @@ func (s *search) run(ctx context.Context, all, pieces []plant.Rows) ([]sdk.Wired
 	if err != nil {
 		return nil, err
 	}
-	chosen, err := s.choose(ctx, found, linear)
-	if err != nil {
-		return nil, err
-	}
+	chosen := s.choose(found, linear)
 	few, inducing := s.problem, usualInducing
 	if s.problem = s.over(pieces); s.observations() >= 20*fineInducing {
 		inducing = fineInducing
@@ -103,7 +96,29 @@ func (s *search) run(ctx context.Context, all, pieces []plant.Rows) ([]sdk.Wired
 		}
 		chosen = slices.DeleteFunc(chosen, func(m model) bool { return !s.within(multiple, m, best) })
 	}
-	return s.exportAll(ctx, chosen)
+	fits, err := s.exportAll(ctx, chosen)
+	if err != nil || s.whitens || s.shape.observes || curves.In(s.req.Options) >= 0 {
+		return fits, err
+	}
+	return s.proved(ctx, fits, linear[0], extend)
+}
+
+// proved returns the fits without those whose curves have less evidence than a linear model. Plain errors also fall when
+// a curve only follows a disturbance.
+func (s *search) proved(ctx context.Context, fits []sdk.WiredFit, linear model, extend step) ([]sdk.WiredFit, error) {
+	plain, err := s.each(ctx, []model{linear}, extend)
+	if err != nil || len(plain) == 0 {
+		return fits, err
+	}
+	least, err := s.exportAll(ctx, plain)
+	if err != nil {
+		return fits, ctx.Err()
+	}
+	fits = slices.DeleteFunc(fits, func(f sdk.WiredFit) bool { return len(f.Curves) > 0 && f.Objective < least[0].Objective })
+	if len(fits) == 0 {
+		return least, nil
+	}
+	return fits, nil
 }
 
 // resume trains the request's start on the pieces.
@@ -117,6 +132,11 @@ func (s *search) resume(ctx context.Context, pieces []plant.Rows) ([]sdk.WiredFi
 		return nil, err
 	}
 	s.problem = s.problemOf(pieces)
+	if size := len(plant.Colour{}); s.whitens && len(start.Resume) == size*m.outputs {
+		for colour := range slices.Chunk(start.Resume, size) {
+			m.colours = append(m.colours, plant.Colour(colour))
+		}
+	}
 	started := s.started(m, start.Wiring.Visited, start.Wiring.Innovations())
 	s.learnMemory(started)
 	steps := min(max(40_000/totalRows(pieces), 4), 15) // The more rows, the nearer the start is already.
@@ -148,7 +168,7 @@ func (s *search) learnMemory(m model) {
 	if at := (&trace{}); !math.IsInf(s.problem.run(&m, at), 1) {
 		s.memory = slices.Clone(s.memory)
 		for o, rows := range s.measured {
-			s.memory[o] = correlationTime(at.whitened(o), min(max(rows/fewestObservations, 1), longestMemory))
+			s.memory[o] = at.correlationTime(o, min(max(rows/fewestObservations, 1), longestMemory))
 		}
 	}
 }
@@ -170,9 +190,12 @@ func (s *search) rescore(lists ...[]model) {
 	}
 }
 
+// step makes another model of one.
+type step func(*kernel.Evaluator, model) (model, error)
+
 // each replaces every model by what a step makes of it, on all workers. It drops those that fail, and
 // puts the best score first.
-func (s *search) each(ctx context.Context, models []model, step func(*kernel.Evaluator, model) (model, error)) ([]model, error) {
+func (s *search) each(ctx context.Context, models []model, step step) ([]model, error) {
 	next := make([]model, len(models))
 	err := parallel.Each(ctx, len(s.pool), len(models), func(worker, i int) (err error) {
 		if next[i], err = step(s.pool[worker], models[i]); minimise.Infeasible(err) {
@@ -213,14 +236,6 @@ func (s *search) within(multiple float64, m, best model) bool {
 	return m.score <= best.score+s.observations()*math.Log(multiple)
 }
 
-// mostStates returns the most of a model with curves whose order is open.
-func (s *search) mostStates() int {
-	if s.slow {
-		return simplest + 1
-	}
-	return mostCurved
-}
-
 var errNoModel = errors.New("every model ran away on the training rows; if the plant is unstable or under feedback, set criterion=prediction")
 
 func (s *search) exportAll(ctx context.Context, models []model) ([]sdk.WiredFit, error) {
@@ -231,9 +246,14 @@ func (s *search) exportAll(ctx context.Context, models []model) ([]sdk.WiredFit,
 		}
 		return failures[i]
 	})
+	var values float64
+	for o := range s.shape.outputs {
+		values += float64(plant.Measured(s.req, o))
+	}
 	var kept []sdk.WiredFit
 	for i, fit := range fits {
 		if failures[i] == nil {
+			fit.Objective *= values
 			kept = append(kept, fit)
 		}
 	}

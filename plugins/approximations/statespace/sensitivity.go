@@ -147,26 +147,32 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 	jacobian := minimise.NewJacobian(all, p.hasSpareWorker())
 	defer jacobian.Close()
 	errors, weights := make([]float64, m.outputs), make([]float64, m.outputs)
+	innovations, first := make([][]float64, m.outputs), 0
 	for o, variance := range at.white {
+		innovations[o] = at.errors[o].Innovations()
 		weights[o] = 1 / math.Sqrt(variance*p.memory[o])
 	}
 	for i, piece := range p.pieces {
 		d.restart()
-		course, ofErrors, ofRows := &at.courses[i], whiteners(at.colours, 0), whiteners(at.colours, len(all.Pull))
+		streams := make([]plant.Stream, m.outputs)
+		for o := range streams {
+			streams[o] = plant.NewStream(len(all.Pull))
+		}
 		for t := range piece.Len() {
-			for o, y := range piece.Y.Row(t) {
-				errors[o] = y - course.Outputs.At(t, o)
+			for o := range errors {
+				errors[o] = at.errors[o].Runs[i][t]
 			}
-			d.step(course.States.Row(t), piece.Z.Row(t), errors)
+			d.step(at.courses[i].States.Row(t), piece.Z.Row(t), errors)
 			for o, err := range errors {
-				if math.IsNaN(err) {
-					continue
+				var row []float64
+				if !math.IsNaN(err) {
+					row = jacobian.Row(weights[o] * innovations[o][first+t])
+					d.output(row, o)
 				}
-				row := jacobian.Row(weights[o] * ofErrors[o].one(err))
-				d.output(row, o)
-				ofRows[o].row(row, weights[o])
+				at.errors[o].Whitenings[i].Step(&streams[o], t, row, weights[o])
 			}
 		}
+		first += piece.Len()
 		jacobian.Flush()
 		if err := e.eliminate(all, m.starts.Row(i)); err != nil {
 			return e, err

@@ -40,7 +40,7 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "statespace", Version: sdk.Version, Offers: []sdk.Capability{sdk.Wired},
+		Name: "statespace", Version: sdk.Version, Offers: []sdk.Capability{sdk.Wired, sdk.Disturbs},
 		Options: []sdk.Option{states.Option, curves.Option, criterion.Option, mostRows.Option, subset.Option},
 		Help:    "a linear system with hidden states, and a few Gaussian-process curves of one variable",
 	}
@@ -55,8 +55,7 @@ func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error)
 	return 8 * (int64(req.Rows*(req.Dim+req.Outputs)) + int64(max(req.Workers, 1))*each), nil
 }
 
-// Fit implements [sdk.Approximation]. The objective is the log likelihood, less a charge for each parameter
-// that the data determine.
+// Fit implements [sdk.Approximation]. The objective is the log evidence.
 func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitResponse, err error) {
 	if req.Layout.FeedsBack() {
 		return resp, errors.New("its hidden states take the place of lags of the outputs, so its layout may have none")

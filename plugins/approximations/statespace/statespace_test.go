@@ -50,21 +50,21 @@ func madeUp(t *testing.T, observes bool) (*kernel.Evaluator, model, *problem) {
 func TestSensitivitiesMatchFiniteDifferences(t *testing.T) {
 	for _, errors := range criteria {
 		_, m, p := madeUp(t, errors == prediction)
-		colours, at := make([]colour, 2), &trace{}
 		if errors == whitened {
-			colours[1] = colour{pole: 0.9, wander: 4}
+			m.colours = []plant.Colour{{2, -1, 1, -3}, {0, 1, 2, -1}}
 		}
-		p.runAs(&m, m.system(), colours, at)
+		at := &trace{}
+		p.run(&m, at)
 		e, err := p.linearise(&m, at)
 		if err != nil {
 			t.Fatal(err)
 		}
 		size, x := len(m.theta), slices.Concat(m.theta, m.starts.Data)
 		residuals := func(x []float64) (r []float64) {
-			moved, run := model{shape: m.shape, bases: m.bases, theta: x[:size], starts: linalg.Wrap(2, 3, x[size:])}, &trace{}
-			p.runAs(&moved, moved.system(), colours, run)
+			moved, run := model{shape: m.shape, bases: m.bases, colours: m.colours, theta: x[:size], starts: linalg.Wrap(2, 3, x[size:])}, &trace{}
+			p.run(&moved, run)
 			for o := range m.outputs {
-				own := run.whitened(o)
+				own := run.errors[o].Innovations()
 				floats.Scale(1/math.Sqrt(at.white[o]*p.memory[o]), own)
 				r = append(r, own...)
 			}
@@ -112,7 +112,7 @@ func TestRegriddingKeepsTheOutputs(t *testing.T) {
 	var before, after trace
 	p.run(&m, &before)
 	p.run(&next, &after)
-	kerneltest.Near(t, "the errors", after.whitened(1), before.whitened(1), 1e-3)
+	kerneltest.Near(t, "the errors", after.errors[1].Innovations(), before.errors[1].Innovations(), 1e-3)
 	mean, root := plant.Moments(p.visited(&after, math.MaxInt).Slice(0, 90, 0, 3))
 	kerneltest.Near(t, "the state's mean and root", slices.Concat(mean, root.Data), slices.Concat(make([]float64, 3), linalg.Identity(3).Data), 1e-2)
 }

@@ -15,11 +15,8 @@ const (
 	tolerance, slowSteps = 3e-4, 3
 	// leastDamping is relative to the Hessian's diagonal. The valleys of a free-run error are very narrow.
 	leastDamping = 1e-12
-	// The log likelihood that each determined parameter must gain. Akaike's charge is 1, for a model that was not
-	// searched for. Plain errors count as far fewer observations than whitened ones, which is a charge too.
-	plainCharge, whitenedCharge = 1.5, 2.25
 	// recolourEvery is the number of steps over which the colours of the errors are held.
-	recolourEvery = 4
+	recolourEvery = 6
 )
 
 // train takes at most some Levenberg–Marquardt steps, and scores the model that it reaches.
@@ -30,6 +27,9 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 	if m.loss = p.run(&m, at); m.failed() {
 		m.score = m.loss
 		return m
+	}
+	if m.colours == nil {
+		p.recolour(&m, at)
 	}
 	if m.stop != sdk.StopIterations {
 		m.descent = minimise.Marquardt{Ridge: leastDamping, Attempts: 14}
@@ -45,7 +45,7 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 		scales := e.posterior(m.theta, precisions)
 		for share := 1.0; ; share /= 2 {
 			next := m.moved(e, scales, share)
-			next.loss = p.runAs(&next, next.system(), at.colours, trial)
+			next.loss = p.run(&next, trial)
 			// The optimiser wants positive costs. This ratio is about that of the squared errors.
 			ratio := math.Exp(2 * (next.loss - m.loss) / p.observations())
 			if m.descent.Accept(1, ratio) {
@@ -60,34 +60,27 @@ func (p *problem) train(ctx context.Context, m model, steps int) model {
 				break
 			}
 		}
-		if step%recolourEvery == recolourEvery-1 || step == steps-1 {
-			m.loss = p.run(&m, at)
-		}
 		if m.iterations++; slow == slowSteps {
 			m.stop = sdk.StopConverged
 		}
-		if step == steps-1 || m.stop != sdk.StopIterations {
-			m.determined = e.determined(precisions, scales)
+		last := step == steps-1 || m.stop != sdk.StopIterations
+		if last {
+			m.occam = e.occam(precisions, scales)
+		}
+		if last || step%recolourEvery == recolourEvery-1 {
+			p.recolour(&m, at)
 		}
 	}
 	m.score = p.score(&m, at)
 	return m
 }
 
-func (p *problem) charge() float64 {
-	if p.whitens {
-		return whitenedCharge
-	}
-	return plainCharge
-}
-
-// score charges a model for its determined parameters, and the more the fewer values there are for each.
+// score returns a model's negative log evidence, given its trace.
 func (p *problem) score(m *model, of *trace) float64 {
 	if math.IsInf(of.misfit, 1) {
 		return of.misfit
 	}
-	values := vec.Sum(p.measured)
-	return of.misfit + p.poleCharge(m, of) + p.charge()*m.determined*values/max(values-1.5*m.determined, values/10)
+	return of.misfit + p.poleCharge(m, of) + p.share*(p.penalty(m)+m.occam)
 }
 
 // posterior adds the prior to the equations, and scales them to a unit diagonal. It returns what a step
@@ -115,7 +108,7 @@ func (m *model) moved(e equations, scales []float64, share float64) model {
 
 // stepped returns the model after a step in θ, which it takes over, and in its states before the pieces.
 func (m *model) stepped(e equations, step []float64, share float64) model {
-	next := model{shape: m.shape, bases: m.bases, theta: step, starts: m.starts.Clone()}
+	next := model{shape: m.shape, bases: m.bases, theta: step, starts: m.starts.Clone(), colours: m.colours}
 	for i, own := range e.starts {
 		vec.Axpy(1, own.move(step, share), next.starts.Row(i))
 	}
@@ -123,26 +116,24 @@ func (m *model) stepped(e equations, step []float64, share float64) model {
 	return next
 }
 
-// determined counts the parameters that the data determine, and not the prior: the trace of
-// I − Hessian⁻¹·prior. The equations are those of the posterior.
-func (e equations) determined(precisions, scales []float64) float64 {
+// occam returns half the log determinant of the posterior's precision over the prior's. The equations are those of the
+// posterior. A change of the state's basis leaves the likelihood as it is, and so costs nothing.
+func (e equations) occam(precisions, scales []float64) (sum float64) {
 	const rounding = 1e-13
-	inverse, count := e.Hessian.Clone(), float64(len(scales))
-	inverse.AddDiagonal(rounding * count)
-	weights := make([]float64, len(scales))
-	for j, precision := range precisions {
-		weights[j] = precision*scales[j]*scales[j] + rounding*count
+	root := e.Hessian.Clone()
+	root.AddDiagonal(rounding * float64(len(scales)))
+	if linalg.Cholesky(root) != nil {
+		root = linalg.Identity(root.Rows)
 	}
-	if linalg.Cholesky(inverse) != nil {
-		return count
+	for i, precision := range precisions {
+		sum += math.Log(root.At(i, i) / math.Sqrt(precision*scales[i]*scales[i]+rounding*float64(len(scales))))
 	}
-	linalg.InvertLower(inverse)
-	for i := range inverse.Rows {
-		for j, v := range inverse.Row(i)[:i+1] {
-			count -= v * v * weights[j]
+	for _, own := range e.starts {
+		for i := range own.root.Rows {
+			sum += math.Log(own.root.At(i, i) / math.Sqrt(startPrecision))
 		}
 	}
-	return max(count, 0)
+	return sum
 }
 
 // adapted trains a model that comes from other rows, whose visited states and noise are given. If its runs

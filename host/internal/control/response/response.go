@@ -111,16 +111,15 @@ func interval(c *table.Clock) (float64, string) {
 // settle finds each member's operating point. The model is stable if members with most of the weight are;
 // the others, whose gains mean nothing, are then left out.
 func (a *Analysis) settle(m model.Info) error {
-	slowest := slowestShare * float64(a.Rows)
-	if a.Decided {
-		slowest = forEver
-	}
 	stable := 0.0
 	for _, s := range a.Members {
 		if len(s.Typical) > MaxStates {
 			return fmt.Errorf("%w: it has %d states, and the limit is %d", ErrTooLarge, len(s.Typical), MaxStates)
 		}
-		b := newMember(s, m)
+		b, slowest := newMember(s, m), slowestShare*float64(a.Rows)
+		if s.ExactIntegrators {
+			slowest = forEver
+		}
 		err := b.settle(a.U, a.Outputs, slowest)
 		if err == nil {
 			b, err = b.withoutDrift(a.U, m, slowest)

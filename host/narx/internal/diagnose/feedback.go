@@ -87,12 +87,16 @@ func automatic(segments []linalg.Matrix, input int) (stretches []linalg.Matrix) 
 	return stretches
 }
 
-func (l log) kind(input int, surprises linalg.Matrix) Kind {
-	from, to := 0, l.inputs
+// pastInputs returns the lags of all inputs or, if those are too many, of one.
+func (l log) pastInputs(input int) linalg.Matrix {
 	if l.inputs*l.lags > mostRegressors {
-		from, to = input, input+1
+		return l.window(input, input+1, 1, l.lags)
 	}
-	u, pastInputs := l.window(input, input+1, 0, 0).Data, l.window(from, to, 1, l.lags)
+	return l.window(0, l.inputs, 1, l.lags)
+}
+
+func (l log) kind(input int, surprises linalg.Matrix) Kind {
+	u, pastInputs := l.window(input, input+1, 0, 0).Data, l.pastInputs(input)
 	// A sum of sinusoids follows from its own past, and then so does everything that it drives.
 	own := residual(pastInputs, u)
 	if vec.Dot(own, own) < 1e-9*float64(len(u)) {
@@ -108,7 +112,7 @@ func (l log) kind(input int, surprises linalg.Matrix) Kind {
 	case !moves && l.switchesAtLevels(input):
 		return Switched
 	case reacts(u, pastInputs, surprises) && !l.onlyEchoes(input, vec.Dot(own, own)/float64(len(u)), surprises),
-		moves && l.reactsBetweenSteps(input, u, pastInputs, surprises):
+		moves && (l.lawless(input) < exactLaw || reactsBetweenSteps(u, pastInputs, surprises)):
 		return Controlled
 	}
 	return atOnce

@@ -12,7 +12,9 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-func kindOf(log linalg.Matrix) Kind {
+func kindOf(log linalg.Matrix) Kind { return Test(standardised(log), 1)[0] }
+
+func standardised(log linalg.Matrix) []linalg.Matrix {
 	columns := log.Transposed()
 	for j := range columns.Rows {
 		mean, sd := stat.MeanStdDev(columns.Row(j), nil)
@@ -20,7 +22,7 @@ func kindOf(log linalg.Matrix) Kind {
 			columns.Set(j, t, (v-mean)/sd)
 		}
 	}
-	return Test([]linalg.Matrix{columns.Transposed()}, 1)[0]
+	return []linalg.Matrix{columns.Transposed()}
 }
 
 func TestOpenLoopLogsAreSeldomCalledClosed(t *testing.T) {

@@ -16,7 +16,9 @@ const (
 	// Rounding in the log excuses more, up to the second share, if the law has integral action: a plant that
 	// answers at once can pass for any other.
 	lawResidual, roundedResidual = 1e-3, 0.2
-	lawOrder                     = 2 // the lags of a PID law
+	// Between steps of a setpoint, a law is exact if it leaves less than the first share, and tight up to the second.
+	exactLaw, looseLaw = 1e-3, 0.25
+	lawOrder           = 2 // the lags of a PID law
 )
 
 // followsLaw reports whether a PID law gives an input nearly exactly. unexplained is the sum of squares that
@@ -61,16 +63,22 @@ func (l log) lawRegressors(input int) linalg.Matrix {
 	return beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
 }
 
-// reactsBetweenSteps looks for feedback in all rows but a few. Large steps of the setpoint can drown it,
-// or be all that breaks an exact law.
-func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises linalg.Matrix) bool {
-	const rounds, share = 8, 0.9 // Least trimmed squares: each round fits the rows that the last one fitted best.
+// lawless returns the share that a PID law leaves, of what the inputs' past leaves of one. It counts all rows but a few,
+// which may be steps of a setpoint.
+func (l log) lawless(input int) float64 {
+	const rounds, share = 8, 0.85 // Least trimmed squares: each round fits the rows that the last one fitted best.
+	u, pastInputs := l.window(input, input+1, 0, 0).Data, l.pastInputs(input)
 	law := l.lawRegressors(input)
-	all := residual(law, u)
 	var rows []int
 	var kept []float64
-	for e, round := slices.Clone(all), 0; round < rounds; round++ {
-		rows = smallest(e, share)
+	e, recent := make([]float64, len(u)), l.window(input, input+1, 0, lawOrder)
+	for t := range e { // The first round takes the calmest rows, since a step would pull the law towards itself.
+		e[t] = slices.Max(recent.Row(t)) - slices.Min(recent.Row(t))
+	}
+	for round := range rounds {
+		if rows = smallest(e, share); round == 0 {
+			rows = smallest(e, share/2)
+		}
 		kept = pickValues(u, rows)
 		weights, _ := withIntercept(pick(law, rows), kept)
 		copy(e, u)
@@ -78,10 +86,16 @@ func (l log) reactsBetweenSteps(input int, u []float64, pastInputs, surprises li
 		floats.AddConst(-weights[law.Cols], e)
 	}
 	e, own := residual(pick(law, rows), kept), residual(pick(pastInputs, rows), kept)
-	if vec.Dot(own, own) > 1e-9*float64(len(u)) && vec.Dot(e, e) < 10*lawResidual*min(vec.Dot(own, own), vec.Dot(all, all)) {
-		return true
+	unexplained := vec.Dot(own, own)
+	if unexplained < 1e-9*float64(len(u)) {
+		return 1
 	}
-	rows = ordinary(residual(beside(pastInputs, surprises), u))
+	return vec.Dot(e, e) / unexplained
+}
+
+// reactsBetweenSteps looks for feedback in all rows but a few, since large steps of the setpoint can drown it.
+func reactsBetweenSteps(u []float64, pastInputs, surprises linalg.Matrix) bool {
+	rows := ordinary(residual(beside(pastInputs, surprises), u))
 	return len(rows) < len(u) && reacts(pickValues(u, rows), pick(pastInputs, rows), pick(surprises, rows))
 }
 
@@ -113,6 +127,9 @@ func (l log) reactsAtOnce(input int, u []float64) Kind {
 			stat.StdDev(level, nil)*floats.Norm(own, 2) < staysPut*stat.StdDev(slow, nil)*floats.Norm(quick, 2):
 			if l.jumps(input, u) {
 				return Controlled
+			}
+			if ActsAtOnce(l.segments, l.inputs, input) { // It answers only to changes.
+				return Open
 			}
 			return Determined
 		case math.Abs(instant) > partly && math.Abs(lasting) > follows && instant*lasting < 0:

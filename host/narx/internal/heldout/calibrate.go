@@ -8,13 +8,15 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/priors"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/plant"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // Numbers of held-out steps in a calibration.
@@ -27,9 +29,6 @@ const (
 
 const calibrationRows = 16_000
 
-// clearlyWorse is a multiple of a mean squared error.
-const clearlyWorse = 1.5
-
 // ErrTooFewRows is why a small record gives an uncalibrated model.
 var ErrTooFewRows = errors.New("there are too few rows to hold some out")
 
@@ -37,21 +36,17 @@ var ErrTooFewRows = errors.New("there are too few rows to hold some out")
 type Calibration struct {
 	Simulator string         `json:"simulator"`
 	Feedback  model.Feedback `json:"propagate"`
-	// Factors stretch the trajectories about their mean. Without disturbances they stretch the noise too, and
-	// hold only for the simulator named.
+	// Factors stretch the trajectories about their mean and, if above 1, what a disturbance gains with the lead.
+	// Without disturbances they stretch the noise too, and hold only for the simulator named.
 	Factors []float64 `json:"band_factors"`
 	// Disturbances, in the data's units, are added to the trajectories in place of white noise.
 	Disturbances []plant.Disturbance `json:"disturbances,omitempty"`
-	// Trained is true if they come from the training rows. Held-out runs have then at most widened them by the factors.
+	// Trained is true if they come from the training rows.
 	Trained bool `json:"trained_with_model,omitempty"`
-	// Optimism is the share by which the part of the disturbance that grows with the lead is widened.
-	Optimism float64 `json:"optimism,omitempty"`
-	// Growth, Memory, Sums, Gaps, Slews and Trends say how bands widen beyond the training rows, as in [sampling.Allowance].
+	// Growth, Memory, Gaps and Trends say how bands widen beyond the training rows, as in [sampling.Allowance].
 	Growth []float64      `json:"growth_beyond_range,omitempty"`
 	Memory float64        `json:"memory,omitempty"`
-	Sums   []bool         `json:"sums_inputs,omitempty"`
 	Gaps   []sampling.Gap `json:"input_gaps,omitempty"`
-	Slews  []float64      `json:"input_slews,omitempty"`
 	Trends []float64      `json:"trends,omitempty"`
 	RMSE   []float64      `json:"held_out_rmse,omitempty"`
 }
@@ -63,7 +58,7 @@ func (c *Calibration) HeldOut() bool { return !c.Trained || c.RMSE != nil }
 func (c *Calibration) Check(outputs int) error {
 	fits := func(count int) bool { return count == 0 || count == outputs }
 	if len(c.Factors) != outputs || slices.Min(c.Factors) <= 0 || c.Feedback != model.Latent && c.Feedback != model.Noisy ||
-		c.Optimism < 0 || !fits(len(c.Disturbances)) || !fits(len(c.Growth)) || !fits(len(c.Trends)) || !fits(len(c.RMSE)) {
+		!fits(len(c.Disturbances)) || !fits(len(c.Growth)) || !fits(len(c.Trends)) || !fits(len(c.RMSE)) {
 		return errors.New("its calibration is impossible")
 	}
 	for _, d := range c.Disturbances {
@@ -83,14 +78,12 @@ type Calibrator struct {
 	Record model.Record
 	Model  model.Model
 	Refit  Refit
-	// Predictive marks a model that was chosen by its predictions, because feedback spoils free runs. Its own
-	// noise then stands for the disturbance, and only short runs are made, since the plant may be unstable.
+	// Predictive marks a model of an unstable plant. Its own noise then stands for the disturbance, and only short
+	// runs are made.
 	Predictive bool
 	// Own holds the disturbances and trends that the model was trained with, if it was. Only a factor is then found.
-	Own       *Calibration
-	Memory    float64 // the rows over which the plant feels an input
-	Flattery  float64 // the share by which held-out errors are too low, because all rows chose the structure
-	Screening string  // a quick simulator, for runs of which only the mean counts
+	Own    *Calibration
+	Memory float64 // the rows over which the plant feels an input
 }
 
 // FeedbackFor returns what the runs of a model feed back. Noise is fed back where it must stand for the
@@ -126,10 +119,14 @@ func (c Calibrator) HoldOut(ctx context.Context, steps int) (tally Tally, err er
 			break
 		}
 		report(i)
-		runner, err := c.twin(ctx, f.Training)
+		twin, err := c.Refit(model.Quietly(ctx), c.Engine, f.Training)
 		if LacksRows(err) {
 			continue
 		}
+		if err != nil {
+			return nil, err
+		}
+		runner, err := twin.Load(ctx, c.Engine)
 		if err != nil {
 			return nil, err
 		}
@@ -142,99 +139,96 @@ func (c Calibrator) HoldOut(ctx context.Context, steps int) (tally Tally, err er
 	return tally, nil
 }
 
-func (c Calibrator) twin(ctx context.Context, training model.Record) (model.Runner, error) {
-	m, err := c.Refit(model.Quietly(ctx), c.Engine, training)
-	if err != nil {
-		return nil, err
-	}
-	return m.Load(ctx, c.Engine)
-}
-
 // Calibrate returns the calibration that the model's sampled runs over held-out folds give.
-func (c Calibrator) Calibrate(ctx context.Context, tally Tally) (*Calibration, error) {
-	// spreadShare is the most of the held-out squared error that the trajectories may add to a band. The
-	// disturbance has all of that error already, but only they know which steps are the harder ones.
-	const spreadShare, leastFactor = 0.5, 1e-3
-	stable := slices.DeleteFunc(slices.Clone(tally), Outcome.diverged)
+func (c Calibrator) Calibrate(tally Tally) (*Calibration, error) {
+	stable, info := slices.DeleteFunc(slices.Clone(tally), Outcome.diverged), c.Model.Info()
 	if len(tally) > 0 && 2*len(stable) <= len(tally) {
 		return nil, fmt.Errorf("the free runs of %d of %d held-out folds diverged", len(tally)-len(stable), len(tally))
 	}
-	result := &Calibration{RMSE: stable.RMSE(), Memory: c.Memory, Gaps: gaps(c.Record, c.Model.Info().Inputs)}
+	result := &Calibration{RMSE: stable.RMSE(), Memory: c.Memory, Gaps: gaps(c.Record, info.Inputs)}
 	if result.RMSE == nil {
 		return nil, ErrTooFewRows
 	}
 	for _, o := range stable {
 		result.Simulator, result.Feedback = cmp.Or(result.Simulator, o.Simulator), cmp.Or(result.Feedback, o.Feedback)
 	}
-	if c.Model.Info().FeedsBack { // The rows of a static model may be in any order.
-		result.Slews = slews(c.Record)
+	if c.Own != nil {
+		result.Trained, result.Disturbances, result.Trends = true, c.Own.Disturbances, c.Own.Trends
+	} else if result.Feedback == model.Latent && info.FeedsBack {
+		result.Disturbances = stable.disturbances()
 	}
-	disturbed := result.Feedback == model.Latent && c.Model.Info().FeedsBack
-	own, err := c.experiment(ctx, result, stable, disturbed)
-	if err != nil {
-		return nil, err
-	}
-	for output, column := range c.Model.Info().Outputs {
-		squared := squaredError(output)
-		square := stable.pooled(func(o *Outcome, i int) float64 { return squared(o, i) / o.Totals.At(output, i) })
-		if c.Own != nil {
-			square = max(square, 1)
-			result.Disturbances = append(result.Disturbances, c.Own.Disturbances[output].Times(math.Sqrt(square)))
-		} else if disturbed {
-			result.Disturbances = append(result.Disturbances, stable.disturbance(output, own[output], math.Sqrt(column.Variance)))
-			spread := stable.pooled(func(o *Outcome, i int) float64 { return o.Latent.At(output, i) })
-			if square = 1; spread > 0 {
-				square = min(spreadShare*stable.pooled(squared)/spread, 1)
-			}
-		} else if c.Predictive { // Its long runs may diverge, so all of its error counts as noise.
-			square *= 1 + c.optimism(stable, 1)
-		}
-		result.Factors = append(result.Factors, max(math.Sqrt(square), leastFactor))
+	for output := range info.Outputs {
+		factor := stable.factor(output, result.Disturbances, info.Lag)
+		result.Factors = append(result.Factors, factor*stable.student(output))
+		result.Growth = append(result.Growth, priors.Growth)
 	}
 	return result, nil
 }
 
-// experiment fills in what further runs of the model show, and returns its errors in a long one over its own rows.
-// A model without a disturbance needs only its growth.
-func (c Calibrator) experiment(ctx context.Context, result *Calibration, held Tally, disturbed bool) (own [][]float64, err error) {
-	tasks := []func(context.Context, Calibrator) error{func(ctx context.Context, c Calibrator) (err error) {
-		result.Growth, err = c.growth(ctx, result.RMSE)
-		return err
-	}}
-	if c.Own != nil {
-		tasks = append(tasks, func(ctx context.Context, c Calibrator) (err error) {
-			result.Trained, result.Trends = true, c.Own.Trends
-			result.Sums, err = c.sums(ctx)
-			return err
-		})
-	} else if disturbed {
-		tasks = append(tasks, func(ctx context.Context, c Calibrator) (err error) {
-			if own, err = c.ownErrors(ctx, held); err != nil {
-				return err
-			}
-			result.Optimism = c.optimism(held, noiseShare(held, own))
-			if result.Sums, err = c.sums(ctx); err == nil {
-				result.Trends, err = c.trends(ctx, own, result.Sums)
-			}
-			return err
-		})
+func (t Tally) disturbances() (all []plant.Disturbance) {
+	for output := range t[0].Errors.Rows {
+		all = append(all, plant.FitDisturbance(t.runs(output)))
 	}
-	err = c.Engine.Each(ctx, len(tasks), len(tasks), func(ctx context.Context, e model.Engine, i int) error {
-		c := c
-		c.Engine = e.Wide()
-		return tasks[i](ctx, c)
-	})
-	return own, err
+	return all
 }
 
-// disturbance fits that of one output, whose values are of about this size. An error that adds up can grow for
-// longer than a held-out run lasts, so one long run over the model's own rows counts too, if it does worse.
-func (t Tally) disturbance(output int, own []float64, size float64) plant.Disturbance {
-	runs := t.runs(output, size)
-	if meanSquare(own) > clearlyWorse*t.pooled(squaredError(output)) {
-		runs = append(runs, floats.ScaleTo(make([]float64, len(own)), 1/size, own))
+// factor returns the ratio of an output's errors to the standard deviation that was foretold, in runs that start from
+// so many rows. Beside a disturbance it is below 1 only where the trajectories alone are wider than the errors, since
+// they are all that knows which steps are the harder ones.
+func (t Tally) factor(output int, disturbances []plant.Disturbance, known int) float64 {
+	const least = 1e-3
+	squared := squaredError(output)
+	if disturbances == nil {
+		square := t.pooled(func(o *Outcome, i int) float64 { return squared(o, i) / o.Totals.At(output, i) })
+		return max(math.Sqrt(square), least)
 	}
-	return plant.FitDisturbance(runs).Times(size)
+	var seen, spread, disturbed float64
+	d := disturbances[output]
+	start := d.After(known)
+	for _, o := range t {
+		column := 0
+		for _, steps := range o.Steps {
+			for belief, end := start, column+steps; column < end; column++ {
+				if e := squared(&o, column); !math.IsNaN(e) {
+					seen, spread, disturbed = seen+e, spread+o.Latent.At(output, column), disturbed+d.Variance(&belief)
+				}
+				d.Observe(&belief, math.NaN())
+			}
+		}
+	}
+	if spread > seen {
+		return max(math.Sqrt(seen/spread), least)
+	}
+	return max(math.Sqrt(seen/(spread+disturbed)), 1)
+}
+
+// student returns how much wider Student's 95% band is than the normal one, since a variance comes from few errors
+// that are independent.
+func (t Tally) student(output int) float64 {
+	const fewest = 3
+	errors := slices.DeleteFunc(slices.Concat(t.runs(output)...), math.IsNaN)
+	rows := float64(len(errors))
+	freedom := max(rows/regress.CorrelationTime(errors, rows), fewest)
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) / distuv.UnitNormal.Quantile(0.975)
+}
+
+// gaps returns the wide stretches of each input's range in which it was never logged, as in a test of a few steps.
+func gaps(r model.Record, inputs []model.Column) (all []sampling.Gap) {
+	stretches := folds.Stretches(r)
+	for j, c := range inputs {
+		var values []float64
+		column := r.Column(j)
+		for _, s := range stretches {
+			values = append(values, column[s.From:s.To]...)
+		}
+		slices.Sort(values)
+		for i := 1; i < len(values); i++ {
+			if values[i]-values[i-1] > priors.WideGap*(c.Max-c.Min) {
+				all = append(all, sampling.Gap{Input: j, From: values[i-1], To: values[i]})
+			}
+		}
+	}
+	return all
 }
 
 // FromOwnErrors returns a calibration that has only the disturbances of a model's free runs over its training rows, or
@@ -250,12 +244,8 @@ func FromOwnErrors(ctx context.Context, r model.Runner, training model.Record, l
 	if err != nil || tally.RMSE() == nil {
 		return nil, err
 	}
-	c := &Calibration{Feedback: model.Latent, Trained: true}
-	for output, size := range tally.RMSE() {
-		c.Factors = append(c.Factors, 1)
-		c.Disturbances = append(c.Disturbances, tally.disturbance(output, nil, cmp.Or(size, 1)))
-	}
-	return c, nil
+	factors := slices.Repeat([]float64{1}, training.Outputs())
+	return &Calibration{Feedback: model.Latent, Trained: true, Factors: factors, Disturbances: tally.disturbances()}, nil
 }
 
 // LacksRows reports whether a fold could not be fitted because its training rows are too few or constant.

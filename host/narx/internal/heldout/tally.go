@@ -10,10 +10,10 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/host/internal/folds"
+	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
-	"github.com/gpx/gpx/sdk/plant"
 )
 
 // Outcome is how a model did on one fold. Its matrices are outputs × the rows that follow the lead of each
@@ -45,7 +45,7 @@ func Blank(f folds.Fold, lead int) Outcome {
 // many steps ahead. Divergence is a finding, not an error.
 func Run(ctx context.Context, r model.Runner, f folds.Fold, lead, ahead int, s model.Sampling) (Outcome, error) {
 	out := Blank(f, lead)
-	forecast, err := r.Run(ctx, model.Request{Data: f.Held, Ahead: ahead, Start: model.Start{Init: &lead}, Sampling: s})
+	forecast, err := bare(ctx, r, model.Request{Data: f.Held, Ahead: ahead, Start: model.Start{Init: &lead}, Sampling: s})
 	if _, diverged := errors.AsType[*model.DivergedError](err); diverged {
 		out.Errors.Data = slices.Repeat([]float64{math.Inf(1)}, len(out.Errors.Data))
 		return out, nil
@@ -72,6 +72,24 @@ func Run(ctx context.Context, r model.Runner, f folds.Fold, lead, ahead int, s m
 		}
 	}
 	return out, nil
+}
+
+// bare returns a forecast whose band is the posterior's alone, though its mean carries over any disturbance.
+func bare(ctx context.Context, r model.Runner, req model.Request) (*model.Forecast, error) {
+	drawer, draws := r.(sampling.Drawer)
+	if !draws || req.Ahead > 0 {
+		return r.Run(ctx, req)
+	}
+	d, err := drawer.Draw(ctx, req, sampling.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	f, err := d.Forecast(ctx, model.Bands{Raw: true}, req.Sampling, 1)
+	for o := 0; err == nil && o < d.Shift.Rows; o++ {
+		floats.AddScaled(f.Outputs[o].Mean, d.Scalings[o].Scale, d.Shift.Row(o))
+	}
+	return f, err
 }
 
 func (o Outcome) diverged() bool { return math.IsInf(o.Errors.Data[0], 1) }
@@ -121,43 +139,15 @@ func (t Tally) RMSE() (all []float64) {
 	return all
 }
 
-// runs returns an output's errors in each run, over some size.
-func (t Tally) runs(output int, size float64) (runs [][]float64) {
+// runs views an output's errors in each run.
+func (t Tally) runs(output int) (runs [][]float64) {
 	for _, o := range t {
-		errors := floats.ScaleTo(make([]float64, o.Errors.Cols), 1/size, o.Errors.Row(output))
+		errors := o.Errors.Row(output)
 		for _, steps := range o.Steps {
 			runs, errors = append(runs, errors[:steps]), errors[steps:]
 		}
 	}
 	return runs
-}
-
-// Score returns the outputs' mean [plant.LogScore]. Like the logarithm of an RMSE, it is lower for a better model, but
-// it does not blame one for a disturbance that could be foreseen. It is +Inf where there is no RMSE.
-func (t Tally) Score() (score float64) {
-	sizes := t.RMSE()
-	if sizes == nil {
-		return math.Inf(1)
-	}
-	for output, size := range sizes {
-		size += math.SmallestNonzeroFloat32
-		score += (plant.LogScore(t.runs(output, size)) + math.Log(size)) / float64(len(sizes))
-	}
-	return score
-}
-
-// Persistence returns the correlation of successive measured errors, for the output where it is greatest.
-func (t Tally) Persistence() (most float64) {
-	for output := 0; len(t) > 0 && output < t[0].Errors.Rows; output++ {
-		var errors []float64
-		for _, o := range t {
-			errors = append(errors, o.Errors.Row(output)...)
-		}
-		if errors = slices.DeleteFunc(errors, math.IsNaN); vec.Dot(errors, errors) > 0 {
-			most = max(most, vec.Dot(errors[1:], errors[:len(errors)-1])/vec.Dot(errors, errors))
-		}
-	}
-	return most
 }
 
 // Mix returns the tally of a model whose members have these tallies and weights.

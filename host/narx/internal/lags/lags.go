@@ -21,8 +21,8 @@ const (
 	MaxRegressors = 1000
 )
 
-// plainOrder stands in for an order that is left open where nothing chooses it.
-const plainOrder = 4
+// PlainOrder stands in for an order that is left open where nothing chooses it.
+const PlainOrder = 4
 
 // Given is what the user said of the lags. An order that is nil is open.
 type Given struct {
@@ -44,7 +44,7 @@ func (g Given) Plain(r model.Record) (sdk.Layout, error) {
 	if g.Static() {
 		return g.filled(r, 0, 1, 0)
 	}
-	return g.filled(r, plainOrder, plainOrder, 1)
+	return g.filled(r, PlainOrder, PlainOrder, 1)
 }
 
 func given(order *int, otherwise int) int { return *cmp.Or(order, &otherwise) }

@@ -24,14 +24,24 @@ func (o Orders) WithDelay(input, delay int) Orders {
 // WithCounts returns the orders with other numbers of lags.
 func (o Orders) WithCounts(na, nb int) Orders { return Orders{na, nb, o.Delays} }
 
+// Prompt returns n lags of every column, without the delays that so many span. A linear model can mistake a slow start
+// for one.
+func (o Orders) Prompt(n int) Orders {
+	for input, delay := range o.Delays {
+		if delay <= n {
+			o = o.WithDelay(input, min(delay, 1))
+		}
+	}
+	return o.WithCounts(n, n)
+}
+
 // Space turns orders into layouts that obey the user.
 type Space struct {
 	Given
 	plain sdk.Layout
 	fixed []bool // by column: the user gave its lags
-	idle  []bool // by column: an input that is not read
-	// Earliest is the least lag of an input whose delay is open.
-	Earliest int
+	// Earliest is, by input, its least lag where the delay is open.
+	Earliest []int
 }
 
 // NewSpace returns the layouts for a record that the user leaves open.
@@ -42,7 +52,7 @@ func NewSpace(r model.Record, g Given) (Space, error) {
 	}
 	// A column is fixed if other orders leave it as it is.
 	moved, err := g.filled(r, 1, 1, 0)
-	s := Space{Given: g, plain: plain, idle: make([]bool, len(r.Signals))}
+	s := Space{Given: g, plain: plain, Earliest: make([]int, r.Inputs)}
 	for column := range r.Signals {
 		s.fixed = append(s.fixed, slices.Equal(OfColumn(plain, column), OfColumn(moved, column)))
 	}
@@ -62,20 +72,10 @@ func (s Space) DelayIsOpen(input int) bool { return s.NK == nil && !s.fixed[inpu
 
 // CanDrop reports whether an input is read, though the user did not ask for it, and is not the last.
 func (s Space) CanDrop(input int) bool {
-	read := 0
-	for column, idle := range s.idle[:s.plain.Inputs] {
-		if !idle && len(OfColumn(s.plain, column)) > 0 {
-			read++
-		}
-	}
-	return read > 1 && !s.idle[input] && !s.fixed[input] && s.NB == nil
-}
-
-// Without returns the space whose layouts do not read an input.
-func (s Space) Without(input int) Space {
-	s.idle = slices.Clone(s.idle)
-	s.idle[input] = true
-	return s
+	others := slices.ContainsFunc(s.plain.Regressors, func(r sdk.Regressor) bool {
+		return r.Column < s.plain.Inputs && r.Column != input
+	})
+	return others && !s.fixed[input] && s.NB == nil
 }
 
 // Ignoring returns the space in which an input has no lags, as if the user had given it none.
@@ -86,22 +86,14 @@ func (s Space) Ignoring(input int) Space {
 	return s
 }
 
-// Whole returns the space that reads every idle input again.
-func (s Space) Whole() Space {
-	s.idle = make([]bool, len(s.idle))
-	return s
-}
-
 // HiddenLayout returns the layout of a model with hidden states: one lag of each input. Unless the user
-// gave it, it lies a step or two before the delay, since a state can make up for a short delay, and nothing
+// gave it, it lies a few steps before the delay, since a state can make up for a short delay, and nothing
 // for one that is too long.
 func (s Space) HiddenLayout(delays []int) sdk.Layout {
-	const shortDelay = 3
+	const early = 3
 	o := Orders{NB: 1, Delays: slices.Clone(delays)}
 	for input, delay := range delays {
-		if o.Delays[input]--; delay <= shortDelay {
-			o.Delays[input] = 0
-		}
+		o.Delays[input] = max(delay-early, 0)
 	}
 	return Earliest(s.LayoutOf(o))
 }
@@ -145,9 +137,9 @@ func (s Space) LayoutOf(o Orders) sdk.Layout {
 		}
 		first, count := 1, given(s.NA, o.NA)
 		if column < l.Inputs {
-			first, count = given(s.NK, max(o.Delays[column], s.Earliest)), given(s.NB, o.NB)
+			first, count = given(s.NK, max(o.Delays[column], s.Earliest[column])), given(s.NB, o.NB)
 		}
-		for lag := first; lag < first+count && !s.idle[column]; lag++ {
+		for lag := first; lag < first+count; lag++ {
 			l.Regressors = append(l.Regressors, sdk.Regressor{Column: column, Lag: lag})
 		}
 	}
@@ -173,7 +165,7 @@ func (s Space) Deepest(room int) int {
 func (s Space) Unvalidated(r model.Record) sdk.Layout {
 	const rowsEach = 4
 	layout := s.plain
-	for n := plainOrder - 1; n > 0; n-- {
+	for n := PlainOrder - 1; n > 0; n-- {
 		rows := 0
 		for _, segment := range r.Segments() {
 			rows += max(segment.Len()-layout.MaxLag(), 0)

@@ -1,6 +1,5 @@
-// Package search chooses whatever the fit of a plant leaves open. It lists candidates as values, from the
-// engine's defaults, and ranks them by free runs over blocks that are held out of the training rows, or
-// by predictions where feedback spoils free runs. It ends with a few weighted members.
+// Package search chooses whatever the fit of a plant leaves open. It trains the candidates that the engine's defaults
+// list. Evidence chooses among those that have one, and the log score of forecasts of held-out rows stacks the rest.
 // It trains nothing itself: a [Trainer] does.
 package search
 
@@ -10,25 +9,28 @@ import (
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/expr"
+	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/narx/internal/diagnose"
 	"github.com/gpx/gpx/host/narx/internal/heldout"
 	"github.com/gpx/gpx/host/narx/internal/lags"
+	"github.com/gpx/gpx/host/narx/internal/priors"
 	"github.com/gpx/gpx/sdk"
 )
 
 // MaxBudget is the most candidates in a search.
 const MaxBudget = 10_000
 
-// Request is what the user gave. What is empty or 0 is open.
+// Request is what the user gave, and what the log allows. What is empty or 0 is open.
 type Request struct {
-	Lags          lags.Given
+	Lags          lags.Space
 	Kernel        string
 	Approximation string
 	Inducing      int
 	Jitter        float64
 	// Budget is the most candidates to train.
 	Budget int
+	// Controlled is true if an input reacts to the outputs, and Tight if so much that only the next row is a forecast.
+	Controlled, Tight bool
 }
 
 // Structure is everything about a model that is chosen and not trained. An empty approximation, and
@@ -62,24 +64,10 @@ type Trained interface {
 	Layout() sdk.Layout
 	// Hidden returns the numbers of hidden states and of curves.
 	Hidden() (states, curves int)
+	// Evidence returns the logarithm of that of the record's outputs, if it has one.
+	Evidence() (float64, bool)
 	// Refit keeps the parameters, and fits all else to these rows alone with the given approximation.
 	Refit(ctx context.Context, e model.Engine, r model.Record, approximation string) (model.Model, error)
-}
-
-// Trial is a candidate, with its error in held-out free runs.
-type Trial struct {
-	Lags          []string  `json:"lags"`
-	Kernel        string    `json:"kernel"`
-	Approximation string    `json:"approximation"`
-	Inducing      int       `json:"inducing"`
-	States        int       `json:"states,omitempty"`
-	Curves        int       `json:"curves,omitempty"`
-	RMSE          []float64 `json:"rmse"`                   // by output, averaged over the folds; empty if a run diverged or the fit failed
-	SampledRMSE   []float64 `json:"sampled_rmse,omitempty"` // of the mean of sampled trajectories; for finalists
-	Failure       string    `json:"failure,omitempty"`
-	Linear        bool      `json:"linear"`
-	Chosen        bool      `json:"chosen"`
-	Weight        float64   `json:"weight,omitempty"`
 }
 
 // Result is what a search came to.
@@ -89,21 +77,10 @@ type Result struct {
 	Trials []Trial
 	// Tally is how the members together did in sampled free runs on the held-out rows, if they made any.
 	Tally heldout.Tally
-	// Flattery is the share by which the members' held-out errors are too low, since all rows chose their structure.
-	Flattery float64
-	// Inputs says how each depends on the outputs. Predictive is true if free runs cannot identify the plant.
-	Inputs     []diagnose.Kind
+	// Predictive is true if the plant is unstable, so that only predictions can judge its models.
 	Predictive bool
-	// Idle lists the inputs that were found to do nothing.
-	Idle []int
-	// Setpoints lists those that a controller made an output follow. No member reads them.
-	Setpoints []int
-	// Separable lists those that seemed tied to others, but whose own part clearly tells.
-	Separable []int
 	// Linear is the layout of the best linear model, if any was looked for.
 	Linear sdk.Layout
-	// Screening is the simulator that ranked the candidates.
-	Screening string
 }
 
 // Member is a chosen structure.
@@ -114,114 +91,144 @@ type Member struct {
 	Trained Trained
 }
 
-// Choose returns the best structures. A plugin that dies is started again once, and then ends the search.
-func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record, req Request) (result Result, err error) {
-	s := &search{engine: e, trainer: trainer, record: r, jitter: req.Jitter, budget: cmp.Or(req.Budget, e.Defaults.Budget)}
-	if s.lags, err = lags.NewSpace(r, req.Lags); err != nil {
-		return result, err
-	}
-	if s.menu, err = newMenu(ctx, e, req, r); err != nil {
-		return result, err
-	}
-	for input, tie := range diagnose.Ties(r) {
-		if tie != nil && s.lags.CanDrop(input) { // A model would fit noise to what little is its own.
-			s.lags, s.tied = s.lags.Without(input), append(s.tied, input)
-		}
-	}
-	s.standard, result.Screening = standardised(r), s.menu.screening
-	if result.Inputs, err = s.testFeedback(req.Lags.NamesOrders() || req.Lags.NK != nil || req.Approximation != ""); err != nil {
-		return result, err
-	}
-	result.Setpoints = s.setpoints
-	plain := Structure{Layout: s.lags.Unvalidated(r), Kernel: s.menu.kernels[0], Approximation: s.menu.approximation, Inducing: req.Inducing, Jitter: req.Jitter}
-	if s.menu.onlyHidden {
-		plain.Layout, plain.Kernel = s.lags.HiddenLayout(make([]int, r.Inputs)), s.menu.curveKernel
-		plain.LongestLag = req.Lags.LongestDelay(r)
-	}
-	result.Members = []Member{{Weight: 1, Structure: plain}}
-	open := s.lags.IsOpen() || s.menu.isOpen()
-	if !open && !s.controlled {
-		return result, nil
-	}
-	s.untied = s.lags
-	if err := s.screen(ctx); err != nil || len(s.validation.Folds) == 0 {
-		return result, err
-	}
-	if result.Predictive = s.predictive; !open {
-		return result, nil
-	}
-	chosen, err := s.run(ctx)
-	if err != nil || len(chosen) == 0 {
-		return result, err // If all trials failed, fitting the plain structure says what is wrong.
-	}
-	s.fill(&result, chosen)
-	return result, nil
+// search is the state of one choice of structure.
+type search struct {
+	Request
+	menu
+	engine     model.Engine
+	trainer    Trainer
+	record     model.Record
+	linear     screening
+	validation folds.Divided
+	trials     []*trial
+	favourite  *trial // of the evidence; may be nil
 }
 
-func (s *search) run(ctx context.Context) ([]*trial, error) {
-	defer s.report(ctx, int64(s.budget)+1)
-	s.report(ctx, 0)
-	s.jitter = cmp.Or(s.jitter, jitter(s.engine.Defaults.Jitters, s.linear.residual))
+// Choose returns the best structures. A plugin that dies is started again once, and then ends the search.
+func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record, req Request) (Result, error) {
+	menu, err := newMenu(ctx, e, req, r)
+	if err != nil {
+		return Result{}, err
+	}
+	s := &search{Request: req, menu: menu, engine: e, trainer: trainer, record: r}
+	s.Budget = cmp.Or(s.Budget, e.Defaults.Budget)
+	result := Result{Members: []Member{{Weight: 1, Structure: s.unvalidated()}}}
+	open := s.isOpen(ctx)
+	if !open && !s.Controlled {
+		return result, nil
+	}
+	if s.screen(ctx); len(s.validation.Folds) == 0 {
+		return result, ctx.Err()
+	}
+	if result.Predictive = s.linear.unstable; !open {
+		return result, ctx.Err()
+	}
+	defer s.report(ctx, s.Budget+1)
 	if err := s.explore(ctx); err != nil {
-		return nil, err
+		return result, err
 	}
 	chosen, err := s.conclude(ctx)
-	if err != nil {
-		return nil, err
+	if len(chosen) > 0 { // If all trials failed, fitting the plain structure says what is wrong.
+		s.fill(&result, chosen)
 	}
-	return s.challenge(ctx, chosen)
+	return result, err
+}
+
+// unvalidated returns the structure for a record that cannot judge any: the last of the first candidates, or the last
+// with lags.
+func (s *search) unvalidated() Structure {
+	c := s.first[0]
+	for _, other := range s.first {
+		if !other.hidden() && (c.hidden() || s.isLinear(c.kernel)) {
+			c = other
+		}
+	}
+	of := Structure{Kernel: c.kernel, Approximation: c.approximation, Inducing: s.Inducing, Jitter: s.Jitter}
+	if of.Layout = s.Lags.Unvalidated(s.record); c.hidden() {
+		of.Layout, of.LongestLag = s.Lags.HiddenLayout(make([]int, s.record.Inputs)), s.Lags.LongestDelay(s.record)
+	}
+	return of
+}
+
+func (s *search) isOpen(ctx context.Context) bool {
+	first := s.first[0]
+	differs := func(c candidate) bool {
+		return c.approximation != first.approximation || c.kernel.Text != first.kernel.Text
+	}
+	return s.Lags.IsOpen() || first.hidden() || slices.ContainsFunc(s.all(), differs) ||
+		len(s.inducingCounts(ctx, first.approximation)) > 1
+}
+
+// conclude stacks the trials, and confirms those that get weight until all have been. It returns them, the heaviest
+// first, or none if all trials failed.
+func (s *search) conclude(ctx context.Context) ([]*trial, error) {
+	for {
+		members := s.stack()
+		open := slices.DeleteFunc(slices.Clone(members), func(t *trial) bool { return t.confirmed })
+		if len(open) == 0 {
+			return members, nil
+		}
+		err := s.each(ctx, open, func(ctx context.Context, e model.Engine, t *trial) error { return s.confirm(ctx, e, t) })
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// stack weighs the trials, and returns those that get weight, the heaviest first.
+func (s *search) stack() []*trial {
+	for _, t := range s.trials {
+		t.weight = 0
+	}
+	ranked := s.ranked()
+	switch {
+	case len(ranked) == 0:
+		return nil
+	case s.stands(priors.Clear):
+		ranked = []*trial{s.favourite}
+	case !s.stacks:
+		ranked = ranked[:1]
+	}
+	var misses []heldout.Misses
+	for _, t := range ranked {
+		misses = append(misses, t.misses)
+	}
+	for i, weight := range heldout.Stack(misses, sdk.Key(s.engine.Seed)) {
+		ranked[i].weight = weight
+	}
+	slices.SortStableFunc(ranked, func(a, b *trial) int { return cmp.Compare(b.weight, a.weight) })
+	return slices.DeleteFunc(ranked, func(t *trial) bool { return t.weight == 0 })
+}
+
+// ranked returns the trials that have a score, the best first. Those that run away count only if all do.
+func (s *search) ranked() []*trial {
+	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.err != nil || t.misses.Rows == 0 })
+	slices.SortStableFunc(trials, func(a, b *trial) int { return cmp.Compare(a.score, b.score) })
+	if sound := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.runsAway }); len(sound) > 0 {
+		return sound
+	}
+	return trials[:min(len(trials), 1)]
 }
 
 // fill sets what a result says of the chosen trials.
 func (s *search) fill(result *Result, chosen []*trial) {
-	result.Members, result.Linear = nil, s.lags.LayoutOf(s.linear.orders)
+	result.Members, result.Linear = nil, s.Lags.LayoutOf(s.linear.orders)
+	var tallies []heldout.Tally
+	var weights []float64
 	for _, t := range chosen {
-		result.Flattery += t.weight * t.flattery
 		m := Member{Weight: t.weight, Structure: t.structure}
-		if t.hidden || t.base == nil && slices.Equal(s.validation.Record.Segments(), s.record.Segments()) {
+		if t.hidden() || t.base == nil && slices.Equal(s.validation.Record.Segments(), s.record.Segments()) {
 			m.Trained = t.trained
 		}
 		result.Members = append(result.Members, m)
-	}
-	if !slices.ContainsFunc(chosen, func(t *trial) bool { return !t.sampled }) {
-		result.Tally = mix(chosen)
-	}
-	for _, t := range s.trials {
-		result.Trials = append(result.Trials, t.describe(s.record, s.predictive))
-	}
-	for input := range s.record.Inputs {
-		reads := func(t *trial) bool { return len(lags.OfColumn(t.layout(), input)) > 0 }
-		if s.lags.Whole().CanDrop(input) && !slices.ContainsFunc(chosen, reads) {
-			result.Idle = append(result.Idle, input)
-		} else if slices.Contains(s.tied, input) {
-			result.Separable = append(result.Separable, input)
+		if t.sampled != nil {
+			tallies, weights = append(tallies, t.sampled), append(weights, t.weight)
 		}
 	}
-}
-
-// jitter returns the first of a list that is far below the error of a linear model, or else the last.
-func jitter(list []float64, residual float64) float64 {
-	const far = 1e-4
-	if i := slices.IndexFunc(list, func(j float64) bool { return j <= far*residual }); i >= 0 {
-		return list[i]
+	if len(tallies) == len(chosen) {
+		result.Tally = heldout.Mix(tallies, weights)
 	}
-	return list[len(list)-1]
-}
-
-func (t *trial) describe(r model.Record, predictive bool) Trial {
-	d := Trial{
-		Lags: lags.Format(t.layout(), r.Signals), Kernel: t.kernel.Text, Approximation: t.approximation,
-		Inducing: t.inducing, RMSE: append([]float64{}, t.screened...), Linear: t.linear, Chosen: t.weight > 0, Weight: t.weight,
+	for _, t := range s.trials {
+		result.Trials = append(result.Trials, t.describe(s.record))
 	}
-	if t.sampled && !predictive {
-		d.SampledRMSE = t.rmse
-	}
-	if t.err != nil {
-		d.Failure = t.err.Error()
-	}
-	if t.trained != nil {
-		d.Approximation = cmp.Or(d.Approximation, t.trained.Approximation())
-		d.States, d.Curves = t.trained.Hidden()
-	}
-	return d
 }

@@ -19,34 +19,48 @@ const (
 
 // likelyDelay slides a window of one input's lags, and returns where it best explains the next outputs.
 func (c screen) likelyDelay(o lags.Orders, input int) int {
-	if !c.lags.DelayIsOpen(input) {
+	if !c.Lags.DelayIsOpen(input) {
 		return 1
 	}
 	o.NA, o.NB = delayOutputLags, delayWindow
 	best, least := 1, math.Inf(1)
 	for _, delay := range c.delaysToTry(input) {
 		// A later delay must win by more than chance, or a periodic input would be read a period late.
-		chance := (8 + 4*math.Log(max(float64(delay)/everyDelay, 1))) / float64(c.validation.Rows)
-		if v := math.Log(c.residual(c.lags.LayoutOf(o.WithDelay(input, delay)), geometricMean)); v < least-chance {
-			best, least = delay, v
+		chance := 8 + 4*math.Log(max(float64(delay)/everyDelay, 1))
+		if cost, _ := c.cost(c.Lags.LayoutOf(o.WithDelay(input, delay))); cost < least-chance {
+			best, least = delay, cost
 		}
 	}
 	return best
 }
 
+// bestDelay tries each earlier start of an input's lags that is near, no delay, and one step later.
+func (c screen) bestDelay(o lags.Orders, input int) lags.Orders {
+	const steps = 6
+	candidates, delay := []lags.Orders{o}, o.Delays[input]
+	for d := delay - 1; d >= 0 && c.Lags.DelayIsOpen(input); d-- {
+		if d <= 1 || d >= delay-steps {
+			wider := o.WithDelay(input, d)
+			wider.NB += delay - d
+			candidates = append(candidates, o.WithDelay(input, d), wider)
+		}
+	}
+	return c.best(append(candidates, o.WithDelay(input, delay+1)))
+}
+
 // deadTimes returns the orders' delays, but 0 for an input whose earliest lags help to predict too. A few lags
 // of a smooth input can stand in for much earlier ones, and hidden states need the real delay.
 func (c screen) deadTimes(o lags.Orders) []int {
-	const early, clearly = 4, 1.03
-	times, layout := slices.Clone(o.Delays), c.lags.LayoutOf(o)
-	without := c.residual(layout, geometricMean)
+	const early = 4
+	times, layout := slices.Clone(o.Delays), c.Lags.LayoutOf(o)
+	without, _ := c.cost(layout)
 	for input, delay := range times {
 		wider := layout
 		wider.Regressors = slices.Clone(layout.Regressors)
 		for lag := 1; lag < min(delay-1, 1+early); lag++ {
 			wider.Regressors = append(wider.Regressors, sdk.Regressor{Column: input, Lag: lag})
 		}
-		if chance := 20 / float64(c.validation.Rows); wider.Dim() > layout.Dim() && (clearly+chance)*c.residual(wider, geometricMean) < without {
+		if cost, _ := c.cost(wider); cost < without {
 			times[input] = 0
 		}
 	}
@@ -56,19 +70,18 @@ func (c screen) deadTimes(o lags.Orders) []int {
 // delaysToTry returns some ascending delays. The peaks are those of the correlation between the input's
 // changes and what the outputs' own past does not predict.
 func (c screen) delaysToTry(input int) (delays []int) {
-	longest, r := c.validation.Lead-delayWindow, c.validation.Record
+	longest, r := c.lead-delayWindow, c.record
 	for delay := 1; delay <= min(longest, everyDelay); delay++ {
 		delays = append(delays, delay)
 	}
-	segments := c.segments(r.Experiments, 0)
-	own, err := arx.Fit(sdk.NewLayout(r.Inputs, r.Outputs(), delayOutputLags, 0, 0), segments)
+	own, err := arx.Fit(sdk.NewLayout(r.Inputs, r.Outputs(), delayOutputLags, 0, 0), c.segments)
 	if err != nil || longest <= everyDelay {
 		return delays
 	}
-	power, lead := make([]float64, longest+1), c.validation.Lead
+	power, lead := make([]float64, longest+1), c.lead
 	for o := range r.Outputs() {
 		sums := make([]float64, len(power))
-		for _, segment := range segments {
+		for _, segment := range c.segments {
 			errors, changes := own.Predict(segment, 1).Mean.Row(o), make([]float64, segment.Rows)
 			for t := 1; t < segment.Rows; t++ {
 				errors[t], changes[t] = segment.At(t, r.Inputs+o)-errors[t], segment.At(t, input)-segment.At(t-1, input)

@@ -3,146 +3,101 @@ package search
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
-	"sync/atomic"
 
-	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx/internal/heldout"
 	"github.com/gpx/gpx/host/narx/internal/lags"
+	"github.com/gpx/gpx/host/narx/internal/priors"
 	"github.com/gpx/gpx/host/plugins"
-	"github.com/gpx/gpx/sdk"
 )
 
-// candidate is a structure to try.
-type candidate struct {
-	orders        lags.Orders
-	kernel        expr.Kernel
-	approximation string
-	inducing      int
-	linear        bool
-	hidden        bool // it has hidden states
-	whole         bool // it has a disturbance too, and so stands alone
-	narrow        bool // its nonlinear part reads few regressors
-	// base is the trial whose parameters a refinement keeps.
-	base *trial
+// Trial is a candidate, with its evidence and its errors on held-out rows.
+type Trial struct {
+	Lags          []string `json:"lags"`
+	Kernel        string   `json:"kernel"`
+	Approximation string   `json:"approximation"`
+	Inducing      int      `json:"inducing"`
+	States        int      `json:"states,omitempty"`
+	Curves        int      `json:"curves,omitempty"`
+	Evidence      *float64 `json:"log_evidence,omitempty"`
+	// Score is the negative log score of its forecasts, less a constant.
+	Score *float64 `json:"score,omitempty"`
+	// RMSE is by output, and averaged over the folds. It is empty if a run diverged, or none was made.
+	RMSE []float64 `json:"rmse"`
+	// SampledRMSE is that of the mean of sampled trajectories, for a trial that the stack gave weight.
+	SampledRMSE []float64 `json:"sampled_rmse,omitempty"`
+	Failure     string    `json:"failure,omitempty"`
+	Linear      bool      `json:"linear"`
+	Chosen      bool      `json:"chosen"`
+	Weight      float64   `json:"weight,omitempty"`
 }
 
-// trial is a candidate, and how it did on held-out rows.
+// trial is a structure on its way through the search.
 type trial struct {
 	candidate
-	structure   Structure
-	trained     Trained       // whose parameters the folds share
-	folds       []model.Model // by fold; nil where its rows were too few
-	rmse        []float64     // by output; nil if it failed or diverged
-	screened    []float64     // what rmse was before the trial was confirmed
-	tally       heldout.Tally // behind rmse
-	confirmed   bool
-	sampled     bool    // the tally is that of sampled free runs
-	flattery    float64 // the share by which its held-out error is too low
-	steadiness  float64 // the outputs' spread over the error of its long runs; 0 if they diverged or were not made
-	weight      float64
-	alternative bool // it came with another, and cost none of the budget
-	aside       bool // it was tried only to answer a question
-	err         error
+	orders    lags.Orders
+	structure Structure
+	linear    bool
+	base      *trial // whose parameters it keeps, if it only goes on from another
+
+	trained     Trained // whose parameters the folds share
+	evidence    *float64
+	alternative bool          // it came with another, and cost none of the budget
+	folds       []model.Model // nil where the rows of one were too few
+	rmse        []float64
+	misses      heldout.Misses // none if it diverged
+	score       float64
+
+	confirmed, runsAway bool
+	sampled             heldout.Tally
+	weight              float64
+	err                 error
 }
 
-// What a more complex model must save of the held-out error, as a share, to be preferred.
-const (
-	nonlinearMargin  = 0.04
-	refinementMargin = 0.02
-	regressorMargin  = 0.001 // for each
-	linearMargin     = 0.025 // for all regressors of a linear model
-	inducingMargin   = 1e-4  // for each
-)
-
-// margin returns the share by which a trial's error counts as raised, for its complexity.
-func (t *trial) margin() float64 {
-	margin := t.flattery
-	if !t.hidden && t.linear {
-		margin += min(regressorMargin*float64(t.structure.Layout.Dim()), linearMargin)
-	} else if !t.hidden {
-		margin += regressorMargin * float64(t.structure.Layout.Dim())
-		margin += inducingMargin * float64(t.inducing)
+func (t *trial) describe(r model.Record) Trial {
+	d := Trial{
+		Kernel: t.kernel.Text, Approximation: t.approximation, Inducing: t.structure.Inducing, Evidence: t.evidence,
+		RMSE: append([]float64{}, t.rmse...), SampledRMSE: t.sampled.RMSE(),
+		Linear: t.linear, Chosen: t.weight > 0, Weight: t.weight,
 	}
-	if !t.linear {
-		margin += nonlinearMargin
-	}
-	if t.base != nil {
-		margin += refinementMargin
-	}
-	return margin
-}
-
-// loss is the held-out error, raised for complexity.
-func (t *trial) loss() float64 { return geometricMean(t.rmse) * (1 + t.margin()) }
-
-// layout returns the lags that a trial reads.
-func (t *trial) layout() sdk.Layout {
+	layout := t.structure.Layout
 	if t.trained != nil {
-		return t.trained.Layout()
+		layout, d.Approximation = t.trained.Layout(), cmp.Or(d.Approximation, t.trained.Approximation())
+		d.States, d.Curves = t.trained.Hidden()
 	}
-	return t.structure.Layout
+	if d.Lags = lags.Format(layout, r.Signals); t.misses.Rows > 0 {
+		d.Score = &t.score
+	}
+	if t.err != nil {
+		d.Failure = t.err.Error()
+	} else if t.runsAway {
+		d.Failure = "it runs away on the training input in another order"
+	}
+	return d
 }
-
-// mostTogether is the most trials, or folds of one, that run side by side.
-const mostTogether = 8
 
 func (s Structure) equal(other Structure) bool {
 	return slices.Equal(s.Layout.Regressors, other.Layout.Regressors) && s.Kernel.Text == other.Kernel.Text &&
 		s.Approximation == other.Approximation && s.Inducing == other.Inducing
 }
 
-// try runs the candidates that are new and admissible, as far as the stage's share of the budget goes.
-func (s *search) try(ctx context.Context, candidates ...candidate) error {
-	return s.judgeAll(ctx, s.withLags(candidates...))
-}
+// mostTogether is the most trials, or folds of one, that run side by side.
+const mostTogether = 8
 
-// withLags returns a trial for each candidate that try would run.
-func (s *search) withLags(candidates ...candidate) (trials []*trial) {
-	for _, c := range candidates {
-		structure := Structure{Layout: s.lags.LayoutOf(c.orders), Kernel: c.kernel, Approximation: c.approximation, Inducing: c.inducing, Jitter: s.jitter}
-		tried := slices.ContainsFunc(slices.Concat(s.trials, trials), func(t *trial) bool { return t.structure.equal(structure) })
-		if !tried && s.spent()+len(trials) < s.limit && s.admits(structure.Layout, c.linear) {
-			trials = append(trials, &trial{candidate: c, structure: structure})
+// each does something for some trials side by side, and keeps the error with the trial. A plugin that dies ends it all,
+// since that says nothing of a candidate, and passing over it would change the choice.
+func (s *search) each(ctx context.Context, trials []*trial, do func(context.Context, model.Engine, *trial) error) error {
+	return s.engine.Each(model.Quietly(ctx), len(trials), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
+		t := trials[i]
+		if t.err == nil {
+			t.err = e.Plugins.Retry(ctx, func() error { return do(ctx, e, t) })
 		}
-	}
-	return trials
-}
-
-// spent counts the candidates that have been trained. Alternatives come with their best one.
-func (s *search) spent() (count int) {
-	for _, t := range s.trials {
-		if !t.alternative {
-			count++
-		}
-	}
-	return count
-}
-
-// judgeAll judges new trials side by side, and adds them to the search's, each followed by its alternatives.
-func (s *search) judgeAll(ctx context.Context, trials []*trial) error {
-	var done atomic.Int64
-	s.report(ctx, done.Add(int64(s.spent())))
-	judged := make([][]*trial, len(trials))
-	err := s.engine.Each(ctx, len(trials), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
-		defer func() { s.report(ctx, done.Add(1)) }()
-		if judged[i] = trials[i : i+1]; trials[i].hidden {
-			judged[i] = s.trainHidden(ctx, e, trials[i])
-		}
-		return e.Each(ctx, len(judged[i]), mostTogether, func(ctx context.Context, e model.Engine, rank int) error {
-			t := judged[i][rank]
-			if t.err == nil {
-				t.err = e.Plugins.Retry(ctx, func() error { return s.judge(model.Quietly(ctx), e, t) })
-			}
-			return fatal(t.err)
-		})
+		return fatal(t.err)
 	})
-	s.trials = append(s.trials, slices.Concat(judged...)...)
-	return err
 }
 
-// fatal returns an error that says nothing about a candidate: passing over it would change the choice.
 func fatal(err error) error {
 	if plugins.Died(err) {
 		return err
@@ -150,70 +105,133 @@ func fatal(err error) error {
 	return nil
 }
 
-func (s *search) report(ctx context.Context, done int64) {
-	sdk.Report(ctx, sdk.Progress{Stage: "choosing the structure", Done: min(max(done, 0), int64(s.budget)+1), Total: int64(s.budget) + 1})
+// train adds the untried ones of some trials to the search's, and returns them, each followed by its alternatives.
+func (s *search) train(ctx context.Context, trials []*trial) (all []*trial, err error) {
+	s.report(ctx, s.spent())
+	trials = s.untried(trials)
+	models := make([][]Trained, len(trials))
+	err = s.each(ctx, trials, func(ctx context.Context, e model.Engine, t *trial) (err error) {
+		// A candidate that the whole record would take past the memory limit must not win.
+		if err := s.trainer.Check(ctx, e, s.record, t.structure); err != nil {
+			return err
+		}
+		own, rows := &models[slices.Index(trials, t)], s.validation.Record
+		if t.hidden() { // It picks its own rows.
+			rows = s.record
+		}
+		if t.base != nil {
+			*own = []Trained{t.base.trained}
+			return nil
+		}
+		*own, err = s.trainer.Train(ctx, e.Wide(), rows, t.structure)
+		return err
+	})
+	for i, t := range trials {
+		if t.err != nil {
+			all = append(all, t)
+		}
+		for rank, m := range models[i] {
+			own := *t
+			own.trained, own.alternative = m, rank > 0
+			if _, curves := m.Hidden(); t.hidden() {
+				own.linear = curves == 0
+			}
+			if evidence, has := m.Evidence(); has {
+				own.evidence = &evidence
+			}
+			all = append(all, &own)
+		}
+	}
+	s.trials = append(s.trials, all...)
+	s.report(ctx, s.spent())
+	return all, err
 }
 
-// judge trains a trial's parameters on all rows in use, unless it has them, refits it without each fold, and
-// runs it over that fold.
-func (s *search) judge(ctx context.Context, e model.Engine, t *trial) error {
-	// A candidate that the whole record would take past the memory limit must not win.
-	if err := s.trainer.Check(ctx, e, s.record, t.structure); err != nil {
-		return err
-	}
-	if t.base != nil {
-		t.trained = t.base.trained
-	} else if t.trained == nil {
-		all, err := s.trainer.Train(ctx, e.Wide(), s.validation.Record, t.structure)
+// judge refits each trial without each fold, and scores it on that fold.
+func (s *search) judge(ctx context.Context, trials []*trial) error {
+	return s.each(ctx, trials, func(ctx context.Context, e model.Engine, t *trial) error {
+		t.folds = make([]model.Model, len(s.validation.Folds))
+		err := s.eachFold(ctx, e, func(ctx context.Context, e model.Engine, k int) error {
+			m, err := t.trained.Refit(ctx, e, s.validation.Folds[k].Training, t.approximation)
+			if err == nil {
+				t.folds[k] = m
+			} else if !heldout.LacksRows(err) {
+				return err
+			}
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		t.trained = all[0]
-	}
-	t.folds = make([]model.Model, len(s.validation.Folds))
-	errs := make([]error, len(t.folds))
-	err := e.Each(ctx, len(t.folds), mostTogether, func(ctx context.Context, e model.Engine, k int) error {
-		if t.folds[k], errs[k] = t.trained.Refit(ctx, e, s.validation.Folds[k].Training, t.approximation); heldout.LacksRows(errs[k]) {
-			t.folds[k], errs[k] = nil, nil
+		ahead, sampling := 0, model.Sampling{Samples: priors.Samples, Simulator: s.screening}
+		if s.linear.unstable {
+			ahead, sampling = 1, model.Sampling{}
 		}
-		return fatal(errs[k])
-	})
-	if err := cmp.Or(err, cmp.Or(errs...)); err != nil {
+		tally, err := s.runFolds(ctx, e, t, ahead, sampling)
+		t.rmse = tally.RMSE()
+		s.score(t, tally)
 		return err
-	}
-	ahead, sampling := 0, model.Sampling{Samples: searchSamples, Simulator: s.menu.screening}
-	if s.predictive {
-		ahead, sampling = 1, model.Sampling{}
-	}
-	t.tally, err = s.runFolds(ctx, e, t, ahead, sampling)
-	t.rmse, t.screened = t.tally.RMSE(), t.tally.RMSE()
-	return err
+	})
 }
 
-func (s *search) runFolds(ctx context.Context, e model.Engine, t *trial, ahead int, sampling model.Sampling) (heldout.Tally, error) {
-	tally, errs := make(heldout.Tally, len(t.folds)), make([]error, len(t.folds))
-	err := e.Each(ctx, len(t.folds), mostTogether, func(ctx context.Context, e model.Engine, k int) error {
+func (s *search) score(t *trial, tally heldout.Tally) {
+	switch {
+	case tally.RMSE() == nil:
+		t.misses = heldout.Misses{}
+		return
+	case s.linear.unstable:
+		t.misses = tally.Predictions()
+	case s.Tight:
+		t.misses = tally.Misses(1)
+	default:
+		t.misses = tally.Misses(math.MaxInt)
+	}
+	t.score = t.misses.Score()
+}
+
+// confirm scores a trial again, by the mean of the trajectories that its users will draw, and runs it on fresh input.
+// Without a simulator that can draw them, the first score stands.
+func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) (err error) {
+	if t.confirmed = true; s.linear.unstable {
+		return nil
+	}
+	if t.runsAway, err = s.runsAway(ctx, e, t); err != nil {
+		return err
+	}
+	sampling := model.Sampling{Samples: priors.Samples, Feedback: heldout.FeedbackFor(s.record.Inputs, false)}
+	if t.sampled, err = s.runFolds(ctx, e, t, 0, sampling); err == nil {
+		s.score(t, t.sampled)
+	}
+	return fatal(err)
+}
+
+// eachFold returns the error of the first fold that has one, whichever ended first.
+func (s *search) eachFold(ctx context.Context, e model.Engine, do func(context.Context, model.Engine, int) error) error {
+	errs := make([]error, len(s.validation.Folds))
+	err := e.Each(ctx, len(errs), mostTogether, func(ctx context.Context, e model.Engine, k int) error {
+		errs[k] = do(ctx, e, k)
+		return fatal(errs[k])
+	})
+	return cmp.Or(err, cmp.Or(errs...))
+}
+
+func (s *search) runFolds(
+	ctx context.Context, e model.Engine, t *trial, ahead int, sampling model.Sampling,
+) (heldout.Tally, error) {
+	tally := make(heldout.Tally, len(t.folds))
+	err := s.eachFold(ctx, e, func(ctx context.Context, e model.Engine, k int) error {
 		f, lead := s.validation.Folds[k], s.validation.Lead
 		if tally[k] = heldout.Blank(f, lead); t.folds[k] == nil {
 			return nil
 		}
-		var runner model.Runner
-		if runner, errs[k] = t.folds[k].Load(ctx, e); errs[k] == nil {
-			tally[k], errs[k] = heldout.Run(ctx, runner, f, lead, ahead, sampling)
+		runner, err := t.folds[k].Load(ctx, e)
+		if err == nil {
+			tally[k], err = heldout.Run(ctx, runner, f, lead, ahead, sampling)
 		}
-		return fatal(errs[k])
+		return err
 	})
-	if err := cmp.Or(err, cmp.Or(errs...)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return tally, nil
-}
-
-// ranked returns the trials that can be members of a blend, pass a test and did not fail, the best first.
-func (s *search) ranked(keep func(*trial) bool) []*trial {
-	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool {
-		return t.err != nil || t.aside || t.whole || !keep(t)
-	})
-	slices.SortStableFunc(trials, func(a, b *trial) int { return cmp.Compare(a.loss(), b.loss()) })
-	return trials
 }

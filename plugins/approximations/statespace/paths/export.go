@@ -93,32 +93,24 @@ func (e *export) integrator(output int) *route {
 func (e *export) describe(output int) {
 	p := &e.outputs[output]
 	e.canvas.Set(e.canvas.states+output, e.canvas.one(), p.mean+p.size*p.mode.coefficients[offset])
-	d := p.mode.disturbance(p.rows()).Times(p.size * math.Sqrt(p.mode.variance))
-	d.White = e.allowed(d.White)
+	d := p.disturbance(p.mode)
+	d.White = e.req.Noise.Nearest(d.White)
 	var drift float64
-	if r := e.integrator(output); r == nil { // A later run may start as far on as a slope would take it.
+	if r := e.integrator(output); r == nil { // A later run starts from where a slope has taken it.
 		mean, sd := p.slope()
-		d.Level += mean*mean + sd*sd
+		d.Level += (mean*mean + sd*sd) / 4
 	} else if r.imbalance = p.mode.coefficients[slope] / float64(p.rows()); !r.driven() {
 		drift = p.size * r.imbalance
 	}
 	e.Disturbances, e.Drifts = append(e.Disturbances, sdk.Disturbance(d)), append(e.Drifts, drift)
+	e.Widened = append(e.Widened, sdk.Disturbance(p.widened(d)))
 	// Only the sum of the white part and a quick autoregression is known, and the error of a prediction holds both.
-	settled := d.After(plant.Lasting)
-	e.Wiring.Noise = append(e.Wiring.Noise, e.allowed(d.Variance(&settled)))
-	e.Objective += p.logEvidence()
+	e.Wiring.Noise = append(e.Wiring.Noise, e.req.Noise.Nearest(d.OneStep()))
+	e.Objective += p.logEvidence() * float64(plant.Measured(e.req, output))
 	if e.Iterations += p.first.iterations; !p.first.converged {
 		e.Stop = sdk.StopIterations
 	}
 	e.Resume = p.first.encode(e.Resume)
-}
-
-// allowed returns the nearest noise variance that the user allows.
-func (e *export) allowed(variance float64) float64 {
-	if e.req.Noise.Fixed {
-		return e.req.Noise.Value
-	}
-	return min(max(variance, e.req.Noise.Min), e.req.Noise.Max)
 }
 
 // doubt adds the curves of an output's routes, and returns their rows of the spread.
@@ -200,7 +192,7 @@ func (e *export) visited(ctx context.Context, pieces []linalg.Matrix) (linalg.Ma
 	return linalg.FromRows(states), nil
 }
 
-// logEvidence gives the cost its constants back.
+// logEvidence returns that of one value on average. It gives the cost its constants back, and charges for the spikes.
 func (p *posterior) logEvidence() float64 {
 	var measured float64
 	for _, y := range p.y {
@@ -208,5 +200,7 @@ func (p *posterior) logEvidence() float64 {
 			measured++
 		}
 	}
-	return p.first.evidence - measured/2*math.Log(2*math.Pi*math.E*p.size*p.size/measured)
+	each := p.first.evidence/measured - math.Log(2*math.Pi*math.E*p.size*p.size/measured)/2
+	spikes := float64(p.spikes) / (measured + float64(p.spikes))
+	return each - spikes*(plant.SpikeCost-math.Log(2*math.Pi*math.E)/2)
 }

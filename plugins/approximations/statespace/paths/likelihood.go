@@ -15,6 +15,7 @@ type data struct {
 	ends       []int     // of the pieces
 	whole      []float64 // standardised; NaN in a gap
 	y          []float64 // the rows of it that are used
+	spikes     int       // of the others, those that were left out as such
 	mean, size float64   // by which it was
 }
 
@@ -33,9 +34,9 @@ func (d *data) pieces(yield func(from, to int) bool) {
 
 // model is a point in the search.
 type model struct {
-	// noise holds the logarithms of the autoregression's natural time, damping and variance, and of the walk's step.
-	noise []float64
-	paths []path // by input
+	noise []float64 // a plant.Colour
+	paths []path    // by input
+	steep bool      // the slope has the wider of its priors
 	// drifts is true if runs follow the slope, though no integrator explains it.
 	drifts bool
 }
@@ -51,20 +52,18 @@ func (m model) integrates() bool {
 	return slices.ContainsFunc(m.paths, func(p path) bool { return shapes[p.shape].integrates })
 }
 
-// disturbance returns the model's, for a white noise of variance 1. Its level wanders for as long as the log lasts.
+// disturbance returns the model's, for a white noise of variance 1.
 func (m model) disturbance(rows int) plant.Disturbance {
-	f := pairOf(m.noise[0], m.noise[1])
-	d := plant.Disturbance{White: 1, Weights: [2]float64{1 - f.pull + f.carry, -f.carry}, Drift: math.Exp(m.noise[3])}
-	d.Drive = math.Exp(m.noise[2]) * (1 - f.carry) * f.pull * (2 + 2*f.carry - f.pull) / (1 + f.carry)
-	d.Pole = math.Exp(-1 / float64(rows))
-	d.Level = d.Drift / (1 - d.Pole*d.Pole)
-	return d
+	return plant.Colour(m.noise).Disturbance(rows)
 }
 
 // slopeSD returns the prior's of the drift over the whole log. With an integrator it holds the point of balance.
 func (m model) slopeSD(rows int) float64 {
 	if m.integrates() {
 		return gainSD * integration * float64(rows)
+	}
+	if m.steep {
+		return steepSD
 	}
 	return slopeSD
 }

@@ -46,7 +46,7 @@ func TestTheLikelihoodMatchesADenseOne(t *testing.T) {
 		d.inputs = append(d.inputs, newInput(column, lags{1, 9}, testlog.Steps(random, rows, 6)))
 	}
 	m := model{
-		noise: []float64{1.2, -0.5, 0.7, -3},
+		noise: []float64{1.2, -0.5, 0.7, -3, -1},
 		paths: []path{started(secondOrderLead, true, 1.4, 5, 0.4), started(firstOrderIntegrator, false, 0.2, 3, 0)},
 	}
 	l := newLikelihood(d)
@@ -101,7 +101,7 @@ func TestTheGradientMatchesCentralDifferences(t *testing.T) {
 	l, m := newLikelihood(
 		d,
 	), model{
-		noise: []float64{1, 0, 0, -4},
+		noise: []float64{1, 0, 0, -4, 0},
 		paths: []path{started(secondOrderLead, true, 1.4, 5, 0.4)},
 	}
 	places, priors := freedom{true, allInputs}.places(m), m.priors(rows)
@@ -118,7 +118,7 @@ func TestTheGradientMatchesCentralDifferences(t *testing.T) {
 }
 
 func TestAFitGoesOnOnlyFromItsOwnNumbers(t *testing.T) {
-	m := model{noise: []float64{1, 2, 3, 4}, paths: []path{{}, started(secondOrderLead, true, 1, 5, 0.4)}, drifts: true}
+	m := model{noise: []float64{1, 2, 3, 4, 5}, steep: true, paths: []path{{}, started(secondOrderLead, true, 1, 5, 0.4)}, drifts: true}
 	numbers := m.encode(nil)
 	got, err := decode(numbers, 2, 1)
 	if err != nil || !got[0].drifts || !slices.Equal(got[0].encode(nil), numbers) {

@@ -2,13 +2,13 @@ package paths
 
 import (
 	"math"
-	"math/cmplx"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // section is a lag with a gain of 1: one pole or two, and perhaps a lead.
@@ -101,7 +101,7 @@ func started(shape int, curved bool, late, lag, angle float64) path {
 	p := path{shape: shape, curved: curved && shape != noEffect}
 	time := math.Log(lag / float64(max(shapes[shape].order(), 1)))
 	for _, r := range p.roles() {
-		start := [...]float64{delay: late, logTime: time, logDamping: -0.1, lead: angle, logBend: logBendPrior.centre}
+		start := [...]float64{delay: late, logTime: time, logDamping: -0.1, lead: angle, logBend: logBendPrior.Centre}
 		p.values = append(p.values, start[r])
 		switch r { // Equal sections would move alike for ever.
 		case logTime:
@@ -119,12 +119,8 @@ type filter struct{ pull, carry, level, rate float64 }
 
 // pairOf returns the filter of two poles with a natural time and a damping.
 func pairOf(logTime, logDamping float64) filter {
-	damping, frequency := math.Exp(logDamping), math.Exp(-logTime)
-	apart := cmplx.Sqrt(complex(damping*damping-1, 0))
-	pole := func(sign complex128) complex128 {
-		return cmplx.Exp((sign*apart - complex(damping, 0)) * complex(frequency, 0))
-	}
-	return filter{pull: real((1 - pole(1)) * (1 - pole(-1))), carry: math.Exp(-2 * damping * frequency), level: 1}
+	pull, carry := plant.Pair(logTime, logDamping)
+	return filter{pull: pull, carry: carry, level: 1}
 }
 
 // filters returns those of the sections, and about the time that they take together.

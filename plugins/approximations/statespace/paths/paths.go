@@ -35,7 +35,7 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "paths", Version: sdk.Version, Offers: []sdk.Capability{sdk.Wired, sdk.Disturbs},
+		Name: "paths", Version: sdk.Version, Offers: []sdk.Capability{sdk.Wired, sdk.Disturbs, sdk.Delays},
 		Options: []sdk.Option{mostRows.Option},
 		Help:    "a low-order path with a delay from each input, and a disturbance, all chosen by their evidence",
 	}

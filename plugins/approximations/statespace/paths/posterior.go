@@ -12,6 +12,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // draw is one plant and its disturbance.
@@ -48,6 +49,35 @@ type posterior struct {
 	mode  draw
 	draws []draw
 	first trained
+}
+
+// disturbance returns that of a draw, in the request's units.
+func (p *posterior) disturbance(d draw) plant.Disturbance {
+	return d.disturbance(p.rows()).Times(p.size * math.Sqrt(d.variance))
+}
+
+// widened returns a disturbance whose level wanders by as much more as gives forecasts far ahead the mean variance of
+// the draws'. A log seldom rules out a slower or a larger one. A slope that runs do not follow counts too.
+func (p *posterior) widened(own plant.Disturbance) plant.Disturbance {
+	lead := min(p.rows()/2, farLead)
+	far := func(d plant.Disturbance) float64 {
+		belief := d.After(plant.Lasting)
+		for range lead {
+			d.Observe(&belief, math.NaN())
+		}
+		return d.Variance(&belief)
+	}
+	lacking := -far(own)
+	for _, d := range p.draws {
+		variance := far(p.disturbance(d))
+		if !p.first.drifts && !d.integrates() {
+			variance += math.Pow(p.size*d.coefficients[slope]*float64(lead)/float64(p.rows()), 2)
+		}
+		lacking += variance / float64(len(p.draws))
+	}
+	more := max(lacking, 0) / (1 - math.Pow(own.Pole, 2*float64(lead)))
+	own.Level, own.Drift = own.Level+more, own.Drift+more*(1-own.Pole*own.Pole)
+	return own
 }
 
 // slope returns the moments of the output's drift over the whole log.

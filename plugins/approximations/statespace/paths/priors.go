@@ -1,17 +1,15 @@
 package paths
 
-import "math"
+import "github.com/gpx/gpx/sdk/plant"
 
 // This file holds the priors and the limits. An input runs from −1 to 1 over its logged range, an output has
 // variance 1, and times are in rows.
-
-// normal is a prior.
-type normal struct{ centre, sd float64 }
 
 // The priors of coefficients that enter linearly, as standard deviations.
 const (
 	offsetSD    = 5
 	slopeSD     = 0.3 // of a drift over the whole log
+	steepSD     = 2   // of one that makes much of the output
 	gainSD      = 3
 	transientSD = 1 // of what is left of the time before a piece
 )
@@ -21,26 +19,13 @@ var bendSDs = [...]float64{1, 0.4, 0.15}
 
 // The priors of the other parameters.
 var (
-	logDampingPrior = normal{0, 1}
-	leadPrior       = normal{0, 0.8}    // the angle whose tangent is lead ÷ lag
-	logBendPrior    = normal{-1.5, 1.2} // the curve's scale
-
-	// The disturbance is often a fast lag on a slow one. Its variances, over the sensor's, may be anything.
-	logSwingDampingPrior = normal{0, 1.5}
-	logSwingPrior        = normal{1, 6}  // the autoregression's variance
-	logWalkPrior         = normal{-7, 5} // what the level's gains in a row
+	logDampingPrior = plant.Normal{Centre: 0, SD: 1}
+	leadPrior       = plant.Normal{Centre: 0, SD: 0.8}    // the angle whose tangent is lead ÷ lag
+	logBendPrior    = plant.Normal{Centre: -1.5, SD: 1.2} // the curve's scale
 )
 
-// logTimePrior is for a time constant, which a useful log holds many times over, and samples several times.
-func logTimePrior(rows int) normal { return normal{math.Log(float64(rows))/2 - 1, 2} }
-
-// An integrator sums up the load too, so its disturbance is slower and larger.
-var logSummedSwingPrior = normal{8, 6}
-
-func logSummedTimePrior(rows int) normal { return normal{math.Log(float64(rows)) - 2, 2} }
-
 // delayPrior is reflected at the least lag.
-func delayPrior(rows int) normal { return normal{0, float64(rows) / 20} }
+func delayPrior(rows int) plant.Normal { return plant.Normal{Centre: 0, SD: float64(rows) / 20} }
 
 // noEffectOdds is the log odds at which an input counts as having no effect, and gets no band: 95%.
 const noEffectOdds = 3
@@ -52,7 +37,9 @@ const sureDrift = 4
 const (
 	mostParts      = 4  // of a long stretch, each with a start of its own
 	mostSparseRows = 10 // as a multiple of the option rows
-	draws          = 200
+	// farLead is the longest at which a disturbance is set beside the draws'.
+	farLead = 500
+	draws   = 200
 	// plausible is the loss of log evidence within which a shape is kept for the posterior.
 	plausible = 6
 )

@@ -1,11 +1,15 @@
 package paths
 
-import "errors"
+import (
+	"errors"
 
-// encode appends whether the model drifts, the noise's parameters, and then each path's shape, curve and parameters.
+	"github.com/gpx/gpx/sdk/plant"
+)
+
+// encode appends whether the slope is steep and is followed, the noise's parameters, and then each path's shape, curve and parameters.
 func (m model) encode(numbers []float64) []float64 {
 	number := map[bool]float64{true: 1}
-	numbers = append(append(numbers, number[m.drifts]), m.noise...)
+	numbers = append(append(numbers, number[m.steep], number[m.drifts]), m.noise...)
 	for _, p := range m.paths {
 		numbers = append(append(numbers, float64(p.shape), number[p.curved]), p.values...)
 	}
@@ -23,7 +27,7 @@ func decode(numbers []float64, inputs, outputs int) ([]model, error) {
 	}
 	models := make([]model, outputs)
 	for o := range models {
-		models[o] = model{drifts: take(1)[0] == 1, noise: take(4)}
+		models[o] = model{steep: take(1)[0] == 1, drifts: take(1)[0] == 1, noise: take(len(plant.Colour{}))}
 		for range inputs {
 			p := path{shape: int(take(1)[0]), curved: take(1)[0] == 1}
 			if sound = sound && p.shape >= 0 && p.shape < len(shapes); sound {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/sdk/parallel"
+	"github.com/gpx/gpx/sdk/plant"
 )
 
 // search finds the models of one output that its evidence leaves open. It changes one input's path at a time.
@@ -55,7 +56,7 @@ func (s *search) trainAll(ctx context.Context, models []model, free freedom, ste
 
 // run returns the best model and its rivals, the greatest evidence first.
 func (s *search) run(ctx context.Context) []trained {
-	s.best = model{noise: []float64{1.5, 0.3, 2, -5}, paths: make([]path, len(s.inputs))}
+	s.best = model{noise: []float64{1.5, 0.3, 2, -5, 0}, paths: make([]path, len(s.inputs))}
 	s.best = s.trainAll(ctx, []model{s.best}, freedom{true, noInput}, 6)[0].model
 	every := make([]int, len(shapes))
 	for i := range every {
@@ -72,7 +73,9 @@ func (s *search) run(ctx context.Context) []trained {
 		if pass < 2 {
 			s.use(s.withoutStarts(s.best))
 		}
-		s.redisturb(ctx)
+		if s.redisturb(ctx); pass > 0 {
+			s.best = s.despiked(ctx, s.best)
+		}
 	}
 	return s.conclude(ctx)
 }
@@ -86,7 +89,7 @@ func (s *search) withoutStarts(m model) *data {
 		}
 	}
 	d := *s.data
-	d.y = slices.Clone(d.whole)
+	d.y, d.spikes = slices.Clone(d.whole), 0
 	for from, to := range d.pieces {
 		fill(d.y[from:][:min(int(longest)+1, (to-from)/4)], math.NaN())
 	}
@@ -111,8 +114,10 @@ func (s *search) reshape(ctx context.Context, input int, tried []int) {
 	}
 	// With the present disturbance, a lag passes for an integrator under a load.
 	if own := s.best.paths[input]; own.acts() && !s.best.integrates() && slices.Contains(tried, integrator) {
-		m, rows := s.best.with(input, started(integrator, own.curved, own.values[0], 1, 0)), s.rows()
-		m.noise = []float64{logSummedTimePrior(rows).centre, 0, logSummedSwingPrior.centre, logWalkPrior.centre}
+		m := model{paths: s.best.with(input, started(integrator, own.curved, own.values[0], 1, 0)).paths}
+		for _, prior := range plant.ColourPriors(s.rows(), true) {
+			m.noise = append(m.noise, prior.Centre)
+		}
 		models = append(models, m)
 	}
 	s.rivals[input] = nil
@@ -207,24 +212,43 @@ func (s *search) bend(ctx context.Context, input int) {
 		return
 	}
 	if p.curved = !p.curved; p.curved {
-		p.values = append(slices.Clone(p.values), logBendPrior.centre)
+		p.values = append(slices.Clone(p.values), logBendPrior.Centre)
 	} else {
 		p.values = p.values[:len(p.values)-1]
 	}
 	s.choose(s.trainAll(ctx, []model{s.best, s.best.with(input, p)}, freedom{true, input}, 20), input)
 }
 
-// redisturb trains all paths from several disturbances: the present one, a quick one, a slow swing and a wandering
-// load.
+// redisturb trains all paths from several disturbances, with a steep slope and without.
 func (s *search) redisturb(ctx context.Context) {
-	models := []model{s.best}
-	for _, noise := range [][]float64{{0.5, 0, 0, -3}, {math.Log(float64(s.rows()) / 30), -1, 3, -8}, {4, 1.5, 6, -8}} {
-		models = append(models, model{noise: noise, paths: s.best.paths})
+	kinds := plant.Colours(s.rows())
+	models := make([]model, len(kinds))
+	s.each(ctx, len(kinds), func(l *likelihood, i int) { models[i] = l.bestColour(s.best, kinds[i]) })
+	if s.err != nil {
+		return
+	}
+	if models = append(models, s.best); !s.best.integrates() {
+		for _, m := range []model{s.best, models[0]} {
+			m.steep = !m.steep
+			models = append(models, m)
+		}
 	}
 	for i, t := range s.trainAll(ctx, models, freedom{true, noInput}, 12) {
 		models[i] = t.model
 	}
 	s.best = s.trainAll(ctx, models[:2], freedom{true, allInputs}, 12)[0].model
+}
+
+// bestColour returns the model with the colour of the least cost among some.
+func (l *likelihood) bestColour(m model, colours []plant.Colour) model {
+	best, least := m, math.Inf(1)
+	for _, c := range colours {
+		m.noise = c[:]
+		if cost, _ := l.cost(m); cost < least {
+			best, least = m, cost
+		}
+	}
+	return best
 }
 
 // conclude trains the best model and its rivals in full. The first is the one to report.
@@ -247,5 +271,5 @@ func (s *search) conclude(ctx context.Context) []trained {
 // resume trains a model that other rows gave.
 func (s *search) resume(ctx context.Context, m model) []trained {
 	s.use(s.withoutStarts(m))
-	return s.trainAll(ctx, []model{m}, freedom{true, allInputs}, 15)
+	return s.trainAll(ctx, []model{s.despiked(ctx, m)}, freedom{true, allInputs}, 15)
 }

@@ -7,19 +7,17 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
+	"github.com/gpx/gpx/sdk/plant"
+	"github.com/gpx/gpx/sdk/regress"
 )
 
 // priors returns those of the noise's parameters, and then of each path's.
-func (m model) priors(rows int) []normal {
-	all := []normal{logTimePrior(rows), logSwingDampingPrior, logSwingPrior, logWalkPrior}
-	if m.integrates() {
-		all[0], all[2] = logSummedTimePrior(rows), logSummedSwingPrior
-	}
-	byRole := [...]normal{
-		delay: delayPrior(
-			rows,
-		),
-		logTime:    logTimePrior(rows),
+func (m model) priors(rows int) []plant.Normal {
+	noise := plant.ColourPriors(rows, m.integrates())
+	all := noise[:]
+	byRole := [...]plant.Normal{
+		delay:      delayPrior(rows),
+		logTime:    plant.LogTimePrior(rows),
 		logDamping: logDampingPrior,
 		lead:       leadPrior,
 		logBend:    logBendPrior,
@@ -105,8 +103,7 @@ func (l *likelihood) cost(m model) (float64, solution) {
 	}
 	priors := m.priors(l.rows())
 	for i, value := range m.vector() {
-		apart := (value - priors[i].centre) / priors[i].sd
-		s.penalty += apart * apart
+		s.penalty += priors[i].Penalty(value)
 	}
 	vec.Scale(s.residual, math.Exp(s.penalty/(2*l.measured)), s.residual)
 	cost := l.measured / 2 * math.Log(vec.Dot(s.residual, s.residual)+math.SmallestNonzeroFloat64)
@@ -169,10 +166,10 @@ func (l *likelihood) train(m model, free freedom, steps int) trained {
 }
 
 // moved returns the model after a step in some parameters, in units of their priors.
-func (m model) moved(places []int, priors []normal, step []float64) model {
+func (m model) moved(places []int, priors []plant.Normal, step []float64) model {
 	vector := m.vector()
 	for i, place := range places {
-		vector[place] += step[i] * priors[place].sd
+		vector[place] += step[i] * priors[place].SD
 	}
 	return m.at(vector)
 }
@@ -186,16 +183,15 @@ func dampedStep(n minimise.Normal, damping float64, pinned []bool) []float64 {
 			root.Row(i)[i] *= firmly
 		}
 	}
-	if linalg.Cholesky(root) == nil {
-		linalg.Trsm(linalg.Right, linalg.Trans, root, step)
-		linalg.Trsm(linalg.Right, linalg.NoTrans, root, step)
+	if regress.Solve(root, step, 0) != nil {
+		step.Zero()
 	}
 	vec.Scale(step.Data, 1/max(1, slices.Max(step.Data), -slices.Min(step.Data)), step.Data)
 	return step.Data
 }
 
 // linearise returns the Gauss–Newton equations of the cost, by forward differences.
-func (l *likelihood) linearise(m model, places []int, priors []normal) (n minimise.Normal, ok bool) {
+func (l *likelihood) linearise(m model, places []int, priors []plant.Normal) (n minimise.Normal, ok bool) {
 	_, s := l.cost(m)
 	l.slopes.Resize(len(places)+1, l.rows())
 	residual := l.slopes.Row(len(places))
@@ -208,7 +204,7 @@ func (l *likelihood) linearise(m model, places []int, priors []normal) (n minimi
 			return n, false
 		}
 		vec.Axpy(-1, residual, moved.residual)
-		vec.Scale(l.slopes.Row(i), -priors[place].sd/nudge, moved.residual)
+		vec.Scale(l.slopes.Row(i), -priors[place].SD/nudge, moved.residual)
 	}
 	n = minimise.NewNormal(len(places))
 	weight, slopes := l.measured/vec.Dot(residual, residual), l.slopes.RowRange(0, len(places))

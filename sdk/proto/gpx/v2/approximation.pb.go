@@ -7,11 +7,12 @@
 package gpxv2
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -52,7 +53,7 @@ type FitRequest struct {
 	StartWired *WiredFit `protobuf:"bytes,14,opt,name=start_wired,json=startWired,proto3" json:"start_wired,omitempty"`
 	// How many models with hidden states may be returned besides the best.
 	Alternatives int64 `protobuf:"varint,15,opt,name=alternatives,proto3" json:"alternatives,omitempty"`
-	// Lets a component that offers "disturbs" read each input from its lag in the layout up to this one.
+	// Lets a component that offers "delays" read each input from its lag in the layout up to this one.
 	LongestLag    int64 `protobuf:"varint,16,opt,name=longest_lag,json=longestLag,proto3" json:"longest_lag,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -747,14 +748,17 @@ type WiredFit struct {
 	Objective  float64 `protobuf:"fixed64,3,opt,name=objective,proto3" json:"objective,omitempty"`
 	Iterations int64   `protobuf:"varint,4,opt,name=iterations,proto3" json:"iterations,omitempty"`
 	Stop       string  `protobuf:"bytes,5,opt,name=stop,proto3" json:"stop,omitempty"`
-	// They take the place of the layout's, and may leave out an input that has no effect.
+	// For a component that offers "delays". They take the place of the layout's, and may leave out an input that has no
+	// effect.
 	Regressors []*Regressor `protobuf:"bytes,6,rep,name=regressors,proto3" json:"regressors,omitempty"`
 	// By output.
 	Disturbances []*Disturbance `protobuf:"bytes,7,rep,name=disturbances,proto3" json:"disturbances,omitempty"`
 	// By output, the steady change in one row that the wiring follows and no input drives, or 0.
 	Drifts []float64 `protobuf:"fixed64,8,rep,packed,name=drifts,proto3" json:"drifts,omitempty"`
 	// The component's own. It comes back in FitRequest.start_wired.
-	Resume        []float64 `protobuf:"fixed64,9,rep,packed,name=resume,proto3" json:"resume,omitempty"`
+	Resume []float64 `protobuf:"fixed64,9,rep,packed,name=resume,proto3" json:"resume,omitempty"`
+	// By output, or none: the disturbances as bands should have them, with the doubt about their parameters.
+	Widened       []*Disturbance `protobuf:"bytes,10,rep,name=widened,proto3" json:"widened,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -848,6 +852,13 @@ func (x *WiredFit) GetDrifts() []float64 {
 func (x *WiredFit) GetResume() []float64 {
 	if x != nil {
 		return x.Resume
+	}
+	return nil
+}
+
+func (x *WiredFit) GetWidened() []*Disturbance {
+	if x != nil {
+		return x.Widened
 	}
 	return nil
 }
@@ -1020,7 +1031,7 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\avisited\x18\a \x01(\v2\x0e.gpx.v2.MatrixR\avisited\x12\x1e\n" +
 	"\n" +
 	"innovation\x18\b \x03(\x01R\n" +
-	"innovation\"\xcb\x02\n" +
+	"innovation\"\xfa\x02\n" +
 	"\bWiredFit\x12&\n" +
 	"\x06wiring\x18\x01 \x01(\v2\x0e.gpx.v2.WiringR\x06wiring\x12)\n" +
 	"\x06curves\x18\x02 \x03(\v2\x11.gpx.v2.PosteriorR\x06curves\x12\x1c\n" +
@@ -1034,7 +1045,9 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"regressors\x127\n" +
 	"\fdisturbances\x18\a \x03(\v2\x13.gpx.v2.DisturbanceR\fdisturbances\x12\x16\n" +
 	"\x06drifts\x18\b \x03(\x01R\x06drifts\x12\x16\n" +
-	"\x06resume\x18\t \x03(\x01R\x06resume\"\xc1\x01\n" +
+	"\x06resume\x18\t \x03(\x01R\x06resume\x12-\n" +
+	"\awidened\x18\n" +
+	" \x03(\v2\x13.gpx.v2.DisturbanceR\awidened\"\xc1\x01\n" +
 	"\vDisturbance\x12\x14\n" +
 	"\x05white\x18\x01 \x01(\x01R\x05white\x12!\n" +
 	"\ffirst_weight\x18\x02 \x01(\x01R\vfirstWeight\x12#\n" +
@@ -1109,13 +1122,14 @@ var file_gpx_v2_approximation_proto_depIdxs = []int32{
 	4,  // 27: gpx.v2.WiredFit.curves:type_name -> gpx.v2.Posterior
 	3,  // 28: gpx.v2.WiredFit.regressors:type_name -> gpx.v2.Regressor
 	9,  // 29: gpx.v2.WiredFit.disturbances:type_name -> gpx.v2.Disturbance
-	0,  // 30: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
-	1,  // 31: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
-	31, // [31:32] is the sub-list for method output_type
-	30, // [30:31] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	9,  // 30: gpx.v2.WiredFit.widened:type_name -> gpx.v2.Disturbance
+	0,  // 31: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
+	1,  // 32: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
+	32, // [32:33] is the sub-list for method output_type
+	31, // [31:32] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_approximation_proto_init() }

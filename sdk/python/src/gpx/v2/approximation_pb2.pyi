@@ -138,7 +138,7 @@ class Wiring(_message.Message):
     def __init__(self, m: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., p: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., b: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., gain: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., noise: _Optional[_Iterable[float]] = ..., spread: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., visited: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., innovation: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class WiredFit(_message.Message):
-    __slots__ = ("wiring", "curves", "objective", "iterations", "stop", "regressors", "disturbances", "drifts", "resume")
+    __slots__ = ("wiring", "curves", "objective", "iterations", "stop", "regressors", "disturbances", "drifts", "resume", "widened")
     WIRING_FIELD_NUMBER: _ClassVar[int]
     CURVES_FIELD_NUMBER: _ClassVar[int]
     OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
@@ -148,6 +148,7 @@ class WiredFit(_message.Message):
     DISTURBANCES_FIELD_NUMBER: _ClassVar[int]
     DRIFTS_FIELD_NUMBER: _ClassVar[int]
     RESUME_FIELD_NUMBER: _ClassVar[int]
+    WIDENED_FIELD_NUMBER: _ClassVar[int]
     wiring: Wiring
     curves: _containers.RepeatedCompositeFieldContainer[Posterior]
     objective: float
@@ -157,7 +158,8 @@ class WiredFit(_message.Message):
     disturbances: _containers.RepeatedCompositeFieldContainer[Disturbance]
     drifts: _containers.RepeatedScalarFieldContainer[float]
     resume: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, wiring: _Optional[_Union[Wiring, _Mapping]] = ..., curves: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., objective: _Optional[float] = ..., iterations: _Optional[int] = ..., stop: _Optional[str] = ..., regressors: _Optional[_Iterable[_Union[Regressor, _Mapping]]] = ..., disturbances: _Optional[_Iterable[_Union[Disturbance, _Mapping]]] = ..., drifts: _Optional[_Iterable[float]] = ..., resume: _Optional[_Iterable[float]] = ...) -> None: ...
+    widened: _containers.RepeatedCompositeFieldContainer[Disturbance]
+    def __init__(self, wiring: _Optional[_Union[Wiring, _Mapping]] = ..., curves: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., objective: _Optional[float] = ..., iterations: _Optional[int] = ..., stop: _Optional[str] = ..., regressors: _Optional[_Iterable[_Union[Regressor, _Mapping]]] = ..., disturbances: _Optional[_Iterable[_Union[Disturbance, _Mapping]]] = ..., drifts: _Optional[_Iterable[float]] = ..., resume: _Optional[_Iterable[float]] = ..., widened: _Optional[_Iterable[_Union[Disturbance, _Mapping]]] = ...) -> None: ...
 
 class Disturbance(_message.Message):
     __slots__ = ("white", "first_weight", "second_weight", "drive", "pole", "drift", "level")

@@ -4,11 +4,12 @@ import (
 	"math"
 	"testing"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
 
 	"github.com/gpx/gpx/internal/kerneltest"
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/plant"
 	"github.com/gpx/gpx/sdk/plugintest"
 )
 
@@ -33,27 +34,6 @@ func TestASlowStateIsKeptOnlyIfTheInputDrivesIt(t *testing.T) {
 				t.Errorf("seed %d, drift %v: the slowest pole of %d is %.4f", seed, drifts, n, radius)
 			}
 		}
-	}
-}
-
-func TestAColourHasTheLikelihoodOfItsCovariance(t *testing.T) {
-	const rows = 120
-	errors := plugintest.Points(1, 1, rows).Data
-	for _, c := range []colour{{}, {pole: 0.6, wander: 0.5}, {pole: 0.99, wander: 300}} {
-		covariance := mat.NewSymDense(rows, nil)
-		for i := range rows {
-			for j := range i {
-				covariance.SetSym(i, j, c.wander*math.Pow(c.pole, float64(i-j)))
-			}
-			covariance.SetSym(i, i, 1+c.wander)
-		}
-		var factor mat.Cholesky
-		var solved mat.VecDense
-		if !factor.Factorize(covariance) || factor.SolveVecTo(&solved, mat.NewVecDense(rows, errors)) != nil {
-			t.Fatal("the covariance is singular")
-		}
-		squares, logDeterminant := c.measure([][]float64{errors})
-		kerneltest.Near(t, "the squares and the determinant", []float64{squares, logDeterminant}, []float64{floats.Dot(errors, solved.RawVector().Data), factor.LogDet()}, 1e-6)
 	}
 }
 
@@ -87,4 +67,40 @@ func TestTheNoiseIsTheWholeErrorOfAFreeRun(t *testing.T) {
 	if whole, fresh := s.Noise[0]/(0.01/0.19), s.Innovation[0]/0.01; math.Abs(whole-1) > 0.25 || math.Abs(fresh-1) > 0.1 {
 		t.Errorf("the noise is %.2f times the truth, and the innovation %.2f times", whole, fresh)
 	}
+}
+
+// With the parameters held, the misfit is the negative log density of the errors under their dense covariance.
+func TestTheLikelihoodMatchesADenseComputation(t *testing.T) {
+	_, m, p := madeUp(t, false)
+	m.colours, p.memory = []plant.Colour{{2, -1, 1, -3}, {0, 1, 2, -1}}, []float64{1, 1}
+	at := &trace{}
+	p.run(&m, at)
+	var want float64
+	for o, e := range at.errors {
+		d := m.colours[o].Disturbance(p.rows).Times(math.Sqrt(at.white[o]))
+		a, b := d.Weights[0], d.Weights[1]
+		gamma := []float64{d.Drive * (1 - b) / ((1 + b) * ((1-b)*(1-b) - a*a))}
+		for gamma = append(gamma, gamma[0]*a/(1-b)); len(gamma) < p.rows; {
+			gamma = append(gamma, a*gamma[len(gamma)-1]+b*gamma[len(gamma)-2])
+		}
+		for _, run := range e.Runs {
+			var rows []int
+			var values []float64
+			for row, value := range run {
+				if !math.IsNaN(value) {
+					rows, values = append(rows, row), append(values, value)
+				}
+			}
+			covariance := mat.NewSymDense(len(rows), nil)
+			for i, row := range rows {
+				for j, earlier := range rows[:i+1] {
+					covariance.SetSym(i, j, gamma[row-earlier]+d.Level*math.Pow(d.Pole, float64(row-earlier)))
+				}
+				covariance.SetSym(i, i, covariance.At(i, i)+d.White)
+			}
+			normal, _ := distmv.NewNormal(make([]float64, len(rows)), covariance, nil)
+			want -= normal.LogProb(values)
+		}
+	}
+	kerneltest.Near(t, "the misfit", []float64{at.misfit}, []float64{want}, 1e-8)
 }
