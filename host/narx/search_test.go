@@ -182,16 +182,23 @@ func TestALogAtOneSetpointIsRefusedUnlessAStructureIsNamed(t *testing.T) {
 	}
 }
 
-func TestIdleInputsAreDroppedButNotOneThatActsOnlyThroughItsSquare(t *testing.T) {
+func TestAnIdleInputGetsNoEffectButOneThatActsOnlyThroughItsSquareDoes(t *testing.T) {
 	e := engine(t)
-	for effect, want := range map[float64][]string{0: {"b", "c"}, 0.3: {"c"}} {
+	for _, effect := range []float64{0, 0.3} {
 		r, y := narx.RecordOf([]string{"a", "b", "c"}, []string{"y"}, plugintest.Points(1, 800, 4)), 0.0
 		for row := range r.Values.Rows {
 			v := r.Values.Row(row)
 			v[3], y = y+0.02*v[3], 0.5*y+v[0]+effect*v[1]*v[1]
 		}
-		if m := fit(t, e, r, narx.Structure{}); !slices.Equal(m.Log.Idle, want) {
-			t.Errorf("with an effect of %g, %v were dropped", effect, m.Log.Idle)
+		m := fit(t, e, r, narx.Structure{})
+		if effect == 0 && !slices.Equal(m.Log.Idle, []string{"b", "c"}) {
+			t.Errorf("%v were dropped", m.Log.Idle)
+		}
+		for _, plan := range [][]float64{{0, 0, 1}, {0, -1, 0}} {
+			req, _ := m.Info().Planned(r.Values.RowRange(0, 50), linalg.Wrap(30, 3, slices.Repeat(plan, 30)))
+			if got, want := run(t, e, m, req).Outputs[0].Mean[29], 2*effect*plan[1]*plan[1]; math.Abs(got-want) > 0.02 {
+				t.Errorf("with an effect of %g, %v gives %.3f, want %.3f", effect, plan, got, want)
+			}
 		}
 	}
 }

@@ -25,15 +25,15 @@ func (c Colour) Disturbance(rows int) Disturbance {
 	return d
 }
 
-// Colours returns those that a search may start from, by kind: a quick one, a wandering load, and swings of any period.
-// The best of each kind is worth training.
+// Colours returns those that a search may start from, by kind: a quick one on a level, a smooth load, and swings of
+// any period. The best of each kind is worth training.
 func Colours(rows int) [][]Colour {
 	const apart = 0.5 // in the logarithm of the period
 	var swings []Colour
 	for time := 0.0; time == 0 || time < math.Log(float64(rows)/10); time += apart {
 		swings = append(swings, Colour{time, -2, 3, -3, -2})
 	}
-	return [][]Colour{{{0.5, 0, 0, -3, 0}}, {{4, 1.5, 6, -8, 0}}, swings}
+	return [][]Colour{{{0.5, 0, 0, -3, 0}, {0.5, 0, 0, 1, 0}}, {{4, 1.5, 6, -8, 0}}, swings}
 }
 
 // Pair returns the recursion z[t] = z[t−1] + pull·(u[t] − z[t−1]) + carry·(z[t−1] − z[t−2]) of two poles with a

@@ -20,7 +20,7 @@ func LogTimePrior(rows int) Normal { return Normal{math.Log(float64(rows))/2 - 1
 // anything. A level wanders for about as long as the log lasts. An integrator sums up the load too, so the disturbance
 // of one is slower and larger.
 func ColourPriors(rows int, summed bool) [len(Colour{})]Normal {
-	damping, step, memory := Normal{0, 1.5}, Normal{-7, 5}, Normal{0, 1.5}
+	damping, step, memory := Normal{0, 1.5}, Normal{-5, 5}, Normal{0, 1.5}
 	if summed {
 		return [...]Normal{{math.Log(float64(rows)) - 2, 2}, damping, {8, 6}, step, memory}
 	}

@@ -37,7 +37,7 @@ func TestTheDefaultModelAlarmsAtTheRateAskedAndSoonAfterAFault(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, err := e.Fit(t.Context(), plant(1000, 0, -1, 1, 0), narx.Structure{})
+	m, err := e.Fit(t.Context(), plant(4000, 0, -1, 1, 0), narx.Structure{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpx/gpx/host/narx/internal/arx"
 	"github.com/gpx/gpx/host/narx/internal/lags"
+	"github.com/gpx/gpx/host/narx/internal/priors"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
@@ -30,6 +31,10 @@ func (c screen) likelyDelay(o lags.Orders, input int) int {
 		if cost, _ := c.cost(c.Lags.LayoutOf(o.WithDelay(input, delay))); cost < least-chance {
 			best, least = delay, cost
 		}
+	}
+	// An input may act only through a curve, and the best of many delays is then chance too.
+	if without, _ := c.cost(c.Lags.Ignoring(input).LayoutOf(o)); least > without-2*priors.Decisive {
+		return 1
 	}
 	return best
 }

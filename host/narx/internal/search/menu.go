@@ -48,19 +48,19 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 	if err != nil {
 		return m, err
 	}
-	m.narrowToSetKernels(e)
 	lagged := req.Lags.NamesOrders() || r.Inputs == 0
-	if m.stacks = req.Approximation == "" && !lagged; req.Approximation != "" {
-		return m, m.narrowTo(ctx, e, req)
-	}
-	if lagged {
+	switch m.stacks = req.Approximation == "" && !lagged; {
+	case req.Approximation != "":
+		err = m.narrowTo(ctx, e, req)
+	case lagged:
 		m.keep(func(c candidate) bool { return !c.hidden() })
-	} else if folds.Sparse(r) { // Nothing can be read from the lags of such outputs, nor a delay.
+	case folds.Sparse(r): // Nothing can be read from the lags of such outputs, nor a delay.
 		m.prefer(func(c candidate) bool { return c.info.Has(sdk.Delays) })
 	}
-	if len(m.first) == 0 {
+	if err == nil && len(m.first) == 0 {
 		m.first, err = expand(ctx, e, "", req.Kernel)
 	}
+	m.narrowToSetKernels(e)
 	return m, err
 }
 

@@ -120,14 +120,40 @@ func (s *search) reshape(ctx context.Context, input int, tried []int) {
 		}
 		models = append(models, m)
 	}
+	if s.best.paths[input].acts() && s.best.swings() && slices.Contains(tried, secondOrder) {
+		models = append(models, s.resonances(input)...)
+	}
 	s.rivals[input] = nil
 	s.choose(distinct(s.trainAll(ctx, models, freedom{true, input}, 20), input), input)
 }
 
-// distinct keeps the first of each shape.
+// swinging is the logarithm of the damping below which a pair of poles overshoots clearly.
+const swinging = -0.5
+
+func (m model) swings() bool { return m.noise[1] < swinging }
+
+func (p path) swings() bool { return p.shape == secondOrder && p.values[2] < swinging }
+
+// resonances returns models in which an input's path has the disturbance's swing. A load passes through the plant too,
+// and may be all that stirs its resonance. The swing takes some of the delay, so each has a share of that.
+func (s *search) resonances(input int) (all []model) {
+	own := s.best.paths[input]
+	for _, share := range []float64{0, 0.6} {
+		p := started(secondOrder, own.curved, share*math.Abs(own.values[0])+0.3, 1, 0)
+		copy(p.values[1:], s.best.noise[:2])
+		all = append(all, s.best.with(input, p))
+	}
+	return all
+}
+
+// distinct keeps the first of each shape, and of those that swing.
 func distinct(ranked []trained, input int) (kept []trained) {
 	for _, t := range ranked {
-		if !slices.ContainsFunc(kept, func(k trained) bool { return k.paths[input].shape == t.paths[input].shape }) {
+		own := t.paths[input]
+		alike := func(k trained) bool {
+			return k.paths[input].shape == own.shape && k.paths[input].swings() == own.swings()
+		}
+		if !slices.ContainsFunc(kept, alike) {
 			kept = append(kept, t)
 		}
 	}
@@ -181,25 +207,19 @@ func (l *likelihood) starts(m model, input, shape int) (all []model) {
 		angles = []float64{-0.5, 0.9}
 	}
 	for _, angle := range angles {
-		var best, prompt model
-		least, leastPrompt := math.Inf(1), math.Inf(1)
+		var prompt, delayed []model
 		for _, late := range lates {
 			for _, lag := range lags {
 				start := m.with(input, started(shape, own.curved, late+0.3, lag, angle))
-				cost, _ := l.cost(start)
-				if late == 0 && cost < leastPrompt {
-					prompt, leastPrompt = start, cost
-				}
-				if late > 0 && cost < least {
-					best, least = start, cost
+				if late == 0 {
+					prompt = append(prompt, start)
+				} else {
+					delayed = append(delayed, start)
 				}
 			}
 		}
-		if prompt.paths != nil {
-			all = append(all, prompt)
-		}
-		if best.paths != nil {
-			all = append(all, best)
+		if all = append(all, l.cheapest(prompt)); delayed != nil {
+			all = append(all, l.cheapest(delayed))
 		}
 	}
 	return all
@@ -208,7 +228,12 @@ func (l *likelihood) starts(m model, input, shape int) (all []model) {
 // bend tries an input's path with a curve and without.
 func (s *search) bend(ctx context.Context, input int) {
 	p := s.best.paths[input]
-	if !p.acts() || !s.inputs[input].bends {
+	if !s.inputs[input].bends {
+		return
+	}
+	if !p.acts() { // It may act through its square alone.
+		models := append(newLikelihood(s.data).starts(s.best.with(input, path{curved: true}), input, firstOrder), s.best)
+		s.choose(s.trainAll(ctx, models, freedom{true, input}, 20), input)
 		return
 	}
 	if p.curved = !p.curved; p.curved {
@@ -223,7 +248,13 @@ func (s *search) bend(ctx context.Context, input int) {
 func (s *search) redisturb(ctx context.Context) {
 	kinds := plant.Colours(s.rows())
 	models := make([]model, len(kinds))
-	s.each(ctx, len(kinds), func(l *likelihood, i int) { models[i] = l.bestColour(s.best, kinds[i]) })
+	s.each(ctx, len(kinds), func(l *likelihood, i int) {
+		starts := slices.Repeat([]model{s.best}, len(kinds[i]))
+		for j := range starts {
+			starts[j].noise = kinds[i][j][:]
+		}
+		models[i] = l.cheapest(starts)
+	})
 	if s.err != nil {
 		return
 	}
@@ -239,16 +270,13 @@ func (s *search) redisturb(ctx context.Context) {
 	s.best = s.trainAll(ctx, models[:2], freedom{true, allInputs}, 12)[0].model
 }
 
-// bestColour returns the model with the colour of the least cost among some.
-func (l *likelihood) bestColour(m model, colours []plant.Colour) model {
-	best, least := m, math.Inf(1)
-	for _, c := range colours {
-		m.noise = c[:]
-		if cost, _ := l.cost(m); cost < least {
-			best, least = m, cost
-		}
+// cheapest returns the model of the least cost among some.
+func (l *likelihood) cheapest(models []model) model {
+	costs := make([]float64, len(models))
+	for i, m := range models {
+		costs[i], _ = l.cost(m)
 	}
-	return best
+	return models[floats.MinIdx(costs)]
 }
 
 // conclude trains the best model and its rivals in full. The first is the one to report.
