@@ -107,6 +107,7 @@ bench-fit: build $(RELEASE)
 SEEDS ?= 5
 accuracy: build
 	go test -count=1 -timeout=0 -v ./bench/accuracy ./host/internal/control/response -seeds=$(SEEDS)
+	go test -count=1 -timeout=0 -v ./plugins/approximations/statespace/paths -run Intervals -logs=1000
 
 # This one needs root, Slurm and munge.
 test-slurm: build

@@ -103,6 +103,9 @@ func (l *Log) diagnose(r Record, s Structure) (lags.Space, error) {
 	for input, kind := range kinds {
 		name := r.Signals[input].Name
 		if kind == diagnose.Open {
+			if diagnose.Opposes(segments, r.Inputs, input) {
+				space.Earliest[input] = 1
+			}
 			continue
 		}
 		l.Controlled = append(l.Controlled, name)

@@ -16,11 +16,11 @@ func (n Normal) Penalty(value float64) float64 {
 // LogTimePrior is for a time constant, which a useful log holds many times over, and samples several times.
 func LogTimePrior(rows int) Normal { return Normal{math.Log(float64(rows))/2 - 1, 2} }
 
-// ColourPriors are those of a [Colour]. A disturbance is often a fast lag on a slow one, and its variances may be
+// ColourPriors are those of a [Colour]. A disturbance may swing or not, and its variances may be
 // anything. A level wanders for about as long as the log lasts. An integrator sums up the load too, so the disturbance
 // of one is slower and larger.
 func ColourPriors(rows int, summed bool) [len(Colour{})]Normal {
-	damping, step, memory := Normal{0, 1.5}, Normal{-5, 5}, Normal{0, 1.5}
+	damping, step, memory := Normal{0, 1}, Normal{-5, 5}, Normal{0, 1.5}
 	if summed {
 		return [...]Normal{{math.Log(float64(rows)) - 2, 2}, damping, {8, 6}, step, memory}
 	}

@@ -61,3 +61,22 @@ func TestOnlyRepeatedSamplesAreHeld(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopUnderASmoothSetpointOpposesAndAPlantDoesNot(t *testing.T) {
+	for seed := range 10 {
+		random, loop, plant := sdk.Key(seed).Rand(), linalg.New(1000, 2), linalg.New(1000, 2)
+		var target, x, integral, z float64
+		for row := range loop.Rows {
+			target = 0.97*target + 0.2*random.NormFloat64()
+			y := x + 0.07*random.NormFloat64()
+			integral += 0.05 * (target - y)
+			copy(loop.Row(row), []float64{target - y + integral, y})
+			x = 0.9*x + 0.1*loop.At(row, 0)
+			z = 0.9*z + 0.1*target
+			copy(plant.Row(row), []float64{target, z + 0.07*random.NormFloat64()})
+		}
+		if !Opposes(standardised(loop), 1, 0) || Opposes(standardised(plant), 1, 0) {
+			t.Errorf("seed %d", seed)
+		}
+	}
+}

@@ -18,7 +18,8 @@ const (
 	lawResidual, roundedResidual = 1e-3, 0.2
 	// Between steps of a setpoint, a law is exact if it leaves less than the first share, and tight up to the second.
 	exactLaw, looseLaw = 1e-3, 0.25
-	lawOrder           = 2 // the lags of a PID law
+	partly, mostly     = 0.45, 0.9 // correlations within the row
+	lawOrder           = 2         // the lags of a PID law
 )
 
 // followsLaw reports whether a PID law gives an input nearly exactly. unexplained is the sum of squares that
@@ -103,15 +104,11 @@ func reactsBetweenSteps(u []float64, pastInputs, surprises linalg.Matrix) bool {
 // A plant with a direct term has the same correlation, so the slow moves of an input that wanders must decide. A plant
 // follows them as it does the quick ones. Under control the output stays put, or follows with the opposite sign.
 func (l log) reactsAtOnce(input int, u []float64) Kind {
-	const (
-		wanders           = 0.15      // share of the input's variance
-		partly, mostly    = 0.45, 0.9 // correlations within the row
-		staysPut, follows = 0.3, 0.35 // the slow gain over the quick one; the correlation of slow moves
-	)
-	slow := blockMeans(u)
-	if !(stat.Variance(slow, nil) > wanders*stat.Variance(u, nil)) {
+	const staysPut, follows = 0.3, 0.35 // the slow gain over the quick one; the correlation of slow moves
+	if !wanders(u) {
 		return Open
 	}
+	slow := blockMeans(u)
 	past := beside(l.window(input, input+1, 1, l.lags), l.window(l.inputs, l.columns, 1, lawOrder+1))
 	rows := ordinary(residual(past, u)) // without steps of the setpoint
 	surprises := func(values []float64) []float64 {
@@ -151,6 +148,12 @@ func (l log) jumps(input int, u []float64) bool {
 	}
 	law := l.lawRegressors(input)
 	return len(free) > law.Cols && len(ordinary(residual(pick(law, free), pickValues(u, free)))) < len(free)
+}
+
+// wanders reports whether slow moves make a fair share of some values' variance.
+func wanders(values []float64) bool {
+	const share = 0.15
+	return stat.Variance(blockMeans(values), nil) > share*stat.Variance(values, nil)
 }
 
 // blockMeans returns the means of some twenty blocks of the values, each of 25 or more.

@@ -258,3 +258,17 @@ func TestAKernelThatCannotFollowTheCurveIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// One row in 25 is off by 15 times the noise, which makes a normal law's estimate of the noise three times too large.
+func TestSpikesGetNoWeight(t *testing.T) {
+	random := sdk.Key(1).Rand()
+	log := open(testlog.Steps(random, 800, 30), func(u float64) float64 { return u }, 0)
+	clean := fit(t, log)
+	for row := 10; row < log.Rows; row += 25 {
+		log.Row(row)[log.Cols-1] += math.Copysign(15, random.NormFloat64()) * math.Sqrt(clean.Wiring.Noise[0])
+	}
+	f := fit(t, log)
+	if noise, doubt := f.Wiring.Noise[0]/clean.Wiring.Noise[0], f.doubt(100)/clean.doubt(100); noise > 1.2 || doubt > 1.5 {
+		t.Errorf("spikes raise the noise's variance %.2f times, and the gain's doubt %.2f times", noise, doubt)
+	}
+}

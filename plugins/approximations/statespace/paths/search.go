@@ -146,18 +146,23 @@ func (s *search) resonances(input int) (all []model) {
 	return all
 }
 
-// distinct keeps the first of each shape, and of those that swing.
+// distinct keeps the first of those whose paths from an input are alike.
 func distinct(ranked []trained, input int) (kept []trained) {
 	for _, t := range ranked {
-		own := t.paths[input]
-		alike := func(k trained) bool {
-			return k.paths[input].shape == own.shape && k.paths[input].swings() == own.swings()
-		}
-		if !slices.ContainsFunc(kept, alike) {
+		if !slices.ContainsFunc(kept, func(k trained) bool { return k.paths[input].resembles(t.paths[input]) }) {
 			kept = append(kept, t)
 		}
 	}
 	return kept
+}
+
+// resembles reports whether two paths are near enough to be one mode of the posterior.
+func (p path) resembles(other path) bool {
+	if p.shape != other.shape || !p.acts() {
+		return p.shape == other.shape
+	}
+	_, lag := p.filters()
+	return p.swings() == other.swings() && math.Abs(math.Abs(p.values[0])-math.Abs(other.values[0])) < 2+lag/3
 }
 
 // choose takes the best of some models that differ in one input's path.
@@ -199,7 +204,7 @@ func (l *likelihood) starts(m model, input, shape int) (all []model) {
 	if own.acts() { // The path so far says how long the answer takes, if not how.
 		_, lag := own.filters()
 		late := in.lags.of(own) - float64(in.lags.least)
-		lates = slices.Compact([]float64{0, math.Floor(late / 2), math.Floor(late), math.Ceil(late + lag/4)})
+		lates = slices.Compact([]float64{0, math.Floor(late / 2), math.Floor(late), math.Ceil(late + lag/4), math.Ceil(late + lag/2)})
 		lags = []float64{(lag + 1) / 3, lag + 1, late + lag + 1, 3 * (late + lag + 1)}
 	}
 	angles := []float64{0}
