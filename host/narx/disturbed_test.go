@@ -137,6 +137,13 @@ func TestRepeatedLabValuesAreGaps(t *testing.T) {
 	if scored := f.Scores(0).ScoredRows; !slices.Equal(m.Log.Held, []string{"y"}) || miss > 0.03 || scored > 60 {
 		t.Errorf("the run is %.3f from the truth, and %d rows were scored; %+v", miss, scored, m.Log)
 	}
+	if f.TrainedRows < f.Scores(0).ScoredRows*9/10 {
+		t.Errorf("only %d rows are known for training rows", f.TrainedRows)
+	}
+	flat, _ := m.Info().Planned(linalg.New(300, 2), linalg.New(5, 1))
+	if last := run(t, e, m, flat).Outputs[0].Mean[4]; math.Abs(last) > 0.05 {
+		t.Errorf("after a past with no new sample, a run comes to %.3f", last)
+	}
 	if math.IsNaN(log.At(1, 1)) {
 		t.Error("the caller's record was changed")
 	}

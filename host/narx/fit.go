@@ -49,8 +49,8 @@ type Structure struct {
 	Uncalibrated     bool
 	// KeepBadRows trains on sentinels, spikes and frozen stretches too.
 	KeepBadRows bool
-	// MovedSetpoint says that the log was taken under feedback, and that a setpoint moved the loop.
-	MovedSetpoint bool
+	// Setpoints, if it has columns, says that the log was taken under feedback. Its rows are the record's.
+	Setpoints linalg.Matrix
 }
 
 // Validate checks the numbers that are given.
@@ -113,7 +113,12 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 	}
 	r, log := whole, Log{}
 	if !s.KeepBadRows {
-		r, log = withoutBadRows(whole, !s.lags().Static())
+		hidden, err := offersWiring(ctx, e.Engine, s.Approximation)
+		if err != nil {
+			return nil, err
+		}
+		bridges := hidden || s.Approximation == "" && !s.lags().NamesOrders() && r.Inputs > 0
+		r, log = withoutBadRows(whole, !s.lags().Static(), bridges)
 	}
 	space, err := log.diagnose(r, s)
 	if err != nil {
@@ -140,7 +145,7 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 	m.Log, m.Choice = log, e.choice(m, s, found)
 	m.Log.Idle = m.unread(s)
 	m.finish(r, found.Linear)
-	m.Fingerprints = fingerprints(usable(whole, sdk.Layout{}, false), r.Inputs)
+	m.Fingerprints = fingerprints(log.unheld(whole))
 	if !s.Uncalibrated {
 		err = e.calibrate(ctx, r, m, members, found)
 		m.Tail = tail(r, m.Lead, m.pastRows())
@@ -217,7 +222,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 		Lags: lags.Format(member.Layout, m.signals()), Kernel: member.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
 		Inducing: cmp.Or(chosen.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(chosen.Jitter, e.Defaults.Jitter),
 		Noise: s.Noise, Unscaled: s.Unscaled, Uncalibrated: s.Uncalibrated, KeepBadRows: s.KeepBadRows,
-		MovedSetpoint: s.MovedSetpoint,
+		Setpoints: s.Setpoints,
 	}
 	if !s.Uncalibrated {
 		c.Structure.CalibrationSteps = cmp.Or(s.CalibrationSteps, steps)
@@ -267,6 +272,9 @@ func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []tra
 }
 
 func checkFit(r Record, s Structure) error {
+	if s.Setpoints.Cols > 0 && s.Setpoints.Rows != r.Values.Rows {
+		return fmt.Errorf("the setpoints have %d rows, and the record %d", s.Setpoints.Rows, r.Values.Rows)
+	}
 	return cmp.Or(s.Validate(), r.CheckSizes(func(int) float64 { return model.MaxValue }))
 }
 
@@ -283,7 +291,7 @@ func (e Engine) Train(ctx context.Context, r Record, s Structure) (*Model, error
 	}
 	m := models[0]
 	m.finish(r, sdk.Layout{})
-	m.Fingerprints = fingerprints(usable(r, sdk.Layout{}, false), r.Inputs)
+	m.Fingerprints = fingerprints(r)
 	if m.Members[0].Wiring == nil || m.Calibration != nil {
 		return m, nil
 	}

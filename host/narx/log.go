@@ -3,11 +3,9 @@ package narx
 import (
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx/internal/diagnose"
 	"github.com/gpx/gpx/host/narx/internal/lags"
-	"github.com/gpx/gpx/host/narx/internal/priors"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
@@ -43,19 +41,22 @@ type BadRows struct {
 
 const mostBadRows = 1000
 
-// withoutBadRows returns a copy of the record with gaps in place of its bad values.
-func withoutBadRows(r Record, inTime bool) (_ Record, log Log) {
+// withoutBadRows returns a copy of the record with gaps in place of its bad values and, if the model can bridge them,
+// of the repeats of held outputs.
+func withoutBadRows(r Record, inTime, bridges bool) (_ Record, log Log) {
 	r.Values = r.Values.Clone()
 	experiments := make([]linalg.Matrix, len(r.Experiments))
 	for i, e := range r.Experiments {
 		experiments[i] = r.Rows(e)
 	}
-	for j := r.Inputs; j < len(r.Signals) && inTime; j++ {
-		if diagnose.Held(experiments, j) {
+	for j := r.Inputs; j < len(r.Signals) && bridges; j++ {
+		if diagnose.Held(experiments, r.Inputs, j) {
 			log.Held = append(log.Held, r.Signals[j].Name)
 		}
 	}
-	log.unhold(r)
+	for _, rows := range experiments {
+		log.unhold(rows, r.Signals)
+	}
 	for _, f := range diagnose.Remove(experiments, r.Inputs, inTime) {
 		from := r.Experiments[f.Experiment].From
 		bad := BadRows{Kind: f.Kind, Column: r.Signals[f.Column].Name, First: r.RowNumber(from + f.From), Last: r.RowNumber(from + f.To - 1), Value: f.Value}
@@ -69,68 +70,24 @@ func withoutBadRows(r Record, inTime bool) (_ Record, log Log) {
 	return r, log
 }
 
-// unhold replaces the repeats of held outputs by gaps, in place.
-func (l Log) unhold(r Record) {
-	for j, s := range r.Signals {
-		for i := 0; slices.Contains(l.Held, s.Name) && i < len(r.Experiments); i++ {
-			diagnose.Unhold(r.Rows(r.Experiments[i]), j)
+// unhold replaces the repeats of held outputs in some consecutive rows by gaps.
+func (l Log) unhold(rows linalg.Matrix, signals []model.Signal) {
+	for j, s := range signals {
+		if slices.Contains(l.Held, s.Name) {
+			diagnose.Unhold(rows, j)
 		}
 	}
 }
 
-// diagnose notes how the inputs depend on the outputs, and returns the lags that a model may then read. Unless the user
-// has named a structure, it refuses a log that cannot tell plant from controller.
-func (l *Log) diagnose(r Record, s Structure) (lags.Space, error) {
-	space, err := lags.NewSpace(r, s.lags())
-	if err != nil {
-		return space, err
+// unheld returns a record with those gaps, and leaves its values as they are.
+func (l Log) unheld(r Record) Record {
+	if len(l.Held) > 0 {
+		r.Values = r.Values.Clone()
 	}
-	for input, tie := range diagnose.Ties(r) {
-		if tie != nil && space.CanDrop(input) { // A model would fit noise to what little is its own.
-			space = space.Ignoring(input)
-		}
+	for _, e := range r.Experiments {
+		l.unhold(r.Rows(e), r.Signals)
 	}
-	if space.Static() || folds.Sparse(r) {
-		return space, nil
-	}
-	standard := diagnose.Standardise(r)
-	sample := folds.Division{Rows: priors.ScreenRows, Scored: priors.ScreenRows}.Divide(r).Record
-	segments := standard.Segments(sample.Experiments)
-	kinds := diagnose.Test(segments, r.Inputs)
-	if s.MovedSetpoint && r.Inputs > 0 && slices.Max(kinds) == diagnose.Open { // Nothing says which input it is.
-		kinds = slices.Repeat([]diagnose.Kind{diagnose.Controlled}, r.Inputs)
-	}
-	for input, kind := range kinds {
-		name := r.Signals[input].Name
-		if kind == diagnose.Open {
-			if diagnose.Opposes(segments, r.Inputs, input) {
-				space.Earliest[input] = 1
-			}
-			continue
-		}
-		l.Controlled = append(l.Controlled, name)
-		if kind == diagnose.Determined && !s.MovedSetpoint {
-			l.Determined = append(l.Determined, name)
-		} else if diagnose.ActsAtOnce(segments, r.Inputs, input) {
-			l.Direct = append(l.Direct, name)
-			continue
-		}
-		l.tight = l.tight || kind >= diagnose.Switched || s.MovedSetpoint || diagnose.Tight(segments, r.Inputs, input)
-		space.Earliest[input] = 1 // In the same row it gives the output away.
-	}
-	if len(l.Determined) > 0 && !space.NamesOrders() && s.NK == nil && s.Approximation == "" {
-		return space, r.Errorf("column %q follows from the outputs, as it does under feedback control at one setpoint, "+
-			"so the log cannot tell the plant from its controller; log some steps of the setpoint, add a small signal "+
-			"of its own to that input, or put the loop in manual and step it; if the setpoint did move, name its column "+
-			"with --setpoint; to fit all the same, name the structure, as with --na 1 --nb 1 --nk 1, or give --nk 0 if "+
-			"there is no controller and the plant answers at once", l.Determined[0])
-	}
-	for _, input := range diagnose.Setpoints(segments, kinds, standard.Centres, standard.Sizes) {
-		if space.CanDrop(input) { // It would take the plant's gain, and leave the loop's.
-			space, l.Setpoints = space.Ignoring(input), append(l.Setpoints, r.Signals[input].Name)
-		}
-	}
-	return space, nil
+	return r
 }
 
 // unread names the inputs that no member reads, though the user left them open.

@@ -46,10 +46,7 @@ func (m *Model) scope(req model.Request) (model.Scope, error) {
 	default:
 		s.Record = model.Blank(m.signals(), 0, req.Horizon, 0, nil)
 	}
-	if len(m.Log.Held) > 0 {
-		s.Record.Values = s.Record.Values.Clone()
-		m.Log.unhold(s.Record)
-	}
+	s.Record = m.Log.unheld(s.Record)
 	limit := func(j int) float64 { return math.Abs(m.Columns[j].Offset) + farthest*m.Columns[j].Scale }
 	return s, cmp.Or(s.Record.CheckSizes(limit), past.CheckSizes(limit))
 }
@@ -81,12 +78,7 @@ func (r *Runner) plan(ctx context.Context, req model.Request) (p plan, err error
 		err = p.after(r, req.Horizon, func(inputs []float64) (linalg.Matrix, error) { return r.steady(ctx, inputs) })
 	default:
 		if p.scope.History = m.Tail; start.From == model.PastRows {
-			past := start.Past.Within(start.Past.Experiments[len(start.Past.Experiments)-1])
-			if len(m.Log.Held) > 0 {
-				past.Values = past.Values.Clone()
-				m.Log.unhold(past)
-			}
-			p.scope.History = past.Rows(past.Experiments[0])
+			p.scope.History = start.Past.Rows(start.Past.Experiments[len(start.Past.Experiments)-1])
 		}
 		err = p.after(r, req.Horizon, func([]float64) (linalg.Matrix, error) { return p.scope.History, nil })
 	}
@@ -137,6 +129,12 @@ func (p *plan) after(runner *Runner, most int, start func(inputs []float64) (lin
 		values := model.Blank(r.Signals, r.Inputs, lag+e.Len(), 0, nil).Values
 		values.RowRange(lag-have, lag).CopyFrom(before.RowRange(before.Rows-have, before.Rows))
 		values.RowRange(lag, values.Rows).CopyFrom(r.Rows(e))
+		if p.scope.History.Rows > 0 && have > 0 {
+			// If a held output has no new sample among these rows, its last value is all there is to go by.
+			if m.Log.unhold(values.RowRange(0, lag), r.Signals); !canStart(p.members, values, lag) {
+				copy(values.Row(lag-1), before.Row(before.Rows-1))
+			}
+		}
 		if !canStart(p.members, values, lag) {
 			return errors.New("the rows to start from have a gap among those that the model reads")
 		}

@@ -28,7 +28,7 @@ func prepared(t testing.TB, r Record) *Model {
 		t.Fatal(err)
 	}
 	m := &Model{Columns: columns, Members: []Member{{Weight: 1, Layout: sdk.NewLayout(1, 1, 2, 2, 1)}}, Lead: 2}
-	m.Fingerprints = fingerprints(usable(r, sdk.Layout{}, false), 1)
+	m.Fingerprints = fingerprints(r)
 	return m
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/gpx/gpx/host/internal/folds"
 	"github.com/gpx/gpx/host/internal/job"
@@ -14,6 +13,7 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
 var fitCommand = job.Command{
@@ -91,7 +91,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, reading, moved, err := f.read(ctx, env)
+	record, reading, setpoints, err := f.read(ctx, env)
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		}
 	}
 	structure := f.structure()
-	structure.MovedSetpoint = moved
+	structure.Setpoints = setpoints
 	m, failure := narx.Engine{Engine: engine}.Fit(ctx, fold.Training, structure)
 	if m == nil {
 		return nil, failure
@@ -130,22 +130,29 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	})
 }
 
-// read returns the inputs and outputs, and whether a setpoint moved.
-func (f *Fit) read(ctx context.Context, env job.Env) (r model.Record, reading model.Reading, moved bool, err error) {
-	inputs := slices.DeleteFunc(slices.Clone(f.Inputs), func(input string) bool {
-		return slices.ContainsFunc(f.Setpoint, func(name string) bool { return strings.EqualFold(name, input) })
-	})
-	r, reading, err = readTraining(ctx, env, f.Data, inputs, slices.Concat(f.Outputs, f.Setpoint), f.Options)
-	if err != nil {
-		return r, reading, false, err
+// read returns the inputs and outputs, and the values of the setpoints. One that is named as an input too is none.
+func (f *Fit) read(ctx context.Context, env job.Env) (model.Record, model.Reading, linalg.Matrix, error) {
+	all, reading, err := readColumns(ctx, env, f.Data, f.Inputs, slices.Concat(f.Outputs, f.Setpoint), f.Options)
+	if err != nil || len(f.Setpoint) == 0 {
+		return all, reading, linalg.Matrix{}, cmp.Or(err, checkDistinct(all))
 	}
-	kept := len(r.Signals) - len(f.Setpoint)
-	for j := kept; j < len(r.Signals); j++ {
-		c := model.ColumnOf(r.Signals[j], r.Column(j))
-		moved = moved || c.Min < c.Max
+	first := len(all.Signals) - len(f.Setpoint)
+	r, columns := all, [][]float64(nil)
+	r.Signals, r.Inputs = nil, 0
+	for j, s := range all.Signals[:first] {
+		switch isSetpoint := slices.Contains(all.Signals[first:], s); {
+		case isSetpoint && j >= all.Inputs:
+			err = r.Errorf("column %q is an output, so it cannot be a setpoint; name the column that it follows", s.Name)
+		case !isSetpoint:
+			r.Signals, columns = append(r.Signals, s), append(columns, all.Column(j))
+		}
 	}
-	r.Signals, r.Values = r.Signals[:kept], r.Values.Slice(0, r.Values.Rows, 0, kept)
-	return r, reading, moved, nil
+	if r.Inputs = len(r.Signals) - len(f.Outputs); err == nil && r.Inputs == 0 {
+		err = r.Errorf("a setpoint is no input of the plant; give the controller's output in --inputs")
+	}
+	r.Values = linalg.FromRows(columns).Transposed()
+	setpoints := all.Values.Slice(0, all.Values.Rows, first, len(all.Signals))
+	return r, reading, setpoints, cmp.Or(err, checkDistinct(r))
 }
 
 // config returns the job that repeats the fit, without a search if the choice is settled.

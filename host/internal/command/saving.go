@@ -17,6 +17,15 @@ import (
 
 // readTraining reads the columns to learn from, and notes how it did.
 func readTraining(ctx context.Context, env job.Env, paths, inputs, outputs []string, o table.Options) (r model.Record, reading model.Reading, err error) {
+	if r, reading, err = readColumns(ctx, env, paths, inputs, outputs, o); err != nil {
+		return r, reading, err
+	}
+	return r, reading, checkDistinct(r)
+}
+
+func readColumns(
+	ctx context.Context, env job.Env, paths, inputs, outputs []string, o table.Options,
+) (r model.Record, reading model.Reading, err error) {
 	columns := slices.Concat(inputs, outputs)
 	if len(columns) > narx.MaxColumns {
 		return r, reading, fmt.Errorf("%d columns are named, and the limit for a model is %d", len(columns), narx.MaxColumns)
@@ -26,14 +35,17 @@ func readTraining(ctx context.Context, env job.Env, paths, inputs, outputs []str
 		return r, reading, err
 	}
 	env.Tell(t.Notes...)
-	r = model.NewRecord(t, len(inputs))
+	return model.NewRecord(t, len(inputs)), model.ReadingOf(t, o), nil
+}
+
+func checkDistinct(r model.Record) error {
 	names := model.Names(r.Signals)
 	for j, name := range names {
 		if slices.Contains(names[:j], name) {
-			return r, reading, r.Errorf("column %q is named twice among the inputs and outputs; give each once, and each its own name", name)
+			return r.Errorf("column %q is named twice among the inputs and outputs; give each once, and each its own name", name)
 		}
 	}
-	return r, model.ReadingOf(t, o), nil
+	return nil
 }
 
 // Saving says where a fit's results go.

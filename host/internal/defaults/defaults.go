@@ -5,9 +5,11 @@ package defaults
 import (
 	_ "embed" // for the built-in file
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -85,21 +87,31 @@ func decode(entries []config.Entry) (d Defaults, err error) {
 		}
 	}
 	for _, f := range config.Fields(&d) {
-		if !f.IsSet() {
+		if !f.IsSet() && !strings.HasSuffix(f.Name, "-candidates") {
 			return d, errors.New("the defaults file leaves " + f.Name + " empty or 0")
+		}
+	}
+	for _, entry := range slices.Concat(d.Candidates, d.FurtherCandidates, d.UnstableCandidates) {
+		if !candidateForm.MatchString(entry) {
+			return d, fmt.Errorf("the defaults file has the candidate %q; write APPROXIMATION, or APPROXIMATION with KERNEL", entry)
 		}
 	}
 	return d, nil
 }
 
+var candidateForm = regexp.MustCompile(`(?i)^\s*([^\s(]+\s*(?:\(.*?\))?)(?:\s+with\s+(\S.*?))?\s*$`)
+
 // SplitCandidate reads an entry of the form "APPROXIMATION with KERNEL". The kernel is empty if the entry has none,
 // and the approximation if it is "lags", which stands for the first of Approximations that suits.
 func SplitCandidate(entry string) (approximation, kernel string) {
-	approximation, kernel, _ = strings.Cut(entry, " with ")
-	if approximation = strings.TrimSpace(approximation); strings.EqualFold(approximation, "lags") {
+	parts := candidateForm.FindStringSubmatch(entry)
+	if parts == nil {
+		return entry, ""
+	}
+	if approximation = strings.TrimSpace(parts[1]); strings.EqualFold(approximation, "lags") {
 		approximation = ""
 	}
-	return approximation, strings.TrimSpace(kernel)
+	return approximation, parts[2]
 }
 
 // components returns every entry that names components, by their kind.

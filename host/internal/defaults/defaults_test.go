@@ -24,3 +24,26 @@ func TestPlainDefaultsReachTheSearch(t *testing.T) {
 		}
 	}
 }
+
+func TestCandidatesAreRead(t *testing.T) {
+	for entry, want := range map[string][2]string{
+		"lags":                               {"", ""},
+		" Lags  WITH linear + rq ":           {"", "linear + rq"},
+		"mine(a=1, b=2) with rbf(on=[u, y])": {"mine(a=1, b=2)", "rbf(on=[u, y])"},
+	} {
+		if approximation, kernel := SplitCandidate(entry); [2]string{approximation, kernel} != want {
+			t.Errorf("%q gives %q and %q", entry, approximation, kernel)
+		}
+	}
+	for text, sound := range map[string]bool{
+		"further-candidates: []": true, "candidates: []": false, `candidates: [""]`: false, "candidates: [lags with]": false,
+	} {
+		path := filepath.Join(t.TempDir(), "defaults.yaml")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(path); (err == nil) != sound {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}

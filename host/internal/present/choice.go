@@ -31,11 +31,11 @@ func (c Choice) Print(w io.Writer) {
 	if len(c.Candidates) == 0 {
 		return
 	}
-	by := "free runs"
+	by := "evidence and by forecasts"
 	if c.Predictive {
 		by = "predictions one step ahead"
 	}
-	fmt.Fprintf(w, "\nChosen from %s by %s on held-out training rows (--json lists all)\n", words.Count(len(c.Candidates), "candidate"), by)
+	fmt.Fprintf(w, "\nChosen from %s by %s of held-out training rows (--json lists all)\n", words.Count(len(c.Candidates), "candidate"), by)
 	rows := [][]string{{"", "RMSE", "lags", "kernel", "approximation", "size"}}
 	add := func(label string, t narx.Trial) {
 		rmse := words.Numbers(t.RMSE)

@@ -46,16 +46,17 @@ func TestADirectTermIsFoundUnderFeedback(t *testing.T) {
 
 func TestOnlyRepeatedSamplesAreHeld(t *testing.T) {
 	for seed := range 10 {
-		random, log := sdk.Key(seed).Rand(), linalg.New(3000, 3)
+		random, log := sdk.Key(seed).Rand(), linalg.New(3000, 5)
 		var x, sample float64
 		for row, u := range testlog.Steps(random, log.Rows, 200) {
 			if x = 0.99*x + 0.01*u; row%25 == 0 {
 				sample = math.Round(100*(x+0.03*random.NormFloat64())) / 100
 			}
-			copy(log.Row(row), []float64{sample, math.Round(10*x) / 10, x})
+			copy(log.Row(row), []float64{u, sample, math.Round(10*x) / 10, x})
+			log.Set(row, 4, 2*log.At(max(row-2, 0), 0))
 		}
-		for column, name := range []string{"a lab value", "a coarse sensor", "a fine one"} {
-			if got := Held([]linalg.Matrix{log}, column); got != (column == 0) {
+		for column, name := range []string{"a lab value", "a coarse sensor", "a fine one", "a pure delay"} {
+			if got := Held([]linalg.Matrix{log}, 1, 1+column); got != (column == 0) {
 				t.Errorf("seed %d, %s: got %v", seed, name, got)
 			}
 		}

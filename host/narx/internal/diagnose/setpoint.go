@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
@@ -41,4 +42,18 @@ func Setpoints(segments []linalg.Matrix, kinds []Kind, centres, sizes []float64)
 		}
 	}
 	return found
+}
+
+// Moves reports whether some setpoint does within an experiment. A few stray rows do not count.
+func Moves(setpoints linalg.Matrix, experiments []model.Span) bool {
+	const stray = 0.02 // of the rows
+	for j := range setpoints.Cols {
+		for _, e := range experiments {
+			values := (&cleaner{experiments: []linalg.Matrix{setpoints.RowRange(e.From, e.To)}}).values(j)
+			if quantile(values, stray) < quantile(values, 1-stray) {
+				return true
+			}
+		}
+	}
+	return false
 }

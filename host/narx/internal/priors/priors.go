@@ -25,6 +25,8 @@ const (
 	// Clear is the log score by which another model must forecast better, to overturn the evidence. It then lacks a
 	// third of the error, so what the favourite takes for a disturbance is the plant.
 	Clear = 0.35
+	// DelayGain is the fall in Akaike's criterion that the best of some thousand delays hardly reaches by chance.
+	DelayGain = 24
 	// LeastWeight keeps out members that would cost more to run than they add.
 	LeastWeight = 0.1
 	MostMembers = 4
@@ -49,8 +51,8 @@ const (
 	FirstRegressors = 32
 	// InducingPairsPerRow bounds the square of the inducing count: 200 need 400 rows, and 400 need 1,600.
 	InducingPairsPerRow = 100
-	// Hopeful is the log score within which the best lag model must lie of the best of all, for others to be tried.
-	Hopeful = 0.1
+	// Contending is the log score within which the best lag model must lie of the best of all, for others to be tried.
+	Contending = 0.1
 	// Worthwhile is what one of them must gain, for its own neighbours to be tried.
 	Worthwhile = 0.03
 )

@@ -33,7 +33,7 @@ func (c screen) likelyDelay(o lags.Orders, input int) int {
 		}
 	}
 	// An input may act only through a curve, and the best of many delays is then chance too.
-	if without, _ := c.cost(c.Lags.Ignoring(input).LayoutOf(o)); least > without-2*priors.Decisive {
+	if without, _ := c.cost(c.Lags.Ignoring(input).LayoutOf(o)); least > without-priors.DelayGain {
 		return 1
 	}
 	return best

@@ -33,13 +33,15 @@ func (s *search) explore(ctx context.Context) error {
 	}
 	trials = nil
 	for _, c := range s.further {
-		if c.hidden() && !s.linear.unstable && !s.Tight && s.near(priors.Clear, (*trial).hidden) != nil {
+		alike := func(t *trial) bool { return t.hidden() == c.hidden() }
+		unbiased := !s.linear.unstable && !s.Tight
+		if !slices.ContainsFunc(s.trials, alike) || c.hidden() && unbiased && s.near(priors.Clear, alike) != nil {
 			trials = append(trials, s.firstTrials(c)...)
 		}
 	}
 	err := s.try(ctx, trials)
-	for before := math.Inf(1); err == nil && !s.stands(priors.Clear-priors.Hopeful); {
-		best := s.near(priors.Hopeful, func(t *trial) bool { return !t.hidden() && t.base == nil })
+	for before := math.Inf(1); err == nil && !s.stands(priors.Clear-priors.Contending); {
+		best := s.near(priors.Contending, func(t *trial) bool { return !t.hidden() && t.base == nil })
 		if best == nil || best.score > before-priors.Worthwhile {
 			break
 		}
@@ -68,7 +70,9 @@ func (s *search) near(margin float64, kind func(*trial) bool) *trial {
 // mostEvident returns the first trial with an evidence, unless another's is decisively greater. Evidence weighs each
 // structure fairly, whereas held-out rows flatter one that all rows chose, and under feedback the controller's inverse.
 func (s *search) mostEvident() *trial {
-	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.evidence == nil })
+	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool {
+		return t.evidence == nil || t.misses.Rows == 0
+	})
 	beats := func(t *trial) bool { return *t.evidence > *trials[0].evidence+priors.Decisive }
 	if len(trials) == 0 || !s.stacks || slices.ContainsFunc(trials, beats) {
 		return nil
@@ -157,8 +161,9 @@ func (s *search) variations(ctx context.Context, best *trial) (all []*trial) {
 		switch {
 		case c.hidden():
 			continue
-		case c.approximation == best.approximation:
-			t.kernel, t.structure.Kernel, t.linear = c.kernel, c.kernel, s.isLinear(c.kernel)
+		case c.approximation == best.approximation || c.ownKernel && c.kernel.Text != best.kernel.Text && s.Kernel == "":
+			t.candidate, t.linear = c, s.isLinear(c.kernel)
+			t.structure.Approximation, t.structure.Kernel = c.approximation, c.kernel
 		case best.linear && s.stacks: // A linear model with hidden states is trained on free runs already.
 		case t.structure.Layout.FeedsBack() && !s.linear.unstable: // Another approximation goes on from it.
 			t.approximation, t.info, t.structure.Approximation, t.base = c.approximation, c.info, c.approximation, best

@@ -19,6 +19,7 @@ type candidate struct {
 	approximation string
 	info          sdk.Info
 	kernel        expr.Kernel
+	ownKernel     bool // it was named with the approximation, or by the user
 }
 
 func (c candidate) hidden() bool { return c.info.Has(sdk.Wired) }
@@ -34,7 +35,7 @@ type menu struct {
 func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (m menu, err error) {
 	d, lists := e.Defaults, []*[]candidate{&m.first, &m.further, &m.unstable}
 	for i, entries := range [][]string{d.Candidates, d.FurtherCandidates, d.UnstableCandidates} {
-		if *lists[i], err = installed(ctx, e, entries, req.Kernel); err != nil {
+		if *lists[i], err = installed(ctx, e, entries, req); err != nil {
 			return m, err
 		}
 	}
@@ -64,34 +65,34 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 	return m, err
 }
 
-// installed returns the candidates of some entries. A kernel, unless it is empty, takes the place of theirs.
-func installed(ctx context.Context, e model.Engine, entries []string, kernel string) (all []candidate, err error) {
-	for _, entry := range entries {
-		approximation, own := defaults.SplitCandidate(entry)
-		present := true
-		for i, text := range []string{approximation, own} {
-			if text != "" {
-				found, err := e.Installed(ctx, []sdk.Kind{sdk.KindApproximation, sdk.KindKernel}[i], []string{text})
-				if present = present && len(found) > 0; err != nil {
-					return nil, err
-				}
-			}
+// installed returns the candidates of some entries, with the request's kernel if it has one. It looks among the
+// plugins only for what the request leaves open, so that a broken one ends no job that does not use it.
+func installed(ctx context.Context, e model.Engine, entries []string, req Request) (all []candidate, err error) {
+	lacks := func(kind sdk.Kind, text string) bool {
+		var found []expr.Kernel
+		if text != "" && err == nil {
+			found, err = e.Installed(ctx, kind, []string{text})
 		}
-		if !present {
+		return text != "" && len(found) == 0
+	}
+	for _, entry := range entries {
+		approximation, kernel := defaults.SplitCandidate(entry)
+		call, _ := expr.ParseCall(approximation)
+		if req.Approximation != "" && approximation != "" && !strings.EqualFold(call.Name, req.Approximation) ||
+			req.Approximation == "" && lacks(sdk.KindApproximation, approximation) ||
+			req.Kernel == "" && lacks(sdk.KindKernel, kernel) {
 			continue
 		}
-		candidates, err := expand(ctx, e, approximation, cmp.Or(kernel, own))
-		if err != nil {
-			return nil, err
-		}
+		candidates, failure := expand(ctx, e, approximation, cmp.Or(req.Kernel, kernel))
 		all = append(all, slices.DeleteFunc(candidates, func(c candidate) bool { return c.clashes(e) })...)
+		err = cmp.Or(err, failure)
 	}
-	return all, nil
+	return all, err
 }
 
 // expand returns an approximation with a kernel or, if that is empty, with each of the defaults' that is installed.
 func expand(ctx context.Context, e model.Engine, approximation, kernel string) (all []candidate, err error) {
-	c, entries := candidate{approximation: approximation}, e.Defaults.Kernels
+	c, entries := candidate{approximation: approximation, ownKernel: kernel != ""}, e.Defaults.Kernels
 	if approximation != "" {
 		remote, _, err := e.Component(ctx, sdk.KindApproximation, approximation)
 		if err != nil {
@@ -120,7 +121,13 @@ func expand(ctx context.Context, e model.Engine, approximation, kernel string) (
 func (c candidate) clashes(e model.Engine) bool {
 	call, _ := expr.ParseCall(c.approximation)
 	set := e.Settings.Apply(expr.Call{Name: call.Name})
-	picks := func(term expr.Call) bool { _, on := e.Settings.Apply(term).Value(expr.On); return on }
+	picks := func(term expr.Call) bool {
+		if !c.ownKernel { // One of the curves' own kernels must fail aloud.
+			term.Args = nil
+		}
+		_, on := e.Settings.Apply(term).Value(expr.On)
+		return on
+	}
 	return slices.ContainsFunc(call.Args, func(arg expr.Arg) bool { _, given := set.Value(arg.Key); return given }) ||
 		c.hidden() && slices.ContainsFunc(c.kernel.Terms, picks)
 }
@@ -184,7 +191,7 @@ func (m *menu) narrowTo(ctx context.Context, e model.Engine, req Request) error 
 		m.keep(func(c candidate) bool { return strings.EqualFold(c.info.Name, req.Approximation) })
 	} else {
 		m.keep(func(c candidate) bool { return c.approximation == "" })
-		for _, list := range [][]candidate{m.first, m.further} {
+		for _, list := range [][]candidate{m.first, m.further, m.unstable} {
 			for i := range list {
 				list[i].approximation, list[i].info = req.Approximation, own[0].info
 			}
