@@ -68,7 +68,10 @@ func (s *search) run(ctx context.Context, all, pieces []plant.Rows) ([]sdk.Wired
 	if err != nil {
 		return nil, err
 	}
-	chosen := s.choose(found, linear)
+	chosen, err := s.choose(ctx, found, linear)
+	if err != nil {
+		return nil, err
+	}
 	few, inducing := s.problem, usualInducing
 	if s.problem = s.over(pieces); s.observations() >= 20*fineInducing {
 		inducing = fineInducing
@@ -96,29 +99,7 @@ func (s *search) run(ctx context.Context, all, pieces []plant.Rows) ([]sdk.Wired
 		}
 		chosen = slices.DeleteFunc(chosen, func(m model) bool { return !s.within(multiple, m, best) })
 	}
-	fits, err := s.exportAll(ctx, chosen)
-	if err != nil || s.whitens || s.shape.observes || curves.In(s.req.Options) >= 0 {
-		return fits, err
-	}
-	return s.proved(ctx, fits, linear[0], extend)
-}
-
-// proved returns the fits without those whose curves have less evidence than a linear model. Plain errors also fall when
-// a curve only follows a disturbance.
-func (s *search) proved(ctx context.Context, fits []sdk.WiredFit, linear model, extend step) ([]sdk.WiredFit, error) {
-	plain, err := s.each(ctx, []model{linear}, extend)
-	if err != nil || len(plain) == 0 {
-		return fits, err
-	}
-	least, err := s.exportAll(ctx, plain)
-	if err != nil {
-		return fits, ctx.Err()
-	}
-	fits = slices.DeleteFunc(fits, func(f sdk.WiredFit) bool { return len(f.Curves) > 0 && f.Objective < least[0].Objective })
-	if len(fits) == 0 {
-		return least, nil
-	}
-	return fits, nil
+	return s.exportAll(ctx, chosen)
 }
 
 // resume trains the request's start on the pieces.

@@ -39,7 +39,7 @@ func Opposes(segments []linalg.Matrix, inputs, input int) bool {
 		return false
 	}
 	direct, significant := l.direct(input)
-	return slices.Max(direct) <= significant && slices.Min(direct) < 0 && slices.Min(direct) > -partly
+	return slices.Max(direct) <= significant && slices.Min(direct) < -significant && slices.Min(direct) > -partly
 }
 
 // direct returns the correlation of an input's surprises with each output's in the same row, signed so that it is
