@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"math"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -53,6 +54,9 @@ var benchmarks = []benchmark{
 	{"EMPS", "plants/emps_train.csv", "--inputs u --outputs y", 20, 1, []record{{"", "", 10}}},
 }
 
+// lackedNoise is the noise of a benchmark's training rows that its test rows lack, as published. A band holds it.
+var lackedNoise = map[string]float64{"Bouc-Wen": 8}
+
 func gpx(t testing.TB, arguments string, more ...string) ([]byte, error) {
 	words := strings.Fields(arguments)
 	return exec.CommandContext(t.Context(), filepath.Join(testbin.Dir(t), "gpx"), slices.Concat(words, more, []string{"--json"})...).Output()
@@ -73,7 +77,7 @@ func (b benchmark) fit(t testing.TB, seed int) (path string, summary []byte) {
 
 // TestRealData prints a row of the table for each test record: the RMSE, the coverage, and the band's half-width
 // over the RMSE. It fails where the median RMSE is past its limit, or that of one seed half as much again,
-// and where the median band holds under 0.87.
+// where the median band holds under 0.87, and where its half-width is over four times the error.
 func TestRealData(t *testing.T) {
 	if *seeds == 0 {
 		t.Skip("this takes minutes: run make accuracy")
@@ -124,6 +128,10 @@ func (b benchmark) report(t *testing.T, r record, scores []model.Scores) {
 	}
 	if fmt.Println(row, "|"); median(errors) > r.limit || slices.Max(errors) > 1.5*r.limit {
 		t.Errorf("%s: the RMSE is %.3g, and its limit %g", r.name, errors, r.limit)
+	}
+	const widest = 4
+	if width := median(widths) * median(errors) / math.Hypot(median(errors), lackedNoise[b.name]); width > widest {
+		t.Errorf("%s: the half-width is %.3g times the error, and its limit %d", r.name, width, widest)
 	}
 	if median(coverages) < 0.87 {
 		t.Errorf("%s: the bands hold %.3g", r.name, coverages)

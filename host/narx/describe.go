@@ -37,7 +37,7 @@ type fittedMember struct {
 // fittedOutput is what training found for one output. With hidden states, all outputs share the objective
 // and the iterations, and the inducing inputs are those of all curves.
 type fittedOutput struct {
-	// Objective and NoiseVariance are in the data's units, and so are periods; other Parameters are in scaled ones.
+	// A lag model's Objective, and NoiseVariance, are in the data's units, and so are periods; other Parameters are in scaled ones.
 	Objective     float64                `json:"objective"`
 	NoiseVariance float64                `json:"noise_variance"`
 	Inducing      int                    `json:"inducing"`

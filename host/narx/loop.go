@@ -52,11 +52,11 @@ func (l *Log) diagnose(r Record, s Structure) (lags.Space, error) {
 		space.Earliest[input] = 1 // In the same row it gives the output away.
 	}
 	if len(l.Determined) > 0 && !space.NamesOrders() && s.NK == nil && s.Approximation == "" {
-		return space, r.Errorf("column %q follows from the outputs, as it does under feedback control at one setpoint, "+
-			"so the log cannot tell the plant from its controller; log some steps of the setpoint, add a small signal "+
-			"of its own to that input, or put the loop in manual and step it; if the setpoint did move, name its column "+
-			"with --setpoint; to fit all the same, name the structure, as with --na 1 --nb 1 --nk 1, or give --nk 0 if "+
-			"there is no controller and the plant answers at once", l.Determined[0])
+		return space, r.Errorf("column %q follows from the outputs, as it does under feedback control at one "+
+			"setpoint, so the log cannot tell the plant from its controller; log some steps of the setpoint, add a "+
+			"small signal of its own to that input, or put the loop in manual and step it; if the setpoint did move, "+
+			"name its column with --setpoint; to fit all the same, name the structure, as with --na 1 --nb 1 --nk 1, "+
+			"or give --nk 0 if there is no controller and the plant answers at once", l.Determined[0])
 	}
 	for _, input := range diagnose.Setpoints(segments, kinds, standard.Centres, standard.Sizes) {
 		if space.CanDrop(input) { // It would take the plant's gain, and leave the loop's.

@@ -121,6 +121,10 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 	if len(members) == 0 || len(members) > 1+s.Alternatives {
 		return nil, e.Plugins.Blame(info, fmt.Errorf("the wrong shape: %d models", len(members)))
 	}
+	spacing := 1
+	if info.Has(sdk.Wired) {
+		spacing = folds.Spacing(r)
+	}
 	for _, member := range members {
 		if err := member.check(job.model.Columns[r.Inputs:]); err != nil {
 			return nil, e.Plugins.Blame(info, err)
@@ -131,7 +135,7 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 			}
 		}
 		m := *job.model
-		m.Members, m.Lead = []Member{member}, member.usualRows(folds.Spacing(r))
+		m.Members, m.Lead = []Member{member}, member.usualRows(spacing)
 		m.Calibration = m.ownCalibration()
 		models = append(models, &m)
 	}

@@ -109,7 +109,8 @@ func (e *Errors) Improve(steps int, starts ...Colour) (best Colour, cost float64
 			best, cost = c, sum
 		}
 	}
-	if found, err := (minimise.Marquardt{Tolerance: 2 * tolerance / e.Count}).Minimise(problem, best[:], steps); err == nil {
+	descent := minimise.Marquardt{Tolerance: 2 * tolerance / e.Count}
+	if found, err := descent.Minimise(problem, best[:], steps); err == nil {
 		return Colour(found.X), found.Cost
 	}
 	return best, cost

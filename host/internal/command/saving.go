@@ -16,7 +16,9 @@ import (
 )
 
 // readTraining reads the columns to learn from, and notes how it did.
-func readTraining(ctx context.Context, env job.Env, paths, inputs, outputs []string, o table.Options) (r model.Record, reading model.Reading, err error) {
+func readTraining(
+	ctx context.Context, env job.Env, paths, inputs, outputs []string, o table.Options,
+) (r model.Record, reading model.Reading, err error) {
 	if r, reading, err = readColumns(ctx, env, paths, inputs, outputs, o); err != nil {
 		return r, reading, err
 	}

@@ -93,7 +93,8 @@ func decode(entries []config.Entry) (d Defaults, err error) {
 	}
 	for _, entry := range slices.Concat(d.Candidates, d.FurtherCandidates, d.UnstableCandidates) {
 		if !candidateForm.MatchString(entry) {
-			return d, fmt.Errorf("the defaults file has the candidate %q; write APPROXIMATION, or APPROXIMATION with KERNEL", entry)
+			return d, fmt.Errorf("the defaults file has the candidate %q; write APPROXIMATION, "+
+				"or APPROXIMATION with KERNEL", entry)
 		}
 	}
 	return d, nil

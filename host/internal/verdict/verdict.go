@@ -18,6 +18,7 @@ const (
 	goodCoverage, poorCoverage = 0.87, 0.7 // of a 95% band, whose errors are far from independent
 	wideBand                   = 4         // half-width over RMSE; a Gaussian's is 2
 	tie                        = 0.05      // a smaller relative difference in RMSE is no difference
+	clearlyWorse               = 1.5       // a smaller ratio of RMSE is within the luck of one run under a load
 	slightExcursion            = 0.05      // of the training range's width, and of the rows
 	manyDiverged               = 0.1
 	fewRows                    = 30
@@ -122,12 +123,14 @@ func (j *judge) accuracy(name string, s score.Scores) {
 		j.add(model.Caution, "%s: the measurements are constant, so they do not test the dynamics (RMSE %v).", name, s.RMSE)
 	case s.FitPercent >= goodFit:
 		j.add(model.Good, "%s: the %s follows the measurements closely %s", name, j.run, figures)
+	case j.Record.Inputs > 0 && s.Coverage95 >= goodCoverage && s.FitPercent > 0:
+		j.add(model.Note, "%s: the inputs explain only part of it %s The band foresaw the rest.", name, figures)
 	case s.FitPercent >= poorFit:
 		j.add(model.Caution, "%s: the %s follows the measurements only roughly %s Noise also lowers the fit.", name, j.run, figures)
 	case j.Record.Inputs == 0:
 		j.add(model.Caution, "%s: the mean does not follow the measurements %s With no input to go by, rely on the bands.", name, figures)
-	case s.Coverage95 >= goodCoverage && s.HalfWidth95 <= wideBand*s.RMSE && s.FitPercent > 0:
-		j.add(model.Caution, "%s: the inputs explain only part of it %s The band foresaw the rest.", name, figures)
+	case s.Coverage95 >= goodCoverage:
+		j.add(model.Caution, "%s: the mean does not follow the measurements %s The band foresaw that.", name, figures)
 	default:
 		j.add(model.Bad, "%s: the %s misses much of what was measured %s", name, j.run, figures)
 	}
@@ -139,10 +142,12 @@ func (j *judge) againstLinear(name string, own, linear score.Value) {
 	case !own.Defined():
 	case !linear.Defined():
 		j.add(model.Note, "%s: the linear ARX model runs away, so it is no yardstick.", name)
-	case own > linear*(1+tie):
+	case own > linear*clearlyWorse:
 		j.add(model.Caution, "%s: the model is worse than a linear ARX model %s", name, figures)
 	case own < linear*(1-tie):
 		j.add(model.Good, "%s: the model beats a linear ARX model %s", name, figures)
+	case own > linear*(1+tie):
+		j.add(model.Note, "%s: a linear ARX model does a little better here %s", name, figures)
 	default:
 		j.add(model.Note, "%s: a linear ARX model does as well %s", name, figures)
 	}
@@ -157,7 +162,11 @@ func (j *judge) coverage(name string, s score.Scores) {
 	case s.Coverage95 < goodCoverage:
 		j.add(model.Caution, "%s: it is too narrow.", holds)
 	case s.HalfWidth95 > wideBand*s.RMSE:
-		j.add(model.Caution, "%s, but is much wider than the errors (half-width %v).", holds, s.HalfWidth95)
+		level := model.Note
+		if spread := s.RMSE / (1 - s.FitPercent/100); !(s.HalfWidth95 < 2*spread) { // It says no more than the data's own.
+			level = model.Caution
+		}
+		j.add(level, "%s, but is much wider than the errors (half-width %v).", holds, s.HalfWidth95)
 	default:
 		j.add(model.Good, "%s.", holds)
 	}
@@ -176,6 +185,13 @@ func (j *judge) divergence() {
 	}
 	j.add(level, "%d of %d trajectories diverged, the first at row %d; they are left out from there.",
 		j.Diverged, j.Samples, j.Record.RowNumber(j.Rows[j.FirstDiverged]))
+}
+
+// held reports whether every output was measured in enough rows, and its band held them.
+func (j *judge) held() bool {
+	return !slices.ContainsFunc(j.scores, func(s score.Scores) bool {
+		return s.ScoredRows < fewRows || s.Coverage95 < goodCoverage
+	})
 }
 
 func (j *judge) extrapolation() {
@@ -197,6 +213,8 @@ func (j *judge) extrapolation() {
 	case len(all) == 0:
 	case len(left) == 0:
 		j.add(model.Good, "The run stayed within the range of the training data.")
+	case serious && j.held():
+		j.add(model.Note, "The run left the range of the training data, and the band held: %s.", list)
 	case serious:
 		j.add(model.Caution, "The run left the range of the training data, where the model guesses: %s.", list)
 	default:

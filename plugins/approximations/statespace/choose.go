@@ -55,7 +55,8 @@ func (s *search) checked(models []model) []model {
 		s.problem.run(&m, at)
 		run := s.whole.started(m, s.states(at), at.variance)
 		s.whole.run(&run, at)
-		models[i].score = min(at.misfit/s.whole.observations(), math.Log(math.MaxFloat32))*s.observations() + s.share*(s.penalty(&m)+m.occam)
+		each := min(at.misfit/s.whole.observations(), math.Log(math.MaxFloat32))
+		models[i].score = each*s.observations() + s.share*(s.penalty(&m)+m.occam)
 	}
 	return ranked(models)
 }

@@ -14,7 +14,8 @@ import (
 )
 
 // ActsAtOnce reports whether an input's part in the outputs of its own row is the plant's answer. Under feedback it may
-// be the controller's, read backwards. That has the opposite sign to the input's lasting effect, as a plant's hardly has.
+// be the controller's, read backwards. That has the opposite sign to the input's lasting effect, as a plant's
+// hardly has.
 func ActsAtOnce(segments []linalg.Matrix, inputs, input int) bool {
 	l, enough := newLog(segments, inputs)
 	for other := 0; enough && other < inputs; other++ { // A sensor has noise, so an exact law is a controller's.
@@ -60,7 +61,8 @@ func (l log) direct(input int) (correlations []float64, significant float64) {
 	surprise := residual(past, l.window(input, input+1, 0, 0).Data)
 	for o := range correlations {
 		own := residual(past, l.window(l.inputs+o, l.inputs+o+1, 0, 0).Data)
-		correlations[o] = stat.Correlation(surprise, own, nil) * math.Copysign(1, vec.Sum(with.Row(o))-vec.Sum(without.Row(o)))
+		lasting := vec.Sum(with.Row(o)) - vec.Sum(without.Row(o))
+		correlations[o] = stat.Correlation(surprise, own, nil) * math.Copysign(1, lasting)
 	}
 	return correlations, math.Sqrt(distuv.ChiSquared{K: 1}.Quantile(1-chance) / float64(len(surprise)))
 }

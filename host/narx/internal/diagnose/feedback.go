@@ -11,6 +11,9 @@ import (
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
+// Under feedback the input reacts to the output's noise. A free run is then best fitted by the inverse of the
+// controller, and only the errors of prediction lead to the plant.
+
 // Kind says how an input depends on the outputs.
 type Kind int
 

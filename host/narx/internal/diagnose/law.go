@@ -64,8 +64,8 @@ func (l log) lawRegressors(input int) linalg.Matrix {
 	return beside(l.window(input, input+1, 1, lawOrder), l.window(l.inputs, l.columns, 0, lawOrder))
 }
 
-// lawless returns the share that a PID law leaves, of what the inputs' past leaves of one. It counts all rows but a few,
-// which may be steps of a setpoint.
+// lawless returns the share that a PID law leaves, of what the inputs' past leaves of one. It counts all rows but
+// a few, which may be steps of a setpoint.
 func (l log) lawless(input int) float64 {
 	const rounds, share = 8, 0.85 // Least trimmed squares: each round fits the rows that the last one fitted best.
 	u, pastInputs := l.window(input, input+1, 0, 0).Data, l.pastInputs(input)

@@ -244,8 +244,9 @@ func FromOwnErrors(ctx context.Context, r model.Runner, training model.Record, l
 	if err != nil || tally.RMSE() == nil {
 		return nil, err
 	}
-	factors := slices.Repeat([]float64{1}, training.Outputs())
-	return &Calibration{Feedback: model.Latent, Trained: true, Factors: factors, Disturbances: tally.disturbances()}, nil
+	c := &Calibration{Feedback: model.Latent, Trained: true, Disturbances: tally.disturbances()}
+	c.Factors = slices.Repeat([]float64{1}, training.Outputs())
+	return c, nil
 }
 
 // LacksRows reports whether a fold could not be fitted because its training rows are too few or constant.

@@ -16,8 +16,8 @@ import (
 // Misses are the errors of a model's forecasts of the held-out rows: (outputs × leads) × rows, with NaN for none.
 type Misses struct{ linalg.Matrix }
 
-// Misses returns the errors at leads of 1, 4, 16… steps, up to the longest or the length of a run. Each output's free-run errors get
-// a disturbance, whose filter foretells what it can. So no model is blamed for a load that wanders.
+// Misses returns the errors at leads of 1, 4, 16… steps, up to the longest or the length of a run. Each output's
+// free-run errors get a disturbance, whose filter foretells what it can. So no model is blamed for a load that wanders.
 func (t Tally) Misses(longest int) Misses {
 	const ratio = 4
 	var all [][]float64

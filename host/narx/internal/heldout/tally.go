@@ -45,7 +45,8 @@ func Blank(f folds.Fold, lead int) Outcome {
 // many steps ahead. Divergence is a finding, not an error.
 func Run(ctx context.Context, r model.Runner, f folds.Fold, lead, ahead int, s model.Sampling) (Outcome, error) {
 	out := Blank(f, lead)
-	forecast, err := bare(ctx, r, model.Request{Data: f.Held, Ahead: ahead, Start: model.Start{Init: &lead}, Sampling: s})
+	req := model.Request{Data: f.Held, Ahead: ahead, Start: model.Start{Init: &lead}, Sampling: s}
+	forecast, err := bare(ctx, r, req)
 	if _, diverged := errors.AsType[*model.DivergedError](err); diverged {
 		out.Errors.Data = slices.Repeat([]float64{math.Inf(1)}, len(out.Errors.Data))
 		return out, nil

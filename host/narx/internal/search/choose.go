@@ -1,5 +1,5 @@
 // Package search chooses whatever the fit of a plant leaves open. It trains the candidates that the engine's defaults
-// list. Evidence chooses among those that have one, and the log score of forecasts of held-out rows stacks the rest.
+// list. Evidence names a favourite, and the log score of forecasts of held-out rows may overturn it with a stack.
 // It trains nothing itself: a [Trainer] does.
 package search
 
@@ -134,8 +134,7 @@ func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record
 	return result, err
 }
 
-// unvalidated returns the structure for a record that cannot judge any: the last of the first candidates, or the last
-// with lags.
+// unvalidated returns the structure for a record that cannot judge any: the first nonlinear lag model, if there is one.
 func (s *search) unvalidated() Structure {
 	c := s.first[0]
 	for _, other := range s.first {
@@ -168,8 +167,7 @@ func (s *search) conclude(ctx context.Context) ([]*trial, error) {
 		if len(open) == 0 {
 			return members, nil
 		}
-		err := s.each(ctx, open, func(ctx context.Context, e model.Engine, t *trial) error { return s.confirm(ctx, e, t) })
-		if err != nil {
+		if err := s.each(ctx, open, s.confirm); err != nil {
 			return nil, err
 		}
 	}
@@ -202,7 +200,7 @@ func (s *search) stack() []*trial {
 
 // ranked returns the trials that have a score, the best first. Those that run away count only if all do.
 func (s *search) ranked() []*trial {
-	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.err != nil || t.misses.Rows == 0 })
+	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return !t.scored() })
 	slices.SortStableFunc(trials, func(a, b *trial) int { return cmp.Compare(a.score, b.score) })
 	if sound := slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return t.runsAway }); len(sound) > 0 {
 		return sound

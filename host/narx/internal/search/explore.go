@@ -70,9 +70,7 @@ func (s *search) near(margin float64, kind func(*trial) bool) *trial {
 // mostEvident returns the first trial with an evidence, unless another's is decisively greater. Evidence weighs each
 // structure fairly, whereas held-out rows flatter one that all rows chose, and under feedback the controller's inverse.
 func (s *search) mostEvident() *trial {
-	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool {
-		return t.evidence == nil || t.misses.Rows == 0
-	})
+	trials := slices.DeleteFunc(slices.Clone(s.trials), func(t *trial) bool { return t.evidence == nil || !t.scored() })
 	beats := func(t *trial) bool { return *t.evidence > *trials[0].evidence+priors.Decisive }
 	if len(trials) == 0 || !s.stacks || slices.ContainsFunc(trials, beats) {
 		return nil
@@ -94,7 +92,8 @@ func (s *search) firstTrials(c candidate) []*trial {
 	}
 	switch {
 	case c.info.Has(sdk.Delays):
-		t.structure.Layout, t.structure.LongestLag = s.Lags.HiddenLayout(make([]int, s.record.Inputs)), s.validation.Lead-1
+		t.structure.Layout = s.Lags.HiddenLayout(make([]int, s.record.Inputs))
+		t.structure.LongestLag = s.validation.Lead - 1
 	case c.hidden():
 		t.structure.Layout, t.structure.Alternatives = s.Lags.HiddenLayout(s.linear.deadTimes), priors.Alternatives
 	case t.linear:
@@ -103,16 +102,18 @@ func (s *search) firstTrials(c candidate) []*trial {
 		}
 	default:
 		long := min(t.orders.NA, max(priors.FirstRegressors/len(s.record.Signals), 1))
-		return []*trial{s.withOrders(t, t.orders.Prompt(lags.PlainOrder)), s.withOrders(t, t.orders.WithCounts(long, long))}
+		usual := s.withOrders(t, t.orders.Prompt(lags.PlainOrder))
+		return []*trial{usual, s.withOrders(t, t.orders.WithCounts(long, long))}
 	}
 	return []*trial{t}
 }
 
 // isLinear reports whether a kernel has nothing to learn but variances, as that of a linear model has.
 func (s *search) isLinear(k expr.Kernel) bool {
+	shapes := func(p sdk.Parameter) bool { return p.Role != sdk.RoleVariance }
 	for _, info := range s.engine.Plugins.Components(sdk.KindKernel) {
-		used := slices.ContainsFunc(k.Terms, func(term expr.Call) bool { return strings.EqualFold(term.Name, info.Name) })
-		if used && slices.ContainsFunc(info.Parameters, func(p sdk.Parameter) bool { return p.Role != sdk.RoleVariance }) {
+		uses := func(term expr.Call) bool { return strings.EqualFold(term.Name, info.Name) }
+		if slices.ContainsFunc(k.Terms, uses) && slices.ContainsFunc(info.Parameters, shapes) {
 			return false
 		}
 	}
@@ -152,16 +153,18 @@ func (s *search) variations(ctx context.Context, best *trial) (all []*trial) {
 		return all
 	}
 	counts := s.inducingCounts(ctx, best.approximation)
-	if i := slices.IndexFunc(counts, func(count int) bool { return count > best.structure.Inducing }); i >= 0 && !best.linear {
+	more := func(count int) bool { return count > best.structure.Inducing }
+	if i := slices.IndexFunc(counts, more); i >= 0 && !best.linear {
 		t := s.withOrders(best, best.orders)
 		t.structure.Inducing, all = counts[i], append(all, t)
 	}
 	for _, c := range s.further {
 		t := s.withOrders(best, best.orders)
+		otherKernel := c.ownKernel && c.kernel.Text != best.kernel.Text
 		switch {
 		case c.hidden():
 			continue
-		case c.approximation == best.approximation || c.ownKernel && c.kernel.Text != best.kernel.Text && s.Kernel == "":
+		case c.approximation == best.approximation || otherKernel:
 			t.candidate, t.linear = c, s.isLinear(c.kernel)
 			t.structure.Approximation, t.structure.Kernel = c.approximation, c.kernel
 		case best.linear && s.stacks: // A linear model with hidden states is trained on free runs already.
@@ -189,7 +192,8 @@ func (s *search) inducingCounts(ctx context.Context, approximation string) []int
 		}
 	}
 	pairs := priors.InducingPairsPerRow * folds.Total(s.record.Segments())
-	return slices.DeleteFunc(slices.Clone(counts), func(count int) bool { return count != counts[0] && count*count > pairs })
+	tooMany := func(count int) bool { return count != counts[0] && count*count > pairs }
+	return slices.DeleteFunc(slices.Clone(counts), tooMany)
 }
 
 // untried returns the trials that are new, and that the rows support, as far as the budget goes.

@@ -14,8 +14,8 @@ import (
 	"github.com/gpx/gpx/sdk/plant"
 )
 
-// runsAway reports whether a nonlinear model leaves the range of the outputs far behind on an input like the logged one.
-// Where the best linear model goes far too, as an integrator must, it may go as many times further.
+// runsAway reports whether a nonlinear model leaves the range of the outputs far behind on an input like the logged
+// one. Where the best linear model goes far too, as an integrator must, it may go as many times further.
 func (s *search) runsAway(ctx context.Context, e model.Engine, t *trial) (bool, error) {
 	m, lead := t.trained.Model(), s.validation.Lead
 	if t.linear || t.base != nil || s.record.Inputs == 0 || !m.Info().FeedsBack {
@@ -77,14 +77,13 @@ func (s *search) freshRecord() model.Record {
 
 // linearExcursion returns how far from a value the best linear model takes an output over a record.
 func (s *search) linearExcursion(r model.Record, output int, from float64) (far float64) {
-	column := r.Inputs + output
+	if s.linear.model == nil {
+		return 0
+	}
+	centre, size, lead := s.linear.Centres[r.Inputs+output], s.linear.Sizes[r.Inputs+output], s.validation.Lead
 	for _, e := range r.Experiments {
-		if s.linear.model == nil {
-			break
-		}
-		means := s.linear.model.FreeRun(s.linear.Scale(r.Rows(e)), s.validation.Lead).Mean.Row(output)[s.validation.Lead:]
-		for _, mean := range means {
-			if distance := math.Abs(s.linear.Centres[column] + s.linear.Sizes[column]*mean - from); distance > far && !math.IsInf(distance, 0) {
+		for _, mean := range s.linear.model.Means(s.linear.Scale(r.Rows(e)), lead).Row(output)[lead:] {
+			if distance := math.Abs(centre + size*mean - from); distance > far && !math.IsInf(distance, 0) {
 				far = distance
 			}
 		}

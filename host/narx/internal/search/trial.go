@@ -56,6 +56,8 @@ type trial struct {
 	err                 error
 }
 
+func (t *trial) scored() bool { return t.err == nil && t.misses.Rows > 0 }
+
 func (t *trial) describe(r model.Record) Trial {
 	d := Trial{
 		Kernel: t.kernel.Text, Approximation: t.approximation, Inducing: t.structure.Inducing, Evidence: t.evidence,
@@ -86,10 +88,14 @@ func (s Structure) equal(other Structure) bool {
 // mostTogether is the most trials, or folds of one, that run side by side.
 const mostTogether = 8
 
-// each does something for some trials side by side, and keeps the error with the trial. A plugin that dies ends it all,
-// since that says nothing of a candidate, and passing over it would change the choice.
-func (s *search) each(ctx context.Context, trials []*trial, do func(context.Context, model.Engine, *trial) error) error {
-	return s.engine.Each(model.Quietly(ctx), len(trials), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
+// task does something for one of several things that are done side by side.
+type task[T any] = func(context.Context, model.Engine, T) error
+
+// each does a task for some trials, and keeps the error with the trial. A plugin that dies ends it all, since that says
+// nothing of a candidate, and passing over it would change the choice.
+func (s *search) each(ctx context.Context, trials []*trial, do task[*trial]) error {
+	ctx = model.Quietly(ctx)
+	return s.engine.Each(ctx, len(trials), mostTogether, func(ctx context.Context, e model.Engine, i int) error {
 		t := trials[i]
 		if t.err == nil {
 			t.err = e.Plugins.Retry(ctx, func() error { return do(ctx, e, t) })
@@ -206,7 +212,7 @@ func (s *search) confirm(ctx context.Context, e model.Engine, t *trial) (err err
 }
 
 // eachFold returns the error of the first fold that has one, whichever ended first.
-func (s *search) eachFold(ctx context.Context, e model.Engine, do func(context.Context, model.Engine, int) error) error {
+func (s *search) eachFold(ctx context.Context, e model.Engine, do task[int]) error {
 	errs := make([]error, len(s.validation.Folds))
 	err := e.Each(ctx, len(errs), mostTogether, func(ctx context.Context, e model.Engine, k int) error {
 		errs[k] = do(ctx, e, k)

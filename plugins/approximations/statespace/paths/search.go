@@ -204,7 +204,8 @@ func (l *likelihood) starts(m model, input, shape int) (all []model) {
 	if own.acts() { // The path so far says how long the answer takes, if not how.
 		_, lag := own.filters()
 		late := in.lags.of(own) - float64(in.lags.least)
-		lates = slices.Compact([]float64{0, math.Floor(late / 2), math.Floor(late), math.Ceil(late + lag/4), math.Ceil(late + lag/2)})
+		lates = []float64{0, math.Floor(late / 2), math.Floor(late), math.Ceil(late + lag/4), math.Ceil(late + lag/2)}
+		lates = slices.Compact(lates)
 		lags = []float64{(lag + 1) / 3, lag + 1, late + lag + 1, 3 * (late + lag + 1)}
 	}
 	angles := []float64{0}
@@ -237,7 +238,8 @@ func (s *search) bend(ctx context.Context, input int) {
 		return
 	}
 	if !p.acts() { // It may act through its square alone.
-		models := append(newLikelihood(s.data).starts(s.best.with(input, path{curved: true}), input, firstOrder), s.best)
+		curved := s.best.with(input, path{curved: true})
+		models := append(newLikelihood(s.data).starts(curved, input, firstOrder), s.best)
 		s.choose(s.trainAll(ctx, models, freedom{true, input}, 20), input)
 		return
 	}
