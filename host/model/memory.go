@@ -6,10 +6,12 @@ import (
 	"fmt"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/gpx/gpx/host/table"
 )
 
 // DefaultMemory is what a fit or a forecast may hold unless the engine says otherwise.
-const DefaultMemory = 1 << 30
+const DefaultMemory = table.DefaultMemory
 
 func (e Engine) limit() int64 { return cmp.Or(e.Memory, DefaultMemory) }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -95,7 +96,7 @@ func (r Request) settings() source.Settings {
 	return source.Settings{
 		Sheet: r.Sheet, Separator: separators[strings.ToLower(r.Separator)], Decimal: decimalMarks[strings.ToLower(r.Decimal)],
 		HeaderLine: r.headerLine(), NoHeader: r.noHeader(), Names: r.Names, Gaps: cell.NewGaps(r.Missing),
-		Wanted: r.named(), Grouped: r.grouped, TopOnly: to <= MaxRows,
+		Wanted: r.named(), Grouped: r.grouped, TopOnly: to <= MaxRows, Memory: cmp.Or(r.Memory, DefaultMemory),
 	}
 }
 

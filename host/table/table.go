@@ -24,6 +24,8 @@ const (
 	MaxValues = 250_000_000
 	// MaxStreamBytes is the most read from standard input, a pipe or a gzip file, which are kept in a temporary file.
 	MaxStreamBytes = 4 << 30
+	// DefaultMemory is what reading may take unless a request says otherwise.
+	DefaultMemory = 1 << 30
 )
 
 // An Axis holds the time of every sample: Value gives it as a number, Unix seconds for
@@ -42,6 +44,8 @@ type Request struct {
 	Step     *Clock   // if set, has the step of a file whose one row cannot show it
 	// AnyOrder puts the rows of a single experiment in order of time. Table.Row then counts them in that order.
 	AnyOrder bool
+	// Memory is the most bytes that reading may take. 0 is [DefaultMemory].
+	Memory int64
 
 	grouped bool // Experiment names the ids of [ReadGroups]
 }

@@ -62,6 +62,7 @@ type Settings struct {
 	Wanted     []string // names that the file should have, which tell its header from other lines
 	Grouped    bool     // a column in use holds ids, which may be any word
 	TopOnly    bool     // reading will stop early, so the file may be longer than MaxRows
+	Memory     int64    // the most bytes of the file that may be held unpacked at one time
 }
 
 // NoSeparator is the separator of text with one column. No line holds it.
