@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpx/gpx/host/internal/job"
+	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/sdk"
 )
@@ -70,16 +71,21 @@ func Run(args []string) int {
 	if ctx.Err() != nil {
 		err, code = errors.New("interrupted"), exitInterrupted
 	}
-	fmt.Fprintln(os.Stderr, "gpx:", words.Printable(err.Error()))
-	if a.env.JSON || slices.Contains(args, "--json") { // A wrong flag stops the parsing short of it.
+	if partial, ok := errors.AsType[job.PartialError](err); ok {
+		_ = a.print(present.Joined{partial.Result, failure{err.Error()}})
+	} else if a.env.JSON || slices.Contains(args, "--json") { // A wrong flag stops the parsing short of it.
 		_ = printJSON(os.Stdout, failure{err.Error()})
 	}
+	fmt.Fprintln(os.Stderr, "gpx:", words.Printable(err.Error()))
 	return code
 }
 
 type failure struct {
 	Error string `json:"error"`
 }
+
+// Print implements [present.Summary]. The words of a failure go to standard error.
+func (failure) Print(io.Writer) {}
 
 // print writes a summary to standard output, unless data has gone there.
 func (a *app) print(result job.Result) error {

@@ -48,6 +48,8 @@ type Scope struct {
 	Unscored int
 	// TrainedRows counts the scored rows that the model was trained on.
 	TrainedRows int
+	// Findings are what the user should know of the rows that were given.
+	Findings []Finding `json:",omitempty"`
 }
 
 // Run is one free run, over the rows of a span. The first Start of them start it, and have no forecast.

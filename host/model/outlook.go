@@ -14,7 +14,9 @@ type Outlook struct {
 	Past   Record
 	Period int // rows in the main cycle, or 0
 	Notes  []string
-	Ahead  *Forecast
+	// Cautions are the reasons to doubt the forecast that its rows give.
+	Cautions []string
+	Ahead    *Forecast
 	// The rest is nil unless it was asked for. Components are of Past.
 	Totals     *Totals
 	Components *sdk.Decomposition
@@ -27,8 +29,8 @@ type Totals struct {
 	// Spans holds the positions in each sum.
 	Spans []Span
 	// Measured is the sum of the rows before the forecast that lie in the same period as its first,
-	// such as the month so far. It is no part of the first total.
-	Measured float64
+	// such as the month so far. It is no part of the first total, and NaN if one of those rows is a gap.
+	Measured score.Value
 }
 
 // Backtest scores forecasts from earlier origins, each fitted to the rows before it.

@@ -20,6 +20,8 @@ type Reading struct {
 	Every     string   `json:"every,omitempty"`
 	Resample  string   `json:"resample,omitempty"`
 	Silence   string   `json:"silence,omitempty"`
+	Aggregate []string `json:"aggregate,omitempty"`
+	Absent    string   `json:"absent,omitempty"`
 	Zone      string   `json:"zone,omitempty"`
 	DateOrder string   `json:"date_order,omitempty"`
 	// Unnamed is the width of the file, if its columns had no names and are known by place.
@@ -29,10 +31,11 @@ type Reading struct {
 // ReadingOf returns how a table was read.
 func ReadingOf(t *table.Table, o table.Options) Reading {
 	r := Reading{Names: o.Names, Missing: o.Missing, Time: o.Time, Zone: o.Zone, DateOrder: o.DateOrder, Unnamed: t.Unnamed}
-	if o.Resample != "" {
-		r.Time, r.Resample, r.Silence = t.TimeColumns, o.Resample, o.Silence
-	} else if len(t.TimeColumns) > 0 { // Without them the step times row 0, which a later file may have dropped.
-		r.Every = o.Every
+	if o.Resample != "" || o.Absent != "" {
+		r.Time = t.TimeColumns
+	}
+	if len(t.TimeColumns) > 0 { // Without them the step times row 0, which a later file may have dropped.
+		r.Every, r.Resample, r.Silence, r.Aggregate, r.Absent = o.Every, o.Resample, o.Silence, o.Aggregate, o.Absent
 	}
 	return r
 }
@@ -45,6 +48,8 @@ type Source struct {
 	Inputs, Outputs []string
 	// Measured makes the outputs required.
 	Measured bool
+	// Memory is the most bytes that reading may take, as in [table.Request].
+	Memory int64
 }
 
 // Read reads data for a model as its training file was read, as far as the source leaves that open.
@@ -58,7 +63,8 @@ func (m Info) Read(ctx context.Context, s Source) (_ Record, notes []string, _ e
 	if err != nil {
 		return Record{}, nil, err
 	}
-	req := table.Request{Options: s.Options, Columns: inputs, Optional: outputs, Step: m.Clock}
+	req := table.Request{Options: s.Options, Columns: inputs, Optional: outputs, Step: m.Clock, Memory: s.Memory}
+	req.Inputs = len(inputs)
 	if s.Measured {
 		req.Columns, req.Optional = slices.Concat(inputs, outputs), nil
 	}
@@ -98,7 +104,8 @@ func (r Reading) read(ctx context.Context, paths []string, req table.Request) (*
 	}
 	timed := req
 	if timed.Time = r.Time; req.Every == "" && req.Resample == "" {
-		timed.Every, timed.Resample, timed.Silence = r.Every, r.Resample, r.Silence
+		timed.Every, timed.Resample, timed.Silence, timed.Aggregate = r.Every, r.Resample, r.Silence, r.Aggregate
+		timed.Absent = cmp.Or(req.Absent, r.Absent)
 	}
 	t, err := table.Read(ctx, paths, timed)
 	if unknown, ok := errors.AsType[*table.UnknownColumnError](err); ok && slices.Contains(r.Time, unknown.Name) {
@@ -125,8 +132,10 @@ func (m Info) checkColumns(t *table.Table, s Source) error {
 			return fmt.Errorf("it has %d columns without names, and the training file had %d; give the ones to use with %s", t.Unnamed, width, flag)
 		case notNumber == nil && c.Name != own.Name: // The table took the name for a place.
 			return fmt.Errorf("no column is named %q, as the model's is; name the columns to use with %s", own.Name, flag)
-		case c.Unit != "" && own.Unit != "" && c.Unit != own.Unit:
-			return fmt.Errorf("column %q is in %q, and the model's in %q; convert it or, if the two are the same, name it with %s", c.Name, c.Unit, own.Unit, flag)
+		default:
+			if err := own.CheckUnit(Signal{c.Name, c.Unit}); err != nil {
+				return fmt.Errorf("%w or, if the two are the same, name it with %s", err, flag)
+			}
 		}
 	}
 	return nil

@@ -44,7 +44,8 @@ func RecordOf(inputs, outputs []string, values linalg.Matrix) Record {
 
 // NewRecord takes a table whose first columns are the inputs.
 func NewRecord(t *table.Table, inputs int) Record {
-	r := Record{Inputs: inputs, Values: linalg.New(t.Len(), len(t.Columns)), Labels: Labels{Source: t.Source, Numbers: t.Row, Time: t.Time, Named: t.Experiments}}
+	r := Record{Inputs: inputs, Values: linalg.New(t.Len(), len(t.Columns))}
+	r.Labels = Labels{Source: t.Source, Numbers: t.Row, Time: t.Time, Named: t.Experiments, GapsStated: t.GapsStated}
 	for j, c := range t.Columns {
 		r.Signals = append(r.Signals, Signal{c.Name, c.Unit})
 		for i, v := range c.Values {
@@ -196,6 +197,8 @@ type Labels struct {
 	Named   []table.Experiment // as they were read, whatever is now in use
 	// Excerpt says that the rows were picked from a longer file, and so keep their numbers in it.
 	Excerpt bool
+	// GapsStated says that the rows which the time column skips are known to be gaps, and not zeros.
+	GapsStated bool
 }
 
 // RowNumber returns a row's number in its file or, for a row that the time column skips, that of the next.

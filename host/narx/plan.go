@@ -27,10 +27,14 @@ type plan struct {
 // powers of it stay finite.
 const farthest = 1e30
 
-// scope returns what a request is about, as far as that does not depend on its runs.
-func (m *Model) scope(req model.Request) (model.Scope, error) {
-	s := model.Scope{Record: req.Data, Columns: m.plainColumns(), Ahead: req.Ahead, StartedFrom: req.Start.String()}
+// scope admits a request's rows, and returns what it is about, as far as that does not depend on its runs.
+func (m *Model) scope(req *model.Request) (s model.Scope, err error) {
+	s = model.Scope{Columns: m.plainColumns(), Ahead: req.Ahead, StartedFrom: req.Start.String()}
+	if *req, s.Findings, err = req.Admit(s.Columns); err != nil {
+		return s, err
+	}
 	past := req.Start.Past
+	s.Record = req.Data
 	switch {
 	case req.Start.FirstRow != nil:
 		return s, errors.New("first-row is for a series model; leave it out")
@@ -67,7 +71,7 @@ func (r *Runner) plan(ctx context.Context, req model.Request) (p plan, err error
 	if err := r.engine.CheckHorizon(req, m.outputs()); err != nil {
 		return p, err
 	}
-	if p.scope, err = m.scope(req); err != nil {
+	if p.scope, err = m.scope(&req); err != nil {
 		return p, err
 	}
 	p.free = true
@@ -83,7 +87,7 @@ func (r *Runner) plan(ctx context.Context, req model.Request) (p plan, err error
 		err = p.after(r, req.Horizon, func([]float64) (linalg.Matrix, error) { return p.scope.History, nil })
 	}
 	if err != nil {
-		return p, err
+		return p, model.Explain(err, p.scope.Findings)
 	}
 	if p.scope.TrainedRows = m.trainedRows(p.scope); req.Ahead > 0 {
 		p = p.ahead(req.Ahead)

@@ -21,7 +21,7 @@ const predictRows = 1 << 16
 // predict gives, in closed form, each row whose regressors have all been measured.
 func (r *Runner) predict(ctx context.Context, req model.Request) (*model.Forecast, error) {
 	m := r.Model
-	scope, err := m.scope(req)
+	scope, err := m.scope(&req)
 	if err != nil {
 		return nil, err
 	}

@@ -72,6 +72,9 @@ func (e Engine) Fit(ctx context.Context, r model.Record, s Spec) (*Model, error)
 		return nil, inColumn(r, err)
 	}
 	m := t.Model
+	for _, finding := range t.findings {
+		m.Fit.Notes = append(m.Fit.Notes, finding.Text)
+	}
 	whole, err := t.request(m.values(), 0, len(m.Series))
 	if err != nil {
 		return nil, err

@@ -108,17 +108,22 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o mo
 	}
 	o = model.Outlook{ID: one.ID, Past: r.Model.Training(), Period: r.Model.Fit.Period, Notes: r.Model.Fit.Notes}
 	o.Past.Labels = r.labels
-	if w.Total != (Total{}) {
-		req.Keep, req.Samples = true, min(totalSamples, MaxValues/w.Horizon)
-	}
-	if o.Ahead, err = r.Run(ctx, req); err != nil {
+	ahead, query, err := r.bands(ctx, req)
+	if err != nil {
 		return o, err
 	}
-	if req.Keep {
-		if o.Totals, err = w.Total.of(ctx, o.Past, o.Ahead, w.Levels); err != nil {
+	o.Ahead = ahead
+	for _, finding := range slices.Concat(r.findings, ahead.Findings) {
+		if finding.Level >= model.Caution {
+			o.Cautions = append(o.Cautions, finding.Text)
+		} else {
+			o.Notes = append(o.Notes, finding.Text)
+		}
+	}
+	if w.Total != (Total{}) {
+		if o.Totals, err = r.totals(ctx, o, query, w); err != nil {
 			return o, err
 		}
-		o.Ahead.Trajectories = nil
 	}
 	if w.Components && r.remote.Info.Has(sdk.Decomposes) {
 		if o.Components, err = r.components(ctx); err != nil {

@@ -42,40 +42,71 @@ func (m *Model) Load(ctx context.Context, e model.Engine) (model.Runner, error) 
 // Run implements [model.Runner]. Rows are placed in time against the training series, and the training
 // rows that lead up to them count as their past.
 func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, error) {
-	if err := cmp.Or(r.refuse(req), r.engine.CheckHorizon(req, 1)); err != nil {
+	f, query, err := r.bands(ctx, req)
+	if err != nil || !req.Keep || !r.remote.Info.Has(sdk.Samples) {
+		return f, err
+	}
+	steps := len(f.Rows)
+	if f.Samples = cmp.Or(req.Samples, r.engine.Defaults.Samples); steps > MaxValues/f.Samples {
+		return nil, fmt.Errorf("%d paths of %d rows are more than %d values, the limit; draw fewer, with several seeds",
+			f.Samples, steps, MaxValues)
+	}
+	need, work := bytesDrawn*int64(steps)*int64(f.Samples), fmt.Sprintf("%d paths of %d rows", f.Samples, steps)
+	if err := r.engine.CheckMemory("the draw", need, work); err != nil {
 		return nil, err
+	}
+	drawn, err := r.draw(ctx, f, query, f.Samples)
+	f.Trajectories = paths{drawn}
+	return f, err
+}
+
+// bytesDrawn is what a value of a path takes: in the plugin, in transit and as a result.
+const bytesDrawn = 24
+
+// draw returns paths × positions.
+func (r *Runner) draw(ctx context.Context, f *model.Forecast, query sdk.SeriesRequest, count int) (linalg.Matrix, error) {
+	drawn, err := r.sample(ctx, sdk.SampleRequest{SeriesRequest: query, Steps: len(f.Rows), Count: count})
+	if err == nil {
+		d, _ := doubtOf(f.Scope)
+		d.spread(drawn, sdk.Key(query.Seed).With(-1))
+	}
+	return drawn, err
+}
+
+// bands returns a forecast without paths, and what its plugin was asked.
+func (r *Runner) bands(ctx context.Context, req model.Request) (f *model.Forecast, query sdk.SeriesRequest, err error) {
+	if err := cmp.Or(r.refuse(req), r.engine.CheckHorizon(req, 1)); err != nil {
+		return nil, query, err
+	}
+	req, findings, err := req.Admit(r.columns)
+	if err != nil {
+		return nil, query, err
 	}
 	at, err := r.Model.place(req)
 	if err != nil {
-		return nil, err
+		return nil, query, model.Explain(err, findings)
 	}
 	f, known := &model.Forecast{Scope: r.scope(req, at), Outputs: make([]model.Output, 1)}, at.origin
 	if req.Ahead == 1 {
 		known = at.values.Rows
 	}
-	query, err := r.request(at.values, at.start, known)
-	if err != nil {
-		return nil, err
+	if query, err = r.request(at.values, at.start, known); err != nil {
+		return nil, query, err
 	}
 	query.Seed = *cmp.Or(req.Seed, &query.Seed)
-	steps := len(f.Rows)
 	if req.Ahead == 0 {
-		f.Outputs[0], err = r.forecast(ctx, sdk.ForecastRequest{SeriesRequest: query, Origins: []int{at.origin}, Horizon: steps}, req.Bands)
+		ahead := sdk.ForecastRequest{SeriesRequest: query, Origins: []int{at.origin}, Horizon: len(f.Rows)}
+		f.Outputs[0], err = r.forecast(ctx, ahead, req.Bands)
 	} else if f.Outputs[0], err = r.predict(ctx, query, req.Bands); err == nil {
 		f.Outputs[0] = outputFrom(f.Outputs[0], at.origin)
 	}
 	if err != nil {
-		return nil, err
+		return nil, query, err
 	}
-	if !req.Keep || !r.remote.Info.Has(sdk.Samples) {
-		return f, nil
-	}
-	if f.Samples = cmp.Or(req.Samples, r.engine.Defaults.Samples); steps > MaxValues/f.Samples {
-		return nil, fmt.Errorf("%d paths of %d rows are more than %d values, the limit; draw fewer, with several seeds", f.Samples, steps, MaxValues)
-	}
-	drawn, err := r.sample(ctx, sdk.SampleRequest{SeriesRequest: query, Steps: steps, Count: f.Samples})
-	f.Trajectories = paths{drawn}
-	return f, err
+	d, beyond := doubtOf(f.Scope)
+	d.widen(&f.Outputs[0])
+	f.Findings = append(findings, beyond...)
+	return f, query, nil
 }
 
 // refuse names the first part of a request that only a model of a plant can follow.

@@ -16,10 +16,11 @@ import (
 // training is a model that has its rows and its plugins, and may be yet to be fitted.
 type training struct {
 	Runner
-	labels  model.Labels // of the rows, without closed times
-	periods []float64
-	given   bool     // the user gave the periods
-	strays  []string // the times of the values that were left out, since the series is otherwise closed then
+	labels   model.Labels // of the rows, without closed times
+	periods  []float64
+	given    bool            // the user gave the periods
+	strays   []string        // the times of the values that were left out, since the series is otherwise closed then
+	findings []model.Finding // in the rows
 }
 
 // prepare connects a spec, and lays a record out for it.
@@ -27,6 +28,7 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 	if err := checkRecord(r); err != nil {
 		return nil, err
 	}
+	r, findings := r.Admit()
 	c, err := e.connect(ctx, s)
 	if err == nil && r.Inputs > 0 {
 		err = c.needs(sdk.Regresses)
@@ -49,6 +51,10 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 	if err != nil {
 		return nil, err
 	}
+	absent, err := checkAbsent(r)
+	if err != nil {
+		return nil, err
+	}
 	m.Series, m.FirstRow, m.NextRow = r.Column(r.Inputs), r.RowNumber(0), r.RowNumber(r.Values.Rows-1)+1
 	m.Inputs = r.Values.Slice(0, r.Values.Rows, 0, r.Inputs).Clone()
 	for j, signal := range r.Signals {
@@ -62,7 +68,7 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 			m.Regressors = append(m.Regressors, model.ColumnOf(signal, r.Column(j)))
 		}
 	}
-	t := &training{Runner{m, c, e.Engine, m.columns()}, r.Labels, m.cycles(s.Periods), len(s.Periods) > 0, strays}
+	t := &training{Runner{m, c, e.Engine, m.columns()}, r.Labels, m.cycles(s.Periods), len(s.Periods) > 0, strays, append(findings, absent...)}
 	if len(s.Periods) == 1 {
 		c.offerPeriod(t.periods[0])
 	}

@@ -52,11 +52,12 @@ type TimeDescription struct {
 
 // Describe reads a file and summarises every column, and the times that Read would give it.
 // Without those, it tries a column of numbers called time.
-func Describe(ctx context.Context, path string, o Options) (*Description, error) {
+func Describe(ctx context.Context, path string, asked Request) (*Description, error) {
+	o := asked.Options
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	f, err := openFile(ctx, path, Request{Options: o})
+	f, err := open(ctx, path, asked)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +83,7 @@ func Describe(ctx context.Context, path string, o Options) (*Description, error)
 	}
 	d.Notes = f.Notes
 	// The last column of numbers shows which rows hold no reading.
-	req := Request{Options: o}
+	req := asked
 	for j, c := range d.Columns {
 		if c.Kind == "number" && f.Top != nil && !slices.Contains(s.used(), j) {
 			req.Columns = []string{f.reference(j)}

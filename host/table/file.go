@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -19,6 +20,7 @@ type file struct {
 	settings source.Settings
 	close    func()
 	kinds    []cell.Kind // see kind
+	times    []int       // the column of times, if reshaping made one
 }
 
 // applyNames gives the columns the names in Options.Names.
@@ -90,7 +92,8 @@ func (f *file) kind(j int) cell.Kind {
 type dataRow struct {
 	*source.Row
 	index int    // from 0
-	label string // its experiment
+	label string // its experiment or id
+	bare  bool   // the label is that of the row above, since its own cell is empty
 }
 
 // A selection is where a file keeps what is asked for; -1 is nowhere.
@@ -114,6 +117,25 @@ func (s selection) used() (all []int) {
 	return all
 }
 
+// spellings holds, for each label as it is written or as it looks, the first one that looks like it.
+type spellings map[string]string
+
+func (s spellings) of(f *file, text []byte) string {
+	if label, known := s[string(text)]; known {
+		return label
+	}
+	label, look := string(text), cell.Look(string(text))
+	switch first, known := s[look]; {
+	case look == "":
+		label = ""
+	case known:
+		f.Note("%s: %+q is read as %+q, since the two look alike", f.Name, label, first)
+		label = first
+	}
+	s[string(text)], s[look] = label, label
+	return label
+}
+
 // walk visits the data rows that Options.Rows selects. It settles what blank rows are, and counts
 // those that it leaves out as skipped.
 func (f *file) walk(ctx context.Context, s selection, visit func(dataRow) error) error {
@@ -130,7 +152,7 @@ func (f *file) walk(ctx context.Context, s selection, visit func(dataRow) error)
 		return err
 	}
 	var count, blanks, firstBlank int // blanks are those since the last sample
-	used := s.used()
+	used, labels := s.used(), spellings{}
 	if s.all {
 		used = nil
 	}
@@ -148,8 +170,9 @@ func (f *file) walk(ctx context.Context, s selection, visit func(dataRow) error)
 			continue
 		}
 		label := row.label
-		if s.experiment >= 0 && len(r.Text(s.experiment)) > 0 && string(r.Text(s.experiment)) != label {
-			label = string(r.Text(s.experiment))
+		if s.experiment >= 0 {
+			own := labels.of(f, r.Text(s.experiment))
+			label, row.bare = cmp.Or(own, label), own == ""
 		}
 		// The times, a new label or a new header tell what the blank rows were.
 		if len(s.time.columns) > 0 || f.req.BlankRows == "skip" || label != row.label || r.Seam != source.NoSeam {

@@ -21,7 +21,7 @@ func formatOf(in source.Input) source.Format {
 
 // openFile opens a data file of any format, which the caller must close.
 func openFile(ctx context.Context, path string, req Request) (*file, error) {
-	in, err := openInput(ctx, path)
+	in, err := openInput(ctx, path, req.settings().Memory)
 	if err != nil {
 		return nil, err
 	}

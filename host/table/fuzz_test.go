@@ -43,7 +43,7 @@ func FuzzRead(f *testing.F) {
 
 // checkAnyFile checks what holds of every file: it is refused, or gives a well-formed table.
 func checkAnyFile(t *testing.T, path string, o Options) {
-	if d, err := Describe(t.Context(), path, o); err == nil {
+	if d, err := Describe(t.Context(), path, Request{Options: o}); err == nil {
 		if _, err := json.Marshal(d); err != nil {
 			t.Error(err)
 		}

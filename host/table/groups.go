@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+
+	"github.com/gpx/gpx/host/table/internal/cell"
 )
 
 // A Group is the rows of a file that have one id. They count from 0.
@@ -21,6 +24,9 @@ type Groups struct {
 	Groups []Group
 	Notes  []string // on the file as a whole
 }
+
+// SameID returns what is alike in all spellings of one id: its text without invisible characters.
+func SameID(id string) string { return cell.Look(id) }
 
 // ReadGroups reads a file in which a column says which series each row belongs to. The rows of
 // different series may be mixed, and each series has its own times. The groups are in the order of
@@ -47,7 +53,7 @@ type groupLoader struct {
 }
 
 func readGroups(ctx context.Context, path string, req Request) (*Groups, error) {
-	f, err := openFile(ctx, path, req)
+	f, err := open(ctx, path, req)
 	if err != nil {
 		return nil, err
 	}
@@ -62,12 +68,17 @@ func readGroups(ctx context.Context, path string, req Request) (*Groups, error) 
 	}
 	var groups []*groupLoader
 	byID, readers, values, rows := map[string]*groupLoader{}, f.numberReaders(), make([]float64, len(blank.wanted)), 0
+	// An empty id continues the one above only in a file that never repeats one, as merged cells leave it.
+	repeats, bareLine, lastLine := false, 0, 0
 	err = f.walk(ctx, s, func(r dataRow) error {
 		g := byID[r.label]
-		if g == nil {
-			if r.label == "" {
-				return fmt.Errorf("%s has no id in column %q; fill it in", f.Place(r.Line), f.Header[s.experiment].Name)
-			}
+		if r.label == "" {
+			return noID(f, s, r.Line)
+		}
+		if g != nil && !r.bare && r.Line != lastLine {
+			repeats = true
+		}
+		if lastLine = r.Line; g == nil {
 			g = &groupLoader{loader: *blank, Group: Group{ID: r.label}}
 			g.Columns, g.Source, g.breaks = slices.Clone(blank.Columns), f.Name, []rowBreak{{file: f.File}}
 			if err := g.beginTime(f, s); err != nil {
@@ -78,7 +89,12 @@ func readGroups(ctx context.Context, path string, req Request) (*Groups, error) 
 		if rows++; rows > blank.limit {
 			return blank.tooLong(f)
 		}
-		g.add(f, s, r, readers, values)
+		if g.add(f, s, r, readers, values) && r.bare {
+			bareLine = cmp.Or(bareLine, r.Line)
+		}
+		if repeats && bareLine > 0 {
+			return noID(f, s, bareLine)
+		}
 		return nil
 	})
 	if err != nil {
@@ -87,9 +103,14 @@ func readGroups(ctx context.Context, path string, req Request) (*Groups, error) 
 	return finishGroups(groups, blank.limit-rows, &Groups{Column: f.Header[s.experiment].Name, Notes: f.Notes})
 }
 
-func (g *groupLoader) add(f *file, s selection, r dataRow, readers []numberReader, values []float64) {
+func noID(f *file, s selection, line int) error {
+	return fmt.Errorf("%s has no id in column %q; fill it in", f.Place(line), f.Header[s.experiment].Name)
+}
+
+// add reports false for a row that is of no concern, such as a footnote.
+func (g *groupLoader) add(f *file, s selection, r dataRow, readers []numberReader, values []float64) bool {
 	if g.Err != nil {
-		return
+		return true
 	}
 	var isSample bool
 	if isSample, g.Err = g.readRow(f, s, r, readers, values); isSample {
@@ -98,13 +119,15 @@ func (g *groupLoader) add(f *file, s selection, r dataRow, readers []numberReade
 		}
 		g.Row = append(g.Row, len(g.Row))
 	}
+	return isSample || g.Err != nil
 }
 
 // finishGroups puts each group on its times. The longest goes first, and shows the others what their
 // own rows may leave open. Together they may skip room samples.
 func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error) {
 	var first *groupLoader
-	unfits := 0 // Columns that only look like times are given up if they fail most groups.
+	end := math.Inf(-1) // the last time of any
+	unfits := 0         // Columns that only look like times are given up if they fail most groups.
 	for _, g := range slices.SortedStableFunc(slices.Values(groups), func(a, b *groupLoader) int { return b.Len() - a.Len() }) {
 		if g.Err == nil && g.Len() == 0 {
 			g.Err = fmt.Errorf("%s has no row of it with a time or a value", g.Source)
@@ -125,13 +148,22 @@ func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error)
 			}
 			g.Err = cmp.Or(unfit.cause, g.Err)
 		}
-		if g.Err == nil {
-			if g.Group.Table = new(g.loader.Table); first == nil {
-				first = g
-			}
+		if g.Err == nil && first == nil {
+			first = g
+		}
+		if g.Err == nil && g.Time != nil {
+			end = max(end, g.Time.Value(g.Len()-1))
 		}
 	}
 	for _, g := range groups {
+		if g.Err == nil {
+			rows := g.Len()
+			g.Err = g.extendZeros(end, room)
+			room -= g.Len() - rows
+		}
+		if g.Err == nil {
+			g.Group.Table = new(g.loader.Table)
+		}
 		all.Groups = append(all.Groups, g.Group)
 	}
 	return all, nil

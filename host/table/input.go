@@ -9,23 +9,27 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"sync"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/gpx/gpx/host/table/internal/source"
 	"github.com/gpx/gpx/host/table/internal/text"
 )
 
 // An input is the bytes of a file, of standard input or of a pipe, unpacked if they were gzip.
+// Its name has no folder, since it goes into results, models and pages.
 type input struct {
 	source.Input
 	close func()
 }
 
-func openInput(ctx context.Context, path string) (input, error) {
+func openInput(ctx context.Context, path string, memory int64) (input, error) {
 	in, err := openPath(ctx, path)
 	if err == nil && string(in.Head(2)) == "\x1f\x8b" {
 		defer in.close()
-		in, err = gunzip(ctx, in.Input)
+		in, err = gunzip(ctx, in.Input, memory)
 	}
 	if err == nil && in.Size == 0 {
 		in.close()
@@ -45,13 +49,13 @@ func openPath(ctx context.Context, path string) (input, error) {
 	case info.IsDir():
 		return input{}, fmt.Errorf("%s is a folder; name a data file in it", path)
 	case !info.Mode().IsRegular():
-		return spooled(ctx, streamKey{path: path}, path)
+		return spooled(ctx, streamKey{path: path}, filepath.Base(path))
 	}
 	f, err := os.Open(path)
 	if err != nil {
 		return input{}, cannotRead(path, err)
 	}
-	return input{source.Input{ReaderAt: f, Name: path, Size: info.Size()}, func() { f.Close() }}, nil
+	return input{source.Input{ReaderAt: f, Name: filepath.Base(path), Size: info.Size()}, func() { f.Close() }}, nil
 }
 
 func cannotRead(name string, err error) error {
@@ -61,7 +65,9 @@ func cannotRead(name string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", name, err)
 }
 
-func gunzip(ctx context.Context, packed source.Input) (input, error) {
+// gunzip refuses a small file that unpacks past the memory limit. Ordinary tables shrink less than twentyfold.
+func gunzip(ctx context.Context, packed source.Input, memory int64) (input, error) {
+	room := max(memory, 20*packed.Size)
 	damaged := errors.New("the gzip file is damaged or cut short; get a sound copy")
 	z, err := gzip.NewReader(packed.Reader())
 	if err != nil {
@@ -71,6 +77,10 @@ func gunzip(ctx context.Context, packed source.Input) (input, error) {
 		n, err := z.Read(p)
 		if err != nil && !errors.Is(err, io.EOF) {
 			err = damaged
+		}
+		if room -= int64(n); room < 0 {
+			err = fmt.Errorf("it unpacks to more than the %s that --memory allows; raise that, or unpack the file",
+				humanize.IBytes(uint64(memory)))
 		}
 		return n, cmp.Or(ctx.Err(), err)
 	}))

@@ -13,11 +13,12 @@ import (
 
 // A numberReader reads the numbers of one column.
 type numberReader struct {
-	column  int
-	gaps    cell.Gaps
-	mark    byte // the decimal mark; 0 until a cell shows it
-	usual   byte // the mark that needs no proof in such a file
-	grouped bool // the other mark is known to group thousands
+	column   int
+	gaps     cell.Gaps
+	mark     byte   // the decimal mark; 0 until a cell shows it
+	usual    byte   // the mark that needs no proof in such a file
+	grouped  bool   // the other mark is known to group thousands
+	currency string // the sign that its amounts of money have had
 }
 
 // numberReaders returns a reader for each column. Its decimal mark is the user's,
@@ -93,6 +94,10 @@ func (n *numberReader) parse(text []byte) (float64, error) {
 	}
 	if v, ok := cell.State(text); ok {
 		return v, nil
+	}
+	currency := cell.Currency(text)
+	if n.currency = cmp.Or(n.currency, currency); currency != "" && currency != n.currency {
+		return 0, fmt.Errorf("%q is in another currency than the %s above; convert it", text, n.currency)
 	}
 	point, isPoint := cell.Number(text, '.')
 	comma, isComma := cell.Number(text, ',')

@@ -26,7 +26,9 @@ type Options struct {
 	Time       []string `yaml:"time,omitempty" help:"time column of numbers or dates, several such as year,month, or none (default: the column of dates, if there is one)"`
 	Start      string   `yaml:"start,omitempty" help:"time of row 0, a number or a date, where there is no time column"`
 	Every      string   `yaml:"every,omitempty" help:"time step: a number, or such as 10ms, 15min, 1h, 1d, 1month, 1year"`
-	Resample   string   `yaml:"resample,omitempty" help:"put uneven times on this step, written like --every: each step's mean, or else the last value"`
+	Resample   string   `yaml:"resample,omitempty" help:"put uneven times on this step, written like --every: each step's mean over time"`
+	Aggregate  []string `yaml:"aggregate,omitempty" help:"with --resample: sum adds up the readings of the series or the outputs; COLUMN=sum or COLUMN=mean is for one column"`
+	Absent     string   `yaml:"absent,omitempty" help:"what a time step without a row is: gap or zero (default gap)"`
 	Silence    string   `yaml:"silence,omitempty" help:"with --resample, the longest that a value is held (default: 10 steps, or 10 of the signal's usual intervals)"`
 	Zone       string   `yaml:"zone,omitempty" help:"time zone of dates without an offset, such as Europe/Berlin"`
 	DateOrder  string   `yaml:"date-order,omitempty" help:"order in dates such as 01/02/2024: dmy, mdy or ymd"`
@@ -56,6 +58,14 @@ func (o Options) Validate() error {
 	if choices := []string{"gap", "skip"}; o.BlankRows != "" && !slices.Contains(choices, o.BlankRows) {
 		return suggest.Unknown("--blank-rows", o.BlankRows, choices)
 	}
+	if choices := []string{absentGap, absentZero}; o.Absent != "" && !slices.Contains(choices, strings.ToLower(o.Absent)) {
+		return suggest.Unknown("--absent", o.Absent, choices)
+	}
+	for _, entry := range o.Aggregate {
+		if _, how := splitAggregate(entry); how != "sum" && how != "mean" {
+			return suggest.Unknown("--aggregate", how, []string{"mean", "sum"})
+		}
+	}
 	seen := map[string]bool{}
 	for _, name := range o.Names {
 		if name = strings.TrimSpace(name); name == "" || seen[name] {
@@ -74,6 +84,12 @@ func (o Options) validateTime() error {
 		return errors.New("--resample reads each row's time from a column, so it does not go with --every, --start or --time none")
 	case o.Silence != "" && o.Resample == "":
 		return errors.New("--silence needs --resample")
+	case len(o.Aggregate) > 0 && o.Resample == "":
+		return errors.New("--aggregate needs --resample, the step to sum over")
+	case o.absent(absentZero) && o.Resample != "":
+		return errors.New("--absent zero does not go with --resample; with --aggregate sum, a step without a row is 0")
+	case o.absent(absentZero) && (o.noTime() || !named && o.Every != ""):
+		return errors.New("--absent zero needs a column of times, to tell which steps have no row")
 	case !named && o.Every != "":
 		if _, err := o.timeSpec().Clock(); err != nil {
 			return err
@@ -96,8 +112,22 @@ func (r Request) settings() source.Settings {
 	return source.Settings{
 		Sheet: r.Sheet, Separator: separators[strings.ToLower(r.Separator)], Decimal: decimalMarks[strings.ToLower(r.Decimal)],
 		HeaderLine: r.headerLine(), NoHeader: r.noHeader(), Names: r.Names, Gaps: cell.NewGaps(r.Missing),
-		Wanted: r.named(), Grouped: r.grouped, TopOnly: to <= MaxRows, Memory: cmp.Or(r.Memory, DefaultMemory),
+		Wanted: r.named(), ID: r.id(), TopOnly: to <= MaxRows, Memory: cmp.Or(r.Memory, DefaultMemory),
 	}
+}
+
+// Uses reports whether a name is that of a column or a time column of the request.
+func (r Request) Uses(name string) bool {
+	same := func(own string) bool { return source.Fold(own) == source.Fold(name) }
+	return slices.ContainsFunc(slices.Concat(r.Columns, r.Time), same)
+}
+
+// id returns the column of ids, if there is one.
+func (r Request) id() string {
+	if r.grouped {
+		return r.Experiment
+	}
+	return ""
 }
 
 // named returns the columns that must exist and are given by name.
@@ -106,6 +136,16 @@ func (r Request) named() []string {
 		_, numbered := columnNumber(name)
 		return numbered || name == ""
 	})
+}
+
+const absentGap, absentZero = "gap", "zero"
+
+func (o Options) absent(kind string) bool { return strings.EqualFold(o.Absent, kind) }
+
+// splitAggregate reads COLUMN=HOW, or HOW alone.
+func splitAggregate(entry string) (column, how string) {
+	at := strings.LastIndex(entry, "=")
+	return strings.TrimSpace(entry[:max(at, 0)]), strings.ToLower(strings.TrimSpace(entry[at+1:]))
 }
 
 func (o Options) noTime() bool { return len(o.Time) == 1 && strings.EqualFold(o.Time[0], NoTime) }
@@ -127,7 +167,10 @@ func (o Options) headerLine() int {
 }
 
 func (o Options) timeSpec() timeaxis.Spec {
-	return timeaxis.Spec{Start: o.Start, Every: o.Every, Zone: o.Zone, DateOrder: o.DateOrder, Resample: o.Resample, Silence: o.Silence}
+	return timeaxis.Spec{
+		Start: o.Start, Every: o.Every, Zone: o.Zone, DateOrder: o.DateOrder, Resample: o.Resample, Silence: o.Silence,
+		Sparse: o.Absent != "",
+	}
 }
 
 // parseRows reads A:B. An open end is math.MaxInt.

@@ -15,7 +15,8 @@ import (
 
 // Read reads the requested columns. Each path is an experiment, or several if there is an
 // experiment column; "-" is standard input, which may be read again. Later files are
-// matched to the first by column name. Columns that are not requested are not parsed.
+// matched to the first by column name, and files that share no signal are one experiment, joined on time.
+// Columns that are not requested are not parsed.
 //
 // Unless the options say otherwise, the times come from the files' evident column of dates.
 func Read(ctx context.Context, paths []string, req Request) (*Table, error) {
@@ -25,10 +26,15 @@ func Read(ctx context.Context, paths []string, req Request) (*Table, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no data file; name one, or - for standard input")
 	}
-	t, err := read(ctx, paths, req)
+	t, err := newLoader(req, len(paths) > 1).read(ctx, paths)
+	if isUnknown(err) && len(paths) > 1 && req.Experiment == "" {
+		if joined, why := readJoined(ctx, paths, req); !errors.Is(why, errNoJoin) {
+			return joined, why
+		}
+	}
 	if unfit, ok := errors.AsType[*unfitTimesError](err); ok {
 		req.Time = []string{NoTime}
-		if t, err = read(ctx, paths, req); err == nil {
+		if t, err = newLoader(req, len(paths) > 1).read(ctx, paths); err == nil {
 			t.Notes = append(t.Notes, unfit.note)
 		}
 	}
@@ -45,13 +51,15 @@ func newLoader(req Request, several bool) *loader {
 	return l
 }
 
-func read(ctx context.Context, paths []string, req Request) (*Table, error) {
-	l := newLoader(req, len(paths) > 1)
+func (l *loader) read(ctx context.Context, paths []string) (*Table, error) {
 	var sources []string
 	for _, path := range paths {
-		f, err := openFile(ctx, path, req)
+		f, err := open(ctx, path, l.req)
 		if err != nil {
 			return nil, err
+		}
+		for name, n := f.Name, 2; slices.Contains(sources, f.Name); n++ {
+			f.Name = fmt.Sprintf("%s (%d)", name, n)
 		}
 		err = l.load(ctx, f)
 		f.close()
@@ -61,6 +69,9 @@ func read(ctx context.Context, paths []string, req Request) (*Table, error) {
 		sources, l.Notes = append(sources, f.Name), append(l.Notes, f.Notes...)
 	}
 	l.Source = strings.Join(sources, ", ")
+	if l.joins && slices.ContainsFunc(l.Columns[:len(l.req.Columns)], func(c Column) bool { return !c.Present }) {
+		return nil, errNoJoin
+	}
 	l.divide()
 	if err := l.finishTime(); err != nil {
 		return nil, err
@@ -77,7 +88,10 @@ type loader struct {
 	named   map[string]string // the name that a column's number has in the first file with a header
 	limit   int               // of samples
 	breaks  []rowBreak
-	long    bool // the files have a row for each tag
+	long    bool    // a sample comes of several rows: one for each tag, or of each file
+	joins   bool    // each file has only some of the signals
+	sets    [][]int // with joins, the signals of each file
+	trimmed bool    // the last step was only begun, and is left out
 
 	times *timeaxis.Builder // nil without a time column
 	basis timeBasis
@@ -127,7 +141,11 @@ func (l *loader) load(ctx context.Context, f *file) error {
 				return fmt.Errorf("%s: experiment %.40q comes back after another; keep each experiment's rows together, under a label of its own", f.Place(r.Line), label)
 			}
 			labels[label] = true
-			l.breaks = append(l.breaks, rowBreak{l.Len(), r.Line, l.experimentName(f, label), place, source.NoSeam})
+			b := rowBreak{l.Len(), r.Line, l.experimentName(f, label), place, source.NoSeam}
+			if l.joins && first > 0 {
+				b.seam = source.HeaderRepeats
+			}
+			l.breaks = append(l.breaks, b)
 		} else if seam != source.NoSeam {
 			l.breaks = append(l.breaks, rowBreak{l.Len(), r.Line, place.Place(r.Line), place, seam})
 		}
@@ -185,6 +203,8 @@ func (l *loader) readRow(f *file, s selection, r dataRow, readers []numberReader
 	}
 	if isSample, err = l.addTime(f, r, s.time.columns, readers, empty); isSample && signals != nil {
 		l.times.MarkSignal(signals[0])
+	} else if isSample && l.joins {
+		l.times.MarkSignal(l.sets[len(l.sets)-1][0])
 	}
 	return isSample, err
 }

@@ -304,7 +304,7 @@ func TestStandardInputCanBeReadTwice(t *testing.T) {
 
 func TestDescribe(t *testing.T) {
 	path := save(t, "Rig 4\nday;y;note;mixed\n;m/s;;\n2024-01-01;1,5;ok;1\n2024-01-02;;ok;2\n2024-01-04;2,5;;x\n")
-	got, err := Describe(t.Context(), path, Options{})
+	got, err := Describe(t.Context(), path, Request{})
 	if err != nil {
 		t.Fatal(err)
 	}

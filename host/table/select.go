@@ -11,8 +11,7 @@ import (
 
 // selectColumns finds what is asked for in f.
 func (l *loader) selectColumns(ctx context.Context, f *file) (s selection, err error) {
-	isColumn := func(name string) bool { _, err := f.find(name); return !isUnknown(err) }
-	if len(l.wanted) > 0 && !slices.ContainsFunc(l.wanted, isColumn) {
+	if len(l.wanted) > 0 && !slices.ContainsFunc(l.wanted, f.has) {
 		if s.long, err = f.findTags(ctx, l.wanted); err != nil {
 			return s, err
 		}
@@ -33,7 +32,15 @@ func (l *loader) selectColumns(ctx context.Context, f *file) (s selection, err e
 	if s.time, err = l.chooseTime(f, s); err == nil && s.long != nil {
 		s.long.value, err = f.findValueColumn(s.used())
 	}
+	if err == nil && l.joins {
+		err = l.join(f, &s)
+	}
 	return s, err
+}
+
+func (f *file) has(name string) bool {
+	_, err := f.find(name)
+	return !isUnknown(err)
 }
 
 func isUnknown(err error) bool {
@@ -45,7 +52,7 @@ func isUnknown(err error) bool {
 func (l *loader) findSignals(f *file) (columns []int, err error) {
 	for k, name := range l.wanted {
 		j, err := l.find(f, name)
-		if isUnknown(err) && k >= len(l.req.Columns) {
+		if isUnknown(err) && (k >= len(l.req.Columns) || l.joins) {
 			columns = append(columns, -1)
 			continue
 		} else if err != nil {
@@ -108,6 +115,10 @@ func (l *loader) chooseTime(f *file, s selection) (choice timeChoice, err error)
 		return choice, nil
 	case s.long != nil:
 		return f.requireTime(s.used(), "a file with a row for each tag")
+	case l.joins:
+		return f.requireTime(s.used(), "a file for each signal")
+	case l.req.absent(absentZero):
+		return f.requireTime(s.used(), "--absent zero")
 	case l.req.Resample != "":
 		return f.requireTime(s.used(), "--resample")
 	case l.req.noTime() || l.req.Every != "":

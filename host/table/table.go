@@ -28,6 +28,9 @@ const (
 	DefaultMemory = 1 << 30
 )
 
+// Value names the column of a table that has times across its columns, once it is turned to have one in each row.
+const Value = "value"
+
 // An Axis holds the time of every sample: Value gives it as a number, Unix seconds for
 // a date, and Label as text. Both continue evenly past the last sample.
 type Axis = timeaxis.Axis
@@ -41,7 +44,10 @@ type Request struct {
 	Options
 	Columns  []string // must exist
 	Optional []string // may be absent
-	Step     *Clock   // if set, has the step of a file whose one row cannot show it
+	// Inputs counts the first columns that are no amounts: Options.Aggregate sums them only by name, and
+	// Options.Absent gives them no zeros.
+	Inputs int
+	Step   *Clock // if set, has the step of a file whose rows are too few or too irregular to show it
 	// AnyOrder puts the rows of a single experiment in order of time. Table.Row then counts them in that order.
 	AnyOrder bool
 	// Memory is the most bytes that reading may take. 0 is [DefaultMemory].
@@ -52,7 +58,7 @@ type Request struct {
 
 // A Table holds the requested columns of one or more files, as evenly spaced samples.
 type Table struct {
-	Source  string   // the files, as messages name them
+	Source  string   // the files, as messages name them: without their folders
 	Columns []Column // Request.Columns, then Request.Optional
 	// Where a sample comes of several rows (Options.Resample, or a row for each tag), Row counts samples instead.
 	Row         []int        // per sample, its data row in its file, from 0; -1 where the time column skips it
@@ -61,6 +67,7 @@ type Table struct {
 	Unnamed     int          // the width of the last file whose columns have no names, and so are c1, c2, …; else 0
 	TimeColumns []string     // the Options.Time that gives these times again, as the file spells it; empty if none does
 	DateOrder   string       // the Options.DateOrder in which dates such as 01/02/2024 were read; empty without any
+	GapsStated  bool         // Options.Absent says that skipped times are gaps
 	Notes       []string     // what the user should know of how the files were read, a sentence each
 }
 

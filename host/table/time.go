@@ -17,14 +17,14 @@ func (l *loader) beginTime(f *file, s selection) (err error) {
 	}
 	switch {
 	case l.Len() == 0:
-		l.TimeColumns, l.basis, l.long = names, s.time.basis, s.long != nil
+		l.TimeColumns, l.basis, l.long = names, s.time.basis, s.long != nil || l.joins
 		if names == nil {
 			return nil
 		}
 		if l.times, err = timeaxis.NewBuilder(l.req.timeSpec(), names); err != nil {
 			return l.timeError(err)
 		}
-	case l.long != (s.long != nil):
+	case l.long != (s.long != nil) && !l.joins:
 		return fmt.Errorf("%s: some files have a row for each tag and some a column; export them all one way", f.Name)
 	case len(names) != len(l.TimeColumns) && (l.long || l.req.Resample != ""):
 		return fmt.Errorf("%s gives its times in other columns than the file before it; write them all one way", f.Name)
@@ -89,6 +89,7 @@ func (l *loader) finishTime() (err error) {
 	for k, e := range l.Experiments {
 		starts[k] = e.From
 	}
+	l.times.AssumeStep(l.req.Step)
 	dayDropped := false
 	if len(l.req.Time) == 0 {
 		l.note("the time is taken from %s; --time names another, or none", l.timeNames())
@@ -102,7 +103,7 @@ func (l *loader) finishTime() (err error) {
 	if len(starts) == 1 {
 		l.order()
 	}
-	if l.times.AssumeStep(l.req.Step); l.req.Resample != "" {
+	if l.req.Resample != "" {
 		err = l.resample(starts)
 	} else {
 		err = l.placeRows(starts)
@@ -176,7 +177,12 @@ func (l *loader) placeRows(starts []int) error {
 		l.Experiments[k].From, l.Experiments[k].To, from = from, to, to
 	}
 	l.Row = rows
-	if skipped := l.skipped(); skipped > 0 {
+	switch skipped := l.skipped(); {
+	case skipped > 0 && l.req.absent(absentZero):
+		l.note("the times skip %d of %d samples, which are 0", skipped, length)
+		return l.fillZeros()
+	case skipped > 0:
+		l.GapsStated = l.req.absent(absentGap)
 		l.note("the times skip %d of %d samples, which are gaps", skipped, length)
 	}
 	return nil
@@ -219,33 +225,6 @@ func number(rows []int, first int) {
 			rows[i], first = first, first+1
 		}
 	}
-}
-
-// resample handles times that need not be even.
-func (l *loader) resample(starts []int) error {
-	r, err := l.times.Resample(starts, l.limit)
-	if err != nil {
-		return err
-	}
-	rows := make([]int, r.Bounds[len(starts)])
-	for k, from := range starts {
-		l.Experiments[k].From, l.Experiments[k].To = r.Bounds[k], r.Bounds[k+1]
-		number(rows[r.Bounds[k]:r.Bounds[k+1]], l.Row[from])
-	}
-	l.note("%d rows are resampled to %d steps of %s, each the mean of its readings", l.Len(), len(rows), r.Axis.Clock().Every())
-	l.Time, l.Row = r.Axis, rows
-	for k := range l.Columns {
-		c := &l.Columns[k]
-		out := r.Apply(c.Values)
-		c.Values = out.Values
-		if out.Held > 0 {
-			l.note("%q keeps its last value in %d steps without a reading", c.Name, out.Held)
-		}
-		if out.Silent > 0 {
-			l.note("%q is a gap in %d steps, after more than %s without a reading; --silence sets that time", c.Name, out.Silent, out.Silence)
-		}
-	}
-	return nil
 }
 
 // countTime makes the axis of Options.Start and Options.Every, which count each file's rows.

@@ -31,6 +31,9 @@ const (
 // Numbers that do not look like dates are never taken unasked. A column t may be a temperature, and nothing tells
 // whether two files count time in the same unit.
 func (f *file) guessTime(used []int) timeChoice {
+	if f.times != nil {
+		return timeChoice{f.times, required}
+	}
 	var dates, clocks []int
 	for j := range f.Header {
 		if slices.Contains(used, j) || f.kind(j) != cell.KindDate {
@@ -45,6 +48,9 @@ func (f *file) guessTime(used []int) timeChoice {
 	// A date that never changes is that of the export, unless a time of day goes with it.
 	constant := func(j int) bool { return f.changes([]int{j}) == 0 }
 	clocks = slices.DeleteFunc(clocks, constant)
+	if hour := f.named(used, timeaxis.NamesHours); len(clocks) == 0 && hour >= 0 && !constant(hour) {
+		clocks = []int{hour}
+	}
 	if len(dates) == 1 && len(clocks) > 0 {
 		if _, hasClock := f.dateParts(dates[0]); !hasClock && 4*f.changes(dates) < 3*(len(f.Top)-1) {
 			return timeChoice{[]int{dates[0], clocks[0]}, evident}
@@ -55,7 +61,7 @@ func (f *file) guessTime(used []int) timeChoice {
 		return timeChoice{dates, evident}
 	case len(dates) > 1:
 		return timeChoice{dates[:1], likely}
-	case len(clocks) > 0: // They may be durations, or a terminal's stamps of when lines arrived.
+	case len(clocks) > 0 && f.kind(clocks[0]) == cell.KindDate: // They may be durations, or a terminal's stamps of when lines arrived.
 		return timeChoice{clocks[:1], likely}
 	}
 	if columns := f.datesInNumbers(used); f.changes(columns) > 0 {
@@ -88,8 +94,13 @@ func (f *file) changes(columns []int) (n int) {
 
 // called returns the first column that has one of names and is not used, or -1.
 func (f *file) called(used []int, names ...string) int {
+	return f.named(used, func(name string) bool { return slices.Contains(names, name) })
+}
+
+// named returns the first column that is not used and whose folded name is of some kind, or -1.
+func (f *file) named(used []int, is func(name string) bool) int {
 	for j, h := range f.Header {
-		if slices.Contains(names, source.Fold(h.Name)) && !slices.Contains(used, j) {
+		if is(source.Fold(h.Name)) && !slices.Contains(used, j) {
 			return j
 		}
 	}
@@ -97,16 +108,24 @@ func (f *file) called(used []int, names ...string) int {
 }
 
 // datesInNumbers returns columns whose names and numbers both say that they are dates: a date such
-// as 20240301 or as a spreadsheet's day count, or else year, month, ….
+// as 20240301 or as a spreadsheet's day count, or else a year and a week, or year, month, ….
 func (f *file) datesInNumbers(used []int) (columns []int) {
-	const year1950, year2100 = 18264, 73051 // as day counts
-	for _, name := range []string{"date", "datetime", "timestamp", "time", "month", "day", "period"} {
-		if j := f.called(used, name); j >= 0 && len(f.Top) > 0 {
-			v, _ := cell.Either(f.Top[0].Text(j))
-			if _, packed := timeaxis.PackedDate(v); packed || v >= year1950 && v < year2100 {
-				return []int{j}
-			}
+	for j, h := range f.Header {
+		name := source.Fold(h.Name)
+		if len(f.Top) == 0 || slices.Contains(used, j) || !timeaxis.NamesDates(name) && name != "time" && name != "timestamp" {
+			continue
 		}
+		v, _ := cell.Either(f.Top[0].Text(j))
+		_, packed := timeaxis.PackedDate(v)
+		if hour := f.named(used, timeaxis.NamesHours); packed && hour >= 0 && f.changes([]int{hour}) > f.changes([]int{j}) {
+			return []int{j, hour}
+		}
+		if packed || timeaxis.IsDayCount(v) {
+			return []int{j}
+		}
+	}
+	if year, week := f.called(used, "year"), f.named(used, timeaxis.NamesWeeks); min(year, week) >= 0 && f.called(used, "day") < 0 {
+		return []int{year, week}
 	}
 	for _, names := range [][]string{{"year"}, {"month", "quarter"}, {"day"}, {"hour"}, {"minute"}, {"second"}} {
 		j := f.called(used, names...)

@@ -12,13 +12,17 @@ import (
 
 // A Writer writes result CSV cell by cell. Flush reports the first write error.
 type Writer struct {
+	Separator byte // a comma, unless it is set to a tab
+
 	out   *bufio.Writer
 	row   []byte
 	cells int // in row
 }
 
 // NewWriter returns a Writer that buffers its output to w.
-func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w, 64<<10)} }
+func NewWriter(w io.Writer) *Writer {
+	return &Writer{Separator: ',', out: bufio.NewWriterSize(w, 64<<10)}
+}
 
 // Text writes a name or a label. Text that a spreadsheet would run as a formula
 // gets a leading apostrophe, which Read takes off again.
@@ -68,7 +72,7 @@ func (w *Writer) Flush() error { return w.out.Flush() }
 
 func (w *Writer) separate() {
 	if w.cells > 0 {
-		w.row = append(w.row, ',')
+		w.row = append(w.row, w.Separator)
 	}
 	w.cells++
 }

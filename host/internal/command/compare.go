@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/comparison"
 	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
@@ -64,7 +64,7 @@ type Compare struct {
 
 // Tabling names the files for a comparison.
 type Tabling struct {
-	Out string `yaml:"out" flag:"path,out,-o" help:"CSV file for the table; - is standard output"`
+	Out string `yaml:"out" flag:"path,out,table,-o" help:"CSV, xlsx or Parquet file for the table; - is standard output"`
 	Pictures
 }
 
@@ -171,17 +171,20 @@ type compared interface {
 	present.Summary
 	Page(config string) report.Page
 	Figure() chart.Figure
-	WriteCSV(w io.Writer) error
+	WriteTable(resultfile.Cells)
 }
 
 // present writes the files that were asked for, and returns the summary.
 func (c *Compare) present(env job.Env, r compared) (job.Result, error) {
-	text := env.Section("compare", c)
-	page := func() (report.Page, error) { return r.Page(folderHider(text).Replace(text)), nil }
+	page := func() (report.Page, error) { return r.Page(withoutFolders(env.Section("compare", c))), nil }
 	if err := c.draw(page, func() (chart.Figure, error) { return r.Figure(), nil }); err != nil {
 		return nil, err
 	}
-	return present.Joined{r, present.Written{c.Out, c.Plot, c.Report}}, env.Write(c.Out, r.WriteCSV)
+	err := env.WriteTable(c.Out, func(out resultfile.Cells) error {
+		r.WriteTable(out)
+		return nil
+	})
+	return present.Joined{r, present.Written{c.Out, c.Plot, c.Report}}, err
 }
 
 // Run implements job.Task.

@@ -33,7 +33,7 @@ gpx qpgp fit tide.csv --column level --period 132:156 --kernel periodic-matern -
 // FitSeries fits a series model and saves it.
 type FitSeries struct {
 	Data   string `yaml:"data" flag:"arg,path,required" help:"data file; - is standard input"`
-	Column string `yaml:"column" flag:"required" help:"the series, by name or number from 1"`
+	Column string `yaml:"column" help:"the series, by name or number from 1; none where times head the columns"`
 	table.Options
 	Specifying
 	Holding
@@ -46,6 +46,15 @@ type FitSeries struct {
 func asUsage(err error) error {
 	if _, ok := errors.AsType[*series.OptionError](err); ok {
 		return job.UsageError{Err: err}
+	}
+	return err
+}
+
+// columnMissing makes a wrong call of a file that needs its series named.
+func columnMissing(err error, column string) error {
+	if unknown, ok := errors.AsType[*table.UnknownColumnError](err); ok && column == "" && unknown.Name == table.Value {
+		return job.Usagef("--column is missing: the series, by name or number from 1; %s has %.40q",
+			unknown.Source, unknown.Available[:min(len(unknown.Available), 12)])
 	}
 	return err
 }
@@ -67,7 +76,8 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, reading, err := readTraining(ctx, env, []string{f.Data}, f.Regressors, []string{f.Column}, f.Options)
+	record, reading, err := readTraining(ctx, env, []string{f.Data}, f.Regressors, []string{cmp.Or(f.Column, table.Value)}, f.Options)
+	err = columnMissing(err, f.Column)
 	if err == nil && f.Holdout > 0 {
 		err = series.CheckHoldout(record, f.Holdout, given(f.Horizon))
 	}
@@ -99,7 +109,7 @@ func (f *FitSeries) config(env job.Env) string {
 	if again.Saving = (Saving{}); f.Holdout == 0 {
 		again.Horizon = nil
 	}
-	return env.Section("qpgp fit", &again)
+	return withoutFolders(env.Section("qpgp fit", &again))
 }
 
 func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, training model.Record, holdout *backtest.Rolling) error {
@@ -110,8 +120,7 @@ func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, tra
 	if err != nil {
 		return err
 	}
-	fit, hide := present.SeriesFit{Info: l.info, Description: m.Describe(), Holdout: holdout}, folderHider(l.info.Config)
-	fit.Info.Config, training.Source = hide.Replace(l.info.Config), hide.Replace(training.Source)
+	fit := present.SeriesFit{Info: l.info, Description: m.Describe(), Holdout: holdout}
 	if fit.OneStep, err = l.runner.Run(ctx, model.Request{Data: training, Ahead: 1, Start: model.Start{FirstRow: new(0)}}); err != nil {
 		return err
 	}

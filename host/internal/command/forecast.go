@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/host/table"
@@ -30,7 +30,7 @@ gpx forecast load.csv --column mw --regressors temp --future weather.csv --horiz
 // Forecast fits a model to each series, and keeps only what it says of the rows ahead.
 type Forecast struct {
 	Data    string `yaml:"data" flag:"arg,path,required" help:"data file; - is standard input"`
-	Column  string `yaml:"column" flag:"required" help:"the series, by name or number from 1"`
+	Column  string `yaml:"column" help:"the series, by name or number from 1; none where times head the columns"`
 	ID      string `yaml:"id" help:"column that says which series a row belongs to, in a file of several"`
 	Horizon *int   `yaml:"horizon" flag:"required" help:"number of rows to forecast, after the last one of each series"`
 	table.Options
@@ -45,14 +45,14 @@ type Forecast struct {
 
 // Publishing says where the forecasts of series go.
 type Publishing struct {
-	Out string `yaml:"out" flag:"path,out,-o" help:"CSV file for the mean, the median and the bands; - is standard output"`
+	Out string `yaml:"out" flag:"path,out,table,-o" help:"CSV, xlsx or Parquet file for the mean, the median and the bands; - is standard output"`
 	Decomposing
 	Pictures
 }
 
 // Decomposing names the file for the components of series.
 type Decomposing struct {
-	Components string `yaml:"components" flag:"path,out" help:"CSV file for each series' level, cycles, regressors and residual, with its outliers and breaks"`
+	Components string `yaml:"components" flag:"path,out,table" help:"CSV, xlsx or Parquet file for each series' level, cycles, regressors and residual, with its outliers and breaks"`
 }
 
 func (p Publishing) validate() error {
@@ -101,10 +101,11 @@ func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, 
 		return work, asUsage(err)
 	}
 	source := series.Source{Path: f.Data, Options: f.Options, Column: f.Column, ID: f.ID, Regressors: f.Regressors, Future: f.Future}
+	source.Memory = work.engine.Memory
 	if work.Collection, err = series.Read(ctx, source); err == nil {
 		env.Tell(work.Notes...)
 	}
-	return work, err
+	return work, columnMissing(err, f.Column)
 }
 
 // Run implements job.Task.
@@ -127,13 +128,14 @@ func (f *Forecast) Run(ctx context.Context, env job.Env) (job.Result, error) {
 func (f *Forecast) config(env job.Env) string {
 	again := *f
 	again.Publishing, again.Sharding = Publishing{}, job.Sharding{}
-	return env.Section(forecastCommand.Name, &again)
+	return withoutFolders(env.Section(forecastCommand.Name, &again))
 }
 
 // Merged implements job.Merging.
 func (f *Forecast) Merged() []config.Field { return config.Fields(&f.Publishing) }
 
-// publish writes the files that were asked for, and returns the summary. It fails only if every series did.
+// publish writes the files that were asked for, and returns the summary. A series that failed makes it a
+// [job.PartialError].
 func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks) (job.Result, error) {
 	good := o.Good()
 	switch first := o.All[0]; {
@@ -150,13 +152,17 @@ func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks
 		}
 	}
 	o.Workers = env.Parallel()
-	if err := env.Write(p.Out, func(w io.Writer) error { return o.WriteForecasts(ctx, w) }); err != nil {
+	if err := env.WriteTable(p.Out, func(w resultfile.Cells) error { return o.WriteForecasts(ctx, w) }); err != nil {
 		return nil, err
 	}
-	if err := env.Write(p.Components, func(w io.Writer) error { return o.WriteComponents(ctx, w) }); err != nil {
+	if err := env.WriteTable(p.Components, func(w resultfile.Cells) error { return o.WriteComponents(ctx, w) }); err != nil {
 		return nil, err
 	}
-	o.Config, o.Values = folderHider(o.Config).Replace(o.Config), p.Out == ""
+	o.Values = p.Out == ""
 	err := p.draw(func() (report.Page, error) { return o.Page(), nil }, func() (chart.Figure, error) { return o.Figure(), nil })
-	return present.Joined{o, present.Written{p.Out, p.Components, p.Report, p.Plot}}, err
+	summary := present.Joined{o, present.Written{p.Out, p.Components, p.Report, p.Plot}}
+	if failures := o.Failures(); err == nil && failures != "" {
+		return nil, job.PartialError{Result: summary, Cause: failures}
+	}
+	return summary, err
 }

@@ -3,11 +3,11 @@ package command
 import (
 	"cmp"
 	"context"
-	"io"
 
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/resultfile"
 )
 
 var forecastModelCommand = job.Command{
@@ -22,7 +22,7 @@ type ForecastModel struct {
 	Horizon *int `yaml:"horizon" flag:"required" help:"number of rows to forecast"`
 	Planning
 	Banding
-	Out  string `yaml:"out" flag:"path,out,-o" help:"CSV file for the mean and the bands; - is standard output"`
+	Out  string `yaml:"out" flag:"path,out,table,-o" help:"CSV, xlsx or Parquet file for the mean and the bands; - is standard output"`
 	Plot string `yaml:"plot" flag:"path,out" help:"PNG, SVG or PDF file for a plot of the band"`
 }
 
@@ -52,5 +52,7 @@ func (f *ForecastModel) Run(ctx context.Context, env job.Env) (job.Result, error
 		}
 	}
 	summary := present.Joined{present.Listing{Forecast: forecast, Values: f.Out == ""}, present.Written{f.Out, f.Plot}}
-	return summary, env.Write(f.Out, func(w io.Writer) error { return present.WriteResult(ctx, w, forecast, env.Parallel()) })
+	return summary, env.WriteTable(f.Out, func(out resultfile.Cells) error {
+		return present.WriteResult(ctx, out, forecast, env.Parallel())
+	})
 }

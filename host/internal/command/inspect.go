@@ -28,9 +28,9 @@ type Inspect struct {
 }
 
 // Run implements job.Task.
-func (i *Inspect) Run(ctx context.Context, _ job.Env) (job.Result, error) {
+func (i *Inspect) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if !store.Is(i.File) {
-		d, err := table.Describe(ctx, i.File, i.Options)
+		d, err := table.Describe(ctx, i.File, table.Request{Options: i.Options, Memory: env.MemoryBytes()})
 		return dataResult{d}, err
 	}
 	if err := job.Refuse(config.Fields(&i.Options), "says how to read a data file, and "+i.File+" is a model"); err != nil {

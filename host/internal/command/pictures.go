@@ -3,14 +3,12 @@ package command
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/control/response"
-	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
@@ -23,11 +21,16 @@ type Pictures struct {
 	Plot   string `yaml:"plot" flag:"path,out" help:"PNG, SVG or PDF file for a plot of the result"`
 }
 
+var notPages = strings.Fields(".pdf .png .svg .jpg .docx .pptx .xlsx .csv .parquet .md .json .gz .zip")
+
 func (p Pictures) wanted() bool { return p != Pictures{} }
 
 func (p Pictures) validate() error {
 	if p.Report == "-" {
 		return errors.New("a report cannot go to standard output; name a file")
+	}
+	if ending := filepath.Ext(p.Report); slices.Contains(notPages, strings.ToLower(ending)) {
+		return fmt.Errorf("%s: a report is a web page, and is not written as %s; end the name in .html", p.Report, ending)
 	}
 	if p.Plot == "" {
 		return nil
@@ -62,19 +65,17 @@ func (p Pictures) drawRun(ctx context.Context, r result) error {
 	if !p.wanted() {
 		return nil
 	}
-	hide, shown := folderHider(r.jobText), *r.forecast
-	shown.Scope = withoutFolders(shown.Scope, hide)
 	return p.draw(func() (report.Page, error) {
 		l, err := r.load()
 		if err != nil {
 			return report.Page{}, err
 		}
-		e := present.Evidence{Model: l.model, Forecast: &shown, Verdict: r.verdict, Config: hide.Replace(r.jobText)}
+		e := present.Evidence{Model: l.model, Forecast: r.forecast, Verdict: r.verdict, Config: withoutFolders(r.jobText)}
 		if err := l.addEvidence(ctx, &e, r.request); err != nil {
 			return report.Page{}, err
 		}
 		return e.Page(ctx)
-	}, func() (chart.Figure, error) { return present.Figure(&shown) })
+	}, func() (chart.Figure, error) { return present.Figure(r.forecast) })
 }
 
 // addEvidence adds whatever the model can say besides the run itself.
@@ -104,40 +105,4 @@ func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.
 		return nil
 	}
 	return err
-}
-
-// folderHider shortens to its file's name each absolute path in a job. Pictures get passed around, and
-// a folder tells who made them, and where.
-func folderHider(jobText string) *strings.Replacer {
-	var keys, paths []string
-	for _, c := range All() {
-		for _, f := range slices.Concat(config.Fields(c.New()), config.Fields(&job.Common{})) {
-			if f.Is("path") {
-				keys = append(keys, f.Name)
-			}
-		}
-	}
-	for line := range strings.Lines(jobText) {
-		var setting struct {
-			Items []string `yaml:"items" flag:"repeat"`
-		}
-		if key, value, _ := strings.Cut(strings.TrimSpace(line), ":"); slices.Contains(keys, key) {
-			if entries, err := config.Parse("", []byte("items:"+value)); err == nil && entries[0].Assign(config.Fields(&setting)) == nil {
-				paths = append(paths, setting.Items...)
-			}
-		}
-	}
-	var pairs []string
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !filepath.IsAbs(path) }) {
-		pairs = append(pairs, strconv.Quote(path), strconv.Quote(filepath.Base(path)), path, filepath.Base(path))
-	}
-	return strings.NewReplacer(pairs...)
-}
-
-func withoutFolders(s model.Scope, hide *strings.Replacer) model.Scope {
-	s.StartedFrom, s.Record.Source, s.Record.Named = hide.Replace(s.StartedFrom), hide.Replace(s.Record.Source), slices.Clone(s.Record.Named)
-	for i, e := range s.Record.Named {
-		s.Record.Named[i].Name = hide.Replace(e.Name)
-	}
-	return s
 }

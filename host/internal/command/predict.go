@@ -34,7 +34,7 @@ type Predict struct {
 	Drawing
 	Banding
 	Alarm *float64 `yaml:"alarm" help:"add standardised residuals, and an alarm that sounds falsely in this share of the rows, such as 0.001"`
-	Out   string   `yaml:"out" flag:"path,out,-o" help:"CSV file for the mean and the bands; - is standard output"`
+	Out   string   `yaml:"out" flag:"path,out,table,-o" help:"CSV, xlsx or Parquet file for the mean and the bands; - is standard output"`
 	Pictures
 }
 

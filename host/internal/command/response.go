@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/suggest"
 )
@@ -34,7 +34,7 @@ type Response struct {
 	At    []string `yaml:"at" flag:"pairs" help:"inputs at the operating point, such as valve=0.4,pump=2 (default: their medians in training)"`
 	Kind  string   `yaml:"kind" help:"step, frequency or static (default step)"`
 	Step  []string `yaml:"step" flag:"pairs" help:"sizes of the steps, such as valve=-0.2 (default: a tenth of each input's training range)"`
-	Out   string   `yaml:"out" flag:"path,out,-o" help:"CSV file for the response of each pair, with its band; - is standard output"`
+	Out   string   `yaml:"out" flag:"path,out,table,-o" help:"CSV, xlsx or Parquet file for the response of each pair, with its band; - is standard output"`
 	Plot  string   `yaml:"plot" flag:"path,out" help:"PNG, SVG or PDF file for a plot of those responses"`
 }
 
@@ -82,7 +82,10 @@ func (r *Response) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return summary, env.Write(r.Out, func(w io.Writer) error { return present.WriteResponses(w, a, r.kind(), curves) })
+	return summary, env.WriteTable(r.Out, func(out resultfile.Cells) error {
+		present.WriteResponses(out, a, r.kind(), curves)
+		return nil
+	})
 }
 
 // analyse returns nil for a model that has no responses.

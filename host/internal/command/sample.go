@@ -26,7 +26,7 @@ type Sample struct {
 	Length  *int `yaml:"length" help:"rows in a fresh path (default: as many as were trained on)"`
 	Horizon *int `yaml:"horizon" help:"draw this many rows after the training series, or after DATA, instead of fresh paths"`
 	Planning
-	Out string `yaml:"out" flag:"path,out,-o" help:"CSV file with a column for each path, or a .npy file (default: standard output)"`
+	Out string `yaml:"out" flag:"path,out,table,npy,-o" help:"table with a column for each path, or a .npy file (default: standard output)"`
 }
 
 // Validate implements job.Validator.

@@ -32,7 +32,8 @@ func readColumns(
 	if len(columns) > narx.MaxColumns {
 		return r, reading, fmt.Errorf("%d columns are named, and the limit for a model is %d", len(columns), narx.MaxColumns)
 	}
-	t, err := table.Read(ctx, paths, table.Request{Options: o, Columns: columns})
+	req := table.Request{Options: o, Columns: columns, Inputs: len(inputs), Memory: env.MemoryBytes()}
+	t, err := table.Read(ctx, paths, req)
 	if err != nil {
 		return r, reading, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
 )
@@ -38,8 +39,8 @@ type Simulate struct {
 // Presenting says what to make of a run.
 type Presenting struct {
 	Limiting
-	Out          string `yaml:"out" flag:"path,out,-o" help:"CSV file for the mean and the bands; - is standard output"`
-	Trajectories string `yaml:"trajectories" flag:"path,out" help:"CSV or .npy file for the latent trajectories"`
+	Out          string `yaml:"out" flag:"path,out,table,-o" help:"CSV, xlsx or Parquet file for the mean and the bands; - is standard output"`
+	Trajectories string `yaml:"trajectories" flag:"path,out,table,npy" help:"table or .npy file for the latent trajectories"`
 	Pictures
 }
 
@@ -135,7 +136,9 @@ func (p Presenting) present(ctx context.Context, env job.Env, r result) (job.Res
 		return nil, err
 	}
 	summary := present.Joined{r.outcome(), present.Written{p.Out, p.Trajectories, p.Report, p.Plot}}
-	return summary, env.Write(p.Out, func(w io.Writer) error { return present.WriteResult(ctx, w, f, env.Parallel()) })
+	return summary, env.WriteTable(p.Out, func(out resultfile.Cells) error {
+		return present.WriteResult(ctx, out, f, env.Parallel())
+	})
 }
 
 func noTrajectories(f *model.Forecast) error {

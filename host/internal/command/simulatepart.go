@@ -32,6 +32,14 @@ type simulateCall struct {
 	Linear   []score.Value // as [verdict.Judge] takes them
 }
 
+// call returns the shard's, without the user's folders.
+func (s *Simulate) call(common job.Common, req model.Request, linear []score.Value) simulateCall {
+	own := *s
+	own.Model, own.Presenting = "", Presenting{}
+	own.Data, own.StartFrom, common.Defaults = fileNames(s.Data), fileName(s.StartFrom), fileName(common.Defaults)
+	return simulateCall{own, common, req, linear}
+}
+
 // Divide implements job.Divisible.
 func (s *Simulate) Divide(ctx context.Context, env job.Env) (shard.Job, int, error) {
 	l, req, err := s.prepare(ctx, env)
@@ -100,7 +108,7 @@ func (s *Simulate) writePart(ctx context.Context, env job.Env, l loaded, req mod
 	}
 	from, to := share.Range(samples)
 	entries := append(d.Entries(), store.Entry{Name: modelEntry, Write: l.model.Encode},
-		store.JSON(callEntry, simulateCall{*s, env.Common, req, linear}), store.Matrix(pastEntry, req.Start.Past.Values))
+		store.JSON(callEntry, s.call(env.Common, req, linear)), store.Matrix(pastEntry, req.Start.Past.Values))
 	return job.PartResult{Shard: share, Units: "trajectories", From: from + 1, To: to, Part: s.Out}, shard.Write(s.Out, id, share, entries...)
 }
 

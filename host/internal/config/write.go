@@ -15,16 +15,21 @@ func Format(fields []Field, indent string) string {
 		if len(items) == 0 || f.Is("local") {
 			continue
 		}
-		for i, item := range items {
-			items[i] = quote(item)
-		}
-		value := strings.Join(items, ", ")
-		if f.IsList() {
-			value = "[" + value + "]"
-		}
-		fmt.Fprintf(&b, "%s%s: %s\n", indent, f.Name, value)
+		fmt.Fprintf(&b, "%s%s: %s\n", indent, f.Name, FormatValue(items, f.IsList()))
 	}
 	return b.String()
+}
+
+// FormatValue writes one item, or a list of them.
+func FormatValue(items []string, isList bool) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = quote(item)
+	}
+	if isList {
+		return "[" + strings.Join(quoted, ", ") + "]"
+	}
+	return strings.Join(quoted, ", ")
 }
 
 var plain = regexp.MustCompile(`^[\w./]([\w./+*= -]*[\w./])?$`)

@@ -14,6 +14,7 @@ import (
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/defaults"
 	"github.com/gpx/gpx/host/internal/expr"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/internal/store/atomicfile"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
@@ -95,6 +96,12 @@ func (c Common) memory() (int64, error) {
 	return int64(size), nil
 }
 
+// MemoryBytes returns the memory limit of settings that are valid, or 0 for the default.
+func (c Common) MemoryBytes() int64 {
+	size, _ := c.memory()
+	return size
+}
+
 // PluginOptions says where this run looks for plugins.
 func (h *Host) PluginOptions() plugins.Options {
 	level := hclog.LevelFromString(h.LogLevel)
@@ -138,7 +145,7 @@ func (e Env) Engine(ctx context.Context) (engine model.Engine, err error) {
 }
 
 // Write writes a result file, whole or not at all. The path "-" is standard output, and an empty one
-// asks for no file.
+// asks for no file. A name that ends in .gz gets it compressed.
 func (h *Host) Write(path string, fill func(io.Writer) error) error {
 	if path == "" {
 		return nil
@@ -147,7 +154,12 @@ func (h *Host) Write(path string, fill func(io.Writer) error) error {
 		h.StdoutTaken = true
 		return fill(h.Stdout)
 	}
-	return atomicfile.Write(path, fill)
+	return atomicfile.Write(path, func(w io.Writer) error { return resultfile.Pack(w, path, fill) })
+}
+
+// WriteTable is [Host.Write] for a table, in the format that the name says.
+func (h *Host) WriteTable(path string, fill func(resultfile.Cells) error) error {
+	return h.Write(path, func(w io.Writer) error { return resultfile.Write(w, path, fill) })
 }
 
 // Tell shows notes on standard error at once, since they may be a reason to stop a long job.

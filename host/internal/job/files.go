@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/internal/store"
 	"github.com/gpx/gpx/host/internal/store/atomicfile"
 )
@@ -20,6 +21,11 @@ func checkFiles(fields []config.Field) error {
 		if lost := wouldLose(out, fields); lost != "" {
 			return Usagef("%s %s would overwrite %s; choose another name", Spelling(out), out, lost)
 		}
+		if out.Is("table") && (!out.Is("npy") || resultfile.Format(out.String()) != ".npy") {
+			if err := resultfile.Check(out.String()); err != nil {
+				return UsageError{err}
+			}
+		}
 		if err := atomicfile.Check(out.String()); err != nil {
 			return err
 		}
@@ -32,7 +38,7 @@ func wouldLose(out config.Field, fields []config.Field) string {
 	path := out.String()
 	for _, other := range fields {
 		if other.Name != out.Name && other.Is("path") && slices.ContainsFunc(pathsOf(other), func(p string) bool { return sameFile(p, path) }) {
-			return Spelling(other)
+			return Spelling(other) + ", which is the same file"
 		}
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || atomicfile.IsStdout(path) {
@@ -79,15 +85,14 @@ func sameFile(a, b string) bool {
 	if errA == nil && errB == nil {
 		return infoA.Mode().IsRegular() && os.SameFile(infoA, infoB)
 	}
-	fullA, errA := filepath.Abs(a)
-	fullB, errB := filepath.Abs(b)
-	return errA == nil && errB == nil && fullA == fullB
+	return atomicfile.Destination(a) == atomicfile.Destination(b)
 }
 
 // checkStepFiles makes sure, before the first step replaces anything, that every result can be written,
-// and that none replaces a file that the job reads and did not itself make.
+// and that none replaces a file that the job reads and did not itself make, or a result that no step has used.
 func checkStepFiles(steps []Step) error {
-	var sources, results []string
+	var sources, results, unused []string
+	model := "" // the last one fitted
 	among := func(paths []string, path string) bool {
 		return slices.ContainsFunc(paths, func(other string) bool { return sameFile(other, path) })
 	}
@@ -98,15 +103,25 @@ func checkStepFiles(steps []Step) error {
 		}
 		sources = append(sources, s.file)
 		for _, f := range fields {
+			if f.Name == modelKey && !f.IsSet() {
+				unused = slices.DeleteFunc(unused, func(path string) bool { return path == model })
+			}
 			for _, path := range pathsOf(f) {
 				switch {
 				case !f.Is("path"):
 				case f.Is("out") && among(sources, path):
 					return UsageError{s.entry.Errorf("%s: %s %s would overwrite a file that the job reads; choose another name", s.Name, f.Name, path)}
+				case f.Is("out") && among(unused, path):
+					return UsageError{s.entry.Errorf("%s: %s %s is the same file as a result of an earlier step; choose another name",
+						s.Name, f.Name, path)}
 				case f.Is("out"):
-					results = append(results, path)
+					if results, unused = append(results, path), append(unused, path); f.Is("model") {
+						model = path
+					}
 				case !among(results, path):
 					sources = append(sources, path)
+				default:
+					unused = slices.DeleteFunc(unused, func(result string) bool { return sameFile(result, path) })
 				}
 			}
 		}

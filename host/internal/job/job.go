@@ -47,6 +47,14 @@ type UsageError struct{ Err error }
 func (e UsageError) Error() string { return e.Err.Error() }
 func (e UsageError) Unwrap() error { return e.Err }
 
+// PartialError is the failure of a part of a task, whose other results have been written.
+type PartialError struct {
+	Result Result
+	Cause  string
+}
+
+func (e PartialError) Error() string { return e.Cause }
+
 // Usagef returns a UsageError.
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 

@@ -7,19 +7,18 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
+	"math"
 	"slices"
-	"strings"
 
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/internal/store/npy"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/parallel"
 )
 
-// WriteResult writes the result CSV: a line for each position of a forecast.
-func WriteResult(ctx context.Context, w io.Writer, f *model.Forecast, workers int) error {
+// WriteResult writes the result: a line for each position of a forecast.
+func WriteResult(ctx context.Context, w resultfile.Cells, f *model.Forecast, workers int) error {
 	return writeLines(ctx, w, workers, nil, []lines{{scope: f.Scope, columns: resultColumns(f)}})
 }
 
@@ -30,8 +29,26 @@ type lines struct {
 	columns Columns
 }
 
-// writeLines formats lines on all workers, and writes them in order under the header of the first.
-func writeLines(ctx context.Context, w io.Writer, workers int, before []string, all []lines) error {
+// writeLines writes lines in order under the header of the first.
+func writeLines(ctx context.Context, w resultfile.Cells, workers int, before []string, all []lines) error {
+	if len(all) == 0 {
+		return nil
+	}
+	out := newLabelled(w, all[0].scope, before, namesOf(all[0].columns))
+	if text, isText := w.(resultfile.Text); isText {
+		return writeText(ctx, text, workers, all)
+	}
+	for _, l := range all {
+		out.scope = l.scope
+		if out.rows(l.before, l.columns, 0, len(l.scope.Rows)); ctx.Err() != nil {
+			break
+		}
+	}
+	return ctx.Err()
+}
+
+// writeText formats lines on all workers.
+func writeText(ctx context.Context, w resultfile.Text, workers int, all []lines) error {
 	const partLines = 512
 	type part struct {
 		*lines
@@ -43,14 +60,14 @@ func writeLines(ctx context.Context, w io.Writer, workers int, before []string, 
 			parts = append(parts, part{&all[i], from, min(from+partLines, count)})
 		}
 	}
-	whole := bufio.NewWriterSize(w, 64<<10) // Its first error sticks until Flush.
-	if len(all) > 0 {
-		_ = newLabelled(whole, all[0].scope, before, namesOf(all[0].columns)).Flush()
+	if err := w.Flush(); err != nil {
+		return err
 	}
+	whole := bufio.NewWriterSize(w.To, 64<<10) // Its first error sticks until Flush.
 	texts := make([]bytes.Buffer, max(min(workers, len(parts)), 1))
 	writers := make([]labelled, len(texts))
 	for i := range writers {
-		writers[i].Writer = table.NewWriter(&texts[i])
+		writers[i].Cells = resultfile.NewText(&texts[i], w.Separator)
 	}
 	err := parallel.Ordered(ctx, len(writers), len(parts), func(worker, i int) error {
 		out, p := &writers[worker], parts[i]
@@ -73,14 +90,18 @@ func namesOf(columns Columns) []string {
 }
 
 // WriteTrajectories writes the trajectories that a forecast keeps: as an array of steps × trajectories ×
-// outputs if name ends in .npy, and otherwise as CSV with a column for each.
+// outputs if name ends in .npy, and otherwise as a table with a column for each.
 func WriteTrajectories(ctx context.Context, w io.Writer, name string, f *model.Forecast) error {
-	if strings.EqualFold(filepath.Ext(name), ".npy") {
+	if resultfile.Format(name) == ".npy" {
 		if err := npy.WriteHeader(w, len(f.Rows), f.Samples, len(f.Outputs)); err != nil {
 			return err
 		}
 		return f.Trajectories.Each(ctx, func(_ int, values linalg.Matrix) error { return npy.WriteValues(w, values.Data) })
 	}
+	return resultfile.Write(w, name, func(cells resultfile.Cells) error { return writePaths(ctx, cells, f) })
+}
+
+func writePaths(ctx context.Context, w resultfile.Cells, f *model.Forecast) error {
 	var names []string
 	for _, output := range f.OutputColumns() {
 		for i := range f.Samples {
@@ -88,7 +109,7 @@ func WriteTrajectories(ctx context.Context, w io.Writer, name string, f *model.F
 		}
 	}
 	out := newLabelled(w, f.Scope, nil, names)
-	err := f.Trajectories.Each(ctx, func(t int, values linalg.Matrix) error {
+	return f.Trajectories.Each(ctx, func(t int, values linalg.Matrix) error {
 		out.begin(t)
 		for o := range values.Cols {
 			for i := range values.Rows {
@@ -98,34 +119,17 @@ func WriteTrajectories(ctx context.Context, w io.Writer, name string, f *model.F
 		out.EndRow()
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
 }
 
-// WriteCells writes a table of text as CSV.
-func WriteCells(w io.Writer, rows [][]string) error {
-	out := table.NewWriter(w)
-	for _, row := range rows {
-		for _, cell := range row {
-			out.Text(cell)
-		}
-		out.EndRow()
-	}
-	return out.Flush()
-}
-
-// labelled writes CSV whose lines start with the labels of a position's row.
+// labelled writes lines that start with the labels of a position's row.
 type labelled struct {
-	*table.Writer
+	resultfile.Cells
 	scope model.Scope
-	cells []string // scratch
 }
 
 // newLabelled writes the header.
-func newLabelled(w io.Writer, s model.Scope, before, names []string) *labelled {
-	out := &labelled{Writer: table.NewWriter(w), scope: s}
+func newLabelled(w resultfile.Cells, s model.Scope, before, names []string) *labelled {
+	out := &labelled{Cells: w, scope: s}
 	for _, name := range slices.Concat(before, labelHeadings(s.Record.Labels), names) {
 		out.Text(name)
 	}
@@ -147,9 +151,18 @@ func (l *labelled) rows(before []string, columns Columns, from, to int) {
 	}
 }
 
+// begin writes the cells that [labelHeadings] names.
 func (l *labelled) begin(position int) {
-	l.cells = appendLabels(l.cells[:0], l.scope.Record.Labels, l.scope.Rows[position])
-	for _, cell := range l.cells {
-		l.Text(cell)
+	labels, row := &l.scope.Record.Labels, l.scope.Rows[position]
+	if labels.Skipped(row) {
+		l.Float(math.NaN())
+	} else {
+		l.Int(labels.RowNumber(row))
+	}
+	if labels.Time != nil {
+		l.Time(labels.Time.Label(row))
+	}
+	if len(labels.Named) > 1 {
+		l.Text(labels.Experiment(row))
 	}
 }

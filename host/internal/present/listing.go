@@ -23,6 +23,9 @@ func (l Listing) MarshalJSON() ([]byte, error) {
 	if f.Record.Time != nil {
 		summary = append(summary, ordered.Member("first_time", f.Record.Time.Label(first)))
 	}
+	if len(f.Findings) > 0 {
+		summary = append(summary, ordered.Member("findings", f.Findings))
+	}
 	if l.Values {
 		var outputs ordered.Map[Columns]
 		for o, c := range f.OutputColumns() {
@@ -44,6 +47,9 @@ func (l Listing) Print(w io.Writer) {
 	}
 	if l.Values && len(f.Rows) > mostRows {
 		fmt.Fprintf(w, "These are the first %d; -o FILE writes them all.\n", mostRows)
+	}
+	for _, finding := range f.Findings {
+		fmt.Fprintln(w, finding.Text)
 	}
 }
 

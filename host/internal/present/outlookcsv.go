@@ -2,16 +2,16 @@ package present
 
 import (
 	"context"
-	"io"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-// WriteForecasts writes the result CSV of each series in turn, after its id.
-func (o Outlooks) WriteForecasts(ctx context.Context, w io.Writer) error {
+// WriteForecasts writes the result of each series in turn, after its id.
+func (o Outlooks) WriteForecasts(ctx context.Context, w resultfile.Cells) error {
 	return o.writeEach(ctx, w, func(one model.Outlook) (model.Scope, Columns) {
 		f := result(one)
 		return f.Scope, slices.Concat(resultColumns(f), totalColumns(one, nameOf(one)+"_"))
@@ -19,7 +19,7 @@ func (o Outlooks) WriteForecasts(ctx context.Context, w io.Writer) error {
 }
 
 // WriteComponents writes each measured row with its parts. A part that only other series have is 0.
-func (o Outlooks) WriteComponents(ctx context.Context, w io.Writer) error {
+func (o Outlooks) WriteComponents(ctx context.Context, w resultfile.Cells) error {
 	var names []string
 	for _, one := range o.Good() {
 		for _, part := range partsOf(one) {
@@ -82,7 +82,7 @@ func flags(n int, at []int) ordered.Numbers {
 }
 
 // writeEach writes the columns of each series that has some, under the header of the first.
-func (o Outlooks) writeEach(ctx context.Context, w io.Writer, of func(model.Outlook) (model.Scope, Columns)) error {
+func (o Outlooks) writeEach(ctx context.Context, w resultfile.Cells, of func(model.Outlook) (model.Scope, Columns)) error {
 	var all []lines
 	for _, one := range o.Good() {
 		if scope, columns := of(one); columns != nil {

@@ -60,7 +60,7 @@ func totalColumns(one model.Outlook, prefix string) Columns {
 	for i, span := range one.Totals.Spans {
 		rows[i] = float64(span.Len())
 	}
-	measured[0] = one.Totals.Measured
+	measured[0] = float64(one.Totals.Measured)
 	return Columns{{Name: "rows", Value: rows}, {Name: prefix + "measured", Value: measured}}
 }
 
@@ -149,13 +149,48 @@ func (o Outlooks) headline() string {
 	return text
 }
 
-// notes returns each sentence once, with the series that it is about.
-func (o Outlooks) notes() (notes []string) {
+func (o Outlooks) notes() []string {
+	return o.sentences(func(one model.Outlook) []string { return one.Notes })
+}
+
+// cautions returns the reasons to doubt some forecasts.
+func (o Outlooks) cautions() []string {
+	all := o.sentences(func(one model.Outlook) []string { return one.Cautions })
+	return slices.DeleteFunc(append(all, o.otherSteps(), o.Failures()), func(text string) bool { return text == "" })
+}
+
+// otherSteps words which series have which step, or is empty if all have one.
+func (o Outlooks) otherSteps() string {
+	var steps ordered.Map[[]string]
+	for _, one := range o.Good() {
+		if one.Past.Time == nil {
+			continue
+		}
+		step := one.Past.Time.Clock().Every()
+		i := slices.IndexFunc(steps, func(e ordered.Entry[[]string]) bool { return e.Name == step })
+		if i < 0 {
+			i = len(steps)
+			steps.Add(step, nil)
+		}
+		steps[i].Value = append(steps[i].Value, one.ID)
+	}
+	if len(steps) < 2 {
+		return ""
+	}
+	var each []string
+	for _, e := range steps[:min(len(steps), 4)] {
+		each = append(each, e.Name+" for "+someOf(e.Value))
+	}
+	return "the series have different steps, and the horizon counts each one's own: " + strings.Join(each, "; ")
+}
+
+// sentences returns each one once, with the series that it is about.
+func (o Outlooks) sentences(of func(model.Outlook) []string) (notes []string) {
 	const mostNotes = 10
 	var texts []string
 	ids := map[string][]string{}
 	for _, one := range o.All {
-		for _, note := range one.Notes {
+		for _, note := range of(one) {
 			if ids[note] == nil {
 				texts = append(texts, note)
 			}
@@ -184,8 +219,8 @@ func someOf(ids []string) string {
 	return text
 }
 
-// failures words how many series failed, or is empty.
-func (o Outlooks) failures() string {
+// Failures words how many series failed, or is empty.
+func (o Outlooks) Failures() string {
 	var ids []string
 	for _, one := range o.failed() {
 		ids = append(ids, one.ID)
@@ -196,12 +231,15 @@ func (o Outlooks) failures() string {
 	return fmt.Sprintf("%d of %d series failed: %s", len(ids), len(o.All), someOf(ids))
 }
 
-// verdict judges the backtest, and adds the failures and the notes to its reasons.
+// verdict judges the backtest, and adds the cautions and the notes to its reasons.
 func (o Outlooks) verdict() verdict.Verdict {
 	b := cmp.Or(o.backtest(), new(backtestScores))
 	v := backtest.Judge(b.Model, b.Naive, b.Windows)
-	if failures := o.failures(); failures != "" {
-		v.Reasons = append(v.Reasons, model.Finding{Level: model.Caution, Text: failures + "."})
+	for _, caution := range o.cautions() {
+		v.Reasons = append(v.Reasons, model.Finding{Level: model.Caution, Text: caution + "."})
+		if v.Level < model.Caution {
+			v.Finding = model.Finding{Level: model.Caution, Text: "Use these forecasts with care."}
+		}
 	}
 	for _, note := range o.notes() {
 		v.Reasons = append(v.Reasons, model.Finding{Text: note})
@@ -215,10 +253,8 @@ func (o Outlooks) Print(w io.Writer) {
 	if fmt.Fprintln(w, o.headline()); o.Values {
 		o.printValues(w, mostRows)
 	}
-	for _, line := range append(o.notes(), o.failures()) {
-		if line != "" {
-			fmt.Fprintln(w, words.Printable(line))
-		}
+	for _, line := range append(o.notes(), o.cautions()...) {
+		fmt.Fprintln(w, words.Printable(line))
 	}
 	b := o.backtest()
 	if b == nil {
@@ -288,7 +324,7 @@ func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 	if one.Period > 0 {
 		period = &one.Period
 	}
-	s = append(s, ordered.Member("rows", one.Past.Values.Rows), ordered.Member("period", period), ordered.Member("notes", append([]string{}, one.Notes...)))
+	s = append(s, ordered.Member("rows", one.Past.Values.Rows), ordered.Member("period", period), ordered.Member("notes", append(append([]string{}, one.Cautions...), one.Notes...)))
 	if t := one.Ahead.Record.Time; t != nil {
 		s = append(s, ordered.Member("first_time", t.Label(0)))
 	}

@@ -1,21 +1,19 @@
 package present
 
 import (
-	"io"
-
 	"github.com/gpx/gpx/host/internal/control/response"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/internal/words"
-	"github.com/gpx/gpx/host/table"
 )
 
 // abscissas names what each kind of response runs along, in its CSV.
 var abscissas = map[response.Kind]string{response.Step: "time", response.Frequency: "frequency", response.Static: "value"}
 
-// WriteResponses writes curves as CSV, one after another.
-func WriteResponses(w io.Writer, a *response.Analysis, kind response.Kind, curves []response.Curve) error {
-	out, header := table.NewWriter(w), []string{"input", "output", abscissas[kind]}
+// WriteResponses writes curves one after another.
+func WriteResponses(out resultfile.Cells, a *response.Analysis, kind response.Kind, curves []response.Curve) {
+	header := []string{"input", "output", abscissas[kind]}
 	for _, v := range curves[0].Values {
 		header = append(header, v.Name, v.Name+"_lower", v.Name+"_upper")
 	}
@@ -41,7 +39,6 @@ func WriteResponses(w io.Writer, a *response.Analysis, kind response.Kind, curve
 			out.EndRow()
 		}
 	}
-	return out.Flush()
 }
 
 // ResponseFigure draws each curve with its band. A Bode plot has its phase beside its magnitude.

@@ -26,21 +26,13 @@ type Allowance struct {
 	Trends []float64
 }
 
+// Growth is the usual multiple of [Excess], in widths of the output's range. One range further out, the standard
+// deviation of the error is then a whole range.
+const Growth = 0.5
+
 // Excess returns how an error grows with the distance beyond the training range. Both are in widths of
 // that range. A wrong slope gives the first term, and a missed bend the second.
 func Excess(distance float64) float64 { return distance + distance*distance }
-
-// Beyond returns how far a value lies outside a column's training range, in widths of that range.
-func Beyond(c model.Column, value float64) float64 {
-	outside := max(c.Min-value, value-c.Max, 0)
-	if c.Max == c.Min && outside > 0 { // Nothing is known of what such a column does.
-		return 1
-	}
-	if outside > 0 {
-		return outside / (c.Max - c.Min)
-	}
-	return 0 // NaN too
-}
 
 // Gap is a stretch within an input's training range that holds no training value.
 type Gap struct {
@@ -77,7 +69,7 @@ func (a Allowance) inputsBeyond(s model.Scope) []float64 {
 				continue
 			}
 			u := s.Record.Values.At(row, j)
-			if now = max(now, Beyond(c, u)); c.Tie != nil {
+			if now = max(now, c.Beyond(u)); c.Tie != nil {
 				now = max(now, untied*c.Tie.Departure(s.Record.Values.Row(row))/(c.Max-c.Min))
 			}
 			for _, g := range a.Gaps {
@@ -172,7 +164,7 @@ func (o *Scaling) at(t int, mean float64) terms {
 		all.model = math.Hypot(math.Sqrt(doubt), trendDoubt*o.Span*w.trend[t])
 	}
 	if w.inputs != nil {
-		distance := max(w.inputs[t], Beyond(w.column, o.Offset+o.Scale*(mean+all.shift)))
+		distance := max(w.inputs[t], w.column.Beyond(o.Offset+o.Scale*(mean+all.shift)))
 		all.factor += max(1-o.Factor, 0) * min(distance/fullyBeyond, 1)
 		all.model = math.Hypot(all.model, w.growth*o.Span*Excess(distance))
 	}

@@ -76,7 +76,6 @@ func (b *Builder) checkOrder(starts []int) error {
 
 // dropStrayRows takes out of each experiment's rows the empty ones that are off the grid of the others.
 func (b *Builder) dropStrayRows(rows [][]int) {
-	const onGrid = 0.01 // of a step
 	for k := range rows {
 		var filled []float64
 		for _, i := range rows[k] {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A SampleError is a fault at one of the times given to a Builder.
@@ -25,9 +26,10 @@ func errorAt(sample int, format string, args ...any) error {
 type Builder struct {
 	spec    Spec
 	name    string
-	quarter bool // the second column counts quarters
+	second  field // what the second column counts
+	hours   hourNumbers
 	times   []float64
-	assumed *Clock // has the step for a single time
+	assumed *Clock // has the step for times that do not show their own
 
 	isDate bool
 	form   stamp // the first date, widened by the later ones
@@ -50,8 +52,33 @@ type Builder struct {
 // calendarFields are the names of time columns, in the order that they must come.
 var calendarFields = []string{"year", "month", "day", "hour", "minute", "second"}
 
-// NewBuilder returns a Builder for the named time columns: one column, a date and
-// a time of day, or year, month (or quarter), day, hour, minute, second up to any point.
+// A field is what the second of several time columns counts, as far as its name says.
+type field int
+
+const (
+	monthsOrClock field = iota
+	quarters
+	weeks
+	hours
+)
+
+var secondFields = map[string]field{
+	"quarter": quarters, "qtr": quarters, "q": quarters, "week": weeks, "wk": weeks, "kw": weeks, "isoweek": weeks,
+	"hour": hours, "hr": hours, "he": hours, "hourending": hours,
+}
+
+func fieldOf(name string) field {
+	return secondFields[strings.NewReplacer(" ", "", "_", "").Replace(strings.ToLower(name))]
+}
+
+// NamesHours reports whether a column's name says that it numbers the hours of a day.
+func NamesHours(name string) bool { return fieldOf(name) == hours }
+
+// NamesWeeks reports whether a column's name says that it numbers the weeks of a year.
+func NamesWeeks(name string) bool { return fieldOf(name) == weeks }
+
+// NewBuilder returns a Builder for the named time columns: one column, a date and a time of day or an hour, a year
+// and an ISO week, or year, month (or quarter), day, hour, minute, second up to any point.
 func NewBuilder(spec Spec, columns []string) (*Builder, error) {
 	b := &Builder{spec: spec, name: "time", named: map[string]namedZone{}}
 	var given bool
@@ -61,20 +88,21 @@ func NewBuilder(spec Spec, columns []string) (*Builder, error) {
 		b.name = columns[0]
 		return b, nil
 	}
+	b.second = fieldOf(columns[1])
 	for i, name := range columns {
 		name = strings.ToLower(name)
-		b.quarter = b.quarter || i == 1 && slices.Contains([]string{"quarter", "qtr", "q"}, name)
-		field := slices.Index(calendarFields, name)
-		dayAndClock := len(columns) == 2 && i == field-2
-		if i >= len(calendarFields) || field >= 0 && field != i && !dayAndClock || name == "week" || name == "doy" {
-			return nil, fmt.Errorf("--time %s: give a date and a time of day, or %s in this order, up to any point",
-				strings.Join(columns, ","), strings.Join(calendarFields, ","))
+		place := slices.Index(calendarFields, name)
+		dayAndClock := len(columns) == 2 && i == place-2
+		strayWeek := NamesWeeks(name) && (i != 1 || len(columns) > 2)
+		if i >= len(calendarFields) || place >= 0 && place != i && !dayAndClock || strayWeek || name == "doy" {
+			return nil, fmt.Errorf("--time %s: give a date and a time of day, a year and a week, or %s in this order, "+
+				"up to any point", strings.Join(columns, ","), strings.Join(calendarFields, ","))
 		}
 	}
 	return b, nil
 }
 
-// AssumeStep gives the step to take if there is only one time.
+// AssumeStep gives the step to take if the times are too few or too irregular to show their own.
 func (b *Builder) AssumeStep(c *Clock) { b.assumed = c }
 
 // Follow reads ambiguous dates in the order that those of another Builder have settled.
@@ -127,28 +155,44 @@ var ErrNotTime = errors.New("is not a number, or a date such as 2024-03-01 08:00
 // AddDate adds a date, given as the cell of each time column.
 func (b *Builder) AddDate(cells []string) error {
 	text := strings.Join(cells, " ")
-	s, ok := b.parseFields(cells)
-	if !ok && strings.ContainsAny(text, "-/:.") || len(cells) == 1 {
-		s, ok = parseStamp(text)
-	}
+	s, ok := b.parseCells(cells)
 	if !ok {
 		return fmt.Errorf("%.40q %w; correct it", text, ErrNotTime)
 	}
 	return b.addStamp(s, text)
 }
 
+func (b *Builder) parseCells(cells []string) (stamp, bool) {
+	switch {
+	case len(cells) == 1:
+		return parseStamp(cells[0])
+	case b.second == weeks:
+		return parseStamp(cells[0] + "-W" + strings.TrimLeft(cells[1], "Ww"))
+	}
+	if s, ok := b.parseFields(cells); ok && b.second != hours {
+		return s, true
+	}
+	if len(cells) == 2 {
+		date := cells[0]
+		if packed, err := time.Parse("20060102", date); err == nil {
+			date = packed.Format(time.DateOnly)
+		}
+		if isDate, _ := Parts(date); isDate { // A spreadsheet may give it a time of midnight.
+			return parseStamp(strings.TrimSuffix(date, " 00:00:00") + " " + b.hours.clock(cells[1]))
+		}
+	}
+	return parseStamp(strings.Join(cells, " "))
+}
+
 // parseFields reads year, month, day, hour, minute and second from a cell each.
 func (b *Builder) parseFields(cells []string) (stamp, bool) {
 	v := [...]float64{0, 1, 1, 0, 0, 0}
 	limits := [...]float64{1e4, 13, 32, 25, 60, 60}
-	if len(cells) < 2 {
-		return stamp{}, false
-	}
 	for i, cell := range cells {
 		var err error
 		if v[i], err = strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); i == 1 && err != nil {
 			v[i], err = float64(monthNumber(cell)), nil
-		} else if i == 1 && b.quarter {
+		} else if i == 1 && b.second == quarters {
 			v[i] = 3*v[i] - 2
 		}
 		if err != nil || !(v[i] >= 0 && v[i] < limits[i]) || i < 5 && v[i] != math.Trunc(v[i]) {

@@ -16,23 +16,24 @@ type grid struct {
 	zone     *time.Location
 	zoneless bool    // the times are dates on the wall clock of an unknown zone
 	stated   bool    // the user gave the step
+	sparse   bool    // the user said that steps are absent
 	doubt    float64 // the relative error of an estimated step
 }
 
 // newGrid takes the step from the user, or else from the times of one experiment.
 func (b *Builder) newGrid(times []float64) (*grid, error) {
 	c := b.baseClock()
-	g := &grid{clock: c, zone: c.Location(), stated: b.spec.Every != ""}
+	g := &grid{clock: c, zone: c.Location(), stated: b.spec.Every != "", sparse: b.spec.Sparse}
 	g.zoneless = b.isDate && c.Zone == "" && b.form.hasClock && b.form.precision != clockOnly
 	step, err := b.step("--every", b.spec.Every)
 	switch {
 	case err != nil:
 		return nil, err
 	case g.stated:
-		g.clock.Step, g.clock.Days, g.clock.Months = step.Step, step.Days, step.Months
+		g.setStep(step)
 		return g, nil
 	case len(times) == 1 && b.assumed != nil && b.assumed.IsDate() == b.isDate:
-		g.clock.Step, g.clock.Days, g.clock.Months = b.assumed.Step, b.assumed.Days, b.assumed.Months
+		g.setStep(*b.assumed)
 		return g, nil
 	case len(times) == 1:
 		return nil, errorAt(0, "one time gives no time step; state it with --every")
@@ -44,7 +45,12 @@ func (b *Builder) newGrid(times []float64) (*grid, error) {
 	if !b.isDate || !g.findCalendarStep(times, typical) {
 		g.estimateStep(times, typical)
 	}
+	b.refine(g, times)
 	return g, nil
+}
+
+func (g *grid) setStep(c Clock) {
+	g.clock.Step, g.clock.Days, g.clock.Months = c.Step, c.Days, c.Months
 }
 
 // step reads the step that a flag gives, which must be in the times' own terms.
@@ -168,7 +174,7 @@ func (g *grid) place(times []float64, places []int, room int) error {
 			return errorAt(i, "%s follows %s, which skips %.6g samples, too many to fill with gaps; correct the time, or split the record with --rows or --experiment",
 				g.clock.format(times[i]), g.clock.format(times[i-1]), whole-1)
 		case !even:
-			return errorAt(i, "the times are uneven: %s comes %s after %s, and the step is %s (±%.0f%%); give --resample STEP, or state the step with --time and --every",
+			return errorAt(i, "the times are uneven: %s comes %s after %s, and the step is %s (±%.0f%%); give --resample STEP, state the step with --time and --every, or give --absent zero if times without a row are 0",
 				g.clock.format(times[i]), g.clock.span(times[i]-times[i-1]), g.clock.format(times[i-1]), g.clock.Every(), 100*Tolerance)
 		case checkDigits && clockDigits(times, i, g.clock.Step):
 			return errorAt(i, "%s follows %s, so the times look like clock digits (hhmm) and not a count; write them as dates, or use --start and --every in place of --time",
@@ -214,7 +220,7 @@ func (l *lateness) bound() float64 {
 func (g *grid) checkRounding(times []float64, places []int) error {
 	digit := math.Log10(g.clock.Step)
 	lastDigit := math.Abs(digit-math.Round(digit)) < 1e-3 || g.clock.IsDate() && g.clock.Step == 60
-	if g.stated || !lastDigit {
+	if g.stated || g.sparse || !lastDigit {
 		return nil
 	}
 	var skips []int

@@ -7,7 +7,7 @@ import (
 
 // orderable reports whether the times, as written, say which of two rows is the earlier.
 func (b *Builder) orderable() bool {
-	b.readPackedDates()
+	b.readNumbers()
 	return b.checkDateOrder() == nil && (!b.isDate || b.form.precision != clockOnly)
 }
 

@@ -3,15 +3,9 @@ package timeaxis
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 )
-
-// Lost stands, among the values given to Resampling.Apply, for a reading that the file marks
-// as missing. It ends the holding of the value before it; NaN, no reading at all, does not.
-var Lost = math.Inf(1)
-
-// silenceFactor gives the default silence, in steps or in a signal's usual intervals, whichever are longer.
-const silenceFactor = 10
 
 // A Resampling puts values recorded at uneven times on even steps. A step covers the times
 // from its own up to that of the next.
@@ -98,63 +92,41 @@ func (b *Builder) alignedClock(step Clock, first float64) Clock {
 	return c
 }
 
-// A Resampled is one signal on even steps.
-type Resampled struct {
-	Values  []float64
-	Held    int    // steps that repeat the last reading
-	Silent  int    // steps that are gaps because the last reading is too old
-	Silence string // how old that is
-}
-
-// Apply resamples a signal that has a value, NaN or Lost for each time. A step gets the mean of its
-// readings. One without any gets the last reading before it, unless that is older than the silence.
-func (r *Resampling) Apply(values []float64) Resampled {
-	silence := r.silence
-	if silence == 0 {
-		silence = r.defaultSilence(values)
+// TrimEnds leaves out a first or last step that the record covers only in part, and whose sum would be too small.
+// That shows where every step has readings, and those of no other step start as late, or stop as early. It returns the
+// labels of those steps.
+func (r *Resampling) TrimEnds() (first, last string) {
+	steps := r.Bounds[len(r.rows)]
+	if len(r.rows) > 1 || steps < 5 {
+		return "", ""
 	}
-	out := Resampled{Values: make([]float64, r.Bounds[len(r.rows)]), Silence: r.Axis.Clock().span(silence)}
-	for k, rows := range r.rows {
-		last, lastTime := Lost, 0.0
-		for sample := r.Bounds[k]; sample < r.Bounds[k+1]; sample++ {
-			var mean, count float64
-			for ; len(rows) > 0 && r.samples[rows[0]] == sample; rows = rows[1:] {
-				if v := values[rows[0]]; v == Lost {
-					last = Lost
-				} else if !math.IsNaN(v) {
-					count++
-					mean, last, lastTime = mean+(v/count-mean/count), v, r.times[rows[0]]
-				}
-			}
-			switch {
-			case count > 0:
-			case last == Lost:
-				mean = math.NaN()
-			case r.Axis.Value(sample)-lastTime > silence*(1+1e-9):
-				mean, out.Silent = math.NaN(), out.Silent+1
-			default:
-				mean, out.Held = last, out.Held+1
-			}
-			out.Values[sample] = mean
+	rows := r.rows[0]
+	late, early := slices.Repeat([]float64{math.Inf(1)}, steps), make([]float64, steps)
+	for n, i := range rows {
+		step := r.samples[i]
+		if n == 0 || step != r.samples[rows[n-1]] {
+			late[step] = r.times[i] - r.Axis.Value(step)
+		}
+		if n+1 == len(rows) || step != r.samples[rows[n+1]] {
+			early[step] = r.Axis.Value(step+1) - r.times[i]
 		}
 	}
-	return out
-}
-
-// defaultSilence is long for a signal that is seldom written, such as a set point, and endless for one written once.
-func (r *Resampling) defaultSilence(values []float64) float64 {
-	var written []float64
-	for _, rows := range r.rows {
-		for _, i := range rows {
-			if !math.IsNaN(values[i]) {
-				written = append(written, r.times[i])
-			}
-		}
-		written = append(written, math.NaN()) // No interval spans two experiments.
+	// The time of one reading a step says nothing of what it covers.
+	if math.IsInf(slices.Max(late), 1) || len(rows) < 2*steps {
+		return "", ""
 	}
-	usual := typicalInterval(written)
-	if usual == 0 {
-		return math.Inf(1)
+	slack := Tolerance * (r.times[rows[len(rows)-1]] - r.times[rows[0]]) / float64(len(rows))
+	from, to := 0, steps
+	if late[0] > slices.Max(late[1:steps-1])+slack {
+		first, from = r.Axis.Label(0), 1
 	}
-	return silenceFactor * max(usual, r.Axis.Clock().MeanStep())
+	if early[steps-1] > slices.Max(early[1:steps-1])+slack {
+		last, to = r.Axis.Label(steps-1), steps-1
+	}
+	r.rows[0] = slices.DeleteFunc(rows, func(i int) bool { return r.samples[i] < from || r.samples[i] >= to })
+	for i := range r.samples {
+		r.samples[i] -= from
+	}
+	r.Axis, r.Bounds = r.Axis.ClockAt(from).Axis(), []int{0, to - from}
+	return first, last
 }

@@ -1,16 +1,14 @@
 package timeaxis
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 )
 
 // settle turns the times as written into instants, once all are known. Experiments begin at starts.
 func (b *Builder) settle(starts []int) error {
-	b.readPackedDates()
+	b.readNumbers()
 	if err := b.checkDateOrder(); err != nil || !b.isDate {
 		return err
 	}
@@ -156,39 +154,4 @@ func (b *Builder) baseClock() Clock {
 	}
 	c.Layout = b.form.layout(c.Zone != "")
 	return c
-}
-
-// PackedDate reads a number such as 202403, 20240301 or 202403010800 as a date, in Unix seconds.
-func PackedDate(v float64) (seconds float64, ok bool) {
-	const layout = "20060102150405"
-	text := strconv.FormatFloat(v, 'f', -1, 64)
-	if len(text) < 6 || len(text) > len(layout) || len(text)%2 != 0 {
-		return 0, false
-	}
-	date, err := time.Parse(layout[:len(text)], text)
-	return toSeconds(date), err == nil && date.Year() >= 1600 && date.Year() <= 2200
-}
-
-// readPackedDates takes numbers for dates if all are packed dates of one length, and as
-// numbers they would be uneven.
-func (b *Builder) readPackedDates() {
-	t := b.times
-	even := true
-	for i := 2; i < len(t) && even; i++ {
-		even = t[i]-t[i-1] == t[1]-t[0]
-	}
-	if b.isDate || even || slices.Max(t) > 10*slices.Min(t) {
-		return
-	}
-	var dates []float64
-	for _, v := range t {
-		date, ok := PackedDate(v)
-		if !ok {
-			return
-		}
-		dates = append(dates, date)
-	}
-	digits := len(fmt.Sprintf("%.0f", t[0]))
-	b.times, b.isDate = dates, true
-	b.form = stamp{precision: min(precision(digits/2-1), toDay), hasClock: digits > 8}
 }

@@ -18,6 +18,7 @@ type Spec struct {
 	DateOrder string // dmy, mdy or ymd
 	Resample  string // a step, written like Every
 	Silence   string // with Resample, the longest that a value is held; written like Every
+	Sparse    bool   // most steps may have no time
 }
 
 // Validate checks the syntax of s.

@@ -278,6 +278,9 @@ func (s *stamp) parsePeriod(text string) bool {
 	return week == number
 }
 
+// NamesMonth reports whether a word is a month or a quarter.
+func NamesMonth(word string) bool { return monthNumber(word) > 0 }
+
 // monthNumber returns 1 to 12 for an English month name, three or more of its
 // first letters, or a quarter such as Q2 (its first month), and else 0.
 func monthNumber(word string) int {

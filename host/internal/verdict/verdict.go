@@ -41,7 +41,7 @@ func Judge(f *model.Forecast, fit []model.Finding, linear []score.Value) Verdict
 		j.scores = append(j.scores, f.Scores(o))
 		j.scored = max(j.scored, j.scores[o].ScoredRows)
 	}
-	j.reasons = slices.Clone(fit)
+	j.reasons = slices.Concat(fit, f.Findings)
 	j.evidence()
 	j.divergence()
 	j.extrapolation()

@@ -22,6 +22,10 @@ func Watch(f *model.Forecast, rate float64) {
 		floats.Div(z, out.SD)
 		floats.AddConst(math.NaN(), z[:f.Unscored])
 		out.Residual, out.Alarm = z, alarm.Watch(z, rate)
+		c := f.OutputColumns()[o]
+		for _, t := range alarm.Frozen(f.Measured(o), out.SD, c.Min, c.Max, rate) {
+			out.Alarm[t] = 1
+		}
 	}
 }
 

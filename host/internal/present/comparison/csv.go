@@ -1,18 +1,16 @@
 package comparison
 
 import (
-	"io"
 	"math"
 
 	"github.com/gpx/gpx/host/internal/compare"
 	"github.com/gpx/gpx/host/internal/ordered"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/internal/score"
-	"github.com/gpx/gpx/host/table"
 )
 
-// WriteCSV writes a row for each candidate and output.
-func (r *Result) WriteCSV(w io.Writer) error {
-	out := table.NewWriter(w)
+// WriteTable writes a row for each candidate and output.
+func (r *Result) WriteTable(out resultfile.Cells) {
 	out.Text("candidate")
 	out.Text("output")
 	for _, f := range r.figuresOf(r.Candidates[0], 0) {
@@ -29,7 +27,6 @@ func (r *Result) WriteCSV(w io.Writer) error {
 			out.EndRow()
 		}
 	}
-	return out.Flush()
 }
 
 type figures ordered.Map[float64]

@@ -13,6 +13,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
+	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
@@ -159,9 +160,18 @@ func (s Series) Page(config string) report.Page {
 	}}
 }
 
-// WriteCSV writes a row for each candidate that was fitted.
-func (s Series) WriteCSV(w io.Writer) error {
-	return present.WriteCells(w, s.table(func(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }))
+// WriteTable writes a row for each candidate that was fitted.
+func (s Series) WriteTable(out resultfile.Cells) {
+	for i, row := range s.table(func(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }) {
+		for j, cell := range row {
+			if v, err := strconv.ParseFloat(cell, 64); i > 0 && j > 0 && err == nil {
+				out.Float(v)
+			} else {
+				out.Text(cell)
+			}
+		}
+		out.EndRow()
+	}
 }
 
 // Print implements present.Summary.

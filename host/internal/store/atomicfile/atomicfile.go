@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -45,6 +46,18 @@ func Check(path string) error {
 		}
 	}
 	return explain(path, err)
+}
+
+// Destination returns the full path that a write would make, with all links followed.
+func Destination(path string) string {
+	if !filepath.IsAbs(path) {
+		folder, _ := os.Getwd()
+		path = folder + string(filepath.Separator) + path // Join would cancel a link against a ".." after it.
+	}
+	if t, err := resolve(path); err == nil && t.path != "" {
+		return t.path
+	}
+	return filepath.Clean(path)
 }
 
 // IsStdout reports whether path is a name of this process's standard output, as /dev/stdout is.

@@ -25,7 +25,7 @@ type Fault struct {
 	Value                        float64 // the first
 }
 
-// fewestRows is the shortest log whose ordinary values can be told from the others.
+// fewestRows is the shortest log whose spikes can be told from its ordinary values.
 const fewestRows = 50
 
 // Remove replaces the bad values of some experiments by NaN, and lists them in the order of the rows.
@@ -33,14 +33,14 @@ const fewestRows = 50
 // the order of time can show only sentinels.
 func Remove(experiments []linalg.Matrix, inputs int, inTime bool) []Fault {
 	l := &cleaner{experiments: experiments, inputs: inputs}
-	if len(experiments) == 0 || len(l.values(inputs)) < fewestRows {
+	if len(experiments) == 0 {
 		return nil
 	}
 	columns := experiments[0].Cols
 	for column := range columns {
 		l.removeSentinels(column)
 	}
-	if inTime {
+	if inTime && len(l.values(inputs)) >= fewestRows {
 		for column := inputs; column < columns; column++ {
 			l.removeFrozen(column)
 		}

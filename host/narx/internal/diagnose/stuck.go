@@ -2,32 +2,15 @@ package diagnose
 
 import (
 	"math"
-	"regexp"
 	"slices"
-	"strconv"
+
+	"github.com/gpx/gpx/host/internal/sentinel"
 )
 
-// sentinelForm matches what loggers write for a gap: nines, such as -99.9 or 9999, the ends of 16- and
-// 32-bit integers, and huge numbers.
-var sentinelForm = regexp.MustCompile(`^-?(99+(\.9+|\.25)?|3276[78]|65535|214748364[78]|4294967295|\d{20,})$`)
-
-// removeSentinels removes the values that look like sentinels and lie far from all others.
 func (l *cleaner) removeSentinels(column int) {
-	const far = 3 // ranges of the other values
-	values := slices.Compact(l.values(column))
-	looksSo := func(v float64) bool { return sentinelForm.MatchString(strconv.FormatFloat(v, 'f', -1, 64)) }
-	for len(values) > 0 && looksSo(values[0]) {
-		values = values[1:]
-	}
-	for len(values) > 0 && looksSo(values[len(values)-1]) {
-		values = values[:len(values)-1]
-	}
-	if len(values) < 2 { // A switch between 0 and 99 is no fault.
-		return
-	}
-	low, high := values[0], values[len(values)-1]
+	ordinary := sentinel.RangeOf(l.values(column))
 	for p := range l.plateaus(column) {
-		if max(low-p.Value, p.Value-high) > far*(high-low) {
+		if ordinary.Excludes(p.Value) {
 			p.Kind = Sentinel
 			l.remove(p)
 		}

@@ -160,7 +160,7 @@ func (c Calibrator) Calibrate(tally Tally) (*Calibration, error) {
 	for output := range info.Outputs {
 		factor := stable.factor(output, result.Disturbances, info.Lag)
 		result.Factors = append(result.Factors, factor*stable.student(output))
-		result.Growth = append(result.Growth, priors.Growth)
+		result.Growth = append(result.Growth, sampling.Growth)
 	}
 	return result, nil
 }

@@ -4,9 +4,6 @@ package priors
 
 // Beliefs about what a log lacks.
 const (
-	// Growth is the error beyond the training range, in widths of the output's range, for each unit of
-	// sampling.Excess. One range further out, its standard deviation is then a whole range.
-	Growth = 0.5
 	// WideGap is the share of an input's range from which a stretch that was never logged counts as beyond it.
 	WideGap = 0.15
 	// Runaway is the multiple of an output's range that a sound model does not reach on an input like the logged one,

@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/gpx/gpx/host/internal/timeaxis"
 )
@@ -29,7 +32,8 @@ type Gaps struct {
 	numbers []float64
 }
 
-var usualGaps = []string{"NaN", "NA", "N/A", "#N/A", "-NaN"}
+// usualGaps are those of spreadsheets, data frames, databases and statistical offices. A dash may mean 0, and is none.
+var usualGaps = []string{"NaN", "NA", "N/A", "#N/A", "-NaN", "<NA>", "NaT", "null", "None", "undefined", `\N`, ".", "..", "...", ":"}
 
 // NewGaps adds words and numbers to the usual marks.
 func NewGaps(missing []string) Gaps {
@@ -95,4 +99,15 @@ func State(text []byte) (v float64, ok bool) {
 		v, ok = states[strings.ToLower(string(text))]
 	}
 	return v, ok
+}
+
+// Look returns text as it shows: without invisible characters, with plain single spaces, and with accents in one form.
+func Look(text string) string {
+	visible := strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
+			return -1
+		}
+		return r
+	}, text)
+	return norm.NFC.String(strings.Join(strings.Fields(visible), " "))
 }

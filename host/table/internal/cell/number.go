@@ -2,8 +2,10 @@ package cell
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Plain reads digits with at most a sign, the decimal mark and an exponent. Overflow gives ±Inf.
@@ -34,7 +36,7 @@ var (
 	spelled = map[string]float64{"true": 1, "false": 0, "inf": math.Inf(1), "+inf": math.Inf(1), "-inf": math.Inf(-1), "infinity": math.Inf(1), "-infinity": math.Inf(-1)}
 )
 
-// Number is Plain that also reads thousands in groups of three, a typographic minus, TRUE and FALSE.
+// Number is Plain that also reads thousands in groups of three, a typographic minus, a currency's sign, TRUE and FALSE.
 func Number(cell []byte, mark byte) (float64, bool) {
 	if v, ok := Plain(cell, mark); ok || len(cell) > 64 {
 		return v, ok
@@ -43,7 +45,11 @@ func Number(cell []byte, mark byte) (float64, bool) {
 	if v, ok := spelled[strings.ToLower(text)]; ok {
 		return v, true
 	}
-	whole, _, _ := strings.Cut(text, string(mark))
+	text, currency := withoutCurrency(text)
+	whole, fraction, _ := strings.Cut(text, string(mark))
+	if mark == ',' && len(fraction) == 3 && (currency == "$" || currency == "£") { // $1,234
+		return 0, false
+	}
 	digits := strings.TrimLeft(whole, "+-")
 	if i := strings.IndexAny(digits, ".,' "); i >= 0 {
 		groups := strings.Split(digits, digits[i:i+1])
@@ -55,6 +61,27 @@ func Number(cell []byte, mark byte) (float64, bool) {
 		text = strings.ReplaceAll(whole, digits[i:i+1], "") + text[len(whole):]
 	}
 	return Plain([]byte(text), mark)
+}
+
+// money matches -$5, $ -5, R$ 5, -5 € and an accountant's ($5) or $(5).
+var money = regexp.MustCompile(`^([-+(]?)(?:([A-Z]{0,2}\p{Sc}) *([-+(]?[\d.,' ]+)|([\d.,' ]*\d) ?(\p{Sc}))(\)?)$`)
+
+// withoutCurrency splits an amount of money into its number and its currency's sign. Other text stays as it is.
+func withoutCurrency(text string) (number, currency string) {
+	if !strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Sc, r) }) {
+		return text, ""
+	}
+	m := money.FindStringSubmatch(text)
+	if m == nil || strings.Contains(text, "(") != (m[6] == ")") {
+		return text, ""
+	}
+	return strings.Replace(m[1]+m[3]+m[4], "(", "-", 1), m[2] + m[5]
+}
+
+// Currency returns the sign of an amount of money, or nothing.
+func Currency(cell []byte) string {
+	_, currency := withoutCurrency(respell.Replace(string(cell)))
+	return currency
 }
 
 // Either is Number under a decimal point, or else under a decimal comma.

@@ -56,6 +56,9 @@ func (t *table) isComment(r *source.Row) bool {
 	if !r.Comment || t.settings.Gaps.Has(r.Cell(0)) || t.isHeader(r) {
 		return false
 	}
+	if t.startsWithID() && t.Separator != ' ' {
+		return len(r.Cells) < max(t.minCells, 2) || !slices.ContainsFunc(r.Cells[1:], t.isValue)
+	}
 	rest := source.Row{Cells: slices.Concat([][]byte{nil}, r.Cells[1:])}
 	if values, texts := t.count(rest); len(r.Cells) < t.minCells || values == 0 || texts > 0 {
 		return true
@@ -66,9 +69,13 @@ func (t *table) isComment(r *source.Row) bool {
 	return t.isValueColumn(0) && !likeError.Match(r.Cell(0))
 }
 
+func (t *table) startsWithID() bool {
+	return t.settings.ID == "1" || t.settings.ID != "" && slices.Contains(t.file.Header.Match(t.settings.ID), 0)
+}
+
 // check finds fault with a row whose cells may stand in the wrong columns, or that sums up the others.
 func (t *table) check(r *source.Row, used []int) error {
-	if first := firstFilled(r); first >= 0 && t.isSummary(r, first) && (!t.settings.Grouped || !slices.Contains(used, first)) {
+	if first := firstFilled(r); first >= 0 && t.isSummary(r, first) && (t.settings.ID == "" || !slices.Contains(used, first)) {
 		return fmt.Errorf("is a summary (%q), not a sample; delete it", r.Cells[first])
 	}
 	if t.Separator == 0 { // A worksheet's cells know their columns.

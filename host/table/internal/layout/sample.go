@@ -35,7 +35,24 @@ type Sample struct {
 // TakeSample reads the top of all, which must start from the first row each time it is ranged over.
 func TakeSample(all source.Rows, separator byte, settings source.Settings) *Sample {
 	s := &Sample{Separator: separator, all: all, settings: settings}
+	if s.take(false); s.HasValues() || len(s.Rows) == 0 || separator == ' ' {
+		return s
+	}
+	// Every sample may start like a comment, with a label such as #1.
+	labelled := &Sample{Separator: separator, all: all, settings: settings}
+	if labelled.take(true); labelled.HasValues() {
+		return labelled
+	}
+	return s
+}
+
+// take reads the rows. With labels, one that starts like a comment is kept if it fits under the row before.
+func (s *Sample) take(labels bool) {
 	defer s.findShape()
+	all, settings := s.all, s.settings
+	isLabelled := func(r *source.Row) bool {
+		return labels && len(s.Rows) > 0 && len(r.Cells) > 1 && r.Filled() <= len(s.Rows[len(s.Rows)-1].Cells)
+	}
 	header := settings.HeaderLine
 	var comment source.Row
 	var budget source.Budget
@@ -43,9 +60,9 @@ func TakeSample(all source.Rows, separator byte, settings source.Settings) *Samp
 		switch {
 		case err != nil || r.Line-header > sampleLines:
 			s.Err = err
-			return s
+			return
 		case r.Line < header || r.Filled() == 0:
-		case r.Comment && r.Line != header && !settings.Gaps.Has(r.Cell(0)):
+		case r.Comment && r.Line != header && !settings.Gaps.Has(r.Cell(0)) && !isLabelled(r):
 			// A rule such as #----- may stand between the names and the data.
 			if slices.ContainsFunc(r.Cells, func(c []byte) bool { return len(bytes.Trim(c, "#%/-= ")) > 0 }) {
 				comment = r.Clone()
@@ -53,11 +70,10 @@ func TakeSample(all source.Rows, separator byte, settings source.Settings) *Samp
 		default:
 			s.Rows, s.comments, comment = append(s.Rows, r.Clone()), append(s.comments, comment), source.Row{}
 			if !budget.Spend(r) {
-				return s
+				return
 			}
 		}
 	}
-	return s
 }
 
 // Body returns the later half of the rows, where titles and headers are past.

@@ -60,7 +60,7 @@ type Settings struct {
 	Names      []string // for the columns of a file without a header
 	Gaps       cell.Gaps
 	Wanted     []string // names that the file should have, which tell its header from other lines
-	Grouped    bool     // a column in use holds ids, which may be any word
+	ID         string   // the column of ids, which may be any text
 	TopOnly    bool     // reading will stop early, so the file may be longer than MaxRows
 	Memory     int64    // the most bytes of the file that may be held unpacked at one time
 }

@@ -1,0 +1,112 @@
+package series
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/sdk/suggest"
+)
+
+// readFuture finds the columns by the names that they have in a series of the past. The ids and the times may be absent.
+func (c *Collection) readFuture(ctx context.Context, s Source, past *table.Table) error {
+	inputs := len(s.Regressors)
+	signals := model.NewRecord(past, inputs).Signals
+	req := table.Request{Columns: model.Names(signals[:inputs]), Inputs: inputs, AnyOrder: true, Memory: s.Memory}
+	req.Missing, req.Zone, req.Decimal = s.Missing, s.Zone, s.Decimal
+	req.DateOrder, req.Time = cmp.Or(s.DateOrder, past.DateOrder), []string{table.NoTime}
+	if len(past.TimeColumns) > 0 {
+		req.Time, req.Step = past.TimeColumns, new(past.Time.Clock())
+		req.Resample, req.Silence, req.Aggregate = s.Resample, s.Silence, s.Aggregate
+	}
+	future, err := c.readOwnRows(ctx, s.Future, req)
+	if err != nil {
+		return err
+	}
+	byID, ids := map[string]table.Group{}, []string(nil)
+	for _, g := range future.Groups {
+		for j := 0; g.Err == nil && j < inputs; j++ {
+			own := g.Table.Columns[j]
+			if err := signals[j].CheckUnit(model.Signal{Name: own.Name, Unit: own.Unit}); err != nil {
+				return fmt.Errorf("%s: %w", g.Table.Source, err)
+			}
+		}
+		if g.Err == nil { // The series itself is a column without values.
+			g.Table.Columns = append(g.Table.Columns, table.Column{Name: signals[inputs].Name})
+		}
+		byID[table.SameID(g.ID)], ids = g, append(ids, g.ID)
+	}
+	for i := range c.Series {
+		one := &c.Series[i]
+		g, found := byID[table.SameID(one.ID)]
+		if future.Column == "" {
+			g, found = byID[""], true
+		}
+		switch {
+		case one.Err != nil:
+		case !found:
+			one.Err = c.noFuture(one.ID, ids)
+		case g.Err != nil:
+			one.Err = g.Err
+		default:
+			one.Future = model.NewRecord(g.Table, inputs)
+		}
+	}
+	return nil
+}
+
+func (c *Collection) noFuture(id string, ids []string) error {
+	const mostCompared = 100 // Each series of a large file may be missing.
+	err := errors.New("the file of --future has no row of it, and so no regressors for the forecast")
+	if near, ok := suggest.Nearest(id, ids[:min(len(ids), mostCompared)]); ok {
+		return fmt.Errorf("%w; the nearest id there is %q", err, near)
+	}
+	return err
+}
+
+// readOwnRows reads a file of future rows by id, under whichever name it has the ids, or else as one group.
+func (c *Collection) readOwnRows(ctx context.Context, path string, req table.Request) (*table.Groups, error) {
+	future, err := readTimed(ctx, path, c.IDColumn, req)
+	unknown, ok := errors.AsType[*table.UnknownColumnError](err)
+	if !ok || c.IDColumn == "" || unknown.Name != c.IDColumn {
+		return future, err
+	}
+	shared, err := readTimed(ctx, path, "", req)
+	known := map[string]bool{}
+	for _, one := range c.Series {
+		known[table.SameID(one.ID)] = true
+	}
+	for _, name := range slices.DeleteFunc(unknown.Available, req.Uses) {
+		own, err := readTimed(ctx, path, name, req)
+		if err == nil && mostKnown(own.Groups, known) {
+			c.Notes = append(c.Notes, fmt.Sprintf("the ids of --future are taken from its column %q", own.Column))
+			return own, nil
+		}
+	}
+	return shared, err
+}
+
+// mostKnown reports whether most groups have the id of a series.
+func mostKnown(groups []table.Group, known map[string]bool) bool {
+	count := 0
+	for _, g := range groups {
+		if known[table.SameID(g.ID)] {
+			count++
+		}
+	}
+	return 2*count >= min(len(groups), 2*len(known))
+}
+
+// readTimed reads a file that may lack the request's time columns, and then takes those that it has.
+func readTimed(ctx context.Context, path, id string, req table.Request) (*table.Groups, error) {
+	groups, err := readGroups(ctx, path, id, req)
+	if unknown, ok := errors.AsType[*table.UnknownColumnError](err); ok && slices.Contains(req.Time, unknown.Name) {
+		req.Time, req.Resample, req.Silence, req.Aggregate = nil, "", "", nil
+		return readGroups(ctx, path, id, req)
+	}
+	return groups, err
+}
