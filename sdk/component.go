@@ -73,7 +73,7 @@ type Job struct {
 	Memory  int64 // bytes that the call may hold at once; 0 sets no limit
 }
 
-// Sizer is implemented by an approximation or simulator whose memory can outgrow a machine.
+// Sizer is implemented by an approximation, a simulator or a series model whose memory can outgrow a machine.
 // The host asks before the work starts, and refuses a job that cannot fit.
 type Sizer interface {
 	// Size returns the fewest bytes in which the job can run.
@@ -83,10 +83,10 @@ type Sizer interface {
 // SizeRequest gives the dimensions of a job. Fields that do not apply are 0.
 type SizeRequest struct {
 	Job
-	Rows     int // regressor rows to fit
+	Rows     int // regressor rows to fit, or points of a series
 	Steps    int // in the longest run
 	Inducing int
-	Dim      int
+	Dim      int // regressors
 	Outputs  int
 }
 

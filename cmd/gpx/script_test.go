@@ -1,10 +1,12 @@
 package main
 
 import (
+	"archive/zip"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"os/exec"
@@ -24,6 +26,7 @@ import (
 //	exits CODE PROGRAM ARG...    runs a program, which must exit with CODE
 //	within PATH LOW HIGH         a number in the JSON on stdout, such as outputs.y.rmse, is in range
 //	plant FILE ROWS SEED         writes a log with inputs u, v and outputs y, z
+//	unzipped FILE                prints the entries of a model or a part
 //	realdata NAME                sets $DATA to a file in $GPX_DATA, or skips the script
 func TestScripts(t *testing.T) {
 	p := params(t, "pathwise")
@@ -62,7 +65,7 @@ func params(t *testing.T, simulator string) testscript.Params {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "within": within, "plant": plant,
+			"exits": exits, "within": within, "plant": plant, "unzipped": unzipped,
 			"realdata": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Setenv("DATA", testbin.Data(ts.Value(scriptTest{}).(testing.TB), args[0]))
 			},
@@ -102,6 +105,18 @@ func within(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(errors.Join(errLow, errHigh))
 	if got, ok := value.(float64); !ok || got < low || got > high {
 		ts.Fatalf("%s is %v, want %g to %g", args[0], value, low, high)
+	}
+}
+
+func unzipped(ts *testscript.TestScript, _ bool, args []string) {
+	archive, err := zip.OpenReader(ts.MkAbs(args[0]))
+	ts.Check(err)
+	defer archive.Close()
+	for _, file := range archive.File {
+		content, err := fs.ReadFile(archive, file.Name)
+		ts.Check(err)
+		_, err = ts.Stdout().Write(content)
+		ts.Check(err)
 	}
 }
 

@@ -138,7 +138,7 @@ func (s Signal) CheckUnit(given Signal) error {
 	if s.Unit == "" || given.Unit == "" || s.Unit == given.Unit {
 		return nil
 	}
-	return fmt.Errorf("column %q is in the unit %q, and was in %q in training; convert it", given.Name, given.Unit, s.Unit)
+	return fmt.Errorf("column %q is in %q, and the model's in %q; convert its unit", given.Name, given.Unit, s.Unit)
 }
 
 // Explain adds to an error what was found in the rows, which may be its cause.

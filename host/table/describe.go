@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,7 +64,7 @@ func Describe(ctx context.Context, path string, asked Request) (*Description, er
 	}
 	defer f.close()
 	d := &Description{
-		Source: f.Name, Format: f.Format, Sheet: f.Sheet, Separator: source.SeparatorNames[f.Separator],
+		Source: cmp.Or(when(path != "-", path), f.Name), Format: f.Format, Sheet: f.Sheet, Separator: source.SeparatorNames[f.Separator],
 		HeaderLine: f.HeaderLine, Experiments: 1,
 	}
 	s := selection{experiment: -1}

@@ -71,7 +71,7 @@ func TestSameSamplesFromManyInstruments(t *testing.T) {
 func TestRepeatedHeaderBeginsARunIfTheCountRestarts(t *testing.T) {
 	path := save(t, strings.Repeat("t,y\n"+lines("%d,%.2f", 0, 4), 2))
 	for _, o := range []Options{{}, {Time: []string{"t"}}} {
-		equal(t, mustRead(t, request("y", o), path).Experiments, []Experiment{{path, 0, 4}, {path + " line 7", 4, 8}})
+		equal(t, mustRead(t, request("y", o), path).Experiments, []Experiment{{"log.csv", 0, 4}, {"log.csv line 7", 4, 8}})
 	}
 }
 

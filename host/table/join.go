@@ -12,7 +12,7 @@ import (
 var errNoJoin = errors.New("the files are not one for each signal")
 
 // readJoined reads files that each hold some of the signals, as the rows of a long file hold one each.
-// It returns errNoJoin unless they have all between them, and any two have the same signals or none in common.
+// It returns errNoJoin unless they have times, and all signals between them, and any two have the same signals or none in common.
 func readJoined(ctx context.Context, paths []string, req Request) (*Table, error) {
 	l := newLoader(req, false)
 	l.joins = true

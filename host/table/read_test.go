@@ -244,7 +244,7 @@ func TestFilesAreMatchedByName(t *testing.T) {
 		{"w", "", true, []float64{7, 8, gap}}, {"z", "", false, []float64{gap, gap, gap}},
 	})
 	equal(t, got.Row, []int{0, 1, 0})
-	equal(t, got.Experiments, []Experiment{{a, 0, 2}, {b, 2, 3}})
+	equal(t, got.Experiments, []Experiment{{"log.csv", 0, 2}, {"log.csv (2)", 2, 3}})
 	refused(t, `unknown column "u"`, request("1", Options{}), a, save(t, "p,q\n1,2\n"))
 	refused(t, `in "mV" here`, request("u", Options{}), a, save(t, "u [mV],y\n1,2\n"))
 }
@@ -273,7 +273,7 @@ func TestSkippedTimesBecomeGaps(t *testing.T) {
 func TestTimeFaultsNameTheFileAndLine(t *testing.T) {
 	req := request("y", Options{Time: []string{"t"}})
 	good, bad := save(t, "t,y\n1,1\n2,1\n3,1\n4,1\n"), save(t, "# note\nt,y\n1,1\n2,1\n2,1\n")
-	refused(t, bad+" line 5: the time 2 repeats", req, good, bad)
+	refused(t, "log.csv (2) line 5: the time 2 repeats", req, good, bad)
 	refused(t, `line 3, column "t": the time is missing`, req, save(t, "t,y\n1,1\n,1\n"))
 }
 

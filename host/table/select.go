@@ -116,7 +116,10 @@ func (l *loader) chooseTime(f *file, s selection) (choice timeChoice, err error)
 	case s.long != nil:
 		return f.requireTime(s.used(), "a file with a row for each tag")
 	case l.joins:
-		return f.requireTime(s.used(), "a file for each signal")
+		if choice, err = f.requireTime(s.used(), ""); err != nil {
+			err = errNoJoin
+		}
+		return choice, err
 	case l.req.absent(absentZero):
 		return f.requireTime(s.used(), "--absent zero")
 	case l.req.Resample != "":

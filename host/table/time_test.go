@@ -3,6 +3,9 @@ package table
 import (
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 )
 
 // piped saves a file whose lines are parted by |.
@@ -82,21 +85,25 @@ func TestResample(t *testing.T) {
 		want    []float64
 		times   string // the first two
 	}{
-		{"t,y|0.3,1|0.9,3|1,4|1.2,6|3.5,7", Options{Resample: "1"}, []float64{2, 5, 6, 7}, "0|1"},
+		{"t,y|0.3,1|0.9,3|1,4|1.2,6|3.5,7", Options{Resample: "1"}, []float64{(0.6*1 + 0.1*3) / 0.7, 0.2*4 + 0.8*6, 6, 6.5}, "0|1"},
 		{"t,y|0.1,1|0.2,2|0.3,3|0.6,4|0.7,5", Options{Resample: "0.1"}, []float64{1, 2, 3, 3, 3, 4, 5}, "0.1|0.2"},
-		{"t,y|0,1|0,3|5,2", Options{Resample: "1", Silence: "2"}, []float64{2, 3, 3, gap, gap, 2}, "0|1"},
+		{"t,y|0,1|0,3|5,2", Options{Resample: "1", Silence: "2"}, []float64{2, 2, 2, gap, gap, 2}, "0|1"},
 		{"t,y,u|0,,1|1,1,|2,,1|3,NaN,|5,2,", Options{Resample: "1"}, []float64{gap, 1, 1, gap, gap, 2}, "0|1"},
 		{"t,y|0,1|1,1|2,2|14,3", Options{Resample: "1"}, []float64{1, 1, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, gap, 3}, "0|1"},
-		{"d,y|2024-03-01 08:07,1|2024-03-01 08:31,2", Options{Resample: "15min"}, []float64{1, 1, 2}, "2024-03-01 08:00:00|2024-03-01 08:15:00"},
-		{"d,y|2024-03-30 23:30,1|2024-03-31 23:30,2|2024-04-01 00:30,3", Options{Resample: "1d", Zone: "Europe/Berlin"}, []float64{1, 2, 3}, "2024-03-30T00:00:00+01:00|2024-03-31T00:00:00+01:00"},
-		{"d,y|2024-03-01,1|2024-03-03,3|2024-03-04,5", Options{Resample: "1week"}, []float64{2, 5}, "2024-02-26|2024-03-04"},
-		{"d,y|2024-02-29,1|2024-03-31,3|2024-04-01,5", Options{Resample: "1quarter"}, []float64{2, 5}, "2024-01-01|2024-04-01"},
-		{"tag,time,value|y,2.5,4|y,2.7,6|u,0,1|u,4,1", Options{Resample: "2"}, []float64{5}, "2|4"},
-		{"r,t,y|a,0,1|a,1.5,2|b,0,NaN|b,1,3", Options{Resample: "1", Experiment: "r"}, []float64{1, 2, gap, 3}, "0|1"},
+		{"d,y|2024-03-01 08:07,1|2024-03-01 08:31,2", Options{Resample: "15min"}, []float64{1, 1, (1 + 14*2) / 15.0}, "2024-03-01 08:00:00|2024-03-01 08:15:00"},
+		{"t,y|0.9,1|1.92,5|2.88,2|4.9,7|5.9,3", Options{Resample: "1"}, []float64{1, 5, 2, 2, 7, 3}, "0|1"},
+		{"t,y|0,1|0,2|0.5,4|2,NaN|2.5,1|3,8", Options{Resample: "1", Aggregate: []string{"sum"}}, []float64{7, 0, gap, 8}, "0|1"},
+		{"d,y|2024-03-30 23:30,1|2024-03-31 23:30,2|2024-04-01 00:30,3", Options{Resample: "1d", Zone: "Europe/Berlin"}, []float64{1, (22.5 + 0.5*2) / 23, (0.5*2 + 23.5*3) / 24}, "2024-03-30T00:00:00+01:00|2024-03-31T00:00:00+01:00"},
+		{"d,y|2024-03-01,1|2024-03-03,3|2024-03-04,5", Options{Resample: "1week"}, []float64{(2*1 + 3) / 3.0, 5}, "2024-02-26|2024-03-04"},
+		{"d,y|2024-02-29,1|2024-03-31,3|2024-04-01,5", Options{Resample: "1quarter"}, []float64{(31*1 + 3) / 32.0, 5}, "2024-01-01|2024-04-01"},
+		{"tag,time,value|y,2.5,4|y,2.7,6|u,0,1|u,4,1", Options{Resample: "2"}, []float64{(0.2*4 + 1.3*6) / 1.5}, "2|4"},
+		{"r,t,y|a,0,1|a,1.5,2|b,0,NaN|b,1,3", Options{Resample: "1", Experiment: "r"}, []float64{1, 1.5, gap, 3}, "0|1"},
 	} {
 		t.Run(c.content, func(t *testing.T) {
 			got := mustRead(t, request("y", c.options), piped(t, c.content))
-			equal(t, got.Columns[0].Values, c.want)
+			if diff := cmp.Diff(c.want, got.Columns[0].Values, cmpopts.EquateNaNs(), cmpopts.EquateApprox(1e-14, 0)); diff != "" {
+				t.Errorf("(-want +got)\n%s", diff)
+			}
 			equal(t, got.Time.Label(0)+"|"+got.Time.Label(1), c.times)
 			equal(t, got.Experiments[len(got.Experiments)-1].To, got.Len())
 		})
@@ -105,7 +112,7 @@ func TestResample(t *testing.T) {
 
 func TestResampleTagsAtTheirOwnRates(t *testing.T) {
 	got := mustRead(t, request("u,y", Options{Resample: "1", Silence: "1.5"}), piped(t, "time,tag,value|0.5,y,1|1.5,y,2|3.5,y,4|0,u,7"))
-	equal(t, values(got), [][]float64{{7, 7, gap, gap}, {1, 2, 2, 4}})
+	equal(t, values(got), [][]float64{{7, 7, gap, gap}, {1, 1.5, 2, 4}})
 	noted(t, got, `"u" is a gap in 2 steps, after more than 1.5 without a reading; --silence`)
 }
 

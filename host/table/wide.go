@@ -4,6 +4,7 @@ package table
 
 import (
 	"context"
+	"errors"
 	"math"
 	"regexp"
 	"slices"
@@ -18,6 +19,14 @@ import (
 // its columns, it is given with a row for each of its values.
 func open(ctx context.Context, path string, req Request) (*file, error) {
 	f, err := openFile(ctx, path, req)
+	if doubt, ok := errors.AsType[*source.HeaderOrDataError](err); ok && req.Header == "" {
+		req.Header = strconv.Itoa(doubt.Line)
+		if f, failure := open(ctx, path, req); failure == nil && f.times != nil { // Its values are times.
+			return f, nil
+		} else if failure == nil {
+			f.close()
+		}
+	}
 	if err != nil || slices.ContainsFunc(slices.Concat(req.Columns, req.Optional), f.has) {
 		return f, err
 	}

@@ -28,6 +28,12 @@ func (Model) Describe() sdk.Info {
 	}
 }
 
+// Size implements [sdk.Sizer]. Most goes to the columns of the regression, of which a year of harmonics has hundreds.
+func (Model) Size(_ context.Context, req sdk.SizeRequest) (int64, error) {
+	const bytesEach = 4 << 10
+	return int64(min(req.Rows, additive.Window)) * int64(bytesEach+24*req.Dim), nil
+}
+
 // variant is what both models do.
 type variant interface {
 	FitSeries(context.Context, sdk.SeriesFitRequest) (sdk.SeriesFit, error)

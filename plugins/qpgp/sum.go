@@ -53,6 +53,8 @@ func (sum) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesF
 	}
 	if first.Spread == 0 {
 		fit.Notes = append(fit.Notes, fmt.Sprintf("Every value is %g, so that is the forecast, and its band has no width.", first.Centre))
+	} else if !slices.ContainsFunc(req.Series, func(v float64) bool { return math.Abs(v-first.Centre) > 0 }) {
+		fit.Notes = append(fit.Notes, fmt.Sprintf("Every value is %g, and they are few, so the band is a guess.", first.Centre))
 	}
 	if shape == nil {
 		fit.State = append(fit.State, sdk.Word("kernel", "built in", ""))

@@ -7,8 +7,9 @@ import (
 	"strconv"
 )
 
-// form matches nines, such as -99.9 or 9999, the ends of 16- and 32-bit integers, and huge numbers.
-var form = regexp.MustCompile(`^-?(99+(\.9+|\.25)?|3276[78]|65535|214748364[78]|4294967295|\d{20,})$`)
+// form matches nines, such as -99.9 or 9999, the ends of 16- and 32-bit integers, and huge numbers
+// such as 9.9e37. Those beyond what any model can square are left to be refused.
+var form = regexp.MustCompile(`^-?(99+(\.9+|\.25)?|3276[78]|65535|214748364[78]|4294967295|\d{20,140})$`)
 
 func hasForm(v float64) bool {
 	if size := math.Abs(v); !(size >= 99) || size < 999 && size >= 100 {

@@ -1,6 +1,9 @@
 package timeaxis
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // Lost stands, among the values of a signal to resample, for a reading that the file marks
 // as missing. It ends the holding of the value before it; NaN, no reading at all, does not.
@@ -36,9 +39,15 @@ func (r *Resampling) Sums(values []float64) []float64 {
 // Means gives each step the mean over time of a signal that keeps each reading until the next, or for the silence.
 // The signal has a value, NaN or Lost for each time.
 func (r *Resampling) Means(values []float64) Resampled {
-	h := hold{silence: r.silence}
-	if h.silence == 0 {
-		h.silence = r.defaultSilence(values)
+	written, rowsWritten := r.written(values)
+	usual, step := typicalInterval(written), r.Axis.Clock().MeanStep()
+	h := hold{silence: cmp.Or(r.silence, silenceFactor*max(usual, step))}
+	if r.silence == 0 && usual == 0 { // A setpoint may be written once.
+		h.silence = math.Inf(1)
+	}
+	isSample := make([]bool, len(values))
+	for _, n := range regular(written, usual, step) {
+		isSample[rowsWritten[n]] = true
 	}
 	out := Resampled{Values: make([]float64, r.Bounds[len(r.rows)]), Silence: r.Axis.Clock().span(h.silence)}
 	for k, rows := range r.rows {
@@ -49,8 +58,12 @@ func (r *Resampling) Means(values []float64) Resampled {
 			h.until, h.mean, h.covered = start, 0, 0
 			read := false
 			for ; len(rows) > 0 && r.samples[rows[0]] == sample; rows = rows[1:] {
-				if v := values[rows[0]]; !math.IsNaN(v) {
-					h.read(r.times[rows[0]], v)
+				v, time := values[rows[0]], r.times[rows[0]]
+				if isSample[rows[0]] {
+					time = h.until
+				}
+				if !math.IsNaN(v) {
+					h.read(time, v)
 					read = read || v != Lost
 				}
 			}
@@ -103,20 +116,37 @@ func (h *hold) read(time, value float64) {
 	h.value, h.since, h.ties = value, time, 1
 }
 
-// defaultSilence is long for a signal that is seldom written, such as a set point, and endless for one written once.
-func (r *Resampling) defaultSilence(values []float64) float64 {
-	var written []float64
-	for _, rows := range r.rows {
-		for _, i := range rows {
+// written returns the times at which a signal has a reading, with their rows. NaN parts the experiments.
+func (r *Resampling) written(values []float64) (times []float64, rows []int) {
+	for _, experiment := range r.rows {
+		for _, i := range experiment {
 			if !math.IsNaN(values[i]) {
-				written = append(written, r.times[i])
+				times, rows = append(times, r.times[i]), append(rows, i)
 			}
 		}
-		written = append(written, math.NaN()) // No interval spans two experiments.
+		times, rows = append(times, math.NaN()), append(rows, -1)
 	}
-	usual := typicalInterval(written)
-	if usual == 0 {
-		return math.Inf(1)
+	return times, rows
+}
+
+// regular returns the places of the readings that were taken at a steady rate, of one a step or fewer, if most were.
+// Such a reading is a sample of its whole step, and no change at that time: that of 23:30 does not belong to the next day.
+func regular(times []float64, usual, step float64) (places []int) {
+	if usual < (1-Tolerance)*step {
+		return nil
 	}
-	return silenceFactor * max(usual, r.Axis.Clock().MeanStep())
+	steady := func(n int) bool { return n > 0 && math.Abs(times[n]-times[n-1]-usual) <= Tolerance*usual }
+	count := 0
+	for n := range len(times) - 1 {
+		if steady(n) {
+			count++
+		}
+		if steady(n) || steady(n+1) {
+			places = append(places, n)
+		}
+	}
+	if count < 2 || 2*count < len(times)-2 {
+		return nil
+	}
+	return places
 }

@@ -129,7 +129,7 @@ func TestFaultsNameTheSample(t *testing.T) {
 }
 
 func TestColumnsOutOfOrderAreRefused(t *testing.T) {
-	for _, names := range [][]string{{"month", "year"}, {"Year", "Day"}, {"year", "week"}} {
+	for _, names := range [][]string{{"month", "year"}, {"Year", "Day"}, {"week", "year"}} {
 		if _, err := NewBuilder(Spec{}, names); err == nil {
 			t.Errorf("%v was accepted", names)
 		}

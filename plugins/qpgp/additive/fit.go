@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
 const (
@@ -47,16 +48,13 @@ func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
 	s.standardise(d)
 	s.sparse = isSparse(values)
 	tr := &training{Data: d, grid: newGrid(d, len(d.Values))}
-	powers := powersFor(values)
 
 	// The structure is sought on the scale that suits the series best.
-	lead := tr.newTrial(s, powers[0], 0)
-	lead.propose(spec)
-	trials, best, err := lead.onEachScale(ctx, powers)
+	trials, best, err := tr.proposed(ctx, s, spec)
 	if err != nil {
 		return nil, err
 	}
-	lead = trials[best]
+	lead := trials[best]
 	if changed, err := lead.search(ctx, spec.Imposed); err != nil {
 		return nil, err
 	} else if changed {
@@ -67,6 +65,32 @@ func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
 	}
 
 	return assemble(ctx, trials, values)
+}
+
+// proposed fits the suggested terms on each scale. Outliers that make most of the variance would hide the cycles and
+// choose the scale, so it starts again without them.
+func (tr *training) proposed(ctx context.Context, s Structure, spec Spec) (trials []trial, best int, err error) {
+	for round := 0; ; round++ {
+		values := observed(s.cleaned(tr.Data))
+		powers := powersFor(values)
+		first := tr.newTrial(s, powers[0], 0)
+		first.propose(spec)
+		if trials, best, err = first.onEachScale(ctx, powers); err != nil {
+			return nil, 0, err
+		}
+		probe := trials[best]
+		if round == anomalyRounds || !hasLongTails(values) || !probe.findAnomalies() ||
+			stat.Variance(observed(probe.cleaned(tr.Data)), nil) > stat.Variance(values, nil)/2 {
+			return trials, best, nil
+		}
+		s.Outliers = probe.Outliers
+	}
+}
+
+// hasLongTails reports whether the standard deviation is more than the range of the central four fifths.
+func hasLongTails(values []float64) bool {
+	sorted := slices.Sorted(slices.Values(values))
+	return stat.StdDev(sorted, nil) > sorted[len(sorted)-1-len(sorted)/10]-sorted[len(sorted)/10]
 }
 
 // propose sets the terms that the user or the calendar suggests.

@@ -21,8 +21,8 @@ type Data struct {
 	Start  int       // the time of Values[0], counted from the first training point
 }
 
-// window is the most points that a fit reads, and that a forecast looks back over.
-const window = 1 << 17
+// Window is the most points that a fit reads, and that a forecast looks back over.
+const Window = 1 << 17
 
 // part returns the values from one index to another, with the covariates from the first on.
 func (d Data) part(from, to int) Data {

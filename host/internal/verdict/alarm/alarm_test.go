@@ -2,6 +2,7 @@ package alarm
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -35,6 +36,31 @@ func TestAShiftOrAWiderSpreadIsSoonNoticed(t *testing.T) {
 			if z[3] = math.NaN(); !slices.Contains(Watch(z, 1e-3), 1) {
 				t.Errorf("a mean of %g and a deviation of %g pass for 50 rows with seed %d", fault[0], fault[1], seed)
 			}
+		}
+	}
+}
+
+func TestFrozenSensor(t *testing.T) {
+	const rows, rate = 20_000, 0.001
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, c := range []struct{ noise, count float64 }{{0.1, 0.001}, {0.1, 0.1}, {0.01, 0.1}} {
+		readings := make([]float64, rows)
+		for i := range readings {
+			readings[i] = c.count * math.Round((10+c.noise*random.NormFloat64())/c.count)
+		}
+		sd := slices.Repeat([]float64{math.Hypot(c.noise, c.count/math.Sqrt(12))}, rows)
+		if places := Frozen(readings, sd, 0, 20, rate); len(places) > 1 {
+			t.Errorf("%+v: a sound sensor sounds at %v", c, places)
+		}
+		if c.noise < c.count {
+			continue
+		}
+		copy(readings[rows-20:], slices.Repeat([]float64{10}, 20))
+		if places := Frozen(readings, sd, 0, 20, rate); !slices.ContainsFunc(places, func(p int) bool { return p >= rows-20 }) {
+			t.Errorf("%+v: 20 equal readings sound no alarm", c)
+		}
+		if places := Frozen(readings, sd, 10, 20, rate); slices.ContainsFunc(places, func(p int) bool { return p >= rows-20 }) {
+			t.Errorf("%+v: a reading at its limit sounds at %v", c, places)
 		}
 	}
 }

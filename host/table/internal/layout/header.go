@@ -163,7 +163,7 @@ func (t *table) skipTitles() (int, error) {
 }
 
 func (t *table) headerOrData(r source.Row) error {
-	return fmt.Errorf("%s could be the header or data; give --header %d or --header none", t.file.Place(r.Line), r.Line)
+	return &source.HeaderOrDataError{Place: t.file.Place(r.Line), Line: r.Line}
 }
 
 // headerCells returns r's cells as names: without a comment mark, and with the unit of "time [s]" kept to its name.

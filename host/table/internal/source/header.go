@@ -107,3 +107,13 @@ func List(names []string) string {
 	}
 	return list
 }
+
+// A HeaderOrDataError reports a line that has both names and values.
+type HeaderOrDataError struct {
+	Place string
+	Line  int
+}
+
+func (e *HeaderOrDataError) Error() string {
+	return fmt.Sprintf("%s could be the header or data; give --header %d or --header none", e.Place, e.Line)
+}
