@@ -9,6 +9,7 @@ PROTOC_GEN_GO := .tools/v1.36.12/protoc-gen-go
 GENERATE = PATH="$(abspath $(dir $(PROTOC_GEN_GO))):$$PATH" $(BUF) generate sdk/proto --template sdk/proto/buf.gen.yaml
 # An environment with what sdk/python/environment.yml lists. micromamba makes the default one.
 PYTHON_ENV ?= .tools/python
+HOLIDAYS_ENV ?= .tools/holidays
 PYTHON_BIN = $(abspath $(PYTHON_ENV))/bin
 IN_CHECKOUT = PATH="$(CURDIR)/bin:$$PATH" PYTHONPATH="$(CURDIR)/sdk/python/src"
 generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1 sdk/proto/gpx/v2/*.proto
@@ -16,7 +17,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
 .PHONY: build demo test accuracy test-paths test-cuda lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
-.PHONY: lint-python test-python wheel test-wheel bench-python
+.PHONY: lint-python test-python wheel test-wheel bench-python holidays
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -69,13 +70,20 @@ lint-proto: $(BUF) $(PROTOC_GEN_GO) $(PYTHON_ENV)
 	GOBIN="$(CURDIR)/$(@D)" go install google.golang.org/protobuf/cmd/protoc-gen-go@$*
 
 .tools/python: sdk/python/environment.yml
+.tools/holidays: scripts/holidays/environment.yml
+.tools/python .tools/holidays:
 	micromamba create --quiet --yes --no-pyc --prefix "$(CURDIR)/$@" --file $<
 	touch $@
 
-lint-python: $(PYTHON_ENV)
+lint-python: $(PYTHON_ENV) $(HOLIDAYS_ENV)
 	$(PYTHON_BIN)/ruff check
 	$(PYTHON_BIN)/ruff format --diff
 	cd sdk/python && $(PYTHON_BIN)/mypy
+	$(PYTHON_BIN)/mypy --strict --python-executable $(HOLIDAYS_ENV)/bin/python scripts/holidays
+
+# Writes the table of public holidays, which is committed.
+holidays: $(HOLIDAYS_ENV)
+	$(HOLIDAYS_ENV)/bin/python scripts/holidays/generate.py host/series/internal/calendar/regions
 
 test-python: build $(PYTHON_ENV)
 	cd sdk/python && $(IN_CHECKOUT) $(PYTHON_BIN)/python -m pytest -q

@@ -37,3 +37,4 @@ go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end
 				cat "$file"
 			done
 	done >"$doc/THIRD-PARTY.txt"
+{ printf '\n==== Public holidays ====\n\n' && cat host/series/internal/calendar/regions/LICENSE*; } >>"$doc/THIRD-PARTY.txt"
