@@ -9,6 +9,7 @@
 //	out       a file that the command writes
 //	model     with out: a model, which replaces only a model
 //	or=WORD   a word that a path field takes as it is
+//	names     with path: a comma-separated list, whose items without a dot or a slash are words
 //	repeat    a list whose items may hold commas, so the flag is repeated instead
 //	pairs     a repeated KEY=VALUE, which a job file writes as a mapping
 //	local     not allowed in a job file
@@ -67,6 +68,14 @@ func fieldsOf(v reflect.Value) []Field {
 // Is reports whether the field's flag tag holds the trait.
 func (f Field) Is(trait string) bool { return slices.Contains(f.traits, trait) }
 
+// TakesAsWord reports whether an item of a path field is a word, and so names no file.
+func (f Field) TakesAsWord(item string) bool {
+	return f.Is("or="+item) || f.Is("names") && IsName(item)
+}
+
+// IsName reports whether an item has neither a dot nor a slash.
+func IsName(item string) bool { return !strings.ContainsAny(item, "./") }
+
 // Short returns the one-letter flag, if any.
 func (f Field) Short() string {
 	for _, trait := range f.traits {
@@ -88,7 +97,7 @@ func (f Field) Type() string {
 	switch {
 	case f.Is("pairs"):
 		return "key=value"
-	case f.Is("path"):
+	case f.Is("path") && !f.Is("names"):
 		return "path"
 	case f.IsList() && !f.Is("repeat"):
 		return "list"

@@ -120,14 +120,29 @@ func (e Entry) assign(f Field) error {
 		if err != nil {
 			return err
 		}
-		if f.Is("path") && text != "-" && !f.Is("or="+text) && !filepath.IsAbs(text) {
-			text = filepath.Join(filepath.Dir(e.path), text)
+		texts := []string{text}
+		if f.Is("names") && e.value.kind != list { // The job's folder may have a comma, so it is added after the split.
+			texts, set = strings.Split(strings.ReplaceAll(text, ", ", ","), ","), f.Add
 		}
-		if err := set(text); err != nil {
-			return err
+		for _, text := range texts {
+			if err := set(e.resolve(f, text)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// resolve makes an item that is a path relative to the job file.
+func (e Entry) resolve(f Field, item string) string {
+	if !f.Is("path") || item == "-" || f.TakesAsWord(item) || filepath.IsAbs(item) {
+		return item
+	}
+	path := filepath.Join(filepath.Dir(e.path), item)
+	if f.Is("names") && IsName(path) {
+		return "./" + path
+	}
+	return path
 }
 
 func assignPairs(f Field, pairs []Entry) error {

@@ -66,7 +66,7 @@ func pathsOf(f config.Field) (paths []string) {
 		switch {
 		case item == "-" && !f.Is("out"):
 			paths = append(paths, "/dev/stdin")
-		case item != "-" && !f.Is("or="+item):
+		case item != "-" && !f.TakesAsWord(item):
 			paths = append(paths, item)
 		}
 	}
