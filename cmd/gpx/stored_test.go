@@ -26,6 +26,7 @@ func TestStoredModels(t *testing.T) {
 		"hidden-2-simulate.csv": {narx, []string{"simulate", "hidden-2.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
 		"series-1.csv":          {series, []string{"qpgp", "forecast", "series-1.gpx", "--horizon", "15"}},
 		"series-2.csv":          {series, []string{"qpgp", "forecast", "series-2.gpx", "--horizon", "15"}},
+		"series-holidays-2.csv": {series, []string{"qpgp", "forecast", "series-holidays-2.gpx", "--horizon", "50"}},
 		"series-kernel-1.csv":   {series, []string{"qpgp", "forecast", "series-kernel-1.gpx", "--horizon", "15"}},
 	} {
 		t.Run(stored, func(t *testing.T) {

@@ -35,8 +35,8 @@ func (m *Model) Describe() model.Description {
 	if regressors := m.regressorNames(); len(regressors) > 0 {
 		facts = append(facts, model.Fact{Name: "regressors", Value: strings.Join(regressors, ", ")})
 	}
-	if m.Holidays != "" {
-		facts = append(facts, model.Fact{Name: "holidays", Value: m.Holidays})
+	if m.Calendar != nil {
+		facts = append(facts, model.Fact{Name: "holidays", Value: m.holidayWords()})
 	}
 	if len(m.Closed) > 0 {
 		facts = append(facts, model.Fact{Name: "closed", Value: "at the times of the week that the data has seldom or never, which are not rows"})

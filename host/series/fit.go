@@ -12,7 +12,6 @@ import (
 	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
-	"github.com/gpx/gpx/host/series/internal/calendar"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 )
@@ -46,8 +45,9 @@ type Spec struct {
 	// Periods are the lengths of the cycles, in rows, the main one first. Without any, the time step
 	// suggests some, and the model may find others.
 	Periods   []float64
-	Holidays  string // a country's code, such as US or DE-BY
-	Bootstrap int    // replicates from which to give standard errors and intervals
+	Holidays  string  // the code of a country or region, such as US or DE-BY
+	Events    []Event // further holidays, as [ReadEvents] gives them
+	Bootstrap int     // replicates from which to give standard errors and intervals
 }
 
 // Option is one of a series model's options, with its value as a user would type it.
@@ -185,8 +185,8 @@ func (e Engine) connect(ctx context.Context, s Spec) (*component, error) {
 			return nil, err
 		}
 	}
-	if s.Holidays != "" {
-		if _, err := calendar.HolidaysOf(s.Holidays); err != nil {
+	if s.hasHolidays() {
+		if _, err := s.holidays(); err != nil {
 			return nil, &OptionError{"holidays", err}
 		}
 		if err := c.needs(sdk.Regresses); err != nil {

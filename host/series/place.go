@@ -23,6 +23,7 @@ type placed struct {
 	origin int           // the index in values of the first row to forecast
 	record model.Record  // that holds the rows to forecast
 	first  int           // of them, in the record
+	leads  leads         // of them, among the values from the origin on
 }
 
 func (m *Model) place(req model.Request) (placed, error) {
@@ -55,18 +56,18 @@ func (m *Model) place(req model.Request) (placed, error) {
 		if req.Ahead == 0 {
 			err = checkRegressors(known, init)
 		}
-		return placed{history, first, start - first + init, known, init}, err
+		return placed{history, first, start - first + init, known, init, nil}, err
 	}
 	if math.IsNaN(score.BaselineOf(known.Column(known.Inputs)).Mean) {
 		return placed{}, known.Errorf("column %q holds no value to forecast from", known.Signals[known.Inputs].Name)
 	}
-	ahead := m.following(known, start, cmp.Or(req.Horizon, req.Data.Values.Rows))
+	ahead, open := m.following(known, start, cmp.Or(req.Horizon, req.Data.Values.Rows))
 	if req.HasData() {
 		if ahead, err = m.planned(ahead, req); err != nil {
 			return placed{}, err
 		}
 	}
-	return placed{stack(history, ahead.Values), first, history.Rows, ahead, 0}, nil
+	return placed{stack(history, open.spread(ahead.Values)), first, history.Rows, ahead, 0, open}, nil
 }
 
 // placeKnown returns rows with measurements, without closed times, and the point of the first.
@@ -95,12 +96,13 @@ func (m *Model) blank(point, count, row int) model.Record {
 }
 
 // following returns blank rows after some that start at a point.
-func (m *Model) following(known model.Record, start, count int) model.Record {
-	r := known.Following(count)
-	if len(m.Closed) > 0 {
-		r.Time = m.axis(start+known.Values.Rows, count)
+func (m *Model) following(known model.Record, start, count int) (model.Record, leads) {
+	r, next := known.Following(count), start+known.Values.Rows
+	open := m.openLeads(next, count)
+	if len(m.Closed) > 0 || open != nil {
+		r.Time = m.Clock.AxisAt(open.pick(m.times(next, open.points(count))))
 	}
-	return r
+	return r, open
 }
 
 // planned fills the rows ahead from the request's data: by their times if both have some, else in order.

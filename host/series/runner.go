@@ -58,9 +58,10 @@ func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, e
 		return nil, err
 	}
 	query.Seed = *cmp.Or(req.Seed, &query.Seed)
-	steps := len(f.Rows)
+	steps := at.leads.points(len(f.Rows))
 	if req.Ahead == 0 {
 		f.Outputs[0], err = r.forecast(ctx, sdk.ForecastRequest{SeriesRequest: query, Origins: []int{at.origin}, Horizon: steps}, req.Bands)
+		f.Outputs[0] = at.leads.pickOutput(f.Outputs[0])
 	} else if f.Outputs[0], err = r.predict(ctx, query, req.Bands); err == nil {
 		f.Outputs[0] = outputFrom(f.Outputs[0], at.origin)
 	}
@@ -74,7 +75,7 @@ func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, e
 		return nil, fmt.Errorf("%d paths of %d rows are more than %d values, the limit; draw fewer, with several seeds", f.Samples, steps, MaxValues)
 	}
 	drawn, err := r.sample(ctx, sdk.SampleRequest{SeriesRequest: query, Steps: steps, Count: f.Samples})
-	f.Trajectories = paths{drawn}
+	f.Trajectories = paths{at.leads.pickPaths(drawn)}
 	return f, err
 }
 

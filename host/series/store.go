@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/store"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/series/internal/calendar"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -100,10 +101,25 @@ func decode(r *store.Reader) (model.Model, error) {
 		}
 		m.Fit.State = append(m.Fit.State, q)
 	}
+	if err := m.migrateHolidays(); err != nil {
+		return nil, r.Damaged(err)
+	}
 	if err := m.validate(); err != nil {
 		return nil, r.Damaged(err)
 	}
 	return m, nil
+}
+
+// migrateHolidays gives a model that holds only a code the days that it was fitted with. Today's would not do,
+// because a plugin's state knows its regressors by their places.
+func (m *Model) migrateHolidays() error {
+	if m.Holidays == "" || m.Calendar != nil {
+		return nil
+	}
+	holidays, err := calendar.Format2Holidays(m.Holidays)
+	m.Calendar = &holidays
+	m.Fit.Notes = append(m.Fit.Notes, "its holidays are those of the release that fitted it; fit again for today's")
+	return err
 }
 
 func (m *Model) validate() error {

@@ -19,8 +19,10 @@ type Timeline struct {
 	Clock *table.Clock `json:"clock,omitempty"` // nil without times
 	// Closed holds the times of each week at which the clock's ticks are not points.
 	Closed calendar.Closure `json:"closed,omitempty"`
-	// Holidays is the code of the country whose holidays are regressors, if any.
+	// Holidays is the code of the region whose public holidays are in the calendar, if any.
 	Holidays string `json:"holidays,omitempty"`
+	// Calendar holds the days that are regressors, so that a model needs no table or file. It is nil without any.
+	Calendar *calendar.Holidays `json:"calendar,omitempty"`
 }
 
 func (l Timeline) dated() bool { return l.Clock != nil && l.Clock.IsDate() }
@@ -174,12 +176,14 @@ func (l Timeline) covariates(first int, names []string, regressors linalg.Matrix
 		_, offset := date.Zone()
 		c.Times, c.Offsets = append(c.Times, float64(date.UnixMicro())/1e6), append(c.Offsets, float64(offset))
 	}
-	if l.Holidays == "" {
+	if l.Calendar == nil {
 		return c, nil
 	}
-	holidays, err := calendar.HolidaysOf(l.Holidays)
-	c.Regressors = append(c.Regressors, holidays.Regressors(dates, l.Clock.MeanStep())...)
-	return c, err
+	if err := l.Calendar.Cover(dates); err != nil {
+		return c, fmt.Errorf("the holidays of %s %w, or give --holidays a file in place of the code", l.Holidays, err)
+	}
+	c.Regressors = append(c.Regressors, l.Calendar.Regressors(dates, l.Clock.MeanStep())...)
+	return c, nil
 }
 
 // validate checks a timeline that came from a file.
@@ -189,8 +193,11 @@ func (l Timeline) validate() error {
 			return err
 		}
 	}
-	if !l.dated() && (l.Holidays != "" || len(l.Closed) > 0) {
+	if !l.dated() && (l.Calendar != nil || len(l.Closed) > 0) {
 		return errors.New("it has a calendar and no dates")
+	}
+	if l.Calendar != nil && len(l.Calendar.Events) > 2*MaxEvents {
+		return errors.New("it has too many holidays")
 	}
 	// The first tick recurs each week, so a search for an open one ends.
 	if len(l.Closed) > 0 && (!calendar.DividesDay(l.Clock.MeanStep()) || l.isClosed(0)) {

@@ -34,11 +34,11 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Column: r.Signals[r.Inputs].Name, Unit: r.Signals[r.Inputs].Unit, Timeline: Timeline{Holidays: s.Holidays}}
+	m := &Model{Column: r.Signals[r.Inputs].Name, Unit: r.Signals[r.Inputs].Unit}
 	if r.Time != nil {
 		m.Clock = new(r.Time.Clock())
 	}
-	if s.Holidays != "" && !m.dated() {
+	if s.hasHolidays() && !m.dated() {
 		return nil, r.Errorf("holidays need dates; name their column with --time, or give --start and --every")
 	}
 	// A model's own options may count points, and those are points of the even grid.
@@ -60,6 +60,11 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 		}
 		if j < r.Inputs {
 			m.Regressors = append(m.Regressors, model.ColumnOf(signal, r.Column(j)))
+		}
+	}
+	if s.hasHolidays() {
+		if err := m.setHolidays(s); err != nil {
+			return nil, err
 		}
 	}
 	t := &training{Runner{m, c, e.Engine, m.columns()}, r.Labels, m.cycles(s.Periods), len(s.Periods) > 0, strays}
@@ -94,6 +99,7 @@ func (t *training) train(ctx context.Context) error {
 	if err == nil {
 		t.Model.Fit, err = t.fit(ctx, req)
 	}
+	t.Model.Fit.Notes = append(t.Model.Fit.Notes, t.Model.holidayNotes()...)
 	if len(t.strays) > 0 {
 		note := fmt.Sprintf("left out %s, from %s on, at times of the week when the series is otherwise closed", words.Count(len(t.strays), "value"), t.strays[0])
 		t.Model.Fit.Notes = append(t.Model.Fit.Notes, note)

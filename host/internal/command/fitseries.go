@@ -74,7 +74,11 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	engine, spec := series.Engine{Engine: shared}, f.spec()
+	spec, err := f.spec(ctx, f.DateOrder)
+	if err != nil {
+		return nil, err
+	}
+	engine := series.Engine{Engine: shared}
 	spec.Bootstrap = f.Bootstrap
 	m, failure := engine.Fit(ctx, record, spec)
 	if m == nil {
@@ -96,6 +100,7 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 // config returns the job that repeats the fit.
 func (f *FitSeries) config(env job.Env) string {
 	again := *f
+	again.Specifying = f.withoutFolders()
 	if again.Saving = (Saving{}); f.Holdout == 0 {
 		again.Horizon = nil
 	}

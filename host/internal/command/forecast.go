@@ -96,7 +96,9 @@ func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, 
 	if work.wanted.Total, err = series.ParseTotal(f.Total); err != nil {
 		return work, err
 	}
-	work.spec = f.spec()
+	if work.spec, err = f.spec(ctx, f.DateOrder); err != nil {
+		return work, err
+	}
 	if err := work.engine.CheckForecast(ctx, nil, work.spec, work.wanted); err != nil {
 		return work, asUsage(err)
 	}

@@ -1,10 +1,15 @@
 package command
 
 import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/sdk"
 )
@@ -42,13 +47,39 @@ type Specifying struct {
 	Modelling
 	Kernel     string   `yaml:"kernel" help:"shape of the cycles: sums and products of periodic kernels such as mackay, or general (default: the model's own)"`
 	Regressors []string `yaml:"regressors" help:"columns that help to explain the series, and whose future is known"`
-	Holidays   string   `yaml:"holidays" help:"country whose public holidays may have an effect, such as US, GB or DE-BY"`
+	Holidays   []string `yaml:"holidays" flag:"path,names" help:"code such as US or DE-BY, file of events, or both"`
 }
 
-func (s Specifying) spec() series.Spec {
+// spec reads any files of events, whose dates are in the same order as the data's.
+func (s Specifying) spec(ctx context.Context, dateOrder string) (series.Spec, error) {
 	spec := s.shared()
-	spec.Model, spec.Kernel, spec.Holidays = s.Series, s.Kernel, s.Holidays
-	return spec
+	spec.Model, spec.Kernel = s.Series, s.Kernel
+	for _, item := range s.Holidays {
+		switch {
+		case !config.IsName(item):
+			events, err := series.ReadEvents(ctx, item, dateOrder)
+			if err != nil {
+				return spec, fmt.Errorf("--holidays: %w", err)
+			}
+			spec.Events = append(spec.Events, events...)
+		case spec.Holidays != "":
+			return spec, job.Usagef("--holidays takes one code, and has %s and %s; leave one out", spec.Holidays, item)
+		default:
+			spec.Holidays = item
+		}
+	}
+	return spec, nil
+}
+
+// withoutFolders returns the settings as a model keeps them. It holds the events, and has no need of their place.
+func (s Specifying) withoutFolders() Specifying {
+	s.Holidays = slices.Clone(s.Holidays)
+	for i, item := range s.Holidays {
+		if filepath.IsAbs(item) {
+			s.Holidays[i] = "./" + filepath.Base(item)
+		}
+	}
+	return s
 }
 
 // Holding says how a model of a series is checked.

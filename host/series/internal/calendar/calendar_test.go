@@ -111,40 +111,6 @@ func TestOneOutageIsNoClosure(t *testing.T) {
 	}
 }
 
-func TestHolidaysMarkTheirRows(t *testing.T) {
-	holidays, err := HolidaysOf("gb")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var months []time.Time
-	for i := range 24 {
-		months = append(months, time.Date(2024, time.Month(i+2), 0, 0, 0, 0, 0, time.UTC))
-	}
-	for _, c := range []struct {
-		times      []time.Time
-		step       float64
-		name, want string
-	}{
-		{ticks(366, 24*time.Hour), day, "Good Friday", "[2024-03-29]"},
-		{ticks(366, 24*time.Hour), day, "before Good Friday", "[2024-03-28]"},
-		{ticks(732, 12*time.Hour), day / 2, "after Good Friday", "[2024-03-30 2024-03-30]"},
-		{ticks(52, 7*24*time.Hour), week, "Good Friday", "[2024-03-25]"},
-		{months, year / 12, "Good Friday", "[2024-03-31 2025-04-30]"},
-	} {
-		var marked []string
-		for _, r := range holidays.Regressors(c.times, c.step) {
-			for i, v := range r.Values {
-				if r.Name == c.name && v == 1 {
-					marked = append(marked, c.times[i].Format(time.DateOnly))
-				}
-			}
-		}
-		if fmt.Sprint(marked) != c.want {
-			t.Errorf("%s at a step of %g: got %v, want %s", c.name, c.step, marked, c.want)
-		}
-	}
-}
-
 func TestWeeksStartOnMonday(t *testing.T) {
 	for _, at := range ticks(15, 24*time.Hour) {
 		if starts := Week.Of(at) != Week.Of(at.Add(-time.Second)); starts != (at.Weekday() == time.Monday) {

@@ -1,76 +1,130 @@
 package calendar
 
 import (
-	"github.com/rickar/cal/v2"
-	"github.com/rickar/cal/v2/ar"
-	"github.com/rickar/cal/v2/at"
-	"github.com/rickar/cal/v2/au"
-	"github.com/rickar/cal/v2/be"
-	"github.com/rickar/cal/v2/bg"
-	"github.com/rickar/cal/v2/bj"
-	"github.com/rickar/cal/v2/br"
-	"github.com/rickar/cal/v2/ca"
-	"github.com/rickar/cal/v2/ch"
-	"github.com/rickar/cal/v2/cy"
-	"github.com/rickar/cal/v2/cz"
-	"github.com/rickar/cal/v2/de"
-	"github.com/rickar/cal/v2/dk"
-	"github.com/rickar/cal/v2/ecb"
-	"github.com/rickar/cal/v2/ee"
-	"github.com/rickar/cal/v2/es"
-	"github.com/rickar/cal/v2/fi"
-	"github.com/rickar/cal/v2/fr"
-	"github.com/rickar/cal/v2/gb"
-	"github.com/rickar/cal/v2/gr"
-	"github.com/rickar/cal/v2/hr"
-	"github.com/rickar/cal/v2/hu"
-	"github.com/rickar/cal/v2/ie"
-	"github.com/rickar/cal/v2/is"
-	"github.com/rickar/cal/v2/it"
-	"github.com/rickar/cal/v2/ke"
-	"github.com/rickar/cal/v2/lt"
-	"github.com/rickar/cal/v2/lu"
-	"github.com/rickar/cal/v2/lv"
-	"github.com/rickar/cal/v2/mt"
-	"github.com/rickar/cal/v2/mw"
-	"github.com/rickar/cal/v2/mx"
-	"github.com/rickar/cal/v2/nc"
-	"github.com/rickar/cal/v2/nl"
-	"github.com/rickar/cal/v2/no"
-	"github.com/rickar/cal/v2/nz"
-	"github.com/rickar/cal/v2/pl"
-	"github.com/rickar/cal/v2/pt"
-	"github.com/rickar/cal/v2/ro"
-	"github.com/rickar/cal/v2/rs"
-	"github.com/rickar/cal/v2/ru"
-	"github.com/rickar/cal/v2/se"
-	"github.com/rickar/cal/v2/si"
-	"github.com/rickar/cal/v2/sk"
-	"github.com/rickar/cal/v2/ua"
-	"github.com/rickar/cal/v2/us"
-	"github.com/rickar/cal/v2/za"
+	"cmp"
+	"compress/gzip"
+	_ "embed" // for the tables
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/agnivade/levenshtein"
 )
 
-// regions holds the holidays of each country, or part of one, by its ISO 3166 code. ECB is the euro area's banks.
-var regions = map[string][]*cal.Holiday{
-	"AR": ar.Holidays, "AT": at.Holidays, "AU-ACT": au.HolidaysACT, "AU-NSW": au.HolidaysNSW, "AU-NT": au.HolidaysNT,
-	"AU-QLD": au.HolidaysQLD, "AU-SA": au.HolidaysSA, "AU-TAS": au.HolidaysTAS, "AU-VIC": au.HolidaysVIC, "AU-WA": au.HolidaysWA,
-	"BE": be.Holidays, "BG": bg.Holidays, "BJ": bj.Holidays, "BR": br.Holidays, "CA": ca.Holidays,
-	"CH": ch.Holidays, "CH-AG": ch.HolidaysAG, "CH-AI": ch.HolidaysAI, "CH-AR": ch.HolidaysAR, "CH-BE": ch.HolidaysBE,
-	"CH-BL": ch.HolidaysBL, "CH-BS": ch.HolidaysBS, "CH-FR": ch.HolidaysFR, "CH-GE": ch.HolidaysGE, "CH-GL": ch.HolidaysGL,
-	"CH-GR": ch.HolidaysGR, "CH-JU": ch.HolidaysJU, "CH-LU": ch.HolidaysLU, "CH-NE": ch.HolidaysNE, "CH-NW": ch.HolidaysNW,
-	"CH-OW": ch.HolidaysOW, "CH-SG": ch.HolidaysSG, "CH-SH": ch.HolidaysSH, "CH-SO": ch.HolidaysSO, "CH-SZ": ch.HolidaysSZ,
-	"CH-TG": ch.HolidaysTG, "CH-TI": ch.HolidaysTI, "CH-UR": ch.HolidaysUR, "CH-VD": ch.HolidaysVD, "CH-VS": ch.HolidaysVS,
-	"CH-ZG": ch.HolidaysZG, "CH-ZH": ch.HolidaysZH, "CY": cy.Holidays, "CZ": cz.Holidays, "DE": de.Holidays,
-	"DE-BB": de.HolidaysBB, "DE-BE": de.HolidaysBE, "DE-BW": de.HolidaysBW, "DE-BY": de.HolidaysBY, "DE-HB": de.HolidaysHB,
-	"DE-HE": de.HolidaysHE, "DE-HH": de.HolidaysHH, "DE-MV": de.HolidaysMV, "DE-NI": de.HolidaysNI, "DE-NW": de.HolidaysNW,
-	"DE-RP": de.HolidaysRP, "DE-SH": de.HolidaysSH, "DE-SL": de.HolidaysSL, "DE-SN": de.HolidaysSN, "DE-ST": de.HolidaysST,
-	"DE-TH": de.HolidaysTH, "DK": dk.Holidays, "ECB": ecb.Holidays, "EE": ee.Holidays, "ES": es.Holidays,
-	"FI": fi.Holidays, "FR": fr.Holidays, "GB": gb.Holidays, "GR": gr.Holidays, "HR": hr.Holidays,
-	"HU": hu.Holidays, "IE": ie.Holidays, "IS": is.Holidays, "IT": it.Holidays, "KE": ke.Holidays,
-	"LT": lt.Holidays, "LU": lu.Holidays, "LV": lv.Holidays, "MT": mt.Holidays, "MW": mw.Holidays,
-	"MX": mx.Holidays, "NC": nc.Holidays, "NL": nl.Holidays, "NO": no.Holidays, "NZ": nz.Holidays,
-	"PL": pl.Holidays, "PT": pt.Holidays, "RO": ro.Holidays, "RS": rs.Holidays, "RU": ru.Holidays,
-	"SE": se.Holidays, "SI": si.Holidays, "SK": sk.Holidays, "UA": ua.Holidays, "US": us.Holidays,
-	"ZA": za.Holidays,
+// A table is text in which tabs part the fields. A region is a line
+//
+//	#code  first year  last year  country  other names
+//
+// and then a line for each holiday: its name, and its days as steps from day 0. A region that names a
+// country has that country's holidays too, but for those that it lists itself, with other days or with none.
+type table func() string
+
+var (
+	// `make holidays` generates this one.
+	//go:embed regions/current.txt.gz
+	currentGzip string
+	// This one never changes. It has the days that github.com/rickar/cal v2.1.33 gives, in that library's order.
+	//go:embed regions/format2.txt.gz
+	format2Gzip string
+
+	current, format2 = unpacked(currentGzip), unpacked(format2Gzip)
+)
+
+// suggested is the most codes that an error offers.
+const suggested = 5
+
+// HolidaysOf returns the public holidays of a region. It takes a code such as US or DE-BY, in either case.
+func HolidaysOf(code string) (Holidays, error) { return current.holidays(code) }
+
+// Format2Holidays returns those that a model of format 2 was fitted with, whose file holds only their code.
+func Format2Holidays(code string) (Holidays, error) { return format2.holidays(code) }
+
+// unpacked puts the work off until the table is needed.
+func unpacked(packed string) table {
+	return sync.OnceValue(func() string {
+		var text strings.Builder
+		must(io.Copy(&text, must(gzip.NewReader(strings.NewReader(packed)))))
+		return text.String()
+	})
+}
+
+// must is for reading the embedded tables, every line of which a test reads.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func (t table) holidays(code string) (Holidays, error) {
+	_, region, known := strings.Cut(t(), "\n#"+strings.ToUpper(code)+"\t")
+	if !known || strings.Contains(code, "\t") {
+		return Holidays{}, fmt.Errorf("unknown country or region %q; did you mean %s?", code, t.nearest(code))
+	}
+	region, _, _ = strings.Cut(region, "\n#")
+	lines := strings.Split(strings.TrimSuffix(region, "\n"), "\n")
+	head := strings.Split(lines[0], "\t")
+	var h Holidays
+	if country := head[2]; country != "" {
+		h = must(t.holidays(country))
+	}
+	h.FirstYear, h.LastYear = must(strconv.Atoi(head[0])), must(strconv.Atoi(head[1]))
+	inherited := h.Events
+	var own []Event
+	for _, line := range lines[1:] {
+		event := parseEvent(line)
+		inherited = slices.DeleteFunc(inherited, func(e Event) bool { return e.Name == event.Name })
+		if len(event.Days) > 0 || head[2] == "" {
+			own = append(own, event)
+		}
+	}
+	h.Events = append(inherited, own...)
+	return h, nil
+}
+
+func parseEvent(line string) Event {
+	name, steps, _ := strings.Cut(line, "\t")
+	event, date := Event{Name: name}, 0
+	for step := range strings.FieldsSeq(steps) {
+		date += must(strconv.Atoi(step))
+		event.Days = append(event.Days, date)
+	}
+	return event
+}
+
+// names returns, for each code, the code itself and the other names of its region.
+func (t table) names() map[string][]string {
+	names := map[string][]string{}
+	for line := range strings.Lines(t()) {
+		if head, isRegion := strings.CutPrefix(line, "#"); isRegion {
+			fields := strings.Split(head, "\t")
+			names[fields[0]] = append(strings.Fields(fields[4]), fields[0])
+		}
+	}
+	return names
+}
+
+// nearest lists the codes that the fewest slips would turn into the given one, or into a name of their region.
+func (t table) nearest(given string) string {
+	given = strings.ReplaceAll(strings.ToUpper(given), " ", "")
+	slips := map[string]int{}
+	var codes []string
+	for code, names := range t.names() {
+		var distances []int
+		for _, name := range names {
+			distances = append(distances, levenshtein.ComputeDistance(given, name))
+		}
+		slips[code] = 2 * slices.Min(distances)
+		// The first letters are seldom the mistake.
+		if !strings.HasPrefix(given, code[:2]) {
+			slips[code]++
+		}
+		codes = append(codes, code)
+	}
+	slices.SortFunc(codes, func(a, b string) int { return cmp.Or(slips[a]-slips[b], strings.Compare(a, b)) })
+	least := slips[codes[0]]
+	return strings.Join(slices.DeleteFunc(codes[:suggested], func(c string) bool { return slips[c] > least }), " or ")
 }
