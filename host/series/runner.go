@@ -64,17 +64,26 @@ func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, e
 const bytesDrawn = 24
 
 // draw returns paths × positions.
-func (r *Runner) draw(ctx context.Context, f *model.Forecast, query sdk.SeriesRequest, count int) (linalg.Matrix, error) {
-	drawn, err := r.sample(ctx, sdk.SampleRequest{SeriesRequest: query, Steps: len(f.Rows), Count: count})
-	if err == nil {
-		d, _ := doubtOf(f.Scope)
-		d.spread(drawn, sdk.Key(query.Seed).With(-1))
+func (r *Runner) draw(ctx context.Context, f *model.Forecast, query asked, count int) (linalg.Matrix, error) {
+	steps := query.leads.points(len(f.Rows))
+	drawn, err := r.sample(ctx, sdk.SampleRequest{SeriesRequest: query.SeriesRequest, Steps: steps, Count: count})
+	if err != nil {
+		return drawn, err
 	}
-	return drawn, err
+	drawn = query.leads.pickPaths(drawn)
+	d, _ := doubtOf(f.Scope)
+	d.spread(drawn, sdk.Key(query.Seed).With(-1))
+	return drawn, nil
+}
+
+// asked is what a plugin is asked about, and which of its points are the rows of the forecast.
+type asked struct {
+	sdk.SeriesRequest
+	leads leads
 }
 
 // bands returns a forecast without paths, and what its plugin was asked.
-func (r *Runner) bands(ctx context.Context, req model.Request) (f *model.Forecast, query sdk.SeriesRequest, err error) {
+func (r *Runner) bands(ctx context.Context, req model.Request) (f *model.Forecast, query asked, err error) {
 	if err := cmp.Or(r.refuse(req), r.engine.CheckHorizon(req, 1)); err != nil {
 		return nil, query, err
 	}
@@ -90,14 +99,16 @@ func (r *Runner) bands(ctx context.Context, req model.Request) (f *model.Forecas
 	if req.Ahead == 1 {
 		known = at.values.Rows
 	}
-	if query, err = r.request(at.values, at.start, known); err != nil {
+	if query.SeriesRequest, err = r.request(at.values, at.start, known); err != nil {
 		return nil, query, err
 	}
 	query.Seed = *cmp.Or(req.Seed, &query.Seed)
-	if req.Ahead == 0 {
-		ahead := sdk.ForecastRequest{SeriesRequest: query, Origins: []int{at.origin}, Horizon: len(f.Rows)}
+	if query.leads = at.leads; req.Ahead == 0 {
+		ahead := sdk.ForecastRequest{SeriesRequest: query.SeriesRequest, Origins: []int{at.origin}}
+		ahead.Horizon = at.leads.points(len(f.Rows))
 		f.Outputs[0], err = r.forecast(ctx, ahead, req.Bands)
-	} else if f.Outputs[0], err = r.predict(ctx, query, req.Bands); err == nil {
+		f.Outputs[0] = at.leads.pickOutput(f.Outputs[0])
+	} else if f.Outputs[0], err = r.predict(ctx, query.SeriesRequest, req.Bands); err == nil {
 		f.Outputs[0] = outputFrom(f.Outputs[0], at.origin)
 	}
 	if err != nil {

@@ -70,7 +70,7 @@ func (t Total) spans(past model.Record, f *model.Forecast) (*model.Totals, error
 
 // totals sums a forecast. A sum's mean is that of its rows' means, exactly. The paths are drawn in batches, whose size
 // does not depend on the memory limit, so that the result does not.
-func (r *Runner) totals(ctx context.Context, o model.Outlook, query sdk.SeriesRequest, w Wanted) (*model.Totals, error) {
+func (r *Runner) totals(ctx context.Context, o model.Outlook, query asked, w Wanted) (*model.Totals, error) {
 	f, levels := o.Ahead, w.Levels
 	all, err := w.Total.spans(o.Past, f)
 	if err != nil {

@@ -36,11 +36,11 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{Column: r.Signals[r.Inputs].Name, Unit: r.Signals[r.Inputs].Unit, Timeline: Timeline{Holidays: s.Holidays}}
+	m := &Model{Column: r.Signals[r.Inputs].Name, Unit: r.Signals[r.Inputs].Unit}
 	if r.Time != nil {
 		m.Clock = new(r.Time.Clock())
 	}
-	if s.Holidays != "" && !m.dated() {
+	if s.hasHolidays() && !m.dated() {
 		return nil, r.Errorf("holidays need dates; name their column with --time, or give --start and --every")
 	}
 	// A model's own options may count points, and those are points of the even grid.
@@ -68,7 +68,15 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 			m.Regressors = append(m.Regressors, model.ColumnOf(signal, r.Column(j)))
 		}
 	}
-	t := &training{Runner{m, c, e.Engine, m.columns()}, r.Labels, m.cycles(s.Periods), len(s.Periods) > 0, strays, append(findings, absent...)}
+	if s.hasHolidays() {
+		if err := m.setHolidays(s); err != nil {
+			return nil, err
+		}
+	}
+	t := &training{
+		Runner: Runner{m, c, e.Engine, m.columns()}, labels: r.Labels, periods: m.cycles(s.Periods),
+		given: len(s.Periods) > 0, strays: strays, findings: append(findings, absent...),
+	}
 	if len(s.Periods) == 1 {
 		c.offerPeriod(t.periods[0])
 	}
@@ -97,12 +105,38 @@ func (t *training) train(ctx context.Context) error {
 		return errors.New("no row has a value")
 	}
 	req, err := t.fitRequest()
-	if err == nil {
-		t.Model.Fit, err = t.fit(ctx, req)
+	if err != nil {
+		return err
 	}
+	release, err := t.reserve(ctx, req)
+	if err != nil {
+		return err
+	}
+	defer release()
+	t.Model.Fit, err = t.fit(ctx, req)
+	t.Model.Fit.Notes = append(t.Model.Fit.Notes, t.Model.holidayNotes()...)
 	if len(t.strays) > 0 {
 		note := fmt.Sprintf("left out %s, from %s on, at times of the week when the series is otherwise closed", words.Count(len(t.strays), "value"), t.strays[0])
 		t.Model.Fit.Notes = append(t.Model.Fit.Notes, note)
 	}
 	return err
+}
+
+// reserve waits until the memory of a fit is free, and refuses one that needs more than the limit.
+// A short series is not worth the question.
+func (t *training) reserve(ctx context.Context, req sdk.SeriesFitRequest) (release func(), err error) {
+	const short = 1000
+	if len(req.Series) < short {
+		return func() {}, nil
+	}
+	size := sdk.SizeRequest{Job: t.job, Rows: len(req.Series), Dim: len(req.Regressors), Outputs: 1}
+	call := model.Choice{Job: t.job}
+	if call.Job.Memory, err = t.remote.Size(ctx, size); err != nil {
+		return nil, t.plugins.Explain(ctx, t.remote.Info, err)
+	}
+	who := fmt.Sprintf("series model %q", t.remote.Info.Name)
+	if err := t.engine.CheckMemory(who, call.Job.Memory, words.Count(size.Rows, "row")); err != nil {
+		return nil, err
+	}
+	return t.engine.Hold(ctx, call)
 }

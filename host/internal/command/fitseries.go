@@ -84,7 +84,11 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	engine, spec := series.Engine{Engine: shared}, f.spec()
+	spec, err := f.spec(ctx, f.DateOrder)
+	if err != nil {
+		return nil, err
+	}
+	engine := series.Engine{Engine: shared}
 	spec.Bootstrap = f.Bootstrap
 	m, failure := engine.Fit(ctx, record, spec)
 	if m == nil {

@@ -47,7 +47,7 @@ func (b *Builder) readNumbers() {
 		}
 		b.hours = hourNumbers{}
 	}
-	b.readPackedDates()
+	b.readPackedDates(false)
 	b.readDayCounts()
 }
 
@@ -67,11 +67,11 @@ func (h *hourNumbers) clock(cell string) string {
 	return cell + ":00"
 }
 
-// readPackedDates takes numbers for dates if all are packed dates of one length, and as
-// numbers they would be uneven.
-func (b *Builder) readPackedDates() {
+// readPackedDates takes numbers for dates if all are packed dates of one length, and dates are
+// expected, or as numbers they would be uneven.
+func (b *Builder) readPackedDates(expected bool) {
 	t := b.times
-	even := true
+	even := !expected
 	for i := 2; i < len(t) && even; i++ {
 		even = t[i]-t[i-1] == t[1]-t[0]
 	}

@@ -35,6 +35,22 @@ func (b *Builder) settle(starts []int) error {
 	return nil
 }
 
+// Dates returns the times as they were added, which must be dates.
+func (b *Builder) Dates() (dates []time.Time, err error) {
+	b.readPackedDates(true)
+	if err := b.settle([]int{0}); err != nil {
+		return nil, err
+	}
+	if !b.isDate || b.form.precision == clockOnly {
+		return nil, errorAt(0, "the time is not a date, such as 2024-03-01")
+	}
+	clock := b.baseClock()
+	for _, t := range b.times {
+		dates = append(dates, clock.Date(t))
+	}
+	return dates, nil
+}
+
 // end returns where experiment k ends.
 func (b *Builder) end(starts []int, k int) int {
 	if k+1 < len(starts) {

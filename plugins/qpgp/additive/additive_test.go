@@ -175,7 +175,7 @@ func TestComponentsAreThoseThatWereAdded(t *testing.T) {
 }
 
 func TestASeriesLongerThanTheWindow(t *testing.T) {
-	const n = window + 5000
+	const n = Window + 5000
 	truth := func(t float64) float64 { return 1e-4*t + 5*wave(t, 7) }
 	d, want := Data{Values: noisy(1, n, 1, truth)}, noisy(0, n+20, 0, truth)
 	d.Values[n-100] = 99

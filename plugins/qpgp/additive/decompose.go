@@ -25,10 +25,10 @@ func (p *parts) of(name string, length int) []float64 {
 // transformed scale, a component is what it adds to the components before it.
 func (m *Model) Decompose(ctx context.Context, d Data) (sdk.Decomposition, error) {
 	var sums parts
-	for end := len(d.Values); end > 0; end -= window {
-		from := max(end-window, 0)
+	for end := len(d.Values); end > 0; end -= Window {
+		from := max(end-Window, 0)
 		// The first window is as long as the others, and gives only the points that they do not.
-		own, err := m.decompose(ctx, m.own(d, from, from+window))
+		own, err := m.decompose(ctx, m.own(d, from, from+Window))
 		if err != nil {
 			return sdk.Decomposition{}, err
 		}

@@ -34,7 +34,7 @@ type Spec struct {
 
 // Fit fits the model to data that starts at time 0.
 func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
-	skipped := max(len(d.Values)-window, 0)
+	skipped := max(len(d.Values)-Window, 0)
 	d = d.part(skipped, len(d.Values))
 	d.Start = 0
 	s := Structure{Shape: spec.Shape, Skipped: skipped, Rows: len(d.Values), Short: plainTime, Long: plainTime}

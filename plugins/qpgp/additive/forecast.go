@@ -7,7 +7,7 @@ import (
 // Forecast calls visit with the distribution of each point from each origin, given the points before
 // that origin. The origins rise. The distribution is valid during the call.
 func (m *Model) Forecast(ctx context.Context, d Data, origins []int, horizon int, visit func(i, lead int, y Distribution)) error {
-	from := max(origins[0]-window, 0)
+	from := max(origins[0]-Window, 0)
 	d = m.own(d, from, origins[len(origins)-1])
 	g, leads := newGrid(d, len(d.Values)+horizon), 0
 	for _, origin := range origins {
@@ -48,13 +48,13 @@ func (r *run) ahead(origin, horizon int, visit func(lead int, y Distribution)) {
 func (m *Model) Predict(ctx context.Context, d Data, visit func(i int, y Distribution)) error {
 	// Each window but the first starts with a stretch in which the filters settle.
 	for done := 0; done < len(d.Values); {
-		from, settled := max(done-window/8, 0), done
-		err := m.predict(ctx, m.own(d, from, from+window), func(i int, y Distribution) {
+		from, settled := max(done-Window/8, 0), done
+		err := m.predict(ctx, m.own(d, from, from+Window), func(i int, y Distribution) {
 			if from+i >= settled {
 				visit(from+i, y)
 			}
 		})
-		if done = from + window; err != nil {
+		if done = from + Window; err != nil {
 			return err
 		}
 	}

@@ -22,7 +22,7 @@ func (m *Model) Sample(ctx context.Context, d Data, steps, count int, key sdk.Ke
 	for i := range sources {
 		sources[i] = key.With(i).Rand()
 	}
-	d = m.own(d, len(d.Values)-window, len(d.Values))
+	d = m.own(d, len(d.Values)-Window, len(d.Values))
 	origin := len(d.Values)
 	g := newGrid(d, origin+steps)
 	if origin == 0 {
