@@ -80,13 +80,13 @@ func isIntermittent(values []float64) bool {
 }
 
 // After n equal values, the next differs with a chance of about 1 in n, by the rule of succession. From surelyConstant
-// on, that is outside a 95% band. Nothing tells by how much it would differ, so a fifth of the value stands for that.
+// on, that is outside a 95% band. Nothing tells by how much it would differ, so a tenth of the value stands for that.
 const surelyConstant = 40
 
 func (m *Model) add(t trial, weight float64) {
 	t.Weight = weight
 	if doubt := 1/float64(t.Observed+1) - 1.0/surelyConstant; t.Spread == 0 && doubt > 0 {
-		t.Spread, t.Scale = cmp.Or(math.Abs(t.Centre)/5, 1), doubt
+		t.Spread, t.Scale = cmp.Or(math.Abs(t.Centre)/10, 1), doubt
 	}
 	m.Members = append(m.Members, t.Member)
 }
