@@ -28,10 +28,21 @@ type description struct {
 	Outputs []string `json:"outputs"`
 	// Lag is the number of past rows that a request needs.
 	Lag int `json:"lag"`
+	// Time lists the columns of the model's times. It is empty for a model that takes none.
+	Time  []string          `json:"time,omitzero"`
+	Units map[string]string `json:"units,omitempty"`
 }
 
-func describe(m model.Info) *description {
-	return &description{m.Kind, model.Names(model.Signals(m.Inputs)), model.Names(model.Signals(m.Outputs)), m.Lag}
+func describe(m model.Info, t timing) *description {
+	d := &description{Kind: m.Kind, Lag: m.Lag, Time: t.described(), Units: map[string]string{}}
+	d.Inputs = model.Names(model.Signals(m.Inputs))
+	d.Outputs = model.Names(model.Signals(m.Outputs))
+	for _, signal := range model.Signals(m.Inputs, m.Outputs) {
+		if signal.Unit != "" {
+			d.Units[signal.Name] = signal.Unit
+		}
+	}
+	return d
 }
 
 type bands struct {

@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/config"
-	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/suggest"
 )
 
@@ -84,50 +82,18 @@ func assign(f config.Field, value json.RawMessage) error {
 		return fmt.Errorf("it has %d items, and the limit is %d", len(items), MaxItems)
 	}
 	for _, item := range items {
-		text := string(item)
-		if bytes.HasPrefix(item, []byte(`"`)) {
-			_ = json.Unmarshal(item, &text) // It is a valid string.
-		}
-		if err := f.Add(text); err != nil {
+		if err := f.Add(textOf(item)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// rowsOf reads {"NAME": [VALUE, …], …}, which must have these columns and no other, as rows × names.
-// A null is a gap.
-func rowsOf(key string, text json.RawMessage, names []string) (rows linalg.Matrix, err error) {
-	var columns map[string]json.RawMessage
-	if text != nil && json.Unmarshal(text, &columns) != nil {
-		return rows, fmt.Errorf("%s must be an object with a list of numbers for each of %q", key, names)
+// textOf returns a string's text, and any other value as it is written.
+func textOf(item json.RawMessage) string {
+	text := string(item)
+	if bytes.HasPrefix(item, []byte(`"`)) {
+		_ = json.Unmarshal(item, &text) // It is a valid string.
 	}
-	for _, name := range slices.Sorted(maps.Keys(columns)) {
-		if !slices.Contains(names, name) {
-			return rows, fmt.Errorf("%s: %w", key, suggest.Unknown("column", clip(name), names))
-		}
-	}
-	for j, name := range names {
-		if columns[name] == nil {
-			return rows, fmt.Errorf("%s lacks column %q; it needs a list of numbers for each of %q", key, name, names)
-		}
-		values, err := listOf[*float64](columns[name])
-		if err != nil {
-			return rows, fmt.Errorf("%s: column %q must be a flat list of finite numbers, with null for a gap", key, name)
-		}
-		if j == 0 {
-			if len(values)*len(names) > len(text) { // Then the others are shorter, and need no room.
-				return rows, fmt.Errorf("%s: column %q is longer than the others; give each the same rows", key, name)
-			}
-			rows = linalg.New(len(values), len(names))
-		} else if len(values) != rows.Rows {
-			return rows, fmt.Errorf("%s: column %q has %d values and %q has %d; give each the same rows", key, name, len(values), names[0], rows.Rows)
-		}
-		for i, v := range values {
-			if rows.Set(i, j, math.NaN()); v != nil {
-				rows.Set(i, j, *v)
-			}
-		}
-	}
-	return rows, nil
+	return text
 }

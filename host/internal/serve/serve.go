@@ -23,6 +23,7 @@ const (
 	MaxLineBytes = 4 << 20
 	MaxValues    = 1 << 20 // numbers in the reply
 	MaxDraws     = 1 << 26 // samples × steps × outputs
+	MaxSkipped   = 1 << 20 // values that skipped times add as gaps
 	MaxPlans     = 1000
 	MaxItems     = 64 // levels, or limits
 )
@@ -43,6 +44,7 @@ type Server struct {
 	Tally    Tally
 
 	info   model.Info
+	timing timing
 	runner model.Runner // nil after a plugin has died
 	draws  bool         // its forecasts are made of trajectories
 }
@@ -66,6 +68,7 @@ func (s *Server) Connect(ctx context.Context) error {
 	runner, err := s.Model.Load(ctx, s.Engine)
 	if err == nil {
 		s.info, s.runner = s.Model.Info(), runner
+		s.timing = timingOf(s.info)
 		_, s.draws = runner.(sampling.Drawer)
 	}
 	return err
@@ -146,7 +149,7 @@ func (s *Server) answer(ctx context.Context, line []byte) reply {
 	req, err := s.parse(line)
 	r := reply{ID: req.id}
 	if err == nil && req.Describe {
-		r.Model = describe(s.info)
+		r.Model = describe(s.info, s.timing)
 	} else if err == nil {
 		r.Plans, err = s.forecasts(ctx, req)
 	}
@@ -161,17 +164,17 @@ func (s *Server) answer(ctx context.Context, line []byte) reply {
 // forecasts answers each plan of a request. If a plugin has died, which may have been long before, it
 // starts them again and repeats the request, once.
 func (s *Server) forecasts(ctx context.Context, r request) ([]*bands, error) {
-	requests, err := s.translate(r)
+	runs, err := s.translate(r)
 	if err != nil {
 		return nil, err
 	}
-	answers := make([]*bands, len(requests))
+	answers := make([]*bands, len(runs))
 	return answers, s.Engine.Plugins.Retry(ctx, func() error {
 		if err := s.Connect(ctx); err != nil {
 			return err
 		}
-		err := s.Engine.Each(ctx, len(requests), len(requests), func(ctx context.Context, e model.Engine, i int) (err error) {
-			if answers[i], err = s.forecast(ctx, e, requests[i], r.Jacobian); err != nil && r.plans != nil {
+		err := s.Engine.Each(ctx, len(runs), len(runs), func(ctx context.Context, e model.Engine, i int) (err error) {
+			if answers[i], err = s.forecast(ctx, e, runs[i], r.Jacobian); err != nil && r.plans != nil {
 				return fmt.Errorf("plans[%d]: %w", i, err)
 			}
 			return err
@@ -183,19 +186,24 @@ func (s *Server) forecasts(ctx context.Context, r request) ([]*bands, error) {
 	})
 }
 
-func (s *Server) forecast(ctx context.Context, e model.Engine, req model.Request, jacobian bool) (*bands, error) {
-	f, err := s.runner.Run(ctx, req)
+func (s *Server) forecast(ctx context.Context, e model.Engine, r run, jacobian bool) (*bands, error) {
+	f, err := s.runner.Run(ctx, r.Request)
 	if err != nil {
-		return nil, err
+		return nil, r.past.explain(err)
 	}
 	defer f.Close()
-	if req.Keep && f.Trajectories == nil {
+	if err := r.schedule.check(f); err != nil {
+		return nil, err
+	}
+	if r.Keep && f.Trajectories == nil {
 		return nil, errors.New("this forecast is not made of trajectories; choose a simulator that draws samples")
 	}
 	if jacobian {
-		if err := e.Differentiate(ctx, s.runner, req, f); err != nil {
+		if err := e.Differentiate(ctx, s.runner, r.Request, f); err != nil {
 			return nil, err
 		}
 	}
-	return bandsOf(ctx, s.info, f)
+	info := s.info
+	info.Findings = append(slices.Clip(info.Findings), r.past.findings(f)...)
+	return bandsOf(ctx, info, f)
 }

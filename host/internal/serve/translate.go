@@ -2,49 +2,74 @@ package serve
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
 
-	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// translate returns a request in the model's terms for each of its plans, and refuses one that is past the limits.
-func (s *Server) translate(r request) (all []model.Request, err error) {
+// run is one plan of a request in the model's terms, with the times that its forecast must agree with.
+type run struct {
+	model.Request
+	past     measured
+	schedule schedule
+}
+
+// translate returns a run for each plan of a request, and refuses one that is past the limits.
+func (s *Server) translate(r request) ([]run, error) {
 	sampling, bands, err := r.settings.Resolve(s.info)
 	if err != nil {
 		return nil, err
 	}
 	sampling.Seed, sampling.Keep = r.Seed, r.Trajectories
-	names := model.Names(model.Signals(s.info.Inputs, s.info.Outputs))
-	past, hasPast := linalg.New(0, len(names)), r.past != nil || s.info.Lag > 0
-	if hasPast {
-		if past, err = rowsOf("past", r.past, names); err != nil {
-			return nil, err
-		}
+	hasPast := r.past != nil || s.info.Lag > 0
+	past, err := s.past(r, hasPast)
+	if err != nil {
+		return nil, err
 	}
 	plans, err := s.plans(r)
-	if err == nil {
-		err = s.checkSize(r, plans, cmp.Or(sampling.Samples, s.Engine.Defaults.Samples), bands)
+	if err != nil {
+		return nil, err
 	}
-	for i := 0; i < len(plans) && err == nil; i++ {
-		var req model.Request
-		req, err = s.planned(past, plans[i], hasPast)
+	if err := s.checkSize(r, plans, cmp.Or(sampling.Samples, s.Engine.Defaults.Samples), bands); err != nil {
+		return nil, err
+	}
+	runs := make([]run, len(plans))
+	for i, plan := range plans {
+		req, err := s.planned(past.values, plan.values, hasPast)
+		if err != nil {
+			return nil, err
+		}
 		req.Sampling, req.Bands, req.Start.FirstRow = sampling, bands, r.FirstRow
-		all = append(all, req)
+		req.Start.Past.Time, req.Start.Past.Numbers = past.placed, past.numbers
+		times, err := s.timing.schedule(plan, past)
+		if err != nil {
+			return nil, err
+		}
+		runs[i] = run{req, past, times}
 	}
-	return all, err
+	return runs, nil
+}
+
+func (s *Server) past(r request, needed bool) (measured, error) {
+	signals := model.Names(model.Signals(s.info.Inputs, s.info.Outputs))
+	if !needed {
+		return measured{block: block{values: linalg.New(0, len(signals))}}, nil
+	}
+	given, err := blockOf("past", r.past, signals, s.timing)
+	if err != nil {
+		return measured{}, err
+	}
+	return s.timing.measured(given)
 }
 
 // checkSize counts in floating point, which no horizon can overflow.
-func (s *Server) checkSize(r request, plans []linalg.Matrix, samples int, b model.Bands) error {
+func (s *Server) checkSize(r request, plans []block, samples int, b model.Bands) error {
 	outputs, values, draws := float64(len(s.info.Outputs)), 0.0, 0.0
 	for _, plan := range plans {
-		steps, each, runs := float64(plan.Rows), float64(5+2*len(b.Levels)), 1.0
+		steps, each, runs := float64(plan.values.Rows), float64(5+2*len(b.Levels)), 1.0
 		if r.Jacobian {
-			runs += steps * float64(plan.Cols)
+			runs += steps * float64(plan.values.Cols)
 			each += runs - 1
 		}
 		if r.Trajectories {
@@ -69,46 +94,4 @@ func (s *Server) planned(past, plan linalg.Matrix, hasPast bool) (model.Request,
 		req.Start = model.Start{From: model.Training}
 	}
 	return req, err
-}
-
-// plans returns the planned inputs, steps × inputs each. For a model with no input, those are the horizon's steps.
-func (s *Server) plans(r request) ([]linalg.Matrix, error) {
-	if len(s.info.Inputs) == 0 {
-		switch {
-		case r.Jacobian:
-			return nil, errors.New("the model has no input to differentiate by; leave out jacobian")
-		case r.plans != nil || r.plan != nil && string(r.plan) != "{}":
-			return nil, errors.New("the model has no input to plan; give horizon instead")
-		case r.Horizon == nil || *r.Horizon < 1:
-			return nil, errors.New("the model has no input, so give horizon: the number of steps, from 1")
-		}
-		return []linalg.Matrix{{Rows: *r.Horizon}}, nil
-	}
-	if r.plans == nil {
-		plan, err := s.plan("plan", r.plan, r.Horizon)
-		return []linalg.Matrix{plan}, err
-	}
-	texts, err := listOf[json.RawMessage](r.plans)
-	switch {
-	case r.plan != nil:
-		return nil, errors.New("give plan or plans, not both")
-	case err != nil || len(texts) == 0 || len(texts) > MaxPlans:
-		return nil, fmt.Errorf("plans must be a list of 1 to %d plans", MaxPlans)
-	}
-	plans := make([]linalg.Matrix, len(texts))
-	for i := 0; i < len(texts) && err == nil; i++ {
-		plans[i], err = s.plan(fmt.Sprintf("plans[%d]", i), texts[i], r.Horizon)
-	}
-	return plans, err
-}
-
-func (s *Server) plan(key string, text json.RawMessage, horizon *int) (plan linalg.Matrix, err error) {
-	switch plan, err = rowsOf(key, text, model.Names(model.Signals(s.info.Inputs))); {
-	case err != nil:
-	case plan.Rows == 0:
-		err = fmt.Errorf("the %s is empty; give each input a value for each step", key)
-	case horizon != nil && *horizon != plan.Rows:
-		err = fmt.Errorf("horizon is %d, but the %s has %s; leave horizon out", *horizon, key, words.Count(plan.Rows, "step"))
-	}
-	return plan, err
 }
