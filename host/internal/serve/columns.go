@@ -95,7 +95,8 @@ func (b *block) readTimes(columns map[string]json.RawMessage, signals []string) 
 		for i, item := range items {
 			cell := textOf(item)
 			if cell == "" || cell == "null" {
-				return fmt.Errorf("%s row %d has no time in column %q; give it one, or leave out the row", b.key, i, name)
+				return fmt.Errorf("%s row %d has no time in column %q; give it one, or leave out the row",
+					b.key, i, name)
 			}
 			b.times[i] = append(b.times[i], cell)
 		}

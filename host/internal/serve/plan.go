@@ -62,7 +62,8 @@ func (s *Server) plan(key string, text json.RawMessage, horizon *int) (block, er
 	case steps == 0:
 		err = fmt.Errorf("the %s is empty; give each input a value for each step", key)
 	case horizon != nil && *horizon != steps:
-		err = fmt.Errorf("horizon is %d, but the %s has %s; leave horizon out", *horizon, key, words.Count(steps, "step"))
+		err = fmt.Errorf("horizon is %d, but the %s has %s; leave horizon out",
+			*horizon, key, words.Count(steps, "step"))
 	}
 	return plan, err
 }

@@ -173,7 +173,8 @@ func (t timing) checkStep(line timeline) error {
 		shortest = min(shortest, line.samples[i]-line.samples[i-1])
 	}
 	if shortest > 1 && len(line.samples) > 2 { // A single interval may as well be a gap.
-		return fmt.Errorf("its times have another step: they are at least %d steps apart, with a gap after each", shortest)
+		return fmt.Errorf("its times have another step: they are at least %d steps apart, with a gap after each",
+			shortest)
 	}
 	return nil
 }
