@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NoReturn, Protocol, TypeVar
+from urllib.parse import quote
 
 import grpc
 from threadpoolctl import threadpool_limits
@@ -100,7 +101,7 @@ class _Server:
         listener = socket.create_server(self.description.address, family=socket.AF_UNIX, backlog=MOST_CALLS)
         threading.Thread(target=self.accept, args=[listener], daemon=True).start()
         self.grpc = grpc.server(ThreadPoolExecutor(MOST_CALLS), self.services())
-        self.grpc.add_insecure_port(f"unix:{self.address}")
+        self.grpc.add_insecure_port(f"unix:{quote(os.fsencode(self.address))}")  # gRPC takes a URI.
         self.grpc.start()
 
     def find(self, kind: type[C], name: str) -> C:
