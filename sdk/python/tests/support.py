@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 
 from gpx._program import program
 
@@ -45,6 +46,11 @@ def sales(ids, months=48):
         ],
         ignore_index=True,
     )
+
+
+def as_polars(frame):
+    """polars needs pyarrow to convert a frame itself."""
+    return pl.DataFrame(frame.to_dict("list"))
 
 
 def cli(*arguments):

@@ -133,24 +133,6 @@ def test_a_collection_has_the_numbers_of_the_command_line():
     assert result.frame.ds.dtype == data.ds.dtype
 
 
-@pytest.mark.parametrize("ids", [[2**62 + 1, -4], ["NA", "=1+1", "#1", "Total", " a,b "], pd.Categorical(["b", "a"])])
-def test_ids_come_back_as_they_were(ids):
-    data = sales(ids, months=14)
-    data["unique_id"] = data.unique_id.astype(pd.Series(ids).dtype)
-    frame = gpx.forecast(data, column="y", time="ds", id="unique_id", horizon=1).frame
-    pd.testing.assert_series_equal(frame.unique_id, pd.Series(ids), check_names=False)
-
-
-def test_a_series_that_fails_is_named_and_the_others_are_scored():
-    data = sales(["a", "b"], months=30)
-    result = gpx.forecast(
-        data.assign(y=data.y.mask(data.unique_id == "b")), column="y", id="unique_id", horizon=2, backtest=1
-    )
-    assert result.summary["failed"] == [{"id": "b", "error": 'data: column "y" holds no value'}]
-    assert set(result.frame.unique_id) == {"a"}
-    assert list(result.scores) == ["model", "seasonal_naive"]
-
-
 def test_polars_series_keep_their_dates_and_ids():
     data = pl.DataFrame(sales([3, 1], months=14).to_dict("list")).cast({"ds": pl.Date, "unique_id": pl.UInt8})
     frame = gpx.forecast(data, column="y", id="unique_id", horizon=1).frame

@@ -7,8 +7,8 @@ Each function runs the gpx command of its name, and any of that command's flags 
 Data is a pandas or polars frame, a NumPy array, a dict of columns or a path, or a list of those.
 """
 
+from gpx._errors import GpxError, PartialError, UsageError
 from gpx._model import Model, fit, fit_series, forecast, load, run
-from gpx._program import GpxError, UsageError
 from gpx._progress import Progress
 from gpx._release import __version__
 from gpx._reply import Reply
@@ -17,6 +17,7 @@ from gpx._result import Picture, Result, Verdict
 __all__ = [
     "GpxError",
     "Model",
+    "PartialError",
     "Picture",
     "Progress",
     "Reply",

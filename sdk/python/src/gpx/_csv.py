@@ -1,7 +1,8 @@
 """The files in which tables cross to gpx and back."""
 
 import csv
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from gpx._column import Column
@@ -10,6 +11,9 @@ CHUNK_ROWS = 1 << 15
 
 # With these flags, gpx has nothing to work out about a file from `write`.
 LAYOUT = {"header": 1, "separator": "comma", "decimal": "point"}
+
+# gpx puts an apostrophe before text that a spreadsheet would run as a formula, or that looks guarded already.
+GUARDED = re.compile(r"'[' \t\r\n]*+(?![+-]\d*\.?\d+(?:[eE][+-]?\d+)?\Z)[=+@-]", re.ASCII)
 
 
 def write(path: Path, columns: Mapping[str, Column]) -> None:
@@ -33,8 +37,12 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def read(path: Path) -> dict[str, tuple[str, ...]]:
-    with path.open(encoding="utf-8", newline="") as file:
+def read(path: Path) -> dict[str, list[str]]:
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
         header, *rows = csv.reader(file)
-    cells = zip(*rows, strict=True) if rows else [()] * len(header)
-    return dict(zip(header, cells, strict=True))
+    columns = zip(*rows, strict=True) if rows else [()] * len(header)
+    return dict(zip(_unguarded(header), map(_unguarded, columns), strict=True))
+
+
+def _unguarded(texts: Iterable[str]) -> list[str]:
+    return [text[1:] if text[:1] == "'" and GUARDED.match(text) else text for text in texts]

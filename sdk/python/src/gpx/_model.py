@@ -1,7 +1,6 @@
 """Fitted models, and the commands as functions."""
 
 import os
-import uuid
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -9,17 +8,20 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from gpx._call import Call, Folder, Watcher, flag_arguments
-from gpx._program import GpxError, Json
-from gpx._reply import Reply, as_table, columns_of
+from gpx import _files
+from gpx._call import Call, Watcher, flag_arguments, folder_hider
+from gpx._errors import GpxError
+from gpx._files import Folder, StrPath
+from gpx._program import Json
+from gpx._reply import Reply
+from gpx._request import Shape, as_table
 from gpx._result import Result, preformatted
 from gpx._server import Server
 from gpx._tables import Frame, Table, table_of
+from gpx._wording import shown
 
 if TYPE_CHECKING:
     import control
-
-StrPath = str | os.PathLike[str]
 
 # The flags that say where a model's plugins are, which it needs in every call.
 PLUGIN_FLAGS = ("plugin_dir", "pin")
@@ -36,7 +38,10 @@ def fit_series(data: object, *, progress: Watcher = None, **flags: object) -> "M
 
 
 def forecast(data: object, *, progress: Watcher = None, **flags: object) -> Result:
-    """Fits and forecasts the series in `column`, or one for each `id`, as `gpx forecast` does."""
+    """Fits and forecasts the series in `column`, or one for each `id`, as `gpx forecast` does.
+
+    If only some series fail, the `PartialError` has the result of the others.
+    """
     return Result(Call("forecast", [data], flags), progress)
 
 
@@ -48,10 +53,10 @@ def run(command: str, *arguments: object, progress: Watcher = None, **flags: obj
 def load(path: StrPath, **flags: object) -> "Model":
     """Reads a model file. Flags that every command has, such as `plugin_dir`, go with each of its calls."""
     call = Call("inspect", [path], {})
-    content = Path(path).read_bytes()
+    content = _files.read(path)
     outcome = call.run(progress=False)
     if "kind" not in outcome.summary:
-        raise GpxError(f"{os.fspath(path)} is not a gpx model")
+        raise GpxError(f"{shown(path)} is not a gpx model")
     return Model(content, outcome.summary, outcome.text, None, flags)
 
 
@@ -82,24 +87,24 @@ class Model:
         self._like = table_of(specimen) or Table()
         self._path = self._folder.path / "model.gpx"
         self._path.write_bytes(content)
-        self._server = Server(["serve", *flag_arguments(flags), "--", str(self._path)])
+        self._server = Server(["serve", *flag_arguments(flags), "--", str(self._path)], folder_hider(flags.values()))
 
     @cached_property
-    def _about(self) -> Json:
-        return dict(self._server.ask({"describe": True})["model"])
+    def _shape(self) -> Shape:
+        return Shape.of(self._server.ask({"describe": True})["model"])
 
     @property
     def inputs(self) -> list[str]:
-        return list(self._about["inputs"] or ())
+        return list(self._shape.inputs)
 
     @property
     def outputs(self) -> list[str]:
-        return list(self._about["outputs"])
+        return list(self._shape.outputs)
 
     @property
     def lag(self) -> int:
         """The number of past rows that a forecast needs."""
-        return int(self._about["lag"])
+        return self._shape.lag
 
     def simulate(self, data: object = None, *, progress: Watcher = None, **flags: object) -> Result:
         """Runs the model on its own outputs, as `gpx simulate` does."""
@@ -125,32 +130,34 @@ class Model:
         inputs, outputs = ([name.replace(".", "_") for name in names] for names in (self.inputs, self.outputs))
         return control.ss(*(linear[key] for key in ("A", "B", "C", "D", "dt")), inputs=inputs, outputs=outputs)
 
-    def forecast(self, past: object = None, plan: object = None, **keys: object) -> Reply:
+    def forecast(self, past: object = None, plan: object = None, *, time: object = None, **keys: object) -> Reply:
         """Forecasts the rows of `plan`, or a `horizon`, after those of `past`. Keywords are those of `gpx serve`.
 
+        `time` names the column of the times where they are not found unasked, and "none" leaves them out.
         The model keeps its process, so this is the quick way to forecast again and again.
         """
-        request, like = self._request(past, keys)
+        request, like = self._request(past, time, keys)
         if plan is not None:
             like = as_table(plan, "plan", self.inputs)
-            request["plan"] = columns_of(like, "plan", self.inputs)
+            request["plan"] = self._shape.plan(like, "plan", time)
         return Reply(self._server.ask(request), like, planned=plan is not None)
 
-    def forecast_plans(self, past: object, plans: Iterable[object], **keys: object) -> list[Reply]:
+    def forecast_plans(
+        self, past: object, plans: Iterable[object], *, time: object = None, **keys: object
+    ) -> list[Reply]:
         """Forecasts each of several plans, on the same random numbers."""
-        request, _ = self._request(past, keys)
+        request, _ = self._request(past, time, keys)
         tables = [as_table(plan, "a plan", self.inputs) for plan in plans]
-        request["plans"] = [columns_of(table, f"plans[{i}]", self.inputs) for i, table in enumerate(tables)]
+        request["plans"] = [self._shape.plan(table, f"plans[{i}]", time) for i, table in enumerate(tables)]
         replies = self._server.ask(request)["plans"]
         return [Reply(reply, table, planned=True) for reply, table in zip(replies, tables, strict=True)]
 
-    def _request(self, past: object, keys: Mapping[str, object]) -> tuple[Json, Table]:
+    def _request(self, past: object, time: object, keys: Mapping[str, object]) -> tuple[Json, Table]:
         request: Json = {name.replace("_", "-"): value for name, value in keys.items()}
         if past is None:
             return request, self._like
-        names = self.inputs + self.outputs
-        table = as_table(past, "past", names)
-        return {**request, "past": columns_of(table, "past", names)}, table
+        table = as_table(past, "past", self.inputs + self.outputs)
+        return {**request, "past": self._shape.past(table, time)}, table
 
     def _call(self, command: str, data: object, flags: Mapping[str, object]) -> Call:
         arguments = [self] if data is None else [self, data]
@@ -160,16 +167,8 @@ class Model:
         return Call(command, arguments, {**self._flags, **flags}, names, self._like)
 
     def save(self, path: StrPath) -> None:
-        """Writes the model file, whole or not at all."""
-        target = Path(path).resolve()
-        staged = target.with_name(f".gpx-{uuid.uuid4().hex}")
-        try:
-            staged.write_bytes(self._path.read_bytes())
-            staged.replace(target)
-        except OSError as error:
-            raise type(error)(error.errno, error.strerror, os.fspath(path)) from None
-        finally:
-            staged.unlink(missing_ok=True)
+        """Writes the model file, whole or not at all. It replaces only a model."""
+        _files.write(path, self._path.read_bytes(), is_model=True)
 
     def close(self) -> None:
         """Stops the model's process now rather than with the model. A later forecast starts another."""

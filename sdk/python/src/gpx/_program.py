@@ -12,30 +12,19 @@ import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NoReturn
+from typing import IO, Any, NoReturn
 
+from gpx._errors import GpxError, UsageError
 from gpx._progress import Progress
 from gpx._release import PROTOCOL, __version__
-
-if TYPE_CHECKING:
-    from gpx._model import Model
+from gpx._wording import FOLDER_PREFIX, without_temporaries
 
 BUNDLED = Path(__file__).parent / "_programs" / "bin" / "gpx"
+EXIT_FAILED = 1
 EXIT_USAGE = 2
 EVENT = "\x1e"  # starts a line of JSON among those of standard error
 
 Json = dict[str, Any]
-
-
-class GpxError(Exception):
-    """A job failed. The message is that of gpx."""
-
-    model: "Model | None" = None
-    """The model of a fit that ended well, and then failed in a check or a report."""
-
-
-class UsageError(GpxError, ValueError):
-    """A call was wrong, such as by an unknown keyword."""
 
 
 def program() -> str:
@@ -53,10 +42,10 @@ def _checked(path: str) -> str:
         about = json.loads(answer.stdout)
         version, protocol = about["version"], about["protocol"]
     except (ValueError, KeyError, TypeError):
-        raise GpxError(f"{path} is another program called gpx; put this one before it on the PATH") from None
+        raise GpxError("the first gpx on the PATH is another program; put this one before it") from None
     if version.split(".")[:2] != __version__.split(".")[:2] or protocol != PROTOCOL:
         raise GpxError(
-            f"{path} is gpx {version} (protocol {protocol}), and this package is for {__version__} "
+            f"the program on the PATH is gpx {version} (protocol {protocol}), and this package is for {__version__} "
             f"(protocol {PROTOCOL}); install both from one release"
         )
     return path
@@ -116,16 +105,17 @@ class Process:
 class Outcome:
     summary: Json
     text: str
+    shortfall: str = ""  # the error of a command that failed for some series, and did its work for the others
 
 
 def execute(
     arguments: Sequence[str],
-    cwd: str,
+    cwd: str | None,
     report: Callable[[Progress], None],
     tell: Callable[[str], None],
-    reword: Callable[[str], str],
+    hide: Callable[[str], str],
 ) -> Outcome:
-    """Runs a command that has --json to its end. Its notes go to tell, and all its words through reword."""
+    """Runs a command that has --json to its end. Its notes go to tell, and they and its error through hide."""
     text, last = "", ""
     with tempfile.TemporaryFile() as stdout:
         with (
@@ -141,13 +131,30 @@ def execute(
                 elif last or line.startswith("gpx: "):  # The error, which may have several lines.
                     last += line
                 else:
-                    tell(reword(line.rstrip()))
+                    tell(hide(line.rstrip()))
             status = process.popen.wait()
         stdout.seek(0)
-        printed = stdout.read()
-    if status != 0:
-        raise failure(status, reword(last))
-    return Outcome(json.loads(reword(printed.decode())), reword(text))
+        printed = stdout.read().decode(errors="replace")
+    if status == 0:
+        return Outcome(_summary(printed), without_temporaries(text))
+    error = failure(status, hide(last))
+    with contextlib.suppress(ValueError):  # It may have died before it printed anything.
+        if status == EXIT_FAILED and (summary := _summary(printed)).get("failed"):
+            return Outcome(summary, without_temporaries(text), str(error))
+    raise error
+
+
+def _summary(printed: str) -> Json:
+    summary: Json = json.loads(printed)
+    return {key: _reworded(value) for key, value in summary.items()} if FOLDER_PREFIX in printed else summary
+
+
+def _reworded(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _reworded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_reworded(item) for item in value]
+    return without_temporaries(value) if isinstance(value, str) else value
 
 
 def failure(status: int, said: str) -> GpxError:

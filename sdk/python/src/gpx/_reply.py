@@ -1,42 +1,15 @@
-"""Forecasts from a model's own process: the tables of a request, and the reply."""
+"""The reply to a forecast from a model's own process."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
 
-from gpx._column import Floats, Values, floats, guessed
-from gpx._program import GpxError, Json, UsageError
+from gpx._column import Column, Floats, guessed
+from gpx._errors import GpxError
+from gpx._program import Json
 from gpx._result import Verdict, preformatted
-from gpx._tables import Frame, Table, table_of
-
-UNIT = re.compile(r"\s*[\[(].*[\])]\s*$")
-
-
-def as_table(data: object, key: str, names: Sequence[str]) -> Table:
-    if (table := table_of(np.asarray(data) if isinstance(data, list | tuple) else data, names)) is None:
-        raise TypeError(f"{key} is a frame, an array or a dict of columns, not {type(data).__name__}")
-    return table
-
-
-def columns_of(table: Table, key: str, names: Sequence[str]) -> dict[str, list[float | None]]:
-    """Returns the model's columns, found as in a file: by name, in any letter case, with a unit or without."""
-    raw, columns = table.raw(), {}
-    for name in names:
-        alike = [name] if name in raw else [own for own in raw if UNIT.sub("", own).casefold() == name.casefold()]
-        if len(alike) != 1:
-            raise UsageError(f"{key} needs one column {name!r}, and has {list(raw)}")
-        try:
-            values = floats(raw[alike[0]])
-        except ValueError as error:
-            raise UsageError(f"{key}, column {name!r}: {error}") from None
-        columns[name] = values.tolist()
-        if not np.isfinite(values).all():
-            if np.isinf(values).any():
-                raise UsageError(f"{key} row {np.isinf(values).argmax()}, column {name!r}: the value is infinite")
-            columns[name] = [None if v != v else v for v in columns[name]]
-    return columns
+from gpx._tables import Frame, Table
 
 
 class Reply:
@@ -50,10 +23,7 @@ class Reply:
     @cached_property
     def frame(self) -> Frame:
         """The columns of the result CSV, as the kind of table that was given, with the plan's index."""
-        columns: dict[str, Values] = {}
-        if time := self.summary.get("time"):
-            own = self._table.columns.get(time["name"])
-            columns[time["name"]] = own.read(time["values"]) if own else guessed(time["values"])
+        columns: dict[str, Floats] = {}
         for name, output in self.summary["outputs"].items():
             for key, values in output.items():
                 if key not in ("bands", "jacobian", "trajectories"):
@@ -65,7 +35,18 @@ class Reply:
             columns[f"P({limit['limit']})"] = np.array(limit["per_step"], float)
         if "beyond_range" in self.summary:
             columns["beyond_range"] = np.array(self.summary["beyond_range"], float)
-        return self._table.build(columns, slice(None) if self._planned else None)
+        numbers = {name: Column(values) for name, values in columns.items()}
+        return self._table.build(self._times() | numbers, slice(None) if self._planned else None)
+
+    def _times(self) -> dict[str, Column]:
+        if not (time := self.summary.get("time")):
+            return {}
+        own = self._table.source(time["name"])
+        if own is None and guessed(time["values"][:1]).is_time:
+            own = self._table.clock
+        if own is not None:
+            return {own: self._table.columns[own].read(time["values"])}
+        return {time["name"]: guessed(time["values"])}
 
     @property
     def verdict(self) -> Verdict:

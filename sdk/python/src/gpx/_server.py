@@ -6,16 +6,18 @@ import subprocess
 import tempfile
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from gpx._program import GpxError, Json, Process, failure
+from gpx._errors import GpxError
+from gpx._program import Json, Process, failure
 
 
 class Server:
-    def __init__(self, arguments: Sequence[str]) -> None:
-        self._arguments, self._lock = arguments, threading.Lock()
+    def __init__(self, arguments: Sequence[str], hide: Callable[[str], str]) -> None:
+        """Its errors go through hide."""
+        self._arguments, self._hide, self._lock = arguments, hide, threading.Lock()
         self._process: Process | None = None
 
     def ask(self, request: Json) -> Json:
@@ -27,7 +29,7 @@ class Server:
                 self.close()
                 raise
         if "error" in reply:
-            raise GpxError(reply["error"])
+            raise GpxError(self._hide(reply["error"]))
         return reply
 
     def _exchange(self, line: bytes) -> bytes:
@@ -44,7 +46,7 @@ class Server:
         if not answer.endswith(b"\n"):
             status = popen.wait()
             self._log.seek(0)
-            raise failure(status, self._log.read().decode(errors="replace"))
+            raise failure(status, self._hide(self._log.read().decode(errors="replace")))
         return answer
 
     def _start(self) -> None:

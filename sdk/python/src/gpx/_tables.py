@@ -1,6 +1,7 @@
 """The caller's tables as columns, and results as tables of the same kind."""
 
-import datetime
+import itertools
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -8,12 +9,14 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from gpx._column import Column, Values
+from gpx import _zones
+from gpx._column import Column, Values, holds_dates
 
 Frame = Any
 """A table of the caller's kind."""
 
 INDEX_TIME = "time"  # the name of an index of times that has none
+UNIT = re.compile(r"\s*[\[(](.*)[\])]\s*$")
 
 
 def table_of(data: object, names: Sequence[str] = ()) -> "Table | None":
@@ -42,8 +45,32 @@ class Table:
         return {}
 
     @cached_property
+    def series(self) -> Mapping[str, object]:
+        """Has what `raw` has, and the levels of an index that count as columns."""
+        return self.raw()
+
+    @cached_property
     def columns(self) -> dict[str, Column]:
-        return {name: Column.of(values) for name, values in self.raw().items()}
+        return {name: column_of(values) for name, values in self.series.items()}
+
+    def match(self, name: str) -> list[str]:
+        """Returns the columns that a name stands for in a file: in any letter case, with a unit or without."""
+        if name in self.series:
+            return [name]
+        return [own for own in self.series if name.casefold() in (own.casefold(), UNIT.sub("", own).casefold())]
+
+    def source(self, heading: str) -> str | None:
+        """Returns the column that a result repeats under a heading. `row` is always gpx's own count."""
+        alike = self.match(heading)
+        return alike[0] if len(alike) == 1 and heading != "row" else None
+
+    def find(self, name: object) -> str | None:
+        """Returns the one column that a flag gives, by name or by number from 1."""
+        if name is None:
+            return None
+        if alike := self.match(str(name)):
+            return alike[0] if len(alike) == 1 else None
+        return {str(j): own for j, own in enumerate(self.series, 1)}.get(str(name))
 
     @property
     def clock(self) -> str | None:
@@ -54,10 +81,11 @@ class Table:
         """Returns a table of this kind, with the types of its columns or with no columns."""
         return None
 
-    def build(self, columns: Mapping[str, Values], rows: Values | slice | None = None) -> Frame:
+    def build(self, columns: Mapping[str, Column], rows: Values | slice | None = None) -> Frame:
         """Columns with the names of this table's get their types. rows are this table's, for the index."""
-        result = np.empty(len(next(iter(columns.values()))), [(name, values.dtype) for name, values in columns.items()])
-        for name, values in columns.items():
+        arrays = {name: column.array() for name, column in columns.items()}
+        result = np.empty(len(next(iter(arrays.values()))), [(name, values.dtype) for name, values in arrays.items()])
+        for name, values in arrays.items():
             result[name] = values
         return result
 
@@ -90,8 +118,8 @@ class _Dict(Table):
     def specimen(self, columns: bool) -> Frame:
         return {}
 
-    def build(self, columns: Mapping[str, Values], rows: Values | slice | None = None) -> Frame:
-        return dict(columns)
+    def build(self, columns: Mapping[str, Column], rows: Values | slice | None = None) -> Frame:
+        return {name: column.array() for name, column in columns.items()}
 
 
 class _Frame(Table):
@@ -101,25 +129,20 @@ class _Frame(Table):
     def raw(self) -> Mapping[str, object]:
         return {series.name: series.to_native() for series in self.frame.iter_columns()}
 
-    @cached_property
-    def columns(self) -> dict[str, Column]:
-        return {str(series.name): _column(series) for series in self.frame.iter_columns()}
-
     def specimen(self, columns: bool) -> Frame:
         return (self.frame.head(1) if columns else self.frame.select()).to_native()
 
-    def build(self, columns: Mapping[str, Values], rows: Values | slice | None = None) -> Frame:
-        labels = {name: values for name, values in columns.items() if _is_label(values)}
-        typed: dict[str, Any] = {**columns, **{name: self.typed(name, values) for name, values in labels.items()}}
+    def build(self, columns: Mapping[str, Column], rows: Values | slice | None = None) -> Frame:
+        typed: dict[str, Any] = {name: self.typed(name, c) if _is_label(c) else c.values for name, c in columns.items()}
         return nw.from_dict(typed, backend=self.frame.implementation).to_native()
 
-    def typed(self, name: str, values: Values) -> nw.Series[Any]:
-        new = nw.new_series(
-            name, values.tolist() if values.dtype == object else values, backend=self.frame.implementation
-        )
-        dtype = self.frame.schema.get(name)
+    def typed(self, name: str, column: Column) -> nw.Series[Any]:
+        dtype, backend = self.frame.schema.get(self.source(name) or ""), self.frame.implementation
         if isinstance(dtype, nw.Datetime) and dtype.time_zone:
-            new = new.dt.replace_time_zone("UTC").dt.convert_time_zone(dtype.time_zone)
+            utc = nw.new_series(name, column.values, backend=backend).dt.replace_time_zone("UTC")
+            return utc.dt.convert_time_zone(dtype.time_zone).cast(dtype)
+        values = column.array()
+        new = nw.new_series(name, values.tolist() if values.dtype == object else values, backend=backend)
         return new if dtype is None else new.cast(dtype)
 
 
@@ -127,8 +150,12 @@ class _Pandas(Table):
     """The levels of an index count as columns, if they have names or hold times."""
 
     def __init__(self, native: Frame) -> None:
-        self.pandas, self.native = nw.dependencies.get_pandas(), native
+        self.native = native
         self.index = native.index  # as it is now, whatever the caller does before reading a result
+
+    @property
+    def pandas(self) -> Any:
+        return nw.dependencies.get_pandas()
 
     def raw(self) -> Mapping[str, object]:
         return {str(name): values for name, values in self.native.items()}
@@ -137,7 +164,7 @@ class _Pandas(Table):
     def levels(self) -> dict[str, int]:
         index, taken, levels = self.index, set(map(str, self.native.columns)), {}
         for level, name in enumerate(index.names):
-            if name is None and self.has_times(index.get_level_values(level)):
+            if name is None and has_times(index.get_level_values(level)):
                 name = INDEX_TIME
                 while name in taken:
                     name += "_"
@@ -153,39 +180,24 @@ class _Pandas(Table):
             **{name: self.pandas.Series(index.get_level_values(i)) for name, i in self.levels.items()},
         }
 
-    def has_times(self, values: Any) -> bool:
-        return values.dtype.kind == "M" or isinstance(values.dtype, self.pandas.PeriodDtype)
-
-    @cached_property
-    def columns(self) -> dict[str, Column]:
-        def column(series: Any) -> Column:
-            if isinstance(series.dtype, self.pandas.PeriodDtype):
-                series = series.dt.to_timestamp()
-            elif series.dtype == object and isinstance(next(iter(series.dropna()), None), datetime.date):
-                series = self.pandas.to_datetime(series, errors="coerce")
-            return _column(nw.from_native(series, series_only=True))
-
-        return {name: column(series) for name, series in self.series.items()}
-
     @property
     def clock(self) -> str | None:
-        return next((name for name in self.levels if self.has_times(self.series[name])), None)
+        return next((name for name in self.levels if has_times(self.series[name])), None)
 
     def specimen(self, columns: bool) -> Frame:
         return self.native.head(1).copy() if columns else self.pandas.DataFrame()
 
-    def build(self, columns: Mapping[str, Values], rows: Values | slice | None = None) -> Frame:
+    def build(self, columns: Mapping[str, Column], rows: Values | slice | None = None) -> Frame:
         index = self.index
         own = None if rows is None else index[rows]
         if not any(map(_is_label, columns.values())):  # One block of numbers is several times as quick.
-            frame = self.pandas.DataFrame(
-                np.array(list(columns.values())).T, own, _heading(*columns).view(), copy=False
-            )
+            block = np.array([column.values for column in columns.values()]).T
+            frame = self.pandas.DataFrame(block, own, _heading(*columns).view(), copy=False)
         else:
-            typed = {
-                name: self.typed(name, values) if _is_label(values) else values for name, values in columns.items()
-            }
-            frame = self.pandas.DataFrame(typed, own)
+            typed = {name: self.typed(name, c) if _is_label(c) else c.values for name, c in columns.items()}
+            frame = self.pandas.DataFrame(typed)
+            if own is not None:
+                frame.index = own
         if rows is not None:
             repeated = [name for name in self.levels if name in columns]
             return frame.drop(columns=repeated) if repeated else frame
@@ -193,15 +205,17 @@ class _Pandas(Table):
             return frame.set_index(list(found)).rename_axis([index.names[level] for level in found.values()])
         return frame
 
-    def typed(self, name: str, values: Values) -> Any:
-        if name not in self.series:
-            return values
-        new, dtype = self.pandas.Series(values), self.series[name].dtype
+    def typed(self, name: str, column: Column) -> Any:
+        if (own := self.source(name)) is None:
+            return column.array()
+        dtype = self.series[own].dtype
         if isinstance(dtype, self.pandas.DatetimeTZDtype):
-            new = new.dt.tz_localize("UTC")
-        elif isinstance(dtype, self.pandas.CategoricalDtype) and not new.isin(dtype.categories).all():
+            return self.pandas.Series(column.values).dt.tz_localize("UTC").astype(dtype)
+        values = column.array()
+        new = self.pandas.Series(values, dtype=object if dtype == np.dtype(object) else None)
+        if isinstance(dtype, self.pandas.CategoricalDtype) and not new.isin(dtype.categories).all():
             return values
-        return new.astype(dtype).array
+        return new.astype(dtype)
 
 
 @lru_cache
@@ -209,19 +223,51 @@ def _heading(*names: str) -> Any:
     return nw.dependencies.get_pandas().Index(names)
 
 
-def _is_label(values: Values) -> bool:
-    return values.dtype != np.float64
+def _is_label(column: Column) -> bool:
+    return column.values.dtype != np.float64
+
+
+def has_times(values: Any) -> bool:
+    """Says whether a column's type is one of times, without converting it."""
+    kind = getattr(getattr(values, "dtype", None), "kind", None)
+    if kind is not None and kind != "O":
+        return bool(kind == "M")
+    if _is_period(values):
+        return True
+    if kind is None and not isinstance(values, Sequence):
+        series = nw.from_native(values, series_only=True, pass_through=True)
+        return isinstance(series, nw.Series) and isinstance(series.dtype, nw.Datetime | nw.Date)
+    return holds_dates(np.fromiter(itertools.islice(values, 1), object))
+
+
+def _is_period(values: Any) -> bool:
+    pandas = nw.dependencies.get_pandas()
+    return pandas is not None and isinstance(getattr(values, "dtype", None), pandas.PeriodDtype)
+
+
+def column_of(values: Any) -> Column:
+    """Takes a column of any library."""
+    if nw.dependencies.is_pandas_index(values):
+        values = values.to_series()
+    if _is_period(values):
+        values = nw.dependencies.get_pandas().Series(values).dt.to_timestamp()
+    if zone := getattr(getattr(values, "dtype", None), "tz", None):  # narwhals knows a zone of pandas only as text.
+        times = nw.dependencies.get_pandas().DatetimeIndex(values)
+        utc = times.tz_convert(None).to_numpy()
+        return Column(utc, times.tz_localize(None).to_numpy() - utc, zone)
+    series = nw.from_native(values, series_only=True, pass_through=True)
+    return _column(series) if isinstance(series, nw.Series) else Column.of(values)
 
 
 def _column(series: nw.Series[Any]) -> Column:
     dtype = series.dtype
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         utc = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy()
-        return Column(utc, series.dt.replace_time_zone(None).to_numpy() - utc, dtype.time_zone)
+        return Column(utc, series.dt.replace_time_zone(None).to_numpy() - utc, _zones.named(dtype.time_zone))
     if (
         dtype.is_float()
         or isinstance(dtype, nw.Datetime | nw.Date | nw.Duration)
-        or (dtype.is_integer() and not series.null_count())
+        or (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128) and not series.null_count())
     ):
-        return Column(series.to_numpy())
-    return Column(np.fromiter(series.to_list(), object, len(series)))
+        return Column.of(series.to_numpy())
+    return Column.of(np.fromiter(series.to_list(), object, len(series)))
