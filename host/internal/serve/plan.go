@@ -130,6 +130,6 @@ func (s schedule) astray(row int, given, due string) error {
 		return fmt.Errorf("%s does not follow the past: it starts at %s, and the next step is %s; "+
 			"start it there, with no gap or overlap", s.key, given, due)
 	}
-	return fmt.Errorf("%s row %d is at %s, and the next step is %s; a plan can have no gap, so give a row for each step",
+	return fmt.Errorf("%s row %d is at %s, and the next step is %s; give a row for each step, with no gap",
 		s.key, row, given, due)
 }

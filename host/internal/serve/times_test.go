@@ -121,7 +121,8 @@ func TestWrongTimesAreRefusedByCause(t *testing.T) {
 
 func TestNumbersAreTimesToo(t *testing.T) {
 	c := newFolder(t, fitNARX+" --every 0.1").serve("")
-	if got, want := c.ask(timed(`"time": [7.1, 7.2, "7.3"]`, `"time": [7.4, 7.5, 7.6, 7.7]`)), c.ask(good); got != want {
+	even := timed(`"time": [7.1, 7.2, "7.3"]`, `"time": [7.4, 7.5, 7.6, 7.7]`)
+	if got, want := c.ask(even), c.ask(good); got != want {
 		t.Errorf("got %s", got)
 	}
 	c.refuses(timed(`"time": [7.1, 7.2, 7.5]`, ""), "skip 2 steps")
