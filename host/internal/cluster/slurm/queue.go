@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,9 +76,35 @@ func (q *queue) selectors() []string {
 func (q *queue) submit(ctx context.Context, script string, flags ...string) (string, error) {
 	out, err := call(context.WithoutCancel(ctx), "sbatch",
 		slices.Concat([]string{"--parsable", "--job-name=" + q.name, "--export=ALL", "--ignore-pbs"}, q.where(), flags, []string{script})...)
-	id, cluster, _ := strings.Cut(strings.TrimSpace(out), ";")
+	if err != nil {
+		return "", err
+	}
+	id, cluster, ok := submitted(out)
+	if !ok {
+		return "", fmt.Errorf("sbatch printed no job id, but %.200q; if it queued a job named %s, cancel that, "+
+			"and put an sbatch that keeps to --parsable on the PATH", out, q.name)
+	}
 	q.cluster = cmp.Or(cluster, q.cluster)
-	return id, err
+	return id, nil
+}
+
+// answers are the lines in which sbatch gives a job's id and perhaps its cluster: the one that comes if a site's
+// wrapper drops --parsable, and the one that comes with it.
+var answers = []*regexp.Regexp{
+	regexp.MustCompile(`(?m)^Submitted batch job (\d+)(?: on cluster (\S+))?[ \r]*$`),
+	regexp.MustCompile(`(?m)^ *(\d+)(?:;(\S+))?[ \r]*$`),
+}
+
+// submitted finds sbatch's answer among the banners and warnings that a site may add. Of several, it takes the last,
+// since sbatch prints it after its plugins have run.
+func submitted(out string) (id, cluster string, ok bool) {
+	for _, answer := range answers {
+		if lines := answer.FindAllStringSubmatch(out, -1); lines != nil {
+			last := lines[len(lines)-1]
+			return last[1], last[2], true
+		}
+	}
+	return "", "", false
 }
 
 func (q *queue) cancel(ctx context.Context) error {
