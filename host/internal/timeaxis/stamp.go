@@ -39,6 +39,7 @@ type stamp struct {
 	hasOffset bool
 	offset    int    // seconds east of UTC
 	zoneName  string // such as CEST or Europe/Berlin
+	ownZone   string // the zone whose offset is given, as in +01:00[Europe/Berlin]
 }
 
 // maxStampBytes is room for a range of two dates with their zones.
@@ -164,6 +165,10 @@ var zoneName = regexp.MustCompile(`^(?:[A-Z]{2,4}[TZK]|[A-Z][a-z]+(?:/[A-Z][A-Za
 
 // parseZone reads an offset, a name such as CEST or (Europe/Berlin), or an offset and then a name.
 func (s *stamp) parseZone(text string) bool {
+	if offset, zone, ok := strings.Cut(text, "["); ok && offset != "" && s.parseOffset(offset) {
+		s.ownZone, ok = strings.CutSuffix(zone, "]")
+		return ok
+	}
 	text = strings.Trim(text, "()[]")
 	offset, name := text, ""
 	if i := strings.IndexAny(text, " (["); i >= 0 {

@@ -103,6 +103,11 @@ type namedZone struct {
 // resolveZoneName gives s the offset that its zone name stands for. Where that is not known,
 // s stays a wall-clock time in the user's zone.
 func (b *Builder) resolveZoneName(s *stamp) error {
+	if s.ownZone != "" && len(b.times) == 0 && s.precision != clockOnly {
+		if _, err := LoadZone(s.ownZone); err == nil { // The offsets give the instants without it.
+			b.spec.Zone = cmp.Or(b.spec.Zone, s.ownZone)
+		}
+	}
 	name := s.zoneName
 	if name == "" {
 		return nil
