@@ -77,7 +77,7 @@ func (Format) Open(_ context.Context, in source.Input, settings source.Settings)
 	}
 	f.SetHeader(names, nil, len(columns))
 	f.Rows = func(used []int) source.Rows {
-		next, err := load(f, m, columns, used)
+		next, err := load(f, m, columns, used, settings.Memory)
 		if err != nil {
 			next = func() (*source.Row, error) { return nil, err }
 		}
@@ -87,7 +87,7 @@ func (Format) Open(_ context.Context, in source.Input, settings source.Settings)
 }
 
 // load reads the variables of the used columns, and returns a function that gives their rows in turn.
-func load(f *source.File, m *File, columns []column, used []int) (func() (*source.Row, error), error) {
+func load(f *source.File, m *File, columns []column, used []int, memory int64) (func() (*source.Row, error), error) {
 	for _, j := range used {
 		if a, b := columns[used[0]], columns[j]; a.length() != b.length() {
 			return nil, fmt.Errorf("%s: %s has length %d and %s %d, so they are not one record; choose variables of one length",
@@ -112,6 +112,11 @@ func load(f *source.File, m *File, columns []column, used []int) (func() (*sourc
 	}
 	if total > MaxElements {
 		return nil, fmt.Errorf("%s: the variables hold %d numbers, and the limit is %d; save the signals needed as vectors", f.Name, total, MaxElements)
+	}
+	if need := 8 * int64(total); need > memory {
+		return nil, fmt.Errorf("%s: %w", f.Name, &source.MemoryError{
+			What: "the variables", Need: need, Limit: memory, Remedy: "save the signals needed as vectors",
+		})
 	}
 	values := make([][]float64, len(columns))
 	for _, v := range variables {

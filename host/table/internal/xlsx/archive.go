@@ -71,6 +71,16 @@ func openArchive(ctx context.Context, in source.Input) (archive, error) {
 	return a, nil
 }
 
+// roomFor returns an empty buffer that can hold the texts of a part, which are shorter than its XML.
+// Growing one by steps would need twice the memory.
+func (a archive) roomFor(name string, memory int64) ([]byte, error) {
+	size := int64(a[strings.ToLower(name)].UncompressedSize64)
+	if size > memory {
+		return nil, &source.MemoryError{What: "its texts", Need: size, Limit: memory, Remedy: "save the sheet as CSV"}
+	}
+	return make([]byte, 0, size), nil
+}
+
 // A part reads one XML file of the archive token by token, in bounded memory.
 type part struct {
 	ctx     context.Context

@@ -29,7 +29,7 @@ type sheet struct {
 	hidden     bool
 }
 
-func openBook(ctx context.Context, in source.Input) (*book, error) {
+func openBook(ctx context.Context, in source.Input, memory int64) (*book, error) {
 	a, err := openArchive(ctx, in)
 	if err != nil {
 		return nil, err
@@ -54,6 +54,9 @@ func openBook(ctx context.Context, in source.Input) (*book, error) {
 	}
 	// Some writers list the shared strings though they write none. A cell that needs one then fails.
 	if name := related.byType["sharedStrings"]; a[strings.ToLower(name)] != nil {
+		if b.strings, err = a.roomFor(name, memory); err != nil {
+			return nil, err
+		}
 		p := a.open(ctx, name, MaxBytes)
 		for e := range p.inside {
 			if e.is("si") {

@@ -32,7 +32,7 @@ func (Format) Open(ctx context.Context, in source.Input, settings source.Setting
 	if string(in.Head(4)) == oldMagic {
 		return nil, fmt.Errorf("%s is an xls workbook or has a password; save it as plain xlsx or CSV", in.Name)
 	}
-	b, err := openBook(ctx, in)
+	b, err := openBook(ctx, in, settings.Memory)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", in.Name, err)
 	}
