@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"github.com/gpx/gpx/host/table/internal/matfile"
@@ -19,14 +20,11 @@ func formatOf(in source.Input) source.Format {
 	return formats[slices.IndexFunc(formats, func(f source.Format) bool { return f.Detect(in) })]
 }
 
-// openFile opens a data file of any format, which the caller must close.
+// openFile opens a data file of any format, or a folder of Parquet files. The caller must close it.
 func openFile(ctx context.Context, path string, req Request) (*file, error) {
-	in, err := openInput(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	f := &file{req: req, settings: req.settings(), close: in.close}
-	if f.File, err = formatOf(in.Input).Open(ctx, in.Input, f.settings); err == nil {
+	f := &file{req: req, settings: req.settings(), close: func() {}}
+	err := f.open(ctx, path)
+	if err == nil {
 		err = f.applyNames()
 	}
 	if err != nil {
@@ -34,4 +32,18 @@ func openFile(ctx context.Context, path string, req Request) (*file, error) {
 		return nil, err
 	}
 	return f, nil
+}
+
+func (f *file) open(ctx context.Context, path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() && path != "-" {
+		f.File, err = parquet.OpenFolder(ctx, path, f.settings)
+		return err
+	}
+	in, err := openInput(ctx, path)
+	if err != nil {
+		return err
+	}
+	f.close = in.close
+	f.File, err = formatOf(in.Input).Open(ctx, in.Input, f.settings)
+	return err
 }

@@ -54,7 +54,6 @@ func TestDamagedParquetIsAnErrorAndNoCrash(t *testing.T) {
 		changed[at] ^= 1 << (at % 8)
 		checkAnyFile(t, save(t, string(changed)), Options{})
 	}
-	refused(t, "LZ4", request("y", Options{}), "internal/parquet/testdata/lz4.parquet")
 	copy(sound[4:], make([]byte, 100))
 	refused(t, "damaged, cut short", request("stamp", Options{}), save(t, string(sound)))
 }

@@ -42,8 +42,6 @@ func openPath(ctx context.Context, path string) (input, error) {
 	switch {
 	case err != nil:
 		return input{}, cannotRead(path, err)
-	case info.IsDir():
-		return input{}, fmt.Errorf("%s is a folder; name a data file in it", path)
 	case !info.Mode().IsRegular():
 		return spooled(ctx, streamKey{path: path}, path)
 	}

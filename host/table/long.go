@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -52,6 +53,8 @@ func (f *file) findTags(ctx context.Context, wanted []string) (*longForm, error)
 	for r, err := range f.Rows(slices.Concat(candidates, []int{max(unit, 0)})) {
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
+		} else if _, tooLarge := errors.AsType[*source.MemoryError](err); tooLarge {
+			return nil, err
 		} else if err != nil {
 			break // The reading proper reports it, if it gets that far.
 		}

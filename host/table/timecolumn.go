@@ -50,7 +50,11 @@ func (f *file) guessTime(used []int) timeChoice {
 			return timeChoice{[]int{dates[0], clocks[0]}, evident}
 		}
 	}
-	switch dates = slices.DeleteFunc(dates, constant); {
+	dates = slices.DeleteFunc(dates, constant)
+	if i := slices.IndexFunc(dates, func(j int) bool { return f.Header[j].Index }); i >= 0 {
+		dates = dates[i : i+1]
+	}
+	switch {
 	case len(dates) == 1:
 		return timeChoice{dates, evident}
 	case len(dates) > 1:

@@ -1,22 +1,15 @@
-// Package parquet reads Apache Parquet files, as pandas, Polars, Spark and DuckDB write them.
+// Package parquet reads Apache Parquet files and partitioned folders of them, as pandas, Polars, pyarrow, Spark
+// and DuckDB write them.
 package parquet
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"slices"
-	"strings"
-	"time"
 	"unicode"
 
-	pq "github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/format"
-
-	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/host/table/internal/source"
 )
 
@@ -30,168 +23,173 @@ func (Format) Detect(in source.Input) bool {
 	return len(head) == 5 && string(head[:4]) == "PAR1" && head[4] < ' ' && !unicode.IsSpace(rune(head[4]))
 }
 
-// A column is one that can be read.
-type column struct {
-	leaf    *pq.Column
-	convert converter
+// Open implements source.Format.
+func (Format) Open(ctx context.Context, in source.Input, settings source.Settings) (*source.File, error) {
+	whole := func(use func(*part) error) error { return usePart(in, nil, settings, use) }
+	return open(ctx, &source.File{Name: in.Name, Format: "parquet"}, []opener{whole}, settings)
 }
 
-// Open implements source.Format.
-func (Format) Open(_ context.Context, in source.Input, settings source.Settings) (*source.File, error) {
-	f := &source.File{Name: in.Name, Format: "parquet"}
-	var columns []column
-	var names []string
-	lz4 := false
-	err := guarded(func() error {
-		file, err := pq.OpenFile(in, in.Size, pq.SkipPageIndex(true), pq.SkipBloomFilters(true))
-		if err != nil {
-			return err
-		}
-		zones := pandasZones(file)
-		for _, group := range file.RowGroups() {
-			f.MostRows += int(min(max(group.NumRows(), 0), math.MaxInt32))
-		}
-		for _, leaf := range leaves(file.Root()) {
-			name := strings.Join(leaf.Path(), ".")
-			lz4 = lz4 || isLZ4(leaf)
-			if convert := converterOf(leaf.Type(), zones[name]); convert != nil && leaf.MaxRepetitionLevel() == 0 {
-				columns, names = append(columns, column{leaf, convert}), append(names, name)
+// An opener opens a part for as long as use runs.
+type opener func(use func(*part) error) error
+
+// A dataset is the rows of its parts, one part after another. It has every column that one of them has.
+type dataset struct {
+	file    *source.File
+	parts   []opener
+	columns []heading
+	places  map[columnKey]int // in columns
+	size    int64             // of the parts
+	memory  int64
+	topOnly bool
+}
+
+func open(ctx context.Context, f *source.File, parts []opener, settings source.Settings) (*source.File, error) {
+	d := &dataset{file: f, parts: parts, places: map[columnKey]int{}, memory: settings.Memory}
+	d.topOnly = settings.TopOnly
+	if err := d.survey(ctx); err != nil {
+		return nil, err
+	}
+	switch {
+	case f.MostRows > source.MaxRows && !settings.TopOnly:
+		return nil, fmt.Errorf("%s: %w", f.Name, source.ErrManyRows)
+	case len(d.columns) == 0:
+		return nil, fmt.Errorf("%s: no column holds numbers, times or text", f.Name)
+	case settings.NoHeader:
+		f.SetHeader(nil, nil, len(d.columns))
+	default:
+		d.setHeader()
+	}
+	f.Rows = d.rows
+	d.readTop()
+	return f, ctx.Err()
+}
+
+// survey finds the columns and the number of rows in the parts' footers.
+func (d *dataset) survey(ctx context.Context) error {
+	holders := map[columnKey]int{} // how many parts have each column
+	add := func(p *part) error {
+		d.file.MostRows += p.rows
+		d.size += p.file.Size()
+		for _, c := range p.columns {
+			if c.remark != "" {
+				d.file.Note("%s", c.remark)
+			}
+			if c.unreadable {
+				d.file.Refuse(c.name, c.remark)
 				continue
 			}
-			why := fmt.Sprintf("column %q holds lists or binary data; only numbers, times and text are read", leaf.Path()[0])
-			f.Refuse(leaf.Path()[0], why)
-			f.Note("%s", why)
-		}
-		return nil
-	})
-	switch {
-	case err != nil:
-	case lz4:
-		err = errors.New("LZ4 compression is not read; write the file with snappy or zstd")
-	case len(columns) > source.MaxColumns:
-		err = source.ErrManyColumns
-	case f.MostRows > source.MaxRows && !settings.TopOnly:
-		err = source.ErrManyRows
-	case len(columns) == 0:
-		err = errors.New("no column holds numbers, times or text")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", in.Name, err)
-	}
-	if settings.NoHeader {
-		names = nil
-	}
-	f.SetHeader(names, nil, len(columns))
-	f.Rows = func(used []int) source.Rows { return rows(f, columns, used) }
-	f.ReadTop()
-	return f, nil
-}
-
-// guarded runs the library, which panics on some damaged files.
-func guarded(do func() error) (err error) {
-	defer func() {
-		if recover() != nil || err != nil {
-			err = errors.New("the Parquet file is damaged, cut short or encrypted; write it again")
-		}
-	}()
-	return do()
-}
-
-// isLZ4 finds the one codec whose decoder, given a damaged page, takes memory without end.
-func isLZ4(c *pq.Column) bool {
-	return c.Compression() != nil && slices.Contains([]format.CompressionCodec{format.Lz4, format.Lz4Raw}, c.Compression().CompressionCodec())
-}
-
-func leaves(c *pq.Column) (all []*pq.Column) {
-	for _, child := range c.Columns() {
-		if child.Leaf() {
-			all = append(all, child)
-		} else {
-			all = append(all, leaves(child)...)
-		}
-	}
-	return all
-}
-
-// pandasZones returns the zones of time columns. Parquet keeps only UTC, so pandas notes them beside the data.
-func pandasZones(file *pq.File) map[string]*time.Location {
-	var pandas struct {
-		Columns []struct {
-			Name     string `json:"field_name"`
-			Metadata struct{ Timezone string }
-		}
-	}
-	text, _ := file.Lookup("pandas")
-	_ = json.Unmarshal([]byte(text), &pandas) // Without it, times are shown in UTC.
-	zones := map[string]*time.Location{}
-	for _, c := range pandas.Columns {
-		zones[c.Name], _ = timeaxis.LoadZone(c.Metadata.Timezone)
-	}
-	return zones
-}
-
-// rows reads the used columns side by side.
-func rows(f *source.File, columns []column, used []int) source.Rows {
-	return func(yield func(*source.Row, error) bool) {
-		cursors := map[int]*cursor{}
-		for j, c := range columns {
-			if used == nil || slices.Contains(used, j) {
-				cursors[j] = &cursor{pages: c.leaf.Pages()}
-				defer cursors[j].close()
+			if holders[c.columnKey] == 0 {
+				d.places[c.columnKey] = len(d.columns)
+				d.columns = append(d.columns, c.heading)
 			}
+			holders[c.columnKey]++
 		}
-		r := &source.Row{Cells: make([][]byte, len(columns)), Numbers: slices.Repeat([]float64{math.NaN()}, len(columns))}
-		readRow := func() error {
-			for j, c := range cursors {
-				v, err := c.next()
-				if err != nil {
-					return err
+		if len(d.columns) > source.MaxColumns {
+			return fmt.Errorf("%s: %w", d.file.Name, source.ErrManyColumns)
+		}
+		return ctx.Err()
+	}
+	for _, open := range d.parts {
+		if err := open(add); err != nil {
+			return err
+		}
+	}
+	for _, c := range d.columns {
+		if n := holders[c.columnKey]; n < len(d.parts) {
+			d.file.Note("%s: only %d of its %d parts have the column %q, which is empty in the others",
+				d.file.Name, n, len(d.parts), c.name)
+		}
+	}
+	return nil
+}
+
+func (d *dataset) setHeader() {
+	names := make([]string, len(d.columns))
+	for j, c := range d.columns {
+		names[j] = c.name
+	}
+	d.file.SetHeader(names, nil, len(names))
+	for j, c := range d.columns {
+		h := &d.file.Header[j]
+		h.Index = c.index
+		if c.unit != "" {
+			h.Unit = c.unit
+		}
+		if c.name == storedIndex && len(d.file.Header.Match(unnamedIndex)) == 0 {
+			h.Name = unnamedIndex
+		}
+	}
+}
+
+func (d *dataset) emptyRow() *source.Row {
+	width := len(d.columns)
+	return &source.Row{Cells: make([][]byte, width), Numbers: slices.Repeat([]float64{math.NaN()}, width)}
+}
+
+// errEnough ends the use of a part early.
+var errEnough = errors.New("no more rows are wanted")
+
+// rows reads the used columns side by side. Lines count on from one part to the next.
+func (d *dataset) rows(used []int) source.Rows {
+	return func(yield func(*source.Row, error) bool) {
+		if err := d.checkGrowth(len(used)); err != nil {
+			yield(nil, err)
+			return
+		}
+		lines := 0
+		read := func(p *part) error {
+			cursors, places := d.cursors(p, used)
+			for _, c := range cursors {
+				defer c.close()
+			}
+			r := d.emptyRow()
+			for line := 1; line <= p.rows; line++ {
+				for k, c := range cursors {
+					var err error
+					if r.Cells[places[k]], r.Numbers[places[k]], err = c.next(); err != nil {
+						return fmt.Errorf("%s row %d, column %q: %w", p.name, line, c.name, err)
+					}
 				}
-				if r.Cells[j], r.Numbers[j] = r.Cells[j][:0], math.NaN(); !v.IsNull() {
-					r.Cells[j], r.Numbers[j] = columns[j].convert(r.Cells[j], v)
+				lines++
+				r.Line = lines
+				if !yield(r, nil) {
+					return errEnough
 				}
 			}
 			return nil
 		}
-		for r.Line = 1; r.Line <= f.MostRows; r.Line++ {
-			if err := guarded(readRow); err != nil {
-				yield(nil, fmt.Errorf("%s: %w", f.Place(r.Line), err))
+		for _, open := range d.parts {
+			if err := open(read); errors.Is(err, errEnough) {
 				return
-			}
-			if !yield(r, nil) {
+			} else if err != nil {
+				yield(nil, err)
 				return
 			}
 		}
 	}
 }
 
-// A cursor gives a column's values one by one, and holds one page at a time.
-type cursor struct {
-	pages  pq.Pages
-	page   pq.Page
-	values pq.ValueReader // of page, or nil once they are read
-	buffer [64]pq.Value
-	unread []pq.Value
+// checkGrowth refuses chosen columns, whose numbers the caller keeps, if they outgrow the files by more than the limit.
+// Millions of like values pack into a few bytes, however small their pages.
+func (d *dataset) checkGrowth(columns int) error {
+	growth := 8*int64(columns)*int64(d.file.MostRows) - d.size
+	if growth <= d.memory || d.topOnly {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", d.file.Name, &source.MemoryError{
+		What: fmt.Sprintf("its %d rows", d.file.MostRows), Need: growth, Limit: d.memory,
+		Remedy: "read a part with --rows A:B",
+	})
 }
 
-func (c *cursor) next() (v pq.Value, err error) {
-	for len(c.unread) == 0 {
-		if c.values == nil {
-			pq.Release(c.page)
-			if c.page, err = c.pages.ReadPage(); err != nil {
-				return v, err
-			}
-			c.values = c.page.Values()
-		}
-		n, err := c.values.ReadValues(c.buffer[:])
-		if c.unread = c.buffer[:n]; errors.Is(err, io.EOF) || n == 0 && err == nil {
-			c.values = nil
-		} else if err != nil {
-			return v, err
+// cursors returns one for each used column that p has, and that column's place in a row.
+func (d *dataset) cursors(p *part, used []int) (cursors []*cursor, places []int) {
+	shared := &allowance{limit: d.memory}
+	for _, c := range p.columns {
+		if j, ok := d.places[c.columnKey]; ok && (used == nil || slices.Contains(used, j)) {
+			cursors = append(cursors, p.cursor(c, shared))
+			places = append(places, j)
 		}
 	}
-	v, c.unread = c.unread[0], c.unread[1:]
-	return v, nil
+	return cursors, places
 }
-
-func (c *cursor) close() { _ = c.pages.Close() }

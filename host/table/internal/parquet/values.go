@@ -2,70 +2,97 @@ package parquet
 
 import (
 	"bytes"
-	"cmp"
+	"encoding/hex"
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	pq "github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// A converter gives a value either as text, appended to to, or as a number. The other is empty or NaN.
+// A converter gives a value as text, as a number or else NaN, or as both where the number may lose digits.
+// It may append the text to to.
 type converter func(to []byte, v pq.Value) ([]byte, float64)
 
 func asNumber(number func(pq.Value) float64) converter {
-	return func(to []byte, v pq.Value) ([]byte, float64) { return to, number(v) }
+	return func(_ []byte, v pq.Value) ([]byte, float64) { return nil, number(v) }
 }
 
-func asTime(layout string, moment func(pq.Value) time.Time) converter {
-	return func(to []byte, v pq.Value) ([]byte, float64) { return moment(v).AppendFormat(to, layout), math.NaN() }
-}
-
-const wallClock = "2006-01-02 15:04:05.999999999"
-
-// converterOf returns nil for a type that is not read. Instants are shown in zone, or in UTC if that is nil.
-func converterOf(t pq.Type, zone *time.Location) converter {
-	var logical format.LogicalTypeValue
-	if t.LogicalType() != nil {
-		logical = t.LogicalType().Value
+func logicalType(t pq.Type) format.LogicalTypeValue {
+	if t.LogicalType() == nil {
+		return nil
 	}
-	switch l := logical.(type) {
+	return t.LogicalType().Value
+}
+
+func isNull(t pq.Type) bool {
+	_, null := logicalType(t).(*format.NullType)
+	return null
+}
+
+// converterOf returns nil for a type that is not read.
+func converterOf(t pq.Type, m meaning) converter {
+	switch l := logicalType(t).(type) {
 	case *format.DateType:
-		return asTime(time.DateOnly, func(v pq.Value) time.Time { return time.Unix(86400*integer(v), 0).UTC() })
+		return asTime(time.DateOnly, day)
 	case *format.TimeType:
-		return asTime("15:04:05.999999999", func(v pq.Value) time.Time { return sinceEpoch(integer(v), l.Unit).UTC() })
-	case *format.TimestampType:
-		layout, shown := wallClock, time.UTC
-		if l.IsAdjustedToUTC {
-			layout, shown = time.RFC3339Nano, cmp.Or(zone, time.UTC)
+		units := unitsPerSecond(l.Unit)
+		if m.perSecond > 0 { // fastparquet stores durations as times of day.
+			return asSeconds(units)
 		}
-		return asTime(layout, func(v pq.Value) time.Time { return sinceEpoch(integer(v), l.Unit).In(shown) })
+		return asTime(timeOfDay, func(count int64) time.Time { return sinceEpoch(count, units) })
+	case *format.TimestampType:
+		return timestampConverter(l, m)
 	case *format.DecimalType:
-		return asNumber(func(v pq.Value) float64 { return decimal(v, l.Scale) })
+		return decimalConverter(int(l.Scale))
+	case *format.StringType:
+		return plainText
 	case *format.IntType:
 		if !l.IsSigned && t.Kind() == pq.Int64 {
-			return asNumber(func(v pq.Value) float64 { return float64(v.Uint64()) })
+			return unsigned
 		} else if !l.IsSigned {
 			return asNumber(func(v pq.Value) float64 { return float64(v.Uint32()) })
 		}
 	}
+	return physicalConverter(t, m)
+}
+
+func physicalConverter(t pq.Type, m meaning) converter {
+	const uuidBytes, float16Bytes = 16, 2
 	switch t.Kind() {
 	case pq.Boolean:
 		return asNumber(func(v pq.Value) float64 { return float64(v.Byte()) })
 	case pq.Int32, pq.Int64:
-		return asNumber(func(v pq.Value) float64 { return float64(integer(v)) })
+		if m.frequency != "" {
+			return periodConverter(m.frequency)
+		} else if m.perSecond > 0 {
+			return asSeconds(m.perSecond)
+		}
+		return signed
 	case pq.Float:
 		return asNumber(func(v pq.Value) float64 { return float64(v.Float()) })
 	case pq.Double:
 		return asNumber(pq.Value.Double)
 	case pq.Int96:
-		return asTime(wallClock, sparkTime)
+		return int96Converter(m)
 	case pq.ByteArray:
-		return func(to []byte, v pq.Value) ([]byte, float64) {
-			return append(to, bytes.TrimSpace(v.ByteArray())...), math.NaN()
+		return binaryText
+	case pq.FixedLenByteArray:
+		switch {
+		case m.wide:
+			return wideConverter(m.unsigned)
+		case isInterval(t):
+			return interval
+		case t.Length() == uuidBytes: // Not every writer marks them as UUIDs.
+			return uuidText
+		case t.Length() != float16Bytes:
+			return binaryText
 		}
 	}
 	return nil
@@ -78,31 +105,91 @@ func integer(v pq.Value) int64 {
 	return v.Int64()
 }
 
-func sinceEpoch(count int64, unit format.TimeUnit) time.Time {
-	switch unit.Value.(type) {
-	case *format.MilliSeconds:
-		return time.UnixMilli(count)
-	case *format.MicroSeconds:
-		return time.UnixMicro(count)
+// maxExact is the whole number up to which a float64 holds them all.
+const maxExact = 1 << 53
+
+func signed(to []byte, v pq.Value) ([]byte, float64) {
+	n := integer(v)
+	if n > maxExact || n < -maxExact {
+		to = strconv.AppendInt(to, n, 10)
 	}
-	return time.Unix(0, count)
+	return to, float64(n)
 }
 
-// sparkTime reads the 96-bit stamp of Spark and Impala: nanoseconds of the day, then the Julian day.
-func sparkTime(v pq.Value) time.Time {
-	const unixEpoch = 2440588
-	words := v.Int96()
-	return time.Unix(86400*(int64(words[2])-unixEpoch), int64(words[1])<<32|int64(words[0])).UTC()
+func unsigned(to []byte, v pq.Value) ([]byte, float64) {
+	n := v.Uint64()
+	if n > maxExact {
+		to = strconv.AppendUint(to, n, 10)
+	}
+	return to, float64(n)
 }
 
-// decimal returns v × 10^−scale, rounded once. As bytes, v is big-endian two's complement.
-func decimal(v pq.Value, scale int32) float64 {
-	whole := new(big.Int)
+// decimalConverter gives v × 10^−scale with every digit, and rounded once.
+func decimalConverter(scale int) converter {
+	if scale < 0 || scale > shortValue {
+		return nil
+	}
+	return func(to []byte, v pq.Value) ([]byte, float64) {
+		to = appendUnscaled(to, v)
+		sign := bytes.Count(to[:1], []byte("-"))
+		for len(to)-sign <= scale {
+			to = slices.Insert(to, sign, '0')
+		}
+		if scale > 0 {
+			to = slices.Insert(to, len(to)-scale, '.')
+		}
+		return withNumber(to)
+	}
+}
+
+// appendUnscaled writes a decimal's whole number.
+func appendUnscaled(to []byte, v pq.Value) []byte {
 	if v.Kind() == pq.Int32 || v.Kind() == pq.Int64 {
-		whole.SetInt64(integer(v))
-	} else if b := v.ByteArray(); whole.SetBytes(b).Bit(max(8*len(b)-1, 0)) == 1 {
+		return strconv.AppendInt(to, integer(v), 10)
+	}
+	return appendTwosComplement(to, v.ByteArray())
+}
+
+// wideConverter reads little-endian whole numbers.
+func wideConverter(unsigned bool) converter {
+	return func(to []byte, v pq.Value) ([]byte, float64) {
+		b := slices.Clone(v.ByteArray())
+		if unsigned {
+			b = append(b, 0)
+		}
+		slices.Reverse(b)
+		return withNumber(appendTwosComplement(to, b))
+	}
+}
+
+func withNumber(text []byte) ([]byte, float64) {
+	number, _ := strconv.ParseFloat(string(text), 64) // It is infinite if out of range.
+	return text, number
+}
+
+// appendTwosComplement writes a big-endian whole number.
+func appendTwosComplement(to, b []byte) []byte {
+	whole := new(big.Int).SetBytes(b)
+	if len(b) > 0 && int8(b[0]) < 0 {
 		whole.Sub(whole, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
 	}
-	number, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", whole, -scale), 64)
-	return number
+	return whole.Append(to, 10)
+}
+
+func plainText(_ []byte, v pq.Value) ([]byte, float64) {
+	return bytes.TrimSpace(v.ByteArray()), math.NaN()
+}
+
+// binaryText gives bytes that are no text in hexadecimal. Hive and Impala store text unmarked.
+func binaryText(to []byte, v pq.Value) ([]byte, float64) {
+	b := v.ByteArray()
+	if utf8.Valid(b) && !bytes.ContainsFunc(b, unicode.IsControl) {
+		return plainText(to, v)
+	}
+	return hex.AppendEncode(append(to, "0x"...), b), math.NaN()
+}
+
+func uuidText(to []byte, v pq.Value) ([]byte, float64) {
+	b := v.ByteArray()
+	return fmt.Appendf(to, "%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:]), math.NaN()
 }

@@ -20,6 +20,7 @@ type Heading struct {
 	Written string // "flow [l/s]"
 	Name    string // "flow"
 	Unit    string // "l/s"
+	Index   bool   // the file says that this column labels its rows
 }
 
 // nameAndUnit matches "flow [l/s]", "flow[l/s]" and "flow (l/s)", but not "x[1]" or "y(k)".
