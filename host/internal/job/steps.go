@@ -199,7 +199,7 @@ func (r Results) Print(w io.Writer) {
 // Schema describes a job file in JSON Schema. own is as for [Load].
 func Schema(ctx context.Context, host *Host, commands []Command, own ...config.Field) (*config.Schema, error) {
 	top := config.SchemaOf(slices.Concat(config.Fields(&Common{}), config.Fields(&Global{}), own))
-	top.Dialect, top.Title = "https://json-schema.org/draft/2020-12/schema", "gpx job"
+	top.Schema, top.Title = "https://json-schema.org/draft/2020-12/schema", "gpx job"
 	for _, c := range commands {
 		if !c.Step {
 			continue
