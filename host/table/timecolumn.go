@@ -56,7 +56,11 @@ func (f *file) guessTime(used []int) timeChoice {
 			return timeChoice{[]int{dates[0], clocks[0]}, evident}
 		}
 	}
-	switch dates = slices.DeleteFunc(dates, constant); {
+	dates = slices.DeleteFunc(dates, constant)
+	if i := slices.IndexFunc(dates, func(j int) bool { return f.Header[j].Index }); i >= 0 {
+		dates = dates[i : i+1]
+	}
+	switch {
 	case len(dates) == 1:
 		return timeChoice{dates, evident}
 	case len(dates) > 1:
@@ -120,7 +124,7 @@ func (f *file) datesInNumbers(used []int) (columns []int) {
 		if hour := f.named(used, timeaxis.NamesHours); packed && hour >= 0 && f.changes([]int{hour}) > f.changes([]int{j}) {
 			return []int{j, hour}
 		}
-		if packed || timeaxis.IsDayCount(v) {
+		if packed || timeaxis.IsDayCount(v) && h.Unit == "" {
 			return []int{j}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/config"
@@ -39,6 +40,11 @@ func wouldLose(out config.Field, fields []config.Field) string {
 	for _, other := range fields {
 		if other.Name != out.Name && other.Is("path") && slices.ContainsFunc(pathsOf(other), func(p string) bool { return sameFile(p, path) }) {
 			return Spelling(other) + ", which is the same file"
+		}
+	}
+	for _, other := range fields {
+		if other.Is("path") && !other.Is("out") && slices.ContainsFunc(pathsOf(other), func(p string) bool { return holds(p, path) }) {
+			return "or join the parts in the folder of " + Spelling(other)
 		}
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || atomicfile.IsStdout(path) {
@@ -77,6 +83,16 @@ func pathsOf(f config.Field) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// holds reports whether a Parquet file would lie within a folder.
+func holds(folder, path string) bool {
+	full, err := filepath.EvalSymlinks(folder)
+	if err == nil {
+		full, err = filepath.Abs(full)
+	}
+	inside := strings.HasPrefix(atomicfile.Destination(path), full+string(filepath.Separator))
+	return err == nil && inside && resultfile.Format(path) == ".parquet"
 }
 
 func sameFile(a, b string) bool {
