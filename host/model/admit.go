@@ -35,6 +35,9 @@ func (req Request) Admit(columns []Column) (_ Request, findings []Finding, err e
 			findings = append(findings, s.finding(r.Labels))
 		}
 		for j, c := range columns {
+			if j >= r.Inputs && r == &req.Start.Past {
+				findings = append(findings, r.removeSpikes(c, j)...)
+			}
 			if j >= r.Inputs || !isPlan { // The band answers for the inputs of the rows to forecast.
 				findings = append(findings, r.farFrom(c, j)...)
 			}
@@ -90,6 +93,33 @@ func (r *Record) removeSentinels(ranges []sentinel.Range) (all []sentinels) {
 		}
 	}
 	return all
+}
+
+// removeSpikes puts gaps in place of a few values in a row that are far beyond the training range, between two that
+// are near it. It names the first.
+func (r *Record) removeSpikes(c Column, j int) (findings []Finding) {
+	const longest = 3
+	near := func(i int) bool { return c.Beyond(r.Values.At(i, j)) <= 1 }
+	for _, e := range r.Experiments {
+		for from := e.From + 1; from < e.To; from++ {
+			to := from
+			for to < min(e.To, from+longest) && c.Beyond(r.Values.At(to, j)) > farBeyond {
+				to++
+			}
+			if to == from || to == e.To || !near(from-1) || !near(to) {
+				continue
+			}
+			if findings == nil {
+				text := r.Errorf("%q is %.6g in row %d; such spikes are left out",
+					r.Signals[j].Name, r.Values.At(from, j), r.RowNumber(from))
+				findings, r.Values = []Finding{{Note, text.Error()}}, r.Values.Clone()
+			}
+			for ; from < to; from++ {
+				r.Values.Set(from, j, math.NaN())
+			}
+		}
+	}
+	return findings
 }
 
 // farFrom names the first value of a column that is far beyond its training range, if there is one.

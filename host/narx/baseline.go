@@ -33,7 +33,7 @@ func (r *Runner) Baseline(ctx context.Context, req model.Request) (freeRun, oneS
 func (m *Model) appendRun(outputs []model.Prediction, run sdk.Run, scaled arx.Prediction) {
 	for o := range outputs {
 		c, p := m.outputColumn(o), &outputs[o]
-		for t := run.Start; t < run.Start+run.Steps; t++ {
+		for t := run.Start + run.Skip; t < run.Start+run.Steps; t++ {
 			p.Mean, p.SD = append(p.Mean, c.Offset+c.Scale*scaled.Mean.At(o, t)), append(p.SD, c.Scale*scaled.SD.At(o, t))
 		}
 	}

@@ -139,12 +139,34 @@ func (p *plan) after(runner *Runner, most int, start func(inputs []float64) (lin
 				copy(values.Row(lag-1), before.Row(before.Rows-1))
 			}
 		}
-		if !canStart(p.members, values, lag) {
+		if canStart(p.members, values, lag) {
+			p.add(m, values, e.From-lag, lag, most)
+		} else if !p.bridge(m, before, e, most) {
 			return errors.New("the rows to start from have a gap among those that the model reads")
 		}
-		p.add(m, values, e.From-lag, lag, most)
 	}
 	return nil
+}
+
+// bridge adds a run over an experiment that sets out some rows before it, where the outputs were last measured.
+// It reports false if there is no such row, or the inputs since then have a gap.
+func (p *plan) bridge(m *Model, before linalg.Matrix, e model.Span, most int) bool {
+	const longestBridge = 30
+	r, lag := p.scope.Record, m.pastRows()
+	for skip := 1; skip < min(before.Rows, longestBridge+1); skip++ {
+		if floats.HasNaN(before.Row(before.Rows - skip)[:r.Inputs]) {
+			return false
+		}
+		have := min(before.Rows, lag+skip)
+		values := model.Blank(r.Signals, r.Inputs, lag+skip+e.Len(), 0, nil).Values
+		values.RowRange(lag+skip-have, lag+skip).CopyFrom(before.RowRange(before.Rows-have, before.Rows))
+		values.RowRange(lag+skip, values.Rows).CopyFrom(r.Rows(e))
+		if m.Log.unhold(values.RowRange(0, lag), r.Signals); canStart(p.members, values, lag) {
+			p.addRun(m, values, e.From-lag-skip, sdk.Run{Start: lag, Skip: skip}, most)
+			return true
+		}
+	}
+	return false
 }
 
 // add appends a free run over values, whose first row is that row of the record, if one can start.
@@ -154,11 +176,17 @@ func (p *plan) add(m *Model, values linalg.Matrix, row, init, most int) {
 	for start < values.Rows && !canStart(p.members, values, start) {
 		start++
 	}
-	if start >= values.Rows {
-		return
+	if start < values.Rows {
+		p.addRun(m, values, row, sdk.Run{Start: start}, most)
 	}
+}
+
+// addRun is add for a run whose start, and steps to skip, are known.
+func (p *plan) addRun(m *Model, values linalg.Matrix, row int, from sdk.Run, most int) {
+	start := from.Start + from.Skip
 	end := min(values.Rows, start+cmp.Or(most, values.Rows))
-	p.Runs = append(p.Runs, sdk.Run{Segment: len(p.Segments), Start: start, Steps: end - start})
+	from.Segment, from.Steps = len(p.Segments), end-from.Start
+	p.Runs = append(p.Runs, from)
 	p.Segments = append(p.Segments, m.Scaled(values))
 	run := model.Run{Span: model.Span{From: row + start, To: row + end}}
 	if p.scope.StartedFrom == "" {
@@ -194,7 +222,7 @@ func (p plan) ahead(k int) plan {
 	free := p.Runs
 	p.Runs, p.scope.Runs = nil, nil
 	for _, f := range free {
-		run := sdk.Run{Segment: f.Segment, Start: f.Start, Steps: min(k, f.Steps)}
+		run := sdk.Run{Segment: f.Segment, Start: f.Start, Steps: min(f.Skip+k, f.Steps), Skip: f.Skip}
 		for t := f.Start + run.Steps; t < f.Start+f.Steps; t++ {
 			if !canStart(p.members, p.Segments[f.Segment], t-k+1) {
 				run.Steps++

@@ -165,8 +165,8 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 				states[o], levels[o] = belief.Mean, disturbances[o].Offset(belief.Mean)
 			}
 		}
-		own := shift.Slice(0, shift.Rows, position, position+run.Steps)
-		if position += run.Steps; f.err != nil || !(floats.Norm(levels, 2) < divergence) {
+		own := linalg.New(shift.Rows, run.Steps)
+		if position += run.Steps - run.Skip; f.err != nil || !(floats.Norm(levels, 2) < divergence) {
 			continue
 		}
 		for o, level := range levels {
@@ -191,6 +191,9 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 			if forgotten++; distance > 1e-3*floats.Norm(levels, 2) {
 				forgotten = 0
 			}
+		}
+		for o := range levels {
+			floats.Add(shift.Row(o)[position-run.Steps+run.Skip:position], own.Row(o)[run.Skip:])
 		}
 	}
 	return r.explain(ctx, m, f.failure())

@@ -43,9 +43,9 @@ func OpenFolder(ctx context.Context, path string, settings source.Settings) (*so
 	if len(l.parts) == 0 {
 		return nil, fmt.Errorf("%s is a folder without Parquet files; name a data file in it", path)
 	}
-	f := &source.File{Name: path, Format: "parquet"}
+	f := &source.File{Name: filepath.Base(path), Format: "parquet"}
 	if len(l.others) > 0 {
-		f.Note("%s: files that are not Parquet are left out: %s", path, source.List(l.others))
+		f.Note("%s: files that are not Parquet are left out: %s", f.Name, source.List(l.others))
 	}
 	return open(ctx, f, l.parts, settings)
 }
@@ -106,7 +106,7 @@ func useFile(path string, use func(source.Input) error) error {
 	if err != nil {
 		return err
 	}
-	return use(source.Input{ReaderAt: file, Name: path, Size: info.Size()})
+	return use(source.Input{ReaderAt: file, Name: filepath.Base(path), Size: info.Size()})
 }
 
 // isHidden finds what Spark passes over: checksums, marks such as _SUCCESS, and files that are still being written.
