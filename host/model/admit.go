@@ -9,6 +9,7 @@ import (
 	"github.com/gpx/gpx/host/internal/sentinel"
 	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/host/internal/words"
+	"github.com/gpx/gpx/host/table"
 )
 
 // farBeyond is the distance from the training range, in its widths, at which measurements are likelier to be in
@@ -20,7 +21,7 @@ const farBeyond = 3
 func (req Request) Admit(columns []Column) (_ Request, findings []Finding, err error) {
 	ranges := make([]sentinel.Range, len(columns))
 	for j, c := range columns {
-		ranges[j] = sentinel.Range{Low: c.Min, High: c.Max}
+		ranges[j] = sentinel.Range{Low: c.Min, High: c.Max, Width: c.Max - c.Min}
 	}
 	for _, r := range []*Record{&req.Start.Past, &req.Data} {
 		if len(r.Experiments) == 0 || len(r.Signals) != len(columns) {
@@ -43,7 +44,7 @@ func (req Request) Admit(columns []Column) (_ Request, findings []Finding, err e
 			}
 		}
 	}
-	return req, append(findings, req.breakInTime()...), nil
+	return req, findings, nil
 }
 
 // Admit returns training rows with gaps in place of sentinels, and says where those were.
@@ -136,17 +137,17 @@ func (r Record) farFrom(c Column, j int) []Finding {
 	return nil
 }
 
-// breakInTime finds a plan whose dates do not go on from those of its past.
-func (req Request) breakInTime() []Finding {
-	past, plan := req.Start.Past, req.Data
-	if req.Start.From != PastRows || !req.HasData() || len(past.Experiments) == 0 || past.Time == nil || plan.Time == nil {
+// Follows says so if the dates of a plan do not start with those of next, which may be nil. It is for a model that runs
+// on regardless.
+func (r Record) Follows(next *table.Clock) []Finding {
+	if next == nil || !next.IsDate() || r.Time == nil || !r.Time.IsDate() || len(r.Experiments) != 1 {
 		return nil
 	}
-	next, first := past.NextClock(), plan.Time.ClockAt(plan.Used().From)
-	if !next.IsDate() || !first.IsDate() || first.First-next.First <= timeaxis.Tolerance*next.MeanStep() {
+	first := r.Time.ClockAt(r.Used().From)
+	if math.Abs(first.First-next.First) <= timeaxis.Tolerance*next.MeanStep() {
 		return nil
 	}
-	text := plan.Errorf("it starts at %s, and the rows before it end at %s; the run ignores that gap",
+	text := r.Errorf("it starts at %s, and the rows before it end at %s; the run ignores that gap in time",
 		first.Label(0), next.Label(-1))
 	return []Finding{{Caution, text.Error()}}
 }

@@ -100,18 +100,29 @@ func (r Reading) read(ctx context.Context, paths []string, req table.Request) (*
 		req.Zone, req.DateOrder = cmp.Or(req.Zone, r.Zone), cmp.Or(req.DateOrder, r.DateOrder)
 	}
 	if len(r.Time) == 0 || len(req.Time) > 0 || req.Start != "" {
-		return table.Read(ctx, paths, req)
+		return table.Read(ctx, paths, r.meant(req))
 	}
 	timed := req
 	if timed.Time = r.Time; req.Every == "" && req.Resample == "" {
-		timed.Every, timed.Resample, timed.Silence, timed.Aggregate = r.Every, r.Resample, r.Silence, r.Aggregate
-		timed.Absent = cmp.Or(req.Absent, r.Absent)
+		timed.Every, timed.Resample = r.Every, r.Resample
 	}
-	t, err := table.Read(ctx, paths, timed)
+	t, err := table.Read(ctx, paths, r.meant(timed))
 	if unknown, ok := errors.AsType[*table.UnknownColumnError](err); ok && slices.Contains(r.Time, unknown.Name) {
 		return table.Read(ctx, paths, req)
 	}
 	return t, err
+}
+
+// meant gives a request what the values meant in training, as far as that goes with its way to tell the times.
+func (r Reading) meant(req table.Request) table.Request {
+	if req.Resample != "" {
+		if req.Silence = cmp.Or(req.Silence, r.Silence); len(req.Aggregate) == 0 {
+			req.Aggregate = r.Aggregate
+		}
+	} else if len(req.Time) > 0 && !strings.EqualFold(req.Time[0], table.NoTime) {
+		req.Absent = cmp.Or(req.Absent, r.Absent)
+	}
+	return req
 }
 
 // checkColumns refuses a column that cannot be the model's. One that the user maps is taken at their word.

@@ -34,7 +34,11 @@ func (m *Model) scope(req *model.Request) (s model.Scope, err error) {
 		return s, err
 	}
 	past := req.Start.Past
-	s.Record = req.Data
+	if s.Record = req.Data; req.Start.From == model.Training {
+		s.Findings = append(s.Findings, req.Data.Follows(m.Next)...)
+	} else if req.Start.From == model.PastRows && len(past.Experiments) > 0 {
+		s.Findings = append(s.Findings, req.Data.Follows(past.NextClock())...)
+	}
 	switch {
 	case req.Start.FirstRow != nil:
 		return s, errors.New("first-row is for a series model; leave it out")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/table"
@@ -80,14 +81,38 @@ func (c *Collection) readOwnRows(ctx context.Context, path string, req table.Req
 	for _, one := range c.Series {
 		known[table.SameID(one.ID)] = true
 	}
-	for _, name := range slices.DeleteFunc(unknown.Available, req.Uses) {
+	const mostTried = 8
+	others, stray := slices.DeleteFunc(unknown.Available, req.Uses), ""
+	for _, name := range others[:min(len(others), mostTried)] {
 		own, err := readTimed(ctx, path, name, req)
-		if err == nil && mostKnown(own.Groups, known) {
+		if err != nil {
+			continue
+		}
+		if mostKnown(own.Groups, known) {
 			c.Notes = append(c.Notes, fmt.Sprintf("the ids of --future are taken from its column %q", own.Column))
 			return own, nil
 		}
+		if _, notNumber := strconv.ParseFloat(own.Groups[0].ID, 64); len(own.Groups) > 1 &&
+			(notNumber != nil || 2*len(own.Groups) <= rowsOf(own) || len(own.Groups) == len(c.Series)) {
+			stray = cmp.Or(stray, own.Column)
+		}
 	}
+	// Without times, the rows of several series would pass for those of one.
+	if stray != "" && (err != nil || shared.Groups[0].Table.Time == nil) {
+		return nil, fmt.Errorf("%s has no column %q, and its column %q holds none of those ids; "+
+			"correct them, or delete that column if the rows are for every series", unknown.Source, c.IDColumn, stray)
+	}
+	c.Notes = append(c.Notes, fmt.Sprintf("--future has no column %q, so its rows hold for every series", c.IDColumn))
 	return shared, err
+}
+
+func rowsOf(all *table.Groups) (rows int) {
+	for _, g := range all.Groups {
+		if g.Err == nil {
+			rows += g.Table.Len()
+		}
+	}
+	return rows
 }
 
 // mostKnown reports whether most groups have the id of a series.
@@ -105,7 +130,7 @@ func mostKnown(groups []table.Group, known map[string]bool) bool {
 func readTimed(ctx context.Context, path, id string, req table.Request) (*table.Groups, error) {
 	groups, err := readGroups(ctx, path, id, req)
 	if unknown, ok := errors.AsType[*table.UnknownColumnError](err); ok && slices.Contains(req.Time, unknown.Name) {
-		req.Time, req.Resample, req.Silence, req.Aggregate = nil, "", "", nil
+		req.Options = req.Untimed()
 		return readGroups(ctx, path, id, req)
 	}
 	return groups, err

@@ -100,7 +100,9 @@ func readGroups(ctx context.Context, path string, req Request) (*Groups, error) 
 	if err != nil {
 		return nil, err
 	}
-	return finishGroups(groups, blank.limit-rows, &Groups{Column: f.Header[s.experiment].Name, Notes: f.Notes})
+	const bytesEach = 256 // that a row takes on its way to a forecast
+	room := min(blank.limit-rows, rows+int(f.settings.Memory/bytesEach))
+	return finishGroups(groups, room, &Groups{Column: f.Header[s.experiment].Name, Notes: f.Notes})
 }
 
 func noID(f *file, s selection, line int) error {
@@ -126,8 +128,7 @@ func (g *groupLoader) add(f *file, s selection, r dataRow, readers []numberReade
 // own rows may leave open. Together they may skip room samples.
 func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error) {
 	var first *groupLoader
-	end := math.Inf(-1) // the last time of any
-	unfits := 0         // Columns that only look like times are given up if they fail most groups.
+	unfits := 0 // Columns that only look like times are given up if they fail most groups.
 	for _, g := range slices.SortedStableFunc(slices.Values(groups), func(a, b *groupLoader) int { return b.Len() - a.Len() }) {
 		if g.Err == nil && g.Len() == 0 {
 			g.Err = fmt.Errorf("%s has no row of it with a time or a value", g.Source)
@@ -151,20 +152,53 @@ func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error)
 		if g.Err == nil && first == nil {
 			first = g
 		}
-		if g.Err == nil && g.Time != nil {
-			end = max(end, g.Time.Value(g.Len()-1))
+	}
+	if first != nil && first.absentIsZero() {
+		if err := extendGroups(groups, first, room, all); err != nil {
+			return nil, err
 		}
 	}
 	for _, g := range groups {
-		if g.Err == nil {
-			rows := g.Len()
-			g.Err = g.extendZeros(end, room)
-			room -= g.Len() - rows
-		}
 		if g.Err == nil {
 			g.Group.Table = new(g.loader.Table)
 		}
 		all.Groups = append(all.Groups, g.Group)
 	}
 	return all, nil
+}
+
+// extendGroups gives each group zeros up to the last time of any. That must not be a lone one, as a mistyped date is.
+func extendGroups(groups []*groupLoader, longest *groupLoader, room int, all *Groups) error {
+	const fewSteps = 7
+	groups = slices.DeleteFunc(slices.Clone(groups), func(g *groupLoader) bool { return g.Err != nil })
+	var lasts []float64
+	pause, latest, end := math.Inf(1), longest, math.Inf(-1) // No pause of the file is longer than that of a series.
+	for _, g := range groups {
+		last, before, own := g.times.End()
+		if lasts = append(lasts, last, before); own > 0 {
+			pause = min(pause, own)
+		}
+		if sample := g.Time.Value(g.Len() - 1); sample > end {
+			latest, end = g, sample
+		}
+	}
+	slices.Sort(lasts)
+	apart := lasts[len(lasts)-1] - lasts[len(lasts)-2]
+	if len(groups) > 1 && apart > max(2*pause, fewSteps*latest.Time.Clock().MeanStep()) {
+		return fmt.Errorf("%s: its time lies far after all others, and every series would be 0 until then; correct it",
+			latest.place(len(latest.lines)-1))
+	}
+	added := 0
+	for _, g := range groups {
+		rows := g.Len()
+		if err := g.extendZeros(end, room-added); err != nil {
+			return err
+		}
+		added += g.Len() - rows
+	}
+	if added > 0 {
+		until := latest.Time.Label(latest.Len() - 1)
+		all.Notes = append(all.Notes, fmt.Sprintf("series that end early get %d zeros in all, up to %s", added, until))
+	}
+	return nil
 }

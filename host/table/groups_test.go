@@ -88,16 +88,42 @@ func TestSlowSeriesTakeTheStepOfTheFile(t *testing.T) {
 
 func TestTimesAcrossTheColumns(t *testing.T) {
 	for content, want := range map[string]string{
-		"id,unit,2020,2021,2022,2023|a,t,1,2,3,4|b,t,..,6,7,":                              "a [1 2 3 4] 2024; b [6 7] 2023",
-		"Source,Office,,|,,,|id,2020,2021,2022|a,1.5,2,3|b,4,5,6":                          "a [1.5 2 3] 2023; b [4 5 6] 2023",
-		"id,Y2020,Y2020F,Y2021,Y2021F,Y2022,Y2022F|a,1,A,2,A,3,E":                          "a [1 2 3] 2023",
-		"id,2024-01-03,2024-01-02,2024-01-01|a,3,2,1|b,6,5,4":                              "a [1 2 3] 2024-01-04; b [4 5 6] 2024-01-04",
-		"id,Year,Q1,Q2,Q3,Q4,Total|a,2022,1,2,3,4,10|a,2023,5,6,,,11":                      "a [1 2 3 4 5 6] 2023-07",
-		"id,Jahr,Oct,Nov,Dec|a,2022,1,2,3|b,2022,4,5,6":                                    "a [1 2 3] 2023-01; b [4 5 6] 2023-01",
-		"id,day,00:00,08:00,16:00|a,2024-01-01,1,2,3|a,2024-01-02,4,5,6|b,2024-01-02,,7,8": "a [1 2 3 4 5 6] 2024-01-03 00:00:00; b [7 8] 2024-01-03 00:00:00",
+		"id,unit,2020,2021,2022,2023|a,t,1,2,3,4|b,t,..,6,7,":                                       "a [1 2 3 4] 2024; b [6 7] 2023",
+		"Source,Office,,|,,,|id,2020,2021,2022|a,1.5,2,3|b,4,5,6":                                   "a [1.5 2 3] 2023; b [4 5 6] 2023",
+		"id,Y2020,Y2020F,Y2021,Y2021F,Y2022,Y2022F|a,1,A,2,A,3,E":                                   "a [1 2 3] 2023",
+		"id,2024-01-03,2024-01-02,2024-01-01|a,3,2,1|b,6,5,4":                                       "a [1 2 3] 2024-01-04; b [4 5 6] 2024-01-04",
+		"id,Year,Q1,Q2,Q3,Q4,Total|a,2022,1,2,3,4,10|a,2023,5,6,,,11":                               "a [1 2 3 4 5 6] 2023-07",
+		"id,2020,2021p,2022*|a,1,2,3":                                                               "a [1 2 3] 2023",
+		"Output|id,2010/11,2011/12,2012/13|a,1,2,3":                                                 "a [1 2 3] 2013",
+		"id,Year,ene,feb,mar,abr,may,jun,jul,ago,sep,oct,nov,dic|a,2022,1,2,3,4,5,6,7,8,9,10,11,12": "a [1 2 3 4 5 6 7 8 9 10 11 12] 2023-01",
+		"id,month,2020,2021,2022|a,Jan,1,3,5|a,Jul,2,4,6":                                           "a [1 2 3 4 5 6] 2023-01",
+		"id,Jahr,Oct,Nov,Dec|a,2022,1,2,3|b,2022,4,5,6":                                             "a [1 2 3] 2023-01; b [4 5 6] 2023-01",
+		"id,day,00:00,08:00,16:00|a,2024-01-01,1,2,3|a,2024-01-02,4,5,6|b,2024-01-02,,7,8":          "a [1 2 3 4 5 6] 2024-01-03 00:00:00; b [7 8] 2024-01-03 00:00:00",
 	} {
 		if got := groupsOf(t, content, table.Request{Columns: []string{table.Value}, AnyOrder: true}); got != want {
 			t.Errorf("%s gives %s, want %s", content, got, want)
 		}
+	}
+}
+
+func TestHeadingsThatWouldLoseOrMoveValuesAreRefused(t *testing.T) {
+	for content, want := range map[string]string{
+		"id,Jan 2021,Feb 2021,Mrz 2021,Apr 2021|a,1,2,3,4":               `"Mrz 2021" among them is not read`,
+		"id,Y2020,Y2021,Y2022,2023 (est)x|a,1,2,3,4":                     `"2023 (est)x" among them is not read`,
+		"id,2020,2020,2021,2021|a,1,2,3,4":                               `"2020" comes twice`,
+		"id,Year,Nov,Dec,Jan|a,2020,1,2,3":                               `"Jan" follows "Dec"`,
+		"id,day,08:00,16:00,00:00|a,2024-01-01,1,2,3|a,2024-01-02,1,2,3": `"00:00" follows "16:00"`,
+	} {
+		if got := groupsOf(t, content, table.Request{Columns: []string{table.Value}}); !strings.Contains(got, want) {
+			t.Errorf("%s gives %s, want %s", content, got, want)
+		}
+	}
+}
+
+func TestAMistypedDateZeroesNoSeries(t *testing.T) {
+	req := table.Request{Options: table.Options{Time: []string{"t"}, Absent: "zero"}, Columns: []string{"y"}}
+	got := groupsOf(t, "id,t,y|a,1,1|a,2,1|a,3,1|a,4,1|b,1,1|b,2,1|b,3,1|b,40,1", req)
+	if !strings.Contains(got, "line 9: its time lies far after all others") {
+		t.Error(got)
 	}
 }

@@ -67,6 +67,34 @@ func TestSumsLeaveOutAStepThatOnlyBegan(t *testing.T) {
 	refused(t, "names none of the columns", req, piped(t, content))
 }
 
+func TestWhatAMeterMissedIsNoZero(t *testing.T) {
+	content := "t,y"
+	for tick := range 24 {
+		switch tick {
+		case 5:
+			content += "|5,-9999"
+		case 9:
+			content += "|9,"
+		case 14:
+		default:
+			content += fmt.Sprintf("|%d,1", tick)
+		}
+	}
+	got := mustRead(t, request("y", Options{Resample: "4", Aggregate: []string{"sum"}}), piped(t, content))
+	equal(t, values(got), [][]float64{{4, gap, gap, gap, 4, 4}})
+	equal(t, values(mustRead(t, request("y", Options{Resample: "4"}), piped(t, content))), [][]float64{{1, 1, 1, 1, 1, 1}})
+}
+
+func TestLaterRowsNumberTheirHoursAsEarlierOnesDid(t *testing.T) {
+	const later = "date,hour,y|2024-01-02,1,1|2024-01-02,2,1|2024-01-02,3,1"
+	for hours, want := range map[[2]int]string{{23, 24}: "2024-01-02 00:00:00", {0, 1}: "2024-01-02 01:00:00"} {
+		req := request("y", Options{Time: []string{"date", "hour"}})
+		earlier := fmt.Sprintf("date,hour,y|2024-01-01,%d,1|2024-01-01,%d,1", hours[0], hours[1])
+		req.Step = new(mustRead(t, req, piped(t, earlier)).Time.Clock())
+		equal(t, mustRead(t, req, piped(t, later)).Time.Label(0), want)
+	}
+}
+
 func TestAFileForEachSignal(t *testing.T) {
 	folder := t.TempDir()
 	file := func(name, content string) string {

@@ -116,6 +116,12 @@ func (r Request) settings() source.Settings {
 	}
 }
 
+// Untimed returns the options for a file that lacks their time columns.
+func (o Options) Untimed() Options {
+	o.Time, o.Resample, o.Silence, o.Aggregate, o.Absent = nil, "", "", nil, ""
+	return o
+}
+
 // Uses reports whether a name is that of a column or a time column of the request.
 func (r Request) Uses(name string) bool {
 	same := func(own string) bool { return source.Fold(own) == source.Fold(name) }

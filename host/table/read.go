@@ -91,6 +91,8 @@ type loader struct {
 	long    bool    // a sample comes of several rows: one for each tag, or of each file
 	joins   bool    // each file has only some of the signals
 	sets    [][]int // with joins, the signals of each file
+	turned  bool    // times head the columns, so the order of the rows means nothing
+	sums    []bool  // by column, if it is resampled: its readings are added up
 	trimmed bool    // the last step was only begun, and is left out
 
 	times *timeaxis.Builder // nil without a time column

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpx/gpx/host/internal/sentinel"
 	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/host/table/internal/source"
 )
@@ -17,11 +18,10 @@ func (l *loader) resample(starts []int) error {
 	if err != nil {
 		return err
 	}
-	summed, err := l.summed()
-	if err != nil {
+	if l.sums, err = l.summed(); err != nil {
 		return err
 	}
-	if slices.Contains(summed, true) {
+	if slices.Contains(l.sums, true) {
 		first, last := r.TrimEnds()
 		for _, label := range slices.DeleteFunc([]string{first, last}, func(label string) bool { return label == "" }) {
 			l.note("the step of %s is left out, since the rows cover only a part of it", label)
@@ -36,13 +36,35 @@ func (l *loader) resample(starts []int) error {
 	l.note("%d rows are resampled to %d steps of %s", l.Len(), len(rows), r.Axis.Clock().Every())
 	l.Time, l.Row = r.Axis, rows
 	for k := range l.Columns {
-		if c := &l.Columns[k]; summed[k] {
-			c.Values = r.Sums(c.Values)
+		c := &l.Columns[k]
+		if l.loseSentinels(c); l.sums[k] {
+			l.sum(c, r)
 		} else {
 			l.average(c, r)
 		}
 	}
 	return nil
+}
+
+// loseSentinels marks them among the readings, since no mean or sum of them would look like one.
+func (l *loader) loseSentinels(c *Column) {
+	ordinary := sentinel.RangeOf(c.Values)
+	for i, v := range c.Values {
+		if ordinary.Excludes(v) {
+			c.Values[i] = timeaxis.Lost
+			l.note("%g marks a gap in %q", v, c.Name)
+		}
+	}
+}
+
+func (l *loader) sum(c *Column, r *timeaxis.Resampling) {
+	out := r.Sums(c.Values)
+	if c.Values = out.Values; out.Held > 0 {
+		l.note("%q is 0 in %d steps without a reading", c.Name, out.Held)
+	}
+	if out.Silent > 0 {
+		l.note("%q is a gap in %d steps, in which readings are missing", c.Name, out.Silent)
+	}
 }
 
 func (l *loader) average(c *Column, r *timeaxis.Resampling) {
@@ -106,26 +128,30 @@ func (l *loader) fillZeros() error {
 	return nil
 }
 
-// extendZeros goes on to a time that other series of the file reach, if a step without a row is 0. It may add room
-// samples. Inputs are gaps there.
+// absentIsZero reports whether a step without a row is 0.
+func (l *loader) absentIsZero() bool {
+	return l.Time != nil && (l.req.absent(absentZero) || slices.Contains(l.sums, true))
+}
+
+// extendZeros goes on to a time that other series of the file reach. It may add room samples. Inputs are gaps there,
+// and so is a last step that was only begun.
 func (l *loader) extendZeros(end float64, room int) error {
-	summed, _ := l.summed() // Resampling has reported any fault.
-	if l.Time == nil || l.trimmed || !l.req.absent(absentZero) && !slices.Contains(summed, true) {
-		return nil
-	}
 	step, rows := l.Time.Clock().MeanStep(), l.Len()
 	if (end-l.Time.Value(rows-1))/step > float64(room) {
-		return fmt.Errorf("%s: the zeros up to the last time of the file are more than %d rows, the limit", l.Source, l.limit)
+		return fmt.Errorf("%s: the zeros up to the last time of the file are more than --memory allows", l.Source)
+	}
+	if l.trimmed && l.Time.Value(rows+1) > end+timeaxis.Tolerance*step {
+		return nil
 	}
 	for l.Time.Value(l.Len()) <= end+timeaxis.Tolerance*step {
-		l.Row = append(l.Row, -1)
 		for k := range l.Columns {
 			value := math.NaN()
-			if summed[k] {
+			if l.sums != nil && l.sums[k] && (!l.trimmed || l.Len() > rows) {
 				value = 0
 			}
 			l.Columns[k].Values = append(l.Columns[k].Values, value)
 		}
+		l.Row = append(l.Row, -1)
 	}
 	if l.Experiments[0].To = l.Len(); l.req.absent(absentZero) {
 		return l.fillZeros()

@@ -18,7 +18,7 @@ func (l *loader) beginTime(f *file, s selection) (err error) {
 	switch {
 	case l.Len() == 0:
 		l.TimeColumns, l.basis, l.long = names, s.time.basis, s.long != nil || l.joins
-		if names == nil {
+		if l.turned = f.times != nil; names == nil {
 			return nil
 		}
 		if l.times, err = timeaxis.NewBuilder(l.req.timeSpec(), names); err != nil {
@@ -124,7 +124,7 @@ func (l *loader) order() {
 	if l.basis == likely && l.times.NewestFirst() { // Taken as they stand, the rows would run backwards.
 		l.basis = evident
 	}
-	if !l.req.AnyOrder {
+	if !l.req.AnyOrder && !l.turned {
 		return
 	}
 	rows := l.times.Sort()

@@ -5,12 +5,11 @@ package table
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 
-	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/host/table/internal/cell"
 	"github.com/gpx/gpx/host/table/internal/source"
 )
@@ -21,142 +20,63 @@ func open(ctx context.Context, path string, req Request) (*file, error) {
 	f, err := openFile(ctx, path, req)
 	if doubt, ok := errors.AsType[*source.HeaderOrDataError](err); ok && req.Header == "" {
 		req.Header = strconv.Itoa(doubt.Line)
-		if f, failure := open(ctx, path, req); failure == nil && f.times != nil { // Its values are times.
-			return f, nil
-		} else if failure == nil {
-			f.close()
+		switch headed, failure := open(ctx, path, req); {
+		case errors.Is(failure, errHeadings) || failure == nil && headed.times != nil: // Its values are times.
+			return headed, failure
+		case failure == nil:
+			headed.close()
 		}
 	}
 	if err != nil || slices.ContainsFunc(slices.Concat(req.Columns, req.Optional), f.has) {
 		return f, err
 	}
-	// Headings that are numbers or dates look like a first row of data, perhaps under a title.
-	w := widen(f.Header, f.Top)
-	if w == nil && len(f.Top) > 1 {
-		names := make([]string, len(f.Header))
-		for j := range names {
-			names[j] = string(f.Top[0].Text(j))
-		}
-		if w = widen(source.NewHeader(names, nil), f.Top[1:]); w == nil || !w.headsData(f.Header) {
-			return f, nil
-		}
-		w.after = f.Top[0].Line
+	w := f.findWide()
+	if w == nil {
+		return f, nil
 	}
-	if w != nil {
+	if err := w.check(); err == nil {
 		w.turn(f)
+	} else if len(req.Columns) > 0 {
+		f.close()
+		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
 	return f, nil
+}
+
+// findWide returns nil unless times head the file's columns. If they are numbers or dates they look like a first row
+// of data, perhaps under a title.
+func (f *file) findWide() *wide {
+	if w := widen(f.Header, f.Top); w != nil {
+		return w
+	}
+	for i, r := range f.Top {
+		names := make([]string, len(f.Header))
+		for j := range names {
+			names[j] = string(r.Text(j))
+		}
+		if len(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })) <= fewestTimes {
+			continue
+		}
+		w := widen(source.NewHeader(names, nil), f.Top[i+1:])
+		if w == nil || !w.headsData(f.Header) {
+			break
+		}
+		w.after = r.Line
+		return w
+	}
+	return nil
 }
 
 // A wide table has a time, or the last part of one, over each of several columns.
 type wide struct {
 	header  source.Header
-	after   int      // the line of the headings, if it is among the data rows
-	columns []int    // that times head
-	parts   []string // by those columns, the time or what follows its first part
-	first   int      // the column of that first part, or −1
-	hours   bool     // the parts are times of day
-	labels  []int    // the other columns
-}
-
-// A division is a way to write times in a table.
-type division struct {
-	// first tells the part of the times that stands in the rows. It is nil where the headings have all.
-	first func(text []byte) bool
-	// part reads a heading, and returns nothing for one that is no time.
-	part func(heading string) string
-	// count is how many headings there must be, if they are plain numbers.
-	count int
-	hours bool
-}
-
-const fewestTimes = 3
-
-var (
-	yearHeading = regexp.MustCompile(`^(?i:y|yr|x|fy|year)?[ _]?(\d{4})$`)
-	hourHeading = regexp.MustCompile(`^(?i:h|he|hr|hour)?[ _]?(\d\d?)$`)
-)
-
-// divisions are tried in order: months of a year, times of a day, whole dates, and years.
-var divisions = []division{
-	{first: isYear, part: func(h string) string { return when(timeaxis.NamesMonth(h), " "+h) }},
-	{first: isYear, count: 12, part: func(h string) string {
-		month, _ := strconv.Atoi(h)
-		return when(month >= 1 && month <= 12, "-"+h)
-	}},
-	{first: cell.IsDate, hours: true, part: func(h string) string {
-		date, clock := timeaxis.Parts(h)
-		return when(clock && !date, h)
-	}},
-	{first: cell.IsDate, hours: true, count: 24, part: func(h string) string {
-		return when(hourHeading.MatchString(h), hourHeading.ReplaceAllString(h, "$1"))
-	}},
-	{part: func(h string) string {
-		date, _ := timeaxis.Parts(h)
-		return when(date, h)
-	}},
-	{part: func(h string) string {
-		year := yearHeading.ReplaceAllString(h, "$1")
-		return when(isYear([]byte(year)), year)
-	}},
-}
-
-func when(holds bool, text string) string {
-	if holds {
-		return text
-	}
-	return ""
-}
-
-func isYear(text []byte) bool {
-	v, _ := cell.Plain(text, '.')
-	return timeaxis.IsYear(v)
-}
-
-// widen returns how a header and the rows under it divide their times, or nil if they are no wide table.
-func widen(header source.Header, top []source.Row) *wide {
-	for _, d := range divisions {
-		w := &wide{header: header, first: -1, hours: d.hours}
-		for j, h := range header {
-			part := d.part(h.Name)
-			switch {
-			case part != "" && !slices.Contains(w.parts, part):
-				w.columns, w.parts = append(w.columns, j), append(w.parts, part)
-			case d.first != nil && w.first < 0 && mostly(top, j, d.first):
-				w.first = j
-			default:
-				w.labels = append(w.labels, j)
-			}
-		}
-		enough := len(w.columns) >= fewestTimes && (d.count == 0 || d.count == len(w.columns))
-		// Under such a first row of data there would be more times, and not values.
-		if enough && (d.first == nil || w.first >= 0) && !mostly(top, w.columns[0], cell.IsDate) {
-			return w
-		}
-	}
-	return nil
-}
-
-// headsData reports whether a first row of data is headings: nothing else names their columns, and years are in order.
-func (w *wide) headsData(above source.Header) bool {
-	last := w.columns[len(w.columns)-1]
-	backwards := slices.Clone(w.parts)
-	slices.Reverse(backwards)
-	inOrder := !isYear([]byte(w.parts[0])) || slices.IsSorted(w.parts) || slices.IsSorted(backwards)
-	return inOrder && above[last].Name == "c"+strconv.Itoa(last+1)
-}
-
-// mostly reports whether most cells of a column that are not empty are of some kind.
-func mostly(rows []source.Row, j int, is func(text []byte) bool) bool {
-	lead := 0
-	for _, r := range rows {
-		if text := r.Text(j); is(text) {
-			lead++
-		} else if len(text) > 0 {
-			lead--
-		}
-	}
-	return lead > 0
+	top     []source.Row // under it
+	after   int          // the line of the headings, if it is among the data rows
+	columns []int        // that times head
+	parts   []string     // by those columns, the time or what follows its first part
+	first   int          // the column of that first part, or −1
+	hours   bool         // the parts are times of day
+	labels  []int        // the other columns
 }
 
 // turn gives a file the label columns, then the time and the value. An hour stays in a column of its own.

@@ -159,7 +159,7 @@ func (a Applying) planned(ctx context.Context, env job.Env, m model.Info, from s
 		req.Start, err = a.start(ctx, env, m, from, s)
 		switch unknown, ok := errors.AsType[*table.UnknownColumnError](err); {
 		case ok && slices.Contains(s.Time, unknown.Name):
-			s.Time, s.Resample, s.Silence, s.Aggregate, s.Absent = nil, "", "", nil, ""
+			s.Options = s.Untimed()
 		case ok && s.Experiment != "" && unknown.Name == s.Experiment:
 			s.Experiment = ""
 		default:

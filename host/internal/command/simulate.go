@@ -126,6 +126,11 @@ func (p Presenting) keeping(s model.Sampling) model.Sampling {
 // present writes the files that were asked for, and returns the summary.
 func (p Presenting) present(ctx context.Context, env job.Env, r result) (job.Result, error) {
 	f := r.forecast
+	for _, finding := range f.Findings {
+		if finding.Level == model.Note { // The summary gives only the cautions.
+			env.Tell(finding.Text)
+		}
+	}
 	if p.Trajectories != "" && f.Trajectories == nil {
 		return nil, noTrajectories(f)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/present"
+	"github.com/gpx/gpx/host/internal/resultfile"
 )
 
 // Divisible is a task whose work can be shared among machines. It embeds [Sharding].
@@ -41,6 +42,9 @@ func (s Sharding) CheckShard(out string, merged []config.Field) error {
 	}
 	if out == "" || out == "-" {
 		return errors.New("a shard needs a file for its part; name one with -o")
+	}
+	if resultfile.NamesTable(out) {
+		return fmt.Errorf("%s would be a shard's part under the name of a table; end the name in .part", out)
 	}
 	if i := slices.IndexFunc(merged, func(f config.Field) bool { return f.IsSet() && f.Name != "out" }); i >= 0 {
 		return fmt.Errorf("%s needs all the shards; give it to gpx merge instead", Spelling(merged[i]))

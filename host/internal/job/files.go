@@ -27,6 +27,9 @@ func checkFiles(fields []config.Field) error {
 				return UsageError{err}
 			}
 		}
+		if out.Is("model") && resultfile.NamesTable(out.String()) {
+			return Usagef("%s would be a model under the name of a table; end the name in .gpx", out)
+		}
 		if err := atomicfile.Check(out.String()); err != nil {
 			return err
 		}
@@ -72,13 +75,15 @@ func holdsModel(path string) bool {
 	return file.Kind != shard.Kind
 }
 
-// pathsOf returns the files that a setting names. Standard input may be redirected from a file.
+// pathsOf returns the files that a setting names. Standard input and output may be redirected to a file.
 func pathsOf(f config.Field) (paths []string) {
 	for _, item := range f.Items() {
 		switch {
 		case item == "-" && !f.Is("out"):
 			paths = append(paths, "/dev/stdin")
-		case item != "-" && !f.TakesAsWord(item):
+		case item == "-":
+			paths = append(paths, "/dev/stdout")
+		case !f.TakesAsWord(item):
 			paths = append(paths, item)
 		}
 	}
@@ -124,7 +129,7 @@ func checkStepFiles(steps []Step) error {
 			}
 			for _, path := range pathsOf(f) {
 				switch {
-				case !f.Is("path"):
+				case !f.Is("path") || atomicfile.IsStdout(path):
 				case f.Is("out") && among(sources, path):
 					return UsageError{s.entry.Errorf("%s: %s %s would overwrite a file that the job reads; choose another name", s.Name, f.Name, path)}
 				case f.Is("out") && among(unused, path):

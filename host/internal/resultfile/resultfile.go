@@ -35,6 +35,11 @@ func Format(name string) string {
 	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
 }
 
+// NamesTable reports whether a name promises a format that tables are written in.
+func NamesTable(name string) bool {
+	return slices.Contains([]string{".csv", ".tsv", ".xlsx", ".parquet"}, Format(name))
+}
+
 // Check refuses a name that promises a format which a table cannot have.
 func Check(name string) error {
 	if format := Format(name); slices.Contains(unwritten, format) {

@@ -2,14 +2,16 @@
 package sentinel
 
 import (
+	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
-// form matches nines, such as -99.9 or 9999, the ends of 16- and 32-bit integers, and huge numbers
+// form matches nines, such as -99.9 or 9999, runs of eights or sevens, the ends of 16- and 32-bit integers, and huge numbers
 // such as 9.9e37. Those beyond what any model can square are left to be refused.
-var form = regexp.MustCompile(`^-?(99+(\.9+|\.25)?|3276[78]|65535|214748364[78]|4294967295|\d{20,140})$`)
+var form = regexp.MustCompile(`^-?(99+(\.9+|\.25)?|8888+|7777+|3276[78]|65535|214748364[78]|4294967295|\d{20,140})$`)
 
 func hasForm(v float64) bool {
 	if size := math.Abs(v); !(size >= 99) || size < 999 && size >= 100 {
@@ -23,30 +25,35 @@ func hasForm(v float64) bool {
 }
 
 // Range is that of a column's ordinary values.
-type Range struct{ Low, High float64 }
-
-// RangeOf returns that of the values that cannot be sentinels. NaN is a gap.
-func RangeOf(values []float64) Range {
-	r := Range{math.Inf(1), math.Inf(-1)}
-	for _, v := range values {
-		if (v < r.Low || v > r.High) && !hasForm(v) {
-			r.Low, r.High = min(r.Low, v), max(r.High, v)
-		}
-	}
-	return r
+type Range struct {
+	Low, High float64
+	Width     float64 // of most of them, which one spike does not change
 }
 
-// Excludes reports whether a value is a sentinel: it has the form of one, and lies three ranges beyond this one, or is
-// negative where no other is. Beside one other value only its sign or its size can tell, since a switch between 0 and
-// 99 is no fault.
+// RangeOf returns that of the finite values that cannot be sentinels.
+func RangeOf(values []float64) Range {
+	others := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) || hasForm(v) })
+	if len(others) == 0 || !slices.ContainsFunc(values, hasForm) { // Nothing is then excluded.
+		return Range{math.Inf(-1), math.Inf(1), 0}
+	}
+	slices.Sort(others)
+	last := len(others) - 1
+	cut := (last + 20) / 40
+	return Range{others[0], others[last], cmp.Or(others[last-cut]-others[cut], others[last]-others[0])}
+}
+
+// Excludes reports whether a value is a sentinel: it has the form of one, and lies a width beyond this range, or is
+// negative where no other is. A true 99 or 999 is not rare, so those must lie three widths beyond. Beside one other
+// value only its size can tell, since a switch between 0 and 99 is no fault.
 func (r Range) Excludes(v float64) bool {
-	const far, large = 3, 9999
 	beyond := max(r.Low-v, v-r.High)
-	if !(beyond > 0) || r.Low > r.High || !hasForm(v) {
+	switch {
+	case !(beyond > 0) || !hasForm(v):
 		return false
+	case r.Width == 0:
+		return v <= -999 || beyond > 5000
+	case v == 99 || v == 999:
+		return beyond > 3*(r.High-r.Low)
 	}
-	if v < 0 && r.Low >= 0 && (r.Low < r.High || v <= -999) {
-		return true
-	}
-	return beyond > far*(r.High-r.Low) && (r.Low < r.High || beyond >= large/2)
+	return beyond > r.Width || v < 0 && r.Low >= 0
 }

@@ -15,25 +15,47 @@ const silenceFactor = 10
 // A Resampled is one signal on even steps.
 type Resampled struct {
 	Values  []float64
-	Held    int    // steps that repeat the last reading
-	Silent  int    // steps that are gaps because the last reading is too old
+	Held    int    // steps without a reading that are no gaps
+	Silent  int    // steps that are gaps because the last reading is too old, or because a sum lacks some
 	Silence string // how old that is
 }
 
-// Sums gives each step the sum of its readings, which is 0 without any and a gap if one is Lost.
-// The signal has a value, NaN or Lost for each time.
-func (r *Resampling) Sums(values []float64) []float64 {
-	sums := make([]float64, r.Bounds[len(r.rows)])
+// Sums gives each step the sum of its readings, which is 0 without any. It is a gap if one is Lost, if its rows are
+// all empty, or if a meter that reads round the clock has missed some. The signal has a value, NaN or Lost for each time.
+func (r *Resampling) Sums(values []float64) (out Resampled) {
+	steps := r.Bounds[len(r.rows)]
+	out.Values = make([]float64, steps)
+	rowCounts, readings := make([]float64, steps), make([]float64, steps)
 	for _, rows := range r.rows {
 		for _, i := range rows {
-			if values[i] == Lost {
-				sums[r.samples[i]] = math.NaN()
-			} else if !math.IsNaN(values[i]) {
-				sums[r.samples[i]] += values[i]
+			step := r.samples[i]
+			if rowCounts[step]++; !math.IsNaN(values[i]) {
+				out.Values[step] += values[i]
+				readings[step]++
 			}
 		}
 	}
-	return sums
+	written, _ := r.written(values)
+	usual, complete := typicalInterval(written), 0
+	isShort := func(step int) bool {
+		clock := r.Axis.ClockAt(step)
+		return readings[step] < math.Floor((clock.Value(1)-clock.First)/usual+Tolerance)
+	}
+	isMeter := usual > 0 && usual < r.Axis.Clock().MeanStep()/2 && isSteady(written, usual)
+	for step := 0; isMeter && step < steps; step++ {
+		if !isShort(step) {
+			complete++
+		}
+	}
+	for step, sum := range out.Values {
+		if sum == Lost || rowCounts[step] > 0 && readings[step] == 0 && !r.tagged || 2*complete >= steps && isShort(step) {
+			out.Values[step] = math.NaN()
+			out.Silent++
+		} else if readings[step] == 0 {
+			out.Held++
+		}
+	}
+	return out
 }
 
 // Means gives each step the mean over time of a signal that keeps each reading until the next, or for the silence.
@@ -132,21 +154,29 @@ func (r *Resampling) written(values []float64) (times []float64, rows []int) {
 // regular returns the places of the readings that were taken at a steady rate, of one a step or fewer, if most were.
 // Such a reading is a sample of its whole step, and no change at that time: that of 23:30 does not belong to the next day.
 func regular(times []float64, usual, step float64) (places []int) {
-	if usual < (1-Tolerance)*step {
+	if usual < (1-Tolerance)*step || !isSteady(times, usual) {
 		return nil
 	}
-	steady := func(n int) bool { return n > 0 && math.Abs(times[n]-times[n-1]-usual) <= Tolerance*usual }
-	count := 0
 	for n := range len(times) - 1 {
-		if steady(n) {
-			count++
-		}
-		if steady(n) || steady(n+1) {
+		if follows(times, n, usual) || follows(times, n+1, usual) {
 			places = append(places, n)
 		}
 	}
-	if count < 2 || 2*count < len(times)-2 {
-		return nil
-	}
 	return places
+}
+
+// follows reports whether time n comes about the usual interval after the one before.
+func follows(times []float64, n int, usual float64) bool {
+	return n > 0 && math.Abs(times[n]-times[n-1]-usual) <= Tolerance*usual
+}
+
+// isSteady reports whether most times do.
+func isSteady(times []float64, usual float64) bool {
+	count := 0
+	for n := range times {
+		if follows(times, n, usual) {
+			count++
+		}
+	}
+	return count > 1 && 2*count >= len(times)-2
 }

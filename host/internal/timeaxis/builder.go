@@ -191,7 +191,7 @@ func (b *Builder) parseFields(cells []string) (stamp, bool) {
 	for i, cell := range cells {
 		var err error
 		if v[i], err = strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); i == 1 && err != nil {
-			v[i], err = float64(monthNumber(cell)), nil
+			v[i], err = float64(MonthNumber(cell)), nil
 		} else if i == 1 && b.second == quarters {
 			v[i] = 3*v[i] - 2
 		}

@@ -34,6 +34,8 @@ type Clock struct {
 	MonthDay int     `json:"month_day,omitempty"` // with Months: the day, or the last of a shorter month
 	Layout   string  `json:"layout,omitempty"`    // as in package time; empty for numbers
 	Zone     string  `json:"zone,omitempty"`      // an IANA name or an offset such as +01:00; empty is UTC
+	// HoursFromOne is true if its file numbered the hours of a day from 1.
+	HoursFromOne bool `json:"hours_from_one,omitempty"`
 }
 
 // Validate checks a Clock that came from a file.

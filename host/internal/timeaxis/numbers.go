@@ -32,30 +32,39 @@ const unixEpoch = 25569
 // IsDayCount reports whether a spreadsheet would show a number as a date of 1950 to 2099.
 func IsDayCount(v float64) bool { return v >= 18264 && v < 73051 }
 
-var dateName = regexp.MustCompile(`(?i)date|datum|fecha|^(?:ds|day|week|month|quarter|period)$`)
+// DayOfCount returns the date that a spreadsheet shows for a number.
+func DayOfCount(v float64) time.Time { return toDate((v-unixEpoch)*secondsPerDay, time.UTC) }
+
+var dateName = regexp.MustCompile(`(?i:(?:^|[ _.-])(?:date(?:time)?|datum|fecha)(?:$|[ _.-])|^(?:ds|day|week|month|quarter|period)$)|[a-z]Date`)
 
 // NamesDates reports whether a column's name says that it holds dates. One called time may count anything.
 func NamesDates(name string) bool { return dateName.MatchString(name) }
 
 // readNumbers takes numbers for dates where they are, and numbers the hours of a day from 0.
 func (b *Builder) readNumbers() {
-	if b.hours.fromOne() {
+	if b.hours.fromOne(b.assumed) {
 		for _, times := range [][]float64{b.times, b.swapped} {
 			for i := range times {
 				times[i] -= 3600
 			}
 		}
-		b.hours = hourNumbers{}
+		b.hours = hourNumbers{shifted: true}
 	}
 	b.readPackedDates(false)
 	b.readDayCounts()
 }
 
 // hourNumbers notes which hours a column of their numbers holds.
-type hourNumbers struct{ zero, one, last bool }
+type hourNumbers struct{ seen, zero, one, last, shifted bool }
 
-// fromOne reports whether the day's first hour is number 1, as in the files of grid operators.
-func (h hourNumbers) fromOne() bool { return !h.zero && (h.one || h.last) }
+// fromOne reports whether the day's first hour is number 1, as in the files of grid operators. Rows that go on from
+// earlier ones may hold too few hours to show it.
+func (h hourNumbers) fromOne(earlier *Clock) bool {
+	if earlier != nil && earlier.IsDate() {
+		h.one = earlier.HoursFromOne
+	}
+	return h.seen && !h.zero && (h.one || h.last)
+}
 
 // clock returns a cell as a time of day, if it is the number of an hour.
 func (h *hourNumbers) clock(cell string) string {
@@ -63,6 +72,7 @@ func (h *hourNumbers) clock(cell string) string {
 	if err != nil || hour < 0 || hour > 24 {
 		return cell
 	}
+	h.seen = true
 	h.zero, h.one, h.last = h.zero || hour == 0, h.one || hour == 1, h.last || hour == 24
 	return cell + ":00"
 }

@@ -2,6 +2,7 @@ package timeaxis
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -72,6 +73,20 @@ func isOneRun(times []float64) bool {
 		}
 	}
 	return outer <= (1+Tolerance)*inner
+}
+
+// End returns the last two times, and the longest interval before those. It is called once the times are on an axis.
+func (b *Builder) End() (last, before, longest float64) {
+	last, before = math.Inf(-1), math.Inf(-1)
+	for _, t := range b.times {
+		if t > last {
+			if !math.IsInf(before, 0) {
+				longest = max(longest, last-before)
+			}
+			last, before = t, last
+		}
+	}
+	return last, before, longest
 }
 
 // Permuted returns values in the order that [Builder.Sort] gave. Nil stays nil.

@@ -17,6 +17,7 @@ type Resampling struct {
 	rows    [][]int // per experiment, in order of time
 	samples []int   // per time, the step that it falls in
 	silence float64 // 0 for the default
+	tagged  bool    // each row is of one signal alone
 }
 
 // Resample is Build for times that need not be even. Spec.Resample is the step.
@@ -40,6 +41,7 @@ func (b *Builder) Resample(starts []int, limit int) (*Resampling, error) {
 		return nil, err
 	}
 	r := &Resampling{Axis: &Axis{Name: b.name}, Bounds: []int{0}, times: b.times, rows: rows, samples: make([]int, len(b.times)), silence: silence.MeanStep()}
+	r.tagged = b.signals != nil
 	for k, experiment := range rows {
 		c := b.alignedClock(step, b.times[experiment[0]])
 		last := b.times[experiment[len(experiment)-1]]
@@ -93,34 +95,31 @@ func (b *Builder) alignedClock(step Clock, first float64) Clock {
 }
 
 // TrimEnds leaves out a first or last step that the record covers only in part, and whose sum would be too small.
-// That shows where every step has readings, and those of no other step start as late, or stop as early. It returns the
-// labels of those steps.
+// Its readings then start later, or stop earlier, than those of any other step. Among few steps that is too often
+// chance, unless the readings come at a steady rate. It returns the labels of those steps.
 func (r *Resampling) TrimEnds() (first, last string) {
-	steps := r.Bounds[len(r.rows)]
-	if len(r.rows) > 1 || steps < 5 {
-		return "", ""
-	}
-	rows := r.rows[0]
-	late, early := slices.Repeat([]float64{math.Inf(1)}, steps), make([]float64, steps)
+	const several = 5
+	rows, steps := r.rows[0], r.Bounds[len(r.rows)]
+	var times, late, early []float64 // the last two by step with readings
 	for n, i := range rows {
 		step := r.samples[i]
-		if n == 0 || step != r.samples[rows[n-1]] {
-			late[step] = r.times[i] - r.Axis.Value(step)
+		if times = append(times, r.times[i]); n == 0 || step != r.samples[rows[n-1]] {
+			late = append(late, r.times[i]-r.Axis.Value(step))
 		}
 		if n+1 == len(rows) || step != r.samples[rows[n+1]] {
-			early[step] = r.Axis.Value(step+1) - r.times[i]
+			early = append(early, r.Axis.Value(step+1)-r.times[i])
 		}
 	}
+	usual := typicalInterval(times)
 	// The time of one reading a step says nothing of what it covers.
-	if math.IsInf(slices.Max(late), 1) || len(rows) < 2*steps {
+	if len(r.rows) > 1 || len(late) < 2 || len(rows) < 2*len(late) || len(late) < several && !isSteady(times, usual) {
 		return "", ""
 	}
-	slack := Tolerance * (r.times[rows[len(rows)-1]] - r.times[rows[0]]) / float64(len(rows))
-	from, to := 0, steps
-	if late[0] > slices.Max(late[1:steps-1])+slack {
+	from, to, slack := 0, steps, Tolerance*usual
+	if late[0] > slices.Max(late[1:])+slack {
 		first, from = r.Axis.Label(0), 1
 	}
-	if early[steps-1] > slices.Max(early[1:steps-1])+slack {
+	if n := len(early) - 1; early[n] > slices.Max(early[:n])+slack && from < steps-1 {
 		last, to = r.Axis.Label(steps-1), steps-1
 	}
 	r.rows[0] = slices.DeleteFunc(rows, func(i int) bool { return r.samples[i] < from || r.samples[i] >= to })

@@ -159,7 +159,7 @@ func (b *Builder) DropDoubtfulDay() bool {
 
 // baseClock returns a clock with all but its first time and step.
 func (b *Builder) baseClock() Clock {
-	c := Clock{Name: b.name}
+	c := Clock{Name: b.name, HoursFromOne: b.hours.shifted}
 	if !b.isDate {
 		return c
 	}

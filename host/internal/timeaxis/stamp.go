@@ -218,7 +218,7 @@ func (s *stamp) parseDate(text string) bool {
 			if month != 0 {
 				return false
 			}
-			if month, text = monthNumber(text[:end]), text[end:]; month == 0 {
+			if month, text = MonthNumber(text[:end]), text[end:]; month == 0 {
 				return false
 			}
 		}
@@ -263,7 +263,7 @@ var (
 func (s *stamp) parsePeriod(text string) bool {
 	if m := shortMonth.FindStringSubmatch(text); m != nil {
 		year, _, _ := cutNumber(m[2])
-		*s = stamp{fields: [3]int{year, monthNumber(m[1]), 1}, shortYear: true, precision: toMonth}
+		*s = stamp{fields: [3]int{year, MonthNumber(m[1]), 1}, shortYear: true, precision: toMonth}
 		return s.fields[1] > 0
 	}
 	m := numberedPeriod.FindStringSubmatch(text)
@@ -283,12 +283,18 @@ func (s *stamp) parsePeriod(text string) bool {
 	return week == number
 }
 
-// NamesMonth reports whether a word is a month or a quarter.
-func NamesMonth(word string) bool { return monthNumber(word) > 0 }
+// SecondsOfDay reads a time of day.
+func SecondsOfDay(text string) (float64, bool) {
+	s, ok := parseStamp(text)
+	return s.seconds, ok && s.precision == clockOnly
+}
 
-// monthNumber returns 1 to 12 for an English month name, three or more of its
+// NamesMonth reports whether a word is a month or a quarter.
+func NamesMonth(word string) bool { return MonthNumber(word) > 0 }
+
+// MonthNumber returns 1 to 12 for an English month name, three or more of its
 // first letters, or a quarter such as Q2 (its first month), and else 0.
-func monthNumber(word string) int {
+func MonthNumber(word string) int {
 	if len(word) == 2 && (word[0] == 'Q' || word[0] == 'q') && word[1] >= '1' && word[1] <= '4' {
 		return 3*int(word[1]-'1') + 1
 	}

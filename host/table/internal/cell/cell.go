@@ -104,7 +104,7 @@ func State(text []byte) (v float64, ok bool) {
 // Look returns text as it shows: without invisible characters, with plain single spaces, and with accents in one form.
 func Look(text string) string {
 	visible := strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
+		if unicode.In(r, unicode.Cf, unicode.Variation_Selector) || unicode.IsControl(r) && !unicode.IsSpace(r) {
 			return -1
 		}
 		return r
