@@ -19,19 +19,23 @@ const keptStates = 100
 // export returns a trained model with its Laplace posterior. M and each curve are given their
 // uncertainty with the rest held: the parts multiply one another and trade scale, so that a joint
 // Gaussian would draw models far from any that fit.
-func (p *problem) export(k *kernel.Evaluator, m model, key sdk.Key) (fit sdk.WiredFit, err error) {
-	e, at, err := p.equationsAt(&m)
+func (p *problem) export(k *kernel.Evaluator, m model, earlier []plant.Colour, key sdk.Key) (fit sdk.WiredFit, err error) {
+	fit = sdk.WiredFit{Iterations: m.iterations, Stop: m.stop}
+	coloured, e, at, err := p.disturb(&fit, m, earlier)
 	if err != nil {
 		return fit, err
 	}
-	fit = sdk.WiredFit{Wiring: at.Wiring, Iterations: m.iterations, Stop: m.stop}
+	// Training may leave the colours at a poor optimum, whose level would make the constant uncertain.
+	if p.whitens {
+		m, p = coloured, at.of
+	} else if e, at, err = p.equationsAt(&m); err != nil {
+		return fit, err
+	}
+	fit.Wiring = at.Wiring
 	fit.Wiring.Innovation, fit.Wiring.Visited = at.variance, p.states(at)
 	for o, e := range at.errors {
 		errors := slices.DeleteFunc(slices.Concat(e.Runs...), math.IsNaN)
 		fit.Wiring.Noise = append(fit.Wiring.Noise, p.noise.Nearest(vec.Dot(errors, errors)/max(p.measured[o], 1)))
-	}
-	if err := p.disturb(&fit, m); err != nil {
-		return fit, err
 	}
 	for i, basis := range m.bases {
 		c, posterior := m.curve(i, m.theta), basis.prior
@@ -56,14 +60,21 @@ func (p *problem) export(k *kernel.Evaluator, m model, key sdk.Key) (fit sdk.Wir
 }
 
 // disturb gives a fit its model's most probable disturbances, and as its objective the log evidence under them, for one
-// value on average. That is the same likelihood whatever the model was trained by.
-func (p *problem) disturb(fit *sdk.WiredFit, m model) error {
+// value on average. That is the same likelihood whatever the model was trained by. Where an earlier fit has searched
+// for the colours, it goes on from those. It returns the model under them, with its equations and its trace.
+func (p *problem) disturb(fit *sdk.WiredFit, m model, earlier []plant.Colour) (model, equations, *trace, error) {
+	const steps = 6
 	p = p.over(p.pieces)
 	p.memory = slices.Repeat([]float64{1}, m.outputs)
 	at, found := &trace{}, make([]plant.Colour, m.outputs)
 	p.run(&m, at)
 	for o := range found {
-		found[o] = at.errors[o].Likeliest(m.colours[min(o, len(m.colours)):min(o+1, len(m.colours))]...)
+		own := slices.Clone(m.colours[min(o, len(m.colours)):min(o+1, len(m.colours))])
+		if earlier == nil {
+			found[o] = at.errors[o].Likeliest(own...)
+		} else {
+			found[o], _ = at.errors[o].Improve(steps, append(own, earlier[o])...)
+		}
 		d := at.errors[o].Disturbance(found[o])
 		d.White = p.noise.Nearest(d.White)
 		fit.Disturbances, fit.Drifts = append(fit.Disturbances, sdk.Disturbance(d)), append(fit.Drifts, 0)
@@ -72,11 +83,13 @@ func (p *problem) disturb(fit *sdk.WiredFit, m model) error {
 	m.colours = found
 	e, at, err := p.equationsAt(&m)
 	if err != nil {
-		return err
+		return m, e, at, err
 	}
-	m.occam = e.occam(m.precisions(), e.posterior(m.theta, m.precisions()))
+	scaled := e
+	scaled.Hessian, scaled.Pull = e.Hessian.Clone(), slices.Clone(e.Pull)
+	m.occam = scaled.occam(m.precisions(), scaled.posterior(m.theta, m.precisions()))
 	fit.Objective = -p.score(&m, at) / p.observations()
-	return nil
+	return m, e, at, nil
 }
 
 // draws is how many check a posterior.

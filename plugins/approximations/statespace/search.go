@@ -99,7 +99,7 @@ func (s *search) run(ctx context.Context, all, pieces []plant.Rows) ([]sdk.Wired
 		}
 		chosen = slices.DeleteFunc(chosen, func(m model) bool { return !s.within(multiple, m, best) })
 	}
-	return s.exportAll(ctx, chosen)
+	return s.exportAll(ctx, chosen, nil)
 }
 
 // resume trains the request's start on the pieces.
@@ -113,10 +113,14 @@ func (s *search) resume(ctx context.Context, pieces []plant.Rows) ([]sdk.WiredFi
 		return nil, err
 	}
 	s.problem = s.problemOf(pieces)
-	if size := len(plant.Colour{}); s.whitens && len(start.Resume) == size*m.outputs {
+	var earlier []plant.Colour
+	if size := len(plant.Colour{}); len(start.Resume) == size*m.outputs {
 		for colour := range slices.Chunk(start.Resume, size) {
-			m.colours = append(m.colours, plant.Colour(colour))
+			earlier = append(earlier, plant.Colour(colour))
 		}
+	}
+	if s.whitens {
+		m.colours = earlier
 	}
 	started := s.started(m, start.Wiring.Visited, start.Wiring.Innovations())
 	s.learnMemory(started)
@@ -130,7 +134,7 @@ func (s *search) resume(ctx context.Context, pieces []plant.Rows) ([]sdk.WiredFi
 	if err != nil {
 		return nil, err
 	}
-	return s.exportAll(ctx, all)
+	return s.exportAll(ctx, all, earlier)
 }
 
 // problemOf returns the request's problem on some pieces, with a first guess at the errors' correlation times.
@@ -219,10 +223,11 @@ func (s *search) within(multiple float64, m, best model) bool {
 
 var errNoModel = errors.New("every model ran away on the training rows; if the plant is unstable or under feedback, set criterion=prediction")
 
-func (s *search) exportAll(ctx context.Context, models []model) ([]sdk.WiredFit, error) {
+func (s *search) exportAll(ctx context.Context, models []model, earlier []plant.Colour) ([]sdk.WiredFit, error) {
 	fits, failures := make([]sdk.WiredFit, len(models)), make([]error, len(models))
 	err := parallel.Each(ctx, len(s.pool), len(models), func(worker, i int) error {
-		if fits[i], failures[i] = s.export(s.pool[worker], models[i], s.key.With(spreadKey)); minimise.Infeasible(failures[i]) {
+		fits[i], failures[i] = s.export(s.pool[worker], models[i], earlier, s.key.With(spreadKey))
+		if minimise.Infeasible(failures[i]) {
 			return nil
 		}
 		return failures[i]
