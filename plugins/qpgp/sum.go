@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpx/gpx/plugins/qpgp/additive"
 	"github.com/gpx/gpx/plugins/qpgp/paper"
+	"github.com/gpx/gpx/plugins/qpgp/shape"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/parallel"
@@ -22,12 +23,12 @@ const keyShape = "kernel_settings"
 type sum struct{}
 
 func (sum) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
-	shape, err := openShape(ctx, req.Kernel, req.Params)
+	kernel, err := shape.Open(ctx, req.Kernel, req.Params)
 	if err != nil {
 		return sdk.SeriesFit{}, err
 	}
-	defer shape.close()
-	spec := additive.Spec{Shape: shape.orRough(), Periods: req.Periods, Imposed: req.PeriodsGiven}
+	defer kernel.Close()
+	spec := additive.Spec{Shape: orRough(kernel), Periods: req.Periods, Imposed: req.PeriodsGiven}
 	if p := paper.Period(req.Options); p > 0 {
 		spec.Periods, spec.Imposed = []float64{float64(p)}, true
 	}
@@ -40,7 +41,7 @@ func (sum) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesF
 		return sdk.SeriesFit{}, err
 	}
 	first := m.Members[0]
-	fit := sdk.SeriesFit{State: append(slices.Concat(estimates(cycle, shape), m.State()),
+	fit := sdk.SeriesFit{State: append(slices.Concat(estimates(cycle, kernel), m.State()),
 		sdk.Scalar("log_likelihood", m.LogLikelihood, "of the likeliest member, without outliers"),
 		sdk.Scalar("bic", float64(len(first.Params))*math.Log(float64(first.Observed))-2*m.LogLikelihood, "lower is better"))}
 	if period := int(math.Round(cycle.Period)); period <= len(req.Series) {
@@ -56,24 +57,24 @@ func (sum) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesF
 	} else if !slices.ContainsFunc(req.Series, func(v float64) bool { return math.Abs(v-first.Centre) > 0 }) {
 		fit.Notes = append(fit.Notes, fmt.Sprintf("Every value is %g, and they are few, so the band is a guess.", first.Centre))
 	}
-	if shape == nil {
+	if kernel == nil {
 		fit.State = append(fit.State, sdk.Word("kernel", "built in", ""))
 	} else {
-		fit.KernelParams, fit.Notes = shape.values(cycle.Shape), append(fit.Notes, shape.notes...)
-		fit.State = append(fit.State, sdk.Array(keyShape, packHypers(req.Params), ""))
+		fit.KernelParams, fit.Notes = kernel.Values(cycle.Shape), append(fit.Notes, kernel.Notes...)
+		fit.State = append(fit.State, sdk.Array(keyShape, shape.PackHypers(req.Params), ""))
 	}
 	return fit, nil
 }
 
 // estimates lists the quantities that the bootstrap covers.
-func estimates(c additive.Cycle, shape *kernelShape) sdk.State {
+func estimates(c additive.Cycle, kernel *shape.Kernel) sdk.State {
 	state := sdk.State{
 		sdk.Scalar("omega", c.Omega, "correlation of each cycle's drifting part with the last"),
 		sdk.Array("kappa", c.Kappa, "covariance of an innovation, by lag"),
 		sdk.Scalar("nugget", c.Nugget, "variance of the measurement noise"),
 	}
-	if shape != nil {
-		state = append(state, shape.describe(c)...)
+	if kernel != nil {
+		state = append(state, kernel.Describe(c.Kappa[0], c.Shape)...)
 	}
 	return state
 }
@@ -82,14 +83,14 @@ func estimates(c additive.Cycle, shape *kernelShape) sdk.State {
 func (sum) Bootstrap(ctx context.Context, req sdk.BootstrapRequest) ([]sdk.Replicates, error) {
 	states := make([]sdk.State, req.Count)
 	err := parallel.Each(ctx, req.Workers, req.Count, func(_, i int) error {
-		m, shape, err := load(ctx, req.Fit.State, req.Kernel)
+		m, kernel, err := load(ctx, req.Fit.State, req.Kernel)
 		if err != nil {
 			return err
 		}
-		defer shape.close()
+		defer kernel.Close()
 		cycle, err := m.Replicate(ctx, sdk.Key(req.Seed).With(i))
 		if err == nil {
-			states[i] = estimates(cycle, shape)
+			states[i] = estimates(cycle, kernel)
 		}
 		return err
 	})
@@ -106,26 +107,26 @@ func (sum) Bootstrap(ctx context.Context, req sdk.BootstrapRequest) ([]sdk.Repli
 	return replicates, nil
 }
 
-// load rebuilds a fitted model. The caller closes the shape.
-func load(ctx context.Context, state sdk.State, expr sdk.KernelExpr) (*additive.Model, *kernelShape, error) {
-	shape, err := openShape(ctx, expr, unpackHypers(state.Array(keyShape)))
+// load rebuilds a fitted model. The caller closes the kernel.
+func load(ctx context.Context, state sdk.State, expr sdk.KernelExpr) (*additive.Model, *shape.Kernel, error) {
+	kernel, err := shape.Open(ctx, expr, shape.UnpackHypers(state.Array(keyShape)))
 	if err != nil {
 		return nil, nil, err
 	}
-	m, err := additive.FromState(state, shape.orRough())
+	m, err := additive.FromState(state, orRough(kernel))
 	if err != nil {
-		shape.close()
+		kernel.Close()
 	}
-	return m, shape, err
+	return m, kernel, err
 }
 
 // apply calls do with the model and the history of a request.
 func apply(ctx context.Context, req sdk.SeriesRequest, do func(*additive.Model, additive.Data) error) error {
-	m, shape, err := load(ctx, req.Fit.State, req.Kernel)
+	m, kernel, err := load(ctx, req.Fit.State, req.Kernel)
 	if err != nil {
 		return err
 	}
-	defer shape.close()
+	defer kernel.Close()
 	return do(m, additive.Data{Covariates: req.Covariates, Values: req.History, Start: req.Start})
 }
 
@@ -167,4 +168,11 @@ func (sum) Sample(ctx context.Context, req sdk.SampleRequest) (paths linalg.Matr
 		return err
 	})
 	return paths, err
+}
+
+func orRough(kernel *shape.Kernel) shape.Shape {
+	if kernel == nil {
+		return additive.Rough{}
+	}
+	return kernel
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpx/gpx/plugins/qpgp/shape"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
@@ -43,33 +44,33 @@ const (
 )
 
 // priors returns those of all parameters. Variances are relative to the member's scale.
-func (s *Structure) priors() []Prior {
+func (s *Structure) priors() []shape.Prior {
 	calm := 1.0
 	if s.sparse { // A single event would otherwise pass for a trend, or for a season.
 		calm = 0.02
 	}
-	priors := []Prior{
-		whiteVariance:  logNormal(0.3, 1.5),
-		noiseVariance:  logNormal(0.2, 1.5),
-		noiseTime:      logNormal(3, 1),
-		walkVariance:   logNormal(calm*0.3/s.Short, 1.5),
-		swingVariance:  logNormal(calm, 2),
-		swingTime:      logNormal(4*s.Long, 0.8),
-		slopeVariance:  logNormal(calm*calm/(s.Long*s.Long), 1.5),
-		rippleVariance: logNormal(0.02, 2.5),
-		rippleTime:     logNormal(0.3*s.Short, 1),
-		lineVariance:   logNormal(1, 3),
-		lineTime:       logNormal(float64(s.Rows)/4, 1),
+	priors := []shape.Prior{
+		whiteVariance:  shape.LogNormal(0.3, 1.5),
+		noiseVariance:  shape.LogNormal(0.2, 1.5),
+		noiseTime:      shape.LogNormal(3, 1),
+		walkVariance:   shape.LogNormal(calm*0.3/s.Short, 1.5),
+		swingVariance:  shape.LogNormal(calm, 2),
+		swingTime:      shape.LogNormal(4*s.Long, 0.8),
+		slopeVariance:  shape.LogNormal(calm*calm/(s.Long*s.Long), 1.5),
+		rippleVariance: shape.LogNormal(0.02, 2.5),
+		rippleTime:     shape.LogNormal(0.3*s.Short, 1),
+		lineVariance:   shape.LogNormal(1, 3),
+		lineTime:       shape.LogNormal(float64(s.Rows)/4, 1),
 	}
 	for _, period := range s.Periods {
-		cycle := []Prior{fixedVariance: logNormal(calm*0.65, 2.5), driftVariance: logNormal(calm*0.1, 1.5), driftTime: logNormal(10*period, 1)}
+		cycle := []shape.Prior{fixedVariance: shape.LogNormal(calm*0.65, 2.5), driftVariance: shape.LogNormal(calm*0.1, 1.5), driftTime: shape.LogNormal(10*period, 1)}
 		priors = slices.Concat(priors, cycle, s.Shape.Priors(), s.Shape.Priors())
 	}
 	return priors
 }
 
 // natural returns the parameters that lie these many standard deviations from their priors' means.
-func natural(priors []Prior, standard []float64) []float64 {
+func natural(priors []shape.Prior, standard []float64) []float64 {
 	params := make([]float64, len(priors))
 	for i, p := range priors {
 		params[i] = p.Mean + p.Deviation*standard[i]
@@ -85,9 +86,9 @@ func (s *Structure) cycleAt(i int) int {
 // term is one independent part of the sum.
 type term struct {
 	component   string
-	variance    int   // the parameter that scales it
-	others      []int // the other parameters that it reads
-	correlation Curve // takes all parameters
+	variance    int         // the parameter that scales it
+	others      []int       // the other parameters that it reads
+	correlation shape.Curve // takes all parameters
 	values      []float64
 }
 
@@ -110,7 +111,7 @@ func (s *Structure) covariance(count int) *covariance {
 		vec.Scale(dst, -math.Exp(-logTime), lags)
 		vec.Exp(dst, dst)
 	}
-	matern := func(time int) Curve {
+	matern := func(time int) shape.Curve {
 		return func(x, dst []float64) error {
 			vec.Scale(dst, math.Sqrt(3)*math.Exp(-x[time]), lags)
 			vec.Mul(dst, dst, dst)
@@ -163,7 +164,7 @@ func indices(first, count int) []int {
 	return all
 }
 
-func (c *covariance) add(component string, variance int, others []int, correlation Curve) {
+func (c *covariance) add(component string, variance int, others []int, correlation shape.Curve) {
 	c.terms = append(c.terms, term{component, variance, others, correlation, make([]float64, len(c.Total))})
 }
 

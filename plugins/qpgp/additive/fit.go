@@ -9,6 +9,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpx/gpx/plugins/qpgp/shape"
 )
 
 const (
@@ -26,7 +28,7 @@ const (
 
 // Spec says which cycles to fit.
 type Spec struct {
-	Shape   Shape
+	Shape   shape.Shape
 	Periods []float64
 	// Imposed keeps these periods and seeks no others. Otherwise they are suggestions.
 	Imposed bool

@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpx/gpx/plugins/qpgp/shape"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -51,7 +52,7 @@ type Model struct {
 
 // Structure says which terms the sum has. All members share it.
 type Structure struct {
-	Shape Shape // of the cycles
+	Shape shape.Shape // of the cycles
 	// The fit read Rows points, after the first Skipped. The model's own times count from there.
 	Skipped, Rows int
 	// Short and Long are the times, in points, in which the priors of the level are stated.

@@ -3,33 +3,21 @@ package additive
 import (
 	"math"
 
+	"github.com/gpx/gpx/plugins/qpgp/shape"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
-
-// Prior is a Gaussian on a parameter, which is the logarithm of any quantity that is positive.
-type Prior struct{ Mean, Deviation float64 }
-
-func logNormal(median, deviation float64) Prior { return Prior{math.Log(median), deviation} }
-
-// Shape is a family of periodic kernels, which say how alike two points of a cycle are.
-type Shape interface {
-	Priors() []Prior
-	// At returns the kernel at lags that are given in cycles.
-	At(lags []float64) Curve
-}
-
-// Curve sets dst to the values of a kernel with the given parameters.
-type Curve func(params, dst []float64) error
 
 // Rough is the kernel exp(−r/length) − weight·r², with r = |sin(π·lag)|. The first term lets a pattern
 // have sharp features. The second is a cosine but for a constant, and lets it be one plain wave.
 type Rough struct{}
 
-// Priors implements [Shape].
-func (Rough) Priors() []Prior { return []Prior{logNormal(0.6, 0.7), logNormal(0.3, 2)} }
+// Priors implements [shape.Shape].
+func (Rough) Priors() []shape.Prior {
+	return []shape.Prior{shape.LogNormal(0.6, 0.7), shape.LogNormal(0.3, 2)}
+}
 
-// At implements [Shape].
-func (Rough) At(lags []float64) Curve {
+// At implements [shape.Shape].
+func (Rough) At(lags []float64) shape.Curve {
 	chords, squares := make([]float64, len(lags)), make([]float64, len(lags))
 	for i, lag := range lags {
 		chords[i] = math.Abs(math.Sin(math.Pi * lag))
@@ -48,7 +36,7 @@ func (Rough) At(lags []float64) Curve {
 const meanPoints = 64
 
 // pattern returns the correlation, at lags 0 … count−1, of a pattern that has mean 0 over its period.
-func pattern(shape Shape, period float64, count int) Curve {
+func pattern(shape shape.Shape, period float64, count int) shape.Curve {
 	lags := make([]float64, count, count+meanPoints)
 	for d := range lags {
 		_, lags[d] = math.Modf(float64(d) / period)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpx/gpx/plugins/qpgp/shape"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -83,7 +84,7 @@ func (m *Model) State() sdk.State {
 }
 
 // FromState rebuilds a model from a state that may have come from a damaged file.
-func FromState(state sdk.State, shape Shape) (*Model, error) {
+func FromState(state sdk.State, shape shape.Shape) (*Model, error) {
 	damaged := errors.New("the model is damaged: its cycles or members are out of range; fit it again")
 	m := &Model{NonNegative: state.Scalar(keyNonNegative) != 0, Course: state.Array(keyCourse), Structure: Structure{
 		Shape: shape, Skipped: int(state.Scalar(keySkipped)), Rows: int(state.Scalar(keyRows)),

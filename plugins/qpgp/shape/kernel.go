@@ -1,4 +1,4 @@
-package qpgp
+package shape
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/plugins/qpgp/additive"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -17,14 +16,14 @@ import (
 // shapeDeviation is that of the prior on the logarithm of a kernel's parameter, round its start.
 const shapeDeviation = 1.5
 
-// kernelShape is a kernel plugin as the shape of the cycles. It sees lags in periods of 1. Each
+// Kernel is a kernel plugin as the shape of the cycles. It sees lags in periods of 1. Each
 // cycle has a variance of its own, so only the ratios of the kernel's variances count.
-type kernelShape struct {
+type Kernel struct {
 	evaluator *kernel.Evaluator
 	hypers    []sdk.Hyper
 	searched  []searched
 	size      string // the name of the variance that the cycle's stands in for
-	notes     []string
+	Notes     []string
 }
 
 // searched is a parameter of the kernel that the fit moves.
@@ -33,15 +32,15 @@ type searched struct {
 	index      int
 }
 
-// openShape returns nil for a kernel without terms.
-func openShape(ctx context.Context, expr sdk.KernelExpr, hypers []sdk.Hyper) (s *kernelShape, err error) {
+// Open returns nil for a kernel without terms.
+func Open(ctx context.Context, expr sdk.KernelExpr, hypers []sdk.Hyper) (s *Kernel, err error) {
 	if len(expr.Terms) == 0 {
 		return nil, nil
 	}
 	if len(hypers) != len(expr.Hypers()) {
 		return nil, errors.New("the model is damaged: it has the settings of another kernel; fit it again")
 	}
-	s = &kernelShape{hypers: slices.Clone(hypers)}
+	s = &Kernel{hypers: slices.Clone(hypers)}
 	index := 0
 	for t, term := range expr.Terms {
 		for _, p := range term.Info.Parameters {
@@ -53,7 +52,7 @@ func openShape(ctx context.Context, expr sdk.KernelExpr, hypers []sdk.Hyper) (s 
 				h.Value = 1
 			case p.Role == sdk.RoleVariance && s.size == "":
 				if s.size = name; h.Fixed {
-					s.notes = append(s.notes, fmt.Sprintf("The kernel gives only the shape of each cycle, so %s was fitted. Add --nugget fit for the paper's model, which can hold it fixed.", name))
+					s.Notes = append(s.Notes, fmt.Sprintf("The kernel gives only the shape of each cycle, so %s was fitted. Add --nugget fit for the paper's model, which can hold it fixed.", name))
 				}
 			case !h.Fixed:
 				s.searched = append(s.searched, searched{name, cmp.Or(p.Help, "kernel parameter"), index})
@@ -65,34 +64,28 @@ func openShape(ctx context.Context, expr sdk.KernelExpr, hypers []sdk.Hyper) (s 
 	return s, err
 }
 
-func (s *kernelShape) close() {
+// Close ends the connection to the plugin. The kernel may be nil.
+func (s *Kernel) Close() {
 	if s != nil {
 		s.evaluator.Close()
 	}
 }
 
-func (s *kernelShape) orRough() additive.Shape {
-	if s == nil {
-		return additive.Rough{}
-	}
-	return s
-}
-
-// Priors implements [additive.Shape]. A parameter that is positive goes by its logarithm.
-func (s *kernelShape) Priors() []additive.Prior {
-	var priors []additive.Prior
+// Priors implements [Shape]. A parameter that is positive goes by its logarithm.
+func (s *Kernel) Priors() []Prior {
+	var priors []Prior
 	for _, p := range s.searched {
 		h := s.hypers[p.index]
 		if h.Min > 0 {
 			h.Value = math.Log(h.Value)
 		}
-		priors = append(priors, additive.Prior{Mean: h.Value, Deviation: shapeDeviation})
+		priors = append(priors, Prior{Mean: h.Value, Deviation: shapeDeviation})
 	}
 	return priors
 }
 
-// values returns the kernel's parameter vector. Without params it is the one at which the fit starts.
-func (s *kernelShape) values(params []float64) []float64 {
+// Values returns the kernel's parameter vector. Without params it is the one at which the fit starts.
+func (s *Kernel) Values(params []float64) []float64 {
 	var values []float64
 	for _, h := range s.hypers {
 		values = append(values, h.Value)
@@ -107,10 +100,10 @@ func (s *kernelShape) values(params []float64) []float64 {
 	return values
 }
 
-// At implements [additive.Shape].
-func (s *kernelShape) At(lags []float64) additive.Curve {
+// At implements [Shape].
+func (s *Kernel) At(lags []float64) Curve {
 	return func(params, dst []float64) error {
-		if err := s.evaluator.Bind(s.values(params)); err != nil {
+		if err := s.evaluator.Bind(s.Values(params)); err != nil {
 			return err
 		}
 		block, err := s.evaluator.Block(linalg.New(1, 1), linalg.Wrap(len(lags), 1, lags))
@@ -121,21 +114,21 @@ func (s *kernelShape) At(lags []float64) additive.Curve {
 	}
 }
 
-// describe returns the kernel's parameters in a cycle.
-func (s *kernelShape) describe(c additive.Cycle) sdk.State {
+// Describe returns the kernel's parameters in a cycle of some variance.
+func (s *Kernel) Describe(variance float64, params []float64) sdk.State {
 	var state sdk.State
 	if s.size != "" {
-		state = append(state, sdk.Scalar(s.size, c.Kappa[0], "κ(0)"))
+		state = append(state, sdk.Scalar(s.size, variance, "κ(0)"))
 	}
-	values := s.values(c.Shape)
+	values := s.Values(params)
 	for _, p := range s.searched {
 		state = append(state, sdk.Scalar(p.name, values[p.index], p.help))
 	}
 	return state
 }
 
-// packHypers gives four numbers for each: its value, its bounds, and 1 if it is fixed.
-func packHypers(hypers []sdk.Hyper) (numbers []float64) {
+// PackHypers gives four numbers for each: its value, its bounds, and 1 if it is fixed.
+func PackHypers(hypers []sdk.Hyper) (numbers []float64) {
 	for _, h := range hypers {
 		fixed := 0.0
 		if h.Fixed {
@@ -146,7 +139,8 @@ func packHypers(hypers []sdk.Hyper) (numbers []float64) {
 	return numbers
 }
 
-func unpackHypers(numbers []float64) (hypers []sdk.Hyper) {
+// UnpackHypers undoes [PackHypers].
+func UnpackHypers(numbers []float64) (hypers []sdk.Hyper) {
 	for ; len(numbers) >= 4; numbers = numbers[4:] {
 		hypers = append(hypers, sdk.Hyper{Value: numbers[0], Min: numbers[1], Max: numbers[2], Fixed: numbers[3] != 0})
 	}

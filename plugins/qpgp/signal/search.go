@@ -1,0 +1,276 @@
+package signal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpx/gpx/sdk/minimise"
+)
+
+// Search says where to look for a period.
+type Search struct {
+	Spectrum Spectrum
+	// Shortest and Longest bound it. Either is 0 to leave it to the times.
+	Shortest, Longest float64
+}
+
+// fewestValues can show a period.
+const fewestValues = 8
+
+// ErrTooFew reports a record that no model can be fitted to.
+var ErrTooFew = errors.New("a signal needs 8 values, at different times, that are not all equal")
+
+type search struct {
+	fitter
+	Found
+	low, high float64 // frequencies
+	none      float64 // the log evidence of no cycle
+}
+
+// Find returns the models that may explain a record. A long one is searched twice: its middle for short periods, and
+// the means of all its rows in bins for long ones.
+func (o Search) Find(ctx context.Context, r Record) (Found, error) {
+	all := r.observed()
+	if len(slices.Compact(slices.Clone(all.Times))) < fewestValues {
+		return Found{}, ErrTooFew
+	}
+	s, err := o.in(ctx, all.part(all.middle(searchRows, 0)))
+	if err == nil && len(s.record.Times) < len(all.Times) {
+		s, err = o.inLong(s, all)
+	}
+	if err != nil {
+		return Found{}, err
+	}
+	s.draws, err = s.drawn(len(r.Times))
+	return s.Found, cmp.Or(ctx.Err(), err)
+}
+
+// in searches rows that all have values.
+func (o Search) in(ctx context.Context, r Record) (*search, error) {
+	s := &search{fitter: fitter{ctx: ctx, record: r, spectrum: o.Spectrum, interval: r.interval()}}
+	// The periodogram's cost is its frequencies times the rows.
+	affordable := oversampling * r.span() * float64(max(len(r.Times), 1000)) / periodogramWork
+	s.Longest = min(cmp.Or(o.Longest, math.Inf(1)), r.span()/fewestCycles)
+	s.Shortest = cmp.Or(o.Shortest, max(shortestPeriod(r, s.interval), affordable))
+	s.low, s.high = 1/s.Longest, 1/s.Shortest
+	if s.high-s.low > beyondAffordable/affordable {
+		return nil, fmt.Errorf("the periods from %.3g are too many to search over so long a time; start at %.2g or above, "+
+			"or give a narrower range", s.Shortest, 1.05*affordable/beyondAffordable)
+	}
+	levels, err := s.withoutCycle()
+	if err != nil || s.low >= s.high {
+		return s, err
+	}
+	for _, level := range levels {
+		err = cmp.Or(err, s.strict(level))
+	}
+	periods := echoes(r, s.interval, s.Shortest, s.Longest)
+	if err == nil {
+		err = s.drifting(periods)
+	}
+	if err == nil {
+		err = s.wandering(periods)
+	}
+	s.sort()
+	return s, err
+}
+
+// inLong returns the better of a search of the middle rows and one of longer periods, with its frequency from all rows.
+func (o Search) inLong(middle *search, all Record) (*search, error) {
+	best, shortest, longest := middle, middle.Shortest, middle.Longest
+	coarse, within := all.averaged(searchRows / 4)
+	o.Shortest = max(o.Shortest, middle.record.span()/tunedCycles, 2*coarse.interval())
+	if o.Longest == 0 || o.Longest > o.Shortest {
+		long, err := o.in(middle.ctx, coarse)
+		if err != nil {
+			return nil, err
+		}
+		if longest = long.Longest; long.evidence() > max(middle.evidence(), 0) {
+			best, long.Aperiodic = long, middle.Aperiodic
+			for i := range long.Modes {
+				m := &long.Modes[i]
+				m.Params[jitter] = math.Log(math.Exp(2*m.Params[jitter])+within) / 2
+			}
+		}
+	}
+	best.Shortest, best.Longest = shortest, longest
+	if best == middle && middle.evidence() > 0 {
+		middle.extend(all)
+	}
+	return best, nil
+}
+
+// extend measures the frequency of the best mode on more and more of the rows. That mode then stands alone.
+func (s *search) extend(all Record) {
+	const growth = 4
+	s.Modes = s.Modes[:1]
+	m, wider := &s.Modes[0], s.fitter
+	if m.Form == Wandering {
+		if ends := register(all, s.interval, 1/m.Frequency, []float64{all.Times[0], all.Times[len(all.Times)-1]}); ends != nil {
+			m.Frequency = (ends[1] - ends[0]) / all.span()
+			m.Deviation *= math.Sqrt(s.record.span() / all.span())
+		}
+		return
+	}
+	for len(wider.record.Times) < len(all.Times) && s.ctx.Err() == nil {
+		wider.record = all.part(all.middle(growth*len(wider.record.Times), 0))
+		_, m.Deviation = wider.peak(&m.Model, m.Deviation/2, 3)
+	}
+}
+
+func (s *search) evidence() float64 {
+	if len(s.Modes) == 0 {
+		return math.Inf(-1)
+	}
+	return slices.MaxFunc(s.Modes, func(a, b Mode) int { return cmp.Compare(a.Evidence, b.Evidence) }).Evidence
+}
+
+// shortestPeriod is two steps of even times. Uneven ones show far shorter periods than their usual interval.
+func shortestPeriod(r Record, interval float64) float64 {
+	const beyond, even = 20, 0.99
+	var along float64
+	for i := 1; i < len(r.Times); i++ {
+		along += math.Cos(2*math.Pi*(r.Times[i]-r.Times[i-1])/interval) / float64(len(r.Times)-1)
+	}
+	// Rows that come close after one another need no such reach, and those on a rough grid would confuse it.
+	if along > even || r.span()/interval < 2*float64(len(r.Times)) && along > 0.5 {
+		return 2 * interval
+	}
+	return interval / beyond
+}
+
+func byEvidence(a, b Mode) int { return cmp.Compare(b.Evidence, a.Evidence) }
+
+func (s *search) sort() { slices.SortStableFunc(s.Modes, byEvidence) }
+
+// withoutCycle fits white noise, and a level that swings. It returns those on which a cycle is worth seeking. A cycle
+// that is shorter than the times can follow may pass for swings, so white noise is then among them.
+func (s *search) withoutCycle() (levels []Model, err error) {
+	var evidence [2]float64
+	for i, flat := range [...]bool{true, false} {
+		m := s.start(Aperiodic, 0)
+		m.Flat, m.Params[jitter], m.Params[slowSize], m.Params[quickSize] = flat, math.Log(0.5), math.Log(0.5), math.Log(0.5)
+		if m, err = s.tuned(m, course{}, 0, 30); err != nil {
+			return nil, err
+		}
+		levels, evidence[i] = append(levels, m), s.likelihood(&m, course{})-s.charge(&m)
+	}
+	s.Aperiodic, s.none = levels[floats.MaxIdx(evidence[:])], floats.LogSumExp(evidence[:])-math.Ln2
+	switch {
+	case evidence[1] < evidence[0]+1:
+		return levels[:1], nil
+	case s.Shortest >= 2*s.interval:
+		return levels[1:], nil
+	}
+	return levels, nil
+}
+
+// mode weighs a model, given its log likelihood. The prior of the frequency is even in its logarithm.
+func (s *search) mode(m Model, likelihood, deviation float64) Mode {
+	share := min(math.Sqrt(2*math.Pi)*deviation/m.Frequency/math.Log(s.high/s.low), 1)
+	return Mode{m, deviation, likelihood - s.charge(&m) + math.Log(share) - s.none}
+}
+
+// add keeps a mode, unless it is out of bounds or has been found before.
+func (s *search) add(m Mode) {
+	same := func(other Mode) bool {
+		return other.Form == m.Form && math.Abs(other.Frequency-m.Frequency) < max(other.Deviation, m.Deviation)
+	}
+	if m.Frequency < s.low || m.Frequency > s.high || math.IsInf(m.Evidence, 0) || math.IsNaN(m.Evidence) {
+		return
+	}
+	if k := slices.IndexFunc(s.Modes, same); k < 0 {
+		s.Modes = append(s.Modes, m)
+	} else if m.Evidence > s.Modes[k].Evidence {
+		s.Modes[k] = m
+	}
+}
+
+// drifting adds the modes of a shape that changes. They are broad and few.
+func (s *search) drifting(periods []float64) error {
+	s.sort()
+	var starts []Model
+	for _, period := range periods {
+		m := s.start(Drifting, 1/period)
+		m.Params[memory] = math.Log(3)
+		starts = append(starts, m)
+	}
+	if len(s.Modes) > 0 {
+		m := s.Modes[0].Model
+		m.Form, m.Params[memory] = Drifting, math.Log(m.Frequency*s.record.span())
+		starts = append(starts, m)
+	}
+	for _, m := range starts {
+		m, err := s.tuned(m, course{}, 4*s.width(&m), 12)
+		if err != nil {
+			return err
+		}
+		top, deviation := s.peak(&m, s.width(&m), 4)
+		s.add(s.mode(m, top, deviation))
+	}
+	return nil
+}
+
+// width returns about the standard deviation of the frequency of a shape that changes.
+func (s *search) width(m *Model) float64 {
+	cycles := m.Frequency * s.record.span()
+	return m.Frequency / (2 * math.Pi * math.Sqrt(min(m.value(memory), 10*cycles)*cycles))
+}
+
+// wandering adds the modes of a phase that wanders about each period. Those that fall far behind are dropped early.
+func (s *search) wandering(periods []float64) error {
+	type runner struct {
+		Mode
+		course
+	}
+	var runners []runner
+	for _, period := range periods {
+		c := course{phases: register(s.record, s.interval, period, s.record.Times)}
+		if c.phases == nil {
+			continue
+		}
+		m := s.start(Wandering, (c.phases[len(c.phases)-1]-c.phases[0])/s.record.span())
+		m.Harmonics = harmonicsIn(s.record, c, &m, s.interval)
+		if _, builtIn := s.spectrum.(Matern); builtIn {
+			m.Shape[0] = math.Log(float64(m.Harmonics) / 5)
+		}
+		m.Params[memory] = math.Log(100)
+		if err := m.bind(s.spectrum); err != nil {
+			return err
+		}
+		runners = append(runners, runner{Mode{Model: m}, c})
+	}
+	for _, round := range [...]struct{ follow, tune int }{{2, 4}, {3, 4}, {3, 8}} {
+		lead := math.Inf(-1)
+		for i := range runners {
+			r := &runners[i]
+			c, err := s.follow(&r.Model, s.record, r.course, round.follow)
+			if err == nil {
+				r.Model, err = s.tuned(r.Model, c, 0, round.tune)
+			}
+			if minimise.Infeasible(err) {
+				r.Evidence = math.Inf(-1)
+				continue
+			} else if err != nil {
+				return err
+			}
+			cycles := c.phases[len(c.phases)-1] - c.phases[0]
+			r.Frequency = cycles / s.record.span()
+			*r = runner{s.mode(r.Model, s.likelihood(&r.Model, c), r.Frequency*math.Sqrt(r.diffusion()/cycles)), c}
+			lead = max(lead, r.Evidence)
+		}
+		runners = slices.DeleteFunc(runners, func(r runner) bool {
+			return !(r.Evidence > lead-negligible-float64(len(s.record.Times))/10)
+		})
+	}
+	for _, r := range runners {
+		s.add(r.Mode)
+	}
+	return nil
+}

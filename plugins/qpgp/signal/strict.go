@@ -1,0 +1,86 @@
+package signal
+
+import (
+	"math"
+	"slices"
+)
+
+// strict adds the modes of a shape that never changes, on top of a level. They are narrow and many. So it screens the
+// peaks of a periodogram under one model, and tunes those that come near the best. Then it tries the best one's half
+// and multiples, which a periodogram of few harmonics confuses with it.
+func (s *search) strict(level Model) error {
+	if err := s.solve(&level, s.record, course{}); err != nil {
+		return err
+	}
+	affordable := func(most int) int { return min(max(most*fewRows/len(s.record.Times), 2), most) }
+	wave := periodogram{times: s.record.Times, scores: s.posterior.Weights}
+	for _, noise := range s.rows.Noise {
+		if level.Flat {
+			wave.weights = append(wave.weights, 1/noise)
+		}
+	}
+	peaks := wave.lines(s.ctx, s.low, s.high, affordable(mostPeaks))
+	if len(peaks) == 0 {
+		return s.ctx.Err()
+	}
+	rough := s.start(Strict, peaks[0].frequency)
+	if rough.Flat = level.Flat; rough.Flat {
+		rough.Params[jitter] = math.Log(0.3)
+	} else {
+		copy(rough.Params[:cycleSize], level.Params[:])
+	}
+	if err := rough.bind(s.spectrum); err != nil {
+		return err
+	}
+	screened, width := make([]Mode, len(peaks)), 1/(2*oversampling*s.record.span())
+	for i, p := range peaks {
+		screened[i].Model = rough
+		screened[i].Frequency = p.frequency
+		screened[i].Evidence = s.likelihood(&screened[i].Model, course{})
+	}
+	screened = leading(screened, 3*mostTuned)
+	for i := range screened {
+		screened[i].Evidence, _ = s.peak(&screened[i].Model, width, 1)
+	}
+	var best Mode
+	for i, m := range leading(screened, affordable(mostTuned)) {
+		mode, err := s.addStrict(m.Model, width)
+		if err != nil {
+			return err
+		}
+		if i == 0 || mode.Evidence > best.Evidence {
+			best = mode
+		}
+	}
+	for _, ratio := range [...]float64{2, 1.0 / 2, 1.0 / 3} {
+		m := best.Model
+		if m.Frequency *= ratio; m.Frequency >= s.low && m.Frequency <= s.high && best.Evidence > -negligible/2 {
+			if _, err := s.addStrict(m, width); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// leading returns up to so many of the modes that are not negligible beside the best, in order.
+func leading(modes []Mode, most int) []Mode {
+	slices.SortStableFunc(modes, byEvidence)
+	least := modes[0].Evidence - negligible
+	return slices.DeleteFunc(modes[:min(len(modes), most)], func(m Mode) bool { return m.Evidence < least })
+}
+
+// addStrict adds the mode that is near a model.
+func (s *search) addStrict(m Model, width float64) (Mode, error) {
+	m.Harmonics = harmonicsIn(s.record, course{}, &m, s.interval)
+	m, err := s.tuned(m, course{}, 2*width, 12)
+	if err != nil {
+		return Mode{}, err
+	}
+	top, deviation := s.peak(&m, width/2, 4)
+	// Few rows leave the jitter in doubt, which makes the peak Student's.
+	freedom := max(float64(len(s.record.Times))/2-2, 3)
+	mode := s.mode(m, top, deviation*math.Sqrt(freedom/(freedom-2)))
+	s.add(mode)
+	return mode, nil
+}
