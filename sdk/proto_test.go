@@ -37,6 +37,11 @@ func TestEveryFieldCrossesTheWire(t *testing.T) {
 	roundTrip(t, encodeBootstrapResponse, decodeBootstrapResponse)
 	roundTrip(t, encodeDecomposeRequest, decodeDecomposeRequest)
 	roundTrip(t, encodeDecomposeResponse, decodeDecomposeResponse)
+
+	roundTrip(t, encodeFindPeriodRequest, decodeFindPeriodRequest)
+	roundTrip(t, encodeFindPeriodResponse, decodeFindPeriodResponse)
+	roundTrip(t, encodeSmoothRequest, decodeSmoothRequest)
+	roundTrip(t, encodeSmoothResponse, decodeSmoothResponse)
 }
 
 func roundTrip[T any, M proto.Message](t *testing.T, encode func(T) M, decode func(M) T) {

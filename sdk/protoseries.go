@@ -117,11 +117,23 @@ func encodePart(p Part) *pb.Part { return &pb.Part{Name: p.Name, Values: p.Value
 func decodePart(m *pb.Part) Part { return Part{Name: m.GetName(), Values: m.GetValues()} }
 
 func encodeCovariates(c Covariates) *pb.Covariates {
-	return &pb.Covariates{Times: c.Times, Offsets: c.Offsets, Zone: c.Zone, Regressors: each(c.Regressors, encodeSeriesRegressor)}
+	return &pb.Covariates{
+		Times:      c.Times,
+		Offsets:    c.Offsets,
+		Zone:       c.Zone,
+		Regressors: each(c.Regressors, encodeSeriesRegressor),
+		Elapsed:    c.Elapsed,
+	}
 }
 
 func decodeCovariates(m *pb.Covariates) Covariates {
-	return Covariates{Times: m.GetTimes(), Offsets: m.GetOffsets(), Zone: m.GetZone(), Regressors: each(m.GetRegressors(), decodeSeriesRegressor)}
+	return Covariates{
+		Times:      m.GetTimes(),
+		Offsets:    m.GetOffsets(),
+		Zone:       m.GetZone(),
+		Regressors: each(m.GetRegressors(), decodeSeriesRegressor),
+		Elapsed:    m.GetElapsed(),
+	}
 }
 
 func encodeSeriesRegressor(r SeriesRegressor) *pb.SeriesRegressor {
@@ -208,6 +220,7 @@ func encodeSeriesQuery(r SeriesRequest) *pb.SeriesQuery {
 		Start:         int64(r.Start),
 		Covariates:    encodeCovariates(r.Covariates),
 		Probabilities: r.Probabilities,
+		Memory:        r.Memory,
 	}
 }
 
@@ -220,6 +233,7 @@ func decodeSeriesQuery(m *pb.SeriesQuery) SeriesRequest {
 		Start:         int(m.GetStart()),
 		Covariates:    decodeCovariates(m.GetCovariates()),
 		Probabilities: m.GetProbabilities(),
+		Memory:        m.GetMemory(),
 	}
 }
 
@@ -229,6 +243,7 @@ func encodeForecasts(f Forecasts) *pb.Forecasts {
 		Variance:       wire.EncodeMatrix(f.Variance),
 		LatentVariance: wire.EncodeMatrix(f.LatentVariance),
 		Quantiles:      each(f.Quantiles, wire.EncodeMatrix),
+		Memory:         f.Memory,
 	}
 }
 
@@ -238,6 +253,7 @@ func decodeForecasts(m *pb.Forecasts) Forecasts {
 		Variance:       wire.DecodeMatrix(m.GetVariance()),
 		LatentVariance: wire.DecodeMatrix(m.GetLatentVariance()),
 		Quantiles:      each(m.GetQuantiles(), wire.DecodeMatrix),
+		Memory:         m.GetMemory(),
 	}
 }
 

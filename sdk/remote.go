@@ -94,7 +94,7 @@ func (r Remote) Predict(ctx context.Context, req SeriesRequest) (Forecasts, erro
 	}
 	f, err := r.Forecast(ctx, ForecastRequest{SeriesRequest: req, Origins: origins, Horizon: 1})
 	row := func(column linalg.Matrix) linalg.Matrix { return linalg.Wrap(1, len(column.Data), column.Data) }
-	return Forecasts{row(f.Mean), row(f.Variance), row(f.LatentVariance), each(f.Quantiles, row)}, err
+	return Forecasts{row(f.Mean), row(f.Variance), row(f.LatentVariance), each(f.Quantiles, row), nil}, err
 }
 
 // Sample implements [SeriesSampler], for a model that offers [Samples].
@@ -110,6 +110,16 @@ func (r Remote) Bootstrap(ctx context.Context, req BootstrapRequest) ([]Replicat
 // Decompose implements [SeriesDecomposer], for a model that offers [Decomposes].
 func (r Remote) Decompose(ctx context.Context, req SeriesRequest) (Decomposition, error) {
 	return call(ctx, r, encodeDecomposeRequest(req), decodeDecomposeResponse)
+}
+
+// FindPeriod implements [PeriodFinder], for a model that offers [FindsPeriods].
+func (r Remote) FindPeriod(ctx context.Context, req SignalRequest) (Periods, error) {
+	return call(ctx, r, encodeFindPeriodRequest(req), decodeFindPeriodResponse)
+}
+
+// Smooth implements [SignalSmoother], for a model that offers [Smooths].
+func (r Remote) Smooth(ctx context.Context, req SignalRequest) (Smoothed, error) {
+	return call(ctx, r, encodeSmoothRequest(req), decodeSmoothResponse)
 }
 
 // call makes a call that has one result.

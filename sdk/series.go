@@ -10,7 +10,8 @@ import (
 // SeriesModel learns one evenly spaced series and forecasts it. A series is in the data's units,
 // NaN marks a gap, and time counts points from the first of the training series.
 //
-// A model may also implement [SeriesPredictor], [SeriesSampler], [SeriesBootstrapper] and [SeriesDecomposer].
+// A model may also implement [SeriesPredictor], [SeriesSampler], [SeriesBootstrapper], [SeriesDecomposer],
+// [PeriodFinder] and [SignalSmoother].
 type SeriesModel interface {
 	Component
 	FitSeries(ctx context.Context, req SeriesFitRequest) (SeriesFit, error)
@@ -50,9 +51,16 @@ const (
 	Decomposes Capability = "decompose"
 )
 
-// Regresses marks a series model that reads [Covariates.Regressors]. The model declares it itself,
-// and the host refuses regressors for any other.
-const Regresses Capability = "regressors"
+// The capabilities that a series model declares itself. The host gives what they name to no other.
+const (
+	// Regresses marks one that reads [Covariates.Regressors].
+	Regresses Capability = "regressors"
+	// Uneven marks one that reads [Covariates.Elapsed].
+	Uneven Capability = "uneven"
+	// Resumes marks a [SeriesPredictor] that may return [Forecasts.Memory], and then reads [SeriesRequest.Memory].
+	// A stream of any other has its latest rows replayed.
+	Resumes Capability = "resume"
+)
 
 // Covariates is what is known of each point beforehand. In a fit it covers the series; in a later
 // call, the history and then the points asked for.
@@ -62,6 +70,9 @@ type Covariates struct {
 	Offsets    []float64 // the seconds to add to each time for the wall clock
 	Zone       string    // of the wall clock: an IANA name or an offset such as +01:00; empty is UTC
 	Regressors []SeriesRegressor
+	// Elapsed is empty if the rows are a step apart. Otherwise it holds the time of each since the first of the
+	// training series, and periods are in the unit of those times.
+	Elapsed []float64
 }
 
 // SeriesRegressor is a quantity that may explain the series. It has NaN only within the history.
@@ -102,6 +113,14 @@ type SeriesFit struct {
 // State is all that a model has learnt.
 type State []Quantity
 
+// The names in a state that mean something to the host. A model need not have them.
+const (
+	// VariantName is that of the word in which a model that chooses among others names its choice.
+	VariantName = "variant"
+	// PeriodsName is that of the lengths of the cycles, unrounded and the main one first.
+	PeriodsName = "periods"
+)
+
 // Quantity is a named number, array or word. Its values are finite.
 type Quantity struct {
 	Name   string
@@ -140,6 +159,14 @@ func (s State) Scalar(name string) float64 {
 	return 0
 }
 
+// Word returns the text of the named quantity, which is empty if it is absent.
+func (s State) Word(name string) string {
+	if i := slices.IndexFunc(s, func(q Quantity) bool { return q.Name == name }); i >= 0 {
+		return s[i].Text
+	}
+	return ""
+}
+
 // Criterion scores candidate periods. Lower is better.
 type Criterion struct {
 	Name     string    `json:"name"`
@@ -157,6 +184,8 @@ type SeriesRequest struct {
 	Start   int // the time of History[0]; it may be negative
 	Covariates
 	Probabilities []float64 // at which a forecast or a prediction is to give quantiles
+	// Memory stands for all the points before the history. It is empty, or as Predict returned it.
+	Memory []float64
 }
 
 // ForecastRequest asks for Horizon ≥ 1 points from each origin.
@@ -173,6 +202,8 @@ type Forecasts struct {
 	LatentVariance linalg.Matrix
 	// Quantiles has a matrix for each probability asked for. Without it, the predictions are Gaussian.
 	Quantiles []linalg.Matrix
+	// Memory, from Predict, is all that a later call needs of the history. Its size must not grow with that.
+	Memory []float64
 }
 
 // Decomposition explains a history.
@@ -205,4 +236,15 @@ type BootstrapRequest struct {
 type Replicates struct {
 	Name   string
 	Values linalg.Matrix // Count × the quantity's length
+}
+
+// ReplicatesOf takes the quantities of each replicate, all in one order.
+func ReplicatesOf(states []State) (all []Replicates) {
+	for j := 0; len(states) > 0 && j < len(states[0]); j++ {
+		all = append(all, Replicates{Name: states[0][j].Name, Values: linalg.New(len(states), len(states[0][j].Values))})
+		for i, state := range states {
+			copy(all[j].Values.Row(i), state[j].Values)
+		}
+	}
+	return all
 }

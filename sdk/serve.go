@@ -76,12 +76,16 @@ func offers(c Component, declared []Capability) []Capability {
 	_, samples := c.(SeriesSampler)
 	_, bootstraps := c.(SeriesBootstrapper)
 	_, decomposes := c.(SeriesDecomposer)
+	_, findsPeriods := c.(PeriodFinder)
+	_, smooths := c.(SignalSmoother)
 	_, tallies := c.(Tallier)
 	add(Tallies, tallies)
 	add(Predicts, predicts)
 	add(Samples, samples)
 	add(Bootstraps, bootstraps)
 	add(Decomposes, decomposes)
+	add(FindsPeriods, findsPeriods)
+	add(Smooths, smooths)
 	return all
 }
 
@@ -103,6 +107,8 @@ func (s *server) routes() []wire.Route {
 		route(s, decodeSampleRequest, SeriesSampler.Sample, encodeSampleResponse),
 		route(s, decodeBootstrapRequest, SeriesBootstrapper.Bootstrap, encodeBootstrapResponse),
 		route(s, decodeDecomposeRequest, SeriesDecomposer.Decompose, encodeDecomposeResponse),
+		route(s, decodeFindPeriodRequest, PeriodFinder.FindPeriod, encodeFindPeriodResponse),
+		route(s, decodeSmoothRequest, SignalSmoother.Smooth, encodeSmoothResponse),
 	}
 }
 

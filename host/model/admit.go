@@ -44,7 +44,7 @@ func (req Request) Admit(columns []Column) (_ Request, findings []Finding, err e
 			}
 		}
 	}
-	return req, findings, nil
+	return req, append(findings, req.Start.Stream.findings()...), nil
 }
 
 // Admit returns training rows with gaps in place of sentinels, and says where those were.

@@ -58,11 +58,31 @@ type Info struct {
 	// Period is the number of rows in the main cycle, or 0.
 	Period int
 	// Clock has the step of the training data's times, if it had any.
-	Clock      *table.Clock
+	Clock *table.Clock
+	// Rows says how to read the rows of a file for it.
+	Rows       RowKind
 	Components []plugins.Component
 	// Findings are what the fit found that bears on every result.
 	Findings []Finding
 	Provenance
+}
+
+// RowKind says what the rows of a model's data are.
+type RowKind int
+
+// The kinds.
+const (
+	Steps        RowKind = iota // a step apart; resampling holds each value until the next
+	Measurements                // likewise, but no output is held
+	Moments                     // at their own times
+)
+
+// Apply sets what a request must know of the kind.
+func (k RowKind) Apply(req table.Request) table.Request {
+	if req.Unheld = k != Steps; k == Moments {
+		req.Spacing = table.AsTheyAre
+	}
+	return req
 }
 
 // PeriodWords words the period, in the unit of the times where they are dates.

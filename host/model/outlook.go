@@ -13,7 +13,9 @@ type Outlook struct {
 	// Past holds the rows that were fitted: the regressors, then the series.
 	Past   Record
 	Period int // rows in the main cycle, or 0
-	Notes  []string
+	// Component names the series model, or the one that it chose.
+	Component string
+	Notes     []string
 	// Cautions are the reasons to doubt the forecast that its rows give.
 	Cautions []string
 	Ahead    *Forecast

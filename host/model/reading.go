@@ -31,7 +31,7 @@ type Reading struct {
 // ReadingOf returns how a table was read.
 func ReadingOf(t *table.Table, o table.Options) Reading {
 	r := Reading{Names: o.Names, Missing: o.Missing, Time: o.Time, Zone: o.Zone, DateOrder: o.DateOrder, Unnamed: t.Unnamed}
-	if o.Resample != "" || o.Absent != "" {
+	if o.Resample != "" || o.Absent != "" || t.Uneven {
 		r.Time = t.TimeColumns
 	}
 	if len(t.TimeColumns) > 0 { // Without them the step times row 0, which a later file may have dropped.
@@ -68,7 +68,7 @@ func (m Info) Read(ctx context.Context, s Source) (_ Record, notes []string, _ e
 	if s.Measured {
 		req.Columns, req.Optional = slices.Concat(inputs, outputs), nil
 	}
-	t, err := m.Reading.read(ctx, s.Paths, req)
+	t, err := m.Reading.read(ctx, s.Paths, m.Rows.Apply(req))
 	if unknown, ok := errors.AsType[*table.UnknownColumnError](err); ok {
 		switch {
 		case len(s.Inputs) == 0 && slices.Contains(inputs, unknown.Name):
@@ -155,7 +155,7 @@ func (m Info) checkColumns(t *table.Table, s Source) error {
 // checkStep refuses data at another rate than the model's, whose lags and periods count rows. Plain
 // numbers under another name may be in another unit, and so are not compared.
 func (m Info) checkStep(t *table.Table) error {
-	if m.Clock == nil || t.Time == nil || t.Len() < 2 {
+	if m.Clock == nil || t.Time == nil || t.Len() < 2 || m.Rows == Moments {
 		return nil
 	}
 	own, given := *m.Clock, t.Time.Clock()

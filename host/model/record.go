@@ -12,7 +12,7 @@ import (
 	"github.com/gpx/gpx/sdk/suggest"
 )
 
-// Record is measured or planned data: evenly spaced rows of inputs and outputs.
+// Record is measured or planned data: rows of inputs and outputs.
 type Record struct {
 	Signals     []Signal // the inputs, then the outputs
 	Inputs      int
@@ -46,6 +46,7 @@ func RecordOf(inputs, outputs []string, values linalg.Matrix) Record {
 func NewRecord(t *table.Table, inputs int) Record {
 	r := Record{Inputs: inputs, Values: linalg.New(t.Len(), len(t.Columns))}
 	r.Labels = Labels{Source: t.Source, Numbers: t.Row, Time: t.Time, Named: t.Experiments, GapsStated: t.GapsStated}
+	r.Uneven = t.Uneven
 	for j, c := range t.Columns {
 		r.Signals = append(r.Signals, Signal{c.Name, c.Unit})
 		for i, v := range c.Values {
@@ -61,7 +62,7 @@ func NewRecord(t *table.Table, inputs int) Record {
 // Blank returns rows with no values yet, numbered from first and timed by the clock, if there is one.
 func Blank(signals []Signal, inputs, rows, first int, clock *table.Clock) Record {
 	r := Record{Signals: signals, Inputs: inputs, Experiments: []Span{{To: rows}}, Labels: Labels{First: first}}
-	r.Values = linalg.Wrap(rows, len(signals), slices.Repeat([]float64{math.NaN()}, rows*len(signals)))
+	r.Values = Gaps(rows, len(signals))
 	if clock != nil {
 		r.Time = clock.Axis()
 	}
@@ -199,6 +200,8 @@ type Labels struct {
 	Excerpt bool
 	// GapsStated says that the rows which the time column skips are known to be gaps, and not zeros.
 	GapsStated bool
+	// Uneven says that the rows are at their own times, and not a step apart. Only some series models take such rows.
+	Uneven bool `json:",omitempty"`
 }
 
 // RowNumber returns a row's number in its file or, for a row that the time column skips, that of the next.

@@ -63,6 +63,8 @@ type Start struct {
 	// FirstRow, for a model that depends on time itself, is the number that row 0 of the given rows
 	// would have in the training file. Nil finds it from their times or values.
 	FirstRow *int
+	// Stream is the one whose rows Past holds, if any. See [Stream.Start].
+	Stream *Stream
 }
 
 // From is a kind of start.

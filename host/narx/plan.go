@@ -152,10 +152,12 @@ func (p *plan) after(runner *Runner, most int, start func(inputs []float64) (lin
 	return nil
 }
 
+// longestBridge is the most rows without outputs that a run may set out before.
+const longestBridge = 30
+
 // bridge adds a run over an experiment that sets out some rows before it, where the outputs were last measured.
 // It reports false if there is no such row, or the inputs since then have a gap.
 func (p *plan) bridge(m *Model, before linalg.Matrix, e model.Span, most int) bool {
-	const longestBridge = 30
 	r, lag := p.scope.Record, m.pastRows()
 	for skip := 1; skip < min(before.Rows, longestBridge+1); skip++ {
 		if floats.HasNaN(before.Row(before.Rows - skip)[:r.Inputs]) {

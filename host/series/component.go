@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
@@ -182,4 +183,22 @@ func packed(m linalg.Matrix) []float64 {
 		m = m.Clone()
 	}
 	return m.Data[:m.Rows*m.Cols]
+}
+
+// reserve waits until the memory of a fit is free, and refuses one that needs more than the limit.
+// A short series is not worth the question.
+func (c *component) reserve(ctx context.Context, e model.Engine, rows, regressors int) (release func(), err error) {
+	const short = 1000
+	if rows < short {
+		return func() {}, nil
+	}
+	call := model.Choice{Job: c.job}
+	if call.Job.Memory, err = c.remote.Size(ctx, sdk.SizeRequest{Job: c.job, Rows: rows, Dim: regressors, Outputs: 1}); err != nil {
+		return nil, c.plugins.Explain(ctx, c.remote.Info, err)
+	}
+	who := fmt.Sprintf("series model %q", c.remote.Info.Name)
+	if err := e.CheckMemory(who, call.Job.Memory, words.Count(rows, "row")); err != nil {
+		return nil, err
+	}
+	return e.Hold(ctx, call)
 }

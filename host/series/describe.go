@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -28,10 +29,13 @@ func (m *Model) Describe() model.Description {
 	kernel, gaps := General, floats.Count(math.IsNaN, m.Series)
 	if m.Kernel != nil {
 		kernel = m.Kernel.Text
-	} else if i := slices.IndexFunc(m.Fit.State, func(q sdk.Quantity) bool { return q.Name == "kernel" && q.Text != "" }); i >= 0 {
-		kernel = m.Fit.State[i].Text // The model has one of its own.
+	} else {
+		kernel = cmp.Or(m.Fit.State.Word("kernel"), kernel) // The model may have one of its own.
 	}
 	facts := []model.Fact{{Name: "period", Value: m.Info().PeriodWords()}, {Name: "kernel", Value: kernel}}
+	if period := m.period(); period != nil && m.uneven() {
+		facts[0].Value = strings.TrimSpace(fmt.Sprintf("%.7g %s", *period, m.Clock.Unit().Name))
+	}
 	if regressors := m.regressorNames(); len(regressors) > 0 {
 		facts = append(facts, model.Fact{Name: "regressors", Value: strings.Join(regressors, ", ")})
 	}
@@ -46,6 +50,18 @@ func (m *Model) Describe() model.Description {
 		Facts:     append(facts, model.Fact{Name: "RMSE", Value: m.RMSE.String() + " one step ahead, on the rows trained on"}),
 		Estimates: m.estimates(), Notes: m.Fit.Notes, Curves: m.curves(), Summary: m.summary(kernel, gaps),
 	}
+}
+
+// period returns that of the main cycle, in rows or in the unit of uneven times. It is nil without one.
+func (m *Model) period() *float64 {
+	period := float64(m.Fit.Period)
+	if m.uneven() {
+		period = m.Fit.State.Scalar(sdk.PeriodsName)
+	}
+	if period == 0 {
+		return nil
+	}
+	return &period
 }
 
 // estimates returns a table with a header. A long array shows its first value.
@@ -101,13 +117,9 @@ func (m *Model) curves() (curves []model.Curve) {
 
 // summary has the model's own quantities among the host's keys, none of which they can displace.
 func (m *Model) summary(kernel string, gaps int) ordered.Object {
-	var period *int
-	if m.Fit.Period > 0 {
-		period = &m.Fit.Period
-	}
 	head := ordered.Object{
 		ordered.Member("series", m.Component.Name), ordered.Member("column", m.Column), ordered.Member("rows", len(m.Series)),
-		ordered.Member("gaps", gaps), ordered.Member("kernel", kernel), ordered.Member("period", period), ordered.Member("rmse", m.RMSE),
+		ordered.Member("gaps", gaps), ordered.Member("kernel", kernel), ordered.Member("period", m.period()), ordered.Member("rmse", m.RMSE),
 	}
 	tail := append(m.intervals(), ordered.Member("notes", append([]string{}, m.Fit.Notes...)))
 	if len(m.Fit.Criterion.Periods) > 0 {

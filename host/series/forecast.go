@@ -2,20 +2,14 @@ package series
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/gpx/gpx/host/internal/backtest"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 )
-
-// mostDeaths is how many series in a row may end the plugin before the fault is taken to be its own.
-const mostDeaths = 3
 
 // Series is one series to forecast.
 type Series struct {
@@ -45,35 +39,20 @@ func (e Engine) Forecast(ctx context.Context, all []Series, s Spec, w Wanted) ([
 	if err := e.CheckForecast(ctx, all, s, w); err != nil {
 		return nil, err
 	}
-	outlooks, failures := make([]model.Outlook, len(all)), make([]error, len(all))
-	var done atomic.Int64
-	err := e.Each(ctx, len(all), len(all), func(ctx context.Context, e model.Engine, i int) error {
-		outlooks[i], failures[i] = Engine{e}.outlook(ctx, all[i], s, w)
-		sdk.Report(ctx, sdk.Progress{Stage: "series", Done: done.Add(1), Total: int64(len(all))})
-		if _, unstarted := errors.AsType[*plugins.StartError](failures[i]); unstarted {
-			return failures[i]
-		}
-		return ctx.Err()
+	outlooks := make([]model.Outlook, len(all))
+	failures, err := e.each(ctx, len(all), func(ctx context.Context, e Engine, i int) (err error) {
+		outlooks[i], err = e.outlook(ctx, all[i], s, w)
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	deaths := 0
-	for i := range all {
-		// A plugin that dies takes the series beside the guilty one with it, so each gets a try alone.
-		if plugins.Died(failures[i]) {
-			outlooks[i], failures[i] = e.outlook(ctx, all[i], s, w)
-		}
-		if deaths++; !plugins.Died(failures[i]) {
-			deaths = 0
-		} else if deaths == mostDeaths {
-			return nil, failures[i]
-		}
-		if failures[i] != nil {
-			outlooks[i] = model.Outlook{ID: all[i].ID, Failure: failures[i].Error()}
+	for i, failure := range failures {
+		if failure != nil {
+			outlooks[i] = model.Outlook{ID: all[i].ID, Failure: failure.Error()}
 		}
 	}
-	return outlooks, ctx.Err()
+	return outlooks, nil
 }
 
 // CheckForecast finds the faults of a call to [Engine.Forecast] that would fail every series.
@@ -107,7 +86,7 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o mo
 		return o, inColumn(one.Past, err)
 	}
 	o = model.Outlook{ID: one.ID, Past: r.Model.Training(), Period: r.Model.Fit.Period, Notes: r.Model.Fit.Notes}
-	o.Past.Labels = r.labels
+	o.Past.Labels, o.Component = r.labels, r.Model.variant(r.remote.Info.Name)
 	ahead, query, err := r.bands(ctx, req)
 	if err != nil {
 		return o, err
@@ -169,7 +148,7 @@ func (r *training) backtest(ctx context.Context, horizon, windows int) (*model.B
 		if err := earlier.train(ctx); err != nil {
 			return model.Prediction{}, fmt.Errorf("the backtest, on the first %d rows: %w", origin, err)
 		}
-		known := stack(earlier.Model.values(), values.RowRange(origin, origin+horizon))
+		known := model.Stack(earlier.Model.values(), values.RowRange(origin, origin+horizon))
 		req, err := earlier.request(known, 0, origin)
 		if err != nil {
 			return model.Prediction{}, err

@@ -65,7 +65,7 @@ func (r roller) OneStep(ctx context.Context) (score.Prediction, error) {
 
 func (r roller) From(ctx context.Context, origins []int, horizon int) (score.Prediction, error) {
 	// The last forecasts run past the rows, where they are not scored and any regressors will do.
-	req, err := r.request(stack(r.values, linalg.New(horizon, r.values.Cols)), 0, r.values.Rows)
+	req, err := r.request(model.Stack(r.values, linalg.New(horizon, r.values.Cols)), 0, r.values.Rows)
 	if err != nil {
 		return score.Prediction{}, err
 	}

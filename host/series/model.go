@@ -6,6 +6,7 @@
 package series
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/score"
@@ -54,11 +55,17 @@ func (m *Model) Info() model.Info {
 		Kind: kind, Title: m.Component.Name, Inputs: m.Regressors, Outputs: m.columns()[len(m.Regressors):], FeedsBack: true,
 		Period: m.Fit.Period, Clock: m.Clock, Components: []plugins.Component{m.Component}, Provenance: m.Provenance,
 	}
+	if info.Rows = model.Measurements; m.uneven() {
+		info.Rows = model.Moments
+	}
 	if m.Kernel != nil {
 		info.Components = append(m.Kernel.Components(), m.Component)
 	}
 	return info
 }
+
+// variant returns the component that a model of this name chose, if it chooses, and else that name.
+func (m *Model) variant(name string) string { return cmp.Or(m.Fit.State.Word(sdk.VariantName), name) }
 
 func (m *Model) signal() model.Signal { return model.Signal{Name: m.Column, Unit: m.Unit} }
 

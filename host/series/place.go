@@ -18,6 +18,7 @@ const joinCycles = 10
 
 // placed is a request's rows on the training series' timeline.
 type placed struct {
+	line   Timeline      // with their times, if those are uneven
 	values linalg.Matrix // the past and then the rows to forecast: points × regressors and series
 	start  int           // the point of the first of them
 	origin int           // the index in values of the first row to forecast
@@ -32,11 +33,13 @@ func (m *Model) place(req model.Request) (placed, error) {
 	}
 	if req.Start.From == model.Prior {
 		fresh := m.blank(0, cmp.Or(req.Horizon, len(m.Series)), m.FirstRow)
-		return placed{values: fresh.Values, record: fresh}, nil
+		return placed{line: m.Timeline, values: fresh.Values, record: fresh}, nil
 	}
 	own := req.HasData() && req.Start.From == model.OwnRows
 	known, start, err := m.Training(), 0, error(nil)
 	switch {
+	case req.Start.Stream != nil:
+		known = req.Start.Past
 	case own:
 		known, start, err = m.placeKnown(req.Data, req.Start.FirstRow)
 	case req.Start.From == model.PastRows:
@@ -47,7 +50,10 @@ func (m *Model) place(req model.Request) (placed, error) {
 	if err != nil {
 		return placed{}, err
 	}
-	history, first := m.history(known.Values, start)
+	line, history, first := m.history(known, start)
+	if s := req.Start.Stream; s != nil {
+		line, history, first = m.resumed(*s, known.Values)
+	}
 	if own {
 		init := *cmp.Or(req.Start.Init, new(0))
 		if init >= known.Values.Rows {
@@ -56,18 +62,18 @@ func (m *Model) place(req model.Request) (placed, error) {
 		if req.Ahead == 0 {
 			err = checkRegressors(known, init)
 		}
-		return placed{history, first, start - first + init, known, init, nil}, err
+		return placed{line, history, first, history.Rows - known.Values.Rows + init, known, init, nil}, err
 	}
-	if math.IsNaN(score.BaselineOf(known.Column(known.Inputs)).Mean) {
+	if req.Start.Stream == nil && math.IsNaN(score.BaselineOf(known.Column(known.Inputs)).Mean) {
 		return placed{}, known.Errorf("column %q holds no value to forecast from", known.Signals[known.Inputs].Name)
 	}
-	ahead, open := m.following(known, start, cmp.Or(req.Horizon, req.Data.Values.Rows))
+	ahead, open := line.following(known, first+history.Rows, cmp.Or(req.Horizon, req.Data.Values.Rows))
 	if req.HasData() {
 		if ahead, err = m.planned(ahead, req); err != nil {
 			return placed{}, err
 		}
 	}
-	return placed{stack(history, open.spread(ahead.Values)), first, history.Rows, ahead, 0, open}, nil
+	return placed{line, model.Stack(history, open.spread(ahead.Values)), first, history.Rows, ahead, 0, open}, nil
 }
 
 // placeKnown returns rows with measurements, without closed times, and the point of the first.
@@ -77,6 +83,12 @@ func (m *Model) placeKnown(r model.Record, firstRow *int) (_ model.Record, start
 	}
 	if r.Inputs != len(m.Regressors) {
 		return r, 0, r.Errorf("it has %d regressors, and the model %d", r.Inputs, len(m.Regressors))
+	}
+	if m.uneven() {
+		if firstRow != nil {
+			return r, 0, errors.New("the times of the rows place them; leave out first-row")
+		}
+		return r, 0, m.checkTimed(r)
 	}
 	trained := func(t float64) bool { return t >= m.Clock.First && t < m.times(len(m.Series), 1)[0] }
 	if r, _, err = m.open(r, trained); err == nil {
@@ -95,12 +107,11 @@ func (m *Model) blank(point, count, row int) model.Record {
 	return r
 }
 
-// following returns blank rows after some that start at a point.
-func (m *Model) following(known model.Record, start, count int) (model.Record, leads) {
-	r, next := known.Following(count), start+known.Values.Rows
-	open := m.openLeads(next, count)
-	if len(m.Closed) > 0 || open != nil {
-		r.Time = m.Clock.AxisAt(open.pick(m.times(next, open.points(count))))
+// following returns blank rows after some, from a point on.
+func (l Timeline) following(known model.Record, next, count int) (model.Record, leads) {
+	r, open := known.Following(count), l.openLeads(next, count)
+	if !l.ticks() || open != nil {
+		r.Time = l.Clock.AxisAt(open.pick(l.times(next, open.points(count))))
 	}
 	return r, open
 }
@@ -150,20 +161,15 @@ func checkRegressors(r model.Record, first int) error {
 }
 
 // history returns some rows after the training rows that lead up to them, and the point at which that starts.
-func (m *Model) history(rows linalg.Matrix, start int) (linalg.Matrix, int) {
+func (m *Model) history(r model.Record, start int) (Timeline, linalg.Matrix, int) {
+	if m.uneven() {
+		m = m.leadingUpTo(r)
+		start = len(m.Series)
+	}
 	missed := start - len(m.Series)
 	if start <= 0 || missed > joinCycles*max(m.Fit.Period, 1) {
-		return rows, start
+		return m.Timeline, r.Values, start
 	}
-	between := model.Blank(make([]model.Signal, rows.Cols), 0, max(missed, 0), 0, nil).Values
-	return stack(m.values().RowRange(0, min(start, len(m.Series))), between, rows), 0
-}
-
-// stack returns the rows of each matrix in turn.
-func stack(parts ...linalg.Matrix) linalg.Matrix {
-	var values []float64
-	for _, part := range parts {
-		values = append(values, packed(part)...)
-	}
-	return linalg.Wrap(len(values)/parts[0].Cols, parts[0].Cols, values)
+	before := m.values().RowRange(0, min(start, len(m.Series)))
+	return m.Timeline, model.Stack(before, model.Gaps(max(missed, 0), r.Values.Cols), r.Values), 0
 }

@@ -33,7 +33,15 @@ type Collection struct {
 
 // Read reads the series for [Engine.Forecast]. With ids, a fault in the rows of one series is its own.
 func Read(ctx context.Context, s Source) (*Collection, error) {
+	if len(s.Regressors) > 0 {
+		return s.read(ctx, table.Even)
+	}
+	return s.read(ctx, table.EvenIfMeant)
+}
+
+func (s Source) read(ctx context.Context, spacing table.Spacing) (*Collection, error) {
 	req := table.Request{Options: s.Options, Inputs: len(s.Regressors), AnyOrder: true, Memory: s.Memory}
+	req.Spacing, req.Unheld = spacing, true
 	req.Columns = append(slices.Clone(s.Regressors), cmp.Or(s.Column, table.Value))
 	past, err := readGroups(ctx, s.Path, s.ID, req)
 	if err != nil {

@@ -99,8 +99,11 @@ func (r *Runner) bands(ctx context.Context, req model.Request) (f *model.Forecas
 	if req.Ahead == 1 {
 		known = at.values.Rows
 	}
-	if query.SeriesRequest, err = r.request(at.values, at.start, known); err != nil {
+	if query.SeriesRequest, err = r.requestOn(at.line, at.values, at.start, known); err != nil {
 		return nil, query, err
+	}
+	if req.Start.Stream != nil {
+		query.Memory = req.Start.Stream.Memory
 	}
 	query.Seed = *cmp.Or(req.Seed, &query.Seed)
 	if query.leads = at.leads; req.Ahead == 0 {
@@ -138,10 +141,14 @@ func (r *Runner) refuse(req model.Request) error {
 }
 
 // request takes rows from a point on, with the regressors and then the series. The first known are the history.
-func (r *Runner) request(rows linalg.Matrix, start, known int) (req sdk.SeriesRequest, err error) {
+func (r *Runner) request(rows linalg.Matrix, start, known int) (sdk.SeriesRequest, error) {
+	return r.requestOn(r.Model.Timeline, rows, start, known)
+}
+
+func (r *Runner) requestOn(line Timeline, rows linalg.Matrix, start, known int) (req sdk.SeriesRequest, err error) {
 	m := r.Model
 	req = sdk.SeriesRequest{Job: r.job, Fit: m.Fit, Kernel: r.kernel, History: column(rows.RowRange(0, known), len(m.Regressors)), Start: start}
-	req.Covariates, err = m.covariates(start, m.regressorNames(), rows)
+	req.Covariates, err = line.covariates(start, m.regressorNames(), rows)
 	return req, err
 }
 
@@ -151,8 +158,8 @@ func (r *Runner) scope(req model.Request, at placed) model.Scope {
 	for j, signal := range at.record.Signals {
 		s.Columns[j].Signal, s.Columns[j].Unbounded = signal, true
 	}
-	if s.History = at.values.RowRange(0, at.origin); len(m.Closed) > 0 && at.origin > 0 {
-		s.HistoryTime = m.axis(at.start, at.origin)
+	if s.History = at.values.RowRange(0, at.origin); !m.ticks() && at.origin > 0 {
+		s.HistoryTime = at.line.axis(at.start, at.origin)
 	}
 	s.Rows = make([]int, end-at.first)
 	for t := range s.Rows {

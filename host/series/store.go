@@ -12,6 +12,7 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/series/internal/calendar"
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
 // Family is the kind of model that this package fits.
@@ -25,6 +26,7 @@ const maxRow = 1 << 40
 // stored is the manifest: the model, and the parts of its fit that are not arrays.
 type stored struct {
 	Model
+	Uneven       bool             `json:"uneven,omitempty"`
 	Period       int              `json:"period"`
 	State        []storedQuantity `json:"state"`
 	KernelParams []float64        `json:"kernel_parameters,omitempty"`
@@ -50,6 +52,9 @@ func (m *Model) Encode(w io.Writer) error {
 	fit := m.Fit
 	manifest := stored{Model: *m, Period: fit.Period, KernelParams: fit.KernelParams, Criterion: fit.Criterion, Notes: fit.Notes}
 	arrays := []store.Entry{store.Vector("series", m.Series)}
+	if manifest.Uneven = m.uneven(); manifest.Uneven {
+		arrays = append(arrays, store.Vector("times", m.recorded))
+	}
 	if len(m.Regressors) > 0 {
 		arrays = append(arrays, store.Matrix("regressors", m.Inputs))
 	}
@@ -84,6 +89,11 @@ func decode(r *store.Reader) (model.Model, error) {
 	m.Fit = sdk.SeriesFit{Period: s.Period, KernelParams: s.KernelParams, Criterion: s.Criterion, Notes: s.Notes}
 	if m.Series, err = r.Vector("series"); err != nil {
 		return nil, err
+	}
+	if s.Uneven {
+		if m.recorded, err = r.Vector("times"); err != nil {
+			return nil, err
+		}
 	}
 	if len(m.Regressors) > 0 {
 		if m.Inputs, err = r.Matrix("regressors"); err != nil {
@@ -128,6 +138,9 @@ func (m *Model) validate() error {
 	}
 	if len(m.Regressors) > 0 && (m.Inputs.Rows != len(m.Series) || m.Inputs.Cols != len(m.Regressors)) {
 		return errors.New("its regressors do not match its training series")
+	}
+	if m.uneven() && (len(m.recorded) != len(m.Series) || !vec.Finite(m.recorded) || !slices.IsSorted(m.recorded) || m.Clock == nil) {
+		return errors.New("its times do not match its training series")
 	}
 	if m.FirstRow < 0 || m.NextRow <= m.FirstRow || m.NextRow > maxRow {
 		return errors.New("its row numbers are out of range")

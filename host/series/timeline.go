@@ -23,6 +23,10 @@ type Timeline struct {
 	Holidays string `json:"holidays,omitempty"`
 	// Calendar holds the days that are regressors, so that a model needs no table or file. It is nil without any.
 	Calendar *calendar.Holidays `json:"calendar,omitempty"`
+
+	// recorded holds the times of the points from base on, if they are uneven.
+	recorded []float64
+	base     int
 }
 
 func (l Timeline) dated() bool { return l.Clock != nil && l.Clock.IsDate() }
@@ -34,6 +38,9 @@ func (l Timeline) isClosed(tick int) bool {
 
 // times returns those of count points from the first.
 func (l Timeline) times(first, count int) []float64 {
+	if l.uneven() {
+		return l.unevenTimes(first, count)
+	}
 	tick := first
 	if len(l.Closed) > 0 {
 		tick = 0
@@ -74,12 +81,15 @@ func (l Timeline) point(c table.Clock) (int, error) {
 	return points, nil
 }
 
+// ticks reports whether each tick of the clock is a point.
+func (l Timeline) ticks() bool { return len(l.Closed) == 0 && !l.uneven() }
+
 // axis returns the times of count points from the first, or nil.
 func (l Timeline) axis(first, count int) *table.Axis {
 	switch {
 	case l.Clock == nil:
 		return nil
-	case len(l.Closed) == 0:
+	case l.ticks() || count == 0:
 		return l.Clock.Shift(first).Axis()
 	}
 	return l.Clock.AxisAt(l.times(first, count))
@@ -146,7 +156,7 @@ func (l Timeline) open(r model.Record, spans func(t float64) bool) (_ model.Reco
 // cycles returns the periods to fit: those given, or else those that the step suggests. A given day,
 // week or year may be counted with the closed times or without.
 func (l Timeline) cycles(given []float64) []float64 {
-	if !l.dated() {
+	if !l.dated() || l.uneven() {
 		return given
 	}
 	step := l.Clock.MeanStep()
@@ -166,6 +176,9 @@ func (l Timeline) cycles(given []float64) []float64 {
 func (l Timeline) covariates(first int, names []string, regressors linalg.Matrix) (c sdk.Covariates, err error) {
 	for j, name := range names {
 		c.Regressors = append(c.Regressors, sdk.SeriesRegressor{Name: name, Values: column(regressors, j)})
+	}
+	if l.uneven() {
+		c.Elapsed = l.elapsed(first, regressors.Rows)
 	}
 	if !l.dated() || regressors.Rows == 0 {
 		return c, nil

@@ -40,6 +40,15 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 	if r.Time != nil {
 		m.Clock = new(r.Time.Clock())
 	}
+	if r.Uneven {
+		if m.recorded = timesOf(r); !c.remote.Info.Has(sdk.Uneven) {
+			return nil, r.Errorf("the times are uneven, and series model %q needs even ones; give --resample STEP",
+				c.remote.Info.Name)
+		}
+		if len(s.Periods) > 0 {
+			return nil, r.Errorf("--period counts rows, and the times are uneven; leave it out, or give --resample STEP")
+		}
+	}
 	if s.hasHolidays() && !m.dated() {
 		return nil, r.Errorf("holidays need dates; name their column with --time, or give --start and --every")
 	}
@@ -108,7 +117,7 @@ func (t *training) train(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	release, err := t.reserve(ctx, req)
+	release, err := t.reserve(ctx, t.engine, len(req.Series), len(req.Regressors))
 	if err != nil {
 		return err
 	}
@@ -120,23 +129,4 @@ func (t *training) train(ctx context.Context) error {
 		t.Model.Fit.Notes = append(t.Model.Fit.Notes, note)
 	}
 	return err
-}
-
-// reserve waits until the memory of a fit is free, and refuses one that needs more than the limit.
-// A short series is not worth the question.
-func (t *training) reserve(ctx context.Context, req sdk.SeriesFitRequest) (release func(), err error) {
-	const short = 1000
-	if len(req.Series) < short {
-		return func() {}, nil
-	}
-	size := sdk.SizeRequest{Job: t.job, Rows: len(req.Series), Dim: len(req.Regressors), Outputs: 1}
-	call := model.Choice{Job: t.job}
-	if call.Job.Memory, err = t.remote.Size(ctx, size); err != nil {
-		return nil, t.plugins.Explain(ctx, t.remote.Info, err)
-	}
-	who := fmt.Sprintf("series model %q", t.remote.Info.Name)
-	if err := t.engine.CheckMemory(who, call.Job.Memory, words.Count(size.Rows, "row")); err != nil {
-		return nil, err
-	}
-	return t.engine.Hold(ctx, call)
 }

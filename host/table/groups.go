@@ -119,7 +119,9 @@ func (g *groupLoader) add(f *file, s selection, r dataRow, readers []numberReade
 		for k, v := range values {
 			g.Columns[k].Values = append(g.Columns[k].Values, v)
 		}
-		g.Row = append(g.Row, len(g.Row))
+		if g.Row = append(g.Row, len(g.Row)); g.req.keepsTimes() {
+			g.Row[len(g.Row)-1] = r.index
+		}
 	}
 	return isSample || g.Err != nil
 }
@@ -136,7 +138,9 @@ func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error)
 		if g.Err == nil {
 			if first != nil && g.times != nil {
 				g.times.Follow(first.times)
-				g.req.Step = new(first.Time.Clock())
+				if !first.Uneven {
+					g.req.Step = new(first.Time.Clock())
+				}
 			}
 			g.Experiments, g.limit = []Experiment{{g.Source, 0, g.Len()}}, g.Len()+room
 			rows := g.Len()

@@ -126,6 +126,11 @@ func (l *loader) chooseTime(f *file, s selection) (choice timeChoice, err error)
 		return f.requireTime(s.used(), "--resample")
 	case l.req.noTime() || l.req.Every != "":
 		return choice, nil
+	case l.req.keepsTimes() && len(f.Header) > len(s.used()):
+		if choice, err = f.requireTime(s.used(), "a signal"); err != nil {
+			err = fmt.Errorf("%w, or give --time none if the rows are evenly spaced", err)
+		}
+		return choice, err
 	}
 	return f.guessTime(s.used()), nil
 }

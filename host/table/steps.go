@@ -40,7 +40,7 @@ func (l *loader) resample(starts []int) error {
 		if l.loseSentinels(c); l.sums[k] {
 			l.sum(c, r)
 		} else {
-			l.average(c, r)
+			l.average(c, r, !l.req.Unheld || k < l.req.Inputs)
 		}
 	}
 	return nil
@@ -67,10 +67,14 @@ func (l *loader) sum(c *Column, r *timeaxis.Resampling) {
 	}
 }
 
-func (l *loader) average(c *Column, r *timeaxis.Resampling) {
-	out := r.Means(c.Values)
+func (l *loader) average(c *Column, r *timeaxis.Resampling, holds bool) {
+	out := r.Means(c.Values, holds)
 	if c.Values = out.Values; c.Present {
 		l.note("%q is each step's mean over time; --aggregate sum adds up its readings instead", c.Name)
+	}
+	if out.Held > 0 && !holds {
+		l.note("%q is a gap in %d steps without a reading", c.Name, out.Held+out.Silent)
+		return
 	}
 	if out.Held > 0 {
 		l.note("%q keeps its last value in %d steps without a reading", c.Name, out.Held)

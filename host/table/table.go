@@ -50,13 +50,16 @@ type Request struct {
 	Step   *Clock // if set, has the step of a file whose rows are too few or too irregular to show it
 	// AnyOrder puts the rows of a single experiment in order of time. Table.Row then counts them in that order.
 	AnyOrder bool
+	Spacing  Spacing
+	// Unheld leaves a gap, in the columns after the inputs, at a step that resampling finds no reading in.
+	Unheld bool
 	// Memory is the most bytes that reading may take. 0 is [DefaultMemory].
 	Memory int64
 
 	grouped bool // Experiment names the ids of [ReadGroups]
 }
 
-// A Table holds the requested columns of one or more files, as evenly spaced samples.
+// A Table holds the requested columns of one or more files, as samples.
 type Table struct {
 	Source  string   // the files, as messages name them: without their folders
 	Columns []Column // Request.Columns, then Request.Optional
@@ -64,6 +67,7 @@ type Table struct {
 	Row         []int        // per sample, its data row in its file, from 0; -1 where the time column skips it
 	Experiments []Experiment // at least one; they cover the samples in order
 	Time        *Axis        // nil without a time column or Options.Every
+	Uneven      bool         // the samples are rows at their own times, and not a step apart
 	Unnamed     int          // the width of the last file whose columns have no names, and so are c1, c2, …; else 0
 	TimeColumns []string     // the Options.Time that gives these times again, as the file spells it; empty if none does
 	DateOrder   string       // the Options.DateOrder in which dates such as 01/02/2024 were read; empty without any

@@ -100,13 +100,18 @@ func (l *loader) finishTime() (err error) {
 			l.basis = likely
 		}
 	}
-	if len(starts) == 1 {
+	if len(starts) == 1 && !l.req.keepsTimes() {
 		l.order()
 	}
-	if l.req.Resample != "" {
+	switch {
+	case l.req.Resample != "":
 		err = l.resample(starts)
-	} else {
+	case !l.req.keepsTimes():
 		err = l.placeRows(starts)
+	case len(starts) > 1 || l.long:
+		err = errors.New("rows at any times must be one run, with a column for each signal")
+	default:
+		err = l.keepTimes()
 	}
 	if at, ok := errors.AsType[*timeaxis.SampleError](err); ok {
 		return l.timeError(fmt.Errorf("%s: %w", l.place(at.Sample), err))
@@ -147,6 +152,11 @@ func (l *loader) place(row int) string {
 // placeRows handles even times. A sample that they skip becomes a gap.
 func (l *loader) placeRows(starts []int) error {
 	axis, samples, err := l.times.Build(starts, l.limit)
+	if l.mayScatter() && l.times.IsScattered(axis, slices.Max(append([]int{0}, samples...))+1) {
+		l.note("the times are uneven, so each row is a measurement at its own; " +
+			"--resample STEP puts them on steps, and --aggregate sum adds them up")
+		return l.keepTimes()
+	}
 	if err != nil {
 		return err
 	}

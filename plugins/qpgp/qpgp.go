@@ -1,19 +1,24 @@
-// Package qpgp is the series model that gpx ships. It holds two: by default a sum in which the
-// quasi-periodic Gaussian process is one part, and that process as it was published. A fit goes to
-// the second if it names anything that only the second has, and later calls go where the fit went.
+// Package qpgp holds the series models that gpx ships: additive, paper and signal, and qpgp, which chooses among them.
 package qpgp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gpx/gpx/plugins/qpgp/additive"
 	"github.com/gpx/gpx/plugins/qpgp/paper"
+	"github.com/gpx/gpx/plugins/qpgp/signal"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// Model implements [sdk.SeriesModel] and all its optional interfaces.
+// Components lists the models.
+func Components() []sdk.Component {
+	return []sdk.Component{Model{}, Additive{}, paper.Model{}, signal.Series{}}
+}
+
+// Model is the series model "qpgp". Its later calls go where its fit went.
 type Model struct{}
 
 // Describe implements [sdk.Component].
@@ -21,31 +26,33 @@ func (Model) Describe() sdk.Info {
 	return sdk.Info{
 		Name:    "qpgp",
 		Version: sdk.Version,
-		Help:    "a wandering level, regressors and quasi-periodic cycles, each ω times the last plus a periodic innovation",
+		Help:    "chooses among additive, paper and signal",
 		Options: paper.Options(),
-		Offers:  []sdk.Capability{sdk.Regresses},
+		Offers:  []sdk.Capability{sdk.Regresses, sdk.Uneven, sdk.Resumes},
 		Needs:   []sdk.Capability{sdk.Periodic},
 	}
 }
 
-// Size implements [sdk.Sizer]. Most goes to the columns of the regression, of which a year of harmonics has hundreds.
-func (Model) Size(_ context.Context, req sdk.SizeRequest) (int64, error) {
-	const bytesEach = 4 << 10
-	return int64(min(req.Rows, additive.Window)) * int64(bytesEach+16*req.Dim), nil
+// Size implements [sdk.Sizer].
+func (Model) Size(ctx context.Context, req sdk.SizeRequest) (int64, error) {
+	return Additive{}.Size(ctx, req)
 }
 
-// variant is what both models do.
+// variant is what all three do.
 type variant interface {
-	FitSeries(context.Context, sdk.SeriesFitRequest) (sdk.SeriesFit, error)
-	Forecast(context.Context, sdk.ForecastRequest) (sdk.Forecasts, error)
+	sdk.SeriesModel
 	sdk.SeriesPredictor
 	sdk.SeriesSampler
 	sdk.SeriesBootstrapper
+	sdk.SeriesDecomposer
 }
 
 func variantOf(fit sdk.SeriesFit) variant {
-	if additive.Holds(fit.State) {
-		return sum{}
+	switch {
+	case signal.Holds(fit.State):
+		return signal.Series{}
+	case additive.Holds(fit.State):
+		return Additive{}
 	}
 	return paper.Model{}
 }
@@ -57,13 +64,32 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 			return sdk.SeriesFit{}, fmt.Errorf("kernel %q is not periodic; name a periodic kernel, or general", t.Info.Name)
 		}
 	}
-	chosen, name := variant(sum{}), sdk.Word("variant", "additive", "the sum of a level, cycles and regressors")
-	if paper.Asked(req) {
-		chosen, name = paper.Model{}, sdk.Word("variant", "paper", "one cycle round a polynomial, as published")
+	if p := paper.Period(req.Options); p > 0 {
+		req.Periods, req.PeriodsGiven = []float64{float64(p)}, true
 	}
-	fit, err := chosen.FitSeries(ctx, req)
+	chosen, fit, err := choose(ctx, req)
+	name := sdk.Word(sdk.VariantName, chosen.Describe().Name, "the component that was chosen")
 	fit.State = append(sdk.State{name}, fit.State...)
 	return fit, err
+}
+
+func choose(ctx context.Context, req sdk.SeriesFitRequest) (chosen variant, fit sdk.SeriesFit, err error) {
+	switch uneven := len(req.Elapsed) > 0; {
+	case uneven && paper.Asked(req):
+		return paper.Model{}, fit, errors.New("the times are uneven, and the paper's model needs even ones; " +
+			"leave out the options that select it")
+	case uneven:
+		chosen = signal.Series{}
+	case paper.Asked(req):
+		chosen = paper.Model{}
+	default:
+		if t, ok := trialOf(req); ok {
+			return t.fit(ctx)
+		}
+		chosen = Additive{}
+	}
+	fit, err = chosen.FitSeries(ctx, req)
+	return chosen, fit, err
 }
 
 // Forecast implements [sdk.SeriesModel].
@@ -86,14 +112,7 @@ func (Model) Bootstrap(ctx context.Context, req sdk.BootstrapRequest) ([]sdk.Rep
 	return variantOf(req.Fit).Bootstrap(ctx, req)
 }
 
-// Decompose implements [sdk.SeriesDecomposer]. The paper's model has no parts.
-func (Model) Decompose(ctx context.Context, req sdk.SeriesRequest) (parts sdk.Decomposition, err error) {
-	if !additive.Holds(req.Fit.State) {
-		return parts, nil
-	}
-	err = apply(ctx, req, func(m *additive.Model, d additive.Data) error {
-		parts, err = m.Decompose(ctx, d)
-		return err
-	})
-	return parts, err
+// Decompose implements [sdk.SeriesDecomposer].
+func (Model) Decompose(ctx context.Context, req sdk.SeriesRequest) (sdk.Decomposition, error) {
+	return variantOf(req.Fit).Decompose(ctx, req)
 }

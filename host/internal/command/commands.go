@@ -24,6 +24,8 @@ func All() []job.Command {
 		simulateCommand,
 		responseCommand,
 		forecastCommand,
+		periodCommand,
+		smoothCommand,
 		compareCommand,
 		fitSeriesCommand,
 		predictSeriesCommand,

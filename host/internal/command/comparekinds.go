@@ -13,6 +13,7 @@ import (
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present/comparison"
 	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/table"
 )
 
 func (c *Compare) validateSimulators() error {
@@ -68,7 +69,7 @@ func (c *Compare) openModels(ctx context.Context, env job.Env) (_ study, err err
 	if v.Engine.Engine, err = env.Engine(ctx); err != nil {
 		return nil, err
 	}
-	if v.Record, _, err = readTraining(ctx, env, c.Data, c.Inputs, c.Outputs, c.Options); err != nil {
+	if v.Record, _, err = readTraining(ctx, env, c.Data, c.Inputs, c.Outputs, table.Request{Options: c.Options}); err != nil {
 		return nil, err
 	}
 	for _, kernel := range orDefault(c.Kernel) {
@@ -113,7 +114,7 @@ func (c *Compare) runSeries(ctx context.Context, env job.Env) (_ job.Result, err
 	if s.Engine.Engine, err = env.Engine(ctx); err != nil {
 		return nil, err
 	}
-	if s.Record, _, err = readTraining(ctx, env, c.Data, nil, []string{c.Column}, c.Options); err != nil {
+	if s.Record, _, err = readTraining(ctx, env, c.Data, nil, []string{c.Column}, asSeries(c.Options, 0)); err != nil {
 		return nil, err
 	}
 	if len(s.Models) == 0 {

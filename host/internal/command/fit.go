@@ -133,7 +133,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 
 // read returns the inputs and outputs, and the values of the setpoints. One that is named as an input too is none.
 func (f *Fit) read(ctx context.Context, env job.Env) (model.Record, model.Reading, linalg.Matrix, error) {
-	all, reading, err := readColumns(ctx, env, f.Data, f.Inputs, slices.Concat(f.Outputs, f.Setpoint), f.Options)
+	all, reading, err := readColumns(ctx, env, f.Data, f.Inputs, slices.Concat(f.Outputs, f.Setpoint), table.Request{Options: f.Options})
 	if err != nil || len(f.Setpoint) == 0 {
 		return all, reading, linalg.Matrix{}, cmp.Or(err, checkDistinct(all))
 	}

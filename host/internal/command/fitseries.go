@@ -76,7 +76,7 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, reading, err := readTraining(ctx, env, []string{f.Data}, f.Regressors, []string{cmp.Or(f.Column, table.Value)}, f.Options)
+	record, reading, err := readTraining(ctx, env, []string{f.Data}, f.Regressors, []string{cmp.Or(f.Column, table.Value)}, asSeries(f.Options, len(f.Regressors)))
 	err = columnMissing(err, f.Column)
 	if err == nil && f.Holdout > 0 {
 		err = series.CheckHoldout(record, f.Holdout, given(f.Horizon))

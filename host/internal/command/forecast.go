@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -139,20 +138,14 @@ func (f *Forecast) Merged() []config.Field { return config.Fields(&f.Publishing)
 // publish writes the files that were asked for, and returns the summary. A series that failed makes it a
 // [job.PartialError].
 func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks) (job.Result, error) {
-	good := o.Good()
-	switch first := o.All[0]; {
-	case len(good) == 0 && o.IDColumn == "":
-		return nil, errors.New(first.Failure)
-	case len(good) == 0:
-		return nil, fmt.Errorf("every series failed; the first is %q: %s", first.ID, first.Failure)
-	case p.Components != "" && !slices.ContainsFunc(good, func(one model.Outlook) bool { return one.Components != nil }):
-		return nil, errors.New("this series model gives no components; leave out --components, or the options that choose the model")
+	failed := o.Failed()
+	if err := failed.Total(); err != nil {
+		return nil, err
 	}
-	for _, one := range o.All {
-		if one.Failure != "" {
-			env.Tell(fmt.Sprintf("series %q failed: %s", one.ID, one.Failure))
-		}
+	if p.Components != "" && !slices.ContainsFunc(o.Good(), func(one model.Outlook) bool { return one.Components != nil }) {
+		return nil, errors.New("this series model gives no components; leave out --components, or choose another")
 	}
+	env.Tell(failed.Each()...)
 	o.Workers = env.Parallel()
 	if err := env.WriteTable(p.Out, func(w resultfile.Cells) error { return o.WriteForecasts(ctx, w) }); err != nil {
 		return nil, err
@@ -163,8 +156,8 @@ func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks
 	o.Values = p.Out == ""
 	err := p.draw(func() (report.Page, error) { return o.Page(), nil }, func() (chart.Figure, error) { return o.Figure(), nil })
 	summary := present.Joined{o, present.Written{p.Out, p.Components, p.Report, p.Plot}}
-	if failures := o.Failures(); err == nil && failures != "" {
-		return nil, job.PartialError{Result: summary, Cause: failures}
+	if err == nil && len(failed.List) > 0 {
+		return nil, job.PartialError{Result: summary, Cause: failed.String()}
 	}
 	return summary, err
 }

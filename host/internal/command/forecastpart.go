@@ -10,6 +10,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/store"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
@@ -42,18 +43,23 @@ func (f *Forecast) Divide(ctx context.Context, env job.Env) (shard.Job, int, err
 	return id, len(work.Series), err
 }
 
-// identify returns all that the forecasts depend on.
-func (f *Forecast) identify(env job.Env, work forecasting) (shard.Job, error) {
+// seriesFact stands for the ids and the rows of some series.
+func seriesFact(all []series.Series) (shard.Fact, error) {
 	var entries []store.Entry
-	for _, one := range work.Series {
+	for _, one := range all {
 		past, errPast := dataFact("", one.Past, store.JSON("id", one.ID))
 		future, errFuture := dataFact("", one.Future)
 		if err := errors.Join(errPast, errFuture); err != nil {
-			return shard.Job{}, err
+			return shard.Fact{}, err
 		}
 		entries = append(entries, store.JSON("", []shard.Fact{past, future}))
 	}
-	data, errData := shard.Digest("data", entries...)
+	return shard.Digest("data", entries...)
+}
+
+// identify returns all that the forecasts depend on.
+func (f *Forecast) identify(env job.Env, work forecasting) (shard.Job, error) {
+	data, errData := seriesFact(work.Series)
 	settings, errSettings := shard.Digest("settings", store.JSON("", work.spec), store.JSON("", work.engine.Defaults.Series), store.JSON("", env.Set),
 		store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed)}))
 	return shard.NewJob(forecastCommand.Name, data, settings), errors.Join(errData, errSettings)

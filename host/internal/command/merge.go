@@ -11,7 +11,7 @@ import (
 )
 
 var mergeCommand = job.Command{
-	Name: "merge", Summary: "Combine the shards of a simulation, a forecast or a comparison", Step: true,
+	Name: "merge", Summary: "Combine the shards of a job", Step: true,
 	Example: `gpx simulate tank.gpx test.csv --samples 10000 --shard 1/4 -o 1.part    # and 2/4, 3/4 and 4/4
 gpx merge *.part -o result.csv --limit 'level>9' --report result.html`,
 	New: func() job.Task { return &Merge{} },
@@ -51,6 +51,11 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 			return nil, err
 		}
 		return mergeComparison(env, Tabling{m.Out, m.Pictures}, set)
+	case periodName, smoothName:
+		if err := cmp.Or(job.Refuse(config.Fields(&unused), "is for a simulation, and "+set[0].Path+" is a part of gpx "+command), m.Pictures.validate()); err != nil {
+			return nil, err
+		}
+		return mergeRhythms(ctx, env, Tabling{m.Out, m.Pictures}, set)
 	default:
 		return nil, set[0].Damaged(fmt.Errorf("it names the unknown command %q", command))
 	}

@@ -17,7 +17,7 @@ import (
 
 // readTraining reads the columns to learn from, and notes how it did.
 func readTraining(
-	ctx context.Context, env job.Env, paths, inputs, outputs []string, o table.Options,
+	ctx context.Context, env job.Env, paths, inputs, outputs []string, o table.Request,
 ) (r model.Record, reading model.Reading, err error) {
 	if r, reading, err = readColumns(ctx, env, paths, inputs, outputs, o); err != nil {
 		return r, reading, err
@@ -26,19 +26,28 @@ func readTraining(
 }
 
 func readColumns(
-	ctx context.Context, env job.Env, paths, inputs, outputs []string, o table.Options,
+	ctx context.Context, env job.Env, paths, inputs, outputs []string, req table.Request,
 ) (r model.Record, reading model.Reading, err error) {
 	columns := slices.Concat(inputs, outputs)
 	if len(columns) > narx.MaxColumns {
 		return r, reading, fmt.Errorf("%d columns are named, and the limit for a model is %d", len(columns), narx.MaxColumns)
 	}
-	req := table.Request{Options: o, Columns: columns, Inputs: len(inputs), Memory: env.MemoryBytes()}
+	req.Columns, req.Inputs, req.Memory = columns, len(inputs), env.MemoryBytes()
 	t, err := table.Read(ctx, paths, req)
 	if err != nil {
 		return r, reading, err
 	}
 	env.Tell(t.Notes...)
-	return model.NewRecord(t, len(inputs)), model.ReadingOf(t, o), nil
+	return model.NewRecord(t, len(inputs)), model.ReadingOf(t, req.Options), nil
+}
+
+// asSeries returns how to read a series with so many regressors.
+func asSeries(o table.Options, regressors int) table.Request {
+	req := table.Request{Options: o, Unheld: true}
+	if regressors == 0 {
+		req.Spacing = table.EvenIfMeant
+	}
+	return req
 }
 
 func checkDistinct(r model.Record) error {

@@ -31,6 +31,7 @@ type Defaults struct {
 	Reference      string   `yaml:"reference"`
 	Series         []string `yaml:"series" flag:"repeat"`
 	ComparedSeries string   `yaml:"compared-series"`
+	Signal         string   `yaml:"signal"`
 	Inducing       int      `yaml:"inducing"`
 	Jitter         float64  `yaml:"jitter"`
 	Samples        int      `yaml:"samples"`
@@ -126,7 +127,7 @@ func (d Defaults) components() map[sdk.Kind][]string {
 		sdk.KindKernel:        kernels,
 		sdk.KindApproximation: approximations,
 		sdk.KindSimulator:     slices.Concat(d.Simulators, d.Screening, []string{d.Reference}),
-		sdk.KindSeries:        slices.Concat(d.Series, []string{d.ComparedSeries}),
+		sdk.KindSeries:        slices.Concat(d.Series, []string{d.ComparedSeries, d.Signal}),
 	}
 }
 

@@ -7,6 +7,7 @@ simulators: [pathwise, tcmc, pimc]
 reference: fcmc # what gpx compare measures other simulators against
 series: [qpgp]
 compared-series: qpgp(carry=off) # whose kernels gpx compare sets side by side; carried innovations would replace them
+signal: signal # the series model of gpx period and gpx smooth
 inducing: 100
 jitter: 1e-6
 samples: 200

@@ -44,13 +44,7 @@ func (o Outlooks) Page() report.Page {
 		}
 		page.Sections = append(page.Sections, section)
 	}
-	if failed := o.failed(); len(failed) > 0 {
-		rows := [][]string{{o.IDColumn, "why"}}
-		for _, one := range failed[:min(len(failed), rankedSeries)] {
-			rows = append(rows, []string{one.ID, one.Failure})
-		}
-		page.Sections = append(page.Sections, report.Section{Title: "Failed series", Blocks: []report.Block{report.TableOf(rows, 2)}})
-	}
+	page.Sections = append(page.Sections, o.Failed().sections()...)
 	for _, one := range o.shown() {
 		page.Sections = append(page.Sections, seriesSection(one))
 	}

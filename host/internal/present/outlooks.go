@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -34,8 +35,9 @@ func (o Outlooks) Good() []model.Outlook {
 	return slices.DeleteFunc(slices.Clone(o.All), func(one model.Outlook) bool { return one.Failure != "" })
 }
 
-func (o Outlooks) failed() []model.Outlook {
-	return slices.DeleteFunc(slices.Clone(o.All), func(one model.Outlook) bool { return one.Failure == "" })
+// Failed returns those that have no forecast.
+func (o Outlooks) Failed() Failed {
+	return failedAmong(o.IDColumn, o.All, func(one model.Outlook) Failure { return Failure{one.ID, one.Failure} })
 }
 
 // result returns what stands for a series' forecast: its totals, if it has them.
@@ -146,17 +148,30 @@ func (o Outlooks) headline() string {
 	if good[0].Totals != nil {
 		text += ", as totals"
 	}
-	return text
+	return text + ", by " + o.components()
+}
+
+// components words which series models were used and, if they differ, for how many series.
+func (o Outlooks) components() string {
+	counts := map[string]int{}
+	for _, one := range o.Good() {
+		counts[one.Component]++
+	}
+	names := slices.Sorted(maps.Keys(counts))
+	for i := 0; i < len(names) && len(names) > 1; i++ {
+		names[i] += fmt.Sprintf(" (%d)", counts[names[i]])
+	}
+	return strings.Join(names, ", ")
 }
 
 func (o Outlooks) notes() []string {
-	return o.sentences(func(one model.Outlook) []string { return one.Notes })
+	return sentences(o.IDColumn, o.All, func(one model.Outlook) (string, []string) { return one.ID, one.Notes })
 }
 
 // cautions returns the reasons to doubt some forecasts.
 func (o Outlooks) cautions() []string {
-	all := o.sentences(func(one model.Outlook) []string { return one.Cautions })
-	return slices.DeleteFunc(append(all, o.otherSteps(), o.Failures()), func(text string) bool { return text == "" })
+	all := sentences(o.IDColumn, o.All, func(one model.Outlook) (string, []string) { return one.ID, one.Cautions })
+	return slices.DeleteFunc(append(all, o.otherSteps(), o.Failed().String()), func(text string) bool { return text == "" })
 }
 
 // otherSteps words which series have which step, or is empty if all have one.
@@ -185,20 +200,21 @@ func (o Outlooks) otherSteps() string {
 }
 
 // sentences returns each one once, with the series that it is about.
-func (o Outlooks) sentences(of func(model.Outlook) []string) (notes []string) {
+func sentences[T any](idColumn string, all []T, of func(T) (id string, sentences []string)) (notes []string) {
 	const mostNotes = 10
 	var texts []string
 	ids := map[string][]string{}
-	for _, one := range o.All {
-		for _, note := range of(one) {
+	for _, one := range all {
+		id, own := of(one)
+		for _, note := range own {
 			if ids[note] == nil {
 				texts = append(texts, note)
 			}
-			ids[note] = append(ids[note], one.ID)
+			ids[note] = append(ids[note], id)
 		}
 	}
 	for _, text := range texts[:min(len(texts), mostNotes)] {
-		if o.IDColumn != "" {
+		if idColumn != "" {
 			text = someOf(ids[text]) + ": " + text
 		}
 		notes = append(notes, text)
@@ -217,18 +233,6 @@ func someOf(ids []string) string {
 		text += fmt.Sprintf(" and %d more", len(ids)-most)
 	}
 	return text
-}
-
-// Failures words how many series failed, or is empty.
-func (o Outlooks) Failures() string {
-	var ids []string
-	for _, one := range o.failed() {
-		ids = append(ids, one.ID)
-	}
-	if len(ids) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d of %d series failed: %s", len(ids), len(o.All), someOf(ids))
 }
 
 // verdict judges the backtest, and adds the cautions and the notes to its reasons.
@@ -297,19 +301,12 @@ func (o Outlooks) withID(id string, cells []string) []string {
 
 // MarshalJSON implements json.Marshaler.
 func (o Outlooks) MarshalJSON() ([]byte, error) {
-	type failure struct {
-		ID    string `json:"id"`
-		Error string `json:"error"`
-	}
-	good, failed := o.Good(), []failure{}
-	for _, one := range o.failed() {
-		failed = append(failed, failure{one.ID, one.Failure})
-	}
+	good := o.Good()
 	each := make([]ordered.Object, len(good))
 	for i, one := range good {
 		each[i] = o.summaryOf(one)
 	}
-	summary := ordered.Object{ordered.Member("column", nameOf(good[0])), ordered.Member("horizon", len(good[0].Ahead.Rows)), ordered.Member("failed", failed)}
+	summary := ordered.Object{ordered.Member("column", nameOf(good[0])), ordered.Member("horizon", len(good[0].Ahead.Rows)), ordered.Member("failed", o.Failed().List)}
 	if b := o.backtest(); b != nil {
 		summary = append(summary, ordered.Member("backtest", b))
 	}
@@ -324,6 +321,7 @@ func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 	if one.Period > 0 {
 		period = &one.Period
 	}
+	s = append(s, ordered.Member("variant", one.Component))
 	s = append(s, ordered.Member("rows", one.Past.Values.Rows), ordered.Member("period", period), ordered.Member("notes", append(append([]string{}, one.Cautions...), one.Notes...)))
 	if t := one.Ahead.Record.Time; t != nil {
 		s = append(s, ordered.Member("first_time", t.Label(0)))

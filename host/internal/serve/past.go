@@ -30,8 +30,8 @@ func (t timing) measured(b block) (measured, error) {
 	}
 	steps := line.samples[len(line.samples)-1] + 1
 	if skipped := steps - b.values.Rows; skipped*b.values.Cols > MaxSkipped {
-		return past, fmt.Errorf("past: its times skip %d steps, too many to fill with gaps; send only the latest rows",
-			skipped)
+		return past, fmt.Errorf("%s: its times skip %d steps, too many to fill with gaps; send only the latest rows",
+			b.key, skipped)
 	}
 	past.timeline = line
 	past.values = model.Blank(make([]model.Signal, b.values.Cols), 0, steps, 0, nil).Values

@@ -19,6 +19,7 @@ type reply struct {
 	Error string          `json:"error,omitempty"`
 	Model *description    `json:"model,omitempty"`
 	Plans []*bands        `json:"plans,omitempty"`
+	*progress
 	*bands
 }
 

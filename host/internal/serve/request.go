@@ -20,6 +20,9 @@ type options struct {
 	Describe     bool    `yaml:"describe"`
 	Jacobian     bool    `yaml:"jacobian"`
 	Trajectories bool    `yaml:"trajectories"`
+	Stream       *string `yaml:"stream"`
+	After        *int    `yaml:"after"`
+	Close        bool    `yaml:"close"`
 }
 
 type request struct {
@@ -27,6 +30,7 @@ type request struct {
 	settings          Settings
 	id                json.RawMessage
 	past, plan, plans json.RawMessage
+	appended          json.RawMessage
 }
 
 // parse reads a request. Even a bad one has its id, if it is a JSON object.
@@ -40,8 +44,8 @@ func (s *Server) parse(line []byte) (r request, err error) {
 	}
 	maps.DeleteFunc(members, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	r.id, r.past, r.plan, r.plans = members["id"], members["past"], members["plan"], members["plans"]
-	r.settings = s.Blank()
-	fields, keys := slices.Concat(config.Fields(r.settings), config.Fields(&r.options)), []string{"id", "past", "plan", "plans"}
+	r.appended, r.settings = members["append"], s.Blank()
+	fields, keys := slices.Concat(config.Fields(r.settings), config.Fields(&r.options)), []string{"id", "past", "plan", "plans", "append"}
 	for _, f := range fields {
 		if keys = append(keys, f.Name); members[f.Name] == nil {
 			continue

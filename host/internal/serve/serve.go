@@ -26,6 +26,8 @@ const (
 	MaxSkipped   = 1 << 20 // values that skipped times add as gaps
 	MaxPlans     = 1000
 	MaxItems     = 64 // levels, or limits
+	// MaxStreams may be open at once, if they fit in the engine's memory.
+	MaxStreams = 10_000
 )
 
 // Settings is a pointer to a tagged struct (see package config), whose fields are keys of a request.
@@ -47,6 +49,9 @@ type Server struct {
 	timing timing
 	runner model.Runner // nil after a plugin has died
 	draws  bool         // its forecasts are made of trajectories
+
+	streams     map[string]stream
+	streamBytes int64
 }
 
 // Tally counts the requests that have been answered.
@@ -151,7 +156,7 @@ func (s *Server) answer(ctx context.Context, line []byte) reply {
 	if err == nil && req.Describe {
 		r.Model = describe(s.info, s.timing)
 	} else if err == nil {
-		r.Plans, err = s.forecasts(ctx, req)
+		err = s.follow(ctx, req, &r)
 	}
 	if err != nil {
 		r.Error, r.Plans = err.Error(), nil
@@ -161,24 +166,50 @@ func (s *Server) answer(ctx context.Context, line []byte) reply {
 	return r
 }
 
-// forecasts answers each plan of a request. If a plugin has died, which may have been long before, it
-// starts them again and repeats the request, once.
-func (s *Server) forecasts(ctx context.Context, r request) ([]*bands, error) {
-	runs, err := s.translate(r)
-	if err != nil {
-		return nil, err
+// follow takes a request's rows, if it names a stream, and answers each of its plans. Rows are taken only from a request
+// that is well formed, and stay taken if its forecast fails.
+func (s *Server) follow(ctx context.Context, req request, r *reply) error {
+	if err := req.checkStream(); err != nil {
+		return err
 	}
-	answers := make([]*bands, len(runs))
-	return answers, s.Engine.Plugins.Retry(ctx, func() error {
-		if err := s.Connect(ctx); err != nil {
+	past, err := s.past(req)
+	if err != nil {
+		return err
+	}
+	var runs []run
+	if req.Stream == nil || req.Horizon != nil || req.plan != nil || req.plans != nil {
+		if runs, err = s.translate(req, past); err != nil {
 			return err
 		}
-		err := s.Engine.Each(ctx, len(runs), len(runs), func(ctx context.Context, e model.Engine, i int) (err error) {
-			if answers[i], err = s.forecast(ctx, e, runs[i], r.Jacobian); err != nil && r.plans != nil {
+	}
+	if req.Stream != nil {
+		var start model.Start
+		if r.progress, start, err = s.advance(ctx, req, past); err != nil {
+			return err
+		}
+		for i := range runs {
+			runs[i].Start = start
+		}
+	}
+	r.Plans = make([]*bands, len(runs))
+	return s.retry(ctx, func() error {
+		return s.Engine.Each(ctx, len(runs), len(runs), func(ctx context.Context, e model.Engine, i int) (err error) {
+			if r.Plans[i], err = s.forecast(ctx, e, runs[i], req.Jacobian); err != nil && req.plans != nil {
 				return fmt.Errorf("plans[%d]: %w", i, err)
 			}
 			return err
 		})
+	})
+}
+
+// retry does some work with the runner. If a plugin has died, which may have been long before, it starts them again
+// and repeats the work, once.
+func (s *Server) retry(ctx context.Context, work func() error) error {
+	return s.Engine.Plugins.Retry(ctx, func() error {
+		if err := s.Connect(ctx); err != nil {
+			return err
+		}
+		err := work()
 		if plugins.Died(err) {
 			s.runner = nil
 		}

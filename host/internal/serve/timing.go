@@ -22,10 +22,11 @@ type timing struct {
 	spec    timeaxis.Spec
 	clock   *timeaxis.Clock // the model's, or nil
 	step    *timeaxis.Clock // has the step that times of its kind must keep; may be nil
+	uneven  bool            // each row is at its own time
 }
 
 func timingOf(m model.Info) timing {
-	t := timing{name: "time", clock: m.Clock, step: m.Clock}
+	t := timing{name: "time", clock: m.Clock, step: m.Clock, uneven: m.Rows == model.Moments}
 	t.spec = timeaxis.Spec{Zone: m.Reading.Zone, DateOrder: m.Reading.DateOrder}
 	if m.Clock != nil {
 		t.name = m.Clock.Name
@@ -97,6 +98,13 @@ func (t timing) read(columns []string, rows [][]string) (timeline, error) {
 		}
 	}
 	line := timeline{samples: []int{0}}
+	if t.uneven {
+		if line.axis, line.samples, err = builder.AsTheyAre(); err == nil && !slices.IsSorted(line.samples) {
+			err = errors.New("its times go backwards")
+		}
+		line.onClock = true
+		return line, err
+	}
 	if known || len(rows) > 1 {
 		line.axis, line.samples, err = builder.Build([]int{0}, len(rows)+MaxSkipped)
 		if err != nil {
@@ -191,6 +199,9 @@ func (t timing) explain(key string, before int, err error) error {
 		}
 	}
 	step := cmp.Or(t.clock, t.step)
+	if t.uneven {
+		return fmt.Errorf("%s: %s; give the rows oldest first, with times written like %s", key, cause, step.Label(0))
+	}
 	if step == nil {
 		return fmt.Errorf("%s: %s; give the rows oldest first, at even steps", key, cause)
 	}

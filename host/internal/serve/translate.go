@@ -16,17 +16,12 @@ type run struct {
 }
 
 // translate returns a run for each plan of a request, and refuses one that is past the limits.
-func (s *Server) translate(r request) ([]run, error) {
+func (s *Server) translate(r request, past measured) ([]run, error) {
 	sampling, bands, err := r.settings.Resolve(s.info)
 	if err != nil {
 		return nil, err
 	}
 	sampling.Seed, sampling.Keep = r.Seed, r.Trajectories
-	hasPast := r.past != nil || s.info.Lag > 0
-	past, err := s.past(r, hasPast)
-	if err != nil {
-		return nil, err
-	}
 	plans, err := s.plans(r)
 	if err != nil {
 		return nil, err
@@ -36,12 +31,13 @@ func (s *Server) translate(r request) ([]run, error) {
 	}
 	runs := make([]run, len(plans))
 	for i, plan := range plans {
-		req, err := s.planned(past.values, plan.values, hasPast)
+		req, err := s.planned(past.values, plan.values, s.hasPast(r))
 		if err != nil {
 			return nil, err
 		}
 		req.Sampling, req.Bands, req.Start.FirstRow = sampling, bands, r.FirstRow
 		req.Start.Past.Time, req.Start.Past.Numbers = past.placed, past.numbers
+		req.Start.Past.Uneven = s.timing.uneven
 		times, err := s.timing.schedule(plan, past)
 		if err != nil {
 			return nil, err
@@ -51,14 +47,23 @@ func (s *Server) translate(r request) ([]run, error) {
 	return runs, nil
 }
 
-func (s *Server) past(r request, needed bool) (measured, error) {
+func (s *Server) hasPast(r request) bool { return r.past != nil || s.info.Lag > 0 && r.Stream == nil }
+
+// past returns the rows of a request: its past, or those for its stream.
+func (s *Server) past(r request) (measured, error) {
 	signals := model.Names(model.Signals(s.info.Inputs, s.info.Outputs))
-	if !needed {
+	key, text := "past", r.past
+	if r.appended != nil {
+		key, text = "append", r.appended
+	} else if !s.hasPast(r) {
 		return measured{block: block{values: linalg.New(0, len(signals))}}, nil
 	}
-	given, err := blockOf("past", r.past, signals, s.timing)
+	given, err := blockOf(key, text, signals, s.timing)
 	if err != nil {
 		return measured{}, err
+	}
+	if r.Stream != nil {
+		return s.streams[*r.Stream].read(s.timing, given)
 	}
 	return s.timing.measured(given)
 }

@@ -15,7 +15,7 @@ const silenceFactor = 10
 // A Resampled is one signal on even steps.
 type Resampled struct {
 	Values  []float64
-	Held    int    // steps without a reading that are no gaps
+	Held    int    // steps without a reading, over which a value may stand
 	Silent  int    // steps that are gaps because the last reading is too old, or because a sum lacks some
 	Silence string // how old that is
 }
@@ -59,8 +59,8 @@ func (r *Resampling) Sums(values []float64) (out Resampled) {
 }
 
 // Means gives each step the mean over time of a signal that keeps each reading until the next, or for the silence.
-// The signal has a value, NaN or Lost for each time.
-func (r *Resampling) Means(values []float64) Resampled {
+// The signal has a value, NaN or Lost for each time. Unless it holds, a step without a reading is a gap.
+func (r *Resampling) Means(values []float64, holds bool) Resampled {
 	written, rowsWritten := r.written(values)
 	usual, step := typicalInterval(written), r.Axis.Clock().MeanStep()
 	h := hold{silence: cmp.Or(r.silence, silenceFactor*max(usual, step))}
@@ -100,7 +100,9 @@ func (r *Resampling) Means(values []float64) Resampled {
 				out.Values[sample] = math.NaN()
 				out.Silent++
 			default:
-				out.Values[sample] = h.value
+				if out.Values[sample] = h.value; !holds {
+					out.Values[sample] = math.NaN()
+				}
 				out.Held++
 			}
 			start = end

@@ -31,10 +31,11 @@ type Builder struct {
 	times   []float64
 	assumed *Clock // has the step for times that do not show their own
 
-	isDate bool
-	form   stamp // the first date, widened by the later ones
-	last   stamp
-	order  order
+	settled bool // the times are instants
+	isDate  bool
+	form    stamp // the first date, widened by the later ones
+	last    stamp
+	order   order
 	// While every date can be read in both orders, times holds the day-first
 	// reading and swapped the month-first one.
 	undecided  bool

@@ -9,10 +9,10 @@ import (
 // settle turns the times as written into instants, once all are known. Experiments begin at starts.
 func (b *Builder) settle(starts []int) error {
 	b.readNumbers()
-	if err := b.checkDateOrder(); err != nil || !b.isDate {
+	if err := b.checkDateOrder(); err != nil || !b.isDate || b.settled {
 		return err
 	}
-	switch {
+	switch b.settled = true; {
 	case b.form.precision == clockOnly:
 		if b.form.seconds <= secondsPerDay {
 			for _, rows := range b.sequences(starts) {

@@ -1,4 +1,4 @@
-// Command gpx-series-qpgp is the plugin that serves the quasi-periodic Gaussian process.
+// Command gpx-series-qpgp is the plugin that serves the quasi-periodic Gaussian processes.
 package main
 
 import (
@@ -6,4 +6,4 @@ import (
 	"github.com/gpx/gpx/sdk"
 )
 
-func main() { sdk.Serve(qpgp.Model{}) }
+func main() { sdk.Serve(qpgp.Components()...) }

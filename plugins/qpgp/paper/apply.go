@@ -2,6 +2,7 @@ package paper
 
 import (
 	"context"
+	"math"
 
 	"github.com/gpx/gpx/plugins/qpgp/estimate"
 	"github.com/gpx/gpx/plugins/qpgp/process"
@@ -58,6 +59,23 @@ func (Model) Predict(_ context.Context, req sdk.SeriesRequest) (sdk.Forecasts, e
 		f.Mean.Data[t], f.Variance.Data[t] = c.step(y)
 	}
 	return f, nil
+}
+
+// Decompose implements [sdk.SeriesDecomposer]. The model has no noise, so the cycle is all that the trend leaves.
+func (m Model) Decompose(ctx context.Context, req sdk.SeriesRequest) (sdk.Decomposition, error) {
+	f, err := m.Predict(ctx, req)
+	if err != nil {
+		return sdk.Decomposition{}, err
+	}
+	trend, level, cycle := shapeOf(req.Fit.State).trend, f.Variance.Data, f.Mean.Data
+	for t, y := range req.History {
+		if math.IsNaN(y) {
+			y = cycle[t]
+		}
+		level[t] = trend.At(req.Start + t)
+		cycle[t] = y - level[t]
+	}
+	return sdk.Decomposition{Parts: []sdk.Part{{Name: "level", Values: level}, {Name: "cycle", Values: cycle}}}, nil
 }
 
 // Forecast implements [sdk.SeriesModel].

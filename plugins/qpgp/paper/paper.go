@@ -55,5 +55,21 @@ func Period(options sdk.Options) int {
 	return 0
 }
 
-// Model has the methods of [sdk.SeriesModel], [sdk.SeriesPredictor], [sdk.SeriesSampler] and [sdk.SeriesBootstrapper].
+// WithPeriod returns options that name a period too.
+func WithPeriod(options sdk.Options, period int) sdk.Options {
+	return append(slices.Clip(options), periodOption.Set(period, period))
+}
+
+// Model is the series model "paper".
 type Model struct{}
+
+// Describe implements [sdk.Component].
+func (Model) Describe() sdk.Info {
+	return sdk.Info{
+		Name:    "paper",
+		Version: sdk.Version,
+		Help:    "one cycle round a polynomial, each ω times the last plus a periodic innovation, as published",
+		Options: Options(),
+		Needs:   []sdk.Capability{sdk.Periodic},
+	}
+}

@@ -64,7 +64,7 @@ func register(r Record, interval, period float64, times []float64) []float64 {
 	const finest, rounds = 128, 3
 	b, ok := bin(r, interval*math.Ceil(period/finest/interval))
 	lag := period / b.step
-	if !ok || lag < fewestInCycle {
+	if !ok || lag < FewestInCycle {
 		return nil
 	}
 	b = b.band(lag)

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
@@ -16,13 +17,25 @@ type echo struct{ period, likeness float64 }
 // neighbourly is the logarithm of the ratio within which two periods count as one guess.
 const neighbourly = 0.2
 
+// Echo returns the number of points after which an even series is most like itself, or 0 if there is none that it
+// holds so many times. It takes far less time than a search.
+func Echo(values []float64, cycles int) float64 {
+	times := timesOf(sdk.Covariates{}, 0, len(values))
+	units := UnitsOf(times, values)
+	if units.Spread == 0 {
+		return 0
+	}
+	r := units.Record(times, values, nil).observed()
+	return cmp.Or(echoes(r, 1, 0, r.span()/float64(cycles))...)
+}
+
 // echoes returns up to a few periods after which a record is most like itself, the likeliest first. Spikes that come
 // unevenly never meet, so the record's envelope has a say too.
 func echoes(r Record, interval, shortest, longest float64) []float64 {
 	const ratio, finest, most = 1.02, 128, 3
 	var waves, envelopes []echo
 	var b binned
-	for period, ok := max(shortest, fewestInCycle*interval), false; period <= longest; period *= ratio {
+	for period, ok := max(shortest, FewestInCycle*interval), false; period <= longest; period *= ratio {
 		if !ok || period > finest*b.step {
 			if b, ok = bin(r, interval*math.Ceil(2*period/finest/interval)); !ok {
 				continue

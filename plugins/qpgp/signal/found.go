@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
@@ -23,6 +24,10 @@ type Mode struct {
 type Found struct {
 	Modes     []Mode // the likeliest first
 	Aperiodic Model
+	// Tried holds the modes, and the peaks that were weighed only roughly.
+	Tried []Mode
+	// Wild counts the values that were left out.
+	Wild int
 	// Shortest and Longest are the periods that were searched.
 	Shortest, Longest float64
 
@@ -61,12 +66,9 @@ func normalise(logs []float64) {
 	}
 }
 
-// Period is a length of cycle, with a 95% interval and its probability.
-type Period struct{ Period, Lower, Upper, Probability float64 }
-
 // Periods returns the posterior as a whole, which spans any rivals, and each of its peaks, the likeliest first. Modes of
 // different forms at one frequency are one peak.
-func (f Found) Periods() (whole Period, peaks []Period) {
+func (f Found) Periods() (whole sdk.Period, peaks []sdk.Period) {
 	probabilities, _ := f.probabilities()
 	var all mixture
 	var groups []mixture
@@ -82,9 +84,12 @@ func (f Found) Periods() (whole Period, peaks []Period) {
 		all, groups[k] = append(all, own), append(groups[k], own)
 		whole.Probability += probabilities[i]
 	}
-	describe := func(g mixture) Period {
+	describe := func(g mixture) sdk.Period {
 		lowest := max(g.quantile(0.025), g[0].mean/8)
-		return Period{1 / g[0].mean, 1 / g.quantile(0.975), 1 / lowest, whole.Probability * g.weight() / all.weight()}
+		return sdk.Period{
+			Period: 1 / g[0].mean, Lower: 1 / g.quantile(0.975), Upper: 1 / lowest,
+			Probability: whole.Probability * g.weight() / all.weight(),
+		}
 	}
 	for _, g := range groups {
 		if g.weight() > 0 {
@@ -94,62 +99,79 @@ func (f Found) Periods() (whole Period, peaks []Period) {
 	if len(peaks) == 0 {
 		return whole, nil
 	}
-	slices.SortStableFunc(peaks, func(a, b Period) int { return cmp.Compare(b.Probability, a.Probability) })
+	slices.SortStableFunc(peaks, func(a, b sdk.Period) int { return cmp.Compare(b.Probability, a.Probability) })
 	whole = describe(all)
 	whole.Period = peaks[0].Period
 	whole.Lower, whole.Upper = min(whole.Lower, whole.Period), max(whole.Upper, whole.Period)
 	return whole, peaks
 }
 
-// drawn returns models that stand for the posterior, as many as the work on so many rows allows. Few rows leave the
-// parameters in doubt, so a steady mode is spread over draws from its Laplace approximation, weighed by importance.
-func (s *search) drawn(rows int) ([]draw, error) {
+// drawn returns models that stand for the posterior, as many as the work on so many rows allows.
+func (s *search) drawn(rows int) (draws []draw, err error) {
 	probabilities, none := s.probabilities()
-	modes, total := []draw{{s.Aperiodic, none}}, min(drawWork/rows, mostDraws)
-	deviations := map[float64]float64{}
-	for i, m := range s.Modes {
-		modes, deviations[m.Frequency] = append(modes, draw{m.Model, probabilities[i]}), m.Deviation
+	modes, weights := append([]Mode{{Model: s.Aperiodic}}, s.Modes...), append([]float64{none}, probabilities...)
+	order := make([]int, len(modes))
+	floats.ArgsortStable(floats.ScaleTo(make([]float64, len(weights)), -1, weights), order)
+	if none < 0.5 && order[0] == 0 { // The modes together are likelier.
+		order[0], order[1] = order[1], order[0]
 	}
-	if none < 0.5 {
-		modes[0], modes[1] = modes[1], modes[0]
-	}
-	slices.SortStableFunc(modes[1:], func(a, b draw) int { return cmp.Compare(b.weight, a.weight) })
-	random := rand.New(rand.NewPCG(0, 0))
-	var draws []draw
-	for i, d := range modes[:min(len(modes), max(total, 2))] {
-		if i > 0 && d.weight < leastWeight {
+	random, total := rand.New(rand.NewPCG(0, 0)), min(drawWork/rows, mostDraws)
+	for rank, i := range order[:min(len(order), max(total, 2))] {
+		if rank > 0 && weights[i] < leastWeight {
 			break
 		}
-		own, logs := []draw{d}, []float64{0}
-		if count := int(d.weight * float64(total)); count >= 4 && d.Form != Wandering && d.precision.Rows > 0 {
-			centre := s.coordinates(&d.Model)
-			logs[0] = s.likelihood(&d.Model, course{}) - vec.Dot(centre, centre)/2
-			for range count {
-				x, apart := linalg.New(1, len(centre)), random.NormFloat64()
-				for k := range x.Data {
-					x.Data[k] = random.NormFloat64()
-				}
-				density := -(vec.Dot(x.Data, x.Data) + apart*apart) / 2
-				linalg.Trsm(linalg.Right, linalg.NoTrans, d.precision, x)
-				vec.Axpy(1, centre, x.Data)
-				m, err := s.moved(d.Model, x.Data)
-				if err != nil {
-					return nil, err
-				}
-				if m.Form == Aperiodic {
-					density += apart * apart / 2
-				}
-				m.Frequency = max(m.Frequency+apart*deviations[m.Frequency], m.Frequency/2)
-				if likelihood := s.likelihood(&m, course{}); !math.IsInf(likelihood, 0) {
-					own, logs = append(own, draw{Model: m}), append(logs, likelihood-vec.Dot(x.Data, x.Data)/2-density)
-				}
-			}
-		}
-		normalise(logs)
-		for k := range own {
-			own[k].weight = d.weight * logs[k]
+		own, err := s.spread(modes[i], weights[i], int(weights[i]*float64(total)), random)
+		if err != nil {
+			return nil, err
 		}
 		draws = append(draws, own...)
 	}
 	return draws, nil
+}
+
+// spread shares a mode's weight with draws near it, by importance, since few rows leave its parameters in doubt.
+func (f *fitter) spread(mode Mode, weight float64, count int, random *rand.Rand) ([]draw, error) {
+	const fewest = 4
+	if count < fewest || mode.Form == Wandering || mode.precision.Rows == 0 {
+		return []draw{{mode.Model, weight}}, nil
+	}
+	var draws []draw
+	var logs []float64
+	add := func(m Model, density float64) {
+		x := f.coordinates(&m)
+		if likelihood := f.likelihood(&m, course{}); !math.IsInf(likelihood, 0) || draws == nil {
+			draws, logs = append(draws, draw{Model: m}), append(logs, likelihood-vec.Dot(x, x)/2-density)
+		}
+	}
+	add(mode.Model, 0)
+	for range count {
+		m, density, err := f.near(mode, random)
+		if err != nil {
+			return nil, err
+		}
+		add(m, density)
+	}
+	normalise(logs)
+	for k := range draws {
+		draws[k].weight = weight * logs[k]
+	}
+	return draws, nil
+}
+
+// near draws from the Laplace approximation at a mode, and returns the log density up to a constant.
+func (f *fitter) near(mode Mode, random *rand.Rand) (m Model, density float64, err error) {
+	centre := f.coordinates(&mode.Model)
+	x := linalg.New(1, len(centre))
+	for k := 0; k < len(centre) && mode.precision.Rows == len(centre); k++ {
+		x.Data[k] = random.NormFloat64()
+	}
+	if density = -vec.Dot(x.Data, x.Data) / 2; density < 0 {
+		linalg.Trsm(linalg.Right, linalg.NoTrans, mode.precision, x)
+	}
+	vec.Axpy(1, centre, x.Data)
+	if m, err = f.moved(mode.Model, x.Data); m.Form != Aperiodic {
+		apart := random.NormFloat64()
+		m.Frequency, density = max(m.Frequency+apart*mode.Deviation, m.Frequency/2), density-apart*apart/2
+	}
+	return m, density, err
 }

@@ -192,6 +192,24 @@ func (s *solver) solve(m *Model, r Record, c course) error {
 	return s.posterior.Solve(m.rates(c.slopes != nil), s.rows)
 }
 
+// tamed returns the rows of the posterior with gaps for the values that lie far from what all others say, and their
+// number. With the posterior variance v, such an error is K⁻¹y ÷ √(K⁻¹)ᵢᵢ, where (K⁻¹)ᵢᵢ = (noise − v)/noise².
+func (s *solver) tamed(r Record, variances []float64) (_ Record, wild int) {
+	r.Values = slices.Clone(r.Values)
+	errors := make([]float64, len(r.Values))
+	for i, noise := range s.rows.Noise {
+		errors[i] = math.Abs(s.posterior.Weights[i]) * noise / math.Sqrt(max(noise-variances[i], 1e-9*noise))
+	}
+	for i, e := range errors {
+		// A wild value makes its neighbours look so too.
+		if e > wildError && e >= errors[max(i-1, 0)] && e >= errors[min(i+1, len(errors)-1)] {
+			r.Values[i] = math.NaN()
+			wild++
+		}
+	}
+	return r, wild
+}
+
 // coefficients sets those of the waves at one row of the posterior.
 func (m *Model) coefficients(dst, earlier, later []float64) {
 	for s := range dst {

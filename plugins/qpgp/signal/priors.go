@@ -18,12 +18,31 @@ const (
 	// plainHarmonics are enough for a shape that the rows cannot resolve within one cycle, and mostHarmonics for a
 	// spike of a fiftieth of a cycle.
 	plainHarmonics, mostHarmonics = 8, 48
-	// fewestInCycle is the rows in a cycle from which its phase can be followed.
-	fewestInCycle = 6
+	// FewestInCycle is the rows in a cycle from which its phase can be followed.
+	FewestInCycle = 6
 	// fewestCycles must fit in the rows.
 	fewestCycles = 2
 	// tightness is what a cycle that is e times as long as usual costs, where one that is not found costs 1.
 	tightness = 2.5
+)
+
+// What may befall a signal that is followed, beyond what its model expects. Sizes are standard deviations.
+const (
+	wildChance, knockChance, changeChance = 0.03, 0.03, 1e-4 // for each row, times the square of the miss in its errors
+	leastWhite                            = 0.01             // the share of the first that is left to a signal without white noise
+	restartChance                         = 1e-4             // that a signal which surprises is again as it was fitted, at any phase
+	speedChance, speedChange              = 1e-3, 0.05       // for each cycle; as a share of the rate
+	jumpChance, jumpSize                  = 0.02, 0.2        // for each cycle; in cycles
+	// surprising is the error, in its standard deviations, from which those are weighed.
+	surprising = 3.5
+	// lostPhase is the standard deviation, in cycles, from which a phase must be sought afresh.
+	lostPhase = 0.15
+	// unlearning is the cycles in which a shape that wanders forgets how it departed from the fitted one.
+	unlearning = 10
+	// mostBeliefs and leastBelief bound the accounts that are kept, by number and by probability.
+	mostBeliefs, leastBelief = 5, 1e-7
+	// wildError is the distance from what all other rows say, in standard deviations, at which a value is left out.
+	wildError = 5
 )
 
 // phaseTails is the distribution of a phase in a gap. A rate wanders more at some times than at others.

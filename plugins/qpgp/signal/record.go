@@ -41,6 +41,13 @@ func (u Units) Record(times, values, errors []float64) Record {
 	return r
 }
 
+// restore puts values in the data's units.
+func (u Units) restore(values []float64) {
+	for i, v := range values {
+		values[i] = u.Centre + u.Spread*v
+	}
+}
+
 func (r Record) span() float64 { return r.Times[len(r.Times)-1] - r.Times[0] }
 
 func (r Record) part(from, to int) Record {

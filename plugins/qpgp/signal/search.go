@@ -23,8 +23,8 @@ type Search struct {
 // fewestValues can show a period.
 const fewestValues = 8
 
-// ErrTooFew reports a record that no model can be fitted to.
-var ErrTooFew = errors.New("a signal needs 8 values, at different times, that are not all equal")
+// ErrFlat reports a record that no model can be fitted to.
+var ErrFlat = errors.New("a signal needs two different values, at different times")
 
 type search struct {
 	fitter
@@ -37,18 +37,38 @@ type search struct {
 // the means of all its rows in bins for long ones.
 func (o Search) Find(ctx context.Context, r Record) (Found, error) {
 	all := r.observed()
-	if len(slices.Compact(slices.Clone(all.Times))) < fewestValues {
-		return Found{}, ErrTooFew
+	if len(all.Times) == 0 || all.span() == 0 {
+		return Found{}, ErrFlat
 	}
 	s, err := o.in(ctx, all.part(all.middle(searchRows, 0)))
 	if err == nil && len(s.record.Times) < len(all.Times) {
 		s, err = o.inLong(s, all)
+	} else if err == nil && len(all.Times) <= tunedRows {
+		s, err = o.withoutWild(s)
 	}
 	if err != nil {
 		return Found{}, err
 	}
+	s.Tried = append(s.Tried, s.Modes...)
 	s.draws, err = s.drawn(len(r.Times))
 	return s.Found, cmp.Or(ctx.Err(), err)
+}
+
+// withoutWild searches again if the best model finds wild values. Among few rows, one can hide a cycle or make one.
+func (o Search) withoutWild(s *search) (*search, error) {
+	best := s.Best()
+	if best.Form == Wandering || s.solve(&best, s.record, course{}) != nil {
+		return s, nil
+	}
+	tame, wild := s.tamed(s.record, s.posterior.Variances())
+	if tame = tame.observed(); wild == 0 || len(tame.Times) < fewestValues || tame.span() == 0 {
+		return s, nil
+	}
+	again, err := o.in(s.ctx, tame)
+	if err == nil {
+		again.Wild = wild
+	}
+	return again, err
 }
 
 // in searches rows that all have values.
@@ -64,7 +84,7 @@ func (o Search) in(ctx context.Context, r Record) (*search, error) {
 			"or give a narrower range", s.Shortest, 1.05*affordable/beyondAffordable)
 	}
 	levels, err := s.withoutCycle()
-	if err != nil || s.low >= s.high {
+	if err != nil || s.low >= s.high || len(r.Times) < fewestValues {
 		return s, err
 	}
 	for _, level := range levels {

@@ -16,6 +16,7 @@ import (
 type Smoothed struct {
 	Mean, Variance []float64   // of a measurement
 	Quantiles      [][]float64 // likewise, by probability
+	Cycle          []float64   // the part of the mean that repeats, in the best model
 	// Phase counts cycles, and is whole at the peak of each. It is nil without a cycle.
 	Phase []float64
 	// Surprise is by how many standard deviations a value differed from what the rows before it foretold.
@@ -25,9 +26,9 @@ type Smoothed struct {
 // Smooth returns the posterior at each row, with or without a value, over all the models that remain likely.
 // Long records are taken in windows that overlap.
 func (f Found) Smooth(ctx context.Context, r Record, probabilities []float64, workers int) (Smoothed, error) {
-	count, best := len(r.Times), f.Best()
+	count, best := len(r.Times), f.draws[0]
 	rows := func() []float64 { return make([]float64, count) }
-	out := Smoothed{Mean: rows(), Variance: rows(), Surprise: rows()}
+	out := Smoothed{Mean: rows(), Variance: rows(), Cycle: rows(), Surprise: rows()}
 	for range probabilities {
 		out.Quantiles = append(out.Quantiles, rows())
 	}
@@ -72,6 +73,9 @@ func (f Found) Smooth(ctx context.Context, r Record, probabilities []float64, wo
 			out.Phase = phasesBetween(marks, r.Times)
 		}
 	}
+	for i := 1; i < len(out.Phase); i++ {
+		out.Phase[i] = max(out.Phase[i], out.Phase[i-1])
+	}
 	return out, err
 }
 
@@ -107,32 +111,34 @@ type window struct {
 	record Record
 	values []mixture
 	// These are of the model that was added last.
-	phases, slopes []float64
-	peak           float64 // the phase of the cycle's highest or lowest point, whichever is farther from its mean
+	phases, slopes, cycle []float64
+	peak                  float64 // the phase of the cycle's highest or lowest point, whichever is farther from its mean
 }
 
 // add puts one model's posterior in the mixtures.
-func (w *window) add(m *Model, weight float64, start course) (err error) {
+func (w *window) add(m *Model, weight float64, start course) error {
 	const steps = 5
-	r, c := w.record, start
-	if c.phases == nil {
-		err = w.solve(m, r, c)
-	} else {
-		c, err = w.follow(m, r, c, steps)
-	}
+	r := w.record
+	c, err := w.follow(m, r, start, steps)
 	if err != nil {
 		return err
 	}
 	variances, about := w.posterior.Variances(), m.steadyOf(r, c)
+	if tame, wild := w.tamed(r, variances); wild > 0 && m.Form != Wandering {
+		if err := w.solve(m, tame, c); err != nil {
+			return err
+		}
+		variances = w.posterior.Variances()
+	}
 	coefficients := make([]float64, m.constantAt())
-	w.phases, w.slopes = w.phases[:0], c.slopes
+	w.phases, w.slopes, w.cycle = w.phases[:0], c.slopes, w.cycle[:0]
 	var gap recount
 	w.posterior.Each(func(i int, earlier, later []float64) {
 		v, phase := w.rows.V.Row(i), c.phaseAt(m, r, i)
 		value := normal{weight, vec.Dot(w.rows.U.Row(i), earlier) + vec.Dot(v, later), math.Sqrt(variances[i] + w.rows.Noise[i])}
-		w.phases = append(w.phases, phase)
+		m.coefficients(coefficients, earlier, later)
+		w.phases, w.cycle = append(w.phases, phase), append(w.cycle, vec.Dot(coefficients, v[:len(coefficients)]))
 		if i == len(r.Times)/2 {
-			m.coefficients(coefficients, earlier, later)
 			w.peak = peakPhase(coefficients)
 		}
 		if c.slopes == nil || !math.IsNaN(r.Values[i]) {
@@ -143,8 +149,7 @@ func (w *window) add(m *Model, weight float64, start course) (err error) {
 		if len(gap.shares) == 0 {
 			gap = w.gapFrom(m, c, i)
 		}
-		m.coefficients(coefficients, earlier, later)
-		value.mean -= vec.Dot(coefficients, v[:len(coefficients)])
+		value.mean -= w.cycle[i]
 		for k, share := range gap.weights {
 			if value.weight = weight * share; share > leastWeight {
 				w.values[i] = w.values[i].overPhases(value, coefficients, phase+float64(k-1)*gap.shares[0], c.doubts[i])
@@ -181,7 +186,12 @@ func (w *window) report(i int, out *Smoothed, row int, probabilities []float64) 
 	for k, p := range probabilities {
 		out.Quantiles[k][row] = w.values[i].quantile(p)
 	}
-	out.Surprise[row] = (w.rows.Values[i] - w.posterior.Mean[i]) / math.Sqrt(w.posterior.Variance[i]+w.rows.Noise[i])
+	value := w.rows.Values[i]
+	if math.IsNaN(value) { // It may have been left out as wild.
+		value = w.record.Values[i]
+	}
+	out.Cycle[row] = w.cycle[i]
+	out.Surprise[row] = (value - w.posterior.Mean[i]) / math.Sqrt(w.posterior.Variance[i]+w.rows.Noise[i])
 	if out.Phase != nil {
 		out.Phase[row] = w.phases[i]
 	}

@@ -1,6 +1,7 @@
 package signal
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -38,7 +39,8 @@ func (s *search) strict(level Model) error {
 		screened[i].Frequency = p.frequency
 		screened[i].Evidence = s.likelihood(&screened[i].Model, course{})
 	}
-	screened = leading(screened, 3*mostTuned)
+	all := screened
+	screened = leading(slices.Clone(all), 3*mostTuned)
 	for i := range screened {
 		screened[i].Evidence, _ = s.peak(&screened[i].Model, width, 1)
 	}
@@ -50,6 +52,13 @@ func (s *search) strict(level Model) error {
 		}
 		if i == 0 || mode.Evidence > best.Evidence {
 			best = mode
+		}
+	}
+	// Tuning would have gained each peak about what it gained the best.
+	gain := best.Evidence - slices.MinFunc(screened, byEvidence).Evidence
+	for _, m := range all {
+		if m.Evidence += gain; !math.IsInf(m.Evidence, 0) && !math.IsNaN(m.Evidence) {
+			s.Tried = append(s.Tried, m)
 		}
 	}
 	for _, ratio := range [...]float64{2, 1.0 / 2, 1.0 / 3} {
@@ -67,7 +76,8 @@ func (s *search) strict(level Model) error {
 func leading(modes []Mode, most int) []Mode {
 	slices.SortStableFunc(modes, byEvidence)
 	least := modes[0].Evidence - negligible
-	return slices.DeleteFunc(modes[:min(len(modes), most)], func(m Mode) bool { return m.Evidence < least })
+	behind := slices.IndexFunc(modes, func(m Mode) bool { return m.Evidence < least })
+	return modes[:min(len(modes), most, cmp.Or(max(behind, 0), most))]
 }
 
 // addStrict adds the mode that is near a model.

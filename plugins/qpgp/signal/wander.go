@@ -14,13 +14,13 @@ import (
 )
 
 // follow takes some steps towards the posterior of the phase, from a course that is near it. It leaves the posterior
-// of the course that it returns.
+// of the course that it returns. A steady one stays as it is.
 func (s *solver) follow(m *Model, r Record, c course, steps int) (course, error) {
 	// A step is trusted for a part of the shortest wave that matters.
 	farthest := 1 / float64(m.Harmonics+8)
 	coefficients, waves := make([]float64, m.constantAt()), make([]float64, m.constantAt())
 	for step := 0; ; step++ {
-		if err := s.solve(m, r, c); err != nil || step == steps {
+		if err := s.solve(m, r, c); err != nil || step == steps || c.phases == nil {
 			return c, err
 		}
 		next := course{phases: slices.Clone(c.phases), slopes: make([]float64, len(c.phases))}

@@ -81,6 +81,7 @@ func (s Series) table(format func(float64) string) [][]string {
 	for _, q := range differing {
 		header = append(header, q.Name)
 	}
+	header = append(header, sdk.VariantName)
 	rows := [][]string{header}
 	for _, f := range fitted {
 		row := []string{f.Name, "", format(float64(f.RMSE))}
@@ -93,7 +94,7 @@ func (s Series) table(format func(float64) string) [][]string {
 		for _, q := range differing {
 			row = append(row, format(f.Learnt.Scalar(q.Name)))
 		}
-		rows = append(rows, row)
+		rows = append(rows, append(row, cmp.Or(f.Learnt.Word(sdk.VariantName), f.Model.Info().Title)))
 	}
 	return rows
 }

@@ -937,7 +937,10 @@ type Covariates struct {
 	// Of the wall clock: an IANA name or an offset such as +01:00. Empty is UTC.
 	Zone string `protobuf:"bytes,3,opt,name=zone,proto3" json:"zone,omitempty"`
 	// Only for a model that offers "regressors".
-	Regressors    []*SeriesRegressor `protobuf:"bytes,4,rep,name=regressors,proto3" json:"regressors,omitempty"`
+	Regressors []*SeriesRegressor `protobuf:"bytes,4,rep,name=regressors,proto3" json:"regressors,omitempty"`
+	// Only for a model that offers "uneven", and empty if the rows are a step apart: the time of each since the
+	// first of the training series. Periods are then in the unit of those times.
+	Elapsed       []float64 `protobuf:"fixed64,5,rep,packed,name=elapsed,proto3" json:"elapsed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -996,6 +999,13 @@ func (x *Covariates) GetZone() string {
 func (x *Covariates) GetRegressors() []*SeriesRegressor {
 	if x != nil {
 		return x.Regressors
+	}
+	return nil
+}
+
+func (x *Covariates) GetElapsed() []float64 {
+	if x != nil {
+		return x.Elapsed
 	}
 	return nil
 }
@@ -1418,6 +1428,8 @@ type SeriesQuery struct {
 	Covariates *Covariates `protobuf:"bytes,6,opt,name=covariates,proto3" json:"covariates,omitempty"`
 	// At which a forecast or a prediction is to give quantiles.
 	Probabilities []float64 `protobuf:"fixed64,7,rep,packed,name=probabilities,proto3" json:"probabilities,omitempty"`
+	// Stands for all the points before the history. It is empty, or as Predict returned it.
+	Memory        []float64 `protobuf:"fixed64,8,rep,packed,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1501,6 +1513,13 @@ func (x *SeriesQuery) GetProbabilities() []float64 {
 	return nil
 }
 
+func (x *SeriesQuery) GetMemory() []float64 {
+	if x != nil {
+		return x.Memory
+	}
+	return nil
+}
+
 // Forecasts holds predictions of observations.
 type Forecasts struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -1509,7 +1528,9 @@ type Forecasts struct {
 	// Leaves out the measurement noise. Without it, the host takes the variance.
 	LatentVariance *Matrix `protobuf:"bytes,3,opt,name=latent_variance,json=latentVariance,proto3" json:"latent_variance,omitempty"`
 	// One for each probability asked for. Without them, the predictions are Gaussian.
-	Quantiles     []*Matrix `protobuf:"bytes,4,rep,name=quantiles,proto3" json:"quantiles,omitempty"`
+	Quantiles []*Matrix `protobuf:"bytes,4,rep,name=quantiles,proto3" json:"quantiles,omitempty"`
+	// From Predict, by a model that offers "resume": all that a later call needs of the history. It may be empty.
+	Memory        []float64 `protobuf:"fixed64,5,rep,packed,name=memory,proto3" json:"memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1568,6 +1589,13 @@ func (x *Forecasts) GetLatentVariance() *Matrix {
 func (x *Forecasts) GetQuantiles() []*Matrix {
 	if x != nil {
 		return x.Quantiles
+	}
+	return nil
+}
+
+func (x *Forecasts) GetMemory() []float64 {
+	if x != nil {
+		return x.Memory
 	}
 	return nil
 }
@@ -1697,7 +1725,7 @@ const file_gpx_v2_series_proto_rawDesc = "" +
 	"\x06breaks\x18\x06 \x03(\x03R\x06breaks\"2\n" +
 	"\x04Part\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06values\x18\x02 \x03(\x01R\x06values\"\x89\x01\n" +
+	"\x06values\x18\x02 \x03(\x01R\x06values\"\xa3\x01\n" +
 	"\n" +
 	"Covariates\x12\x14\n" +
 	"\x05times\x18\x01 \x03(\x01R\x05times\x12\x18\n" +
@@ -1705,7 +1733,8 @@ const file_gpx_v2_series_proto_rawDesc = "" +
 	"\x04zone\x18\x03 \x01(\tR\x04zone\x127\n" +
 	"\n" +
 	"regressors\x18\x04 \x03(\v2\x17.gpx.v2.SeriesRegressorR\n" +
-	"regressors\"S\n" +
+	"regressors\x12\x18\n" +
+	"\aelapsed\x18\x05 \x03(\x01R\aelapsed\"S\n" +
 	"\x0fSeriesRegressor\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\tR\x05group\x12\x16\n" +
@@ -1737,7 +1766,7 @@ const file_gpx_v2_series_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aperiods\x18\x02 \x03(\x03R\aperiods\x12\x16\n" +
 	"\x06values\x18\x03 \x03(\x01R\x06values\x12\x1b\n" +
-	"\tno_period\x18\x04 \x01(\x01R\bnoPeriod\"\x87\x02\n" +
+	"\tno_period\x18\x04 \x01(\x01R\bnoPeriod\"\x9f\x02\n" +
 	"\vSeriesQuery\x12\x1d\n" +
 	"\x03job\x18\x01 \x01(\v2\v.gpx.v2.JobR\x03job\x12#\n" +
 	"\x03fit\x18\x02 \x01(\v2\x11.gpx.v2.SeriesFitR\x03fit\x12*\n" +
@@ -1747,12 +1776,14 @@ const file_gpx_v2_series_proto_rawDesc = "" +
 	"\n" +
 	"covariates\x18\x06 \x01(\v2\x12.gpx.v2.CovariatesR\n" +
 	"covariates\x12$\n" +
-	"\rprobabilities\x18\a \x03(\x01R\rprobabilities\"\xc2\x01\n" +
+	"\rprobabilities\x18\a \x03(\x01R\rprobabilities\x12\x16\n" +
+	"\x06memory\x18\b \x03(\x01R\x06memory\"\xda\x01\n" +
 	"\tForecasts\x12\"\n" +
 	"\x04mean\x18\x01 \x01(\v2\x0e.gpx.v2.MatrixR\x04mean\x12*\n" +
 	"\bvariance\x18\x02 \x01(\v2\x0e.gpx.v2.MatrixR\bvariance\x127\n" +
 	"\x0flatent_variance\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\x0elatentVariance\x12,\n" +
-	"\tquantiles\x18\x04 \x03(\v2\x0e.gpx.v2.MatrixR\tquantiles\"H\n" +
+	"\tquantiles\x18\x04 \x03(\v2\x0e.gpx.v2.MatrixR\tquantiles\x12\x16\n" +
+	"\x06memory\x18\x05 \x03(\x01R\x06memory\"H\n" +
 	"\n" +
 	"Replicates\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12&\n" +

@@ -166,16 +166,18 @@ class Part(_message.Message):
     def __init__(self, name: _Optional[str] = ..., values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Covariates(_message.Message):
-    __slots__ = ("times", "offsets", "zone", "regressors")
+    __slots__ = ("times", "offsets", "zone", "regressors", "elapsed")
     TIMES_FIELD_NUMBER: _ClassVar[int]
     OFFSETS_FIELD_NUMBER: _ClassVar[int]
     ZONE_FIELD_NUMBER: _ClassVar[int]
     REGRESSORS_FIELD_NUMBER: _ClassVar[int]
+    ELAPSED_FIELD_NUMBER: _ClassVar[int]
     times: _containers.RepeatedScalarFieldContainer[float]
     offsets: _containers.RepeatedScalarFieldContainer[float]
     zone: str
     regressors: _containers.RepeatedCompositeFieldContainer[SeriesRegressor]
-    def __init__(self, times: _Optional[_Iterable[float]] = ..., offsets: _Optional[_Iterable[float]] = ..., zone: _Optional[str] = ..., regressors: _Optional[_Iterable[_Union[SeriesRegressor, _Mapping]]] = ...) -> None: ...
+    elapsed: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, times: _Optional[_Iterable[float]] = ..., offsets: _Optional[_Iterable[float]] = ..., zone: _Optional[str] = ..., regressors: _Optional[_Iterable[_Union[SeriesRegressor, _Mapping]]] = ..., elapsed: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SeriesRegressor(_message.Message):
     __slots__ = ("name", "group", "values")
@@ -248,7 +250,7 @@ class Criterion(_message.Message):
     def __init__(self, name: _Optional[str] = ..., periods: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[float]] = ..., no_period: _Optional[float] = ...) -> None: ...
 
 class SeriesQuery(_message.Message):
-    __slots__ = ("job", "fit", "kernel", "history", "start", "covariates", "probabilities")
+    __slots__ = ("job", "fit", "kernel", "history", "start", "covariates", "probabilities", "memory")
     JOB_FIELD_NUMBER: _ClassVar[int]
     FIT_FIELD_NUMBER: _ClassVar[int]
     KERNEL_FIELD_NUMBER: _ClassVar[int]
@@ -256,6 +258,7 @@ class SeriesQuery(_message.Message):
     START_FIELD_NUMBER: _ClassVar[int]
     COVARIATES_FIELD_NUMBER: _ClassVar[int]
     PROBABILITIES_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_FIELD_NUMBER: _ClassVar[int]
     job: _component_pb2.Job
     fit: SeriesFit
     kernel: _kernel_pb2.KernelExpr
@@ -263,19 +266,22 @@ class SeriesQuery(_message.Message):
     start: int
     covariates: Covariates
     probabilities: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., fit: _Optional[_Union[SeriesFit, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., history: _Optional[_Iterable[float]] = ..., start: _Optional[int] = ..., covariates: _Optional[_Union[Covariates, _Mapping]] = ..., probabilities: _Optional[_Iterable[float]] = ...) -> None: ...
+    memory: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., fit: _Optional[_Union[SeriesFit, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., history: _Optional[_Iterable[float]] = ..., start: _Optional[int] = ..., covariates: _Optional[_Union[Covariates, _Mapping]] = ..., probabilities: _Optional[_Iterable[float]] = ..., memory: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Forecasts(_message.Message):
-    __slots__ = ("mean", "variance", "latent_variance", "quantiles")
+    __slots__ = ("mean", "variance", "latent_variance", "quantiles", "memory")
     MEAN_FIELD_NUMBER: _ClassVar[int]
     VARIANCE_FIELD_NUMBER: _ClassVar[int]
     LATENT_VARIANCE_FIELD_NUMBER: _ClassVar[int]
     QUANTILES_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_FIELD_NUMBER: _ClassVar[int]
     mean: _call_pb2.Matrix
     variance: _call_pb2.Matrix
     latent_variance: _call_pb2.Matrix
     quantiles: _containers.RepeatedCompositeFieldContainer[_call_pb2.Matrix]
-    def __init__(self, mean: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., variance: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., latent_variance: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., quantiles: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ...) -> None: ...
+    memory: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, mean: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., variance: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., latent_variance: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., quantiles: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., memory: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Replicates(_message.Message):
     __slots__ = ("name", "values")

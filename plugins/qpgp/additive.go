@@ -2,6 +2,7 @@ package qpgp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpx/gpx/plugins/qpgp/additive"
-	"github.com/gpx/gpx/plugins/qpgp/paper"
 	"github.com/gpx/gpx/plugins/qpgp/shape"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -19,19 +19,37 @@ import (
 // keyShape holds the kernel's parameters as the fit was given them, which later calls are not.
 const keyShape = "kernel_settings"
 
-// sum presents the additive model to the SDK.
-type sum struct{}
+// Additive is the series model "additive".
+type Additive struct{}
 
-func (sum) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
+// Describe implements [sdk.Component].
+func (Additive) Describe() sdk.Info {
+	return sdk.Info{
+		Name:    "additive",
+		Version: sdk.Version,
+		Help:    "the sum of a wandering level, regressors and quasi-periodic cycles",
+		Offers:  []sdk.Capability{sdk.Regresses},
+		Needs:   []sdk.Capability{sdk.Periodic},
+	}
+}
+
+// Size implements [sdk.Sizer]. Most goes to the columns of the regression, of which a year of harmonics has hundreds.
+func (Additive) Size(_ context.Context, req sdk.SizeRequest) (int64, error) {
+	const bytesEach = 4 << 10
+	return int64(min(req.Rows, additive.Window)) * int64(bytesEach+16*req.Dim), nil
+}
+
+// FitSeries implements [sdk.SeriesModel].
+func (Additive) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
+	if req.GeneralKernel {
+		return sdk.SeriesFit{}, errors.New("the general kernel is the paper's model's; give --series paper, or another kernel")
+	}
 	kernel, err := shape.Open(ctx, req.Kernel, req.Params)
 	if err != nil {
 		return sdk.SeriesFit{}, err
 	}
 	defer kernel.Close()
 	spec := additive.Spec{Shape: orRough(kernel), Periods: req.Periods, Imposed: req.PeriodsGiven}
-	if p := paper.Period(req.Options); p > 0 {
-		spec.Periods, spec.Imposed = []float64{float64(p)}, true
-	}
 	m, err := additive.Fit(ctx, additive.Data{Covariates: req.Covariates, Values: req.Series}, spec)
 	if err != nil {
 		return sdk.SeriesFit{}, err
@@ -79,8 +97,8 @@ func estimates(c additive.Cycle, kernel *shape.Kernel) sdk.State {
 	return state
 }
 
-// Bootstrap keeps the periods, outliers and breaks as fitted.
-func (sum) Bootstrap(ctx context.Context, req sdk.BootstrapRequest) ([]sdk.Replicates, error) {
+// Bootstrap implements [sdk.SeriesBootstrapper]. The periods, outliers and breaks stay as fitted.
+func (Additive) Bootstrap(ctx context.Context, req sdk.BootstrapRequest) ([]sdk.Replicates, error) {
 	states := make([]sdk.State, req.Count)
 	err := parallel.Each(ctx, req.Workers, req.Count, func(_, i int) error {
 		m, kernel, err := load(ctx, req.Fit.State, req.Kernel)
@@ -97,14 +115,7 @@ func (sum) Bootstrap(ctx context.Context, req sdk.BootstrapRequest) ([]sdk.Repli
 	if err != nil {
 		return nil, err
 	}
-	var replicates []sdk.Replicates
-	for j, q := range states[0] {
-		replicates = append(replicates, sdk.Replicates{Name: q.Name, Values: linalg.New(req.Count, len(q.Values))})
-		for i, state := range states {
-			copy(replicates[j].Values.Row(i), state[j].Values)
-		}
-	}
-	return replicates, nil
+	return sdk.ReplicatesOf(states), nil
 }
 
 // load rebuilds a fitted model. The caller closes the kernel.
@@ -145,7 +156,8 @@ func newForecasts(rows, cols int, probabilities []float64) (sdk.Forecasts, func(
 	}
 }
 
-func (sum) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecasts, error) {
+// Forecast implements [sdk.SeriesModel].
+func (Additive) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecasts, error) {
 	f, set := newForecasts(len(req.Origins), req.Horizon, req.Probabilities)
 	if len(req.Origins) == 0 {
 		return f, nil
@@ -155,19 +167,30 @@ func (sum) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecasts
 	})
 }
 
-func (sum) Predict(ctx context.Context, req sdk.SeriesRequest) (sdk.Forecasts, error) {
+// Predict implements [sdk.SeriesPredictor].
+func (Additive) Predict(ctx context.Context, req sdk.SeriesRequest) (sdk.Forecasts, error) {
 	f, set := newForecasts(1, len(req.History), req.Probabilities)
 	return f, apply(ctx, req, func(m *additive.Model, d additive.Data) error {
 		return m.Predict(ctx, d, func(i int, y additive.Distribution) { set(0, i, y) })
 	})
 }
 
-func (sum) Sample(ctx context.Context, req sdk.SampleRequest) (paths linalg.Matrix, err error) {
+// Sample implements [sdk.SeriesSampler].
+func (Additive) Sample(ctx context.Context, req sdk.SampleRequest) (paths linalg.Matrix, err error) {
 	err = apply(ctx, req.SeriesRequest, func(m *additive.Model, d additive.Data) error {
 		paths, err = m.Sample(ctx, d, req.Steps, req.Count, sdk.Key(req.Seed))
 		return err
 	})
 	return paths, err
+}
+
+// Decompose implements [sdk.SeriesDecomposer].
+func (Additive) Decompose(ctx context.Context, req sdk.SeriesRequest) (parts sdk.Decomposition, err error) {
+	err = apply(ctx, req, func(m *additive.Model, d additive.Data) error {
+		parts, err = m.Decompose(ctx, d)
+		return err
+	})
+	return parts, err
 }
 
 func orRough(kernel *shape.Kernel) shape.Shape {
