@@ -61,6 +61,7 @@ func checkSeries(ctx context.Context, model sdk.SeriesModel, info sdk.Info) (r R
 			repeats(&r, "bootstrap ", first, true, f.bootstrap)
 		}
 	}
+	f.checkSignals(&r, info)
 	return r
 }
 

@@ -20,7 +20,7 @@ type Rows struct {
 	Times  []float64     // rising, though they may repeat
 	Values []float64     // NaN for a point that is only asked about
 	Noise  []float64     // the variance of each value's white noise
-	U, V   linalg.Matrix // rows × states
+	U, V   linalg.Matrix // rows × states, with no space between the rows
 }
 
 // Steps say what the rows before each row foretold of it, without its noise.
@@ -41,8 +41,9 @@ type Filter struct {
 	mean      []float64
 	explained linalg.Matrix
 
-	u, gains, decays, square linalg.Matrix // scratch
-	errors                   []float64
+	u, gains, decays, growths, square linalg.Matrix // scratch
+	scratch                           [2 * blockRows]float64
+	errors                            []float64
 }
 
 const (
@@ -103,23 +104,13 @@ func (f *Filter) Take(r Rows, steps *Steps) error {
 func (f *Filter) block(r Rows, from, to int) error {
 	rows, states := to-from, len(f.rates)
 	f.advance(r.Times[from])
-	f.u.Resize(rows, states)
-	f.gains.Resize(rows, states)
-	f.decays.Resize(rows, states)
 	f.square.Resize(rows, rows)
 	f.errors = slices.Grow(f.errors[:0], rows)[:rows]
-	for i := range rows {
-		u, v, decays := f.u.Row(i), f.gains.Row(i), f.decays.Row(i)
-		rowU, rowV := r.U.Row(from+i), r.V.Row(from+i)
-		decay, growth := 1.0, 1.0
-		for s, rate := range f.rates {
-			if s == 0 || rate != f.rates[s-1] {
-				decay = decayOver(rate, r.Times[from+i]-f.time)
-				growth = 1 / decay
-			}
-			u[s], v[s], decays[s] = rowU[s]*decay, rowV[s]*growth, decay
-		}
-	}
+	f.setScales(r.Times[from:to])
+	f.u.Resize(rows, states)
+	f.gains.Resize(rows, states)
+	vec.Mul(f.u.Data, r.U.Data[from*states:to*states], f.decays.Data)
+	vec.Mul(f.gains.Data, r.V.Data[from*states:to*states], f.growths.Data)
 	linalg.Gemm(linalg.NoTrans, linalg.NoTrans, -1, f.u, f.explained, 1, f.gains)
 	linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, f.u, f.gains, 0, f.square)
 	for i := range rows {
@@ -134,16 +125,44 @@ func (f *Filter) block(r Rows, from, to int) error {
 		return err
 	}
 	linalg.Trsm(linalg.Left, linalg.NoTrans, f.square, f.gains)
+	variances := f.scratch[:]
 	for i := range rows {
 		root := f.square.Row(i)
 		f.errors[i] = (f.errors[i] - vec.Dot(root[:i], f.errors[:i])) / root[i]
-		if !math.IsNaN(r.Values[from+i]) {
-			f.Deviance += f.errors[i]*f.errors[i] + math.Log(2*math.Pi*root[i]*root[i])
+		if variances[i] = 1; !math.IsNaN(r.Values[from+i]) {
+			f.Deviance, variances[i] = f.Deviance+f.errors[i]*f.errors[i], 2*math.Pi*root[i]*root[i]
 		}
 	}
+	vec.Log(variances[:rows], variances[:rows])
+	f.Deviance += vec.Sum(variances[:rows])
 	linalg.Gemv(linalg.Trans, 1, f.gains, f.errors, 1, f.mean)
 	linalg.Gemm(linalg.Trans, linalg.NoTrans, 1, f.gains, f.gains, 1, f.explained)
 	return nil
+}
+
+// setScales sets the decays of each state since the first of some times, and their inverses.
+func (f *Filter) setScales(times []float64) {
+	states, rows := len(f.rates), len(times)
+	f.decays.Resize(rows, states)
+	f.growths.Resize(rows, states)
+	powers := f.scratch[:]
+	for from, to := 0, 0; from < states; from = to {
+		for to < states && f.rates[to] == f.rates[from] {
+			to++
+		}
+		for i, time := range times {
+			exponent := f.rates[from] * (time - times[0])
+			powers[i], powers[rows+i] = -exponent, exponent
+		}
+		vec.Exp(powers[:2*rows], powers[:2*rows])
+		for i := range rows {
+			decays, growths := f.decays.Data[i*states+from:i*states+to], f.growths.Data[i*states+from:i*states+to]
+			decay, growth := powers[i], powers[rows+i]
+			for s := range decays {
+				decays[s], growths[s] = decay, growth
+			}
+		}
+	}
 }
 
 // report sets the steps of the last block.

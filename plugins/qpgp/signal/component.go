@@ -61,7 +61,7 @@ func analyse(ctx context.Context, req sdk.SignalRequest) (a analysis, err error)
 	}
 	defer a.kernel.Close()
 	a.record = a.units.Record(req.Times, req.Values, req.Errors)
-	a.Found, err = Search{spectrumOf(a.kernel), req.Shortest, req.Longest}.Find(ctx, a.record)
+	a.Found, err = Search{spectrumOf(a.kernel), req.Shortest, req.Longest, req.Workers}.Find(ctx, a.record)
 	return a, err
 }
 

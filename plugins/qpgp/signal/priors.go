@@ -50,10 +50,12 @@ var phaseTails = distuv.StudentsT{Sigma: 1, Nu: 6}
 
 // Limits on the work. They cost only precision.
 const (
-	searchRows  = 20_000 // on which periods are compared
-	tunedRows   = 3000   // that the parameters are fitted to, unless they hold fewer than tunedCycles
-	tunedCycles = 20
-	windowRows  = 16_000 // that are smoothed at once
+	searchRows   = 20_000 // on which periods are compared
+	tunedRows    = 3000   // that the parameters are fitted to, unless they hold fewer than tunedCycles
+	tunedCycles  = 20
+	marginCycles = 5      // by which windows overlap at each end
+	sharedRows   = 200    // that repay each further worker
+	windowRows   = 16_000 // that are smoothed at once
 	// periodogramWork bounds the rows × frequencies.
 	periodogramWork = 1e9
 	// beyondAffordable is by how much a range that the user gives may pass the first.

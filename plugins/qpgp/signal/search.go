@@ -18,6 +18,7 @@ type Search struct {
 	Spectrum Spectrum
 	// Shortest and Longest bound it. Either is 0 to leave it to the times.
 	Shortest, Longest float64
+	Workers           int
 }
 
 // fewestValues can show a period.
@@ -74,6 +75,7 @@ func (o Search) withoutWild(s *search) (*search, error) {
 // in searches rows that all have values.
 func (o Search) in(ctx context.Context, r Record) (*search, error) {
 	s := &search{fitter: fitter{ctx: ctx, record: r, spectrum: o.Spectrum, interval: r.interval()}}
+	s.helpers = make([]solver, max(o.Workers, 1))
 	// The periodogram's cost is its frequencies times the rows.
 	affordable := oversampling * r.span() * float64(max(len(r.Times), 1000)) / periodogramWork
 	s.Longest = min(cmp.Or(o.Longest, math.Inf(1)), r.span()/fewestCycles)
@@ -87,15 +89,13 @@ func (o Search) in(ctx context.Context, r Record) (*search, error) {
 	if err != nil || s.low >= s.high || len(r.Times) < fewestValues {
 		return s, err
 	}
+	periods := echoes(r, s.interval, s.Shortest, s.Longest)
+	err = s.wandering(periods)
 	for _, level := range levels {
 		err = cmp.Or(err, s.strict(level))
 	}
-	periods := echoes(r, s.interval, s.Shortest, s.Longest)
 	if err == nil {
 		err = s.drifting(periods)
-	}
-	if err == nil {
-		err = s.wandering(periods)
 	}
 	s.sort()
 	return s, err
@@ -106,7 +106,8 @@ func (o Search) inLong(middle *search, all Record) (*search, error) {
 	best, shortest, longest := middle, middle.Shortest, middle.Longest
 	coarse, within := all.averaged(searchRows / 4)
 	o.Shortest = max(o.Shortest, middle.record.span()/tunedCycles, 2*coarse.interval())
-	if o.Longest == 0 || o.Longest > o.Shortest {
+	// A short cycle that is worth a nat for each bin leaves little for a long one to explain.
+	if (o.Longest == 0 || o.Longest > o.Shortest) && middle.evidence() < float64(len(coarse.Times)) {
 		long, err := o.in(middle.ctx, coarse)
 		if err != nil {
 			return nil, err
@@ -221,20 +222,48 @@ func (s *search) drifting(periods []float64) error {
 		m.Params[memory] = math.Log(3)
 		starts = append(starts, m)
 	}
-	if len(s.Modes) > 0 {
-		m := s.Modes[0].Model
+	if k := slices.IndexFunc(s.Modes, func(m Mode) bool { return m.Form == Strict }); k >= 0 {
+		m := s.Modes[k].Model
 		m.Form, m.Params[memory] = Drifting, math.Log(m.Frequency*s.record.span())
 		starts = append(starts, m)
 	}
 	for _, m := range starts {
-		m, err := s.tuned(m, course{}, 4*s.width(&m), 12)
+		m, hopeful, err := s.raced(m, 4*s.width(&m))
 		if err != nil {
 			return err
 		}
-		top, deviation := s.peak(&m, s.width(&m), 4)
-		s.add(s.mode(m, top, deviation))
+		if hopeful {
+			top, deviation := s.peak(&m, s.width(&m), 4)
+			s.add(s.mode(m, top, deviation))
+		}
 	}
 	return nil
+}
+
+// raced tunes a steady model, unless its first steps leave it far behind a phase that wanders.
+func (s *search) raced(m Model, width float64) (_ Model, finished bool, err error) {
+	const first, all = 3, 12
+	k := slices.IndexFunc(s.Modes, func(m Mode) bool { return m.Form == Wandering })
+	if k < 0 {
+		m, err = s.tuned(m, course{}, width, all)
+		return m, true, err
+	}
+	if m, err = s.tuned(m, course{}, width, first); err != nil {
+		return m, false, err
+	}
+	if rough := s.mode(m, s.likelihood(&m, course{}), width); s.isFarBehind(rough.Evidence, s.evidence()) {
+		if !math.IsInf(rough.Evidence, 0) && !math.IsNaN(rough.Evidence) {
+			s.Tried = append(s.Tried, rough)
+		}
+		return m, false, nil
+	}
+	m, err = s.tuned(m, course{}, width, all-first)
+	return m, true, err
+}
+
+// isFarBehind compares the evidence of a model that is partly tuned with that of the leader.
+func (s *search) isFarBehind(evidence, lead float64) bool {
+	return !(evidence > lead-negligible-float64(len(s.record.Times))/10)
 }
 
 // width returns about the standard deviation of the frequency of a shape that changes.
@@ -285,9 +314,7 @@ func (s *search) wandering(periods []float64) error {
 			*r = runner{s.mode(r.Model, s.likelihood(&r.Model, c), r.Frequency*math.Sqrt(r.diffusion()/cycles)), c}
 			lead = max(lead, r.Evidence)
 		}
-		runners = slices.DeleteFunc(runners, func(r runner) bool {
-			return !(r.Evidence > lead-negligible-float64(len(s.record.Times))/10)
-		})
+		runners = slices.DeleteFunc(runners, func(r runner) bool { return s.isFarBehind(r.Evidence, lead) })
 	}
 	for _, r := range runners {
 		s.add(r.Mode)

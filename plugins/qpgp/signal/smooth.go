@@ -35,7 +35,7 @@ func (f Found) Smooth(ctx context.Context, r Record, probabilities []float64, wo
 	margin := windowRows / 16
 	if best.Form != Aperiodic {
 		out.Phase = rows()
-		margin = min(max(margin, int(tunedCycles/2/(best.Frequency*r.interval()))), windowRows)
+		margin = min(max(margin, int(marginCycles/(best.Frequency*r.interval()))), windowRows)
 	}
 	draws := f.draws
 	starts := make([]course, len(draws))
@@ -117,7 +117,7 @@ type window struct {
 
 // add puts one model's posterior in the mixtures.
 func (w *window) add(m *Model, weight float64, start course) error {
-	const steps = 5
+	const steps = 4
 	r := w.record
 	c, err := w.follow(m, r, start, steps)
 	if err != nil {

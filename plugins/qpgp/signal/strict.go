@@ -83,9 +83,9 @@ func leading(modes []Mode, most int) []Mode {
 // addStrict adds the mode that is near a model.
 func (s *search) addStrict(m Model, width float64) (Mode, error) {
 	m.Harmonics = harmonicsIn(s.record, course{}, &m, s.interval)
-	m, err := s.tuned(m, course{}, 2*width, 12)
-	if err != nil {
-		return Mode{}, err
+	m, finished, err := s.raced(m, 2*width)
+	if err != nil || !finished {
+		return Mode{Model: m, Evidence: math.Inf(-1)}, err
 	}
 	top, deviation := s.peak(&m, width/2, 4)
 	// Few rows leave the jitter in doubt, which makes the peak Student's.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
+	"github.com/gpx/gpx/sdk/parallel"
 )
 
 // fitter fits models to the rows of one record that have values.
@@ -21,6 +23,7 @@ type fitter struct {
 	record   Record
 	spectrum Spectrum
 	interval float64
+	helpers  []solver // one for each worker
 }
 
 // priors returns those of a model's parameters, and then those of its shape.
@@ -128,14 +131,18 @@ func (f *fitter) tuned(m Model, c course, width float64, steps int) (Model, erro
 	}
 	// Marquardt's tolerance is a share of a cost that is positive.
 	offset := 100 * float64(to-from)
-	s := scoring{evaluate: func(x []float64, dst *innovations) (float64, error) {
+	var binding sync.Mutex // A kernel plugin takes one call at a time.
+	s := scoring{ctx: f.ctx, moved: make([]innovations, min(len(f.helpers), (to-from)/sharedRows+1))}
+	s.evaluate = func(worker int, x []float64, dst *innovations) (float64, error) {
+		binding.Lock()
 		next, err := at(x)
+		binding.Unlock()
 		if err != nil {
 			return 0, err
 		}
-		value, err := f.logLikelihood(&next, rows, c, dst)
+		value, err := f.helpers[worker].logLikelihood(&next, rows, c, dst)
 		return offset - 2*value, cmp.Or(f.ctx.Err(), err)
-	}}
+	}
 	search := minimise.Marquardt{Ridge: 1, Tolerance: (0.3 + float64(to-from)/1000) / offset, Attempts: 4}
 	best, err := search.Minimise(minimise.Squares{Sum: s.sum, Linearise: s.linearise}, start, steps)
 	if minimise.Infeasible(err) {
@@ -160,13 +167,15 @@ type innovations struct{ errors, variances []float64 }
 // scoring presents a likelihood as least squares. With errors v of variances F, the information is
 // Σ ∂v·∂vᵀ/F + ∂log F·∂log Fᵀ/2. The last half is averaged with v²/2F, which shortens a step where F is far too small.
 type scoring struct {
-	evaluate      func(x []float64, dst *innovations) (float64, error)
-	latest, moved innovations
-	slopes        linalg.Matrix
-	normal        minimise.Normal
+	ctx      context.Context
+	evaluate func(worker int, x []float64, dst *innovations) (float64, error)
+	latest   innovations
+	moved    []innovations // by worker
+	slopes   linalg.Matrix
+	normal   minimise.Normal
 }
 
-func (s *scoring) sum(x []float64) (float64, error) { return s.evaluate(x, &s.latest) }
+func (s *scoring) sum(x []float64) (float64, error) { return s.evaluate(0, x, &s.latest) }
 
 func (s *scoring) linearise(x []float64) (minimise.Normal, error) {
 	const step = 1e-3
@@ -179,15 +188,19 @@ func (s *scoring) linearise(x []float64) (minimise.Normal, error) {
 		residuals[i], residuals[count+i] = -v*scales[i], (v*v/variance-1)/2/weight
 	}
 	s.slopes.Resize(len(x), 2*count)
-	for k := range x {
-		moved, row := slices.Clone(x), s.slopes.Row(k)
+	err := parallel.Each(s.ctx, len(s.moved), len(x), func(worker, k int) error {
+		moved, row, own := slices.Clone(x), s.slopes.Row(k), &s.moved[worker]
 		moved[k] += step
-		if _, err := s.evaluate(moved, &s.moved); err != nil {
-			return s.normal, err
+		if _, err := s.evaluate(worker, moved, own); err != nil {
+			return err
 		}
-		floats.SubTo(row[:count], s.moved.errors, s.latest.errors)
-		floats.SubTo(row[count:], s.moved.variances, s.latest.variances)
+		floats.SubTo(row[:count], own.errors, s.latest.errors)
+		floats.SubTo(row[count:], own.variances, s.latest.variances)
 		vec.Mul(row, row, scales)
+		return nil
+	})
+	if err != nil {
+		return s.normal, err
 	}
 	s.normal = minimise.NewNormal(len(x))
 	linalg.Syrk(linalg.NoTrans, 1/(step*step), s.slopes, 0, s.normal.Hessian)

@@ -31,6 +31,10 @@ func (s *solver) follow(m *Model, r Record, c course, steps int) (course, error)
 				return c, err
 			}
 		}
+		damping := 1.0
+		if step > 1 { // Whole steps would swing to and fro round a sharp wave.
+			damping = 0.6
+		}
 		s.posterior.Each(func(i int, earlier, later []float64) {
 			seen := !math.IsNaN(r.Values[i])
 			if c.slopes != nil {
@@ -38,7 +42,7 @@ func (s *solver) follow(m *Model, r Record, c course, steps int) (course, error)
 				if seen {
 					move = max(min(move, farthest), -farthest)
 				}
-				next.phases[i] += move
+				next.phases[i] += damping * move
 			}
 			if seen {
 				m.coefficients(coefficients, earlier, later)

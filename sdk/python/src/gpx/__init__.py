@@ -1,4 +1,4 @@
-"""Gaussian-process models of plants and seasonal series.
+"""Gaussian-process models of plants, seasonal series and signals.
 
     model = gpx.fit(log, inputs=["valve"], outputs=["level"])
     model.simulate(test, init=50).frame
@@ -8,7 +8,7 @@ Data is a pandas or polars frame, a NumPy array, a dict of columns or a path, or
 """
 
 from gpx._errors import GpxError, PartialError, UsageError
-from gpx._model import Model, fit, fit_series, forecast, load, run
+from gpx._model import Model, Stream, fit, fit_series, forecast, load, period, run, smooth
 from gpx._progress import Progress
 from gpx._release import __version__
 from gpx._reply import Reply
@@ -22,6 +22,7 @@ __all__ = [
     "Progress",
     "Reply",
     "Result",
+    "Stream",
     "UsageError",
     "Verdict",
     "__version__",
@@ -29,5 +30,7 @@ __all__ = [
     "fit_series",
     "forecast",
     "load",
+    "period",
     "run",
+    "smooth",
 ]

@@ -179,7 +179,7 @@ class Call:
         rows, own = columns["row"].values, self.table.columns
         if rows.dtype != np.int64 or rows.max(initial=0) >= len(next(iter(own.values())).values):
             return None
-        time = list(columns)[1]
+        time = list(columns)[list(columns).index("row") + 1]
         return rows if time not in own or np.array_equal(own[time].values[rows], columns[time].values) else None
 
 

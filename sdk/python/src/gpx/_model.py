@@ -1,6 +1,7 @@
 """Fitted models, and the commands as functions."""
 
 import os
+import uuid
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -43,6 +44,23 @@ def forecast(data: object, *, progress: Watcher = None, **flags: object) -> Resu
     If only some series fail, the `PartialError` has the result of the others.
     """
     return Result(Call("forecast", [data], flags), progress)
+
+
+def period(data: object, *, progress: Watcher = None, **flags: object) -> Result:
+    """Finds the period of the signal in `column`, or of one for each `id`, as `gpx period` does."""
+    return Result(Call("period", [data], _bounded(flags)), progress)
+
+
+def smooth(data: object, *, progress: Watcher = None, **flags: object) -> Result:
+    """Gives the signal in `column` at each row, with its phase and its local period, as `gpx smooth` does."""
+    return Result(Call("smooth", [data], _bounded(flags)), progress, of_data=True)
+
+
+def _bounded(flags: Mapping[str, object]) -> Mapping[str, object]:
+    """Takes `between` as a pair too, in which None is no bound."""
+    if isinstance(between := flags.get("between"), list | tuple):
+        return {**flags, "between": ":".join("" if bound is None else str(bound) for bound in between)}
+    return flags
 
 
 def run(command: str, *arguments: object, progress: Watcher = None, **flags: object) -> Result:
@@ -136,7 +154,13 @@ class Model:
         `time` names the column of the times where they are not found unasked, and "none" leaves them out.
         The model keeps its process, so this is the quick way to forecast again and again.
         """
-        request, like = self._request(past, time, keys)
+        return self._ask(*self._request(past, time, keys), plan, time)
+
+    def stream(self) -> "Stream":
+        """Returns a stream that goes on from the training rows."""
+        return Stream(self)
+
+    def _ask(self, request: Json, like: Table, plan: object, time: object) -> Reply:
         if plan is not None:
             like = as_table(plan, "plan", self.inputs)
             request["plan"] = self._shape.plan(like, "plan", time)
@@ -152,12 +176,12 @@ class Model:
         replies = self._server.ask(request)["plans"]
         return [Reply(reply, table, planned=True) for reply, table in zip(replies, tables, strict=True)]
 
-    def _request(self, past: object, time: object, keys: Mapping[str, object]) -> tuple[Json, Table]:
+    def _request(self, past: object, time: object, keys: Mapping[str, object], key: str = "past") -> tuple[Json, Table]:
         request: Json = {name.replace("_", "-"): value for name, value in keys.items()}
         if past is None:
             return request, self._like
-        table = as_table(past, "past", self.inputs + self.outputs)
-        return {**request, "past": self._shape.past(table, time)}, table
+        table = as_table(past, key, self.inputs + self.outputs)
+        return {**request, key: self._shape.past(table, key, time)}, table
 
     def _call(self, command: str, data: object, flags: Mapping[str, object]) -> Call:
         arguments = [self] if data is None else [self, data]
@@ -192,3 +216,41 @@ class Model:
 
     def _repr_html_(self) -> str:
         return preformatted(repr(self))
+
+
+class Stream:
+    """Rows that come a few at a time. The model's process keeps what it needs of them, until either is closed."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._name = model, uuid.uuid4().hex
+        self.rows = 0
+        """The number that have been appended."""
+
+    def append(self, rows: object, plan: object = None, *, time: object = None, **keys: object) -> Reply:
+        """Takes the next rows. The reply has their `surprise` and, with a `plan` or a `horizon`, a forecast.
+
+        If only the forecast fails, the rows stay taken.
+        """
+        keys = {**keys, "stream": self._name, "after": self.rows}  # A process that has started again refuses that.
+        try:
+            reply = self._model._ask(*self._model._request(rows, time, keys, "append"), plan, time)
+        except GpxError as error:
+            self.rows = max(self.rows, error.reply.get("rows", 0))
+            raise
+        self.rows = reply.summary["rows"]
+        return reply
+
+    def forecast(self, plan: object = None, *, time: object = None, **keys: object) -> Reply:
+        """Forecasts from the last row, as `Model.forecast` does."""
+        return self.append(None, plan, time=time, **keys)
+
+    def close(self) -> None:
+        """Frees the rows. The stream then starts again from the training rows."""
+        self._model._server.ask({"stream": self._name, "close": True})
+        self.rows = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

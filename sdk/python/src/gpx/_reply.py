@@ -23,6 +23,8 @@ class Reply:
     @cached_property
     def frame(self) -> Frame:
         """The columns of the result CSV, as the kind of table that was given, with the plan's index."""
+        if "outputs" not in self.summary:
+            raise GpxError("this reply has no forecast; ask for one with a plan or a horizon")
         columns: dict[str, Floats] = {}
         for name, output in self.summary["outputs"].items():
             for key, values in output.items():
@@ -53,6 +55,11 @@ class Reply:
         return Verdict.of(self.summary["verdict"])
 
     @property
+    def surprise(self) -> Mapping[str, Floats]:
+        """From a stream: by output, the error with which each new row was foretold, in standard deviations."""
+        return {name: np.array(values, float) for name, values in self.summary.get("surprise", {}).items()}
+
+    @property
     def limits(self) -> Mapping[str, float]:
         """For each limit, the probability of a crossing at any step."""
         return {limit["limit"]: float(limit["any_step"]["estimate"]) for limit in self.summary.get("limits", ())}
@@ -77,7 +84,9 @@ class Reply:
             raise GpxError(f"this forecast has no {key}; ask for it with {key}=True") from None
 
     def __repr__(self) -> str:
-        return f"{self.verdict}\n{self.frame}"
+        return f"{self.verdict}\n{self.frame}" if "outputs" in self.summary else f"surprise: {self.surprise}"
 
     def _repr_html_(self) -> str:
+        if "outputs" not in self.summary:
+            return preformatted(repr(self))
         return preformatted(str(self.verdict)) + getattr(self.frame, "_repr_html_", str)()

@@ -34,11 +34,11 @@ class Shape:
     def of(about: Json) -> "Shape":
         return Shape(about["inputs"] or [], about["outputs"], about["lag"], about.get("time"), about.get("units", {}))
 
-    def past(self, table: Table, time: object) -> Json:
+    def past(self, table: Table, key: str, time: object) -> Json:
         times = self._time_columns(table, time)
         if times is None:
-            raise UsageError(f"past needs the time column {time!r}, and has {list(table.series)}")
-        return _times(table, times) | self._signals(table, "past", self.inputs + self.outputs)
+            raise UsageError(f"{key} needs the time column {time!r}, and has {list(table.series)}")
+        return _times(table, times) | self._signals(table, key, self.inputs + self.outputs)
 
     def plan(self, table: Table, key: str, time: object) -> Json:
         times = self._time_columns(table, time) or {}

@@ -29,7 +29,9 @@ class Server:
                 self.close()
                 raise
         if "error" in reply:
-            raise GpxError(self._hide(reply["error"]))
+            error = GpxError(self._hide(reply.pop("error")))
+            error.reply = reply
+            raise error
         return reply
 
     def _exchange(self, line: bytes) -> bytes:

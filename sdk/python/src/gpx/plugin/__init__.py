@@ -16,6 +16,7 @@ from gpx.plugin.kernel import Pairwise, Periodic, Radial
 from gpx.plugin.retain import KEEP, SKIP, Candidate, Decision, Retained, Retention, replace
 from gpx.plugin.rollout import Group, Sampler, Simulator, Step
 from gpx.plugin.series import Fit, Forecast, Series, SeriesModel, State
+from gpx.plugin.signal import Period, Periods, Signal, Smoothed
 from gpx.plugin.wire import Array
 
 __all__ = [
@@ -30,7 +31,9 @@ __all__ = [
     "Option",
     "Pairwise",
     "Parameter",
+    "Period",
     "Periodic",
+    "Periods",
     "Radial",
     "Refusal",
     "Retained",
@@ -38,7 +41,9 @@ __all__ = [
     "Sampler",
     "Series",
     "SeriesModel",
+    "Signal",
     "Simulator",
+    "Smoothed",
     "State",
     "Step",
     "replace",

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gpx.plugin.component import Component
+from gpx.plugin.signal import Periods, Signal, Smoothed
 from gpx.plugin.wire import Array, encode
 from gpx.v2 import series_pb2 as pb
+from gpx.v2 import signal_pb2
 from gpx.v2.call_pb2 import Progress
 from gpx.v2.component_pb2 import Info
 
@@ -28,6 +30,10 @@ class Series:
     start: int = 0  # the place of the first value in the training series
     periods: Sequence[float] = ()  # in a fit: lengths of cycles that the user gave or the time step suggests
     probabilities: Sequence[float] = ()  # in a forecast: where quantiles are wanted
+    # For a model that takes uneven times, and empty if they are even: the time of each row since the first in training.
+    elapsed: Array = field(default_factory=lambda: np.empty(0))
+    # For one that resumes: empty, or what its `predict` kept of all the values before these.
+    memory: Array = field(default_factory=lambda: np.empty(0))
 
     def _before(self, origin: int, horizon: int) -> "Series":
         end = origin + horizon
@@ -37,6 +43,7 @@ class Series:
             values=self.values[:origin].copy(),
             times=self.times[:end],
             offsets=self.offsets[:end],
+            elapsed=self.elapsed[:end],
             regressors=regressors,
         )
 
@@ -61,6 +68,7 @@ class Forecast:
     _: KW_ONLY
     latent_variance: ArrayLike | None = None  # without the measurement noise
     quantiles: ArrayLike | None = None  # probabilities × points; without them the bands are Gaussian
+    memory: ArrayLike = ()  # from `predict`: all that a later call needs of the history, in a bounded size
 
 
 @dataclass(eq=False)
@@ -69,6 +77,7 @@ class SeriesModel(Component):
 
     `predict(state, history)` gives each value from those before it, which otherwise takes a forecast from
     every point. `sample(state, history, steps, random)` draws one path with a NumPy generator.
+    `period(signal)` returns `Periods` for `gpx period`, and `smooth(signal)` a `Smoothed` for `gpx smooth`.
     """
 
     kind = "series"
@@ -78,11 +87,15 @@ class SeriesModel(Component):
     _: KW_ONLY
     predict: Callable[..., Forecast] | None = None
     sample: Callable[..., ArrayLike] | None = None
+    period: Callable[..., Periods] | None = None
+    smooth: Callable[..., Smoothed] | None = None
     regressors: bool = False  # it reads them
+    uneven: bool = False  # it reads `elapsed`
+    resume: bool = False  # it gives and reads `memory`
 
     def describe(self) -> Info:
-        offers = {"predict": self.predict, "sample": self.sample, "regressors": self.regressors}
-        return self.info(self.fit, [name for name, offered in offers.items() if offered])
+        offers = "predict", "sample", "period", "smooth", "regressors", "uneven", "resume"
+        return self.info(self.fit, [name for name in offers if getattr(self, name)])
 
     def answer_fit(self, request: pb.FitSeriesRequest) -> Iterator[pb.FitSeriesResponse]:
         t = request.training
@@ -115,10 +128,22 @@ class SeriesModel(Component):
         paths = [np.asarray(self.sample(state, history, request.steps, random, **options)) for random in randoms]
         yield pb.SampleResponse(paths=encode(paths))
 
+    def answer_period(self, request: signal_pb2.FindPeriodRequest) -> Iterator[signal_pb2.FindPeriodResponse]:
+        assert self.period, "the host calls only what is offered"
+        signal = Signal.of(request.signal)
+        periods = self.period(signal, **self.keywords(request.signal.job.options))
+        yield signal_pb2.FindPeriodResponse(periods=periods.message(signal))
+
+    def answer_smooth(self, request: signal_pb2.SmoothRequest) -> Iterator[signal_pb2.SmoothResponse]:
+        assert self.smooth, "the host calls only what is offered"
+        signal = Signal.of(request.signal)
+        yield self.smooth(signal, **self.keywords(request.signal.job.options)).message(signal)
+
 
 def _series(values: Sequence[float], seed: int, c: pb.Covariates) -> Series:
     regressors = {r.name: np.array(r.values) for r in c.regressors}
-    return Series(np.array(values), seed, np.array(c.times), np.array(c.offsets), c.zone, regressors)
+    times, offsets, elapsed = map(np.array, (c.times, c.offsets, c.elapsed))
+    return Series(np.array(values), seed, times, offsets, c.zone, regressors, elapsed=elapsed)
 
 
 def _query(query: pb.SeriesQuery) -> tuple[State, Series]:
@@ -126,7 +151,8 @@ def _query(query: pb.SeriesQuery) -> tuple[State, Series]:
         q.name: np.array(q.values) if q.array else q.values[0] if q.values else q.text for q in query.fit.state
     }
     history = _series(query.history, query.job.seed, query.covariates)
-    return state, replace(history, start=query.start, probabilities=tuple(query.probabilities))
+    memory = np.array(query.memory)
+    return state, replace(history, start=query.start, probabilities=tuple(query.probabilities), memory=memory)
 
 
 def _quantity(name: str, value: ArrayLike, help: str) -> pb.Quantity:
@@ -145,6 +171,7 @@ def _forecasts(rows: Sequence[Forecast]) -> pb.Forecasts:
     result = pb.Forecasts(
         mean=encode(stacked([f.mean for f in rows])), variance=encode(stacked([f.variance for f in rows]))
     )
+    result.memory.extend(np.asarray(rows[0].memory, float).ravel().tolist())
     if rows[0].latent_variance is not None:
         result.latent_variance.CopyFrom(encode(stacked([f.latent_variance for f in rows])))
     if rows[0].quantiles is not None:

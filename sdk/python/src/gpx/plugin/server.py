@@ -24,7 +24,7 @@ from gpx.plugin.failure import Relayed, failure_of
 from gpx.plugin.kernel import Kernel
 from gpx.plugin.rollout import Simulator
 from gpx.plugin.series import SeriesModel
-from gpx.v2 import component_pb2, series_pb2, simulator_pb2
+from gpx.v2 import component_pb2, series_pb2, signal_pb2, simulator_pb2
 from gpx.v2.call_pb2 import Failure
 
 LIFELINE = 3  # a pipe that ends when the host does
@@ -121,7 +121,7 @@ class _Server:
         ) -> grpc.RpcMethodHandler:
             return _method(lambda r: answer(self.find(kind, r.component), r), request, response)
 
-        plugin, simulator, series = component_pb2, simulator_pb2, series_pb2
+        plugin, simulator, series, rows = component_pb2, simulator_pb2, series_pb2, signal_pb2
         services = {
             "PluginService": {
                 "Describe": _method(
@@ -138,6 +138,10 @@ class _Server:
                 ),
                 "Predict": of(SeriesModel, SeriesModel.answer_predict, series.PredictRequest, series.PredictResponse),
                 "Sample": of(SeriesModel, SeriesModel.answer_sample, series.SampleRequest, series.SampleResponse),
+            },
+            "SignalService": {
+                "FindPeriod": of(SeriesModel, SeriesModel.answer_period, rows.FindPeriodRequest, rows.FindPeriodResponse),
+                "Smooth": of(SeriesModel, SeriesModel.answer_smooth, rows.SmoothRequest, rows.SmoothResponse),
             },
         }
         return [grpc.method_handlers_generic_handler(f"gpx.v2.{name}", methods) for name, methods in services.items()]
