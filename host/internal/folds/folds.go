@@ -11,10 +11,12 @@ import (
 
 const (
 	fewestFolds = 4
-	scarceRows  = 600  // below which the folds are twice as many, so that each model misses fewer rows
-	fewestRows  = 60   // that can be validated
-	LongestRun  = 1000 // steps
+	scarceRows  = 600 // below which the folds are twice as many, so that each model misses fewer rows
+	fewestRows  = 60  // that can be validated
 )
+
+// LongestRun is the most steps of a held-out run.
+const LongestRun = 1000
 
 // Fold is what a model is trained on, and the rows that judge it.
 type Fold struct {

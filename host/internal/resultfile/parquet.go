@@ -21,7 +21,7 @@ type parquetFile struct {
 	types  []pq.Node
 	named  bool
 	row    pq.Row
-	writer *pq.Writer
+	writer *pq.GenericWriter[pq.Row]
 	err    error
 }
 
@@ -105,7 +105,7 @@ func (p *parquetFile) begin() {
 	}
 	rows := pq.MaxRowsPerRowGroup(int64(groupValues/len(p.names) + 1))
 	buffer := pq.PageBufferSize(min(pq.DefaultPageBufferSize, 8*groupValues/len(p.names)+8))
-	p.writer = pq.NewWriter(p.to, pq.NewSchema("result", all), pq.Compression(&pq.Snappy), rows, buffer)
+	p.writer = pq.NewGenericWriter[pq.Row](p.to, pq.NewSchema("result", all), pq.Compression(&pq.Snappy), rows, buffer)
 }
 
 func (p *parquetFile) Flush() error {

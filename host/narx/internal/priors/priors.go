@@ -39,11 +39,15 @@ const (
 	Blocks     = 24     // that a resample weighs
 	// Alternatives is how many models an approximation with hidden states may give besides its best.
 	Alternatives = 2
-	// LongestDelay and UsualLead are in rows. The second are those beyond the delays that start a held-out run.
-	LongestDelay, UsualLead = 2000, 50
+	// LongestDelay is in rows.
+	LongestDelay = 2000
+	// UsualLead is the rows beyond the delays that start a held-out run.
+	UsualLead = 50
 	// MostRegressors and RowsPerRegressor bound a nonlinear lag model, and the next two a linear one.
-	MostRegressors, RowsPerRegressor             = 64, 12
-	MostLinearRegressors, RowsPerLinearRegressor = 160, 8
+	MostRegressors         = 64
+	RowsPerRegressor       = 12
+	MostLinearRegressors   = 160
+	RowsPerLinearRegressor = 8
 	// FirstRegressors is about the most that a nonlinear model starts with.
 	FirstRegressors = 32
 	// InducingPairsPerRow bounds the square of the inducing count: 200 need 400 rows, and 400 need 1,600.
