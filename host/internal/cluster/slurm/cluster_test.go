@@ -3,6 +3,7 @@ package slurm
 import (
 	"bytes"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"os/exec"
@@ -138,17 +139,20 @@ func (d *driver) ends(code int, pattern string) string {
 // matchesLocalRun compares the files of a simulation with those of a run here, whose output it returns.
 func (s site) matchesLocalRun(args ...string) string {
 	s.Helper()
-	got := s.take("out.csv", "out.npy")
+	results, err := fs.Glob(os.DirFS(s.dir), "out.*")
+	if s.must(err); len(results) != 2 {
+		s.Fatalf("the results are %q, want two files", results)
+	}
+	got := s.take(results...)
 	summary := s.exec(s.gpx, append([]string{"run", "job.yaml", "--executor", "local"}, args...)...)
-	if s.take("out.csv", "out.npy") != got {
+	if s.take(results...) != got {
 		s.Error("the result or the trajectories differ from those of a local run")
 	}
 	return summary
 }
 
 func TestForecastsOfManySeriesEqualALocalRun(t *testing.T) {
-	// The components take the name of the second file that a local run is compared by.
-	s := newSite(t, "shards: 2\nforecast: {data: shops.csv, column: y, id: shop, period: [4, 8], horizon: 3, level: 80, out: out.csv, components: out.npy}\n")
+	s := newSite(t, "shards: 2\nforecast: {data: shops.csv, column: y, id: shop, period: [4, 8], horizon: 3, level: 80, out: out.csv, components: out.tsv}\n")
 	text := "shop,y\n"
 	for i := range 120 {
 		text += fmt.Sprintf("%d,%.3f\n", i%3, float64(i%4)+math.Sin(float64(i*i)))
