@@ -86,6 +86,8 @@ def test_a_time_column_keeps_its_zone(model, record):
 def test_every_spelling_of_a_missing_value_is_a_gap(model, record):
     gaps = np.isin(np.arange(60), [5, 20, 59])
     want = model.predict(record.assign(level=record.level.mask(gaps))).frame.level_mean
+    ahead = model.forecast(record.assign(level=record.level.mask(gaps)), [0.5]).summary
+    assert ahead != model.forecast(record, [0.5]).summary
     objects = record.level.astype(object)
     objects[[5, 20, 59]] = [None, pd.NA, "N/A"]
     for data in (
@@ -95,8 +97,7 @@ def test_every_spelling_of_a_missing_value_is_a_gap(model, record):
         {"valve": record.valve, "level": np.ma.array(record.level, mask=gaps)},
     ):
         np.testing.assert_array_equal(model.predict(data).frame["level_mean"], want)
-        with pytest.raises(gpx.GpxError, match="gap"):
-            model.forecast(data, [0.5])
+        assert model.forecast(data, [0.5]).summary == ahead
 
 
 def test_unused_columns_are_ignored(model, record):

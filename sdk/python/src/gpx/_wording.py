@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 FOLDER_PREFIX = "gpx-python-"
 
@@ -14,17 +14,19 @@ def shown(path: str | os.PathLike[str]) -> str:
 
 
 def without_temporaries(text: str) -> str:
-    """Names tables and their rows, from 0, in place of temporary files and their lines."""
+    """Names tables in place of temporary files."""
     if FOLDER_PREFIX not in text:
         return text
     folder = rf"{_pattern(tempfile.gettempdir())}/{FOLDER_PREFIX}\w+/"
-    text = re.sub(rf"{folder}(\S+) line (\d+)", lambda place: f"{place[1]} row {int(place[2]) - 2}", text)
     return re.sub(rf"Wrote {folder}[^,\n]*\n|(?<=Wrote ){folder}[^,\n]*, |{folder}", "", text)
 
 
-def without_folders(text: str, paths: Iterable[str], cwd: str) -> str:
+def without_folders(text: str, paths: Sequence[str], cwd: str) -> str:
     """Words an error. paths are the arguments of its call, of which any may name a file or a folder."""
     text = without_temporaries(text)
+    for table in {os.path.basename(path) for path in paths if FOLDER_PREFIX in path}:  # Its rows count from 0.
+        place = rf"(?<![\w./-])({re.escape(table)}) line (\d+)"
+        text = re.sub(place, lambda found: f"{found[1]} row {int(found[2]) - 2}", text)
     stand_ins = {cwd: ".", os.path.expanduser("~"): "~", tempfile.gettempdir(): "$TMPDIR"}
     given = [path.rstrip("/") for path in paths if os.path.isabs(path)]
     folders = {*stand_ins, *map(os.path.dirname, given), *filter(os.path.isdir, given)}
