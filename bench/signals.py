@@ -46,7 +46,9 @@ def misfits(star: Array, frequencies: Array) -> Array:
 
 
 def period(star: Array, low: float, high: float) -> float:
-    grid, power = LombScargle(*star).autopower(minimum_frequency=1 / high, maximum_frequency=1 / low, samples_per_peak=8)
+    grid, power = LombScargle(*star).autopower(
+        minimum_frequency=1 / high, maximum_frequency=1 / low, samples_per_peak=8
+    )
     peaks = find_peaks(power)[0]
     starts = grid[peaks[np.argsort(-power[peaks])[:PEAKS]]]
     starts, width = np.append(starts, starts[2 / starts < high] / 2), 0.25 / np.ptp(star[0])

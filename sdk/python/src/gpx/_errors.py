@@ -13,6 +13,9 @@ class GpxError(Exception):
     model: "Model | None" = None
     """The model of a fit that ended well, and then failed in a check or a report."""
 
+    rows: int = 0
+    """Those that a stream holds after the failed call."""
+
 
 class UsageError(GpxError, ValueError):
     """A call was wrong, such as by an unknown keyword."""

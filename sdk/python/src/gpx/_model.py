@@ -235,7 +235,7 @@ class Stream:
         try:
             reply = self._model._ask(*self._model._request(rows, time, keys, "append"), plan, time)
         except GpxError as error:
-            self.rows = max(self.rows, error.reply.get("rows", 0))
+            self.rows = max(self.rows, error.rows)
             raise
         self.rows = reply.summary["rows"]
         return reply

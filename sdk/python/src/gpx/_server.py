@@ -29,8 +29,8 @@ class Server:
                 self.close()
                 raise
         if "error" in reply:
-            error = GpxError(self._hide(reply.pop("error")))
-            error.reply = reply
+            error = GpxError(self._hide(reply["error"]))
+            error.rows = reply.get("rows", 0)
             raise error
         return reply
 

@@ -140,7 +140,9 @@ class _Server:
                 "Sample": of(SeriesModel, SeriesModel.answer_sample, series.SampleRequest, series.SampleResponse),
             },
             "SignalService": {
-                "FindPeriod": of(SeriesModel, SeriesModel.answer_period, rows.FindPeriodRequest, rows.FindPeriodResponse),
+                "FindPeriod": of(
+                    SeriesModel, SeriesModel.answer_period, rows.FindPeriodRequest, rows.FindPeriodResponse
+                ),
                 "Smooth": of(SeriesModel, SeriesModel.answer_smooth, rows.SmoothRequest, rows.SmoothResponse),
             },
         }
