@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// manyCycles leave enough to learn from, once a fifth is held out.
-	manyCycles = 12
+	// manyCycles leave enough to learn from, once a fifth is held out. The scores of fewer than fewestRows are chance.
+	manyCycles, fewestRows = 12, 300
 	// Signal and paper learn from the last trialRows, or on manyCycles if those are more. An echo is sought in echoRows.
 	trialRows, echoRows = 3000, 1 << 16
 	// calendarReach is how many times shorter than a day, a week or a year its harmonics may be.
@@ -40,13 +40,13 @@ type trial struct {
 
 func trialOf(req sdk.SeriesFitRequest) (t trial, ok bool) {
 	count, calendar := len(req.Series), slices.Min(append([]float64{math.Inf(1)}, req.Periods...))
-	if req.PeriodsGiven || len(req.Regressors) > 0 || calendar < signal.FewestInCycle*calendarReach {
+	if req.PeriodsGiven || len(req.Regressors) > 0 || count < fewestRows || calendar < signal.FewestInCycle*calendarReach {
 		return t, false
 	}
-	period := signal.Echo(req.Series[max(count-echoRows, 0):], manyCycles)
+	period := signal.Echo(req.Series[max(count-echoRows, 0):])
 	t = trial{SeriesFitRequest: req, from: max(count-max(trialRows, int(manyCycles*period)), 0), period: int(period)}
 	t.split = count - (count-t.from)/5
-	return t, period > 0 && period*calendarReach <= calendar
+	return t, period > 0 && manyCycles*period <= float64(min(count, echoRows)) && period*calendarReach <= calendar
 }
 
 // entry is a model in a trial, with the request that fits it to all the rows.

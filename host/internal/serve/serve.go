@@ -172,6 +172,9 @@ func (s *Server) follow(ctx context.Context, req request, r *reply) error {
 	if err := req.checkStream(); err != nil {
 		return err
 	}
+	if req.Stream != nil {
+		r.progress = &progress{Stream: *req.Stream, Rows: s.streams[*req.Stream].given}
+	}
 	past, err := s.past(req)
 	if err != nil {
 		return err
@@ -183,8 +186,8 @@ func (s *Server) follow(ctx context.Context, req request, r *reply) error {
 		}
 	}
 	if req.Stream != nil {
-		var start model.Start
-		if r.progress, start, err = s.advance(ctx, req, past); err != nil {
+		start, err := s.advance(ctx, req, past, r.progress)
+		if err != nil {
 			return err
 		}
 		for i := range runs {

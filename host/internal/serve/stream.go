@@ -62,16 +62,16 @@ func (s stream) read(t timing, b block) (measured, error) {
 }
 
 // advance gives a stream the rows of a request, and returns where a forecast then starts.
-func (s *Server) advance(ctx context.Context, req request, rows measured) (*progress, model.Start, error) {
+func (s *Server) advance(ctx context.Context, req request, rows measured, p *progress) (model.Start, error) {
 	name := *req.Stream
 	own, isOpen := s.streams[name]
-	p, before := &progress{Stream: name, Rows: own.given}, own.Bytes()
+	before := own.Bytes()
 	if req.After != nil && *req.After != own.given {
-		return p, model.Start{}, fmt.Errorf("the stream has %s, not %d", words.Count(own.given, "row"), *req.After)
+		return model.Start{}, fmt.Errorf("the stream has %s, not %d", words.Count(own.given, "row"), *req.After)
 	}
 	if rows.values.Rows > 0 {
 		if !isOpen && len(s.streams) >= MaxStreams {
-			return p, model.Start{}, fmt.Errorf("%d streams are open, the limit; close one", MaxStreams)
+			return model.Start{}, fmt.Errorf("%d streams are open, the limit; close one", MaxStreams)
 		}
 		surprises, err := s.extend(ctx, &own, rows)
 		if err == nil {
@@ -79,7 +79,7 @@ func (s *Server) advance(ctx context.Context, req request, rows measured) (*prog
 			err = s.Engine.CheckMemory("the server", s.streamBytes+own.Bytes()-before, work)
 		}
 		if err != nil {
-			return p, model.Start{}, err
+			return model.Start{}, err
 		}
 		if s.streams == nil {
 			s.streams = map[string]stream{}
@@ -93,7 +93,7 @@ func (s *Server) advance(ctx context.Context, req request, rows measured) (*prog
 		s.streamBytes -= own.Bytes()
 		delete(s.streams, name)
 	}
-	return p, own.Start(), nil
+	return own.Start(), nil
 }
 
 func (s *Server) extend(ctx context.Context, own *stream, rows measured) (surprises linalg.Matrix, err error) {

@@ -17,16 +17,16 @@ type echo struct{ period, likeness float64 }
 // neighbourly is the logarithm of the ratio within which two periods count as one guess.
 const neighbourly = 0.2
 
-// Echo returns the number of points after which an even series is most like itself, or 0 if there is none that it
-// holds so many times. It takes far less time than a search.
-func Echo(values []float64, cycles int) float64 {
+// Echo returns the number of points after which an even series is most like itself, or 0.
+// It takes far less time than a search.
+func Echo(values []float64) float64 {
 	times := timesOf(sdk.Covariates{}, 0, len(values))
 	units := UnitsOf(times, values)
 	if units.Spread == 0 {
 		return 0
 	}
 	r := units.Record(times, values, nil).observed()
-	return cmp.Or(echoes(r, 1, 0, r.span()/float64(cycles))...)
+	return cmp.Or(echoes(r, 1, 0, r.span()/fewestCycles)...)
 }
 
 // echoes returns up to a few periods after which a record is most like itself, the likeliest first. Spikes that come

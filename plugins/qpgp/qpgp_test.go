@@ -1,0 +1,41 @@
+package qpgp
+
+import (
+	"math"
+	"testing"
+
+	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/plugintest"
+)
+
+func TestComponentsKeepTheContract(t *testing.T) {
+	t.Parallel()
+	plugintest.Test(t, Components()[1:]...) // Package plugintest tries the first.
+}
+
+func TestOnlyManyCyclesWithoutACalendarAreWeighed(t *testing.T) {
+	wave := func(cycles int) (values []float64) {
+		for i := range 20 * cycles {
+			values = append(values, math.Sin(math.Pi*float64(i)/10)+0.1*sdk.Key(i).Normal())
+		}
+		return values
+	}
+	var slow []float64
+	for _, v := range wave(8) {
+		slow = append(slow, v, v, v)
+	}
+	for name, c := range map[string]struct {
+		sdk.SeriesFitRequest
+		want bool
+	}{
+		"many":          {sdk.SeriesFitRequest{Series: wave(30)}, true},
+		"within a day":  {sdk.SeriesFitRequest{Series: wave(30), Periods: []float64{8640}}, true},
+		"few":           {sdk.SeriesFitRequest{Series: slow}, false},
+		"half a day":    {sdk.SeriesFitRequest{Series: wave(30), Periods: []float64{40, 280}}, false},
+		"a given cycle": {sdk.SeriesFitRequest{Series: wave(30), Periods: []float64{200}, PeriodsGiven: true}, false},
+	} {
+		if _, got := trialOf(c.SeriesFitRequest); got != c.want {
+			t.Errorf("%s: weighed is %v", name, got)
+		}
+	}
+}
