@@ -29,7 +29,13 @@ const (
 	// laterChange is the chance that the period changes after the last row, which no held-out row can show. Only signal
 	// would follow that, and the others would then be no better than the mean.
 	laterChange = 0.05
+	// clearLead, in nats a row, is what a rival needs over a cycle that may be a calendar's.
+	clearLead = 0.2
 )
+
+// calendarCounts are the rows that a day, a week or a year commonly has. A file without dates shows its calendar by
+// nothing else, and a calendar's period does not change.
+var calendarCounts = []float64{7, 12, 24, 48, 52, 96, 144, 168, 288, 336}
 
 // trial weighs the models on the last rows of a series with many cycles and no calendar.
 type trial struct {
@@ -88,7 +94,9 @@ func (t trial) fit(ctx context.Context) (variant, sdk.SeriesFit, error) {
 		}
 	}
 	variance := stat.Variance(slices.DeleteFunc(slices.Clone(t.Series[t.split:]), math.IsNaN), nil)
-	if blind := math.Log(2*math.Pi*math.E*variance) / 2; blind > wave.loss {
+	if blind := math.Log(2*math.Pi*math.E*variance) / 2; slices.Contains(calendarCounts, fit.State.Scalar(sdk.PeriodsName)) {
+		sum.loss -= clearLead
+	} else if blind > wave.loss {
 		wave.loss -= laterChange * (blind - wave.loss)
 	}
 	best := slices.MinFunc([]entry{sum, wave, blocks}, func(a, b entry) int { return cmp.Compare(a.loss, b.loss) })
