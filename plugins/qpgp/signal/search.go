@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpx/gpx/sdk/minimise"
 )
@@ -234,10 +236,39 @@ func (s *search) drifting(periods []float64) error {
 		}
 		if hopeful {
 			top, deviation := s.peak(&m, s.width(&m), 4)
-			s.add(s.mode(m, top, deviation))
+			s.add(s.doubted(s.mode(m, top, deviation), course{}))
 		}
 	}
 	return nil
+}
+
+// doubted widens a mode to the spread of the frequencies in stretches of the record, where that is more. A shape or a
+// rate may change smoothly for many cycles, and the model learns only how fast it changes from one to the next.
+func (s *search) doubted(mode Mode, c course) Mode {
+	const most, fewest = 6, 3
+	r := s.record
+	stretches := min(int(mode.Frequency*r.span()/fewestCycles), len(r.Times)/(2*fewestValues), most)
+	if stretches < fewest {
+		return mode
+	}
+	frequencies, weights := make([]float64, stretches), make([]float64, stretches)
+	for k := range stretches {
+		from, to := k*len(r.Times)/stretches, (k+1)*len(r.Times)/stretches
+		own, m := s.fitter, mode.Model
+		own.record = r.part(from, to)
+		if weights[k] = own.record.span(); c.phases == nil {
+			_, deviation := own.peak(&m, mode.Deviation*math.Sqrt(float64(stretches)), 3)
+			weights[k] = 1 / (deviation * deviation)
+		} else if weights[k] > 0 {
+			m.Frequency = (c.phases[to-1] - c.phases[from]) / weights[k]
+		}
+		frequencies[k] = m.Frequency
+	}
+	// So few stretches need Student's quantile.
+	freedom := float64(stretches - 1)
+	stretch := distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975) / distuv.UnitNormal.Quantile(0.975)
+	mode.Deviation = max(mode.Deviation, stretch*stat.PopStdDev(frequencies, weights)/math.Sqrt(freedom))
+	return mode
 }
 
 // raced tunes a steady model, unless its first steps leave it far behind a phase that wanders.
@@ -317,7 +348,7 @@ func (s *search) wandering(periods []float64) error {
 		runners = slices.DeleteFunc(runners, func(r runner) bool { return s.isFarBehind(r.Evidence, lead) })
 	}
 	for _, r := range runners {
-		s.add(r.Mode)
+		s.add(s.doubted(r.Mode, r.course))
 	}
 	return nil
 }
