@@ -45,9 +45,11 @@ func cyclesOf(req sdk.SignalRequest, s sdk.Smoothed) (lengths, scores []float64)
 		c.Span, c.misfit = model.Span{From: from, To: to}, math.Log(squares/c.values+1e-12)/2
 		all = append(all, c)
 	}
+	lengths, scores = make([]float64, len(times)), make([]float64, len(times))
 	for k, score := range scoresOf(all) {
-		lengths = append(lengths, slices.Repeat([]float64{all[k].length}, all[k].Len())...)
-		scores = append(scores, slices.Repeat([]float64{score}, all[k].Len())...)
+		for i := all[k].From; i < all[k].To; i++ {
+			lengths[i], scores[i] = all[k].length, score
+		}
 	}
 	return lengths, scores
 }

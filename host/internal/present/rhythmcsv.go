@@ -64,6 +64,7 @@ func (r Rhythms) writeRows(ctx context.Context, w resultfile.Cells) error {
 	var places []place
 	good := r.good()
 	for k, one := range good {
+		places = slices.Grow(places, one.Smoothed.Values.Rows)
 		for i := range one.Smoothed.Values.Rows {
 			places = append(places, place{int32(one.Smoothed.RowNumber(i)), int32(k), int32(i)})
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/plugins/qpgp/shape"
@@ -54,18 +55,17 @@ func (r Record) part(from, to int) Record {
 	return Record{r.Times[from:to], r.Values[from:to], r.Noise[from:to]}
 }
 
-// picked returns the rows that are wanted.
-func (r Record) picked(wanted func(row int) bool) (kept Record) {
-	for i, time := range r.Times {
-		if wanted(i) {
-			kept = Record{append(kept.Times, time), append(kept.Values, r.Values[i]), append(kept.Noise, r.Noise[i])}
+// observed returns the rows that have a value. It may share their memory.
+func (r Record) observed() (kept Record) {
+	if !floats.HasNaN(r.Values) {
+		return r
+	}
+	for i, v := range r.Values {
+		if !math.IsNaN(v) {
+			kept = Record{append(kept.Times, r.Times[i]), append(kept.Values, v), append(kept.Noise, r.Noise[i])}
 		}
 	}
 	return kept
-}
-
-func (r Record) observed() Record {
-	return r.picked(func(i int) bool { return !math.IsNaN(r.Values[i]) })
 }
 
 // averaged returns the means of the rows in so many even bins, and the variance of the rows about them that their known
@@ -87,7 +87,7 @@ func (r Record) averaged(bins int) (means Record, within float64) {
 
 // interval returns the median of those between different times.
 func (r Record) interval() float64 {
-	var all []float64
+	all := make([]float64, 0, len(r.Times))
 	for i := 1; i < len(r.Times); i++ {
 		if d := r.Times[i] - r.Times[i-1]; d > 0 {
 			all = append(all, d)
