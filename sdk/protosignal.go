@@ -83,6 +83,7 @@ func encodePeriods(p Periods) *pb.Periods {
 		Shortest: p.Shortest,
 		Longest:  p.Longest,
 		Notes:    p.Notes,
+		Unsought: p.Unsought,
 	}
 }
 
@@ -95,6 +96,7 @@ func decodePeriods(m *pb.Periods) Periods {
 		Shortest: m.GetShortest(),
 		Longest:  m.GetLongest(),
 		Notes:    m.GetNotes(),
+		Unsought: m.GetUnsought(),
 	}
 }
 

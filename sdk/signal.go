@@ -42,7 +42,9 @@ type Periods struct {
 	Tried, Evidence []float64
 	// Shortest and Longest are the bounds of the search.
 	Shortest, Longest float64
-	Notes             []string // sentences that the user should read
+	// Unsought says that the rows were too few to look for a period in.
+	Unsought bool
+	Notes    []string // sentences that the user should read
 }
 
 // Period is the length of a cycle, with a 95% interval.

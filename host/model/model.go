@@ -57,6 +57,8 @@ type Info struct {
 	FeedsBack bool
 	// Period is the number of rows in the main cycle, or 0.
 	Period int
+	// Cycle is that period or, at uneven times, its length in their unit.
+	Cycle float64
 	// Clock has the step of the training data's times, if it had any.
 	Clock *table.Clock
 	// Rows says how to read the rows of a file for it.

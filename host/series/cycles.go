@@ -46,7 +46,7 @@ func cyclesOf(req sdk.SignalRequest, s sdk.Smoothed) (lengths, scores []float64)
 		all = append(all, c)
 	}
 	lengths, scores = make([]float64, len(times)), make([]float64, len(times))
-	for k, score := range scoresOf(all) {
+	for k, score := range scoresOf(all, (times[last]-times[0])/float64(last)) {
 		for i := all[k].From; i < all[k].To; i++ {
 			lengths[i], scores[i] = all[k].length, score
 		}
@@ -56,8 +56,9 @@ func cyclesOf(req sdk.SignalRequest, s sdk.Smoothed) (lengths, scores []float64)
 
 // scoresOf returns √(timing² + shape²) for each cycle. The first is by how much its length differs from that of its
 // neighbours, and the second by how much worse it was foretold than usual, both in the usual spread of the cycles.
-func scoresOf(all []cycle) []float64 {
-	const reach, finestTiming = 4, 0.002
+// A length is known to no better than half the interval between the rows.
+func scoresOf(all []cycle, interval float64) []float64 {
+	const reach = 4
 	var timings, misfits []float64
 	for k, c := range all {
 		var near []float64
@@ -77,7 +78,7 @@ func scoresOf(all []cycle) []float64 {
 		if c.values > 0 { // The logarithm of a root mean square of n normal values has a variance of about 1/2n.
 			shape = max(c.misfit-usual, 0) / max(misfitSpread, 1/math.Sqrt(2*c.values))
 		}
-		scores[k] = math.Hypot(timings[k]/max(timingSpread, finestTiming), shape)
+		scores[k] = math.Hypot(timings[k]/max(timingSpread, interval/c.length/2), shape)
 	}
 	return scores
 }

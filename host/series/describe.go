@@ -33,8 +33,8 @@ func (m *Model) Describe() model.Description {
 		kernel = cmp.Or(m.Fit.State.Word("kernel"), kernel) // The model may have one of its own.
 	}
 	facts := []model.Fact{{Name: "period", Value: m.Info().PeriodWords()}, {Name: "kernel", Value: kernel}}
-	if period := m.period(); period != nil && m.uneven() {
-		facts[0].Value = strings.TrimSpace(fmt.Sprintf("%.7g %s", *period, m.Clock.Unit().Name))
+	if period := m.Info().Cycle; period > 0 && m.uneven() {
+		facts[0].Value = strings.TrimSpace(fmt.Sprintf("%.7g %s", period, m.Clock.Unit().Name))
 	}
 	if regressors := m.regressorNames(); len(regressors) > 0 {
 		facts = append(facts, model.Fact{Name: "regressors", Value: strings.Join(regressors, ", ")})
@@ -50,18 +50,6 @@ func (m *Model) Describe() model.Description {
 		Facts:     append(facts, model.Fact{Name: "RMSE", Value: m.RMSE.String() + " one step ahead, on the rows trained on"}),
 		Estimates: m.estimates(), Notes: m.Fit.Notes, Curves: m.curves(), Summary: m.summary(kernel, gaps),
 	}
-}
-
-// period returns that of the main cycle, in rows or in the unit of uneven times. It is nil without one.
-func (m *Model) period() *float64 {
-	period := float64(m.Fit.Period)
-	if m.uneven() {
-		period = m.Fit.State.Scalar(sdk.PeriodsName)
-	}
-	if period == 0 {
-		return nil
-	}
-	return &period
 }
 
 // estimates returns a table with a header. A long array shows its first value.
@@ -117,9 +105,13 @@ func (m *Model) curves() (curves []model.Curve) {
 
 // summary has the model's own quantities among the host's keys, none of which they can displace.
 func (m *Model) summary(kernel string, gaps int) ordered.Object {
+	var period *float64
+	if cycle := m.Info().Cycle; cycle > 0 {
+		period = &cycle
+	}
 	head := ordered.Object{
 		ordered.Member("series", m.Component.Name), ordered.Member("column", m.Column), ordered.Member("rows", len(m.Series)),
-		ordered.Member("gaps", gaps), ordered.Member("kernel", kernel), ordered.Member("period", m.period()), ordered.Member("rmse", m.RMSE),
+		ordered.Member("gaps", gaps), ordered.Member("kernel", kernel), ordered.Member("period", period), ordered.Member("rmse", m.RMSE),
 	}
 	tail := append(m.intervals(), ordered.Member("notes", append([]string{}, m.Fit.Notes...)))
 	if len(m.Fit.Criterion.Periods) > 0 {

@@ -79,6 +79,9 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o mo
 		return o, err
 	}
 	req := model.Request{Data: one.Future, Horizon: w.Horizon, Start: model.Start{From: model.Training}, Bands: model.Bands{Levels: w.Levels, Median: true}}
+	if one.Past.Uneven && w.Total != (Total{}) {
+		return o, one.Past.Errorf("the times are uneven, so its rows have no total; give --resample STEP --aggregate sum")
+	}
 	if _, err := r.Model.place(req); err != nil { // A fault of the future shows before the fit.
 		return o, err
 	}

@@ -55,8 +55,8 @@ func (m *Model) Info() model.Info {
 		Kind: kind, Title: m.Component.Name, Inputs: m.Regressors, Outputs: m.columns()[len(m.Regressors):], FeedsBack: true,
 		Period: m.Fit.Period, Clock: m.Clock, Components: []plugins.Component{m.Component}, Provenance: m.Provenance,
 	}
-	if info.Rows = model.Measurements; m.uneven() {
-		info.Rows = model.Moments
+	if info.Rows, info.Cycle = model.Measurements, float64(m.Fit.Period); m.uneven() {
+		info.Rows, info.Cycle = model.Moments, m.Fit.State.Scalar(sdk.PeriodsName)
 	}
 	if m.Kernel != nil {
 		info.Components = append(m.Kernel.Components(), m.Component)

@@ -8,8 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
@@ -21,6 +19,7 @@ type Seeking struct {
 	Model, Kernel string // as in a [Spec]
 	// Shortest and Longest bound the period, in the unit of the times. Either may be 0.
 	Shortest, Longest float64
+	InSeconds         bool // says that they are in seconds instead, which needs dates
 }
 
 // ReadSignals reads series at any times, for [Engine.Periods] and [Engine.Smooth]. The source's one regressor, if it
@@ -44,7 +43,7 @@ func (e Engine) rhythms(ctx context.Context, all []Series, s Seeking, job sdk.Ca
 	spec := Spec{Model: cmp.Or(s.Model, e.Defaults.Signal), Kernel: s.Kernel}
 	c, err := e.connect(ctx, spec)
 	if err == nil && c.general {
-		err = errors.New("a signal takes a periodic kernel, or its own; leave out --kernel general")
+		err = errors.New("the general kernel needs even times and a whole period; name another, or none")
 	}
 	if err != nil {
 		return nil, err
@@ -115,6 +114,11 @@ func (c *component) signalOf(one Series, s Seeking) (*signal, error) {
 		line = Timeline{Clock: new(r.Time.Clock()), recorded: timesOf(r)}
 		g.TimeUnit = line.Clock.Unit().Name
 	}
+	if unit := line.Clock.Unit().Size; s.InSeconds {
+		if g.Shortest, g.Longest = s.Shortest/unit, s.Longest/unit; !line.dated() {
+			return nil, r.Errorf("the times are numbers, so give --between in their unit")
+		}
+	}
 	g.Times = line.elapsed(0, r.Values.Rows)
 	for _, v := range g.Values {
 		if !math.IsNaN(v) {
@@ -141,12 +145,10 @@ func (g *signal) setErrors(r model.Record) error {
 				r.RowNumber(i), r.Signals[0].Name)
 		}
 	}
-	slices.Sort(known)
+	usual, _ := centreOf(known)
 	for i, e := range g.Errors {
 		if !(e >= 0) {
-			if g.Errors[i] = 0; len(known) > 0 {
-				g.Errors[i] = stat.Quantile(0.5, stat.Empirical, known, nil)
-			}
+			g.Errors[i] = usual
 		}
 	}
 	return nil

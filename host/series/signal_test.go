@@ -35,21 +35,26 @@ func TestAStreamFollowsAStrokeThatChanges(t *testing.T) {
 	t.Parallel()
 	const period, trained, noise, lead = 50, 750, 0.5, 10
 	ctx, engine := t.Context(), must(series.NewEngine(testbin.Plugins(t)))
-	measure := func(row int, phase float64) float64 { return stroke(phase) + noise*sdk.Key(row).Normal() }
 	var before []float64
 	for row := range trained {
-		before = append(before, measure(row, float64(row)/period))
+		before = append(before, stroke(float64(row)/period)+noise*sdk.Key(row).Normal())
 	}
 	runner := must(engine.Load(ctx, must(engine.Fit(ctx, recordOf(before...), series.Spec{}))))
 
-	for name, phaseOf := range map[string]func(cycles float64) float64{
-		"3% faster":  func(cycles float64) float64 { return 1.03 * cycles },
-		"restarting": func(cycles float64) float64 { return cycles + 0.37 },
+	type change struct{ speed, shift, size, level, noise float64 }
+	for name, c := range map[string]change{
+		"3% faster":  {1.03, 0, 1, 0, noise},
+		"restarting": {1, 0.37, 1, 0, noise},
+		"longer":     {1, 0, 1.3, 0, noise},
+		"offset":     {1, 0, 1, 50, noise},
+		"noisier":    {1, 0, 1, 0, 6 * noise},
 	} {
 		var after []float64
 		for row := range 10*period + lead {
-			after = append(after, measure(trained+row, phaseOf(float64(row)/period)))
+			y := c.level + c.size*stroke(c.speed*float64(row)/period+c.shift)
+			after = append(after, y+c.noise*sdk.Key(trained+row).Normal())
 		}
+		after[2*period] = 1e18
 		after[period] = math.NaN()
 		var s model.Stream
 		var squares, held, worst float64
@@ -67,7 +72,7 @@ func TestAStreamFollowsAStrokeThatChanges(t *testing.T) {
 				}
 			}
 		}
-		if rmse, held := math.Sqrt(squares/(5*period)), held/(5*period); rmse > 3*noise || held < 0.9 || worst < 4 {
+		if rmse, held := math.Sqrt(squares/(5*period)), held/(5*period); rmse > 3*c.noise || held < 0.9 || worst < 4 {
 			t.Errorf("%s: the error is %.3g, the band holds %.3g, and the worst surprise was %.3g", name, rmse, held, worst)
 		}
 		whole, _, err := runner.Append(ctx, model.Stream{}, recordOf(after[:10*period]...))

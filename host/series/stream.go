@@ -3,6 +3,7 @@ package series
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/sdk"
@@ -25,6 +26,10 @@ func (r *Runner) Append(ctx context.Context, s model.Stream, rows model.Record) 
 	if err != nil {
 		return s, linalg.Matrix{}, err
 	}
+	surprises := model.Gaps(rows.Values.Rows, 1)
+	if r.Model.allClosed(rows) {
+		return s.Surprised(surprises), surprises, nil
+	}
 	admitted, _, err := model.Request{Data: rows}.Admit(r.columns)
 	if err != nil {
 		return s, linalg.Matrix{}, err
@@ -43,7 +48,7 @@ func (r *Runner) Append(ctx context.Context, s model.Stream, rows model.Record) 
 		return s, linalg.Matrix{}, err
 	}
 	// A row at a closed time is no point.
-	surprises, point := model.Gaps(rows.Values.Rows, 1), 0
+	point := 0
 	for i := range surprises.Rows {
 		if open := at.record; point < open.Values.Rows && (rows.Time == nil || rows.Time.Value(i) == open.Time.Value(point)) {
 			surprises.Data[i] = (open.Values.At(point, open.Inputs) - f.Mean.Data[point]) / math.Sqrt(f.Variance.Data[point])
@@ -51,6 +56,16 @@ func (r *Runner) Append(ctx context.Context, s model.Stream, rows model.Record) 
 		}
 	}
 	return r.Model.remembering(s, at, f.Memory).Surprised(surprises), surprises, nil
+}
+
+// allClosed reports whether rows are only empty ones at closed times.
+func (l Timeline) allClosed(r model.Record) bool {
+	for i := range r.Values.Rows {
+		if r.Time == nil || !l.isClosedAt(r.Time.Value(i)) || !math.IsNaN(r.Values.At(i, r.Inputs)) {
+			return false
+		}
+	}
+	return true
 }
 
 // begin returns the stream that has seen the training rows.
@@ -103,7 +118,9 @@ func (m *Model) placeAppended(s model.Stream, rows model.Record) (at placed, err
 		if err := m.checkTimed(rows); err != nil {
 			return at, err
 		}
-		if rows.Time.Value(0) < line.recorded[len(line.recorded)-1] {
+		// Two measurements may share a time, but the same one again has been sent twice.
+		last := s.Past.Values.Rows - 1
+		if since := rows.Time.Value(0) - s.Past.Time.Value(last); since < 0 || since == 0 && slices.Equal(rows.Values.Row(0), s.Past.Values.Row(last)) {
 			point = -1
 		}
 		line.recorded = append(line.recorded, timesOf(rows)...)

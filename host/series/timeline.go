@@ -36,6 +36,11 @@ func (l Timeline) isClosed(tick int) bool {
 	return len(l.Closed) > 0 && l.Closed.Has(l.Clock.Date(l.Clock.Value(tick)))
 }
 
+// isClosedAt takes a recorded time. That may have jitter, and the nearest tick has none.
+func (l Timeline) isClosedAt(t float64) bool {
+	return len(l.Closed) > 0 && l.isClosed(int(math.Round((t-l.Clock.First)/l.Clock.MeanStep())))
+}
+
 // times returns those of count points from the first.
 func (l Timeline) times(first, count int) []float64 {
 	if l.uneven() {
@@ -127,9 +132,7 @@ func (l Timeline) open(r model.Record, spans func(t float64) bool) (_ model.Reco
 	clock := r.Time.Clock()
 	for i := range r.Values.Rows {
 		row, t := r.Values.Row(i), r.Time.Value(i)
-		// A recorded time may have jitter, and the nearest tick has none.
-		tick := int(math.Round((t - l.Clock.First) / l.Clock.MeanStep()))
-		switch closed := l.isClosed(tick); {
+		switch closed := l.isClosedAt(t); {
 		case closed && !math.IsNaN(row[r.Inputs]):
 			if !spans(t) {
 				return r, nil, r.Errorf("row %d, %s, is at a time of the week when the training series was closed; delete it, or fit again", r.RowNumber(i), r.Time.Label(i))

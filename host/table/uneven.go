@@ -31,8 +31,14 @@ func (l *loader) keepTimes() error {
 	if err != nil {
 		return err
 	}
-	if !slices.IsSorted(order) {
-		l.note("%s: the rows are not in order of time; if they hold several series, tell those apart with --id", l.Source)
+	repeats := 0
+	for i := 1; i < len(order); i++ {
+		if axis.Value(i) == axis.Value(i-1) {
+			repeats++
+		}
+	}
+	if !slices.IsSorted(order) || 3*repeats > len(order) {
+		l.note("%s: the times go back or repeat; if the rows are of several series, tell those apart with --id", l.Source)
 	}
 	l.Time, l.Uneven, l.Row = axis, true, picked(l.Row, order)
 	l.Experiments = []Experiment{{l.Experiments[0].Name, 0, len(order)}}

@@ -87,23 +87,23 @@ func (t trial) fit(ctx context.Context) (variant, sdk.SeriesFit, error) {
 	if err != nil {
 		return sum, fit, err
 	}
-	var words []string
-	for _, e := range []entry{sum, wave, blocks} {
-		if e.loss < lost {
-			words = append(words, fmt.Sprintf("%s %.2f", e.Describe().Name, e.loss-min(sum.loss, wave.loss, blocks.loss)))
-		}
-	}
 	variance := stat.Variance(slices.DeleteFunc(slices.Clone(t.Series[t.split:]), math.IsNaN), nil)
 	if blind := math.Log(2*math.Pi*math.E*variance) / 2; slices.Contains(calendarCounts, fit.State.Scalar(sdk.PeriodsName)) {
 		sum.loss -= clearLead
 	} else if blind > wave.loss {
 		wave.loss -= laterChange * (blind - wave.loss)
 	}
+	var words []string
+	for _, e := range []entry{sum, wave, blocks} {
+		if e.loss < lost {
+			words = append(words, fmt.Sprintf("%s %.2f", e.Describe().Name, e.loss-min(sum.loss, wave.loss, blocks.loss)))
+		}
+	}
 	best := slices.MinFunc([]entry{sum, wave, blocks}, func(a, b entry) int { return cmp.Compare(a.loss, b.loss) })
 	if best.variant != sum.variant {
 		fit, err = best.FitSeries(ctx, best.req)
 	}
-	fit.State = append(fit.State, sdk.Word("weighed", strings.Join(words, ", "), "loss on the last rows, in nats above the least"))
+	fit.State = append(fit.State, sdk.Word("weighed", strings.Join(words, ", "), "loss on the last rows with its allowance, in nats above the least"))
 	return best, fit, err
 }
 

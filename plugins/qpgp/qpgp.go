@@ -2,6 +2,7 @@
 package qpgp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,10 @@ func (Model) Describe() sdk.Info {
 
 // Size implements [sdk.Sizer].
 func (Model) Size(ctx context.Context, req sdk.SizeRequest) (int64, error) {
-	return Additive{}.Size(ctx, req)
+	sum, errSum := Additive{}.Size(ctx, req)
+	req.Rows = min(req.Rows, trialRows)
+	wave, errWave := signal.Series{}.Size(ctx, req)
+	return sum + wave, cmp.Or(errSum, errWave)
 }
 
 // variant is what all three do.
@@ -75,9 +79,9 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 
 func choose(ctx context.Context, req sdk.SeriesFitRequest) (chosen variant, fit sdk.SeriesFit, err error) {
 	switch uneven := len(req.Elapsed) > 0; {
-	case uneven && paper.Asked(req):
-		return paper.Model{}, fit, errors.New("the times are uneven, and the paper's model needs even ones; " +
-			"leave out the options that select it")
+	case uneven && (paper.Asked(req) || len(req.Regressors) > 0):
+		return paper.Model{}, fit, errors.New("the times are uneven, and holidays and the options of the paper's model " +
+			"need even ones; leave those out, or give --resample STEP")
 	case uneven:
 		chosen = signal.Series{}
 	case paper.Asked(req):

@@ -117,7 +117,9 @@ func (c *Compare) runSeries(ctx context.Context, env job.Env) (_ job.Result, err
 	if s.Record, _, err = readTraining(ctx, env, c.Data, nil, []string{c.Column}, asSeries(c.Options, 0)); err != nil {
 		return nil, err
 	}
-	if len(s.Models) == 0 {
+	if len(s.Models) == 0 && s.Record.Uneven {
+		s.Models = []string{s.Engine.Defaults.Signal}
+	} else if len(s.Models) == 0 {
 		s.Models = []string{s.Engine.Defaults.ComparedSeries}
 	}
 	fits, err := s.Run(ctx)

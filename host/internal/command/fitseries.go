@@ -125,7 +125,11 @@ func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, tra
 		return err
 	}
 	fit := present.SeriesFit{Info: l.info, Description: m.Describe(), Holdout: holdout}
-	if fit.OneStep, err = l.runner.Run(ctx, model.Request{Data: training, Ahead: 1, Start: model.Start{FirstRow: new(0)}}); err != nil {
+	each := model.Request{Data: training, Ahead: 1}
+	if !training.Uneven {
+		each.Start.FirstRow = new(0)
+	}
+	if fit.OneStep, err = l.runner.Run(ctx, each); err != nil {
 		return err
 	}
 	ahead := model.Request{Horizon: cmp.Or(given(f.Horizon), shownCycles*present.CycleRows(l.info)), Start: model.Start{From: model.Training}}

@@ -23,11 +23,35 @@ type forecastPart struct {
 	Outlooks         []model.Outlook
 }
 
-func recordsOf(one *model.Outlook) []*model.Record {
-	if one.Ahead == nil {
-		return nil
+func recordsOf(all []model.Outlook) (records []*model.Record) {
+	for i := range all {
+		if one := &all[i]; one.Ahead != nil {
+			records = append(records, &one.Past, &one.Ahead.Record)
+		}
 	}
-	return []*model.Record{&one.Past, &one.Ahead.Record}
+	return records
+}
+
+// valuesEntry holds the values of some records, end to end.
+func valuesEntry(records []*model.Record) store.Entry {
+	var values []float64
+	for _, r := range records {
+		values = append(values, r.Values.Data...)
+	}
+	return store.Vector(pastEntry, values)
+}
+
+// restoreValues undoes valuesEntry.
+func restoreValues(part *shard.Part, records []*model.Record) error {
+	values, err := part.Vector(pastEntry)
+	for i := 0; err == nil && i < len(records); i++ {
+		rows, cols := records[i].Used().Len(), len(records[i].Signals)
+		if len(values) < rows*cols {
+			return part.Damaged(errors.New("it lacks the rows of some series"))
+		}
+		records[i].Values, values = linalg.Wrap(rows, cols, values), values[rows*cols:]
+	}
+	return err
 }
 
 // Divide implements job.Divisible.
@@ -80,14 +104,8 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 	if err != nil {
 		return nil, err
 	}
-	var values []float64
-	for i := range all {
-		for _, r := range recordsOf(&all[i]) {
-			values = append(values, r.Values.Data...)
-		}
-	}
 	return job.PartResult{Shard: share, Units: "series", From: from + 1, To: to, Part: f.Out},
-		shard.Write(f.Out, id, share, store.JSON(outlooksEntry, forecastPart{work.IDColumn, f.config(env), all}), store.Vector(pastEntry, values))
+		shard.Write(f.Out, id, share, store.JSON(outlooksEntry, forecastPart{work.IDColumn, f.config(env), all}), valuesEntry(recordsOf(all)))
 }
 
 // mergeForecast presents the parts of a forecast as one run of it would.
@@ -98,20 +116,13 @@ func mergeForecast(ctx context.Context, env job.Env, p Publishing, parts shard.S
 		if err != nil {
 			return nil, err
 		}
-		values, err := part.Vector(pastEntry)
-		if err != nil {
+		if err := restoreValues(part, recordsOf(own.Outlooks)); err != nil {
 			return nil, err
 		}
 		for _, one := range own.Outlooks {
-			for _, r := range recordsOf(&one) {
-				rows, cols := r.Used().Len(), len(r.Signals)
-				if len(values) < rows*cols {
-					return nil, part.Damaged(errors.New("it lacks the rows of some series"))
-				}
-				r.Values, values = linalg.Wrap(rows, cols, values), values[rows*cols:]
+			if all.All = append(all.All, one); one.Ahead != nil {
 				one.Ahead.History = one.Past.Values
 			}
-			all.All = append(all.All, one)
 		}
 		all.IDColumn, all.Config = own.IDColumn, own.Config
 	}

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/config"
@@ -15,6 +13,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
 	"github.com/gpx/gpx/host/internal/resultfile"
+	"github.com/gpx/gpx/host/internal/timeaxis"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/host/table"
@@ -42,7 +41,7 @@ type Rhythms struct {
 	Column  string `yaml:"column" help:"the signal, by name or number from 1"`
 	Error   string `yaml:"error" help:"column with the standard error of each value"`
 	ID      string `yaml:"id" help:"column that says which signal a row belongs to, in a file of several"`
-	Between string `yaml:"between" help:"bounds LO:HI of the period, in the unit of the times; either may be empty"`
+	Between string `yaml:"between" help:"bounds LO:HI of the period, in the unit of the times or such as 20h:2d; either may be empty"`
 	table.Options
 	Series string `yaml:"series" help:"series model, with options or without (default: signal)"`
 	Kernel string `yaml:"kernel" help:"shape of the cycle: sums and products of periodic kernels (default: the model's own)"`
@@ -63,12 +62,17 @@ func (r *Rhythms) seeking() (series.Seeking, error) {
 	s := series.Seeking{Model: r.Series, Kernel: r.Kernel}
 	low, high, fine := strings.Cut(cmp.Or(r.Between, ":"), ":")
 	bound := func(text string) float64 {
-		v, err := strconv.ParseFloat(cmp.Or(strings.TrimSpace(text), "0"), 64)
-		fine = fine && err == nil && v >= 0 && v <= math.MaxFloat64
-		return v
+		if strings.TrimSpace(text) == "0" {
+			return 0
+		}
+		length, hasUnit, err := timeaxis.Length("--between", text)
+		fine = fine && err == nil && (length == 0 || s.Shortest == 0 || hasUnit == s.InSeconds)
+		s.InSeconds = s.InSeconds || hasUnit
+		return length
 	}
-	if s.Shortest, s.Longest = bound(low), bound(high); !fine || strings.TrimSpace(high) != "" && s.Longest <= s.Shortest {
-		return s, fmt.Errorf("--between %q: write the shortest and the longest period as LO:HI, such as 0.2:1.2", r.Between)
+	s.Shortest = bound(low)
+	if s.Longest = bound(high); !fine || strings.TrimSpace(high) != "" && s.Longest <= s.Shortest {
+		return s, fmt.Errorf("--between %q: write the shortest and the longest period as LO:HI, such as 0.2:1.2 or 20h:2d", r.Between)
 	}
 	return s, nil
 }

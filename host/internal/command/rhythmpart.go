@@ -8,7 +8,7 @@ import (
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/store"
-	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/host/model"
 )
 
 // rhythmsEntry holds a part but for its smoothed rows, which are in pastEntry, end to end.
@@ -49,12 +49,17 @@ func (r *Rhythms) writePart(ctx context.Context, env job.Env, work listening) (j
 	if err != nil {
 		return nil, err
 	}
-	var values []float64
-	for _, one := range all {
-		values = append(values, one.Smoothed.Values.Data...)
-	}
 	return job.PartResult{Shard: share, Units: "signals", From: from + 1, To: to, Part: r.Out},
-		shard.Write(r.Out, id, share, store.JSON(rhythmsEntry, storedRhythms(r.result(env, work, all))), store.Vector(pastEntry, values))
+		shard.Write(r.Out, id, share, store.JSON(rhythmsEntry, storedRhythms(r.result(env, work, all))), valuesEntry(smoothedOf(all)))
+}
+
+func smoothedOf(all []model.Rhythm) (records []*model.Record) {
+	for i := range all {
+		if len(all[i].Smoothed.Experiments) > 0 {
+			records = append(records, &all[i].Smoothed)
+		}
+	}
+	return records
 }
 
 // storedRhythms has the fields, without the summary's own JSON.
@@ -68,18 +73,8 @@ func mergeRhythms(ctx context.Context, env job.Env, t Tabling, parts shard.Set) 
 		if err != nil {
 			return nil, err
 		}
-		values, err := part.Vector(pastEntry)
-		if err != nil {
+		if err := restoreValues(part, smoothedOf(own.All)); err != nil {
 			return nil, err
-		}
-		for i := range own.All {
-			if r := &own.All[i].Smoothed; len(r.Experiments) > 0 {
-				rows, cols := r.Used().Len(), len(r.Signals)
-				if len(values) < rows*cols {
-					return nil, part.Damaged(errors.New("it lacks the rows of some signals"))
-				}
-				r.Values, values = linalg.Wrap(rows, cols, values), values[rows*cols:]
-			}
 		}
 		own.All = append(all.All, own.All...)
 		all = present.Rhythms(own)

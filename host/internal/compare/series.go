@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -71,13 +72,16 @@ func (s Series) candidates(ctx context.Context) (fits []SeriesFit, err error) {
 		if err != nil {
 			return nil, err
 		}
+		if s.Record.Uneven { // The general kernel has a value for each whole lag.
+			kernels[0] = ""
+		}
 		if len(s.Kernels) > 0 && (len(kernels) > 1 || len(s.Models) == 1) {
 			kernels = s.Kernels
 		} else if len(kernels) == 1 || len(s.Models) > 1 {
 			kernels = []string{""}
 		}
 		for _, kernel := range kernels {
-			f := SeriesFit{Name: kernel, Series: call, Kernel: kernel}
+			f := SeriesFit{Name: cmp.Or(kernel, call), Series: call, Kernel: kernel}
 			if len(kernels) == 1 && len(s.Kernels) == 0 || len(s.Models) > 1 && len(kernels) == 1 {
 				f.Name = call
 			} else if len(s.Models) > 1 {

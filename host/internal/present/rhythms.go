@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/score"
@@ -56,7 +57,13 @@ func peaks(one model.Rhythm) (best sdk.Period, rivals []sdk.Period) {
 	return best, append([]sdk.Period{}, rivals[:min(len(rivals), mostRivals)]...)
 }
 
-func noCycle(one model.Rhythm) float64 { return max(1-one.Periods.Best.Probability, 0) }
+// noCycle returns its probability, which is NaN if none was sought.
+func noCycle(one model.Rhythm) float64 {
+	if one.Periods.Unsought {
+		return math.NaN()
+	}
+	return max(1-one.Periods.Best.Probability, 0)
+}
 
 // periodCells words a period and its interval, with as many digits as tell its ends apart.
 func periodCells(p sdk.Period) []string {
@@ -68,7 +75,7 @@ func periodCells(p sdk.Period) []string {
 	return []string{fmt.Sprintf("%.*g", digits, p.Period), fmt.Sprintf("%.*g to %.*g", digits, p.Lower, digits, p.Upper)}
 }
 
-func probabilityCell(p float64) string { return fmt.Sprintf("%.3f", p) }
+func probabilityCell(p float64) string { return strings.TrimPrefix(fmt.Sprintf("%.3f", p), "NaN") }
 
 func (r Rhythms) headline() string {
 	good := r.good()
@@ -82,6 +89,9 @@ func (r Rhythms) headline() string {
 	}
 	cells := periodCells(one.Periods.Best)
 	period := strings.TrimSpace(cells[0] + " " + one.TimeUnit)
+	if seconds := one.Periods.Best.Period; one.TimeUnit == "seconds" && seconds > 600 && seconds < 1e9 {
+		period += ", or " + (time.Duration(seconds) * time.Second).String()
+	}
 	return fmt.Sprintf("The period of %q is %s (95%%: %s), by %s", one.Name, period, cells[1], one.Component)
 }
 
@@ -203,7 +213,7 @@ func (r Rhythms) MarshalJSON() ([]byte, error) {
 		each[i] = append(each[i], ordered.Member("rows", one.Rows),
 			ordered.Member("period", score.Value(best.Period)), ordered.Member("lower", score.Value(best.Lower)),
 			ordered.Member("upper", score.Value(best.Upper)), ordered.Member("probability", score.Value(best.Probability)),
-			ordered.Member("none", noCycle(one)), ordered.Member("rivals", rivals),
+			ordered.Member("none", score.Value(noCycle(one))), ordered.Member("rivals", rivals),
 			ordered.Member("searched", [...]float64{one.Periods.Shortest, one.Periods.Longest}),
 			ordered.Member("notes", append([]string{}, one.Periods.Notes...)))
 		if r.Smoothed {

@@ -18,10 +18,13 @@ func (b *Builder) IsScattered(built *Axis, samples int) bool {
 			return false
 		}
 	}
-	var off float64
+	var off, repeats float64
 	for i := 1; i < len(b.times); i++ {
 		steps := (b.times[i] - b.times[i-1]) / step
-		if !(steps > 0) {
+		if steps == 0 {
+			repeats++
+		}
+		if !(steps >= 0) || repeats > stray*float64(len(b.times)) {
 			return false
 		}
 		if math.Abs(steps-1) > Tolerance && math.Abs(math.Remainder(steps, 1)) > exact {
@@ -46,7 +49,7 @@ func (b *Builder) AsTheyAre() (*Axis, []int, error) {
 	for place, i := range order {
 		times[place] = b.times[i]
 	}
-	if different := len(slices.Compact(slices.Clone(times))); 2*different <= len(times) {
+	if different := len(slices.Compact(slices.Clone(times))); 2*different <= len(times) && !slices.IsSorted(order) {
 		return nil, nil, errorAt(order[1], "most times repeat; name all the time's columns in --time, "+
 			"or tell several series apart with --id")
 	}
@@ -61,6 +64,12 @@ func (b *Builder) AsTheyAre() (*Axis, []int, error) {
 		c.Step = usual
 	}
 	return c.AxisAt(times), order, err
+}
+
+// Length reads a number, or a length of time such as 20h as seconds. The empty text is 0.
+func Length(flag, text string) (length float64, hasUnit bool, err error) {
+	step, hasUnit, err := parseStep(flag, text)
+	return step.MeanStep(), hasUnit, err
 }
 
 // Unit is that in which lengths of time are stated.

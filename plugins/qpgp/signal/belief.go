@@ -16,15 +16,17 @@ const (
 	atConstant = 0
 	atSlow     = 1
 	atQuick    = 3
-	atPhase    = 5
-	atWander   = 6
-	atRate     = 7
-	coreStates = 8
+	atWalk     = 5
+	atPhase    = 6
+	atWander   = 7
+	atRate     = 8
+	coreStates = 9
 )
 
 // belief is a Gaussian over the states.
 type belief struct {
 	weight float64 // among several
+	unrest float64 // the variance of a white noise, beyond the model's
 	mean   []float64
 	cov    linalg.Matrix
 
@@ -40,7 +42,7 @@ func newBelief(states int) *belief {
 }
 
 func (b *belief) copyFrom(other *belief) {
-	b.weight = other.weight
+	b.weight, b.unrest = other.weight, other.unrest
 	copy(b.mean, other.mean)
 	b.cov.CopyFrom(other.cov)
 }
@@ -64,13 +66,6 @@ func (b *belief) forget(state int, mean, variance float64) {
 	b.addDoubt(state, variance)
 }
 
-func (m *Model) swingVariance(size int) float64 {
-	if m.Flat {
-		return 0
-	}
-	return math.Exp(2 * m.Params[size])
-}
-
 // passage is what an interval of time does: each coefficient keeps the share kept, and the other states are multiplied
 // by transition and gain noise.
 type passage struct {
@@ -82,18 +77,20 @@ type passage struct {
 func (m *Model) passageOver(interval float64) passage {
 	p := passage{interval, 0, linalg.Identity(coreStates), linalg.New(coreStates, coreStates)}
 	f, q := p.transition, p.noise
-	for _, swing := range [...]struct{ at, size, time int }{{atSlow, slowSize, slowTime}, {atQuick, quickSize, quickTime}} {
-		x, variance := min(interval/m.value(swing.time), 100), m.swingVariance(swing.size)
-		if m.Flat {
-			x = 100
+	for k, s := range m.swings() {
+		at, lean, lapse := atSlow+2*k, s.rate/s.speed, min(interval, 100/s.rate)
+		if m.Flat { // What the quick swing takes over is then white.
+			lapse = 100 / s.rate
 		}
-		sin, cos := math.Sincos(x)
-		own, noise := f.Slice(swing.at, swing.at+2, swing.at, swing.at+2), q.Slice(swing.at, swing.at+2, swing.at, swing.at+2)
-		vec.Scale(own.Row(0), math.Exp(-x), []float64{cos + sin, math.Sqrt2 * sin})
-		vec.Scale(own.Row(1), math.Exp(-x), []float64{-math.Sqrt2 * sin, cos - sin})
-		linalg.Gemm(linalg.NoTrans, linalg.Trans, -variance, own, own, 0, noise)
-		noise.AddDiagonal(variance)
+		sin, cos := math.Sincos(s.speed * lapse)
+		own, noise := f.Slice(at, at+2, at, at+2), q.Slice(at, at+2, at, at+2)
+		vec.Scale(own.Row(0), math.Exp(-s.rate*lapse), []float64{cos + lean*sin, math.Hypot(1, lean) * sin})
+		vec.Scale(own.Row(1), math.Exp(-s.rate*lapse), []float64{-math.Hypot(1, lean) * sin, cos - lean*sin})
+		linalg.Gemm(linalg.NoTrans, linalg.Trans, -s.variance, own, own, 0, noise)
+		noise.AddDiagonal(s.variance)
 	}
+	f.Set(atWalk, atWalk, math.Exp(-min(interval/m.value(slowTime), 100)))
+	q.Set(atWalk, atWalk, -m.variance(walkSize)*math.Expm1(-2*interval/m.value(slowTime)))
 	wander := 0.0
 	if m.Form == Wandering {
 		wander = math.Exp(2 * m.Params[rateSize])
@@ -118,12 +115,10 @@ func (m *Model) passageOver(interval float64) passage {
 	return p
 }
 
-// advance lets time pass. The coefficients swing round the template, with the variances. The scratch has a row for
-// each state, and coreStates columns.
-func (b *belief) advance(p passage, template, variances []float64, scratch linalg.Matrix) {
+// advance lets time pass. The scratch has a row for each state, and coreStates columns.
+func (b *belief) advance(p passage, variances []float64, scratch linalg.Matrix) {
 	waves, states := b.core(0), len(b.mean)
 	vec.Scale(b.mean[:waves], p.kept, b.mean[:waves])
-	vec.Axpy(1-p.kept, template, b.mean[:waves])
 	copy(scratch.Row(0), b.mean[waves:])
 	linalg.Gemv(linalg.NoTrans, 1, p.transition, scratch.Row(0), 0, b.mean[waves:])
 	b.mean[waves+atPhase] -= math.Round(b.mean[waves+atPhase])
@@ -147,7 +142,9 @@ func (b *belief) advance(p passage, template, variances []float64, scratch linal
 }
 
 // level returns the sum of the states that are no part of the cycle.
-func level(core []float64) float64 { return core[atConstant] + core[atSlow] + core[atQuick] }
+func level(core []float64) float64 {
+	return core[atConstant] + core[atSlow] + core[atQuick] + core[atWalk]
+}
 
 // measure regresses a value on the states, on average over the phase. What that regression misses changes little from
 // row to row, so the quick swing takes it over. The share fresh of it is new since the last value.
@@ -156,7 +153,7 @@ func (b *belief) measure(fresh float64) {
 	coefficients, core, doubt := b.mean[:waves], b.mean[waves:], b.doubt(atPhase)
 	setWaves(b.row[:waves], core[atPhase], doubt)
 	steepness := slope(coefficients, b.row[:waves])
-	b.row[waves+atConstant], b.row[waves+atSlow], b.row[waves+atQuick], b.row[waves+atPhase] = 1, 1, 1, steepness
+	copy(b.row[waves:], []float64{atConstant: 1, atSlow: 1, atQuick: 1, atWalk: 1, atPhase: steepness})
 	linalg.Gemv(linalg.NoTrans, 1, b.cov, b.row, 0, b.pull)
 	cycle := vec.Dot(coefficients, b.row[:waves])
 	b.value, b.variance = level(core)+cycle, max(vec.Dot(b.row, b.pull), 0)

@@ -74,7 +74,8 @@ func (a analysis) periods() sdk.Periods {
 		p.Tried, p.Evidence = append(p.Tried, 1/m.Frequency), append(p.Evidence, m.Evidence)
 	}
 	if a.Shortest >= a.Longest || len(a.record.observed().Times) < fewestValues {
-		p.Notes = append(p.Notes, fmt.Sprintf("No period was sought: that takes %d values, over two cycles.", fewestValues))
+		note := fmt.Sprintf("No period was sought: that takes %d values, and one of at most half the record.", fewestValues)
+		return sdk.Periods{Unsought: true, Notes: []string{note}}
 	}
 	if a.Wild > 0 {
 		p.Notes = append(p.Notes, "Values that lie far from all that the others say were left out.")
@@ -86,7 +87,7 @@ func (a analysis) periods() sdk.Periods {
 func (Series) FindPeriod(ctx context.Context, req sdk.SignalRequest) (sdk.Periods, error) {
 	a, err := analyse(ctx, req)
 	if errors.Is(err, ErrFlat) {
-		return sdk.Periods{Notes: []string{"No period was sought: " + err.Error() + "."}}, nil
+		return sdk.Periods{Unsought: true, Notes: []string{"No period was sought: " + err.Error() + "."}}, nil
 	} else if err != nil {
 		return sdk.Periods{}, err
 	}

@@ -3,7 +3,7 @@
 //	y(t) = level(t) + Σₕ [aₕ(t)·cos 2πhφ + bₕ(t)·sin 2πhφ] + e,   Var e = error² + jitter².
 //
 // Each aₕ and bₕ keeps the share ω of itself in a cycle, and their variances are the Fourier coefficients of a periodic
-// kernel. The level is a constant, slow swings and quick ones. The phase is steady, or has a rate that wanders.
+// kernel. The level is a constant, a walk, slow swings and quick ones. The phase is steady, or has a rate that wanders.
 package signal
 
 import (
@@ -33,7 +33,9 @@ const (
 	slowTime
 	quickSize
 	quickTime
+	walkSize // it forgets as the slow swing does
 	cycleSize
+	ring     // the radians for which a slow swing lasts; one that lasts stands for a second cycle
 	memory   // the cycles in which the shape forgets all but 1/e of itself
 	slip     // the random walk of the phase in one cycle
 	rateSize // the rate's share that wanders
@@ -80,16 +82,36 @@ func (m *Model) bind(s Spectrum) error {
 	return nil
 }
 
-// The states are the harmonics, the constant, the swings, and last the phase.
+// The states are the harmonics, the constant, the swings, the walk, and last the phase.
 func (m *Model) constantAt() int { return 2 * len(m.variances) }
+
+// A swing has the covariance variance·exp(−rate·τ)·(cos speed·τ + rate/speed·sin speed·τ). Where rate and speed are
+// equal, its spectrum is as flat as it can be up to its corner.
+type swing struct{ variance, speed, rate float64 }
+
+// swings returns the slow one and the quick one.
+func (m *Model) swings() [2]swing {
+	slow, quick := 1/m.value(slowTime), 1/m.value(quickTime)
+	return [...]swing{{m.variance(slowSize), slow, slow / m.value(ring)}, {m.variance(quickSize), quick, quick}}
+}
+
+// variance returns that of a part of the level.
+func (m *Model) variance(size int) float64 {
+	if m.Flat {
+		return 0
+	}
+	return math.Exp(2 * m.Params[size])
+}
 
 // rates returns those of the states. Only a linearised phase has states.
 func (m *Model) rates(linearised bool) []float64 {
 	rates := slices.Repeat([]float64{-math.Log(m.Omega()) * m.Frequency}, m.constantAt())
 	rates = append(rates, 0)
 	if !m.Flat {
-		slow, quick := 1/m.value(slowTime), 1/m.value(quickTime)
-		rates = append(rates, slow, slow, quick, quick)
+		for _, s := range m.swings() {
+			rates = append(rates, s.rate, s.rate)
+		}
+		rates = append(rates, 1/m.value(slowTime))
 	}
 	if linearised {
 		rates = append(rates, 0, 0, m.Frequency/m.value(rateTime))
@@ -105,10 +127,7 @@ func (m *Model) fill(dst *separable.Rows, r Record, c course, about steady) {
 	dst.U.Resize(count, states)
 	dst.V.Resize(count, states)
 	white := math.Exp(2 * m.Params[jitter])
-	swings := [...][2]float64{
-		{math.Exp(2 * m.Params[slowSize]), 1 / m.value(slowTime)},
-		{math.Exp(2 * m.Params[quickSize]), 1 / m.value(quickTime)},
-	}
+	swings, walk := m.swings(), m.variance(walkSize)
 	for i, time := range r.Times {
 		dst.Noise = append(dst.Noise, white+r.Noise[i])
 		u, v, s := dst.U.Row(i), dst.V.Row(i), m.constantAt()
@@ -117,11 +136,14 @@ func (m *Model) fill(dst *separable.Rows, r Record, c course, about steady) {
 			u[2*h], u[2*h+1] = variance*v[2*h], variance*v[2*h+1]
 		}
 		u[s], v[s] = constantVariance, 1
-		// A swing has the covariance exp(−x)·(cos x + sin x), whose spectrum is as flat as it can be up to its corner.
-		for k := 0; k < len(swings) && !m.Flat; k++ {
-			sin, cos := math.Sincos(swings[k][1] * time)
-			u[s+1], u[s+2], v[s+1], v[s+2] = swings[k][0]*(cos+sin), swings[k][0]*(sin-cos), cos, sin
-			s += 2
+		if !m.Flat {
+			for _, own := range swings {
+				sin, cos := math.Sincos(own.speed * time)
+				lean := own.rate / own.speed
+				u[s+1], u[s+2], v[s+1], v[s+2] = own.variance*(cos+lean*sin), own.variance*(sin-lean*cos), cos, sin
+				s += 2
+			}
+			u[s+1], v[s+1] = walk, 1
 		}
 		if c.slopes != nil {
 			about.setFactors(u, v, time, c.slopes[i])

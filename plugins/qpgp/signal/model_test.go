@@ -28,7 +28,7 @@ func (macKay) At(lags []float64) shape.Curve {
 func drifting(t *testing.T, harmonics int) Model {
 	m := Model{Form: Drifting, Frequency: 1 / 3.7, Harmonics: harmonics}
 	for parameter, value := range map[int]float64{
-		jitter: 0.2, slowSize: 0.5, slowTime: 20, quickSize: 0.3, quickTime: 1.5, cycleSize: 0.9, memory: 6,
+		jitter: 0.2, slowSize: 0.5, slowTime: 20, quickSize: 0.3, quickTime: 1.5, walkSize: 0.4, ring: 3, cycleSize: 0.9, memory: 6,
 	} {
 		m.Params[parameter] = math.Log(value)
 	}
@@ -38,13 +38,13 @@ func drifting(t *testing.T, harmonics int) Model {
 	return m
 }
 
-// covariance is that of the model of drifting, as it is written in the manual.
+// covariance is that of the model of drifting.
 func covariance(m Model, lag float64) float64 {
 	lag = math.Abs(lag)
-	swing := func(size, time float64) float64 {
-		return size * size * math.Exp(-lag/time) * (math.Cos(lag/time) + math.Sin(lag/time))
+	swing := func(size, time, ring float64) float64 {
+		return size * size * math.Exp(-lag/time/ring) * (math.Cos(lag/time) + math.Sin(lag/time)/ring)
 	}
-	sum := 4 + swing(0.5, 20) + swing(0.3, 1.5)
+	sum := 4 + swing(0.5, 20, 3) + swing(0.3, 1.5, 1) + 0.16*math.Exp(-lag/20)
 	for h, variance := range m.variances {
 		sum += variance * math.Exp(-lag/3.7/6) * math.Cos(2*math.Pi*float64(h+1)*lag/3.7)
 	}

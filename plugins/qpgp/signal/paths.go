@@ -78,7 +78,7 @@ func (s sampler) draw(path []float64, random *rand.Rand) {
 		if i > 0 {
 			p := s.steps[i-1]
 			for j := 0; j < waves && p.kept < 1; j++ {
-				coefficients[j] = s.template[j] + p.kept*(coefficients[j]-s.template[j])
+				coefficients[j] *= p.kept
 				coefficients[j] += math.Sqrt(s.model.variances[j/2]*(1-p.kept*p.kept)) * random.NormFloat64()
 			}
 			copy(scratch, core)
@@ -86,6 +86,6 @@ func (s sampler) draw(path []float64, random *rand.Rand) {
 			addNoise(core, p.noise)
 		}
 		setWaves(scratch[:waves], core[atPhase], 0)
-		path[i] = level(core) + vec.Dot(coefficients, scratch[:waves]) + math.Sqrt(s.noise)*random.NormFloat64()
+		path[i] = level(core) + vec.Dot(coefficients, scratch[:waves]) + math.Sqrt(s.noise+b.unrest)*random.NormFloat64()
 	}
 }

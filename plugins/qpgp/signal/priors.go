@@ -28,8 +28,10 @@ const (
 
 // What may befall a signal that is followed, beyond what its model expects. Sizes are standard deviations.
 const (
-	wildChance, knockChance, changeChance = 0.03, 0.03, 1e-4 // for each row, times the square of the miss in its errors
-	leastWhite                            = 0.01             // the share of the first that is left to a signal without white noise
+	wildChance, knockChance, changeChance = 0.03, 0.03, 1e-3 // for each row, over the square of the miss in its errors
+	sizeChange                            = 0.2              // of a shape that changes, as a share of it
+	leastShare                            = 0.01             // of the first two, which they share as noise and level share the errors
+	wildShare                             = 0.1              // of a wild value's square, by which the noise grows
 	restartChance                         = 1e-4             // that a signal which surprises is again as it was fitted, at any phase
 	speedChance, speedChange              = 1e-3, 0.05       // for each cycle; as a share of the rate
 	jumpChance, jumpSize                  = 0.02, 0.2        // for each cycle; in cycles
@@ -37,10 +39,10 @@ const (
 	surprising = 3.5
 	// lostPhase is the standard deviation, in cycles, from which a phase must be sought afresh.
 	lostPhase = 0.15
-	// unlearning is the cycles in which a shape that wanders forgets how it departed from the fitted one.
-	unlearning = 10
+	// unrestRows are those over which a noise that has grown is measured, and farthestMiss is what a wilder value counts as.
+	unrestRows, farthestMiss = 30, 100
 	// mostBeliefs and leastBelief bound the accounts that are kept, by number and by probability.
-	mostBeliefs, leastBelief = 5, 1e-7
+	mostBeliefs, leastBelief = 6, 1e-7
 	// wildError is the distance from what all other rows say, in standard deviations, at which a value is left out.
 	wildError = 5
 )
@@ -78,6 +80,8 @@ func priors(interval, slow float64) [parameters]shape.Prior {
 		slowTime:  shape.LogNormal(slow, 1.5),
 		quickSize: shape.LogNormal(0.1, 2),
 		quickTime: shape.LogNormal(math.Sqrt(interval*min(slow/10, 10*interval)), 1.5),
+		walkSize:  shape.LogNormal(0.05, 2.5),
+		ring:      shape.LogNormal(1, 1),
 		cycleSize: shape.LogNormal(0.8, 1),
 		memory:    shape.LogNormal(20, 2.5),
 		slip:      shape.LogNormal(0.01, 1.5),

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/minimise"
 )
 
@@ -82,6 +83,9 @@ func (o Search) in(ctx context.Context, r Record) (*search, error) {
 	affordable := oversampling * r.span() * float64(max(len(r.Times), 1000)) / periodogramWork
 	s.Longest = min(cmp.Or(o.Longest, math.Inf(1)), r.span()/fewestCycles)
 	s.Shortest = cmp.Or(o.Shortest, max(shortestPeriod(r, s.interval), affordable))
+	if !slices.ContainsFunc(r.Times, func(t float64) bool { return t != math.Round(t) }) {
+		s.Shortest = max(s.Shortest, 2) // At whole times, any shorter wave is exactly a longer one.
+	}
 	s.low, s.high = 1/s.Longest, 1/s.Shortest
 	if s.high-s.low > beyondAffordable/affordable {
 		return nil, fmt.Errorf("the periods from %.3g are too many to search over so long a time; start at %.2g or above, "+
@@ -98,6 +102,9 @@ func (o Search) in(ctx context.Context, r Record) (*search, error) {
 	}
 	if err == nil {
 		err = s.drifting(periods)
+	}
+	if err == nil {
+		err = s.refine()
 	}
 	s.sort()
 	return s, err
@@ -156,13 +163,13 @@ func (s *search) evidence() float64 {
 
 // shortestPeriod is two steps of even times. Uneven ones show far shorter periods than their usual interval.
 func shortestPeriod(r Record, interval float64) float64 {
-	const beyond, even = 20, 0.99
+	const beyond, even, logged = 20, 0.99, 1000
 	var along float64
 	for i := 1; i < len(r.Times); i++ {
 		along += math.Cos(2*math.Pi*(r.Times[i]-r.Times[i-1])/interval) / float64(len(r.Times)-1)
 	}
-	// Rows that come close after one another need no such reach, and those on a rough grid would confuse it.
-	if along > even || r.span()/interval < 2*float64(len(r.Times)) && along > 0.5 {
+	// Many rows on a rough grid are a logger's, whose jitter is not meant to show anything.
+	if along > even || len(r.Times) > logged && r.span()/interval < 2*float64(len(r.Times)) && along > 0.5 {
 		return 2 * interval
 	}
 	return interval / beyond
@@ -204,6 +211,9 @@ func (s *search) mode(m Model, likelihood, deviation float64) Mode {
 func (s *search) add(m Mode) {
 	same := func(other Mode) bool {
 		return other.Form == m.Form && math.Abs(other.Frequency-m.Frequency) < max(other.Deviation, m.Deviation)
+	}
+	if m.Form >= Drifting && m.value(memory) < 1 { // What lasts for less than a cycle is none.
+		return
 	}
 	if m.Frequency < s.low || m.Frequency > s.high || math.IsInf(m.Evidence, 0) || math.IsNaN(m.Evidence) {
 		return
@@ -271,25 +281,36 @@ func (s *search) doubted(mode Mode, c course) Mode {
 	return mode
 }
 
-// raced tunes a steady model, unless its first steps leave it far behind a phase that wanders.
+// raced tunes a steady model. Beside a phase that wanders, it gives up once it is far behind and gains little.
 func (s *search) raced(m Model, width float64) (_ Model, finished bool, err error) {
-	const first, all = 3, 12
-	k := slices.IndexFunc(s.Modes, func(m Mode) bool { return m.Form == Wandering })
-	if k < 0 {
-		m, err = s.tuned(m, course{}, width, all)
+	const each, rounds = 3, 5
+	if !slices.ContainsFunc(s.Modes, func(m Mode) bool { return m.Form == Wandering }) {
+		m, err = s.tuned(m, course{}, width, each*rounds)
 		return m, true, err
 	}
-	if m, err = s.tuned(m, course{}, width, first); err != nil {
-		return m, false, err
-	}
-	if rough := s.mode(m, s.likelihood(&m, course{}), width); s.isFarBehind(rough.Evidence, s.evidence()) {
-		if !math.IsInf(rough.Evidence, 0) && !math.IsNaN(rough.Evidence) {
-			s.Tried = append(s.Tried, rough)
+	before := math.Inf(-1)
+	for round := range rounds {
+		if m, err = s.tuned(m, course{}, width, each); err != nil {
+			return m, false, err
 		}
-		return m, false, nil
+		rough := s.mode(m, s.likelihood(&m, course{}), width)
+		gain := rough.Evidence - before
+		if round > 0 && s.isFarBehind(rough.Evidence+gain, s.evidence()) || !vec.Finite([]float64{rough.Evidence}) {
+			s.note(rough)
+			return m, false, nil
+		}
+		if before = rough.Evidence; gain < 1 {
+			break
+		}
 	}
-	m, err = s.tuned(m, course{}, width, all-first)
-	return m, true, err
+	return m, true, nil
+}
+
+// note keeps a mode for the picture of the search alone.
+func (s *search) note(m Mode) {
+	if vec.Finite([]float64{m.Evidence}) {
+		s.Tried = append(s.Tried, m)
+	}
 }
 
 // isFarBehind compares the evidence of a model that is partly tuned with that of the leader.

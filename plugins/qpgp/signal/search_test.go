@@ -61,6 +61,48 @@ func TestIntervalsHoldAndNoiseHasNoPeriod(t *testing.T) {
 	}
 }
 
+func TestNoMultipleOrHalfIsTakenForThePeriod(t *testing.T) {
+	const period = 2.7
+	wave := func(cycles float64) float64 { return math.Sin(2 * math.Pi * cycles) }
+	dip := func(cycles float64) float64 { return math.Exp(-math.Pow(math.Remainder(cycles, 1)/0.025, 2) / 2) }
+	for name, c := range map[string]struct {
+		step, scatter, noise float64
+		at                   func(cycles float64) float64
+	}{
+		"a clean stroke":    {period / 17.3, 0, 0.005, func(x float64) float64 { return wave(x) + 0.3*wave(2*x+0.2) }},
+		"a clean sine":      {0.3, 1, 0.001, wave},
+		"a second cycle":    {0.3, 1, 0.1, func(x float64) float64 { return wave(x) + 0.6*wave(x/2.63) }},
+		"unequal eclipses":  {0.15, 1, 0.01, func(x float64) float64 { return -0.5*dip(x) - 0.35*dip(x+0.5) }},
+		"nearly even times": {4.4, 0.1, 0.1, wave},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			random, req := sdk.Key(5).Rand(), sdk.SignalRequest{}
+			for i := range 250 {
+				time := c.step * (float64(i) + c.scatter*random.Float64())
+				req.Times, req.Values = append(req.Times, time), append(req.Values, c.at(time/period)+c.noise*random.NormFloat64())
+			}
+			if p, err := (Series{}).FindPeriod(t.Context(), req); err != nil || math.Abs(p.Best.Period/period-1) > 0.005 {
+				t.Errorf("got %+v, %v", p.Best, err)
+			}
+		})
+	}
+}
+
+func TestARandomWalkHasNoPeriod(t *testing.T) {
+	t.Parallel()
+	for seed := range 4 {
+		values := make([]float64, 300)
+		for i := 1; i < len(values); i++ {
+			values[i] = values[i-1] + sdk.Key(seed).With(i).Normal()
+		}
+		req := sdk.SignalRequest{Times: timesOf(sdk.Covariates{}, 0, len(values)), Values: values}
+		if p, err := (Series{}).FindPeriod(t.Context(), req); err != nil || p.Best.Period != 0 {
+			t.Errorf("walk %d has %+v, %v", seed, p.Best, err)
+		}
+	}
+}
+
 func TestAWildValueHidesNoPeriod(t *testing.T) {
 	req, period := star(1, 1.4)
 	req.Values[7] += 30

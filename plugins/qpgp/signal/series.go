@@ -31,10 +31,8 @@ func (Series) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Seri
 	signal := sdk.SignalRequest{Job: req.Job, Kernel: req.Kernel, Params: req.Params, Values: req.Series}
 	signal.Times = timesOf(req.Covariates, 0, len(req.Series))
 	switch {
-	case len(req.Regressors) > 0:
-		return sdk.SeriesFit{}, errors.New("a signal takes no regressors or holidays; for those, give --resample STEP")
 	case req.GeneralKernel:
-		return sdk.SeriesFit{}, errors.New("a signal takes a periodic kernel, or its own; leave out --kernel general")
+		return sdk.SeriesFit{}, errors.New("the general kernel is the paper's model's; give --series paper, or another kernel")
 	case req.PeriodsGiven && len(req.Periods) > 1:
 		return sdk.SeriesFit{}, errors.New("a signal has one cycle; give --period one length")
 	case req.PeriodsGiven:
@@ -91,11 +89,11 @@ func follow(req sdk.SeriesRequest, after int) (*following, error) {
 }
 
 // until takes the history before an index, and calls each with the prediction of every point.
-func (c *following) until(ctx context.Context, end int, each func(i int, mean, variance float64)) error {
+func (c *following) until(ctx context.Context, end int, each func(i int, mean, variance, noise float64)) error {
 	for ; c.next < end && ctx.Err() == nil; c.next++ {
-		mean, variance := c.predict(c.times[c.next])
+		mean, variance, noise := c.predict(c.times[c.next])
 		if each != nil {
-			each(c.next, mean, variance)
+			each(c.next, mean, variance, noise)
 		}
 		c.observe((c.values[c.next] - c.fitted.Centre) / c.fitted.Spread)
 	}
@@ -103,12 +101,12 @@ func (c *following) until(ctx context.Context, end int, each func(i int, mean, v
 }
 
 // forecasts returns some to fill, and the function that sets one.
-func (c *following) forecasts(rows, cols int) (sdk.Forecasts, func(i int, mean, variance float64)) {
+func (c *following) forecasts(rows, cols int) (sdk.Forecasts, func(i int, mean, variance, noise float64)) {
 	f := sdk.Forecasts{Mean: linalg.New(rows, cols), Variance: linalg.New(rows, cols), LatentVariance: linalg.New(rows, cols)}
 	scale := c.fitted.Spread * c.fitted.Spread
-	return f, func(i int, mean, variance float64) {
+	return f, func(i int, mean, variance, noise float64) {
 		f.Mean.Data[i] = c.fitted.Centre + c.fitted.Spread*mean
-		f.Variance.Data[i], f.LatentVariance.Data[i] = scale*(variance+c.noise), scale*variance
+		f.Variance.Data[i], f.LatentVariance.Data[i] = scale*variance, scale*(variance-noise)
 	}
 }
 
@@ -141,8 +139,8 @@ func (Series) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Foreca
 		}
 		c.copyTo(ahead)
 		for lead := 0; lead < req.Horizon && ctx.Err() == nil; lead++ {
-			mean, variance := ahead.predict(c.times[origin+lead])
-			set(k*req.Horizon+lead, mean, variance)
+			mean, variance, noise := ahead.predict(c.times[origin+lead])
+			set(k*req.Horizon+lead, mean, variance, noise)
 		}
 	}
 	return f, ctx.Err()

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // strict adds the modes of a shape that never changes, on top of a level. They are narrow and many. So it screens the
-// peaks of a periodogram under one model, and tunes those that come near the best. Then it tries the best one's half
-// and multiples, which a periodogram of few harmonics confuses with it.
+// peaks of a periodogram under one model, and tunes those that come near the best.
 func (s *search) strict(level Model) error {
 	if err := s.solve(&level, s.record, course{}); err != nil {
 		return err
@@ -57,17 +58,8 @@ func (s *search) strict(level Model) error {
 	// Tuning would have gained each peak about what it gained the best.
 	gain := best.Evidence - slices.MinFunc(screened, byEvidence).Evidence
 	for _, m := range all {
-		if m.Evidence += gain; !math.IsInf(m.Evidence, 0) && !math.IsNaN(m.Evidence) {
-			s.Tried = append(s.Tried, m)
-		}
-	}
-	for _, ratio := range [...]float64{2, 1.0 / 2, 1.0 / 3} {
-		m := best.Model
-		if m.Frequency *= ratio; m.Frequency >= s.low && m.Frequency <= s.high && best.Evidence > -negligible/2 {
-			if _, err := s.addStrict(m, width); err != nil {
-				return err
-			}
-		}
+		m.Evidence += gain
+		s.note(m)
 	}
 	return nil
 }
@@ -82,14 +74,34 @@ func leading(modes []Mode, most int) []Mode {
 
 // addStrict adds the mode that is near a model.
 func (s *search) addStrict(m Model, width float64) (Mode, error) {
-	m.Harmonics = harmonicsIn(s.record, course{}, &m, s.interval)
+	m.Form, m.Harmonics = Strict, harmonicsIn(s.record, course{}, &m, s.interval)
 	m, finished, err := s.raced(m, 2*width)
-	if err != nil || !finished {
-		return Mode{Model: m, Evidence: math.Inf(-1)}, err
+	if err != nil {
+		return Mode{}, err
+	}
+	// Folded on its period, a record resolves far more harmonics than its rows do within one cycle.
+	rows := float64(len(s.record.Times))
+	for most := min(mostHarmonics, len(s.record.Times)/4); 3*m.Harmonics <= 2*most; {
+		if m.variances[m.Harmonics-1]*rows/2 < math.Exp(2*m.Params[jitter])+stat.Mean(s.record.Noise, nil) {
+			break
+		}
+		finer := m
+		finer.Harmonics = min(2*m.Harmonics, most)
+		finer, done, err := s.raced(finer, width)
+		if err != nil {
+			return Mode{}, err
+		}
+		if s.likelihood(&finer, course{})-s.charge(&finer) < s.likelihood(&m, course{})-s.charge(&m)+1 {
+			break
+		}
+		m, finished = finer, done
+	}
+	if !finished {
+		return Mode{Model: m, Evidence: math.Inf(-1)}, nil
 	}
 	top, deviation := s.peak(&m, width/2, 4)
 	// Few rows leave the jitter in doubt, which makes the peak Student's.
-	freedom := max(float64(len(s.record.Times))/2-2, 3)
+	freedom := max(rows/2-2, 3)
 	mode := s.mode(m, top, deviation*math.Sqrt(freedom/(freedom-2)))
 	s.add(mode)
 	return mode, nil

@@ -10,31 +10,30 @@ import (
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-// tracker follows a signal row by row. Beside what the model expects, a value may be wild, and the rate, the phase or
-// the shape may jump. One Gaussian cannot hold those, so it keeps the few likeliest accounts of the rows so far.
+// tracker follows a signal row by row. Beside what the model expects, a value may be wild, and the level, the noise,
+// the rate, the phase or the shape may jump. One Gaussian cannot hold those, so it keeps the few likeliest accounts of
+// the rows so far.
 type tracker struct {
-	model    *Model
-	template []float64 // of the coefficients
-	powers   []float64 // the variances of the whole harmonics
-	noise    float64
-	time     float64 // of the last row; −Inf before the first
-	seen     float64 // that of the last value
-	due      float64 // the time at which the rate may next change unprompted
-	beliefs  []*belief
-
-	fresh   float64 // see [belief.measure]
+	model   *Model
+	noise   float64
 	pace    float64 // the radians in a unit of time of the harmonics that bend the cycle
-	fitted  *belief // from which it may start again; nil without a template
+	fitted  *belief // the shape and the level as they were fitted, at any phase; nil without a template
+	beliefs []*belief
+
+	time  float64 // of the last row; −Inf before the first
+	seen  float64 // that of the last value
+	due   float64 // the time at which the rate may next change unprompted
+	fresh float64 // see [belief.measure]
+
 	spare   []*belief
 	passage passage
 	scratch linalg.Matrix
 }
 
 func newTracker(f *fitted) *tracker {
-	m := new(f.Model)
-	t := &tracker{model: m, powers: m.variances, noise: math.Exp(2 * m.Params[jitter]), time: math.Inf(-1)}
-	t.seen, t.due = -math.MaxFloat64, -math.MaxFloat64
-	t.template, t.scratch = make([]float64, m.constantAt()), linalg.New(m.constantAt()+coreStates, coreStates)
+	m := &f.Model
+	t := &tracker{model: m, noise: math.Exp(2 * m.Params[jitter]), time: math.Inf(-1)}
+	t.seen, t.due, t.scratch = -math.MaxFloat64, -math.MaxFloat64, linalg.New(m.constantAt()+coreStates, coreStates)
 	var slopes, bends float64
 	for h, variance := range m.variances {
 		square := float64((h + 1) * (h + 1))
@@ -54,27 +53,20 @@ func newTracker(f *fitted) *tracker {
 	return t
 }
 
-// setFitted prepares for a start from the shape and the level that were fitted, at a phase that is unknown.
+// setFitted takes the coefficients and then the level. The shape may have changed since, as it does in a few cycles.
 func (t *tracker) setFitted(template []float64) {
-	const finest = 1e-6
-	m, b, waves := t.model, t.beliefs[0], len(template)-1
-	share := min(max(unlearning*-math.Log(m.Omega()), finest), 1) // of the shape that changes in that time
-	variances, shape := make([]float64, m.Harmonics), make([]float64, waves)
-	vec.Scale(variances, share, t.powers)
-	vec.Scale(shape, 1-share, template[:waves])
-	t.fitted = t.copyOf(b)
-	t.fitted.forget(atConstant, template[waves], t.noise+m.swingVariance(slowSize))
-	t.fitted.addDoubt(atPhase, 1)
-	// A wandering phase cannot be followed while its shape is learnt, and what was learnt while it was lost would
-	// never be unlearnt. So there the shape starts as it was fitted, and keeps near that.
-	if m.Form == Wandering && share < 1 {
-		m.Params[memory], m.variances, t.template = math.Log(unlearning), variances, shape
-		b.copyFrom(t.fitted)
-	}
-	t.fitted.addDoubt(atRate, speedChange*speedChange)
-	t.fitted.advance(m.passageOver(math.Inf(1)), shape, variances, t.scratch)
-	t.fitted.weight = restartChance
-	t.fitted.measure(1)
+	const cycles, finest = 10, 1e-6
+	m, waves := t.model, len(template)-1
+	share, variances := min(max(-cycles*math.Log(m.Omega()), finest), 1), make([]float64, m.Harmonics)
+	vec.Scale(variances, share, m.variances)
+	b := t.copyOf(t.beliefs[0])
+	b.advance(m.passageOver(math.Inf(1)), variances, t.scratch)
+	vec.Scale(b.mean[:waves], 1-share, template[:waves])
+	b.forget(atConstant, template[waves], t.noise+m.variance(slowSize)+m.variance(walkSize))
+	b.addDoubt(atPhase, 1)
+	b.addDoubt(atRate, speedChange*speedChange)
+	b.measure(1)
+	b.weight, t.fitted = restartChance, b
 }
 
 // memory returns all that the tracker has seen.
@@ -84,7 +76,7 @@ func (t *tracker) memory() []float64 {
 	}
 	all := []float64{t.time, t.seen, t.due}
 	for _, b := range t.beliefs {
-		all = append(append(append(all, b.weight), b.mean...), b.cov.Data...)
+		all = append(append(append(all, b.weight, b.unrest), b.mean...), b.cov.Data...)
 	}
 	return all
 }
@@ -92,13 +84,14 @@ func (t *tracker) memory() []float64 {
 // recall undoes [tracker.memory].
 func (t *tracker) recall(memory []float64) error {
 	states := t.scratch.Rows
-	each := 1 + states + states*states
+	each := 2 + states + states*states
 	if len(memory) < 3+each || (len(memory)-3)%each != 0 {
 		return errors.New("the memory is that of another model")
 	}
 	t.time, t.seen, t.due, t.beliefs = memory[0], memory[1], memory[2], nil
 	for own := range slices.Chunk(memory[3:], each) {
-		kept := belief{weight: own[0], mean: own[1 : 1+states], cov: linalg.Wrap(states, states, own[1+states:])}
+		kept := belief{weight: own[0], unrest: own[1], mean: own[2 : 2+states]}
+		kept.cov = linalg.Wrap(states, states, own[2+states:])
 		t.beliefs = append(t.beliefs, t.copyOf(&kept))
 	}
 	return nil
@@ -131,18 +124,24 @@ func (t *tracker) passTo(time float64) passage {
 	return t.passage
 }
 
-// predict moves on to a time, and returns the moments of the value there, without its noise.
-func (t *tracker) predict(time float64) (mean, variance float64) {
+// predict moves on to a time, and returns the mean of the value there, its variance, and that of its noise alone.
+func (t *tracker) predict(time float64) (mean, variance, noise float64) {
 	p, values := t.passTo(time), make(mixture, 0, mostBeliefs)
 	if t.model.Form != Aperiodic {
 		t.fresh = -math.Expm1(-math.Pow(t.pace*(time-t.seen), 2))
 	}
 	for _, b := range t.beliefs {
-		b.advance(p, t.template, t.model.variances, t.scratch)
+		b.advance(p, t.model.variances, t.scratch)
+		if math.IsInf(p.interval, 0) && t.model.Form == Wandering && t.fitted != nil {
+			b.copyFrom(t.fitted) // Such a phase cannot be followed while its shape is learnt.
+			b.weight = 1
+		}
 		b.measure(t.fresh)
-		values = append(values, normal{b.weight, b.value, math.Sqrt(b.variance)})
+		values = append(values, normal{b.weight, b.value, math.Sqrt(b.variance + t.noise + b.unrest)})
+		noise += b.weight * (t.noise + b.unrest)
 	}
-	return values.moments()
+	mean, variance = values.moments()
+	return mean, variance, min(noise/values.weight(), variance)
 }
 
 // observe takes the value at the time of the last prediction.
@@ -151,9 +150,9 @@ func (t *tracker) observe(value float64) {
 		return
 	}
 	best, cycles := t.beliefs[0], t.model.Frequency*(t.time-t.seen)
-	t.seen = t.time
+	t.seen, value = t.time, best.value+min(max(value-best.value, -farthestMiss), farthestMiss)
 	resolved := cycles > 0 && cycles*FewestInCycle <= 1
-	surprised := math.Abs(value-best.value) > surprising*math.Sqrt(best.variance+t.noise)
+	surprised := math.Abs(value-best.value) > surprising*math.Sqrt(best.variance+t.noise+best.unrest)
 	if surprised {
 		t.addChanges(best, value-best.value)
 	}
@@ -165,12 +164,16 @@ func (t *tracker) observe(value float64) {
 	if resolved && (surprised || best.isLost()) {
 		t.addJumps(best, value, cycles)
 	}
-	if resolved && surprised && t.fitted != nil {
+	if resolved && (surprised || best.isLost() || best.unrest > t.noise) && t.fitted != nil {
 		t.addJumps(t.fitted, value, cycles)
 	}
 	logs := make([]float64, len(t.beliefs))
 	for i, b := range t.beliefs {
-		logs[i] = math.Log(b.weight) + b.update(value, t.noise)
+		total := b.variance + t.noise + b.unrest
+		excess := min(math.Pow(value-b.value, 2), surprising*surprising*total) - total
+		if logs[i] = math.Log(b.weight) + b.update(value, t.noise+b.unrest); b.unrest > 0 {
+			b.unrest = max(b.unrest+excess/unrestRows, 0)
+		}
 	}
 	normalise(logs)
 	for i, b := range t.beliefs {
@@ -192,24 +195,29 @@ func (t *tracker) branch(from *belief, chance float64, change func(*belief)) *be
 	return b
 }
 
-// addChanges adds that a value is wild, that the level has been knocked, and that level and shape have changed for good.
-// Each is as large as the miss, and the larger the rarer, which makes the tails about Student's.
+// addChanges adds what may explain a miss: a wild value, after which more are likely, a knock to the level, a step in it,
+// and another shape. Each is as large as the miss, and the larger the rarer, which makes the tails about Student's.
 func (t *tracker) addChanges(from *belief, miss float64) {
-	rarity := (from.variance + t.noise) / (miss * miss)
-	white := leastWhite + t.noise/(from.variance+t.noise) // Errors that are mostly the level's are seldom the sensor's.
-	wild := t.branch(from, wildChance*white*rarity, func(*belief) {})
-	wild.variance, wild.wild = wild.variance+miss*miss, true
-	t.branch(from, knockChance*rarity, func(b *belief) {
+	noise, square := t.noise+from.unrest, miss*miss
+	rarity := (from.variance + noise) / square
+	white := noise / (from.variance + noise) // Errors that are mostly the level's are seldom the sensor's.
+	wild := t.branch(from, wildChance*(leastShare+white)*rarity, func(b *belief) { b.unrest += wildShare * min(square, wildError*wildError*noise) })
+	wild.variance, wild.wild = wild.variance+square, true
+	rarity /= 1 + square // Beyond the spread of the signal, only a sensor errs often.
+	t.branch(from, changeChance*rarity, func(b *belief) { b.addDoubt(atConstant, square) })
+	t.branch(from, knockChance*(leastShare+1-white)*rarity, func(b *belief) {
 		speed := miss * min(t.model.value(quickTime)/t.passage.interval/math.Sqrt2, 100)
-		b.addDoubt(atQuick, miss*miss)
+		b.addDoubt(atQuick, square)
 		b.addDoubt(atQuick+1, speed*speed)
 		b.cov.Row(b.core(atQuick))[b.core(atQuick+1)] += miss * speed / 2
 		b.cov.Row(b.core(atQuick + 1))[b.core(atQuick)] += miss * speed / 2
 	})
 	t.branch(from, changeChance*rarity, func(b *belief) {
-		b.addDoubt(atConstant, miss*miss)
-		for s := range b.core(0) {
-			b.cov.Row(s)[s] += min(miss*miss, 1) * t.powers[s/2]
+		coefficients := b.mean[:b.core(0)]
+		b.addDoubt(atConstant, square)
+		for s, c := range coefficients {
+			vec.Axpy(sizeChange*sizeChange*c, coefficients, b.cov.Row(s)[:len(coefficients)])
+			b.cov.Row(s)[s] += min(square, 1) * t.model.variances[s/2]
 		}
 	})
 }
@@ -235,8 +243,8 @@ func (t *tracker) addJumps(from *belief, value, cycles float64) {
 	points, row, core := 4*waves, make([]float64, waves), from.mean[waves:]
 	width := 2 / float64(points)
 	chances, scores := make([]float64, points), make([]float64, points)
-	quick := t.model.swingVariance(quickSize)
-	spread := t.noise + quick
+	quick := t.model.variance(quickSize)
+	spread := t.noise + from.unrest + quick
 	density := func(x, variance float64) float64 { return math.Exp(-x*x/(2*variance)) / math.Sqrt(variance) }
 	for k := range scores {
 		jump := float64(k)/float64(points) - 0.5
@@ -293,5 +301,5 @@ func (b *belief) agrees(other *belief, noise float64) bool {
 			return false
 		}
 	}
-	return alike(b.value-other.value, b.variance+noise, other.variance+noise)
+	return alike(b.value-other.value, b.variance+noise+b.unrest, other.variance+noise+other.unrest)
 }

@@ -53,7 +53,10 @@ func (f *fitter) start(form Form, frequency float64) Model {
 func (m *Model) free() []int {
 	free := []int{jitter}
 	if !m.Flat {
-		free = append(free, slowSize, slowTime, quickSize, quickTime)
+		free = append(free, slowSize, slowTime, quickSize, quickTime, walkSize)
+	}
+	if !m.Flat && m.Form != Aperiodic {
+		free = append(free, ring)
 	}
 	for form, own := range [...][]int{Strict: {cycleSize}, Drifting: {memory}, Wandering: {slip, rateSize, rateTime}} {
 		if Form(form) <= m.Form {
@@ -186,6 +189,10 @@ func (s *scoring) linearise(x []float64) (minimise.Normal, error) {
 		weight := math.Sqrt(1+v*v/variance) / 2
 		scales[i], scales[count+i] = 1/math.Sqrt(variance), weight/variance
 		residuals[i], residuals[count+i] = -v*scales[i], (v*v/variance-1)/2/weight
+	}
+	// Where all variances are far too large, a step would shrink them by e at most. This makes it the whole way.
+	if ratio := vec.Dot(residuals[:count], residuals[:count]) / float64(count); ratio < 0.5 {
+		vec.Scale(residuals[count:], math.Log(max(ratio, 1e-3))/(ratio-1), residuals[count:])
 	}
 	s.slopes.Resize(len(x), 2*count)
 	err := parallel.Each(s.ctx, len(s.moved), len(x), func(worker, k int) error {

@@ -85,8 +85,8 @@ func (s Series) table(format func(float64) string) [][]string {
 	rows := [][]string{header}
 	for _, f := range fitted {
 		row := []string{f.Name, "", format(float64(f.RMSE))}
-		if p := f.Model.Info().Period; p > 0 {
-			row[1] = strconv.Itoa(p)
+		if p := f.Model.Info().Cycle; p > 0 {
+			row[1] = strconv.FormatFloat(p, 'g', 8, 64)
 		}
 		if h := f.Holdout; h != nil {
 			row = append(row, format(float64(h.RMSE)), format(float64(h.Coverage95)))
@@ -103,7 +103,7 @@ func (s Series) table(format func(float64) string) [][]string {
 func (s Series) findings() []model.Finding {
 	best := s.best()
 	findings := []model.Finding{{Text: best.Name + " has the lowest held-out RMSE."}}
-	if s.ofKernels() && !slices.ContainsFunc(s.fitted(), func(f compare.SeriesFit) bool { return f.Model.Info().Period > 0 }) {
+	if s.ofKernels() && !slices.ContainsFunc(s.fitted(), func(f compare.SeriesFit) bool { return f.Model.Info().Cycle > 0 }) {
 		findings[0] = model.Finding{Level: model.Caution, Text: "No period was found, so the kernels play no part; --period P imposes one."}
 	} else if best.Holdout == nil {
 		findings[0].Text = best.Name + " has the lowest RMSE on the rows trained on, which favours flexible kernels; add --holdout 0.2 for a fair test."

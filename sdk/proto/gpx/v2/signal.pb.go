@@ -501,7 +501,9 @@ type Periods struct {
 	Shortest float64 `protobuf:"fixed64,5,opt,name=shortest,proto3" json:"shortest,omitempty"`
 	Longest  float64 `protobuf:"fixed64,6,opt,name=longest,proto3" json:"longest,omitempty"`
 	// Sentences that the user should read.
-	Notes         []string `protobuf:"bytes,7,rep,name=notes,proto3" json:"notes,omitempty"`
+	Notes []string `protobuf:"bytes,7,rep,name=notes,proto3" json:"notes,omitempty"`
+	// The rows were too few to look for a period in.
+	Unsought      bool `protobuf:"varint,8,opt,name=unsought,proto3" json:"unsought,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -583,6 +585,13 @@ func (x *Periods) GetNotes() []string {
 		return x.Notes
 	}
 	return nil
+}
+
+func (x *Periods) GetUnsought() bool {
+	if x != nil {
+		return x.Unsought
+	}
+	return false
 }
 
 // Period is the length of a cycle, with a 95% interval.
@@ -693,7 +702,7 @@ const file_gpx_v2_signal_proto_rawDesc = "" +
 	"\x06errors\x18\x06 \x03(\x01R\x06errors\x12\x1a\n" +
 	"\bshortest\x18\a \x01(\x01R\bshortest\x12\x18\n" +
 	"\alongest\x18\b \x01(\x01R\alongest\x12$\n" +
-	"\rprobabilities\x18\t \x03(\x01R\rprobabilities\"\xd1\x01\n" +
+	"\rprobabilities\x18\t \x03(\x01R\rprobabilities\"\xed\x01\n" +
 	"\aPeriods\x12\"\n" +
 	"\x04best\x18\x01 \x01(\v2\x0e.gpx.v2.PeriodR\x04best\x12$\n" +
 	"\x05peaks\x18\x02 \x03(\v2\x0e.gpx.v2.PeriodR\x05peaks\x12\x14\n" +
@@ -701,7 +710,8 @@ const file_gpx_v2_signal_proto_rawDesc = "" +
 	"\bevidence\x18\x04 \x03(\x01R\bevidence\x12\x1a\n" +
 	"\bshortest\x18\x05 \x01(\x01R\bshortest\x12\x18\n" +
 	"\alongest\x18\x06 \x01(\x01R\alongest\x12\x14\n" +
-	"\x05notes\x18\a \x03(\tR\x05notes\"n\n" +
+	"\x05notes\x18\a \x03(\tR\x05notes\x12\x1a\n" +
+	"\bunsought\x18\b \x01(\bR\bunsought\"n\n" +
 	"\x06Period\x12\x16\n" +
 	"\x06period\x18\x01 \x01(\x01R\x06period\x12\x14\n" +
 	"\x05lower\x18\x02 \x01(\x01R\x05lower\x12\x14\n" +

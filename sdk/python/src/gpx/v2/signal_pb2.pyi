@@ -92,7 +92,7 @@ class Signal(_message.Message):
     def __init__(self, job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., times: _Optional[_Iterable[float]] = ..., values: _Optional[_Iterable[float]] = ..., errors: _Optional[_Iterable[float]] = ..., shortest: _Optional[float] = ..., longest: _Optional[float] = ..., probabilities: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class Periods(_message.Message):
-    __slots__ = ("best", "peaks", "tried", "evidence", "shortest", "longest", "notes")
+    __slots__ = ("best", "peaks", "tried", "evidence", "shortest", "longest", "notes", "unsought")
     BEST_FIELD_NUMBER: _ClassVar[int]
     PEAKS_FIELD_NUMBER: _ClassVar[int]
     TRIED_FIELD_NUMBER: _ClassVar[int]
@@ -100,6 +100,7 @@ class Periods(_message.Message):
     SHORTEST_FIELD_NUMBER: _ClassVar[int]
     LONGEST_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    UNSOUGHT_FIELD_NUMBER: _ClassVar[int]
     best: Period
     peaks: _containers.RepeatedCompositeFieldContainer[Period]
     tried: _containers.RepeatedScalarFieldContainer[float]
@@ -107,7 +108,8 @@ class Periods(_message.Message):
     shortest: float
     longest: float
     notes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, best: _Optional[_Union[Period, _Mapping]] = ..., peaks: _Optional[_Iterable[_Union[Period, _Mapping]]] = ..., tried: _Optional[_Iterable[float]] = ..., evidence: _Optional[_Iterable[float]] = ..., shortest: _Optional[float] = ..., longest: _Optional[float] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    unsought: bool
+    def __init__(self, best: _Optional[_Union[Period, _Mapping]] = ..., peaks: _Optional[_Iterable[_Union[Period, _Mapping]]] = ..., tried: _Optional[_Iterable[float]] = ..., evidence: _Optional[_Iterable[float]] = ..., shortest: _Optional[float] = ..., longest: _Optional[float] = ..., notes: _Optional[_Iterable[str]] = ..., unsought: _Optional[bool] = ...) -> None: ...
 
 class Period(_message.Message):
     __slots__ = ("period", "lower", "upper", "probability")
