@@ -13,6 +13,8 @@ import (
 const (
 	// constantVariance is that of the constant, for values of variance 1.
 	constantVariance = 4
+	// largestCycle bounds the size and the variance of a cycle in such values.
+	largestCycle = 1.5
 	// oddsAgainst are those against a cycle, beforehand. Most things that are measured have none.
 	oddsAgainst = 3
 	// plainHarmonics are enough for a shape that the rows cannot resolve within one cycle, and mostHarmonics for a

@@ -68,21 +68,26 @@ func (s *search) addSecondCycle() error {
 	return nil
 }
 
-// strongestHarmonic returns the number of the one with the most power, on average over the rows.
+// strongestHarmonic returns the number of the one with the most power.
 func (s *search) strongestHarmonic(m *Model) float64 {
 	var c course
 	if m.Form == Wandering {
 		c.phases = register(s.record, s.interval, 1/m.Frequency, s.record.Times)
 	}
-	if s.solve(m, s.record, c) != nil {
-		return 1
-	}
+	return float64(floats.MaxIdx(s.powers(m, c)) + 1)
+}
+
+// powers returns the mean square of each harmonic in the posterior. They are 0 if there is none.
+func (s *search) powers(m *Model, c course) []float64 {
 	powers, coefficients := make([]float64, m.Harmonics), make([]float64, m.constantAt())
+	if s.solve(m, s.record, c) != nil {
+		return powers
+	}
 	s.posterior.Each(func(_ int, earlier, later []float64) {
 		m.coefficients(coefficients, earlier, later)
 		for k, v := range coefficients {
-			powers[k/2] += math.Pow(v, 2)
+			powers[k/2] += v * v / float64(2*len(s.record.Times))
 		}
 	})
-	return float64(floats.MaxIdx(powers) + 1)
+	return powers
 }

@@ -179,26 +179,35 @@ func byEvidence(a, b Mode) int { return cmp.Compare(b.Evidence, a.Evidence) }
 
 func (s *search) sort() { slices.SortStableFunc(s.Modes, byEvidence) }
 
-// withoutCycle fits white noise, and a level that swings. It returns those on which a cycle is worth seeking. A cycle
+// withoutCycle fits white noise, a level that swings, and one that walks. It returns those on which a cycle is worth seeking. A cycle
 // that is shorter than the times can follow may pass for swings, so white noise is then among them.
 func (s *search) withoutCycle() (levels []Model, err error) {
-	var evidence [2]float64
-	for i, flat := range [...]bool{true, false} {
+	var all [3]Model
+	var evidence [3]float64
+	for i, sizes := range [...][]int{{jitter}, {jitter, slowSize, quickSize}, {walkSize}} {
 		m := s.start(Aperiodic, 0)
-		m.Flat, m.Params[jitter], m.Params[slowSize], m.Params[quickSize] = flat, math.Log(0.5), math.Log(0.5), math.Log(0.5)
-		if m, err = s.tuned(m, course{}, 0, 30); err != nil {
+		for _, size := range sizes {
+			m.Params[size] = math.Log(0.5)
+		}
+		if m.Flat = i == 0; i == 2 && evidence[1] < evidence[0] {
+			evidence[i] = math.Inf(-1) // Where swings do no good, nor will a walk.
+			break
+		}
+		if all[i], err = s.tuned(m, course{}, 0, 30); err != nil {
 			return nil, err
 		}
-		levels, evidence[i] = append(levels, m), s.likelihood(&m, course{})-s.charge(&m)
+		evidence[i] = s.likelihood(&all[i], course{}) - s.charge(&all[i])
 	}
-	s.Aperiodic, s.none = levels[floats.MaxIdx(evidence[:])], floats.LogSumExp(evidence[:])-math.Ln2
+	white, moving := 0, 1+floats.MaxIdx(evidence[1:])
+	s.Aperiodic = all[floats.MaxIdx(evidence[:])]
+	s.none = floats.LogSumExp([]float64{evidence[white], evidence[moving]}) - math.Ln2
 	switch {
-	case evidence[1] < evidence[0]+1:
-		return levels[:1], nil
+	case evidence[moving] < evidence[white]+1:
+		return []Model{all[white]}, nil
 	case s.Shortest >= 2*s.interval:
-		return levels[1:], nil
+		return []Model{all[moving]}, nil
 	}
-	return levels, nil
+	return []Model{all[white], all[moving]}, nil
 }
 
 // mode weighs a model, given its log likelihood. The prior of the frequency is even in its logarithm.
@@ -369,7 +378,10 @@ func (s *search) wandering(periods []float64) error {
 		runners = slices.DeleteFunc(runners, func(r runner) bool { return s.isFarBehind(r.Evidence, lead) })
 	}
 	for _, r := range runners {
-		s.add(s.doubted(r.Mode, r.course))
+		// A cycle that is larger than the signal cancels the level, and its phase then only follows the values.
+		if vec.Sum(s.powers(&r.Model, r.course)) < largestCycle {
+			s.add(s.doubted(r.Mode, r.course))
+		}
 	}
 	return nil
 }

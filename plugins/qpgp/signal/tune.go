@@ -55,7 +55,7 @@ func (m *Model) free() []int {
 	if !m.Flat {
 		free = append(free, slowSize, slowTime, quickSize, quickTime, walkSize)
 	}
-	if !m.Flat && m.Form != Aperiodic {
+	if !m.Flat && m.Params[ring] != 0 { // A swing that rang unasked could take over the cycle's first harmonic.
 		free = append(free, ring)
 	}
 	for form, own := range [...][]int{Strict: {cycleSize}, Drifting: {memory}, Wandering: {slip, rateSize, rateTime}} {
@@ -93,6 +93,7 @@ func (f *fitter) moved(m Model, x []float64) (Model, error) {
 	for k, i := range m.free() {
 		*m.parameter(i) = priors[i].Mean + priors[i].Deviation*max(min(x[k], farthest), -farthest)
 	}
+	m.Params[cycleSize] = min(m.Params[cycleSize], math.Log(largestCycle))
 	return m, m.bind(f.spectrum)
 }
 
