@@ -38,6 +38,7 @@ type Session struct {
 	files   []File
 	running map[string]*process // by path
 	dead    map[string]*process // the last of each path to have been replaced
+	origins map[string]Origin   // by path
 }
 
 var errClosed = errors.New("the plugins' session is closed")
@@ -78,6 +79,7 @@ func OpenFile(ctx context.Context, path string, o Options) (*Session, error) {
 
 func open(ctx context.Context, files []File, o Options) (*Session, error) {
 	s := &Session{log: o.Logger, files: files, running: map[string]*process{}, dead: map[string]*process{}}
+	s.origins = map[string]Origin{}
 	s.life, s.end = context.WithCancel(context.Background())
 	if s.log == nil {
 		s.log = hclog.NewNullLogger()

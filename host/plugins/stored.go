@@ -3,7 +3,6 @@ package plugins
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -23,6 +22,7 @@ type Component struct {
 	Name    string      `json:"name"`
 	Plugin  string      `json:"plugin"`
 	Version string      `json:"version"`
+	Origin  Origin      `json:"origin,omitzero"`
 	Options sdk.Options `json:"options,omitempty"`
 }
 
@@ -35,6 +35,9 @@ func (s *Session) Store(ctx context.Context, info sdk.Info, options sdk.Options)
 		if !o.Given(options) {
 			c.Options = append(c.Options, sdk.Setting{Name: o.Name, Value: o.Default})
 		}
+	}
+	if err == nil {
+		c.Origin, err = s.Origin(file)
 	}
 	return c, err
 }
@@ -137,14 +140,12 @@ func (s *Session) Measure(ctx context.Context, live sdk.KernelExpr, params []flo
 func (s *Session) LoadKernel(ctx context.Context, k Kernel, dim int, probes ...Probe) (sdk.KernelExpr, error) {
 	live := k.Expr(dim)
 	changed := func(term int, how string) error {
-		stored := k.Terms[term]
-		return fmt.Errorf("the model was fitted with kernel %q from plugin %s %s, and the installed one (version %s) %s; restore that plugin or fit again",
-			stored.Name, stored.Plugin, stored.Version, live.Terms[term].Info.Version, how)
+		return k.Terms[term].Changed("kernel", live.Terms[term].Info.Version, how)
 	}
 	for i, stored := range k.Terms {
 		term, err := s.Term(ctx, stored.Name, 0)
 		if err != nil {
-			return live, fmt.Errorf("the model needs kernel %q from plugin %s %s: %w", stored.Name, stored.Plugin, stored.Version, err)
+			return live, stored.Missing("kernel", err)
 		}
 		term.Options, term.Columns = stored.Options, stored.Regressors
 		live.Terms[i] = term

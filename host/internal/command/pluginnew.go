@@ -68,7 +68,7 @@ func (n *pluginNew) Run(ctx context.Context, _ job.Env) (job.Result, error) {
 		commands := []string{"gpx plugin check ./" + program, "mkdir -p " + quoted, `ln -s "$PWD/` + program + `" ` + quoted, describe}
 		return Scripted{program, commands}, scaffold.WriteScript(program, kind, n.Name)
 	}
-	source, err := n.source(ctx)
+	source, err := sdkSource(ctx, n.SDK)
 	if err != nil {
 		return nil, err
 	}
@@ -76,17 +76,20 @@ func (n *pluginNew) Run(ctx context.Context, _ job.Env) (job.Result, error) {
 	return Started{program, source.Dir, commands}, scaffold.WriteModule(program, kind, n.Name, source)
 }
 
-func (n *pluginNew) source(ctx context.Context) (scaffold.Source, error) {
-	if n.SDK != "" {
-		return scaffold.At(n.SDK)
+// sdkSource returns the SDK in dir or, if that is empty, the one that this gpx came from.
+func sdkSource(ctx context.Context, dir string) (scaffold.Source, error) {
+	if dir != "" {
+		return scaffold.At(dir)
 	}
 	return scaffold.Find(ctx)
 }
 
 // Print implements job.Result.
 func (s Started) Print(w io.Writer) {
-	fmt.Fprintf(w, "Wrote %s, on the SDK in %s.\nPut your idea in its main.go. To test it and install it for gpx:\n\n  %s\n",
-		s.Dir, s.SDK, strings.Join(s.Commands, "\n  "))
+	fmt.Fprintf(w, "Wrote %s, on the SDK in %s.\n", s.Dir, s.SDK)
+	fmt.Fprintln(w, "Once it is tagged in git, others get it with gpx plugin install URL@TAG.")
+	fmt.Fprintf(w, "Put your idea in its main.go. To test it and install it for gpx:\n\n  %s\n",
+		strings.Join(s.Commands, "\n  "))
 }
 
 // Scripted is a new Python script, and the shell commands that check and install it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/cluster/slurm"
 	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/install"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/sdk/suggest"
 )
@@ -38,11 +39,27 @@ func (r *runTask) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err := config.Override(config.Fields(&p), config.Fields(&r.placement), env.Given); err != nil {
 		return nil, err
 	}
+	if err := r.checkLock(ctx, env); err != nil {
+		return nil, err
+	}
 	execute, err := r.executor(p, steps)
 	if err != nil {
 		return nil, err
 	}
 	return job.RunSteps(ctx, env.Host, steps, execute)
+}
+
+// checkLock refuses to run with other plugins than those of the lock beside the job, if there is one.
+func (r *runTask) checkLock(ctx context.Context, env job.Env) error {
+	lock, err := install.ReadLock(filepath.Join(filepath.Dir(r.Job), install.LockName))
+	if err != nil || len(lock.Plugins) == 0 {
+		return err
+	}
+	session, err := env.Plugins(ctx)
+	if err != nil {
+		return err
+	}
+	return lock.Check(session)
 }
 
 func (r *runTask) executor(p placement, steps []job.Step) (job.Executor, error) {

@@ -19,6 +19,10 @@ import (
 //go:embed templates
 var templates embed.FS
 
+// SDKLink is where a module finds an SDK that is not published: a link that stays out of version control, so that
+// neither go.mod nor a program built from it holds a path of one machine.
+const SDKLink = "./.gpx-sdk"
+
 // Program returns the name of a plugin's folder, module and binary, or of its script.
 func Program(kind sdk.Kind, name string) string { return "gpx-" + string(kind) + "-" + name }
 
@@ -39,7 +43,12 @@ func WriteModule(dir string, kind sdk.Kind, name string, source Source) error {
 		for name, content := range files {
 			err = cmp.Or(err, os.WriteFile(filepath.Join(module, name), content, 0o666))
 		}
-		return err
+		if source.version != "" {
+			return err
+		}
+		ignored := []byte("/" + filepath.Base(SDKLink) + "\n/" + Program(kind, name) + "\n")
+		return cmp.Or(err, os.Symlink(source.Dir, filepath.Join(module, SDKLink)),
+			os.WriteFile(filepath.Join(module, ".gitignore"), ignored, 0o666))
 	})
 }
 
@@ -90,7 +99,7 @@ func (s Source) moduleFiles(module string) (map[string][]byte, error) {
 	ours, version := new(modfile.File), s.version
 	err = errors.Join(ours.AddModuleStmt(module), ours.AddGoStmt(theirs.Go.Version))
 	if version == "" {
-		version, err = "v0.0.0", errors.Join(err, ours.AddReplace(modulePath, "", s.Dir, ""))
+		version, err = "v0.0.0", errors.Join(err, ours.AddReplace(modulePath, "", SDKLink, ""))
 	}
 	ours.AddNewRequire(modulePath, version, false)
 	for _, r := range theirs.Require {
