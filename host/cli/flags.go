@@ -100,7 +100,11 @@ func (a *app) command(c job.Command) *cobra.Command {
 		}
 		a.started, a.env.Given = true, cmd.Flags().Changed
 		ctx, finish := a.showProgress(cmd.Context())
-		result, err := job.Do(ctx, a.env, task)
+		do := job.Do
+		if c.Step {
+			do = job.DoAlone
+		}
+		result, err := do(ctx, a.env, task)
 		if finish(); err != nil {
 			return err
 		}

@@ -23,6 +23,8 @@ type Engine struct {
 	// Defaults are the choices made where a job makes none, and Settings those of --set.
 	Defaults defaults.Defaults
 	Settings expr.Settings
+	// OnUse, unless it is nil, is told the name of each component that is given its settings, from any goroutine.
+	OnUse func(component string)
 
 	// An engine that Each hands out has a part of the memory, and shares the rest.
 	share  int64
@@ -42,6 +44,19 @@ func (e Engine) Job(options sdk.Options) sdk.Job {
 
 // Component connects the component that a call such as "tcmc(threshold=1e-4)" names.
 func (e Engine) Component(ctx context.Context, kind sdk.Kind, text string) (sdk.Remote, sdk.Options, error) {
+	remote, options, err := e.connect(ctx, kind, text)
+	e.use(remote.Info.Name)
+	return remote, options, err
+}
+
+func (e Engine) use(component string) {
+	if e.OnUse != nil {
+		e.OnUse(component)
+	}
+}
+
+// connect is [Engine.Component] for one that may yet be passed over.
+func (e Engine) connect(ctx context.Context, kind sdk.Kind, text string) (sdk.Remote, sdk.Options, error) {
 	call, err := expr.ParseCall(text)
 	if err != nil {
 		return sdk.Remote{}, nil, fmt.Errorf("%s %w", kind, err)
@@ -61,6 +76,7 @@ func (e Engine) Kernel(ctx context.Context, k expr.Kernel, dim int, choose func(
 	var all []sdk.Hyper
 	for _, call := range k.Terms {
 		call = e.Settings.Apply(call)
+		e.use(call.Name)
 		term, err := e.Plugins.Term(ctx, call.Name, dim)
 		if err != nil {
 			return live, nil, err

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -67,6 +68,17 @@ type Origin struct {
 	Factors []float64
 	// Counters are the simulator's own figures, by trajectory.
 	Counters []sdk.Counter
+	// SimulatedBy has the simulator's plugin and options.
+	SimulatedBy *plugins.Use
+}
+
+// Provenance lists the components of a model, and then the simulator that ran it, if one did.
+func (o Origin) Provenance(m Info) []plugins.Use {
+	uses := plugins.Uses(m.Components)
+	if o.SimulatedBy != nil {
+		uses = append(uses, *o.SimulatedBy)
+	}
+	return uses
 }
 
 // Prediction holds the mean, the standard deviation and the 95% band of an observation at each position.

@@ -70,11 +70,11 @@ func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (mode
 		}
 		kernels.Terms = append(kernels.Terms, m.Expr.Terms...)
 	}
-	c, err := r.engine.Choose(ctx, sdk.KindSimulator, name, r.engine.Defaults.Simulators, kernels, size)
-	if err == nil && !c.Info.Has(sdk.Wired) && slices.ContainsFunc(p.members, func(m Running) bool { return m.Wiring != nil }) {
-		err = fmt.Errorf("simulator %q does not offer %q, so it cannot run a model with hidden states; choose another, or fit with the lags named", c.Info.Name, sdk.Wired)
+	var needs []model.Need
+	if slices.ContainsFunc(p.members, func(m Running) bool { return m.Wiring != nil }) {
+		needs = append(needs, model.Need{Capability: sdk.Wired, To: "run a model with hidden states"})
 	}
-	return c, err
+	return r.engine.Choose(ctx, sdk.KindSimulator, name, r.engine.Defaults.Simulators, kernels, size, needs...)
 }
 
 // Settle returns how [Runner.Draw] would run a request, or its refusal, without running it.
@@ -167,12 +167,17 @@ func (r *Runner) withDraw(
 	if err != nil {
 		return err
 	}
+	simulator, err := r.engine.Plugins.Store(ctx, s.simulator.Info, s.simulator.Job.Options)
+	if err != nil {
+		return err
+	}
 	release, err := r.engine.Hold(ctx, s.simulator)
 	if err != nil {
 		return err
 	}
 	defer release()
 	d, weights := r.Model.newDraw(s, shift), make([]float64, len(jobs))
+	d.Origin.SimulatedBy = new(simulator.Use())
 	for i, m := range s.members {
 		weights[i], jobs[i].WantCovariance = m.Weight, covariance
 	}

@@ -34,6 +34,8 @@ type Session struct {
 	life context.Context // ends on Close
 	end  context.CancelFunc
 
+	definite sync.Map // has the name of each kernel that has passed CheckDefinite
+
 	mu      sync.Mutex
 	files   []File
 	running map[string]*process // by path

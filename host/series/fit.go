@@ -1,7 +1,6 @@
 package series
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +38,7 @@ func NewEngine(session *plugins.Session) (Engine, error) {
 
 // Spec says what to fit. The zero value leaves everything to the default model.
 type Spec struct {
-	Model   string   // a call such as "qpgp(nugget=0)"; empty for the first in the defaults
+	Model   string   // a call such as "qpgp(nugget=0)"; empty for the first in the defaults that suits
 	Options []Option // further options of the model, which win over those in the call
 	Kernel  string   // an expression; empty leaves it to the model
 	// Periods are the lengths of the cycles, in rows, the main one first. Without any, the time step
@@ -48,6 +47,8 @@ type Spec struct {
 	Holidays  string  // the code of a country or region, such as US or DE-BY
 	Events    []Event // further holidays, as [ReadEvents] gives them
 	Bootstrap int     // replicates from which to give standard errors and intervals
+
+	needs []sdk.Capability // of the model, for its data and its results
 }
 
 // Option is one of a series model's options, with its value as a user would type it.
@@ -90,6 +91,9 @@ func (e Engine) Fit(ctx context.Context, r model.Record, s Spec) (*Model, error)
 	}
 	if m.Kernel, err = t.storeKernel(ctx, s.Kernel, m.Fit.KernelParams); err != nil {
 		return nil, err
+	}
+	if m.Probe, err = t.measure(ctx); err != nil {
+		return nil, inColumn(r, err)
 	}
 	if err = t.addIntervals(ctx, s.Bootstrap); ctx.Err() != nil {
 		return nil, ctx.Err()
@@ -159,7 +163,7 @@ func (e Engine) Kernels(ctx context.Context, s Spec) ([]string, error) {
 func suited(m sdk.Info, kernels []sdk.Info) []string {
 	names := []string{General}
 	for _, info := range kernels {
-		if len(m.Needs) > 0 && !slices.ContainsFunc(m.Needs, func(need sdk.Capability) bool { return !info.Has(need) }) {
+		if takesKernel(m) && !slices.ContainsFunc(m.Needs, func(need sdk.Capability) bool { return !info.Has(need) }) {
 			names = append(names, info.Name)
 		}
 	}
@@ -167,7 +171,11 @@ func suited(m sdk.Info, kernels []sdk.Info) []string {
 }
 
 func (e Engine) connect(ctx context.Context, s Spec) (*component, error) {
-	remote, options, err := e.Component(ctx, sdk.KindSeries, cmp.Or(s.Model, e.Defaults.Series[0]))
+	call, err := e.choose(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	remote, options, err := e.Component(ctx, sdk.KindSeries, call)
 	if err != nil {
 		return nil, err
 	}
@@ -201,7 +209,10 @@ func (e Engine) connect(ctx context.Context, s Spec) (*component, error) {
 			return nil, &OptionError{PeriodOption, fmt.Errorf("%g will not do; give up to %d different lengths of 2 to %d rows", p, MaxPeriods, table.MaxRows)}
 		}
 	}
-	if c.general = strings.EqualFold(s.Kernel, General); c.general || s.Kernel == "" {
+	if c.general = strings.EqualFold(s.Kernel, General); c.general && !takesKernel(remote.Info) {
+		return nil, unreadKernel(remote.Info)
+	}
+	if c.general || s.Kernel == "" {
 		return c, nil
 	}
 	return c, c.connectKernel(ctx, e, s.Kernel)
@@ -225,6 +236,11 @@ func (c *component) connectKernel(ctx context.Context, e Engine, text string) er
 		}
 		return fmt.Errorf("kernel %q is not %s, as series model %q needs; choose from %s",
 			c.kernel.Terms[i].Info.Name, need, c.remote.Info.Name, strings.Join(suited(c.remote.Info, e.Plugins.Components(sdk.KindKernel)), ", "))
+	}
+	for _, term := range c.kernel.Terms {
+		if err := e.Plugins.CheckDefinite(ctx, term); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (e Engine) CheckForecast(ctx context.Context, all []Series, s Spec, w Wante
 	if w.Horizon < 1 || w.Backtest < 0 || w.Horizon > math.MaxInt32 {
 		return fmt.Errorf("the horizon must be 1 or more and the backtest 0 or more, not %d and %d", w.Horizon, w.Backtest)
 	}
-	c, err := e.connect(ctx, s)
+	c, err := e.connect(ctx, s.forecasting(w))
 	if err == nil && w.Total != (Total{}) {
 		err = c.needs(sdk.Samples)
 	}
@@ -74,7 +74,7 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o mo
 	if one.Err != nil {
 		return o, one.Err
 	}
-	r, err := e.prepare(ctx, one.Past, s)
+	r, err := e.prepare(ctx, one.Past, s.forecasting(w))
 	if err != nil {
 		return o, err
 	}
@@ -134,15 +134,7 @@ func (r *training) backtest(ctx context.Context, horizon, windows int) (*model.B
 	if len(r.periods) > 0 && 2*r.periods[0] <= float64(len(m.Series)) {
 		season = int(math.Round(r.periods[0]))
 	}
-	// A regressor that the past lacks is taken at its mean, so that its window can still be forecast.
-	values := m.values()
-	for i := range values.Rows {
-		for j, c := range m.Regressors {
-			if math.IsNaN(values.At(i, j)) {
-				values.Set(i, j, c.Mean)
-			}
-		}
-	}
+	values := m.filled()
 	return backtest.Run(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
 		earlier := r.before(origin)
 		if err := earlier.train(ctx); err != nil {

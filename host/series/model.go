@@ -7,6 +7,7 @@ package series
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gpx/gpx/host/internal/score"
@@ -31,6 +32,8 @@ type Model struct {
 	RMSE        score.Value   `json:"rmse"`
 	Replicates  int           `json:"replicates,omitempty"`
 	Uncertainty []Uncertainty `json:"uncertainty,omitempty"`
+	// Probe is a short forecast, by which a plugin that has come to compute something else is noticed.
+	Probe []float64 `json:"probe,omitempty"`
 	model.Provenance
 
 	Fit    sdk.SeriesFit `json:"-"`
@@ -83,6 +86,19 @@ func (m *Model) values() linalg.Matrix {
 	for i, y := range m.Series {
 		if values.Set(i, inputs, y); inputs > 0 {
 			copy(values.Row(i), m.Inputs.Row(i))
+		}
+	}
+	return values
+}
+
+// filled is [Model.values] with the mean of a regressor in its gaps, so that any row can be forecast.
+func (m *Model) filled() linalg.Matrix {
+	values := m.values()
+	for i := range values.Rows {
+		for j, c := range m.Regressors {
+			if math.IsNaN(values.At(i, j)) {
+				values.Set(i, j, c.Mean)
+			}
 		}
 	}
 	return values

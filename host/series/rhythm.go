@@ -52,6 +52,9 @@ func (e Engine) rhythms(ctx context.Context, all []Series, s Seeking, job sdk.Ca
 	if err := c.needs(job); err != nil {
 		return nil, err
 	}
+	if s.Kernel != "" && !takesKernel(c.remote.Info) {
+		return nil, unreadKernel(c.remote.Info)
+	}
 	rhythms := make([]model.Rhythm, len(all))
 	failures, err := e.each(ctx, len(all), func(ctx context.Context, e Engine, i int) error {
 		c, err := e.connect(ctx, spec)

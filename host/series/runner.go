@@ -19,11 +19,11 @@ type Runner struct {
 	columns []model.Column
 }
 
-// Load connects a model, and refuses it if a plugin is missing or its kernel now computes other values.
+// Load connects a model, and refuses it if a plugin is missing or now computes other values.
 func (e Engine) Load(ctx context.Context, m *Model) (*Runner, error) {
 	remote, err := e.Plugins.Connect(ctx, sdk.KindSeries, m.Component.Name)
 	if err != nil {
-		return nil, fmt.Errorf("the model needs series model %q from plugin %s %s: %w", m.Component.Name, m.Component.Plugin, m.Component.Version, err)
+		return nil, m.Component.Missing("series model", err)
 	}
 	c := &component{plugins: e.Plugins, remote: remote, job: e.Job(m.Component.Options)}
 	if m.Kernel != nil {
@@ -31,7 +31,11 @@ func (e Engine) Load(ctx context.Context, m *Model) (*Runner, error) {
 			return nil, err
 		}
 	}
-	return &Runner{m, c, e.Engine, m.columns()}, nil
+	r := &Runner{m, c, e.Engine, m.columns()}
+	if err := r.checkProbe(ctx); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // Load implements [model.Model].

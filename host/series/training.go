@@ -29,7 +29,7 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 		return nil, err
 	}
 	r, findings := r.Admit()
-	c, err := e.connect(ctx, s)
+	c, err := e.connect(ctx, s.on(r))
 	if err == nil && r.Inputs > 0 {
 		err = c.needs(sdk.Regresses)
 	}
@@ -123,6 +123,10 @@ func (t *training) train(ctx context.Context) error {
 	}
 	defer release()
 	t.Model.Fit, err = t.fit(ctx, req)
+	// One that states no need of a kernel may still have read it, which its fitted parameters then show.
+	if err == nil && len(t.kernel.Terms) > 0 && !takesKernel(t.remote.Info) && len(t.Model.Fit.KernelParams) == 0 {
+		return unreadKernel(t.remote.Info)
+	}
 	t.Model.Fit.Notes = append(t.Model.Fit.Notes, t.Model.holidayNotes()...)
 	if len(t.strays) > 0 {
 		note := fmt.Sprintf("left out %s, from %s on, at times of the week when the series is otherwise closed", words.Count(len(t.strays), "value"), t.strays[0])

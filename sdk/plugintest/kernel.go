@@ -19,7 +19,17 @@ import (
 
 // Kernel checks a running kernel over 1, 3 and 8 regressors, at its default parameters and away from
 // them, and with each choice of an option. It reports the first case in which a property fails.
-func Kernel(ctx context.Context, term sdk.Term) (report Report) {
+func Kernel(ctx context.Context, term sdk.Term) Report {
+	report := eachCase(term, func(c KernelCase) Report { return c.Check(ctx) })
+	if report[0].Err != nil {
+		return report
+	}
+	note, err := speed(ctx, term)
+	return append(report, Result{Property: "speed", Note: note, Err: err})
+}
+
+// eachCase keeps, of each property, the first failure in the cases of [Kernel].
+func eachCase(term sdk.Term, check func(KernelCase) Report) (report Report) {
 	try := func(dim int, spread float64, label string, options ...sdk.Setting) {
 		c := KernelCase{Expr: alone(term, dim)}
 		c.Expr.Terms[0].Options = options
@@ -28,7 +38,7 @@ func Kernel(ctx context.Context, term sdk.Term) (report Report) {
 			move := spread * math.Sin(float64(1+2*i))
 			c.Params = append(c.Params, min(max(h.Value+move*cmp.Or(h.Value, 1), h.Min), h.Max))
 		}
-		for _, result := range c.Check(ctx) {
+		for _, result := range check(c) {
 			if result.Err != nil {
 				result.Err = fmt.Errorf("%w (%sdimension %d, parameters %.4g)", result.Err, label, dim, c.Params)
 			}
@@ -47,11 +57,7 @@ func Kernel(ctx context.Context, term sdk.Term) (report Report) {
 			try(2, 0.2, o.Name+"="+choice+", ", sdk.Setting{Name: o.Name, Value: sdk.Value{Text: choice}})
 		}
 	}
-	if report[0].Err != nil {
-		return report
-	}
-	note, err := speed(ctx, term)
-	return append(report, Result{Property: "speed", Note: note, Err: err})
+	return report
 }
 
 // speed times the block of a simulation step, transport included.
@@ -92,11 +98,16 @@ type bound struct {
 	gram  linalg.Matrix // k(z, z)
 }
 
-// Check checks every property of a kernel but its speed.
-func (c KernelCase) Check(ctx context.Context) (r Report) {
+func (c KernelCase) withPoints() *bound {
 	// 23 × 170 takes several tiles, the last a partial one.
 	b := &bound{KernelCase: c, x: Points(1, 23, c.Expr.Dim), z: Points(2, 170, c.Expr.Dim)}
 	copy(b.z.Row(3), b.x.Row(5))
+	return b
+}
+
+// Check checks every property of a kernel but its speed.
+func (c KernelCase) Check(ctx context.Context) (r Report) {
+	b := c.withPoints()
 	finite := r.check("finite values", func() error { return b.open(ctx) })
 	if b.Evaluator != nil {
 		defer b.Close()

@@ -108,7 +108,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, failure
 	}
 	reading.Names = nil // A plan has fewer columns than the log.
-	again := f.config(env, m.Choice)
+	again := f.config(env.OnlyRead(), m.Choice)
 	m.Provenance = model.Provenance{Reading: reading, Config: withoutFolders(again)}
 	return f.save(m, failure, func(path string) (present.Joined, error) {
 		choice := present.Choice{Candidates: m.Choice.Trials, Predictive: m.Choice.Predictive}

@@ -94,7 +94,7 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if m == nil {
 		return nil, asUsage(failure)
 	}
-	m.Provenance = model.Provenance{Reading: reading, Config: f.config(env)}
+	m.Provenance = model.Provenance{Reading: reading, Config: f.config(env.OnlyRead())}
 	return f.save(m, failure, func(path string) (summary present.Joined, err error) {
 		var holdout present.Rolling
 		if f.Holdout > 0 {

@@ -14,6 +14,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present/report"
 	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/host/table"
 )
@@ -86,6 +87,10 @@ type forecasting struct {
 	wanted series.Wanted
 }
 
+func (w forecasting) provenance(ctx context.Context) ([]plugins.Use, error) {
+	return w.engine.Provenance(ctx, w.Series, w.spec, w.wanted)
+}
+
 func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, err error) {
 	if work.engine.Engine, err = env.Engine(ctx); err != nil {
 		return work, err
@@ -122,7 +127,11 @@ func (f *Forecast) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.publish(ctx, env, present.Outlooks{IDColumn: work.IDColumn, All: all, Config: f.config(env)})
+	outlooks := present.Outlooks{IDColumn: work.IDColumn, All: all, Config: f.config(env)}
+	if outlooks.Provenance, err = work.provenance(ctx); err != nil {
+		return nil, err
+	}
+	return f.publish(ctx, env, outlooks)
 }
 
 // config returns the job that repeats the forecast.

@@ -52,7 +52,7 @@ func (f *ForecastModel) Run(ctx context.Context, env job.Env) (job.Result, error
 		}
 	}
 	summary := present.Joined{present.Listing{Forecast: forecast, Values: f.Out == ""}, present.Written{f.Out, f.Plot}}
-	return summary, env.WriteTable(f.Out, func(out resultfile.Cells) error {
+	return append(summary, l.provenance()), env.WriteTable(f.Out, func(out resultfile.Cells) error {
 		return present.WriteResult(ctx, out, forecast, env.Parallel())
 	})
 }

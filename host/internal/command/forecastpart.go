@@ -10,6 +10,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/store"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -21,6 +22,7 @@ const outlooksEntry = "outlooks.json"
 type forecastPart struct {
 	IDColumn, Config string
 	Outlooks         []model.Outlook
+	Provenance       []plugins.Use
 }
 
 func recordsOf(one *model.Outlook) []*model.Record {
@@ -80,6 +82,10 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 	if err != nil {
 		return nil, err
 	}
+	part := forecastPart{IDColumn: work.IDColumn, Config: f.config(env), Outlooks: all}
+	if part.Provenance, err = work.provenance(ctx); err != nil {
+		return nil, err
+	}
 	var values []float64
 	for i := range all {
 		for _, r := range recordsOf(&all[i]) {
@@ -87,7 +93,7 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 		}
 	}
 	return job.PartResult{Shard: share, Units: "series", From: from + 1, To: to, Part: f.Out},
-		shard.Write(f.Out, id, share, store.JSON(outlooksEntry, forecastPart{work.IDColumn, f.config(env), all}), store.Vector(pastEntry, values))
+		shard.Write(f.Out, id, share, store.JSON(outlooksEntry, part), store.Vector(pastEntry, values))
 }
 
 // mergeForecast presents the parts of a forecast as one run of it would.
@@ -113,7 +119,7 @@ func mergeForecast(ctx context.Context, env job.Env, p Publishing, parts shard.S
 			}
 			all.All = append(all.All, one)
 		}
-		all.IDColumn, all.Config = own.IDColumn, own.Config
+		all.IDColumn, all.Config, all.Provenance = own.IDColumn, own.Config, own.Provenance
 	}
 	return p.publish(ctx, env, all)
 }

@@ -60,3 +60,6 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, set[0].Damaged(fmt.Errorf("it names the unknown command %q", command))
 	}
 }
+
+// IsPiece implements job.Piece.
+func (*Merge) IsPiece() bool { return true }

@@ -26,6 +26,8 @@ var pluginCheckCommand = job.Command{
 // pluginCheck runs package plugintest on every component of a program. It fails if any property does.
 type pluginCheck struct {
 	Path string `yaml:"path" flag:"arg,path,required" help:"the plugin's program"`
+	// Kernel carries the known cases of simulators and approximations.
+	Kernel string `yaml:"kernel" help:"installed kernel for a simulator or approximation (default: one that suits)"`
 }
 
 // Checked lists the properties that hold.
@@ -53,10 +55,14 @@ func (c *pluginCheck) Run(ctx context.Context, env job.Env) (job.Result, error) 
 		return nil, err
 	}
 	defer session.Close()
+	takesKernel := func(info sdk.Info) bool { return info.Kind != sdk.KindKernel && info.Kind != sdk.KindSeries }
+	if c.Kernel != "" && !slices.ContainsFunc(session.Files()[0].Components, takesKernel) {
+		return nil, job.Usagef("--kernel is for a simulator or an approximation, and %s serves neither", c.Path)
+	}
 	var checked Checked
 	var failures []string
 	for _, info := range session.Files()[0].Components {
-		report, err := checkComponent(ctx, env, session, info)
+		report, err := c.component(ctx, env, session, info)
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +87,12 @@ func (c *pluginCheck) Run(ctx context.Context, env job.Env) (job.Result, error) 
 	return checked, nil
 }
 
-func checkComponent(ctx context.Context, env job.Env, session *plugins.Session, info sdk.Info) (plugintest.Report, error) {
+func (c *pluginCheck) component(
+	ctx context.Context,
+	env job.Env,
+	session *plugins.Session,
+	info sdk.Info,
+) (plugintest.Report, error) {
 	if info.Kind == sdk.KindKernel {
 		term, err := session.Term(ctx, info.Name, 1)
 		if err != nil {
@@ -93,7 +104,28 @@ func checkComponent(ctx context.Context, env job.Env, session *plugins.Session, 
 	if err != nil {
 		return nil, err
 	}
-	return plugintest.CheckRemote(ctx, remote, func() (sdk.Term, error) { return installedKernel(ctx, env, info) }), ctx.Err()
+	kernel := func() (sdk.Term, error) { return installedKernel(ctx, env, info) }
+	if c.Kernel != "" && info.Kind != sdk.KindSeries {
+		term, err := c.namedKernel(ctx, env, info)
+		if err != nil {
+			return nil, job.Usagef("--kernel: %w", err)
+		}
+		kernel = func() (sdk.Term, error) { return term, nil }
+	}
+	return plugintest.CheckRemote(ctx, remote, kernel), ctx.Err()
+}
+
+func (c *pluginCheck) namedKernel(ctx context.Context, env job.Env, user sdk.Info) (sdk.Term, error) {
+	installed, err := env.Plugins(ctx)
+	if err != nil {
+		return sdk.Term{}, err
+	}
+	term, err := installed.Term(ctx, c.Kernel, 1)
+	if err == nil && !plugintest.Suits(term.Info, user) {
+		err = fmt.Errorf("kernel %q cannot carry the known cases of %s %q, which need a variance, a lengthscale, "+
+			"and all that gpx plugin describe %[3]s lists as needed", term.Info.Name, user.Kind, user.Name)
+	}
+	return term, err
 }
 
 // installedKernel starts a kernel for the known cases. It searches from the last folder, which holds

@@ -7,10 +7,12 @@ import (
 	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 // result is a finished run, with all that its files and its summary need.
 type result struct {
+	info     model.Info
 	request  model.Request
 	forecast *model.Forecast
 	verdict  verdict.Verdict
@@ -30,7 +32,10 @@ func (l loaded) run(ctx context.Context, req model.Request) (result, error) {
 		f.Close()
 		return result{}, err
 	}
-	return result{request: req, forecast: f, verdict: verdict.Judge(f, l.info.Findings, linear), load: func() (loaded, error) { return l, nil }}, nil
+	return result{
+		info: l.info, request: req, forecast: f, verdict: verdict.Judge(f, l.info.Findings, linear),
+		load: func() (loaded, error) { return l, nil },
+	}, nil
 }
 
 // linearErrors returns, by output, the RMSE of the model's linear baseline in the same free run.
@@ -47,4 +52,12 @@ func (l loaded) linearErrors(ctx context.Context, req model.Request, s model.Sco
 	return rmse, err
 }
 
-func (r result) outcome() *present.Outcome { return present.OutcomeOf(r.forecast, r.verdict) }
+func (r result) outcome() *present.Outcome {
+	o := present.OutcomeOf(r.forecast, r.verdict)
+	o.Provenance = r.forecast.Provenance(r.info)
+	return o
+}
+
+func (l loaded) provenance() present.Provenance {
+	return present.Provenance{Components: plugins.Uses(l.info.Components)}
+}

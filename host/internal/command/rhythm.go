@@ -16,6 +16,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present/report"
 	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/host/series"
 	"github.com/gpx/gpx/host/table"
 )
@@ -93,9 +94,10 @@ func (r *Rhythms) Merged() []config.Field { return config.Fields(&r.Tabling) }
 // listening is a job that is ready to run.
 type listening struct {
 	*series.Collection
-	engine  series.Engine
-	seeking series.Seeking
-	smooths bool
+	engine     series.Engine
+	seeking    series.Seeking
+	smooths    bool
+	provenance []plugins.Use
 }
 
 // rhythms takes the signals from one index to another. Those that a picture would show are smoothed, if it may be wanted.
@@ -119,6 +121,9 @@ func (r *Rhythms) prepare(ctx context.Context, env job.Env) (work listening, err
 	work.Collection, work.smooths = new(series.Collection), r.smooths
 	if _, err := work.rhythms(ctx, 0, 0, false); err != nil { // A wrong name shows before the file is read.
 		return work, asUsage(err)
+	}
+	if work.provenance, err = work.engine.SignalProvenance(ctx, work.seeking); err != nil {
+		return work, err
 	}
 	source := series.Source{Path: r.Data, Options: r.Options, Column: r.Column, ID: r.ID, Memory: work.engine.Memory}
 	if r.Error != "" {
@@ -151,6 +156,7 @@ func (r *Rhythms) result(env job.Env, work listening, all []model.Rhythm) presen
 	again.Tabling, again.Sharding = Tabling{}, job.Sharding{}
 	return present.Rhythms{
 		IDColumn: work.IDColumn, All: all, Smoothed: r.smooths, Config: withoutFolders(env.Section(r.name(), &again)),
+		Provenance: work.provenance,
 	}
 }
 

@@ -46,7 +46,11 @@ func (r *runTask) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return job.RunSteps(ctx, env.Host, steps, execute)
+	results, err := job.RunSteps(ctx, env.Host, steps, execute)
+	if err == nil && !strings.EqualFold(p.Executor, "slurm") { // What a shard reads is not known here.
+		err = job.CheckRead(env.Host, steps)
+	}
+	return results, err
 }
 
 // checkLock refuses to run with other plugins than those of the lock beside the job, if there is one.

@@ -61,7 +61,7 @@ func (s *Sample) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, noTrajectories(f)
 	}
 	defer f.Close()
-	summary := present.Joined{sampled{f.Samples, len(f.Rows)}, present.Written{s.Out}}
+	summary := present.Joined{sampled{f.Samples, len(f.Rows)}, present.Written{s.Out}, l.provenance()}
 	return summary, env.Write(cmp.Or(s.Out, "-"), func(w io.Writer) error { return present.WriteTrajectories(ctx, w, s.Out, f) })
 }
 

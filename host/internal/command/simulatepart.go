@@ -133,7 +133,7 @@ func mergeSimulation(ctx context.Context, env job.Env, p Presenting, parts shard
 	call.Simulate.Sharding, call.Simulate.Presenting, call.Request.Data.Values = job.Sharding{}, p, f.Record.Values
 	env.Seed = call.Common.Seed // The report makes draws of its own.
 	return p.present(ctx, env, result{
-		request: call.Request, forecast: f, verdict: verdict.Judge(f, m.Info().Findings, call.Linear),
+		info: m.Info(), request: call.Request, forecast: f, verdict: verdict.Judge(f, m.Info().Findings, call.Linear),
 		jobText: call.Simulate.config(call.Common, m.Info(), f), load: func() (loaded, error) { return load(ctx, env, m) },
 	})
 }

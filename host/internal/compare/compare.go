@@ -8,6 +8,7 @@ package compare
 import (
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 // MaxTrials is the most folds or repeats in a comparison.
@@ -45,6 +46,8 @@ type Part struct {
 	Diverged bool       `json:"diverged,omitempty"`
 	Counters Counters   `json:"counters,omitempty"`
 	Outputs  []Measured `json:"outputs"`
+	// Provenance lists the components of the model, and the simulator.
+	Provenance []plugins.Use `json:"provenance"`
 }
 
 // Counters holds each of a simulator's own figures, such as the points that it retains, by growing horizon.

@@ -9,12 +9,13 @@ import (
 	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 var undefined = score.Value(math.NaN())
 
 func newPart(u Unit, name string, m model.Info) Part {
-	p := Part{Unit: u, Name: name}
+	p := Part{Unit: u, Name: name, Provenance: plugins.Uses(m.Components)}
 	for _, c := range m.Outputs {
 		p.Outputs = append(p.Outputs, Measured{Name: c.Name, Distance: undefined})
 	}
@@ -23,7 +24,7 @@ func newPart(u Unit, name string, m model.Info) Part {
 
 // scoreFreeRun scores a draw with the posterior's own bands. Divergence is a finding, not an error.
 func (p *Part) scoreFreeRun(ctx context.Context, e narx.Engine, d *sampling.Draw) error {
-	p.Simulator = d.Origin.Simulator
+	p.Simulator, p.Provenance = d.Origin.Simulator, append(p.Provenance, *d.Origin.SimulatedBy)
 	f, err := d.Forecast(ctx, model.Bands{Raw: true}, model.Sampling{}, e.Job(nil).Workers)
 	if diverged, ok := errors.AsType[*model.DivergedError](err); ok {
 		p.Diverged, p.Lost = true, diverged.Lost

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 // level is that of every confidence interval.
@@ -31,6 +32,8 @@ type Row struct {
 	Diverged  []int    `json:"diverged_trials"` // from 1
 	Counters  Counters `json:"-"`
 	Outputs   []Output `json:"-"`
+	// Provenance is that of the first trial.
+	Provenance []plugins.Use `json:"provenance"`
 }
 
 // MarshalJSON gives each counter under its own name.
@@ -110,7 +113,7 @@ func alike(a, b Measured) bool {
 }
 
 func newRow(trials []Part) Row {
-	r := Row{Name: trials[0].Name, Simulator: trials[0].Simulator, Diverged: []int{}}
+	r := Row{Name: trials[0].Name, Simulator: trials[0].Simulator, Diverged: []int{}, Provenance: trials[0].Provenance}
 	for _, c := range trials[0].Counters {
 		if curve := meanCounts(trials, c.Name); curve != nil {
 			r.Counters.Add(c.Name, curve)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/go-hclog"
@@ -56,7 +57,9 @@ type Host struct {
 	StdoutTaken bool
 	Cleanups    Cleanups
 
-	session *plugins.Session
+	session  *plugins.Session
+	used     sync.Map // has the name of each component that was given its settings, in lower case
+	mustRead []string // settings that must have been read before a result is written
 }
 
 // Env is what a task runs in.
@@ -124,7 +127,7 @@ var Kinds = []sdk.Kind{sdk.KindKernel, sdk.KindApproximation, sdk.KindSimulator,
 
 // Engine returns the plugins with this task's settings.
 func (e Env) Engine(ctx context.Context) (engine model.Engine, err error) {
-	engine = model.Engine{Seed: e.Seed, Workers: e.Workers}
+	engine = model.Engine{Seed: e.Seed, Workers: e.Workers, OnUse: e.noteUse}
 	if engine.Memory, err = e.memory(); err != nil {
 		return engine, err
 	}
@@ -149,6 +152,9 @@ func (e Env) Engine(ctx context.Context) (engine model.Engine, err error) {
 func (h *Host) Write(path string, fill func(io.Writer) error) error {
 	if path == "" {
 		return nil
+	}
+	if err := h.checkRead(h.mustRead); err != nil {
+		return err
 	}
 	if path == "-" || atomicfile.IsStdout(path) {
 		h.StdoutTaken = true

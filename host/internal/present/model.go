@@ -8,6 +8,7 @@ import (
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/present/report"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 // Model is the summary of a model.
@@ -34,11 +35,11 @@ func (m Model) Print(w io.Writer) {
 	if !m.Detailed {
 		return
 	}
-	info, plugins := m.Info(), model.Table{Title: "Plugins"}
-	for _, p := range versions(info) {
-		plugins.Rows = append(plugins.Rows, []string{p.Name, p.Value})
+	info, used := m.Info(), model.Table{Title: "Plugins"}
+	for _, use := range plugins.Uses(info.Components) {
+		used.Rows = append(used.Rows, []string{use.String()})
 	}
-	for _, t := range append(d.Details, plugins) {
+	for _, t := range append(d.Details, used) {
 		fmt.Fprintf(w, "\n%s\n", t.Title)
 		Table(w, t.Rows...)
 	}
@@ -48,7 +49,10 @@ func (m Model) Print(w io.Writer) {
 // MarshalJSON implements json.Marshaler.
 func (m Model) MarshalJSON() ([]byte, error) {
 	info := m.Info()
-	return ordered.Join(m.Describe().Summary, ordered.Object{ordered.Member("plugins", versions(info)), ordered.Member("config", info.Config)})
+	return ordered.Join(m.Describe().Summary, ordered.Object{
+		ordered.Member("plugins", versions(info)), ordered.Member("provenance", plugins.Uses(info.Components)),
+		ordered.Member("config", info.Config),
+	})
 }
 
 // versions gives that of each plugin that a model uses.

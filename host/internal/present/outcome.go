@@ -14,6 +14,7 @@ import (
 	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 // Outcome is the summary of a prediction or a simulation.
@@ -31,9 +32,11 @@ type Outcome struct {
 	Diverged         int                       `json:"diverged"`
 	FirstDivergedRow *int                      `json:"first_diverged_row,omitempty"`
 	Verdict          verdict.Verdict           `json:"verdict"`
+	Provenance       []plugins.Use             `json:"provenance"`
 
-	counters ordered.Map[Spread]
-	limits   []LimitOutcome
+	counters    ordered.Map[Spread]
+	limits      []LimitOutcome
+	simulatedBy *plugins.Use
 }
 
 // ScoredOutput is how well one output was predicted.
@@ -81,6 +84,7 @@ func OutcomeOf(f *model.Forecast, verdict verdict.Verdict) *Outcome {
 		Steps: len(f.Rows), Ahead: f.Ahead, Simulator: f.Simulator, Propagate: f.Feedback, Samples: f.Samples,
 		StartedFrom: f.StartedFrom, Calibrated: f.Factors != nil, TrainedRows: f.TrainedRows, Diverged: f.Diverged, Verdict: verdict,
 	}
+	o.simulatedBy = f.SimulatedBy
 	for output, c := range f.OutputColumns() {
 		scored := ScoredOutput{Scores: f.Scores(output), BandFactor: 1, Alarms: alarmsOf(f, output)}
 		if o.Calibrated {
@@ -120,6 +124,9 @@ func (o *Outcome) MarshalJSON() ([]byte, error) {
 func (o *Outcome) Print(w io.Writer) {
 	fmt.Fprintln(w, o.headline())
 	o.printScores(w)
+	if o.simulatedBy != nil {
+		fmt.Fprintf(w, "The simulator is %s.\n", o.simulatedBy)
+	}
 	if o.Calibrated {
 		fmt.Fprintln(w, "Bands are calibrated on held-out free runs.")
 	} else if o.Simulator != "" {

@@ -17,6 +17,7 @@ import (
 	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 // Outlooks is the result of forecasting the series of a file. At least one of them has not failed.
@@ -24,6 +25,8 @@ type Outlooks struct {
 	IDColumn string // empty for a file of one series
 	All      []model.Outlook
 	Config   string // the job that repeats it
+	// Provenance lists the components.
+	Provenance []plugins.Use
 	// Values shows the forecasts themselves, for a user who has named no file for them.
 	Values bool
 	// Workers format the CSV files.
@@ -310,6 +313,7 @@ func (o Outlooks) MarshalJSON() ([]byte, error) {
 	if b := o.backtest(); b != nil {
 		summary = append(summary, ordered.Member("backtest", b))
 	}
+	summary = append(summary, ordered.Member("provenance", o.Provenance))
 	return json.Marshal(append(summary, ordered.Member("verdict", o.verdict()), ordered.Member("series", each)))
 }
 

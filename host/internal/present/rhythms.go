@@ -13,6 +13,7 @@ import (
 	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -22,6 +23,8 @@ type Rhythms struct {
 	All      []model.Rhythm
 	Smoothed bool   // the result is their rows, and not their periods
 	Config   string // the job that repeats it
+	// Provenance lists the components.
+	Provenance []plugins.Use
 	// Values lists every signal, for a user who has named no file for the result.
 	Values bool
 }
@@ -213,5 +216,6 @@ func (r Rhythms) MarshalJSON() ([]byte, error) {
 	return json.Marshal(ordered.Object{
 		ordered.Member("column", good[0].Name), ordered.Member("variant", good[0].Component),
 		ordered.Member("unit", good[0].TimeUnit), ordered.Member("failed", r.Failed().List), ordered.Member("series", each),
+		ordered.Member("provenance", r.Provenance),
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gpx/gpx/host/internal/control/response"
 	"github.com/gpx/gpx/host/internal/present/chart"
@@ -45,6 +46,11 @@ func (e Evidence) Page(ctx context.Context) (report.Page, error) {
 	if f.Simulator != "" {
 		s.Facts = append(s.Facts, report.Fact{Name: "Simulator", Value: fmt.Sprintf("%s, %s feedback", f.Simulator, f.Feedback)})
 	}
+	var uses []string
+	for _, use := range f.Provenance(e.Model.Info()) {
+		uses = append(uses, use.String())
+	}
+	s.Facts = append(s.Facts, report.Fact{Name: "Plugins", Value: strings.Join(uses, "; ")})
 	for o := range s.Outputs {
 		out := &s.Outputs[o]
 		if f.Ahead == 1 {

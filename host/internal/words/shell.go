@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var shellSafe = regexp.MustCompile(`^[\w@+=:,./-]+$`)
 
 // Shell returns text as one word of a POSIX shell.
 func Shell(text string) string {

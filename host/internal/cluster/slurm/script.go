@@ -2,21 +2,17 @@ package slurm
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/config"
+	"github.com/gpx/gpx/host/internal/words"
 )
 
-var plainWord = regexp.MustCompile(`^[\w./=,:+-]+$`)
-
 // quote returns words as a shell must see them to take each as text.
-func quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+func quote(texts ...string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = words.Shell(text)
 	}
 	return strings.Join(quoted, " ")
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/gpx/gpx/host/internal/resultfile"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -44,6 +45,10 @@ func (s Series) MarshalJSON() ([]byte, error) {
 			parts = append(parts, ordered.Object{ordered.Member("kernel", f.Kernel), ordered.Member("error", f.Err.Error())})
 		} else if parts = append(parts, f.Model.Describe().Summary); f.Holdout != nil {
 			parts = append(parts, ordered.Object{ordered.Member("holdout", f.Holdout)})
+		}
+		if f.Err == nil {
+			uses := plugins.Uses(f.Model.Info().Components)
+			parts = append(parts, ordered.Object{ordered.Member("provenance", uses)})
 		}
 		var err error
 		if candidates[i], err = ordered.Join(parts...); err != nil {

@@ -39,11 +39,7 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 			return m, err
 		}
 	}
-	screening, err := e.Installed(ctx, sdk.KindSimulator, d.Screening)
-	if len(screening) > 0 {
-		m.screening = screening[0].Text
-	}
-	if err == nil && req.Approximation == "" {
+	if req.Approximation == "" {
 		req.Approximation, err = m.setApproximation(ctx, e)
 	}
 	if err != nil {
@@ -62,7 +58,22 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 		m.first, err = expand(ctx, e, "", req.Kernel)
 	}
 	m.narrowToSetKernels(e)
+	if err == nil {
+		m.screening, err = m.chooseScreening(ctx, e)
+	}
 	return m, err
+}
+
+// chooseScreening returns the first simulator of that list that can run every candidate, if one can.
+func (m *menu) chooseScreening(ctx context.Context, e model.Engine) (string, error) {
+	screening, err := e.Installed(ctx, sdk.KindSimulator, e.Defaults.Screening)
+	for _, entry := range screening {
+		info, _, err := e.Plugins.Find(ctx, sdk.KindSimulator, entry.Terms[0].Name)
+		if err != nil || info.Has(sdk.Wired) || !slices.ContainsFunc(m.all(), candidate.hidden) {
+			return entry.Text, err
+		}
+	}
+	return "", err
 }
 
 // installed returns the candidates of some entries, with the request's kernel if it has one. It looks among the

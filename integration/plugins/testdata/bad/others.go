@@ -66,11 +66,17 @@ func (s series) Describe() sdk.Info {
 
 func (series) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
 	misbehave()
+	if fault == "deaf" {
+		req.Kernel, req.Params = sdk.KernelExpr{}, nil
+	}
 	return qpgp.Model{}.FitSeries(ctx, req)
 }
 
 func (series) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecasts, error) {
 	f, err := qpgp.Model{}.Forecast(ctx, req)
 	spoil(&f.Mean)
+	for i := 0; fault == "wider" && i < len(f.Variance.Data); i++ {
+		f.Variance.Data[i] *= 1.001
+	}
 	return f, err
 }
