@@ -92,7 +92,7 @@ func (e Engine) Fit(ctx context.Context, r model.Record, s Spec) (*Model, error)
 	if m.Kernel, err = t.storeKernel(ctx, s.Kernel, m.Fit.KernelParams); err != nil {
 		return nil, err
 	}
-	if m.Probe, err = t.measure(ctx); err != nil {
+	if err := t.storeProbe(ctx); err != nil {
 		return nil, inColumn(r, err)
 	}
 	if err = t.addIntervals(ctx, s.Bootstrap); ctx.Err() != nil {

@@ -39,6 +39,17 @@ func (r *Runner) measure(ctx context.Context) ([]float64, error) {
 	return slices.Concat(out.Mean, out.SD, out.Lower, out.Upper), err
 }
 
+// storeProbe gives the model its probe. A plugin may refuse so short a history, which is no reason to lose the fit.
+func (r *Runner) storeProbe(ctx context.Context) (err error) {
+	m := r.Model
+	if m.Probe, err = r.measure(ctx); err == nil || ctx.Err() != nil || plugins.Died(err) {
+		return err
+	}
+	m.Fit.Notes = append(m.Fit.Notes,
+		"its plugin did not forecast from the last rows alone, so a version that changes its numbers will go unnoticed")
+	return nil
+}
+
 // checkProbe refuses a plugin that no longer gives the model's forecasts. A model of format 1 or 2 has no probe.
 func (r *Runner) checkProbe(ctx context.Context) error {
 	want := r.Model.Probe

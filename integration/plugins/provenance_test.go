@@ -56,6 +56,11 @@ func TestASeriesModelIsRefusedByAPluginThatChangesItsNumbers(t *testing.T) {
 	u.start(forecast).ends(0)
 	u.set("BAD=wider")
 	u.start(forecast).ends(1, `"mine" from plugin gpx-series-mine 1.2.3`, "(version 2.0.0) computes different forecasts")
+
+	u.write("log.csv", plantLog(300))
+	u.set("BAD=whole")
+	u.start(fitSeries+"--series mine").ends(0, "will go unnoticed")
+	u.start(forecast).ends(0)
 }
 
 func TestASeriesModelTakesNoIndefiniteKernel(t *testing.T) {

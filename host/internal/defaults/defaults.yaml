@@ -1,5 +1,5 @@
 # What gpx uses where a job leaves a choice open. Of an ordered list, it takes the first entry that is
-# installed, suits the kernel and fits in memory. A component that your own file adds must be installed.
+# installed, suits the model and fits in memory. A component that your own file adds must be installed.
 kernels: [linear + matern52] # over lags; a fit tries each
 curve-kernels: [matern32 + rbf] # of a curve beside hidden states; likewise
 approximations: [vfe, fitc]

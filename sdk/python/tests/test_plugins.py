@@ -22,6 +22,17 @@ def test_a_new_plugin_passes_its_check(kind):
     assert f"{kind} my-own 0.1.0 passes" in repr(gpx.run("plugin check", script.absolute()))
 
 
+def test_a_script_is_installed_and_a_model_names_its_source(log, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    script = cli("plugin", "new", "series", "shared", "--language", "python")["file"]
+    cli("plugin", "install", script)
+    log.to_csv("log.csv", index=False)
+    (used,) = cli("qpgp", "fit", "log.csv", "--column=level", "--series=shared", "-o", "m.gpx")["provenance"]
+    assert used["origin"]["source"] == f"./{script}"
+    assert cli("qpgp", "forecast", "m.gpx", "--horizon=2")["provenance"] == [used]
+    cli("plugin", "remove", script)
+
+
 def test_the_other_forms_pass_their_checks():
     report = repr(gpx.run("plugin check", PLUGINS / "forms/gpx-kernel-forms"))
     assert report.count(" passes") == 4

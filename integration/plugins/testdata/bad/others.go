@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/gpx/gpx/plugins/approximations/vfe"
@@ -73,6 +74,9 @@ func (series) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Seri
 }
 
 func (series) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecasts, error) {
+	if fault == "whole" && req.Start > 0 {
+		return sdk.Forecasts{}, errors.New("it needs the whole history")
+	}
 	f, err := qpgp.Model{}.Forecast(ctx, req)
 	spoil(&f.Mean)
 	for i := 0; fault == "wider" && i < len(f.Variance.Data); i++ {
