@@ -83,8 +83,8 @@ func TestCompareSetsTheEvictingExampleBesideTCMC(t *testing.T) {
 	t.Logf("%+v", all)
 }
 
-// unpack lays out a release, with gpx alone in its bin/, and returns its top.
-func (u *user) unpack() string {
+// unpack lays out a release, with gpx alone in its bin/.
+func (u *user) unpack() {
 	root, top := testbin.Root(u), filepath.Join(u.home, "gpx's release")
 	source := filepath.Join(top, "share", "gpx", "src")
 	check(os.CopyFS(filepath.Join(source, "sdk"), os.DirFS(filepath.Join(root, "sdk"))))
@@ -92,7 +92,6 @@ func (u *user) unpack() string {
 		check(os.WriteFile(filepath.Join(source, name), must(os.ReadFile(filepath.Join(root, name))), 0o666))
 	}
 	u.moveGPX(filepath.Join(top, "bin"))
-	return top
 }
 
 func (u *user) moveGPX(dir string) {

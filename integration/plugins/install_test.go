@@ -51,7 +51,8 @@ func (u *user) interruptInstall(signal syscall.Signal) *running {
 echo half >"$4"; : >"$MARKER"; exec sleep 600
 `), 0o777))
 	r := u.command(u.gpx, "plugin", "install")
-	r.Env = append(r.Environ(), "PATH="+tools+":"+os.Getenv("PATH"), "MARKER="+marker, "REAL_GO="+must(exec.LookPath("go")))
+	r.Env = append(r.Environ(), "PATH="+tools+":"+os.Getenv("PATH"),
+		"MARKER="+marker, "REAL_GO="+must(exec.LookPath("go")))
 	check(r.Start())
 	reached := soon(func() bool { _, err := os.Stat(marker); return err == nil })
 	if check(syscall.Kill(-r.Process.Pid, signal)); !reached {

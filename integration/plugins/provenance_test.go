@@ -55,7 +55,8 @@ func TestASeriesModelIsRefusedByAPluginThatChangesItsNumbers(t *testing.T) {
 	check(os.WriteFile(path, must(os.ReadFile(badProgram())), 0o777))
 	u.start(forecast).ends(0)
 	u.set("BAD=wider")
-	u.start(forecast).ends(1, `"mine" from plugin gpx-series-mine 1.2.3`, "(version 2.0.0) computes different forecasts")
+	u.start(forecast).ends(1, `"mine" from plugin gpx-series-mine 1.2.3`,
+		"(version 2.0.0) computes different forecasts")
 
 	u.write("log.csv", plantLog(300))
 	u.set("BAD=whole")
@@ -94,12 +95,14 @@ func TestASettingThatNoComponentReadsIsAnError(t *testing.T) {
 
 	// A job's own settings are for any of its steps, and the job in a model has only those of its fit.
 	const steps = `set: {tcmc.threshold: 0.5, matern52.variance: 2}
-fit: {data: log.csv, inputs: u, outputs: y, na: 1, nb: 1, inducing: 12, kernel: matern52, approximation: vfe, out: m.gpx}
+fit: {data: log.csv, inputs: u, outputs: y, na: 1, nb: 1, inducing: 12, kernel: matern52,
+  approximation: vfe, out: m.gpx}
 simulate: {data: log.csv, samples: 5, simulator: `
 	u.write("job.yaml", steps+"pimc}\n")
 	u.start("run job.yaml").ends(2, "job.yaml", `set "tcmc.threshold=0.5" has no effect`)
 	u.write("job.yaml", steps+"tcmc}\n")
-	u.write("again.yaml", decode[struct{ Fit struct{ Config string } }](u.start("run job.yaml --json").ends(0)).Fit.Config)
+	summary := decode[struct{ Fit struct{ Config string } }](u.start("run job.yaml --json").ends(0))
+	u.write("again.yaml", summary.Fit.Config)
 	u.start("run again.yaml --json").ends(0, "matern52.variance")
 }
 

@@ -71,7 +71,8 @@ func (r *Response) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, fmt.Errorf("%s is not a model of a plant with inputs, so it has no responses", r.Model)
 	}
 	defer a.Close()
-	summary := present.Joined{present.Response{Analysis: a, Detailed: true}, present.Written{r.Out, r.Plot}, l.provenance()}
+	summary := present.Joined{present.Response{Analysis: a, Detailed: true}, present.Written{r.Out, r.Plot}}
+	summary = append(summary, l.provenance())
 	if r.Out == "" && r.Plot == "" {
 		return summary, nil
 	}

@@ -60,7 +60,8 @@ func (in Installer) Restore(ctx context.Context) ([]Installed, error) {
 	return in.apply(ctx, func(c *change) error {
 		rest := c.lock.names()
 		if len(rest) == 0 {
-			return fmt.Errorf("%s is missing or has no plugin; give SOURCE@VERSION, or name a lock with --lock", in.Lock)
+			return fmt.Errorf("%s is missing or has no plugin; give SOURCE@VERSION, or name a lock with --lock",
+				in.Lock)
 		}
 		for len(rest) > 0 {
 			origin := c.lock.Plugins[rest[0]].Origin
@@ -167,8 +168,8 @@ func (c *change) build(ctx context.Context, b *builder, name string) error {
 }
 
 func orAccept(mismatch error, name string) error {
-	return fmt.Errorf("%w; nothing was installed. To accept the change, run gpx plugin remove %s, and install its source",
-		mismatch, name)
+	return fmt.Errorf("%w; nothing was installed. "+
+		"To accept the change, run gpx plugin remove %s, and install its source", mismatch, name)
 }
 
 // Remove deletes a plugin from the folder and from the lock.

@@ -148,7 +148,8 @@ func TestAModuleComesThroughTheGoCommand(t *testing.T) {
 	s, goMod := newSite(t), "module "+module+"\n\ngo 1.26.0\n"
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
-	for path, text := range map[string]string{"go.mod": goMod, "cmd/" + name + "/m.go": "package main\nfunc main() {}"} {
+	files := map[string]string{"go.mod": goMod, "cmd/" + name + "/main.go": "package main\nfunc main() {}"}
+	for path, text := range files {
 		file, err := w.Create(module + "@" + version + "/" + path)
 		s.check(err)
 		_, err = file.Write([]byte(text))
