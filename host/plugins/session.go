@@ -34,10 +34,13 @@ type Session struct {
 	life context.Context // ends on Close
 	end  context.CancelFunc
 
+	definite sync.Map // has the name of each kernel that has passed CheckDefinite
+
 	mu      sync.Mutex
 	files   []File
 	running map[string]*process // by path
 	dead    map[string]*process // the last of each path to have been replaced
+	origins map[string]Origin   // by path
 }
 
 var errClosed = errors.New("the plugins' session is closed")
@@ -78,6 +81,7 @@ func OpenFile(ctx context.Context, path string, o Options) (*Session, error) {
 
 func open(ctx context.Context, files []File, o Options) (*Session, error) {
 	s := &Session{log: o.Logger, files: files, running: map[string]*process{}, dead: map[string]*process{}}
+	s.origins = map[string]Origin{}
 	s.life, s.end = context.WithCancel(context.Background())
 	if s.log == nil {
 		s.log = hclog.NewNullLogger()

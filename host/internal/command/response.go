@@ -72,6 +72,7 @@ func (r *Response) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	defer a.Close()
 	summary := present.Joined{present.Response{Analysis: a, Detailed: true}, present.Written{r.Out, r.Plot}}
+	summary = append(summary, l.provenance())
 	if r.Out == "" && r.Plot == "" {
 		return summary, nil
 	}

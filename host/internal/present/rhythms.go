@@ -14,6 +14,7 @@ import (
 	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -23,6 +24,8 @@ type Rhythms struct {
 	All      []model.Rhythm
 	Smoothed bool   // the result is their rows, and not their periods
 	Config   string // the job that repeats it
+	// Provenance lists the components.
+	Provenance []plugins.Use
 	// Values lists every signal, for a user who has named no file for the result.
 	Values bool
 }
@@ -223,5 +226,6 @@ func (r Rhythms) MarshalJSON() ([]byte, error) {
 	return json.Marshal(ordered.Object{
 		ordered.Member("column", good[0].Name), ordered.Member("variant", good[0].Component),
 		ordered.Member("unit", good[0].TimeUnit), ordered.Member("failed", r.Failed().List), ordered.Member("series", each),
+		ordered.Member("provenance", r.Provenance),
 	})
 }

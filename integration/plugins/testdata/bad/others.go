@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/gpx/gpx/plugins/approximations/vfe"
@@ -66,11 +67,20 @@ func (s series) Describe() sdk.Info {
 
 func (series) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
 	misbehave()
+	if fault == "deaf" {
+		req.Kernel, req.Params = sdk.KernelExpr{}, nil
+	}
 	return qpgp.Model{}.FitSeries(ctx, req)
 }
 
 func (series) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecasts, error) {
+	if fault == "whole" && req.Start > 0 {
+		return sdk.Forecasts{}, errors.New("it needs the whole history")
+	}
 	f, err := qpgp.Model{}.Forecast(ctx, req)
 	spoil(&f.Mean)
+	for i := 0; fault == "wider" && i < len(f.Variance.Data); i++ {
+		f.Variance.Data[i] *= 1.001
+	}
 	return f, err
 }
