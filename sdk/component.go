@@ -32,6 +32,8 @@ const (
 	Periodic Capability = "periodic"
 	// Bilinear marks a kernel of the form xᵀMz. In a sum, its caller reads M once and adds the term itself.
 	Bilinear Capability = "bilinear"
+	// Expects marks a kernel that implements [Expecter].
+	Expects Capability = "expectations"
 	// Moments marks a simulator that gives a mean and a variance instead of samples.
 	Moments Capability = "moments"
 	// Wired marks an approximation that gives a [Wiring], and a simulator that can run one.

@@ -58,3 +58,15 @@ func decodeFeaturesRequest(m *pb.FeaturesRequest) FeaturesRequest {
 func encodeBasis(b Basis) *pb.Basis {
 	return &pb.Basis{Degree: int64(b.Degree), Amplitudes: b.Amplitudes, Slopes: wire.EncodeMatrix(b.Slopes), Offsets: b.Offsets}
 }
+
+func decodeUncertainBlock(m *pb.UncertainBlock) UncertainBlock {
+	return UncertainBlock{
+		Params: m.GetParams(), Mean: m.GetMean(), Root: wire.DecodeMatrix(m.GetRoot()), Z: wire.DecodeMatrix(m.GetPoints()),
+	}
+}
+
+func encodeExpectations(e Expectations) *pb.Expectations {
+	return &pb.Expectations{
+		Diagonal: e.Diagonal, Mean: e.Mean, Cross: wire.EncodeMatrix(e.Cross), Covariance: wire.EncodeMatrix(e.Covariance),
+	}
+}

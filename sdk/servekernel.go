@@ -54,6 +54,8 @@ func (h *kernelHandler) handle(slot doorbell.Slot) (err error) {
 		h.pullback(frame.ReadPullback(slot))
 	case frame.OpFeatures:
 		return h.features(slot)
+	case frame.OpExpect:
+		return h.expect(slot)
 	default:
 		return &wire.Failure{Code: wire.Unsupported, Message: fmt.Sprintf("unknown request %d; rebuild the plugin with a newer SDK", frame.OpOf(slot))}
 	}
@@ -111,4 +113,21 @@ func (h *kernelHandler) features(slot doorbell.Slot) error {
 		return err
 	}
 	return frame.Encode(slot, frame.OpFeatures, encodeBasis(featurer.Features(decodeFeaturesRequest(&req))))
+}
+
+func (h *kernelHandler) expect(slot doorbell.Slot) error {
+	expecter, ok := h.kernel.(Expecter)
+	if !ok {
+		return fmt.Errorf("%T has no Expect method", h.kernel)
+	}
+	var req pb.ExpectRequest
+	if err := frame.Decode(slot, &req); err != nil {
+		return err
+	}
+	first, second := decodeUncertainBlock(req.GetFirst()), decodeUncertainBlock(req.GetSecond())
+	answer, err := expecter.Expect(context.Background(), ExpectRequest{h.request.Options, first, second})
+	if err != nil {
+		return err
+	}
+	return frame.Encode(slot, frame.OpExpect, encodeExpectations(answer))
 }

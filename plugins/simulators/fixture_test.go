@@ -13,6 +13,7 @@ import (
 	"github.com/gpx/gpx/plugins/kernels/linear"
 	"github.com/gpx/gpx/plugins/kernels/radial"
 	"github.com/gpx/gpx/plugins/simulators/cimc"
+	"github.com/gpx/gpx/plugins/simulators/moments"
 	"github.com/gpx/gpx/plugins/simulators/naive"
 	"github.com/gpx/gpx/plugins/simulators/pathwise"
 	"github.com/gpx/gpx/plugins/simulators/tcmc"
@@ -22,7 +23,7 @@ import (
 
 var (
 	samplers = []sdk.Simulator{tcmc.PIMC(), tcmc.TCMC(), tcmc.FCMC(), cimc.Simulator{}, pathwise.Simulator{}}
-	all      = slices.Concat(samplers, []sdk.Simulator{naive.CIN(), naive.FCN()})
+	all      = slices.Concat(samplers, []sdk.Simulator{naive.CIN(), naive.FCN(), moments.Simulator{}})
 )
 
 func forEach(t *testing.T, simulators []sdk.Simulator, test func(*testing.T, sdk.Simulator)) {

@@ -23,3 +23,16 @@ func encodeFeaturesRequest(r sdk.FeaturesRequest) *pb.FeaturesRequest {
 func decodeBasis(m *pb.Basis) sdk.Basis {
 	return sdk.Basis{Degree: int(m.GetDegree()), Amplitudes: m.GetAmplitudes(), Slopes: wire.DecodeMatrix(m.GetSlopes()), Offsets: m.GetOffsets()}
 }
+
+func encodeUncertainBlock(b sdk.UncertainBlock) *pb.UncertainBlock {
+	return &pb.UncertainBlock{
+		Params: b.Params, Mean: b.Mean, Root: wire.EncodeMatrix(b.Root), Points: wire.EncodeMatrix(b.Z),
+	}
+}
+
+func decodeExpectations(m *pb.Expectations) sdk.Expectations {
+	return sdk.Expectations{
+		Diagonal: m.GetDiagonal(), Mean: m.GetMean(),
+		Cross: wire.DecodeMatrix(m.GetCross()), Covariance: wire.DecodeMatrix(m.GetCovariance()),
+	}
+}

@@ -50,6 +50,9 @@ func Kernel(ctx context.Context, term sdk.Term) (report Report) {
 	if report[0].Err != nil {
 		return report
 	}
+	if term.Info.Has(sdk.Expects) {
+		report.check("expectations", func() error { return expectations(ctx, term) })
+	}
 	note, err := speed(ctx, term)
 	return append(report, Result{Property: "speed", Note: note, Err: err})
 }

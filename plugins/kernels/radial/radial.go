@@ -14,14 +14,14 @@ import (
 func Kernels() []sdk.Component { return []sdk.Component{RBF, Matern12, Matern32, Matern52, RQ} }
 
 // RBF is the squared exponential. Its frequencies are standard normal, so |ω|²/2 is Gamma(dim/2).
-var RBF sdk.Kernel = kernelkit.Radial{
+var RBF sdk.Kernel = squaredExponential{kernelkit.Radial{
 	Name: "rbf", Version: sdk.Version, Help: "squared exponential, for very smooth functions: variance·exp(−r²/2)",
 	Curve:   func(kernelkit.Settings) kernelkit.Curve { return kernelkit.Gaussian() },
 	Stretch: 1 / math.Sqrt2,
 	Tail: func(radius float64, s kernelkit.Settings) float64 {
 		return mathext.GammaIncRegComp(float64(s.Dim)/2, radius*radius/2)
 	},
-}
+}}
 
 // The Matérn kernels with ν = 1/2, 3/2 and 5/2.
 var (

@@ -24,6 +24,7 @@ const (
 	OpEvaluate
 	OpPullback
 	OpFeatures
+	OpExpect
 )
 
 // line is a cache line in elements. It is also the length of the header.

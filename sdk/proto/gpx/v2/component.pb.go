@@ -345,6 +345,7 @@ type Info struct {
 	//	kernel     "features": it answers the operation of that name
 	//	           "periodic": it repeats exactly, and has a parameter in the role "period"
 	//	           "bilinear": it has the form xᵀMz
+	//	           "expectations": it answers the operation "expect"
 	//	simulator  "moments": it gives a mean and a variance instead of samples
 	//	series     "predict", "sample", "bootstrap": it has the method of that name
 	Offers []string `protobuf:"bytes,7,rep,name=offers,proto3" json:"offers,omitempty"`

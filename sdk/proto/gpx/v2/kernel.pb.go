@@ -474,6 +474,205 @@ func (x *Basis) GetOffsets() []float64 {
 	return nil
 }
 
+// ExpectRequest is the payload of the operation "expect", which is answered with Expectations. Both blocks are of
+// the slot's kernel, and share one standard normal vector ε.
+type ExpectRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	First         *UncertainBlock        `protobuf:"bytes,1,opt,name=first,proto3" json:"first,omitempty"`
+	Second        *UncertainBlock        `protobuf:"bytes,2,opt,name=second,proto3" json:"second,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExpectRequest) Reset() {
+	*x = ExpectRequest{}
+	mi := &file_gpx_v2_kernel_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExpectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExpectRequest) ProtoMessage() {}
+
+func (x *ExpectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_kernel_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExpectRequest.ProtoReflect.Descriptor instead.
+func (*ExpectRequest) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_kernel_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ExpectRequest) GetFirst() *UncertainBlock {
+	if x != nil {
+		return x.First
+	}
+	return nil
+}
+
+func (x *ExpectRequest) GetSecond() *UncertainBlock {
+	if x != nil {
+		return x.Second
+	}
+	return nil
+}
+
+// UncertainBlock is the row k(x, Z) at the Gaussian point x = mean + rootᵀε.
+type UncertainBlock struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// These take the place of the bound parameters.
+	Params []float64 `protobuf:"fixed64,1,rep,packed,name=params,proto3" json:"params,omitempty"`
+	Mean   []float64 `protobuf:"fixed64,2,rep,packed,name=mean,proto3" json:"mean,omitempty"`
+	// len(ε) × dim.
+	Root *Matrix `protobuf:"bytes,3,opt,name=root,proto3" json:"root,omitempty"`
+	// Z: points × dim.
+	Points        *Matrix `protobuf:"bytes,4,opt,name=points,proto3" json:"points,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UncertainBlock) Reset() {
+	*x = UncertainBlock{}
+	mi := &file_gpx_v2_kernel_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UncertainBlock) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UncertainBlock) ProtoMessage() {}
+
+func (x *UncertainBlock) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_kernel_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UncertainBlock.ProtoReflect.Descriptor instead.
+func (*UncertainBlock) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_kernel_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *UncertainBlock) GetParams() []float64 {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+func (x *UncertainBlock) GetMean() []float64 {
+	if x != nil {
+		return x.Mean
+	}
+	return nil
+}
+
+func (x *UncertainBlock) GetRoot() *Matrix {
+	if x != nil {
+		return x.Root
+	}
+	return nil
+}
+
+func (x *UncertainBlock) GetPoints() *Matrix {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+// Expectations are moments over ε, where k is the first block.
+type Expectations struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// E k(x, x).
+	Diagonal float64 `protobuf:"fixed64,1,opt,name=diagonal,proto3" json:"diagonal,omitempty"`
+	// E k.
+	Mean []float64 `protobuf:"fixed64,2,rep,packed,name=mean,proto3" json:"mean,omitempty"`
+	// Cov(ε, k): len(ε) × points.
+	Cross *Matrix `protobuf:"bytes,3,opt,name=cross,proto3" json:"cross,omitempty"`
+	// Between k and the second block: its points × the second's.
+	Covariance    *Matrix `protobuf:"bytes,4,opt,name=covariance,proto3" json:"covariance,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Expectations) Reset() {
+	*x = Expectations{}
+	mi := &file_gpx_v2_kernel_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Expectations) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Expectations) ProtoMessage() {}
+
+func (x *Expectations) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_kernel_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Expectations.ProtoReflect.Descriptor instead.
+func (*Expectations) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_kernel_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Expectations) GetDiagonal() float64 {
+	if x != nil {
+		return x.Diagonal
+	}
+	return 0
+}
+
+func (x *Expectations) GetMean() []float64 {
+	if x != nil {
+		return x.Mean
+	}
+	return nil
+}
+
+func (x *Expectations) GetCross() *Matrix {
+	if x != nil {
+		return x.Cross
+	}
+	return nil
+}
+
+func (x *Expectations) GetCovariance() *Matrix {
+	if x != nil {
+		return x.Covariance
+	}
+	return nil
+}
+
 var File_gpx_v2_kernel_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_kernel_proto_rawDesc = "" +
@@ -510,7 +709,22 @@ const file_gpx_v2_kernel_proto_rawDesc = "" +
 	"amplitudes\x18\x02 \x03(\x01R\n" +
 	"amplitudes\x12&\n" +
 	"\x06slopes\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\x06slopes\x12\x18\n" +
-	"\aoffsets\x18\x04 \x03(\x01R\aoffsetsB5Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2b\x06proto3"
+	"\aoffsets\x18\x04 \x03(\x01R\aoffsets\"m\n" +
+	"\rExpectRequest\x12,\n" +
+	"\x05first\x18\x01 \x01(\v2\x16.gpx.v2.UncertainBlockR\x05first\x12.\n" +
+	"\x06second\x18\x02 \x01(\v2\x16.gpx.v2.UncertainBlockR\x06second\"\x88\x01\n" +
+	"\x0eUncertainBlock\x12\x16\n" +
+	"\x06params\x18\x01 \x03(\x01R\x06params\x12\x12\n" +
+	"\x04mean\x18\x02 \x03(\x01R\x04mean\x12\"\n" +
+	"\x04root\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\x04root\x12&\n" +
+	"\x06points\x18\x04 \x01(\v2\x0e.gpx.v2.MatrixR\x06points\"\x94\x01\n" +
+	"\fExpectations\x12\x1a\n" +
+	"\bdiagonal\x18\x01 \x01(\x01R\bdiagonal\x12\x12\n" +
+	"\x04mean\x18\x02 \x03(\x01R\x04mean\x12$\n" +
+	"\x05cross\x18\x03 \x01(\v2\x0e.gpx.v2.MatrixR\x05cross\x12.\n" +
+	"\n" +
+	"covariance\x18\x04 \x01(\v2\x0e.gpx.v2.MatrixR\n" +
+	"covarianceB5Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2b\x06proto3"
 
 var (
 	file_gpx_v2_kernel_proto_rawDescOnce sync.Once
@@ -524,7 +738,7 @@ func file_gpx_v2_kernel_proto_rawDescGZIP() []byte {
 	return file_gpx_v2_kernel_proto_rawDescData
 }
 
-var file_gpx_v2_kernel_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_gpx_v2_kernel_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_gpx_v2_kernel_proto_goTypes = []any{
 	(*KernelExpr)(nil),      // 0: gpx.v2.KernelExpr
 	(*Term)(nil),            // 1: gpx.v2.Term
@@ -533,22 +747,31 @@ var file_gpx_v2_kernel_proto_goTypes = []any{
 	(*OpenRequest)(nil),     // 4: gpx.v2.OpenRequest
 	(*FeaturesRequest)(nil), // 5: gpx.v2.FeaturesRequest
 	(*Basis)(nil),           // 6: gpx.v2.Basis
-	(*Info)(nil),            // 7: gpx.v2.Info
-	(*Setting)(nil),         // 8: gpx.v2.Setting
-	(*Matrix)(nil),          // 9: gpx.v2.Matrix
+	(*ExpectRequest)(nil),   // 7: gpx.v2.ExpectRequest
+	(*UncertainBlock)(nil),  // 8: gpx.v2.UncertainBlock
+	(*Expectations)(nil),    // 9: gpx.v2.Expectations
+	(*Info)(nil),            // 10: gpx.v2.Info
+	(*Setting)(nil),         // 11: gpx.v2.Setting
+	(*Matrix)(nil),          // 12: gpx.v2.Matrix
 }
 var file_gpx_v2_kernel_proto_depIdxs = []int32{
-	1, // 0: gpx.v2.KernelExpr.terms:type_name -> gpx.v2.Term
-	2, // 1: gpx.v2.KernelExpr.products:type_name -> gpx.v2.Product
-	7, // 2: gpx.v2.Term.info:type_name -> gpx.v2.Info
-	8, // 3: gpx.v2.Term.options:type_name -> gpx.v2.Setting
-	8, // 4: gpx.v2.OpenRequest.options:type_name -> gpx.v2.Setting
-	9, // 5: gpx.v2.Basis.slopes:type_name -> gpx.v2.Matrix
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	1,  // 0: gpx.v2.KernelExpr.terms:type_name -> gpx.v2.Term
+	2,  // 1: gpx.v2.KernelExpr.products:type_name -> gpx.v2.Product
+	10, // 2: gpx.v2.Term.info:type_name -> gpx.v2.Info
+	11, // 3: gpx.v2.Term.options:type_name -> gpx.v2.Setting
+	11, // 4: gpx.v2.OpenRequest.options:type_name -> gpx.v2.Setting
+	12, // 5: gpx.v2.Basis.slopes:type_name -> gpx.v2.Matrix
+	8,  // 6: gpx.v2.ExpectRequest.first:type_name -> gpx.v2.UncertainBlock
+	8,  // 7: gpx.v2.ExpectRequest.second:type_name -> gpx.v2.UncertainBlock
+	12, // 8: gpx.v2.UncertainBlock.root:type_name -> gpx.v2.Matrix
+	12, // 9: gpx.v2.UncertainBlock.points:type_name -> gpx.v2.Matrix
+	12, // 10: gpx.v2.Expectations.cross:type_name -> gpx.v2.Matrix
+	12, // 11: gpx.v2.Expectations.covariance:type_name -> gpx.v2.Matrix
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_kernel_proto_init() }
@@ -564,7 +787,7 @@ func file_gpx_v2_kernel_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gpx_v2_kernel_proto_rawDesc), len(file_gpx_v2_kernel_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

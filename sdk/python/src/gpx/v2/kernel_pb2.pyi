@@ -79,3 +79,35 @@ class Basis(_message.Message):
     slopes: _call_pb2.Matrix
     offsets: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, degree: _Optional[int] = ..., amplitudes: _Optional[_Iterable[float]] = ..., slopes: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., offsets: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class ExpectRequest(_message.Message):
+    __slots__ = ("first", "second")
+    FIRST_FIELD_NUMBER: _ClassVar[int]
+    SECOND_FIELD_NUMBER: _ClassVar[int]
+    first: UncertainBlock
+    second: UncertainBlock
+    def __init__(self, first: _Optional[_Union[UncertainBlock, _Mapping]] = ..., second: _Optional[_Union[UncertainBlock, _Mapping]] = ...) -> None: ...
+
+class UncertainBlock(_message.Message):
+    __slots__ = ("params", "mean", "root", "points")
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    ROOT_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    params: _containers.RepeatedScalarFieldContainer[float]
+    mean: _containers.RepeatedScalarFieldContainer[float]
+    root: _call_pb2.Matrix
+    points: _call_pb2.Matrix
+    def __init__(self, params: _Optional[_Iterable[float]] = ..., mean: _Optional[_Iterable[float]] = ..., root: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., points: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ...) -> None: ...
+
+class Expectations(_message.Message):
+    __slots__ = ("diagonal", "mean", "cross", "covariance")
+    DIAGONAL_FIELD_NUMBER: _ClassVar[int]
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    CROSS_FIELD_NUMBER: _ClassVar[int]
+    COVARIANCE_FIELD_NUMBER: _ClassVar[int]
+    diagonal: float
+    mean: _containers.RepeatedScalarFieldContainer[float]
+    cross: _call_pb2.Matrix
+    covariance: _call_pb2.Matrix
+    def __init__(self, diagonal: _Optional[float] = ..., mean: _Optional[_Iterable[float]] = ..., cross: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., covariance: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ...) -> None: ...
