@@ -13,17 +13,39 @@ import (
 var TrainInducing = sdk.Bool("train-inducing", false, "move the inducing inputs too, instead of keeping the k-means centres")
 
 var (
-	iterations = sdk.Int("iterations", 100, 0, 1e6, "most L-BFGS iterations on the subset")
+	iterations = sdk.Int("iterations", 100, 0, 1e6, "most iterations of the optimiser on the subset")
 	tolerance  = sdk.Float("tolerance", 1e-4, 0, 1, "stop once five iterations gain less than this in the objective per row")
 	restarts   = sdk.Int("restarts", 0, 0, 1000, "further runs from random starting values; the best is kept")
 )
 
-// Plan trains an [Objective] by L-BFGS on a random subset of the rows, then on all of them, and ends
+// Plan trains an [Objective] on a random subset of the rows, then on all of them, and ends
 // with the posterior given all rows.
 type Plan struct {
 	Sparse bool // the objective takes inducing inputs
 	Subset int  // default of the option "subset"
 	Refine int  // default of the option "refine"
+	// Optimiser takes the place of L-BFGS, unless it is nil.
+	Optimiser Optimiser
+}
+
+// Optimiser minimises a cost. It should back away from a point whose error is [Infeasible], and return any other
+// error. Outputs may call it concurrently.
+type Optimiser func(Problem) (minimise.Result, error)
+
+// Problem is one stage of training: the negative objective per row, over the coordinates of a [Space].
+type Problem struct {
+	minimise.Bounds
+	Cost       minimise.Cost
+	Start      []float64
+	Iterations int                 // the most to make
+	Tolerance  float64             // the value of the option "tolerance"
+	Report     func(iteration int) // shows progress
+}
+
+// LBFGS is the usual [Optimiser].
+func LBFGS(p Problem) (minimise.Result, error) {
+	method := minimise.LBFGS{Bounds: p.Bounds, Tolerance: p.Tolerance, Report: p.Report}
+	return method.Minimise(p.Cost, p.Start, p.Iterations)
 }
 
 func (p Plan) subset() sdk.IntOption {
@@ -50,6 +72,9 @@ func (p Plan) Fit(ctx context.Context, req sdk.FitRequest, objective Objective, 
 	return sideBySide(ctx, req, p.Sparse, len(objectives), func(lane int, t Task) (sdk.Fitted, error) {
 		f := objectives[lane]
 		r := run{Task: t, objective: f, space: t.Space(p.Sparse && TrainInducing.In(req.Options)), options: req.Options}
+		if r.optimiser = p.Optimiser; r.optimiser == nil {
+			r.optimiser = LBFGS
+		}
 		at, end := t.Start, minimise.Result{Stop: sdk.StopHeld}
 		if r.space.Len() > 0 && iterations.In(req.Options)+p.refine().In(req.Options) > 0 {
 			var err error
@@ -69,6 +94,7 @@ func (p Plan) Fit(ctx context.Context, req sdk.FitRequest, objective Objective, 
 type run struct {
 	Task
 	objective Objective
+	optimiser Optimiser
 	space     Space
 	options   sdk.Options
 }
@@ -114,8 +140,8 @@ func (r run) descend(ctx context.Context, stage string, data Data, start sdk.Pos
 		vec.Scale(slope, scale, slope)
 		return scale * fitted.Objective, slope, ctx.Err()
 	}
-	return minimise.LBFGS{
-		Bounds: r.space.Bounds, Tolerance: tolerance.In(r.options),
-		Report: func(done int) { r.Report(ctx, stage, done, limit) },
-	}.Minimise(cost, r.space.Vector(start), limit)
+	return r.optimiser(Problem{
+		Bounds: r.space.Bounds, Cost: cost, Start: r.space.Vector(start), Iterations: limit,
+		Tolerance: tolerance.In(r.options), Report: func(done int) { r.Report(ctx, stage, done, limit) },
+	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernelkit"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/minimise"
 	"github.com/gpx/gpx/sdk/train"
 )
 
@@ -112,5 +113,32 @@ func TestASubsetDrawsWholeRowsByTheirDistance(t *testing.T) {
 	}
 	if want := []float64{0.35, 0.1, 0.1, 0.1, 0.35}; !floats.EqualApprox(shares, want, 0.025) {
 		t.Errorf("the first draws have the shares %v, want %v", shares, want)
+	}
+}
+
+// This optimiser tries a grid of means at the starting noise, so it ends where L-BFGS would not.
+func TestAPlanUsesItsOwnOptimiser(t *testing.T) {
+	grid := func(p train.Problem) (minimise.Result, error) {
+		best := minimise.Result{Cost: math.Inf(1), Iterations: 7, Stop: sdk.StopStalled}
+		for mean := p.Low[0]; mean <= p.High[0]; mean++ {
+			x := []float64{mean, p.Start[1]}
+			cost, _, err := p.Cost(x)
+			if err != nil {
+				return best, err
+			}
+			if cost < best.Cost {
+				best.X, best.Cost = x, cost
+			}
+		}
+		return best, nil
+	}
+	req, y := request()
+	response, err := train.Plan{Optimiser: grid}.Fit(t.Context(), req, normal)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, want := response.Outputs[0], math.Round(stat.Mean(y, nil))
+	if got.Posterior.Params[0] != want || got.Iterations != 7 || got.Stop != sdk.StopStalled {
+		t.Errorf("%s after %d iterations at %v, want the mean %v", got.Stop, got.Iterations, got.Posterior.Params, want)
 	}
 }
