@@ -55,6 +55,9 @@ type FitRequest struct {
 	// LongestLag lets an approximation that offers [Delays] read each input from its lag in the layout up to this
 	// one.
 	LongestLag int
+	// Means are set only for an approximation that offers [Means]. It trains their parameters too, unless they
+	// are fixed or held. Package train does that for it.
+	Means []PriorMean
 }
 
 // FitResponse holds one of two kinds of result.
@@ -70,6 +73,10 @@ type Fitted struct {
 	Iterations int
 	Stop       Stop
 	Gradient   Gradient
+	Estimates  []Estimate // one for each parameter of the output's mean function, if it has one
+	// Spread is the doubt about those: each row, times a standard normal draw, adds to the parameters followed by
+	// Posterior.Mean. It has no rows if none was trained.
+	Spread linalg.Matrix
 }
 
 // Gradient is that of the objective on all rows, with respect to plain values.

@@ -10,7 +10,7 @@ import (
 // Version is the release of gpx, of its SDK and of the shipped plugins.
 const Version = "0.1.0"
 
-// Kind names one of the four interfaces.
+// Kind names one of the five interfaces.
 type Kind string
 
 // The kinds of component.
@@ -19,6 +19,7 @@ const (
 	KindApproximation Kind = "approximation"
 	KindSimulator     Kind = "simulator"
 	KindSeries        Kind = "series"
+	KindMean          Kind = "mean"
 )
 
 // Capability is something optional that a component offers, or needs of its kernel.
@@ -43,11 +44,13 @@ const (
 	Disturbs Capability = "disturbs"
 	// Delays marks one that chooses its own delays, and weighs integrators against slow lags.
 	Delays Capability = "delays"
+	// Means marks an approximation or a simulator that heeds the mean functions in a request.
+	Means Capability = "means"
 	// Tallies marks a simulator that implements [Tallier].
 	Tallies Capability = "tallies"
 )
 
-// Component is the part common to all four interfaces.
+// Component is the part common to all five interfaces.
 type Component interface {
 	Describe() Info
 }
@@ -59,7 +62,8 @@ type Info struct {
 	Version    string       `json:"version"`
 	Help       string       `json:"help"`
 	Options    []Option     `json:"options,omitempty"`
-	Parameters []Parameter  `json:"parameters,omitempty"` // kernels only
+	Parameters []Parameter  `json:"parameters,omitempty"` // kernels and mean functions only
+	Variables  []string     `json:"variables,omitempty"`  // what a mean function reads
 	Offers     []Capability `json:"offers,omitempty"`
 	Needs      []Capability `json:"needs,omitempty"` // of the kernel
 }

@@ -21,10 +21,16 @@ func CheckName(name string) error {
 
 // check finds the declarations that the host could not store, show or set.
 func (i Info) check() error {
-	var names []string
+	if i.Kind == KindMean && len(i.Variables) == 0 {
+		return errors.New("a mean function needs at least one name in Variables")
+	}
+	names := slices.Clone(i.Variables)
 	for _, p := range i.Parameters {
 		if !ordered(p.Min, p.Default, p.Max) || !ordered(p.DimPower) {
 			return fmt.Errorf("parameter %q needs finite Min ≤ Default ≤ Max", p.Name)
+		}
+		if i.Kind == KindMean && (p.PerRegressor || p.DimPower != 0) {
+			return fmt.Errorf("parameter %q of a mean function is one number, without PerRegressor or DimPower", p.Name)
 		}
 		names = append(names, p.Name)
 	}
@@ -50,8 +56,8 @@ func (i Info) check() error {
 	if err := CheckName(i.Name); err != nil {
 		return err
 	}
-	if !slices.Contains([]Kind{KindKernel, KindApproximation, KindSimulator, KindSeries}, i.Kind) {
-		return errors.New("its kind must be kernel, approximation, simulator or series")
+	if !slices.Contains([]Kind{KindKernel, KindApproximation, KindSimulator, KindSeries, KindMean}, i.Kind) {
+		return errors.New("its kind must be kernel, approximation, simulator, series or mean")
 	}
 	return nil
 }

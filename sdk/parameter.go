@@ -15,7 +15,8 @@ const (
 	RolePeriod      Role = "period"
 )
 
-// Parameter declares a trainable parameter of a kernel, for data with unit variance.
+// Parameter declares a trainable parameter of a kernel, for data with unit variance, or of a mean function, in
+// the data's units.
 type Parameter struct {
 	Name string `json:"name"`
 	Help string `json:"help"`
@@ -68,7 +69,7 @@ func (p Params) Vector(name string) []float64 {
 		}
 		at += d.Len(p.Dim)
 	}
-	panic(fmt.Sprintf("the kernel declares no parameter %q", name))
+	panic(fmt.Sprintf("the component declares no parameter %q", name))
 }
 
 // Scalar returns the value of the named parameter.

@@ -23,6 +23,7 @@ func encodeFitRequest(r FitRequest) *pb.FitRequest {
 		StartWired:   optional(r.StartWired, encodeWiredFit),
 		Alternatives: int64(r.Alternatives),
 		LongestLag:   int64(r.LongestLag),
+		Means:        each(r.Means, encodePriorMean),
 	}
 }
 
@@ -42,6 +43,7 @@ func decodeFitRequest(m *pb.FitRequest) FitRequest {
 		StartWired:   present(m.GetStartWired(), decodeWiredFit),
 		Alternatives: int(m.GetAlternatives()),
 		LongestLag:   int(m.GetLongestLag()),
+		Means:        each(m.GetMeans(), decodePriorMean),
 	}
 }
 
@@ -102,6 +104,8 @@ func encodeFitted(f Fitted) *pb.Fitted {
 		Iterations: int64(f.Iterations),
 		Stop:       string(f.Stop),
 		Gradient:   encodeGradient(f.Gradient),
+		Estimates:  each(f.Estimates, encodeEstimate),
+		Spread:     wire.EncodeMatrix(f.Spread),
 	}
 }
 
@@ -112,8 +116,38 @@ func decodeFitted(m *pb.Fitted) Fitted {
 		Iterations: int(m.GetIterations()),
 		Stop:       Stop(m.GetStop()),
 		Gradient:   decodeGradient(m.GetGradient()),
+		Estimates:  each(m.GetEstimates(), decodeEstimate),
+		Spread:     wire.DecodeMatrix(m.GetSpread()),
 	}
 }
+
+func encodePriorMean(p PriorMean) *pb.PriorMean {
+	return &pb.PriorMean{
+		Output: int64(p.Output), Term: encodeTerm(p.Term), Formula: each(p.Formula, encodeInstruction),
+		Params: each(p.Params, encodeHyper), Offsets: p.Offsets, Scales: p.Scales,
+	}
+}
+
+func decodePriorMean(m *pb.PriorMean) PriorMean {
+	return PriorMean{
+		Output: int(m.GetOutput()), Term: decodeTerm(m.GetTerm()), Formula: each(m.GetFormula(), decodeInstruction),
+		Params: each(m.GetParams(), decodeHyper), Offsets: m.GetOffsets(), Scales: m.GetScales(),
+	}
+}
+
+func encodeInstruction(i Instruction) *pb.Instruction {
+	return &pb.Instruction{Op: string(i.Op), Operand: i.Operand}
+}
+
+func decodeInstruction(m *pb.Instruction) Instruction {
+	return Instruction{Op(m.GetOp()), m.GetOperand()}
+}
+
+func encodeEstimate(e Estimate) *pb.Estimate {
+	return &pb.Estimate{Value: e.Value, StandardError: e.StandardError}
+}
+
+func decodeEstimate(m *pb.Estimate) Estimate { return Estimate{m.GetValue(), m.GetStandardError()} }
 
 func encodeGradient(g Gradient) *pb.Gradient {
 	return &pb.Gradient{Params: g.Params, Noise: g.Noise, Inducing: wire.EncodeMatrix(g.Inducing)}

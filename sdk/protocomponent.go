@@ -50,6 +50,7 @@ func encodeInfo(i Info) *pb.Info {
 		Parameters: each(i.Parameters, encodeParameter),
 		Offers:     words[string](i.Offers),
 		Needs:      words[string](i.Needs),
+		Variables:  i.Variables,
 	}
 }
 
@@ -63,6 +64,7 @@ func decodeInfo(m *pb.Info) Info {
 		Parameters: each(m.GetParameters(), decodeParameter),
 		Offers:     words[Capability](m.GetOffers()),
 		Needs:      words[Capability](m.GetNeeds()),
+		Variables:  m.GetVariables(),
 	}
 }
 

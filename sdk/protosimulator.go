@@ -22,6 +22,7 @@ func encodeSimulateRequest(r SimulateRequest) *pb.SimulateRequest {
 		WantCovariance: r.WantCovariance,
 		Wiring:         optional(r.Wiring, encodeWiring),
 		States:         wire.EncodeMatrix(r.States),
+		Means:          each(r.Means, encodePriorMean),
 	}
 }
 
@@ -40,6 +41,7 @@ func decodeSimulateRequest(m *pb.SimulateRequest) SimulateRequest {
 		WantCovariance: m.GetWantCovariance(),
 		Wiring:         present(m.GetWiring(), decodeWiring),
 		States:         wire.DecodeMatrix(m.GetStates()),
+		Means:          each(m.GetMeans(), decodePriorMean),
 	}
 }
 

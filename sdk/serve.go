@@ -55,8 +55,10 @@ func Describe(c Component) (Info, error) {
 		info.Kind, info.Offers = KindSimulator, offers(c, info.Offers)
 	case SeriesModel:
 		info.Kind, info.Offers = KindSeries, offers(c, info.Offers)
+	case MeanFunction:
+		info.Kind = KindMean
 	default:
-		return info, fmt.Errorf("%q (%T) implements none of the four interfaces", info.Name, c)
+		return info, fmt.Errorf("%q (%T) implements none of the five interfaces", info.Name, c)
 	}
 	if err := info.check(); err != nil {
 		return info, fmt.Errorf("%s %q: %w", info.Kind, info.Name, err)

@@ -67,7 +67,9 @@ func (h *kernelHandler) open(slot doorbell.Slot) (err error) {
 	if err := frame.Decode(slot, &req); err != nil {
 		return err
 	}
-	if h.kernel, err = lookup[Kernel](h.components, req.GetComponent()); err != nil {
+	if f, absent := lookup[MeanFunction](h.components, req.GetComponent()); absent == nil {
+		h.kernel = meanKernel{f}
+	} else if h.kernel, err = lookup[Kernel](h.components, req.GetComponent()); err != nil {
 		return err
 	}
 	h.request = BindRequest{Options: each(req.GetOptions(), decodeSetting), Params: DefaultParams(h.kernel.Describe().Parameters, int(req.GetDim()))}

@@ -29,6 +29,10 @@ type SimulateRequest struct {
 	Wiring *Wiring
 	States linalg.Matrix
 
+	// Means add to their outputs' latent values. They are set only for a simulator that offers [Means], and never
+	// with a Wiring.
+	Means []PriorMean
+
 	First, Count int // the trajectories to draw; a simulator that offers Moments gets 0 and 1
 
 	// Noisy feeds back the latent value plus √Noise·ObservationNoise, instead of the latent value.

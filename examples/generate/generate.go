@@ -63,6 +63,8 @@ func synthetic() []file {
 		{"predator-prey/train.csv", "x1,x2,y1,y2", predatorPrey(random, 0.3, 0.8, 900)},
 		{"predator-prey/test.csv", "x1,x2,y1,y2", predatorPrey(random, 0.38, 0.326, 1604)},
 		{"seasonal/sales.csv", "year,month,units", sales(random, 20)},
+		{"tank/train.csv", "pump,level", tank(random, 1, 2, 400)},
+		{"tank/test.csv", "pump,level", tank(random, 2.1, 2.2, 200)},
 	}
 }
 
@@ -104,6 +106,21 @@ func sales(random *rand.Rand, years int) (rows [][]float64) {
 			pattern[month] = 0.95*pattern[month] + weight*(a*math.Sin(phase)+b*math.Cos(phase)+0.5*c*math.Cos(2*phase)+0.3*random.NormFloat64())
 			rows = append(rows, []float64{float64(2005 + year), float64(month + 1), math.Round(300 + 0.5*float64(len(rows)) + pattern[month])})
 		}
+	}
+	return rows
+}
+
+// tank logs a level that rises by 0.1 for each unit of a pump's flow, and falls by 0.1·√level. The flow takes a new
+// value between two limits every 40 steps. The level is disturbed by 0.005 in each step, and measured with noise
+// of 0.002.
+func tank(random *rand.Rand, low, high float64, n int) (rows [][]float64) {
+	pump, level := 0.0, (low+high)*(low+high)/4
+	for t := range n {
+		if t%40 == 0 {
+			pump = low + (high-low)*random.Float64()
+		}
+		rows = append(rows, []float64{pump, level + 0.002*random.NormFloat64()})
+		level += 0.1*pump - 0.1*math.Sqrt(level) + 0.005*random.NormFloat64()
 	}
 	return rows
 }

@@ -2,7 +2,7 @@
 
 // Command generate writes the data of the examples. From the top of the repository:
 //
-//	go run examples/generate/main.go                            the static, predator–prey and seasonal files
+//	go run examples/generate/main.go                            the static, predator–prey, seasonal and tank files
 //	go run examples/generate/main.go -silverbox SNLS80mV.csv    the Silverbox split, from the published record
 package main
 

@@ -21,10 +21,19 @@ type UnsuitedError struct{ error }
 
 // Choose returns the named component or, with no name, the first installed candidate that suits the
 // kernel and fits in memory. A named one that does not is refused, with that candidate as the way out.
-func (e Engine) Choose(ctx context.Context, kind sdk.Kind, name string, candidates []string, kernel sdk.KernelExpr, size sdk.SizeRequest) (Choice, error) {
+// It must also offer what the model needs.
+func (e Engine) Choose(
+	ctx context.Context,
+	kind sdk.Kind,
+	name string,
+	candidates []string,
+	kernel sdk.KernelExpr,
+	size sdk.SizeRequest,
+	needs ...sdk.Capability,
+) (Choice, error) {
 	var refusal, first error
 	if name != "" {
-		c, err := e.try(ctx, kind, name, kernel, size)
+		c, err := e.try(ctx, kind, name, kernel, size, needs)
 		if !isUnsuited(err) {
 			return c, err
 		}
@@ -35,7 +44,7 @@ func (e Engine) Choose(ctx context.Context, kind sdk.Kind, name string, candidat
 		return Choice{}, cmp.Or(refusal, err)
 	}
 	for _, candidate := range installed {
-		c, err := e.try(ctx, kind, candidate.Text, kernel, size)
+		c, err := e.try(ctx, kind, candidate.Text, kernel, size, needs)
 		switch {
 		case isUnsuited(err):
 			first = cmp.Or(first, err)
@@ -48,7 +57,7 @@ func (e Engine) Choose(ctx context.Context, kind sdk.Kind, name string, candidat
 	if err := cmp.Or(ctx.Err(), refusal, first); err != nil {
 		return Choice{}, err
 	}
-	return e.try(ctx, kind, candidates[0], kernel, size) // None is installed, which its error says.
+	return e.try(ctx, kind, candidates[0], kernel, size, needs) // None is installed, which its error says.
 }
 
 func isUnsuited(err error) bool {
@@ -58,7 +67,14 @@ func isUnsuited(err error) bool {
 
 // try judges a component by what one worker needs, against the whole limit, so that neither the number
 // of workers nor what runs beside it can change the choice. It then takes as many workers as fit.
-func (e Engine) try(ctx context.Context, kind sdk.Kind, name string, kernel sdk.KernelExpr, size sdk.SizeRequest) (Choice, error) {
+func (e Engine) try(
+	ctx context.Context,
+	kind sdk.Kind,
+	name string,
+	kernel sdk.KernelExpr,
+	size sdk.SizeRequest,
+	needs []sdk.Capability,
+) (Choice, error) {
 	remote, options, err := e.Component(ctx, kind, name)
 	if err != nil {
 		return Choice{}, err
@@ -66,6 +82,9 @@ func (e Engine) try(ctx context.Context, kind sdk.Kind, name string, kernel sdk.
 	c := Choice{remote, e.Job(options)}
 	if i := slices.IndexFunc(c.Info.Needs, func(need sdk.Capability) bool { return !kernel.Has(need) }); i >= 0 {
 		return c, UnsuitedError{fmt.Errorf("%s %q needs a kernel that offers %q, and this one does not", kind, c.Info.Name, c.Info.Needs[i])}
+	}
+	if i := slices.IndexFunc(needs, func(need sdk.Capability) bool { return !c.Info.Has(need) }); i >= 0 {
+		return c, UnsuitedError{fmt.Errorf("%s %q does not offer %q, which this model needs", kind, c.Info.Name, needs[i])}
 	}
 	for ; ; c.Job.Workers /= 2 {
 		size.Job = c.Job

@@ -44,6 +44,7 @@ type fittedOutput struct {
 	Iterations    int                    `json:"iterations"`
 	Stop          sdk.Stop               `json:"stop"`
 	Parameters    ordered.Map[[]float64] `json:"parameters"`
+	Mean          *fittedMean            `json:"mean,omitempty"`
 }
 
 // Describe implements [model.Model].
@@ -83,6 +84,7 @@ func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
 		{Name: "lags", Value: strings.Join(lags.Format(m.Members[i].Layout, m.signals()), "  ")},
 		{Name: "kernel", Value: f.Kernel}, {Name: "approximation", Value: f.Approximation},
 	}
+	facts = append(facts, m.meanFacts(i)...)
 	if f.States > 0 {
 		facts = append(facts, model.Fact{Name: "structure", Value: words.Count(f.States, "hidden state") + ", " + words.Count(len(f.Curves), "curve")})
 	}
@@ -135,7 +137,7 @@ func (m *Model) fitted(i int) fittedMember {
 			p := member.Processes[o]
 			out = fittedOutput{
 				Objective: p.Objective - float64(m.Rows)*math.Log(c.Scale), Inducing: p.Posterior.Inducing.Rows,
-				Iterations: p.Iterations, Stop: p.Stop, Parameters: m.namedParameters(i, o),
+				Iterations: p.Iterations, Stop: p.Stop, Parameters: m.namedParameters(i, o), Mean: member.fittedMean(o),
 			}
 		}
 		out.NoiseVariance = member.noise(o) * c.Scale * c.Scale

@@ -17,12 +17,14 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/plant"
+	"github.com/gpx/gpx/sdk/priormean"
 )
 
 // Dynamics implements [model.Dynamic]. A member's share of the draws is its weight.
 func (r *Runner) Dynamics(ctx context.Context, draws int) (*model.Dynamics, error) {
 	var kernels kernel.Pool
-	d := &model.Dynamics{Rows: r.Model.Rows, Close: func() { kernels.Close() }}
+	var priors priormean.Pool
+	d := &model.Dynamics{Rows: r.Model.Rows, Close: func() { kernels.Close(); priors.Close() }}
 	for i, m := range r.Members {
 		s := model.System{Weight: m.Weight, Copies: 1 + int(math.Round(m.Weight*float64(draws)))}
 		s.ExactIntegrators = m.ExactIntegrators
@@ -36,9 +38,14 @@ func (r *Runner) Dynamics(ctx context.Context, draws int) (*model.Dynamics, erro
 			}
 			kernels = append(kernels, k)
 		}
+		var own priormean.Pool
+		if err == nil {
+			own, err = priormean.OpenOutputs(ctx, m.Priors, m.Layout.Outputs)
+			priors = append(priors, own...)
+		}
 		var step scaledStep
 		if err == nil && m.Wiring == nil {
-			step, s.Typical, err = lagSteps(m, kernels[first:], s.Copies, random, r.workers())
+			step, s.Typical, err = lagSteps(m, kernels[first:], own, s.Copies, random, r.workers())
 		} else if err == nil {
 			var curves []model.Curve
 			step, curves, err = wiredSteps(m, kernels[first:], s.Copies, random)
@@ -98,17 +105,27 @@ func inducingValues(p sdk.Posterior, copies int, random *rand.Rand) linalg.Matri
 }
 
 // lagSteps makes a lag model a system whose state holds each output's earlier values, the latest first.
-// A copy is the function k(z, Z)·L⁻ᵀv for its own inducing values v.
-func lagSteps(m Running, kernels kernel.Pool, copies int, random *rand.Rand, workers int) (_ scaledStep, typical []float64, _ error) {
+// A copy is the function m(z) + k(z, Z)·L⁻ᵀv for its own inducing values v.
+func lagSteps(
+	m Running,
+	kernels kernel.Pool,
+	priors priormean.Pool,
+	copies int,
+	random *rand.Rand,
+	workers int,
+) (_ scaledStep, typical []float64, _ error) {
 	l, posteriors := m.Layout, m.Posteriors()
 	weights, first := make([]linalg.Matrix, l.Outputs), make([]int, l.Outputs+1) // where each output's values start
+	draws := make([]meanDraws, l.Outputs)
 	for o, p := range posteriors {
 		whitener, err := gp.NewWhitener(kernels[o], p, workers)
 		if err != nil {
 			return nil, nil, err
 		}
 		weights[o] = linalg.New(copies, len(p.Mean))
-		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, inducingValues(p, copies, random), whitener.Inverse, 0, weights[o])
+		values := inducingValues(p, copies, random)
+		draws[o] = m.drawMeans(priors[o], values, random)
+		linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, values, whitener.Inverse, 0, weights[o])
 		first[o+1] = first[o] + sdk.Layout{Regressors: lags.OfColumn(l, l.Inputs+o)}.MaxLag()
 	}
 	states, inputs := first[l.Outputs], 0
@@ -121,6 +138,7 @@ func lagSteps(m Running, kernels kernel.Pool, copies int, random *rand.Rand, wor
 		}
 	}
 	var points linalg.Matrix
+	means := make([]float64, copies)
 	return func(next, v linalg.Matrix) error {
 		points.Resize(v.Rows, len(places))
 		for i := range v.Rows {
@@ -133,8 +151,11 @@ func lagSteps(m Running, kernels kernel.Pool, copies int, random *rand.Rand, wor
 			if err != nil {
 				return err
 			}
+			if err := draws[o].at(means, points); err != nil {
+				return err
+			}
 			for i := range v.Rows {
-				y, earlier := floats.Dot(block.Row(i), weights[o].Row(i)), next.Row(i)[first[o]:first[o+1]]
+				y, earlier := means[i]+floats.Dot(block.Row(i), weights[o].Row(i)), next.Row(i)[first[o]:first[o+1]]
 				if next.Set(i, states+o, y); len(earlier) > 0 {
 					earlier[0] = y
 					copy(earlier[1:], v.Row(i)[first[o]:])

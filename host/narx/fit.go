@@ -42,6 +42,10 @@ type Structure struct {
 	Noise         string // the noise variance in scaled units, as a parameter is set: "fixed(0.01)"
 	Unscaled      bool   // leaves the columns in their own units
 
+	// Means holds a mean function for some outputs, such as "y = a*y@1 + b*sqrt(u@1); a=0.5, b=1". The columns that they
+	// read have those lags, and any that are given above.
+	Means []string
+
 	// Budget is the most candidates to train in choosing what is open.
 	Budget int
 	// CalibrationSteps is about how many held-out steps set the disturbance and the band factors.
@@ -111,6 +115,10 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 	if err := checkFit(whole, s); err != nil {
 		return nil, err
 	}
+	s, err := e.withMeanLags(ctx, whole, s)
+	if err != nil {
+		return nil, err
+	}
 	r, log := whole, Log{}
 	if !s.KeepBadRows {
 		hidden, err := offersWiring(ctx, e.Engine, s.Approximation)
@@ -127,7 +135,7 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 	t := newTrainer(r, s)
 	found, err := search.Choose(ctx, e.Engine, t, r, search.Request{
 		Lags: space, Kernel: s.Kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter,
-		Budget: s.Budget, Controlled: len(log.Controlled) > 0, Tight: log.tight,
+		Budget: s.Budget, Controlled: len(log.Controlled) > 0, Tight: log.tight, Needs: meanNeeds(len(s.Means)),
 	})
 	if err != nil {
 		return nil, err
@@ -222,7 +230,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 		Lags: lags.Format(member.Layout, m.signals()), Kernel: member.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
 		Inducing: cmp.Or(chosen.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(chosen.Jitter, e.Defaults.Jitter),
 		Noise: s.Noise, Unscaled: s.Unscaled, Uncalibrated: s.Uncalibrated, KeepBadRows: s.KeepBadRows,
-		Setpoints: s.Setpoints,
+		Setpoints: s.Setpoints, Means: s.Means,
 	}
 	if !s.Uncalibrated {
 		c.Structure.CalibrationSteps = cmp.Or(s.CalibrationSteps, steps)
@@ -312,7 +320,7 @@ func (e Engine) Check(ctx context.Context, r Record, s Structure, simulator stri
 	job, err := newTrainer(r, s).prepare(ctx, e.Engine, r, plain, nil)
 	if req := job.request; err == nil && simulator != "" {
 		size := sdk.SizeRequest{Steps: 1, Inducing: req.Inducing, Dim: req.Kernel.Dim, Outputs: req.Layout.Outputs}
-		_, err = e.Choose(ctx, sdk.KindSimulator, simulator, e.Defaults.Simulators, req.Kernel, size)
+		_, err = e.Choose(ctx, sdk.KindSimulator, simulator, e.Defaults.Simulators, req.Kernel, size, meanNeeds(len(s.Means))...)
 	}
 	return err
 }
@@ -320,6 +328,9 @@ func (e Engine) Check(ctx context.Context, r Record, s Structure, simulator stri
 func (e Engine) plain(ctx context.Context, r Record, s Structure) (search.Structure, error) {
 	hidden, err := offersWiring(ctx, e.Engine, s.Approximation)
 	if err != nil {
+		return search.Structure{}, err
+	}
+	if s, err = e.withMeanLags(ctx, r, s); err != nil {
 		return search.Structure{}, err
 	}
 	if hidden {

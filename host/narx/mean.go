@@ -8,13 +8,15 @@ import (
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/priormean"
 )
 
-// meanFunction evaluates a lag model's posterior means k(z, Z)·L⁻ᵀμ, and keeps the first error.
+// meanFunction evaluates a lag model's posterior means m(z) + k(z, Z)·L⁻ᵀμ, and keeps the first error.
 type meanFunction struct {
 	layout   sdk.Layout
 	z        linalg.Matrix
-	kernels  kernel.Pool // by output
+	kernels  kernel.Pool    // by output
+	priors   priormean.Pool // likewise
 	inducing []linalg.Matrix
 	weights  [][]float64
 	err      error
@@ -22,6 +24,10 @@ type meanFunction struct {
 
 func (r *Runner) openMean(ctx context.Context, m Running) (*meanFunction, error) {
 	f := &meanFunction{layout: m.Layout, z: linalg.New(1, m.Layout.Dim())}
+	var err error
+	if f.priors, err = priormean.OpenOutputs(ctx, m.Priors, m.Layout.Outputs); err != nil {
+		return nil, r.explain(ctx, m, err)
+	}
 	for _, p := range m.Posteriors() {
 		k, err := kernel.OpenBound(ctx, m.Expr, p.Params)
 		var whitener *gp.Whitener
@@ -30,7 +36,7 @@ func (r *Runner) openMean(ctx context.Context, m Running) (*meanFunction, error)
 			whitener, err = gp.NewWhitener(k, p, r.workers())
 		}
 		if err != nil {
-			f.kernels.Close()
+			f.close()
 			return nil, r.explain(ctx, m, err)
 		}
 		w := make([]float64, len(p.Mean))
@@ -38,6 +44,11 @@ func (r *Runner) openMean(ctx context.Context, m Running) (*meanFunction, error)
 		f.inducing, f.weights = append(f.inducing, p.Inducing), append(f.weights, w)
 	}
 	return f, nil
+}
+
+func (f *meanFunction) close() {
+	f.kernels.Close()
+	f.priors.Close()
 }
 
 // at sets dst to one output's mean at each row of x.
@@ -48,6 +59,7 @@ func (f *meanFunction) at(dst []float64, output int, x linalg.Matrix) {
 	var block linalg.Matrix
 	if block, f.err = f.kernels[output].Block(x, f.inducing[output]); f.err == nil {
 		linalg.Gemv(linalg.NoTrans, 1, block, f.weights[output], 0, dst)
+		f.err = f.priors[output].AddFinite(dst, x)
 	}
 }
 

@@ -20,6 +20,8 @@ type Member struct {
 	Approximation plugins.Component `json:"approximation"`
 	// Processes holds a Gaussian process for each output or, with a wiring, for each of its curves.
 	Processes []Process `json:"processes"`
+	// Means are the mean functions of some outputs, whose processes are then of what those leave.
+	Means []Mean `json:"means,omitempty"`
 	// Wiring is nil unless the member has hidden states. Training then says how it was trained.
 	Wiring   *sdk.Wiring `json:"-"`
 	Training Training    `json:"training,omitzero"`
@@ -131,7 +133,7 @@ func (m *Member) check(outputs []Column) error {
 			return fmt.Errorf("the objective of %s is %g", name, objective)
 		}
 	}
-	return nil
+	return m.checkMeans()
 }
 
 func checkPosterior(p sdk.Posterior, params, dim int, hasNoise bool) error {

@@ -85,6 +85,11 @@ func (m *Model) Info() model.Info {
 	for _, member := range m.Members {
 		info.FeedsBack = info.FeedsBack || member.feedsBack()
 		info.Components = append(append(info.Components, member.Kernel.Components()...), member.Approximation)
+		for _, mean := range member.Means {
+			if mean.Plugin != nil {
+				info.Components = append(info.Components, *mean.Plugin)
+			}
+		}
 	}
 	return info
 }

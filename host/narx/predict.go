@@ -84,6 +84,9 @@ func (m Running) regress(ctx context.Context, scaled linalg.Matrix, rows []int, 
 		}
 		for o, p := range m.Posteriors() {
 			mean, variance, err := gp.Predict(ctx, m.Expr, p, x, workers)
+			if err == nil {
+				err = m.addMean(ctx, mean, o, x)
+			}
 			if err != nil {
 				return s, err
 			}
@@ -152,8 +155,11 @@ func (r *Runner) Joint(ctx context.Context, req model.Request) (means [][]float6
 			position++
 		}
 	}
-	for _, posterior := range m.Posteriors() {
+	for o, posterior := range m.Posteriors() {
 		mean, _, errMean := gp.Predict(ctx, m.Expr, posterior, x, r.workers())
+		if errMean == nil {
+			errMean = m.addMean(ctx, mean, o, x)
+		}
 		covariance, errCovariance := gp.Covariance(ctx, m.Expr, posterior, x, r.workers())
 		if err := cmp.Or(errMean, errCovariance); err != nil {
 			return nil, nil, r.explain(ctx, m, err)

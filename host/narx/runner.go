@@ -22,6 +22,8 @@ type Runner struct {
 type Running struct {
 	Member
 	Expr sdk.KernelExpr
+	// Priors are its mean functions.
+	Priors []sdk.PriorMean
 	// System runs the mean of a member with hidden states. It is nil for any other.
 	System *plant.System
 }
@@ -39,6 +41,9 @@ func (e Engine) Load(ctx context.Context, m *Model) (*Runner, error) {
 			return nil, err
 		}
 		running := Running{Member: member, Expr: kernel}
+		if running.Priors, err = e.loadMeans(ctx, m, member); err != nil {
+			return nil, err
+		}
 		if member.Wiring != nil {
 			if running.System, err = plant.Open(ctx, kernel, *member.Wiring, member.Posteriors()); err != nil {
 				return nil, r.explain(ctx, running, err)

@@ -54,6 +54,7 @@ func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, e
 // chooseSimulator returns one that suits every member.
 func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (model.Choice, error) {
 	var size sdk.SizeRequest
+	var needs []sdk.Capability
 	var kernels sdk.KernelExpr // the sum of all, which offers what each does
 	size.Steps = slices.MaxFunc(p.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
 	for _, m := range p.members {
@@ -69,8 +70,9 @@ func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (mode
 			kernels.Products = append(kernels.Products, factors)
 		}
 		kernels.Terms = append(kernels.Terms, m.Expr.Terms...)
+		needs = append(needs, meanNeeds(len(m.Means))...)
 	}
-	c, err := r.engine.Choose(ctx, sdk.KindSimulator, name, r.engine.Defaults.Simulators, kernels, size)
+	c, err := r.engine.Choose(ctx, sdk.KindSimulator, name, r.engine.Defaults.Simulators, kernels, size, needs...)
 	if err == nil && !c.Info.Has(sdk.Wired) && slices.ContainsFunc(p.members, func(m Running) bool { return m.Wiring != nil }) {
 		err = fmt.Errorf("simulator %q does not offer %q, so it cannot run a model with hidden states; choose another, or fit with the lags named", c.Info.Name, sdk.Wired)
 	}
@@ -98,6 +100,7 @@ func (r *Runner) jobs(ctx context.Context, s simulation) (jobs []sdk.SimulateReq
 		job := sdk.SimulateRequest{
 			Job: s.simulator.Job, Kernel: m.Expr, Posteriors: m.Posteriors(), Layout: m.Layout, Wiring: m.Wiring,
 			Segments: s.Segments, Runs: s.Runs, Noisy: s.feedback == model.Noisy, Bounds: r.Model.bounds(s.plan),
+			Means: m.Priors,
 		}
 		if m.Wiring != nil {
 			job.States = m.hiddenStarts(s.plan, m.filters(disturbances), shift)

@@ -143,7 +143,7 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 	if err != nil {
 		return err
 	}
-	defer f.kernels.Close()
+	defer f.close()
 	position, lag, first := 0, m.Layout.MaxLag(), m.Layout.Inputs
 	for _, run := range p.Runs {
 		segment := p.Segments[run.Segment]

@@ -61,7 +61,7 @@ func (r *Runner) restingOutputs(ctx context.Context, m Running, inputs []float64
 	if err != nil {
 		return nil, err
 	}
-	defer f.kernels.Close()
+	defer f.close()
 	latest := history.Row(lag)[len(inputs):]
 	for i := 0; i < settling && floats.Norm(y, math.Inf(1)) < divergence; i++ {
 		f.step(history, lag)

@@ -45,7 +45,7 @@ func (m *Model) Save(path string) error { return model.Save(path, m) }
 
 // Encode implements [model.Model].
 func (m *Model) Encode(w io.Writer) error {
-	manifest := stored{Model: *m}
+	manifest, format := stored{Model: *m}, store.PlainFormat
 	arrays := []store.Entry{store.Matrix("tail", m.Tail), store.Vector("fingerprints", m.Fingerprints)}
 	for i, member := range m.Members {
 		s, prefix := storedMember{Member: member}, memberPrefix(i)
@@ -60,9 +60,12 @@ func (m *Model) Encode(w io.Writer) error {
 				arrays = append(arrays, store.Matrix(prefix+part.name, *part.Matrix))
 			}
 		}
+		if len(member.Means) > 0 {
+			format = store.Format
+		}
 		manifest.Members = append(manifest.Members, s)
 	}
-	return store.Encode(w, kind, manifest, arrays...)
+	return store.EncodeAs(w, format, kind, manifest, arrays...)
 }
 
 func memberPrefix(member int) string { return fmt.Sprintf("member_%d_", member) }

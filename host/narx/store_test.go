@@ -90,7 +90,7 @@ func TestAChangedByteIsRefusedOrHarmless(t *testing.T) {
 
 func TestImpossibleManifestsAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
-		{`"format": 3`, `"format": 4`, "model format 4"},
+		{`"format": 3`, `"format": 5`, "model format 5"},
 		{`"weight": 0.75`, `"weight": 0.5`, "sum to 0.75"},
 		{`"pole": 0.5`, `"pole": 1.5`, "grows without bound"},
 		{"    0.3\n", "    0\n", "noise variance above 0"},

@@ -22,11 +22,12 @@ import (
 // and of its parts have the same columns, so that they can be members of one.
 type trainer struct {
 	noise   string
+	means   []string
 	columns func() ([]Column, error)
 }
 
 func newTrainer(r Record, s Structure) trainer {
-	return trainer{s.Noise, sync.OnceValues(func() ([]Column, error) { return describeColumns(r, s.Unscaled) })}
+	return trainer{s.Noise, s.Means, sync.OnceValues(func() ([]Column, error) { return describeColumns(r, s.Unscaled) })}
 }
 
 // training is a fit that has been checked and is ready to run.
@@ -116,6 +117,12 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 		if err := plant.CheckOwn(info, req, f); err != nil {
 			return nil, e.Plugins.Blame(info, err)
 		}
+	}
+	if err := checkEstimates(req, resp.Outputs); err != nil {
+		return nil, e.Plugins.Blame(info, err)
+	}
+	if err := shell.learnMeans(ctx, req, resp.Outputs); err != nil {
+		return nil, e.Plugins.Explain(ctx, info, err)
 	}
 	members, models := membersOf(resp, shell, info), []*Model(nil)
 	if len(members) == 0 || len(members) > 1+s.Alternatives {
@@ -215,7 +222,11 @@ func (t trainer) prepare(ctx context.Context, e model.Engine, r Record, s search
 		return job, err
 	}
 	job.approximation, err = e.Choose(ctx, sdk.KindApproximation, s.Approximation, e.Defaults.Approximations, req.Kernel,
-		sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: s.Layout.Dim(), Outputs: s.Layout.Outputs})
+		sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: s.Layout.Dim(), Outputs: s.Layout.Outputs},
+		meanNeeds(len(t.means))...)
+	if err == nil {
+		req.Means, err = t.placeMeans(ctx, e, r, m, hold)
+	}
 	req.Job = job.approximation.Job
 	job.model, job.request = m, req
 	return job, err

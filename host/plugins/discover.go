@@ -39,7 +39,7 @@ type File struct {
 // Name returns the file's name without its folder.
 func (f File) Name() string { return filepath.Base(f.Path) }
 
-var pluginName = regexp.MustCompile(`^gpx-(kernel|approximation|simulator|series)-.`)
+var pluginName = regexp.MustCompile(`^gpx-(kernel|approximation|simulator|series|mean)-.`)
 
 // UserDir returns the folder for the user's own plugins, which need not exist.
 func UserDir() (string, error) {
@@ -100,7 +100,7 @@ func discover(o Options) ([]File, error) {
 				add(path, dir.source)
 			} else if !entry.IsDir() {
 				files = append(files, File{Path: path, Source: dir.source, settled: true,
-					Problem: "is not named gpx-KIND-NAME, for a kernel, approximation, simulator or series"})
+					Problem: "is not named gpx-KIND-NAME, for a kernel, approximation, simulator, series or mean"})
 			}
 		}
 	}

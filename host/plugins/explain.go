@@ -37,8 +37,10 @@ func (s *Session) Explain(ctx context.Context, called sdk.Info, err error) error
 	if !reported && failure.Kernel == "" && failure.Code != wire.Gone {
 		return err
 	}
-	if kernel, _, ok := s.lookup(sdk.KindKernel, failure.Kernel); ok {
-		return s.fault(kernel, failure.Message, failure.Code == wire.Gone)
+	for _, kind := range []sdk.Kind{sdk.KindKernel, sdk.KindMean} { // Both are called through a slot.
+		if callee, _, ok := s.lookup(kind, failure.Kernel); ok {
+			return s.fault(callee, failure.Message, failure.Code == wire.Gone)
+		}
 	}
 	return s.fault(called, failure.Error(), failure.Code == wire.Gone)
 }

@@ -133,6 +133,15 @@ func (s *Session) Term(ctx context.Context, name string, dim int) (sdk.Term, err
 	return term, nil
 }
 
+// Mean returns a mean function in its running plugin, which reads no regressor yet.
+func (s *Session) Mean(ctx context.Context, name string) (sdk.Term, error) {
+	info, p, err := s.process(ctx, sdk.KindMean, name)
+	if err != nil {
+		return sdk.Term{}, err
+	}
+	return sdk.Term{Info: info, Address: p.description.Address}, nil
+}
+
 // process returns the component's plugin, which it starts unless it is running and answers.
 func (s *Session) process(ctx context.Context, kind sdk.Kind, name string) (sdk.Info, *process, error) {
 	info, file, err := s.Find(ctx, kind, name)

@@ -30,6 +30,13 @@ func (e *Evaluator) Block(x, z linalg.Matrix) (linalg.Matrix, error) {
 	return r.Block, err
 }
 
+// RawDiagonal returns the first term's diagonal as a view, whether it is finite or not. That is how a mean function
+// gives its values.
+func (e *Evaluator) RawDiagonal(x linalg.Matrix) ([]float64, error) {
+	err := e.evaluateTerms(Query{X: x, Diagonal: true})
+	return e.rung[0].evaluation.Diagonal, err
+}
+
 // Evaluate answers a query.
 func (e *Evaluator) Evaluate(q Query) (Result, error) {
 	if err := e.evaluateTerms(q); err != nil {

@@ -14,8 +14,11 @@ import (
 const (
 	// fewestNodes is the least that a product rule has along each axis. With fewer, scattered points do better.
 	fewestNodes = 6
-	// mostNodes keeps the outermost node within 15 standard deviations, beyond which no weight counts.
+	// mostNodes is the most along each axis.
 	mostNodes = 64
+	// leastWeight drops nodes beyond about 7 standard deviations. They add nothing, and may lie where a function
+	// has no value.
+	leastWeight = 1e-13
 )
 
 // Quadrature integrates over a standard normal vector. It is not safe for concurrent use.
@@ -60,14 +63,18 @@ func productRule(dim, order int) rule {
 	nodes, weights := make([]float64, order), make([]float64, order)
 	quad.Hermite{}.FixedLocations(nodes, weights, math.Inf(-1), math.Inf(1))
 	count := int(math.Round(math.Pow(float64(order), float64(dim))))
-	r := rule{linalg.New(count, dim), make([]float64, count)}
+	r := rule{nodes: linalg.New(count, dim)}
 	for i := range count {
-		r.weights[i] = 1
+		weight := 1.0
 		for d, digits := 0, i; d < dim; d, digits = d+1, digits/order {
-			r.nodes.Set(i, d, math.Sqrt2*nodes[digits%order])
-			r.weights[i] *= weights[digits%order] / math.SqrtPi
+			r.nodes.Set(len(r.weights), d, math.Sqrt2*nodes[digits%order])
+			weight *= weights[digits%order] / math.SqrtPi
+		}
+		if weight >= leastWeight {
+			r.weights = append(r.weights, weight)
 		}
 	}
+	r.nodes = r.nodes.RowRange(0, len(r.weights))
 	return r
 }
 

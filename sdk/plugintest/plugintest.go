@@ -77,6 +77,9 @@ func Check(ctx context.Context, c sdk.Component) Report {
 	if k, ok := c.(sdk.Kernel); ok {
 		return Kernel(ctx, sdk.InProcess(1, k).Terms[0])
 	}
+	if f, ok := c.(sdk.MeanFunction); ok {
+		return Mean(ctx, sdk.MeanInProcess(f))
+	}
 	return checkOver(ctx, c, info, func() (sdk.Term, error) {
 		for _, k := range referenceKernels {
 			if Suits(k.Describe(), info) {
@@ -104,7 +107,11 @@ func checkOver(ctx context.Context, c sdk.Component, info sdk.Info, kernel func(
 	if info.Kind == sdk.KindSimulator {
 		return checkSimulator(ctx, c.(sdk.Simulator), info, term)
 	}
-	return checkApproximation(ctx, c.(sdk.Approximation), term)
+	r := checkApproximation(ctx, c.(sdk.Approximation), term)
+	if info.Has(sdk.Means) {
+		r.check("mean function", func() error { return recoversMean(ctx, c.(sdk.Approximation), term) })
+	}
+	return r
 }
 
 // Suits reports whether a kernel can carry the known cases of an approximation or simulator: it has

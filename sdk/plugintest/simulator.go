@@ -58,6 +58,9 @@ func checkSimulator(ctx context.Context, simulator sdk.Simulator, info sdk.Info,
 	if info.Has(sdk.Wired) {
 		r.check("hidden states", s.hiddenStates)
 	}
+	if info.Has(sdk.Means) {
+		r.check("mean function", s.meanFunction)
+	}
 	if info.Has(sdk.Tallies) {
 		r.check("tallies", func() error { return s.tallies(req) })
 	}

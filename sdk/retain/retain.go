@@ -22,7 +22,7 @@ type Candidate struct {
 	Step     int       // counts from the start of the run
 	Output   int       // or the curve of a model with hidden states
 	Point    []float64 // the scaled regressors, or the curve's argument
-	Mean     float64   // of the scaled latent value, given the inducing and the retained values
+	Mean     float64   // of the scaled latent value less any mean function, given the inducing and the retained values
 	Variance float64   // likewise; never negative
 	Jitter   float64   // the model's: about the variance that is left at a retained point
 	Retained *Set
@@ -43,10 +43,13 @@ func Keep() Decision { return Decision{keep: true} }
 // Replace keeps the value and forgets retained point i. The new point becomes the last of the set.
 func Replace(i int) Decision { return Decision{keep: true, replace: true, index: i} }
 
-// Simulator returns the simulator that follows the rule made for each request. It offers [sdk.Wired].
+// Simulator returns the simulator that follows the rule made for each request. It offers [sdk.Wired] and
+// [sdk.Means].
 func Simulator(info sdk.Info, newRule func(sdk.SimulateRequest) Rule) sdk.Simulator {
-	if !info.Has(sdk.Wired) {
-		info.Offers = append(slices.Clone(info.Offers), sdk.Wired)
+	for _, c := range []sdk.Capability{sdk.Wired, sdk.Means} {
+		if !info.Has(c) {
+			info.Offers = append(slices.Clone(info.Offers), c)
+		}
 	}
 	return simulator{info, newRule}
 }

@@ -20,6 +20,7 @@ const (
 type group struct {
 	task
 	job       *job
+	worker    int
 	lanes     *lanes
 	samplers  []Sampler // for each Gaussian process
 	keepers   []Keeper
@@ -31,7 +32,7 @@ type group struct {
 }
 
 func (j *job) newGroup(worker int, t task, allowance int64) (*group, error) {
-	g := &group{task: t, job: j, lanes: newLanes(j.SimulateRequest, t.count), allowance: allowance}
+	g := &group{task: t, job: j, worker: worker, lanes: newLanes(j.SimulateRequest, t.count), allowance: allowance}
 	g.position = j.positions[t.run] + max(t.done-j.Runs[t.run].Skip, 0)
 	for output, newSampler := range j.newSamplers {
 		s, err := newSampler(Group{First: t.first, Count: t.count, Kernel: j.models[output].kernels.Pool[worker]})
@@ -123,6 +124,9 @@ func (g *group) step(run sdk.Run, step, from, to int) error {
 				Index: step, Lane: from, Points: l.points[output].RowRange(from, to), Alive: l.alive[from:to],
 				Values: l.drawn.Row(output)[from:to], key: key, trajectory: g.first + from, output: output,
 			})
+			if prior := g.job.models[output].Priors[g.worker]; prior != nil && err == nil {
+				err = prior.Add(l.drawn.Row(output)[from:to], l.points[output].RowRange(from, to))
+			}
 			if err != nil {
 				return err
 			}

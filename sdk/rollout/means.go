@@ -60,7 +60,7 @@ func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err e
 	if f.curves = req.Wiring != nil; f.curves {
 		dim = req.Wiring.Curves()
 	}
-	f.Points, f.Means = linalg.New(req.Reported(), dim), linalg.New(req.Layout.Outputs, req.Reported())
+	f.Points, f.Path.Means = linalg.New(req.Reported(), dim), linalg.New(req.Layout.Outputs, req.Reported())
 	f.meter.total = totalSteps(req.Runs)
 	if f.models, err = openModels(ctx, req, max(workers, min(req.Workers, gp.Chunks(req.Reported())))); err != nil {
 		return path, err
@@ -134,6 +134,9 @@ func (f *follower) predict(l *lanes, worker, step, count int) (err error) {
 			}
 			drawn[lane] = vec.Dot(k.Row(lane), f.weights[output])
 		}
+		if err := m.Priors[worker].Add(l.drawn.Row(output), l.points[output].RowRange(0, count)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -143,7 +146,7 @@ func (f *follower) record(l *lanes, lane, position int) {
 	for rest, i := f.Points.Row(position), 0; l.alive[lane] && len(rest) > 0; i++ {
 		rest = rest[copy(rest, l.points[i].Row(lane)):]
 	}
-	for output := range f.Means.Rows {
-		f.Means.Set(output, position, l.values.At(output, lane))
+	for output := range f.Path.Means.Rows {
+		f.Path.Means.Set(output, position, l.values.At(output, lane))
 	}
 }

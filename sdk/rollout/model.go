@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gpx/gpx/sdk"
@@ -9,6 +10,7 @@ import (
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
+	"github.com/gpx/gpx/sdk/priormean"
 )
 
 // The indices under the seed's key of draws that all runs share. Step keys begin with a segment's index,
@@ -26,6 +28,8 @@ type Model struct {
 	Output int // or curve
 	// Key is for draws that all runs share. [Model.Draw] takes its index 0.
 	Key sdk.Key
+	// Priors holds the output's mean function for each worker. [Sample] and [FollowMeans] add it to what is drawn.
+	Priors priormean.Pool
 
 	kernels  *kernel.Loan
 	identity identity
@@ -97,6 +101,9 @@ func openModels(ctx context.Context, req sdk.SimulateRequest, workers int) (all 
 			return all, err
 		}
 		all = append(all, m)
+		if m.Priors, err = priormean.OpenPool(ctx, req.Means, output, workers); err != nil {
+			return all, err
+		}
 		m.Whitener, err = Remember(m, prior{}, func() (*gp.Whitener, int64, error) {
 			w, err := gp.NewWhitener(m.kernels.Pool[0], p, req.Workers)
 			return w, ModelBytes(p.Inducing.Rows, 1) * 2 / 3, err
@@ -112,6 +119,7 @@ func openModels(ctx context.Context, req sdk.SimulateRequest, workers int) (all 
 func (all models) close(failure error) {
 	for _, m := range all {
 		m.kernels.Return(failure)
+		m.Priors.Close()
 	}
 }
 
@@ -128,6 +136,14 @@ func check(req sdk.SimulateRequest) error {
 		}
 		if req.States.Rows != len(req.Runs) || req.States.Cols != w.States() {
 			return fmt.Errorf("%d runs need %d states each; got %d × %d", len(req.Runs), w.States(), req.States.Rows, req.States.Cols)
+		}
+	}
+	for _, m := range req.Means {
+		if req.Wiring != nil {
+			return errors.New("a model with hidden states has no mean function")
+		}
+		if err := priormean.Check(m, req.Layout); err != nil {
+			return err
 		}
 	}
 	lag := req.Layout.MaxLag()

@@ -6,6 +6,7 @@
 //
 // A sampler sees only points and posteriors, so the same one serves the outputs of a GP-NARX model and the
 // curves of an [sdk.Wiring]. A simulator built on this package should therefore offer [sdk.Wired].
+// It should offer [sdk.Means] too, since a mean function is added here to what a sampler draws.
 package rollout
 
 import (

@@ -49,6 +49,7 @@ type Structure struct {
 	NB       *int     `yaml:"nb" help:"number of lags of each input"`
 	NK       *int     `yaml:"nk" help:"delay: inputs enter at lags nk … nk+nb-1"`
 	Lags     []string `yaml:"lags" flag:"pairs,repeat" help:"the lags of one column, such as valve=0-2,12"`
+	Mean     []string `yaml:"mean" flag:"pairs,repeat" help:"known physics of one output, such as 'y = y@1 + a*u@1; a=1'"`
 	Inducing *int     `yaml:"inducing" help:"number of inducing inputs"`
 	Noise    string   `yaml:"noise" help:"noise variance in scaled units: a start, fixed(V) or bounded(LOW, HIGH)"`
 	Jitter   *float64 `yaml:"jitter" help:"added to the diagonal of the inducing covariance"`
@@ -65,7 +66,7 @@ func (s Structure) validate() error {
 func (s Structure) with(kernel, approximation string) narx.Structure {
 	return narx.Structure{
 		NA: s.NA, NB: s.NB, NK: s.NK, Lags: s.Lags, Kernel: kernel, Approximation: approximation,
-		Inducing: given(s.Inducing), Noise: s.Noise, Jitter: given(s.Jitter), Unscaled: s.Unscaled,
+		Inducing: given(s.Inducing), Noise: s.Noise, Jitter: given(s.Jitter), Unscaled: s.Unscaled, Means: s.Mean,
 	}
 }
 

@@ -89,6 +89,13 @@ func checkComponent(ctx context.Context, env job.Env, session *plugins.Session, 
 		}
 		return plugintest.Kernel(ctx, term), ctx.Err()
 	}
+	if info.Kind == sdk.KindMean {
+		term, err := session.Mean(ctx, info.Name)
+		if err != nil {
+			return nil, err
+		}
+		return plugintest.Mean(ctx, term), ctx.Err()
+	}
 	remote, err := session.Connect(ctx, info.Kind, info.Name)
 	if err != nil {
 		return nil, err

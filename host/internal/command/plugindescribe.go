@@ -83,6 +83,7 @@ func (d Descriptions) Print(w io.Writer) {
 		}
 		fmt.Fprintf(w, "%s %s %s: %s\n", c.Kind, c.Name, c.Version, c.Help)
 		facts := [][]string{{"plugin", c.Path}, {"pin", c.Pin}, {"offers", capabilityNames(c.Offers)}, {"needs of its kernel", capabilityNames(c.Needs)}}
+		facts = append(facts, []string{"variables", strings.Join(c.Variables, ", ")})
 		present.Table(w, slices.DeleteFunc(facts, func(row []string) bool { return row[1] == "" })...)
 		printSection(w, []string{"option", "default", "takes", ""}, c.Options, optionRow)
 		printSection(w, []string{"parameter", "starts at", "bounds", ""}, c.Parameters, parameterRow)

@@ -23,7 +23,7 @@ var pluginNewCommand = job.Command{
 
 // pluginNew writes a plugin's module or script in the working folder.
 type pluginNew struct {
-	Kind     string `yaml:"kind" flag:"arg,required" help:"kernel, approximation, simulator or series"`
+	Kind     string `yaml:"kind" flag:"arg,required" help:"kernel, approximation, simulator, series or mean"`
 	Name     string `yaml:"name" flag:"arg,required" help:"what users will call the component; the plugin is gpx-KIND-NAME"`
 	Language string `yaml:"language" help:"go or python (default go)"`
 	SDK      string `yaml:"sdk" flag:"path" help:"for Go, a checkout or unpacked release of gpx (default: the one that this gpx came from)"`

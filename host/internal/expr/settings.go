@@ -79,6 +79,7 @@ func (c Call) Options(info sdk.Info) (sdk.Options, error) {
 	for _, p := range info.Parameters {
 		keys = append(keys, p.Name)
 	}
+	keys = append(keys, info.Variables...)
 	if info.Kind == sdk.KindKernel {
 		keys = append(keys, On)
 	}

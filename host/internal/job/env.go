@@ -120,7 +120,7 @@ func (h *Host) Plugins(ctx context.Context) (session *plugins.Session, err error
 }
 
 // Kinds lists the kinds of component.
-var Kinds = []sdk.Kind{sdk.KindKernel, sdk.KindApproximation, sdk.KindSimulator, sdk.KindSeries}
+var Kinds = []sdk.Kind{sdk.KindKernel, sdk.KindApproximation, sdk.KindSimulator, sdk.KindSeries, sdk.KindMean}
 
 // Engine returns the plugins with this task's settings.
 func (e Env) Engine(ctx context.Context) (engine model.Engine, err error) {

@@ -15,8 +15,13 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-// Format is the version of the layout that this release writes.
-const Format = 3
+// Versions of the layout.
+const (
+	// Format is the newest. It adds mean functions, which an older release would leave out in silence.
+	Format = 4
+	// PlainFormat is that of every file without one.
+	PlainFormat = 3
+)
 
 // Limits on what a file holds.
 const (
@@ -68,10 +73,15 @@ func array(name string, m linalg.Matrix, shape ...int) Entry {
 
 // Encode writes the bytes of a file whose manifest holds body.
 func Encode[M any](w io.Writer, kind string, body M, entries ...Entry) error {
+	return EncodeAs(w, PlainFormat, kind, body, entries...)
+}
+
+// EncodeAs is [Encode] for a file that states another format.
+func EncodeAs[M any](w io.Writer, format int, kind string, body M, entries ...Entry) error {
 	first := Entry{Name: manifestName, Write: func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		encoder.SetIndent("", " ")
-		return encoder.Encode(manifest[M]{Header{Format, kind, sdk.Version}, body})
+		return encoder.Encode(manifest[M]{Header{format, kind, sdk.Version}, body})
 	}}
 	archive, total := zip.NewWriter(w), 0
 	for _, e := range append([]Entry{first}, entries...) {

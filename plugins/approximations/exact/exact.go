@@ -23,7 +23,7 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "exact", Version: sdk.Version, Options: plan.Options(),
+		Name: "exact", Version: sdk.Version, Options: plan.Options(), Offers: []sdk.Capability{sdk.Means},
 		Help: "the full GP, for up to a few thousand rows: every row is an inducing input",
 	}
 }

@@ -23,7 +23,7 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "fitc", Version: sdk.Version, Options: plan.Options(),
+		Name: "fitc", Version: sdk.Version, Options: plan.Options(), Offers: []sdk.Capability{sdk.Means},
 		Help: "fully independent training conditional: what the inducing inputs miss counts as noise",
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/gpx/gpx/sdk/gp"
 	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
+	"github.com/gpx/gpx/sdk/priormean"
 )
 
 // model is all that stays fixed while the means move. They are one vector, output after output.
@@ -22,8 +23,9 @@ type output struct {
 	sdk.Posterior
 	whitener *gp.Whitener
 	pool     kernel.Pool
-	from, to int     // its part of the vector
-	span     float64 // of its training values: an error beyond this ends a run
+	priors   priormean.Pool // its mean function, as trained one step ahead
+	from, to int            // its part of the vector
+	span     float64        // of its training values: an error beyond this ends a run
 }
 
 func openModel(ctx context.Context, req sdk.FitRequest, trained sdk.FitResponse) (_ *model, err error) {
@@ -33,12 +35,19 @@ func openModel(ctx context.Context, req sdk.FitRequest, trained sdk.FitResponse)
 			m.close()
 		}
 	}()
+	var means []sdk.PriorMean
+	for _, mean := range req.Means {
+		means = append(means, mean.Trained(trained.Outputs[mean.Output].Estimates))
+	}
 	for o, fitted := range trained.Outputs {
 		out := output{Posterior: fitted.Posterior, from: m.size, to: m.size + len(fitted.Posterior.Mean), span: span(req.Segments, req.Layout.Inputs+o)}
 		if out.pool, err = kernel.OpenPool(ctx, req.Kernel, len(m.workers)); err != nil {
 			return nil, err
 		}
 		m.outputs, m.size = append(m.outputs, out), out.to
+		if m.outputs[o].priors, err = priormean.OpenPool(ctx, means, o, len(m.workers)); err != nil {
+			return nil, err
+		}
 		if err := out.pool.Bind(out.Params); err != nil {
 			return nil, err
 		}
@@ -52,6 +61,7 @@ func openModel(ctx context.Context, req sdk.FitRequest, trained sdk.FitResponse)
 func (m *model) close() {
 	for _, out := range m.outputs {
 		out.pool.Close()
+		out.priors.Close()
 	}
 }
 

@@ -30,7 +30,8 @@ type Approximation struct{}
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
 		Name: "noe", Version: sdk.Version, Options: append(plan.Options(), horizon.Option, mostRows.Option, steps.Option, prior.Option),
-		Help: "nonlinear output error: the variational posterior, refined on the error of free runs",
+		Help:   "nonlinear output error: the variational posterior, refined on the error of free runs",
+		Offers: []sdk.Capability{sdk.Means},
 	}
 }
 

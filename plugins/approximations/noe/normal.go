@@ -96,6 +96,9 @@ func (m *model) differentiate(id, o int, points linalg.Matrix, coefficients []fl
 	}
 	w.slopes[o].Resize(points.Rows, points.Cols)
 	w.slopes[o].Zero()
+	if err := out.priors[id].AddSlopes(w.slopes[o], points); err != nil {
+		return err
+	}
 	return out.pool[id].Pullback(kernel.Pullback{X: out.Inducing, Z: points, Weights: w.seeds, Params: make([]float64, len(out.Params)), Points: w.slopes[o]})
 }
 

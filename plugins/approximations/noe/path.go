@@ -70,7 +70,7 @@ func (m *model) simulate(ctx context.Context, means [][]float64, runs []sdk.Run)
 
 // follow takes some runs side by side until each has ended or strayed.
 func (m *model) follow(id int, going []*course) error {
-	points := &m.workers[id].points
+	points, priors := &m.workers[id].points, make([]float64, len(going))
 	for t := 0; len(going) > 0; t++ {
 		points.Resize(len(going), m.Layout.Dim())
 		for lane, c := range going {
@@ -83,8 +83,13 @@ func (m *model) follow(id int, going []*course) error {
 			if err != nil {
 				return err
 			}
+			clear(priors)
+			if err := out.priors[id].Add(priors, *points); err != nil {
+				return err
+			}
 			for lane, c := range going {
-				r := m.Segments[c.Segment].At(c.Start+t, m.Layout.Inputs+o) - vec.Dot(block.Row(lane), c.coefficients[o])
+				r := m.Segments[c.Segment].At(c.Start+t, m.Layout.Inputs+o) - priors[lane]
+				r -= vec.Dot(block.Row(lane), c.coefficients[o])
 				if c.residuals.Set(o, t, r); !(math.Abs(r) <= out.span) {
 					c.kept = t
 				}

@@ -113,6 +113,11 @@ func (m *model) start(ctx context.Context, sweep *sparse.Sweep, runs []sdk.Run, 
 			mean = append(mean, m.Start[o].Mean...)
 			continue
 		}
+		priors := make([]float64, x.Rows)
+		if err := out.priors[0].Add(priors, x); err != nil {
+			return nil, err
+		}
+		vec.Axpy(-1, priors, y.Row(o))
 		out.Noise = 1
 		sums, err := sweep.Sum(ctx, sparse.Pass{At: out.Posterior, Data: train.Data{X: x, Y: y.Row(o)}})
 		if err != nil {

@@ -27,7 +27,7 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "svgp", Version: sdk.Version,
+		Name: "svgp", Version: sdk.Version, Offers: []sdk.Capability{sdk.Means},
 		Help:    "stochastic variational GP: the bound of vfe, trained on minibatches of all rows",
 		Options: []sdk.Option{iterations.Option, batchSize.Option, learningRate.Option, naturalRate.Option, train.TrainInducing.Option},
 	}

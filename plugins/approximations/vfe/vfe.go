@@ -21,7 +21,7 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "vfe", Version: sdk.Version, Options: plan.Options(),
+		Name: "vfe", Version: sdk.Version, Options: plan.Options(), Offers: []sdk.Capability{sdk.Means},
 		Help: "variational free energy: a lower bound on the exact GP, from inducing inputs",
 	}
 }

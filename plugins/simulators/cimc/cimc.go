@@ -24,7 +24,7 @@ type Simulator struct{}
 // Describe implements [sdk.Component].
 func (Simulator) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "cimc", Version: sdk.Version, Offers: []sdk.Capability{sdk.Wired},
+		Name: "cimc", Version: sdk.Version, Offers: []sdk.Capability{sdk.Wired, sdk.Means},
 		Help: "conditionally independent Monte Carlo: draws each step from its marginal prediction",
 	}
 }

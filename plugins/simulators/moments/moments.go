@@ -29,7 +29,7 @@ func (Simulator) Describe() sdk.Info {
 	return sdk.Info{
 		Name: "moments", Version: sdk.Version, Options: []sdk.Option{points.Option},
 		Help:   "moment matching: feeds back a Gaussian with each step's mean and covariance",
-		Offers: []sdk.Capability{sdk.Moments, sdk.Wired},
+		Offers: []sdk.Capability{sdk.Moments, sdk.Wired, sdk.Means},
 	}
 }
 

@@ -62,6 +62,9 @@ func (s *stepper) values(v []float64, root linalg.Matrix) (gaussian, error) {
 		b.Kernel, b.Params, b.Z, b.Mean = p.Kernels()[s.worker], p.Params, p.Inducing, make([]float64, read.Rows)
 		linalg.Gemv(linalg.NoTrans, 1, read, v, 0, b.Mean)
 		b.Root = product(linalg.NoTrans, linalg.Trans, root, part(read, 0, read.Rows, 0, s.states))
+		if prior := p.Priors[s.worker]; prior != nil {
+			b.Extra = prior.Add
+		}
 	}
 	m, err := s.quadrature.Expect(blocks...)
 	if err != nil {
@@ -72,6 +75,10 @@ func (s *stepper) values(v []float64, root linalg.Matrix) (gaussian, error) {
 	for k, p := range s.processes {
 		to := from + copy(weights.Row(k)[from:], p.weights)
 		variances[k] = p.variance(m.Diagonal[k], m.Mean[from:to], m.Covariance.Slice(from, to, from, to))
+		if blocks[k].Extra != nil {
+			weights.Set(k, to, 1)
+			to++
+		}
 		w.mean[k] = vec.Dot(weights.Row(k)[from:to], m.Mean[from:to])
 		from = to
 	}

@@ -30,7 +30,8 @@ type simulator struct {
 }
 
 func (s simulator) Describe() sdk.Info {
-	return sdk.Info{Name: s.name, Version: sdk.Version, Help: s.help, Offers: []sdk.Capability{sdk.Moments, sdk.Wired}}
+	offers := []sdk.Capability{sdk.Moments, sdk.Wired, sdk.Means}
+	return sdk.Info{Name: s.name, Version: sdk.Version, Help: s.help, Offers: offers}
 }
 
 func (s simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (resp sdk.SimulateResponse, err error) {

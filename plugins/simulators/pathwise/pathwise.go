@@ -38,7 +38,7 @@ func (Simulator) Describe() sdk.Info {
 		Name: "pathwise", Version: sdk.Version,
 		Help:    "draws a whole function for each trajectory from random features: fully correlated at a constant cost a step",
 		Options: []sdk.Option{features.Option, share.Option},
-		Offers:  []sdk.Capability{sdk.Wired},
+		Offers:  []sdk.Capability{sdk.Wired, sdk.Means},
 		Needs:   []sdk.Capability{sdk.Features},
 	}
 }

@@ -15,11 +15,24 @@ from gpx.v2.approximation_pb2 import Posterior
 from gpx.v2.series_pb2 import SampleResponse
 
 
-@pytest.mark.parametrize("kind", ["kernel", "simulator", "series"])
+@pytest.mark.parametrize("kind", ["kernel", "simulator", "series", "mean"])
 def test_a_new_plugin_passes_its_check(kind):
     script = Path(cli("plugin", "new", kind, "my-own", "--language", "python")["file"])
     assert script.name == f"gpx-{kind}-my-own"
     assert f"{kind} my-own 0.1.0 passes" in repr(gpx.run("plugin check", script.absolute()))
+
+
+def test_a_mean_in_python_matches_its_formula(log):
+    cli("plugin", "new", "mean", "drain", "--language", "python")
+    means = [
+        "level = drain(level=level@1, inflow=valve@1)",
+        "level = level@1 + gain*valve@1 - outflow*sqrt(max(level@1, 0)); "
+        "gain=bounded(0, 1e6, 1), outflow=bounded(0, 1e6, 0.1)",
+    ]
+    fits = [gpx.fit(log, **TANK, **STRUCTURE, mean=mean, plugin_dir=".") for mean in means]
+    own, formula = (fit.summary["outputs"]["level"]["mean"]["parameters"] for fit in fits)
+    for name in "gain", "outflow":
+        assert own[name] == pytest.approx(formula[name], rel=1e-4)
 
 
 def test_the_other_forms_pass_their_checks():

@@ -31,6 +31,8 @@ type Request struct {
 	Budget int
 	// Controlled is true if an input reacts to the outputs, and Tight if so much that only the next row is a forecast.
 	Controlled, Tight bool
+	// Needs is what an approximation must offer.
+	Needs []sdk.Capability
 }
 
 // Structure is everything about a model that is chosen and not trained. An empty approximation, and

@@ -53,7 +53,9 @@ type FitRequest struct {
 	// How many models with hidden states may be returned besides the best.
 	Alternatives int64 `protobuf:"varint,15,opt,name=alternatives,proto3" json:"alternatives,omitempty"`
 	// Lets a component that offers "delays" read each input from its lag in the layout up to this one.
-	LongestLag    int64 `protobuf:"varint,16,opt,name=longest_lag,json=longestLag,proto3" json:"longest_lag,omitempty"`
+	LongestLag int64 `protobuf:"varint,16,opt,name=longest_lag,json=longestLag,proto3" json:"longest_lag,omitempty"`
+	// Only for a component that offers "means". It trains their parameters too, unless they are fixed or held.
+	Means         []*PriorMean `protobuf:"bytes,17,rep,name=means,proto3" json:"means,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,6 +202,213 @@ func (x *FitRequest) GetLongestLag() int64 {
 	return 0
 }
 
+func (x *FitRequest) GetMeans() []*PriorMean {
+	if x != nil {
+		return x.Means
+	}
+	return nil
+}
+
+// PriorMean is the mean function of one output. The output's Gaussian process is of what is left of it.
+type PriorMean struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Output int64                  `protobuf:"varint,1,opt,name=output,proto3" json:"output,omitempty"`
+	// Its columns are the regressors that the variables stand for, in their order. Without a formula, the function's
+	// value at x is the diagonal k(x, x) of the slot at its address.
+	Term *Term `protobuf:"bytes,2,opt,name=term,proto3" json:"term,omitempty"`
+	// In postfix order.
+	Formula []*Instruction `protobuf:"bytes,3,rep,name=formula,proto3" json:"formula,omitempty"`
+	// In the data's units. Outside training, only their values count.
+	Params []*Hyper `protobuf:"bytes,4,rep,name=params,proto3" json:"params,omitempty"`
+	// For each variable and then the output. A value in the data's units is offset + scale · the scaled one.
+	Offsets       []float64 `protobuf:"fixed64,5,rep,packed,name=offsets,proto3" json:"offsets,omitempty"`
+	Scales        []float64 `protobuf:"fixed64,6,rep,packed,name=scales,proto3" json:"scales,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PriorMean) Reset() {
+	*x = PriorMean{}
+	mi := &file_gpx_v2_approximation_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PriorMean) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PriorMean) ProtoMessage() {}
+
+func (x *PriorMean) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_approximation_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PriorMean.ProtoReflect.Descriptor instead.
+func (*PriorMean) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PriorMean) GetOutput() int64 {
+	if x != nil {
+		return x.Output
+	}
+	return 0
+}
+
+func (x *PriorMean) GetTerm() *Term {
+	if x != nil {
+		return x.Term
+	}
+	return nil
+}
+
+func (x *PriorMean) GetFormula() []*Instruction {
+	if x != nil {
+		return x.Formula
+	}
+	return nil
+}
+
+func (x *PriorMean) GetParams() []*Hyper {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+func (x *PriorMean) GetOffsets() []float64 {
+	if x != nil {
+		return x.Offsets
+	}
+	return nil
+}
+
+func (x *PriorMean) GetScales() []float64 {
+	if x != nil {
+		return x.Scales
+	}
+	return nil
+}
+
+// Instruction is one step of a formula, on a stack of numbers.
+type Instruction struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "number", "variable" and "parameter" push a value. "neg", "abs", "sign", "sqrt", "exp", "log", "sin", "cos", "tan"
+	// and "tanh" replace the top one, and "+", "-", "*", "/", "^", "min" and "max" the top two.
+	Op string `protobuf:"bytes,1,opt,name=op,proto3" json:"op,omitempty"`
+	// The number, or the index from 0 of the variable or parameter.
+	Operand       float64 `protobuf:"fixed64,2,opt,name=operand,proto3" json:"operand,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Instruction) Reset() {
+	*x = Instruction{}
+	mi := &file_gpx_v2_approximation_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Instruction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Instruction) ProtoMessage() {}
+
+func (x *Instruction) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_approximation_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Instruction.ProtoReflect.Descriptor instead.
+func (*Instruction) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Instruction) GetOp() string {
+	if x != nil {
+		return x.Op
+	}
+	return ""
+}
+
+func (x *Instruction) GetOperand() float64 {
+	if x != nil {
+		return x.Operand
+	}
+	return 0
+}
+
+// Estimate is a trained parameter of a mean function.
+type Estimate struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Value float64                `protobuf:"fixed64,1,opt,name=value,proto3" json:"value,omitempty"`
+	// It is 0 for one that was not trained.
+	StandardError float64 `protobuf:"fixed64,2,opt,name=standard_error,json=standardError,proto3" json:"standard_error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Estimate) Reset() {
+	*x = Estimate{}
+	mi := &file_gpx_v2_approximation_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Estimate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Estimate) ProtoMessage() {}
+
+func (x *Estimate) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_approximation_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
+func (*Estimate) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Estimate) GetValue() float64 {
+	if x != nil {
+		return x.Value
+	}
+	return 0
+}
+
+func (x *Estimate) GetStandardError() float64 {
+	if x != nil {
+		return x.StandardError
+	}
+	return 0
+}
+
 // FitResponse holds one of two kinds of result.
 type FitResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -216,7 +425,7 @@ type FitResponse struct {
 
 func (x *FitResponse) Reset() {
 	*x = FitResponse{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[1]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -228,7 +437,7 @@ func (x *FitResponse) String() string {
 func (*FitResponse) ProtoMessage() {}
 
 func (x *FitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[1]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -241,7 +450,7 @@ func (x *FitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitResponse.ProtoReflect.Descriptor instead.
 func (*FitResponse) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{1}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *FitResponse) GetChunk() *Chunk {
@@ -291,7 +500,7 @@ type Layout struct {
 
 func (x *Layout) Reset() {
 	*x = Layout{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[2]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -303,7 +512,7 @@ func (x *Layout) String() string {
 func (*Layout) ProtoMessage() {}
 
 func (x *Layout) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[2]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -316,7 +525,7 @@ func (x *Layout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layout.ProtoReflect.Descriptor instead.
 func (*Layout) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{2}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Layout) GetInputs() int64 {
@@ -351,7 +560,7 @@ type Regressor struct {
 
 func (x *Regressor) Reset() {
 	*x = Regressor{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[3]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -363,7 +572,7 @@ func (x *Regressor) String() string {
 func (*Regressor) ProtoMessage() {}
 
 func (x *Regressor) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[3]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -376,7 +585,7 @@ func (x *Regressor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Regressor.ProtoReflect.Descriptor instead.
 func (*Regressor) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{3}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Regressor) GetColumn() int64 {
@@ -415,7 +624,7 @@ type Posterior struct {
 
 func (x *Posterior) Reset() {
 	*x = Posterior{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[4]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -427,7 +636,7 @@ func (x *Posterior) String() string {
 func (*Posterior) ProtoMessage() {}
 
 func (x *Posterior) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[4]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -440,7 +649,7 @@ func (x *Posterior) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Posterior.ProtoReflect.Descriptor instead.
 func (*Posterior) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{4}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Posterior) GetParams() []float64 {
@@ -493,15 +702,20 @@ type Fitted struct {
 	Objective  float64 `protobuf:"fixed64,2,opt,name=objective,proto3" json:"objective,omitempty"`
 	Iterations int64   `protobuf:"varint,3,opt,name=iterations,proto3" json:"iterations,omitempty"`
 	// Why training ended: "nothing to train", "converged", "iteration limit" or "no further progress".
-	Stop          string    `protobuf:"bytes,4,opt,name=stop,proto3" json:"stop,omitempty"`
-	Gradient      *Gradient `protobuf:"bytes,5,opt,name=gradient,proto3" json:"gradient,omitempty"`
+	Stop     string    `protobuf:"bytes,4,opt,name=stop,proto3" json:"stop,omitempty"`
+	Gradient *Gradient `protobuf:"bytes,5,opt,name=gradient,proto3" json:"gradient,omitempty"`
+	// One for each parameter of the output's mean function, if it has one.
+	Estimates []*Estimate `protobuf:"bytes,6,rep,name=estimates,proto3" json:"estimates,omitempty"`
+	// The doubt about those: each row, times a standard normal draw, adds to the parameters followed by the posterior's
+	// mean. It has no rows if none was trained.
+	Spread        *Matrix `protobuf:"bytes,7,opt,name=spread,proto3" json:"spread,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Fitted) Reset() {
 	*x = Fitted{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[5]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -513,7 +727,7 @@ func (x *Fitted) String() string {
 func (*Fitted) ProtoMessage() {}
 
 func (x *Fitted) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[5]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -526,7 +740,7 @@ func (x *Fitted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fitted.ProtoReflect.Descriptor instead.
 func (*Fitted) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{5}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Fitted) GetPosterior() *Posterior {
@@ -564,6 +778,20 @@ func (x *Fitted) GetGradient() *Gradient {
 	return nil
 }
 
+func (x *Fitted) GetEstimates() []*Estimate {
+	if x != nil {
+		return x.Estimates
+	}
+	return nil
+}
+
+func (x *Fitted) GetSpread() *Matrix {
+	if x != nil {
+		return x.Spread
+	}
+	return nil
+}
+
 // Gradient is that of the objective on all rows, with respect to plain values, not their logarithms.
 type Gradient struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -577,7 +805,7 @@ type Gradient struct {
 
 func (x *Gradient) Reset() {
 	*x = Gradient{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[6]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -589,7 +817,7 @@ func (x *Gradient) String() string {
 func (*Gradient) ProtoMessage() {}
 
 func (x *Gradient) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[6]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -602,7 +830,7 @@ func (x *Gradient) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gradient.ProtoReflect.Descriptor instead.
 func (*Gradient) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{6}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Gradient) GetParams() []float64 {
@@ -653,7 +881,7 @@ type Wiring struct {
 
 func (x *Wiring) Reset() {
 	*x = Wiring{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -665,7 +893,7 @@ func (x *Wiring) String() string {
 func (*Wiring) ProtoMessage() {}
 
 func (x *Wiring) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -678,7 +906,7 @@ func (x *Wiring) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wiring.ProtoReflect.Descriptor instead.
 func (*Wiring) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{7}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Wiring) GetM() *Matrix {
@@ -764,7 +992,7 @@ type WiredFit struct {
 
 func (x *WiredFit) Reset() {
 	*x = WiredFit{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -776,7 +1004,7 @@ func (x *WiredFit) String() string {
 func (*WiredFit) ProtoMessage() {}
 
 func (x *WiredFit) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -789,7 +1017,7 @@ func (x *WiredFit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WiredFit.ProtoReflect.Descriptor instead.
 func (*WiredFit) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{8}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WiredFit) GetWiring() *Wiring {
@@ -883,7 +1111,7 @@ type Disturbance struct {
 
 func (x *Disturbance) Reset() {
 	*x = Disturbance{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -895,7 +1123,7 @@ func (x *Disturbance) String() string {
 func (*Disturbance) ProtoMessage() {}
 
 func (x *Disturbance) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -908,7 +1136,7 @@ func (x *Disturbance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Disturbance.ProtoReflect.Descriptor instead.
 func (*Disturbance) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{9}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Disturbance) GetWhite() float64 {
@@ -964,7 +1192,7 @@ var File_gpx_v2_approximation_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\n" +
-	"\x1agpx/v2/approximation.proto\x12\x06gpx.v2\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xc8\x04\n" +
+	"\x1agpx/v2/approximation.proto\x12\x06gpx.v2\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xf1\x04\n" +
 	"\n" +
 	"FitRequest\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
@@ -985,7 +1213,21 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"startWired\x12\"\n" +
 	"\falternatives\x18\x0f \x01(\x03R\falternatives\x12\x1f\n" +
 	"\vlongest_lag\x18\x10 \x01(\x03R\n" +
-	"longestLag\"\xdd\x01\n" +
+	"longestLag\x12'\n" +
+	"\x05means\x18\x11 \x03(\v2\x11.gpx.v2.PriorMeanR\x05means\"\xcd\x01\n" +
+	"\tPriorMean\x12\x16\n" +
+	"\x06output\x18\x01 \x01(\x03R\x06output\x12 \n" +
+	"\x04term\x18\x02 \x01(\v2\f.gpx.v2.TermR\x04term\x12-\n" +
+	"\aformula\x18\x03 \x03(\v2\x13.gpx.v2.InstructionR\aformula\x12%\n" +
+	"\x06params\x18\x04 \x03(\v2\r.gpx.v2.HyperR\x06params\x12\x18\n" +
+	"\aoffsets\x18\x05 \x03(\x01R\aoffsets\x12\x16\n" +
+	"\x06scales\x18\x06 \x03(\x01R\x06scales\"7\n" +
+	"\vInstruction\x12\x0e\n" +
+	"\x02op\x18\x01 \x01(\tR\x02op\x12\x18\n" +
+	"\aoperand\x18\x02 \x01(\x01R\aoperand\"G\n" +
+	"\bEstimate\x12\x14\n" +
+	"\x05value\x18\x01 \x01(\x01R\x05value\x12%\n" +
+	"\x0estandard_error\x18\x02 \x01(\x01R\rstandardError\"\xdd\x01\n" +
 	"\vFitResponse\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
 	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
@@ -1007,7 +1249,7 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\x05noise\x18\x03 \x01(\x01R\x05noise\x12*\n" +
 	"\binducing\x18\x04 \x01(\v2\x0e.gpx.v2.MatrixR\binducing\x12\x12\n" +
 	"\x04mean\x18\x05 \x03(\x01R\x04mean\x12\"\n" +
-	"\x04root\x18\x06 \x01(\v2\x0e.gpx.v2.MatrixR\x04root\"\xb9\x01\n" +
+	"\x04root\x18\x06 \x01(\v2\x0e.gpx.v2.MatrixR\x04root\"\x91\x02\n" +
 	"\x06Fitted\x12/\n" +
 	"\tposterior\x18\x01 \x01(\v2\x11.gpx.v2.PosteriorR\tposterior\x12\x1c\n" +
 	"\tobjective\x18\x02 \x01(\x01R\tobjective\x12\x1e\n" +
@@ -1015,7 +1257,9 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"iterations\x18\x03 \x01(\x03R\n" +
 	"iterations\x12\x12\n" +
 	"\x04stop\x18\x04 \x01(\tR\x04stop\x12,\n" +
-	"\bgradient\x18\x05 \x01(\v2\x10.gpx.v2.GradientR\bgradient\"d\n" +
+	"\bgradient\x18\x05 \x01(\v2\x10.gpx.v2.GradientR\bgradient\x12.\n" +
+	"\testimates\x18\x06 \x03(\v2\x10.gpx.v2.EstimateR\testimates\x12&\n" +
+	"\x06spread\x18\a \x01(\v2\x0e.gpx.v2.MatrixR\x06spread\"d\n" +
 	"\bGradient\x12\x16\n" +
 	"\x06params\x18\x01 \x03(\x01R\x06params\x12\x14\n" +
 	"\x05noise\x18\x02 \x01(\x01R\x05noise\x12*\n" +
@@ -1070,65 +1314,75 @@ func file_gpx_v2_approximation_proto_rawDescGZIP() []byte {
 	return file_gpx_v2_approximation_proto_rawDescData
 }
 
-var file_gpx_v2_approximation_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_gpx_v2_approximation_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_gpx_v2_approximation_proto_goTypes = []any{
 	(*FitRequest)(nil),  // 0: gpx.v2.FitRequest
-	(*FitResponse)(nil), // 1: gpx.v2.FitResponse
-	(*Layout)(nil),      // 2: gpx.v2.Layout
-	(*Regressor)(nil),   // 3: gpx.v2.Regressor
-	(*Posterior)(nil),   // 4: gpx.v2.Posterior
-	(*Fitted)(nil),      // 5: gpx.v2.Fitted
-	(*Gradient)(nil),    // 6: gpx.v2.Gradient
-	(*Wiring)(nil),      // 7: gpx.v2.Wiring
-	(*WiredFit)(nil),    // 8: gpx.v2.WiredFit
-	(*Disturbance)(nil), // 9: gpx.v2.Disturbance
-	(*Chunk)(nil),       // 10: gpx.v2.Chunk
-	(*Job)(nil),         // 11: gpx.v2.Job
-	(*KernelExpr)(nil),  // 12: gpx.v2.KernelExpr
-	(*Matrix)(nil),      // 13: gpx.v2.Matrix
-	(*Hyper)(nil),       // 14: gpx.v2.Hyper
-	(*Progress)(nil),    // 15: gpx.v2.Progress
-	(*Failure)(nil),     // 16: gpx.v2.Failure
+	(*PriorMean)(nil),   // 1: gpx.v2.PriorMean
+	(*Instruction)(nil), // 2: gpx.v2.Instruction
+	(*Estimate)(nil),    // 3: gpx.v2.Estimate
+	(*FitResponse)(nil), // 4: gpx.v2.FitResponse
+	(*Layout)(nil),      // 5: gpx.v2.Layout
+	(*Regressor)(nil),   // 6: gpx.v2.Regressor
+	(*Posterior)(nil),   // 7: gpx.v2.Posterior
+	(*Fitted)(nil),      // 8: gpx.v2.Fitted
+	(*Gradient)(nil),    // 9: gpx.v2.Gradient
+	(*Wiring)(nil),      // 10: gpx.v2.Wiring
+	(*WiredFit)(nil),    // 11: gpx.v2.WiredFit
+	(*Disturbance)(nil), // 12: gpx.v2.Disturbance
+	(*Chunk)(nil),       // 13: gpx.v2.Chunk
+	(*Job)(nil),         // 14: gpx.v2.Job
+	(*KernelExpr)(nil),  // 15: gpx.v2.KernelExpr
+	(*Matrix)(nil),      // 16: gpx.v2.Matrix
+	(*Hyper)(nil),       // 17: gpx.v2.Hyper
+	(*Term)(nil),        // 18: gpx.v2.Term
+	(*Progress)(nil),    // 19: gpx.v2.Progress
+	(*Failure)(nil),     // 20: gpx.v2.Failure
 }
 var file_gpx_v2_approximation_proto_depIdxs = []int32{
-	10, // 0: gpx.v2.FitRequest.chunk:type_name -> gpx.v2.Chunk
-	11, // 1: gpx.v2.FitRequest.job:type_name -> gpx.v2.Job
-	12, // 2: gpx.v2.FitRequest.kernel:type_name -> gpx.v2.KernelExpr
-	2,  // 3: gpx.v2.FitRequest.layout:type_name -> gpx.v2.Layout
-	13, // 4: gpx.v2.FitRequest.segments:type_name -> gpx.v2.Matrix
-	14, // 5: gpx.v2.FitRequest.params:type_name -> gpx.v2.Hyper
-	14, // 6: gpx.v2.FitRequest.noise:type_name -> gpx.v2.Hyper
-	4,  // 7: gpx.v2.FitRequest.start:type_name -> gpx.v2.Posterior
-	8,  // 8: gpx.v2.FitRequest.start_wired:type_name -> gpx.v2.WiredFit
-	10, // 9: gpx.v2.FitResponse.chunk:type_name -> gpx.v2.Chunk
-	15, // 10: gpx.v2.FitResponse.progress:type_name -> gpx.v2.Progress
-	16, // 11: gpx.v2.FitResponse.failure:type_name -> gpx.v2.Failure
-	5,  // 12: gpx.v2.FitResponse.outputs:type_name -> gpx.v2.Fitted
-	8,  // 13: gpx.v2.FitResponse.wired:type_name -> gpx.v2.WiredFit
-	3,  // 14: gpx.v2.Layout.regressors:type_name -> gpx.v2.Regressor
-	13, // 15: gpx.v2.Posterior.inducing:type_name -> gpx.v2.Matrix
-	13, // 16: gpx.v2.Posterior.root:type_name -> gpx.v2.Matrix
-	4,  // 17: gpx.v2.Fitted.posterior:type_name -> gpx.v2.Posterior
-	6,  // 18: gpx.v2.Fitted.gradient:type_name -> gpx.v2.Gradient
-	13, // 19: gpx.v2.Gradient.inducing:type_name -> gpx.v2.Matrix
-	13, // 20: gpx.v2.Wiring.m:type_name -> gpx.v2.Matrix
-	13, // 21: gpx.v2.Wiring.p:type_name -> gpx.v2.Matrix
-	13, // 22: gpx.v2.Wiring.b:type_name -> gpx.v2.Matrix
-	13, // 23: gpx.v2.Wiring.gain:type_name -> gpx.v2.Matrix
-	13, // 24: gpx.v2.Wiring.spread:type_name -> gpx.v2.Matrix
-	13, // 25: gpx.v2.Wiring.visited:type_name -> gpx.v2.Matrix
-	7,  // 26: gpx.v2.WiredFit.wiring:type_name -> gpx.v2.Wiring
-	4,  // 27: gpx.v2.WiredFit.curves:type_name -> gpx.v2.Posterior
-	3,  // 28: gpx.v2.WiredFit.regressors:type_name -> gpx.v2.Regressor
-	9,  // 29: gpx.v2.WiredFit.disturbances:type_name -> gpx.v2.Disturbance
-	9,  // 30: gpx.v2.WiredFit.widened:type_name -> gpx.v2.Disturbance
-	0,  // 31: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
-	1,  // 32: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
-	32, // [32:33] is the sub-list for method output_type
-	31, // [31:32] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	13, // 0: gpx.v2.FitRequest.chunk:type_name -> gpx.v2.Chunk
+	14, // 1: gpx.v2.FitRequest.job:type_name -> gpx.v2.Job
+	15, // 2: gpx.v2.FitRequest.kernel:type_name -> gpx.v2.KernelExpr
+	5,  // 3: gpx.v2.FitRequest.layout:type_name -> gpx.v2.Layout
+	16, // 4: gpx.v2.FitRequest.segments:type_name -> gpx.v2.Matrix
+	17, // 5: gpx.v2.FitRequest.params:type_name -> gpx.v2.Hyper
+	17, // 6: gpx.v2.FitRequest.noise:type_name -> gpx.v2.Hyper
+	7,  // 7: gpx.v2.FitRequest.start:type_name -> gpx.v2.Posterior
+	11, // 8: gpx.v2.FitRequest.start_wired:type_name -> gpx.v2.WiredFit
+	1,  // 9: gpx.v2.FitRequest.means:type_name -> gpx.v2.PriorMean
+	18, // 10: gpx.v2.PriorMean.term:type_name -> gpx.v2.Term
+	2,  // 11: gpx.v2.PriorMean.formula:type_name -> gpx.v2.Instruction
+	17, // 12: gpx.v2.PriorMean.params:type_name -> gpx.v2.Hyper
+	13, // 13: gpx.v2.FitResponse.chunk:type_name -> gpx.v2.Chunk
+	19, // 14: gpx.v2.FitResponse.progress:type_name -> gpx.v2.Progress
+	20, // 15: gpx.v2.FitResponse.failure:type_name -> gpx.v2.Failure
+	8,  // 16: gpx.v2.FitResponse.outputs:type_name -> gpx.v2.Fitted
+	11, // 17: gpx.v2.FitResponse.wired:type_name -> gpx.v2.WiredFit
+	6,  // 18: gpx.v2.Layout.regressors:type_name -> gpx.v2.Regressor
+	16, // 19: gpx.v2.Posterior.inducing:type_name -> gpx.v2.Matrix
+	16, // 20: gpx.v2.Posterior.root:type_name -> gpx.v2.Matrix
+	7,  // 21: gpx.v2.Fitted.posterior:type_name -> gpx.v2.Posterior
+	9,  // 22: gpx.v2.Fitted.gradient:type_name -> gpx.v2.Gradient
+	3,  // 23: gpx.v2.Fitted.estimates:type_name -> gpx.v2.Estimate
+	16, // 24: gpx.v2.Fitted.spread:type_name -> gpx.v2.Matrix
+	16, // 25: gpx.v2.Gradient.inducing:type_name -> gpx.v2.Matrix
+	16, // 26: gpx.v2.Wiring.m:type_name -> gpx.v2.Matrix
+	16, // 27: gpx.v2.Wiring.p:type_name -> gpx.v2.Matrix
+	16, // 28: gpx.v2.Wiring.b:type_name -> gpx.v2.Matrix
+	16, // 29: gpx.v2.Wiring.gain:type_name -> gpx.v2.Matrix
+	16, // 30: gpx.v2.Wiring.spread:type_name -> gpx.v2.Matrix
+	16, // 31: gpx.v2.Wiring.visited:type_name -> gpx.v2.Matrix
+	10, // 32: gpx.v2.WiredFit.wiring:type_name -> gpx.v2.Wiring
+	7,  // 33: gpx.v2.WiredFit.curves:type_name -> gpx.v2.Posterior
+	6,  // 34: gpx.v2.WiredFit.regressors:type_name -> gpx.v2.Regressor
+	12, // 35: gpx.v2.WiredFit.disturbances:type_name -> gpx.v2.Disturbance
+	12, // 36: gpx.v2.WiredFit.widened:type_name -> gpx.v2.Disturbance
+	0,  // 37: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
+	4,  // 38: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
+	38, // [38:39] is the sub-list for method output_type
+	37, // [37:38] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_approximation_proto_init() }
@@ -1145,7 +1399,7 @@ func file_gpx_v2_approximation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gpx_v2_approximation_proto_rawDesc), len(file_gpx_v2_approximation_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   10,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

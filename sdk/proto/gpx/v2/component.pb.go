@@ -332,13 +332,13 @@ type Info struct {
 	// Up to 64 ASCII letters and digits, a letter first, with - or _ between. Options and parameters are
 	// named likewise, and no two of one component may differ only in case.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// "kernel", "approximation", "simulator" or "series".
+	// "kernel", "approximation", "simulator", "series" or "mean".
 	Kind string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
 	// A label for users and error messages.
 	Version string    `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
 	Help    string    `protobuf:"bytes,4,opt,name=help,proto3" json:"help,omitempty"`
 	Options []*Option `protobuf:"bytes,5,rep,name=options,proto3" json:"options,omitempty"`
-	// For kernels only.
+	// For kernels and mean functions only.
 	Parameters []*Parameter `protobuf:"bytes,6,rep,name=parameters,proto3" json:"parameters,omitempty"`
 	// Its optional capabilities. Unknown ones are ignored.
 	//
@@ -347,10 +347,13 @@ type Info struct {
 	//	           "bilinear": it has the form xᵀMz
 	//	           "expectations": it answers the operation "expect"
 	//	simulator  "moments": it gives a mean and a variance instead of samples
+	//	           "means": it adds a request's mean functions; so may an approximation
 	//	series     "predict", "sample", "bootstrap": it has the method of that name
 	Offers []string `protobuf:"bytes,7,rep,name=offers,proto3" json:"offers,omitempty"`
 	// The capabilities that it needs of its kernel.
-	Needs         []string `protobuf:"bytes,8,rep,name=needs,proto3" json:"needs,omitempty"`
+	Needs []string `protobuf:"bytes,8,rep,name=needs,proto3" json:"needs,omitempty"`
+	// For a mean function, the names of what it reads.
+	Variables     []string `protobuf:"bytes,9,rep,name=variables,proto3" json:"variables,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -437,6 +440,13 @@ func (x *Info) GetOffers() []string {
 func (x *Info) GetNeeds() []string {
 	if x != nil {
 		return x.Needs
+	}
+	return nil
+}
+
+func (x *Info) GetVariables() []string {
+	if x != nil {
+		return x.Variables
 	}
 	return nil
 }
@@ -860,7 +870,7 @@ const file_gpx_v2_component_proto_rawDesc = "" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
 	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
 	"\afailure\x18\x03 \x01(\v2\x0f.gpx.v2.FailureR\afailure\x12\x16\n" +
-	"\x06memory\x18\x04 \x01(\x03R\x06memory\"\xe7\x01\n" +
+	"\x06memory\x18\x04 \x01(\x03R\x06memory\"\x85\x02\n" +
 	"\x04Info\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x18\n" +
@@ -871,7 +881,8 @@ const file_gpx_v2_component_proto_rawDesc = "" +
 	"parameters\x18\x06 \x03(\v2\x11.gpx.v2.ParameterR\n" +
 	"parameters\x12\x16\n" +
 	"\x06offers\x18\a \x03(\tR\x06offers\x12\x14\n" +
-	"\x05needs\x18\b \x03(\tR\x05needs\"\xab\x01\n" +
+	"\x05needs\x18\b \x03(\tR\x05needs\x12\x1c\n" +
+	"\tvariables\x18\t \x03(\tR\tvariables\"\xab\x01\n" +
 	"\x06Option\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12\x12\n" +

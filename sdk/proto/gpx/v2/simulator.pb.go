@@ -55,8 +55,10 @@ type SimulateRequest struct {
 	// Set in place of the posteriors, and only after the plugin has answered posteriors_kept for this key.
 	// If it no longer has them, it fails with CODE_FORGOTTEN before it sends any block.
 	PosteriorsOmitted bool `protobuf:"varint,17,opt,name=posteriors_omitted,json=posteriorsOmitted,proto3" json:"posteriors_omitted,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Only for a simulator that offers "means", and never with a wiring. Each adds to its output's latent value.
+	Means         []*PriorMean `protobuf:"bytes,18,rep,name=means,proto3" json:"means,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SimulateRequest) Reset() {
@@ -206,6 +208,13 @@ func (x *SimulateRequest) GetPosteriorsOmitted() bool {
 		return x.PosteriorsOmitted
 	}
 	return false
+}
+
+func (x *SimulateRequest) GetMeans() []*PriorMean {
+	if x != nil {
+		return x.Means
+	}
+	return nil
 }
 
 // SimulateResponse is a block or, last of all, what a simulator has to say besides its blocks.
@@ -503,7 +512,7 @@ var File_gpx_v2_simulator_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_simulator_proto_rawDesc = "" +
 	"\n" +
-	"\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xf0\x04\n" +
+	"\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\x99\x05\n" +
 	"\x0fSimulateRequest\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
 	"\tcomponent\x18\x02 \x01(\tR\tcomponent\x12\x1d\n" +
@@ -524,7 +533,8 @@ const file_gpx_v2_simulator_proto_rawDesc = "" +
 	"\x06wiring\x18\x0e \x01(\v2\x0e.gpx.v2.WiringR\x06wiring\x12&\n" +
 	"\x06states\x18\x0f \x01(\v2\x0e.gpx.v2.MatrixR\x06states\x12%\n" +
 	"\x0eposteriors_key\x18\x10 \x01(\x06R\rposteriorsKey\x12-\n" +
-	"\x12posteriors_omitted\x18\x11 \x01(\bR\x11posteriorsOmitted\"\xbd\x02\n" +
+	"\x12posteriors_omitted\x18\x11 \x01(\bR\x11posteriorsOmitted\x12'\n" +
+	"\x05means\x18\x12 \x03(\v2\x11.gpx.v2.PriorMeanR\x05means\"\xbd\x02\n" +
 	"\x10SimulateResponse\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
 	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
@@ -577,8 +587,9 @@ var file_gpx_v2_simulator_proto_goTypes = []any{
 	(*Layout)(nil),           // 9: gpx.v2.Layout
 	(*Matrix)(nil),           // 10: gpx.v2.Matrix
 	(*Wiring)(nil),           // 11: gpx.v2.Wiring
-	(*Progress)(nil),         // 12: gpx.v2.Progress
-	(*Failure)(nil),          // 13: gpx.v2.Failure
+	(*PriorMean)(nil),        // 12: gpx.v2.PriorMean
+	(*Progress)(nil),         // 13: gpx.v2.Progress
+	(*Failure)(nil),          // 14: gpx.v2.Failure
 }
 var file_gpx_v2_simulator_proto_depIdxs = []int32{
 	5,  // 0: gpx.v2.SimulateRequest.chunk:type_name -> gpx.v2.Chunk
@@ -590,20 +601,21 @@ var file_gpx_v2_simulator_proto_depIdxs = []int32{
 	2,  // 6: gpx.v2.SimulateRequest.runs:type_name -> gpx.v2.Run
 	11, // 7: gpx.v2.SimulateRequest.wiring:type_name -> gpx.v2.Wiring
 	10, // 8: gpx.v2.SimulateRequest.states:type_name -> gpx.v2.Matrix
-	5,  // 9: gpx.v2.SimulateResponse.chunk:type_name -> gpx.v2.Chunk
-	12, // 10: gpx.v2.SimulateResponse.progress:type_name -> gpx.v2.Progress
-	13, // 11: gpx.v2.SimulateResponse.failure:type_name -> gpx.v2.Failure
-	3,  // 12: gpx.v2.SimulateResponse.block:type_name -> gpx.v2.Block
-	4,  // 13: gpx.v2.SimulateResponse.counters:type_name -> gpx.v2.Counter
-	10, // 14: gpx.v2.SimulateResponse.covariances:type_name -> gpx.v2.Matrix
-	10, // 15: gpx.v2.Block.values:type_name -> gpx.v2.Matrix
-	0,  // 16: gpx.v2.SimulatorService.Simulate:input_type -> gpx.v2.SimulateRequest
-	1,  // 17: gpx.v2.SimulatorService.Simulate:output_type -> gpx.v2.SimulateResponse
-	17, // [17:18] is the sub-list for method output_type
-	16, // [16:17] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	12, // 9: gpx.v2.SimulateRequest.means:type_name -> gpx.v2.PriorMean
+	5,  // 10: gpx.v2.SimulateResponse.chunk:type_name -> gpx.v2.Chunk
+	13, // 11: gpx.v2.SimulateResponse.progress:type_name -> gpx.v2.Progress
+	14, // 12: gpx.v2.SimulateResponse.failure:type_name -> gpx.v2.Failure
+	3,  // 13: gpx.v2.SimulateResponse.block:type_name -> gpx.v2.Block
+	4,  // 14: gpx.v2.SimulateResponse.counters:type_name -> gpx.v2.Counter
+	10, // 15: gpx.v2.SimulateResponse.covariances:type_name -> gpx.v2.Matrix
+	10, // 16: gpx.v2.Block.values:type_name -> gpx.v2.Matrix
+	0,  // 17: gpx.v2.SimulatorService.Simulate:input_type -> gpx.v2.SimulateRequest
+	1,  // 18: gpx.v2.SimulatorService.Simulate:output_type -> gpx.v2.SimulateResponse
+	18, // [18:19] is the sub-list for method output_type
+	17, // [17:18] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_simulator_proto_init() }

@@ -1,4 +1,4 @@
-"""Kernels, simulators and series models for gpx, written in Python.
+"""Kernels, mean functions, simulators and series models for gpx, written in Python.
 
 A plugin is an executable script named gpx-KIND-NAME that ends in `serve(components)`.
 `gpx plugin new KIND NAME --language python` writes one.
@@ -13,6 +13,7 @@ except ModuleNotFoundError as error:
 from gpx.plugin.component import Option, Parameter
 from gpx.plugin.failure import Refusal
 from gpx.plugin.kernel import Pairwise, Periodic, Radial
+from gpx.plugin.mean import Mean
 from gpx.plugin.retain import KEEP, SKIP, Candidate, Decision, Retained, Retention, replace
 from gpx.plugin.rollout import Group, Sampler, Simulator, Step
 from gpx.plugin.series import Fit, Forecast, Series, SeriesModel, State
@@ -28,6 +29,7 @@ __all__ = [
     "Fit",
     "Forecast",
     "Group",
+    "Mean",
     "Option",
     "Pairwise",
     "Parameter",

@@ -10,7 +10,9 @@ import numpy as np
 
 from gpx.plugin.failure import Relayed, failure_of
 from gpx.plugin.kernel import Covariance, Kernel
+from gpx.plugin.mean import Mean
 from gpx.plugin.slot import Evaluation, Operation, Pullback, Slot
+from gpx.plugin.wire import Array
 from gpx.v2.call_pb2 import Failure
 from gpx.v2.kernel_pb2 import OpenRequest
 
@@ -18,7 +20,7 @@ from gpx.v2.kernel_pb2 import OpenRequest
 TILE = 16_000
 
 
-def answer(connection: socket.socket, find: Callable[[str], Kernel]) -> None:
+def answer(connection: socket.socket, find: Callable[[str], Kernel | Mean]) -> None:
     """Returns when the caller hangs up."""
     with connection, contextlib.suppress(ConnectionError), contextlib.closing(Slot.accept(connection)) as slot:
         handler, pinned = _Handler(find), -1
@@ -38,19 +40,25 @@ def answer(connection: socket.socket, find: Callable[[str], Kernel]) -> None:
 
 class _Handler:
     request: OpenRequest
-    kernel: Kernel
+    kernel: Kernel | Mean
     covariance: Covariance
+    parameters: Array  # of a mean function, whose values are the diagonal
 
-    def __init__(self, find: Callable[[str], Kernel]) -> None:
+    def __init__(self, find: Callable[[str], Kernel | Mean]) -> None:
         self.find = find
 
     def handle(self, slot: Slot) -> None:
         match slot.header()[0]:
+            case Operation.EVALUATE if isinstance(self.kernel, Mean):
+                e = slot.evaluation()
+                e.diagonal[:] = self.kernel.values(e.x, self.parameters, self.request.options)
             case Operation.EVALUATE:
                 evaluate(self.covariance, slot.evaluation())
             case Operation.PULLBACK:
                 pull_back(self.covariance, slot.pullback())
-            case Operation.BIND:
+            case Operation.BIND if isinstance(self.kernel, Mean):
+                self.parameters = slot.parameters().copy()
+            case Operation.BIND if isinstance(self.kernel, Kernel):
                 options = self.kernel.keywords(self.request.options)
                 self.covariance = self.kernel.covariance(
                     self.kernel, options, self.request.dim, slot.parameters().copy()

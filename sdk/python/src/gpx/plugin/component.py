@@ -43,7 +43,7 @@ class Option:
 
 @dataclass(frozen=True)
 class Parameter:
-    """A trainable parameter of a kernel, for data with unit variance.
+    """A trainable parameter of a kernel, for data with unit variance, or of a mean function, in the data's units.
 
     Over dim regressors, training starts at default·dim^dim_power. It stays between `min` and `max`,
     and works on the logarithm where min > 0.

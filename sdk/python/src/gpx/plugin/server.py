@@ -22,6 +22,7 @@ from gpx.plugin import blocks, wire
 from gpx.plugin.component import Component
 from gpx.plugin.failure import Relayed, failure_of
 from gpx.plugin.kernel import Kernel
+from gpx.plugin.mean import Mean
 from gpx.plugin.rollout import Simulator
 from gpx.plugin.series import SeriesModel
 from gpx.v2 import component_pb2, series_pb2, signal_pb2, simulator_pb2
@@ -110,9 +111,13 @@ class _Server:
                 return component
         raise Relayed(Failure.CODE_UNSUPPORTED, f"there is no {kind.kind} {name!r}")
 
+    def find_callee(self, name: str) -> Kernel | Mean:
+        means = (c for c in self.components if isinstance(c, Mean) and c.name == name)
+        return next(means, None) or self.find(Kernel, name)
+
     def accept(self, listener: socket.socket) -> None:
         while True:
-            arguments = listener.accept()[0], lambda name: self.find(Kernel, name)
+            arguments = listener.accept()[0], self.find_callee
             threading.Thread(target=blocks.answer, args=arguments, daemon=True).start()
 
     def services(self) -> list[grpc.GenericRpcHandler]:

@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class FitRequest(_message.Message):
-    __slots__ = ("chunk", "component", "job", "kernel", "layout", "segments", "params", "noise", "jitter", "inducing", "start", "hold", "want_gradient", "start_wired", "alternatives", "longest_lag")
+    __slots__ = ("chunk", "component", "job", "kernel", "layout", "segments", "params", "noise", "jitter", "inducing", "start", "hold", "want_gradient", "start_wired", "alternatives", "longest_lag", "means")
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     COMPONENT_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
@@ -27,6 +27,7 @@ class FitRequest(_message.Message):
     START_WIRED_FIELD_NUMBER: _ClassVar[int]
     ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
     LONGEST_LAG_FIELD_NUMBER: _ClassVar[int]
+    MEANS_FIELD_NUMBER: _ClassVar[int]
     chunk: _call_pb2.Chunk
     component: str
     job: _component_pb2.Job
@@ -43,7 +44,40 @@ class FitRequest(_message.Message):
     start_wired: WiredFit
     alternatives: int
     longest_lag: int
-    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., noise: _Optional[_Union[_kernel_pb2.Hyper, _Mapping]] = ..., jitter: _Optional[float] = ..., inducing: _Optional[int] = ..., start: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., hold: _Optional[bool] = ..., want_gradient: _Optional[bool] = ..., start_wired: _Optional[_Union[WiredFit, _Mapping]] = ..., alternatives: _Optional[int] = ..., longest_lag: _Optional[int] = ...) -> None: ...
+    means: _containers.RepeatedCompositeFieldContainer[PriorMean]
+    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., noise: _Optional[_Union[_kernel_pb2.Hyper, _Mapping]] = ..., jitter: _Optional[float] = ..., inducing: _Optional[int] = ..., start: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., hold: _Optional[bool] = ..., want_gradient: _Optional[bool] = ..., start_wired: _Optional[_Union[WiredFit, _Mapping]] = ..., alternatives: _Optional[int] = ..., longest_lag: _Optional[int] = ..., means: _Optional[_Iterable[_Union[PriorMean, _Mapping]]] = ...) -> None: ...
+
+class PriorMean(_message.Message):
+    __slots__ = ("output", "term", "formula", "params", "offsets", "scales")
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    TERM_FIELD_NUMBER: _ClassVar[int]
+    FORMULA_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    OFFSETS_FIELD_NUMBER: _ClassVar[int]
+    SCALES_FIELD_NUMBER: _ClassVar[int]
+    output: int
+    term: _kernel_pb2.Term
+    formula: _containers.RepeatedCompositeFieldContainer[Instruction]
+    params: _containers.RepeatedCompositeFieldContainer[_kernel_pb2.Hyper]
+    offsets: _containers.RepeatedScalarFieldContainer[float]
+    scales: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, output: _Optional[int] = ..., term: _Optional[_Union[_kernel_pb2.Term, _Mapping]] = ..., formula: _Optional[_Iterable[_Union[Instruction, _Mapping]]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., offsets: _Optional[_Iterable[float]] = ..., scales: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Instruction(_message.Message):
+    __slots__ = ("op", "operand")
+    OP_FIELD_NUMBER: _ClassVar[int]
+    OPERAND_FIELD_NUMBER: _ClassVar[int]
+    op: str
+    operand: float
+    def __init__(self, op: _Optional[str] = ..., operand: _Optional[float] = ...) -> None: ...
+
+class Estimate(_message.Message):
+    __slots__ = ("value", "standard_error")
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    STANDARD_ERROR_FIELD_NUMBER: _ClassVar[int]
+    value: float
+    standard_error: float
+    def __init__(self, value: _Optional[float] = ..., standard_error: _Optional[float] = ...) -> None: ...
 
 class FitResponse(_message.Message):
     __slots__ = ("chunk", "progress", "failure", "outputs", "wired")
@@ -94,18 +128,22 @@ class Posterior(_message.Message):
     def __init__(self, params: _Optional[_Iterable[float]] = ..., jitter: _Optional[float] = ..., noise: _Optional[float] = ..., inducing: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., mean: _Optional[_Iterable[float]] = ..., root: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ...) -> None: ...
 
 class Fitted(_message.Message):
-    __slots__ = ("posterior", "objective", "iterations", "stop", "gradient")
+    __slots__ = ("posterior", "objective", "iterations", "stop", "gradient", "estimates", "spread")
     POSTERIOR_FIELD_NUMBER: _ClassVar[int]
     OBJECTIVE_FIELD_NUMBER: _ClassVar[int]
     ITERATIONS_FIELD_NUMBER: _ClassVar[int]
     STOP_FIELD_NUMBER: _ClassVar[int]
     GRADIENT_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATES_FIELD_NUMBER: _ClassVar[int]
+    SPREAD_FIELD_NUMBER: _ClassVar[int]
     posterior: Posterior
     objective: float
     iterations: int
     stop: str
     gradient: Gradient
-    def __init__(self, posterior: _Optional[_Union[Posterior, _Mapping]] = ..., objective: _Optional[float] = ..., iterations: _Optional[int] = ..., stop: _Optional[str] = ..., gradient: _Optional[_Union[Gradient, _Mapping]] = ...) -> None: ...
+    estimates: _containers.RepeatedCompositeFieldContainer[Estimate]
+    spread: _call_pb2.Matrix
+    def __init__(self, posterior: _Optional[_Union[Posterior, _Mapping]] = ..., objective: _Optional[float] = ..., iterations: _Optional[int] = ..., stop: _Optional[str] = ..., gradient: _Optional[_Union[Gradient, _Mapping]] = ..., estimates: _Optional[_Iterable[_Union[Estimate, _Mapping]]] = ..., spread: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ...) -> None: ...
 
 class Gradient(_message.Message):
     __slots__ = ("params", "noise", "inducing")

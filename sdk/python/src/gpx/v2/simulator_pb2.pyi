@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SimulateRequest(_message.Message):
-    __slots__ = ("chunk", "component", "job", "kernel", "posteriors", "layout", "segments", "runs", "first", "count", "noisy", "bounds", "want_covariance", "wiring", "states", "posteriors_key", "posteriors_omitted")
+    __slots__ = ("chunk", "component", "job", "kernel", "posteriors", "layout", "segments", "runs", "first", "count", "noisy", "bounds", "want_covariance", "wiring", "states", "posteriors_key", "posteriors_omitted", "means")
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     COMPONENT_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
@@ -29,6 +29,7 @@ class SimulateRequest(_message.Message):
     STATES_FIELD_NUMBER: _ClassVar[int]
     POSTERIORS_KEY_FIELD_NUMBER: _ClassVar[int]
     POSTERIORS_OMITTED_FIELD_NUMBER: _ClassVar[int]
+    MEANS_FIELD_NUMBER: _ClassVar[int]
     chunk: _call_pb2.Chunk
     component: str
     job: _component_pb2.Job
@@ -46,7 +47,8 @@ class SimulateRequest(_message.Message):
     states: _call_pb2.Matrix
     posteriors_key: int
     posteriors_omitted: bool
-    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., posteriors: _Optional[_Iterable[_Union[_approximation_pb2.Posterior, _Mapping]]] = ..., layout: _Optional[_Union[_approximation_pb2.Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., runs: _Optional[_Iterable[_Union[Run, _Mapping]]] = ..., first: _Optional[int] = ..., count: _Optional[int] = ..., noisy: _Optional[bool] = ..., bounds: _Optional[_Iterable[float]] = ..., want_covariance: _Optional[bool] = ..., wiring: _Optional[_Union[_approximation_pb2.Wiring, _Mapping]] = ..., states: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., posteriors_key: _Optional[int] = ..., posteriors_omitted: _Optional[bool] = ...) -> None: ...
+    means: _containers.RepeatedCompositeFieldContainer[_approximation_pb2.PriorMean]
+    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., posteriors: _Optional[_Iterable[_Union[_approximation_pb2.Posterior, _Mapping]]] = ..., layout: _Optional[_Union[_approximation_pb2.Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., runs: _Optional[_Iterable[_Union[Run, _Mapping]]] = ..., first: _Optional[int] = ..., count: _Optional[int] = ..., noisy: _Optional[bool] = ..., bounds: _Optional[_Iterable[float]] = ..., want_covariance: _Optional[bool] = ..., wiring: _Optional[_Union[_approximation_pb2.Wiring, _Mapping]] = ..., states: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., posteriors_key: _Optional[int] = ..., posteriors_omitted: _Optional[bool] = ..., means: _Optional[_Iterable[_Union[_approximation_pb2.PriorMean, _Mapping]]] = ...) -> None: ...
 
 class SimulateResponse(_message.Message):
     __slots__ = ("chunk", "progress", "failure", "block", "counters", "covariances", "posteriors_kept")
