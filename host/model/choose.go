@@ -16,12 +16,18 @@ type Choice struct {
 	Job sdk.Job
 }
 
-// UnsuitedError says why a component cannot do a job: it needs another kernel, or more memory.
+// UnsuitedError says why a component cannot do a job: it lacks a capability, or needs another kernel or
+// more memory.
 type UnsuitedError struct{ error }
 
-// Choose returns the named component or, with no name, the first installed candidate that suits the
-// kernel and fits in memory. A named one that does not is refused, with that candidate as the way out.
-// It must also offer what the model needs.
+// Need is a capability that a model asks of a component.
+type Need struct {
+	Capability sdk.Capability
+	To         string // what cannot be done without it, as in "run a model with hidden states"
+}
+
+// Choose returns the named component or, with no name, the first installed candidate that meets the needs, suits
+// the kernel and fits in memory. A named one that does not is refused, with that candidate as the way out.
 func (e Engine) Choose(
 	ctx context.Context,
 	kind sdk.Kind,
@@ -29,7 +35,7 @@ func (e Engine) Choose(
 	candidates []string,
 	kernel sdk.KernelExpr,
 	size sdk.SizeRequest,
-	needs ...sdk.Capability,
+	needs ...Need,
 ) (Choice, error) {
 	var refusal, first error
 	if name != "" {
@@ -73,18 +79,21 @@ func (e Engine) try(
 	name string,
 	kernel sdk.KernelExpr,
 	size sdk.SizeRequest,
-	needs []sdk.Capability,
+	needs []Need,
 ) (Choice, error) {
 	remote, options, err := e.Component(ctx, kind, name)
 	if err != nil {
 		return Choice{}, err
 	}
 	c := Choice{remote, e.Job(options)}
+	for _, need := range needs {
+		if !c.Info.Has(need.Capability) {
+			return c, UnsuitedError{fmt.Errorf("%s %q does not offer %q, so it cannot %s",
+				kind, c.Info.Name, need.Capability, need.To)}
+		}
+	}
 	if i := slices.IndexFunc(c.Info.Needs, func(need sdk.Capability) bool { return !kernel.Has(need) }); i >= 0 {
 		return c, UnsuitedError{fmt.Errorf("%s %q needs a kernel that offers %q, and this one does not", kind, c.Info.Name, c.Info.Needs[i])}
-	}
-	if i := slices.IndexFunc(needs, func(need sdk.Capability) bool { return !c.Info.Has(need) }); i >= 0 {
-		return c, UnsuitedError{fmt.Errorf("%s %q does not offer %q, which this model needs", kind, c.Info.Name, needs[i])}
 	}
 	for ; ; c.Job.Workers /= 2 {
 		size.Job = c.Job

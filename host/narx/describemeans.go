@@ -48,7 +48,8 @@ func (m *Model) meanFacts(member int) (facts []model.Fact) {
 			} else if p.Value == p.Min || p.Value == p.Max {
 				doubt += ", at its bound"
 			}
-			facts = append(facts, model.Fact{Name: "parameter " + p.Name, Value: fmt.Sprintf("%s (%s)", words.Number(p.Value), doubt)})
+			value := fmt.Sprintf("%s (%s)", words.Number(p.Value), doubt)
+			facts = append(facts, model.Fact{Name: "parameter " + p.Name, Value: value})
 		}
 	}
 	return facts

@@ -320,7 +320,8 @@ func (e Engine) Check(ctx context.Context, r Record, s Structure, simulator stri
 	job, err := newTrainer(r, s).prepare(ctx, e.Engine, r, plain, nil)
 	if req := job.request; err == nil && simulator != "" {
 		size := sdk.SizeRequest{Steps: 1, Inducing: req.Inducing, Dim: req.Kernel.Dim, Outputs: req.Layout.Outputs}
-		_, err = e.Choose(ctx, sdk.KindSimulator, simulator, e.Defaults.Simulators, req.Kernel, size, meanNeeds(len(s.Means))...)
+		_, err = e.Choose(ctx, sdk.KindSimulator, simulator, e.Defaults.Simulators, req.Kernel, size,
+			meanNeeds(len(s.Means))...)
 	}
 	return err
 }

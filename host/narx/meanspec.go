@@ -122,7 +122,13 @@ func (e Engine) withMeanLags(ctx context.Context, r Record, s Structure) (Struct
 
 // placeMeans returns the trainer's mean functions over the layout of a model's one member, and notes them in it.
 // They have the parameters of the member to hold, if there is one.
-func (t trainer) placeMeans(ctx context.Context, e model.Engine, r Record, m *Model, hold *Member) ([]sdk.PriorMean, error) {
+func (t trainer) placeMeans(
+	ctx context.Context,
+	e model.Engine,
+	r Record,
+	m *Model,
+	hold *Member,
+) ([]sdk.PriorMean, error) {
 	specs, err := specifyMeans(ctx, e, r, t.means)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
@@ -75,11 +76,11 @@ func (m *Model) withScaling(l sdk.Layout, p sdk.PriorMean) sdk.PriorMean {
 }
 
 // meanNeeds lists what a component must offer to handle so many mean functions.
-func meanNeeds(count int) []sdk.Capability {
+func meanNeeds(count int) []model.Need {
 	if count == 0 {
 		return nil
 	}
-	return []sdk.Capability{sdk.Means}
+	return []model.Need{{Capability: sdk.Means, To: "handle a model with a mean function"}}
 }
 
 // checkMeans checks the mean functions of a member whose processes are sound.
@@ -170,14 +171,16 @@ func (e Engine) loadMeanPlugin(ctx context.Context, mean Mean, live sdk.PriorMea
 	stored := *mean.Plugin
 	term, err := e.Plugins.Mean(ctx, stored.Name)
 	if err != nil {
-		return term, fmt.Errorf("the model needs mean %q from plugin %s %s: %w", stored.Name, stored.Plugin, stored.Version, err)
+		return term, fmt.Errorf("the model needs mean %q from plugin %s %s: %w",
+			stored.Name, stored.Plugin, stored.Version, err)
 	}
 	changed := func(how string) error {
 		return fmt.Errorf("the model was fitted with mean %q from plugin %s %s, and the installed one (version %s) %s; "+
 			"restore that plugin or fit again", stored.Name, stored.Plugin, stored.Version, term.Info.Version, how)
 	}
 	sameName := func(a sdk.Parameter, b MeanParameter) bool { return a.Name == b.Name }
-	if !slices.Equal(term.Info.Variables, mean.Variables) || !slices.EqualFunc(term.Info.Parameters, mean.Parameters, sameName) {
+	if !slices.Equal(term.Info.Variables, mean.Variables) ||
+		!slices.EqualFunc(term.Info.Parameters, mean.Parameters, sameName) {
 		return term, changed("has other variables or parameters")
 	}
 	term.Options, term.Columns = stored.Options, mean.Regressors

@@ -54,7 +54,7 @@ func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, e
 // chooseSimulator returns one that suits every member.
 func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (model.Choice, error) {
 	var size sdk.SizeRequest
-	var needs []sdk.Capability
+	var needs []model.Need
 	var kernels sdk.KernelExpr // the sum of all, which offers what each does
 	size.Steps = slices.MaxFunc(p.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
 	for _, m := range p.members {

@@ -3,7 +3,6 @@ package plugintest
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -35,7 +34,7 @@ func expectations(ctx context.Context, term sdk.Term) error {
 		return (&kernel.Quadrature{Points: 4096}).Expect(blocks...)
 	}
 	got, errClosed := moments(term)
-	term.Info.Offers = slices.DeleteFunc(slices.Clone(term.Info.Offers), func(c sdk.Capability) bool { return c == sdk.Expects })
+	term.Info.Offers = nil
 	want, err := moments(term)
 	const tolerance = 1e-4 // The quadrature of a kernel with a kink is no better.
 	return cmp.Or(errClosed, err,

@@ -20,7 +20,8 @@ func Mean(ctx context.Context, term sdk.Term) (r Report) {
 	dim := len(term.Info.Variables)
 	expr := alone(term, dim)
 	mean := sdk.PriorMean{
-		Term: expr.Terms[0], Params: expr.Hypers(), Offsets: make([]float64, dim+1), Scales: slices.Repeat([]float64{1}, dim+1),
+		Term: expr.Terms[0], Params: expr.Hypers(),
+		Offsets: make([]float64, dim+1), Scales: slices.Repeat([]float64{1}, dim+1),
 	}
 	x, params := Points(1, rows, dim), mean.Term.Defaults().Values
 	for i, normal := range x.Data {

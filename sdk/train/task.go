@@ -13,6 +13,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/parallel"
+	"github.com/gpx/gpx/sdk/priormean"
 )
 
 // Task is the training of one output.
@@ -85,6 +86,11 @@ func check(req sdk.FitRequest, sparse bool) error {
 		return fmt.Errorf("%d starting posteriors were given for %d outputs", len(req.Start), req.Layout.Outputs)
 	case sparse && req.Inducing < 1 && (len(req.Start) == 0 || slices.ContainsFunc(req.Start, lacksInducing)):
 		return errors.New("at least 1 inducing input is needed")
+	}
+	for _, m := range req.Means {
+		if err := priormean.Check(m, req.Layout); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -26,7 +26,8 @@ func TestAFormulaIsArithmetic(t *testing.T) {
 		if err != nil {
 			t.Fatal(formula, err)
 		}
-		mean := sdk.PriorMean{Formula: m.Formula, Params: []sdk.Hyper{{Value: a}}, Offsets: []float64{0}, Scales: []float64{1}}
+		mean := sdk.PriorMean{Formula: m.Formula, Params: []sdk.Hyper{{Value: a}}}
+		mean.Offsets, mean.Scales = []float64{0}, []float64{1}
 		for range m.Reads {
 			mean.Term.Columns = append(mean.Term.Columns, 0)
 			mean.Offsets, mean.Scales = append(mean.Offsets, 0), append(mean.Scales, 1)

@@ -63,7 +63,8 @@ func (Simulator) Simulate(
 		return resp, fmt.Errorf("the joint covariance of %d steps needs %.4g MiB, but the memory limit is %.4g MiB; "+
 			"allow more memory, or simulate fewer steps", steps, float64(need)/(1<<20), float64(req.Memory)/(1<<20))
 	}
-	if err := rollout.WithModels(ctx, req, func(models []*rollout.Model) error { return j.runAll(ctx, models) }); err != nil {
+	err = rollout.WithModels(ctx, req, func(models []*rollout.Model) error { return j.runAll(ctx, models) })
+	if err != nil {
 		return resp, err
 	}
 	for output, moments := range j.moments {
@@ -134,7 +135,8 @@ func (j *job) run(ctx context.Context, s *stepper, index, first int) error {
 		}
 		if j.WantCovariance && position >= first && n > 0 {
 			// Earlier outputs bear on this step only through ε.
-			carried := product(linalg.NoTrans, linalg.NoTrans, product(linalg.NoTrans, linalg.Trans, earlier, inverse), next.cross)
+			withNormals := product(linalg.NoTrans, linalg.Trans, earlier, inverse)
+			carried := product(linalg.NoTrans, linalg.NoTrans, withNormals, next.cross)
 			for i := range carried.Rows {
 				j.covariances[i%outputs].Set(position, first+i/outputs, carried.At(i, n+i%outputs))
 			}

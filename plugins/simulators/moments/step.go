@@ -83,7 +83,7 @@ func (s *stepper) values(v []float64, root linalg.Matrix) (gaussian, error) {
 		from = to
 	}
 	w.cross = product(linalg.NoTrans, linalg.Trans, m.Cross, weights)
-	w.covariance = product(linalg.NoTrans, linalg.Trans, product(linalg.NoTrans, linalg.NoTrans, weights, m.Covariance), weights)
+	w.covariance = mapped(weights, m.Covariance)
 	for k, variance := range variances {
 		w.covariance.Row(k)[k] += variance
 	}
@@ -107,7 +107,7 @@ func (s *stepper) step(v []float64, root linalg.Matrix) (gaussian, error) {
 	next.cross = product(linalg.NoTrans, linalg.Trans, root, part(s.m, 0, s.m.Rows, 0, s.states))
 	vec.Axpy(1, product(linalg.NoTrans, linalg.Trans, w.cross, s.b).Data, next.cross.Data)
 	vec.Axpy(-1, product(linalg.Trans, linalg.NoTrans, w.cross, w.cross).Data, w.covariance.Data)
-	next.covariance = product(linalg.NoTrans, linalg.Trans, product(linalg.NoTrans, linalg.NoTrans, s.b, w.covariance), s.b)
+	next.covariance = mapped(s.b, w.covariance)
 	vec.Axpy(1, product(linalg.Trans, linalg.NoTrans, next.cross, next.cross).Data, next.covariance.Data)
 	return next, nil
 }

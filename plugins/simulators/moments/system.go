@@ -101,6 +101,11 @@ func product(ta, tb linalg.Transpose, a, b linalg.Matrix) linalg.Matrix {
 	return c
 }
 
+// mapped returns a·covariance·aᵀ.
+func mapped(a, covariance linalg.Matrix) linalg.Matrix {
+	return product(linalg.NoTrans, linalg.Trans, product(linalg.NoTrans, linalg.NoTrans, a, covariance), a)
+}
+
 // part returns a copy of the rows from i to j and the columns from k to l, of which there may be none.
 func part(m linalg.Matrix, i, j, k, l int) linalg.Matrix {
 	if i == j || k == l {

@@ -31,8 +31,12 @@ type Request struct {
 	Budget int
 	// Controlled is true if an input reacts to the outputs, and Tight if so much that only the next row is a forecast.
 	Controlled, Tight bool
-	// Needs is what an approximation must offer.
-	Needs []sdk.Capability
+	// Needs is what an approximation, and the simulator that screens its models, must offer.
+	Needs []model.Need
+}
+
+func (r Request) suits(info sdk.Info) bool {
+	return !slices.ContainsFunc(r.Needs, func(need model.Need) bool { return !info.Has(need.Capability) })
 }
 
 // Structure is everything about a model that is chosen and not trained. An empty approximation, and
@@ -111,6 +115,15 @@ func Choose(ctx context.Context, e model.Engine, trainer Trainer, r model.Record
 	menu, err := newMenu(ctx, e, req, r)
 	if err != nil {
 		return Result{}, err
+	}
+	if len(req.Needs) > 0 && menu.screening != "" {
+		simulator, _, err := e.Component(ctx, sdk.KindSimulator, menu.screening)
+		if err != nil {
+			return Result{}, err
+		}
+		if !req.suits(simulator.Info) {
+			menu.screening = ""
+		}
 	}
 	s := &search{Request: req, menu: menu, engine: e, trainer: trainer, record: r}
 	s.Budget = cmp.Or(s.Budget, e.Defaults.Budget)

@@ -49,10 +49,7 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 	if err != nil {
 		return m, err
 	}
-	m.keep(func(c candidate) bool {
-		lacks := func(need sdk.Capability) bool { return !c.info.Has(need) }
-		return c.approximation == "" || !slices.ContainsFunc(req.Needs, lacks)
-	})
+	m.keep(func(c candidate) bool { return c.approximation == "" || req.suits(c.info) })
 	lagged := req.Lags.NamesOrders() || r.Inputs == 0
 	switch m.stacks = req.Approximation == "" && !lagged; {
 	case req.Approximation != "":
