@@ -77,7 +77,8 @@ func TestAMeanFunctionMatchesGeneralisedLeastSquares(t *testing.T) {
 		row, p := got.Spread.Row(k), got.Posterior
 		p.Mean = row[2:]
 		process, _ := predict(t, req, p, linalg.FromRows([][]float64{{far}}))
-		added += math.Pow(row[0]*unit*far+row[1]+process[0], 2)
+		move := row[0]*unit*far + row[1] + process[0]
+		added += move * move
 	}
 	err := plugintest.Near("the estimates, their errors and the added variance",
 		[]float64{unit * slope.Value, offset.Value, unit * slope.StandardError, offset.StandardError, added},

@@ -165,3 +165,20 @@ func TestQuadratureFollowsTheClosedFormOverManyLags(t *testing.T) {
 		}
 	}
 }
+
+// A small doubt about the linear part acts to first order, and lasts through the run as it does in a trajectory.
+func TestMomentsCarryTheDoubtAboutAWiring(t *testing.T) {
+	req := newRequest(sdk.NewLayout(1, 1, 0, 1, 0), 4, 8, 20_000)
+	req.WantCovariance, req.Posteriors[0].Params = true, []float64{1e-6, 1e-4, 1}
+	req.States, req.Wiring = linalg.FromRows([][]float64{{2}}), &sdk.Wiring{
+		M: linalg.FromRows([][]float64{{0.8, 0.5, 0.1}, {1, 0.2, 0}}), P: linalg.FromRows([][]float64{{1, 0.3, 0}}),
+		B: linalg.FromRows([][]float64{{1}, {0.5}}), Gain: linalg.New(1, 1), Noise: []float64{0.01},
+		Spread:  linalg.FromRows([][]float64{{0.004, 0, 0, 0, 0.01, 0}, {0, 0.01, 0.005, 0.003, 0, 0}}),
+		Visited: linalg.FromRows([][]float64{{-1}, {1}}),
+	}
+	for range 2 { // with its curve, and without
+		got := simulate(t, moments.Simulator{}, req)
+		checkSamples(t, simulate(t, cimc.Simulator{}, req).values[0], got.values[0].Row(0), got.Covariances[0].Dense())
+		req.Posteriors, req.Wiring.P, req.Wiring.B = nil, linalg.New(0, 3), linalg.New(2, 0)
+	}
+}

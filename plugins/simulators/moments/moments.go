@@ -96,13 +96,14 @@ func (j *job) runAll(ctx context.Context, models []*rollout.Model) error {
 			j.covariances = append(j.covariances, linalg.New(steps, steps))
 		}
 	}
-	shared := stepper{system: newSystem(j.SimulateRequest), quadrature: kernel.Quadrature{Points: points.In(j.Options)}}
+	shared := stepper{quadrature: kernel.Quadrature{Points: points.In(j.Options)}}
 	for _, m := range models {
 		shared.processes = append(shared.processes, newProcess(m))
 	}
 	steppers, positions := make([]stepper, max(j.Workers, 1)), []int{0}
 	for worker := range steppers {
 		steppers[worker], steppers[worker].worker = shared, worker
+		steppers[worker].system = newSystem(j.SimulateRequest) // A step may change it.
 	}
 	for i, run := range j.Runs {
 		positions, j.total = append(positions, positions[i]+run.Steps-run.Skip), j.total+int64(run.Steps)
@@ -117,7 +118,8 @@ func (j *job) runAll(ctx context.Context, models []*rollout.Model) error {
 func (j *job) run(ctx context.Context, s *stepper, index, first int) error {
 	const reportEvery = 256 // steps
 	run, n, outputs := j.Runs[index], s.states, j.Layout.Outputs
-	v, root, inverse := s.start(j.SimulateRequest, index), linalg.New(0, n), linalg.New(0, n)
+	v, root := s.start(j.SimulateRequest, index)
+	inverse := root
 	earlier := linalg.New(0, n) // the covariance of each output so far, step after step, with the state
 	for step := range run.Steps {
 		if err := ctx.Err(); err != nil {
@@ -140,11 +142,11 @@ func (j *job) run(ctx context.Context, s *stepper, index, first int) error {
 			for i := range carried.Rows {
 				j.covariances[i%outputs].Set(position, first+i/outputs, carried.At(i, n+i%outputs))
 			}
-			own := part(next.covariance, n, n+outputs, 0, n)
-			earlier = linalg.Wrap(carried.Rows+outputs, n, append(part(carried, 0, carried.Rows, 0, n).Data, own.Data...))
+			own := part(next.covariance, n, n+outputs, n)
+			earlier = linalg.Wrap(carried.Rows+outputs, n, append(part(carried, 0, carried.Rows, n).Data, own.Data...))
 		}
 		copy(v, next.mean[:n])
-		if root, inverse, err = factor(part(next.covariance, 0, n, 0, n)); err != nil {
+		if root, inverse, err = factor(part(next.covariance, 0, n, n)); err != nil {
 			return err
 		}
 		if done := j.done.Add(1); done%reportEvery == 0 {

@@ -56,12 +56,15 @@ type stepper struct {
 
 // values returns the moments of w, where the state is that in v plus rootᵀε.
 func (s *stepper) values(v []float64, root linalg.Matrix) (gaussian, error) {
+	if len(s.processes) == 0 { // A wiring may have no curve.
+		return gaussian{cross: linalg.New(root.Rows, 0)}, nil
+	}
 	blocks := make([]kernel.Uncertain, len(s.processes))
 	for k, p := range s.processes {
 		b, read := &blocks[k], s.reads[k]
 		b.Kernel, b.Params, b.Z, b.Mean = p.Kernels()[s.worker], p.Params, p.Inducing, make([]float64, read.Rows)
 		linalg.Gemv(linalg.NoTrans, 1, read, v, 0, b.Mean)
-		b.Root = product(linalg.NoTrans, linalg.Trans, root, part(read, 0, read.Rows, 0, s.states))
+		b.Root = product(linalg.NoTrans, linalg.Trans, root, part(read, 0, read.Rows, s.states))
 		if prior := p.Priors[s.worker]; prior != nil {
 			b.Extra = prior.Add
 		}
@@ -104,7 +107,7 @@ func (s *stepper) step(v []float64, root linalg.Matrix) (gaussian, error) {
 		}
 	}
 	// w is linear in ε but for a remainder that is uncorrelated with it.
-	next.cross = product(linalg.NoTrans, linalg.Trans, root, part(s.m, 0, s.m.Rows, 0, s.states))
+	next.cross = product(linalg.NoTrans, linalg.Trans, root, part(s.m, 0, s.m.Rows, s.states))
 	vec.Axpy(1, product(linalg.NoTrans, linalg.Trans, w.cross, s.b).Data, next.cross.Data)
 	vec.Axpy(-1, product(linalg.Trans, linalg.NoTrans, w.cross, w.cross).Data, w.covariance.Data)
 	next.covariance = mapped(s.b, w.covariance)
