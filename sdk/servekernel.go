@@ -54,6 +54,8 @@ func (h *kernelHandler) handle(slot doorbell.Slot) (err error) {
 		h.pullback(frame.ReadPullback(slot))
 	case frame.OpFeatures:
 		return h.features(slot)
+	case frame.OpExpect:
+		return h.expect(slot)
 	default:
 		return &wire.Failure{Code: wire.Unsupported, Message: fmt.Sprintf("unknown request %d; rebuild the plugin with a newer SDK", frame.OpOf(slot))}
 	}
@@ -65,7 +67,9 @@ func (h *kernelHandler) open(slot doorbell.Slot) (err error) {
 	if err := frame.Decode(slot, &req); err != nil {
 		return err
 	}
-	if h.kernel, err = lookup[Kernel](h.components, req.GetComponent()); err != nil {
+	if f, absent := lookup[MeanFunction](h.components, req.GetComponent()); absent == nil {
+		h.kernel = meanKernel{f}
+	} else if h.kernel, err = lookup[Kernel](h.components, req.GetComponent()); err != nil {
 		return err
 	}
 	h.request = BindRequest{Options: each(req.GetOptions(), decodeSetting), Params: DefaultParams(h.kernel.Describe().Parameters, int(req.GetDim()))}
@@ -111,4 +115,21 @@ func (h *kernelHandler) features(slot doorbell.Slot) error {
 		return err
 	}
 	return frame.Encode(slot, frame.OpFeatures, encodeBasis(featurer.Features(decodeFeaturesRequest(&req))))
+}
+
+func (h *kernelHandler) expect(slot doorbell.Slot) error {
+	expecter, ok := h.kernel.(Expecter)
+	if !ok {
+		return fmt.Errorf("%T has no Expect method", h.kernel)
+	}
+	var req pb.ExpectRequest
+	if err := frame.Decode(slot, &req); err != nil {
+		return err
+	}
+	first, second := decodeUncertainBlock(req.GetFirst()), decodeUncertainBlock(req.GetSecond())
+	answer, err := expecter.Expect(context.Background(), ExpectRequest{h.request.Options, first, second})
+	if err != nil {
+		return err
+	}
+	return frame.Encode(slot, frame.OpExpect, encodeExpectations(answer))
 }

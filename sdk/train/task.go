@@ -13,6 +13,7 @@ import (
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/parallel"
+	"github.com/gpx/gpx/sdk/priormean"
 )
 
 // Task is the training of one output.
@@ -33,7 +34,8 @@ func (t Task) Report(ctx context.Context, stage string, done, total int) {
 }
 
 // Outputs calls fit for each output in turn. If sparse, a task starts with inducing inputs: those
-// of the request's Start, or else centres of the regressors.
+// of the request's Start, or else centres of the regressors. For an output with a mean function, it calls fit a few
+// times, each with the residuals as the targets, so an approximation that is built on it may offer [sdk.Means].
 func Outputs(ctx context.Context, req sdk.FitRequest, sparse bool, fit func(Task) (sdk.Fitted, error)) (sdk.FitResponse, error) {
 	return sideBySide(ctx, req, sparse, 1, func(_ int, t Task) (sdk.Fitted, error) { return fit(t) })
 }
@@ -60,7 +62,7 @@ func sideBySide(
 			t.Start.Inducing, err = centres()
 		}
 		if err == nil {
-			fitted[o], err = fit(lane, t)
+			fitted[o], err = withMean(ctx, req, o, t, func(t Task) (sdk.Fitted, error) { return fit(lane, t) })
 		}
 		if err != nil {
 			failures[o] = fmt.Errorf("%s%w", t.label, err)
@@ -84,6 +86,11 @@ func check(req sdk.FitRequest, sparse bool) error {
 		return fmt.Errorf("%d starting posteriors were given for %d outputs", len(req.Start), req.Layout.Outputs)
 	case sparse && req.Inducing < 1 && (len(req.Start) == 0 || slices.ContainsFunc(req.Start, lacksInducing)):
 		return errors.New("at least 1 inducing input is needed")
+	}
+	for _, m := range req.Means {
+		if err := priormean.Check(m, req.Layout); err != nil {
+			return err
+		}
 	}
 	return nil
 }
