@@ -41,6 +41,12 @@ type Options struct {
 // NoTime is the value of Options.Time that reads the rows as they stand, whatever dates a file has.
 const NoTime = "none"
 
+// RowRange returns the data rows that valid options select, end excluded.
+func (o Options) RowRange() (from, to int) {
+	from, to, _ = parseRows(o.Rows)
+	return from, to
+}
+
 // Validate checks the options' syntax. It opens no file.
 func (o Options) Validate() error {
 	if _, _, err := parseRows(o.Rows); err != nil {

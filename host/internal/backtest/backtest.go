@@ -17,11 +17,8 @@ import (
 func Run(y []float64, season, horizon, windows int, forecast func(origin int) (score.Prediction, error)) (*model.Backtest, error) {
 	b := &model.Backtest{Season: season}
 	var own, naive []score.Scaled
-	for origin := len(y) - min(windows, len(y)/horizon)*horizon; origin < len(y); origin += horizon {
+	for _, origin := range Origins(y, season, horizon, windows) {
 		unit, deviation := seasonalChange(y[:origin], season)
-		if math.IsNaN(unit) {
-			continue
-		}
 		p, err := forecast(origin)
 		if err != nil {
 			return nil, err
@@ -33,6 +30,16 @@ func Run(y []float64, season, horizon, windows int, forecast func(origin int) (s
 	}
 	b.Windows, b.Model, b.Naive = len(own), score.MeanScaled(own), score.MeanScaled(naive)
 	return b, nil
+}
+
+// Origins returns the first point of each window that [Run] scores, in order.
+func Origins(y []float64, season, horizon, windows int) (origins []int) {
+	for origin := len(y) - min(windows, len(y)/horizon)*horizon; origin < len(y); origin += horizon {
+		if unit, _ := seasonalChange(y[:origin], season); !math.IsNaN(unit) {
+			origins = append(origins, origin)
+		}
+	}
+	return origins
 }
 
 // seasonalChange returns the mean size and the root mean square of the changes over a season, or NaN.

@@ -29,10 +29,12 @@ type Lead struct {
 	Lead int `json:"lead"`
 	score.Scores
 	Baselines Baselines `json:"baselines"`
+
+	IntervalScore score.Value `json:"-"` // only in [Rolling.Leads]
 }
 
 // OneStep returns the scores one step ahead as a lead.
-func (h *Rolling) OneStep() Lead { return Lead{1, h.Scores, h.Baselines} }
+func (h *Rolling) OneStep() Lead { return Lead{Lead: 1, Scores: h.Scores, Baselines: h.Baselines} }
 
 // Roller is a model fitted to the start of a series, and applied to all of it.
 type Roller interface {
@@ -77,7 +79,8 @@ func Roll(ctx context.Context, r Roller, y []float64, split, period, horizon int
 				}
 			}
 		}
-		h.Leads = append(h.Leads, Lead{lead + 1, score.Compute(measured, p, spread), baselines})
+		scores := score.Compute(measured, p, spread)
+		h.Leads = append(h.Leads, Lead{lead + 1, scores, baselines, score.IntervalScore(measured, p)})
 	}
 	return h, nil
 }

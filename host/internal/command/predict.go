@@ -10,6 +10,7 @@ import (
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/verdict/alarm"
+	"github.com/gpx/gpx/host/model"
 )
 
 var (
@@ -54,17 +55,22 @@ func (p *Predict) Validate() error {
 		p.Drawing.validate(), p.Banding.validate(), p.Pictures.validate())
 }
 
+// prepare loads the model, and reads the rows to predict.
+func (p *Predict) prepare(ctx context.Context, env job.Env) (l loaded, req model.Request, err error) {
+	if l, err = p.load(ctx, env); err != nil {
+		return l, req, err
+	}
+	req, err = p.ownRows(ctx, env, l.info, p.Init)
+	req.Ahead, req.Sampling, req.Bands = max(given(p.Steps), 1), p.sampling(p.Simulator), p.bands()
+	return l, req, err
+}
+
 // Run implements job.Task.
 func (p *Predict) Run(ctx context.Context, env job.Env) (job.Result, error) {
-	l, err := p.load(ctx, env)
+	l, req, err := p.prepare(ctx, env)
 	if err != nil {
 		return nil, err
 	}
-	req, err := p.ownRows(ctx, env, l.info, p.Init)
-	if err != nil {
-		return nil, err
-	}
-	req.Ahead, req.Sampling, req.Bands = max(given(p.Steps), 1), p.sampling(p.Simulator), p.bands()
 	r, err := l.run(ctx, req)
 	if err != nil {
 		return nil, err

@@ -149,3 +149,16 @@ func checkStepFiles(steps []Step) error {
 	}
 	return nil
 }
+
+// CheckSpares makes sure that no result replaces a file that some further settings name, which are those of a reader.
+func CheckSpares(results, read []config.Field, reader string) error {
+	for _, out := range results {
+		for _, f := range read {
+			same := func(path string) bool { return sameFile(path, out.String()) || holds(path, out.String()) }
+			if out.IsSet() && f.Is("path") && slices.ContainsFunc(pathsOf(f), same) {
+				return Usagef("%s %s would overwrite data that %s reads; choose another name", Spelling(out), out, reader)
+			}
+		}
+	}
+	return nil
+}

@@ -19,8 +19,9 @@ func ComputeScaled(measured []float64, p Prediction, unit float64) Scaled {
 	var errors, inside, penalties, count float64
 	for t, y := range measured {
 		if !math.IsNaN(y) {
-			miss := max(p.Lower[t]-y, y-p.Upper[t], 0)
-			errors, penalties, count = errors+math.Abs(y-p.Mean[t]), penalties+p.Upper[t]-p.Lower[t]+2/0.05*miss, count+1
+			lower, upper := p.band(t)
+			miss := max(lower-y, y-upper, 0)
+			errors, penalties, count = errors+math.Abs(y-p.Mean[t]), penalties+upper-lower+2/0.05*miss, count+1
 			if miss == 0 {
 				inside++
 			}
@@ -28,6 +29,9 @@ func ComputeScaled(measured []float64, p Prediction, unit float64) Scaled {
 	}
 	return Scaled{Value(errors / count / unit), Value(inside / count), Value(penalties / count / unit)}
 }
+
+// IntervalScore is the MSIS in the data's own units. It is a proper score of the 95% band (Gneiting and Raftery, 2007).
+func IntervalScore(measured []float64, p Prediction) Value { return ComputeScaled(measured, p, 1).MSIS }
 
 // MeanScaled averages each score over those in which it is defined.
 func MeanScaled(all []Scaled) Scaled {
