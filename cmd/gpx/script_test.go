@@ -25,6 +25,7 @@ import (
 //
 //	exits CODE PROGRAM ARG...    runs a program, which must exit with CODE
 //	within PATH LOW HIGH         a number in the JSON on stdout, such as outputs.y.rmse, is in range
+//	same FILE PATH PATH          a number in a file of JSON equals one in the JSON on stdout
 //	plant FILE ROWS SEED         writes a log with inputs u, v and outputs y, z
 //	unzipped FILE                prints the entries of a model or a part
 //	realdata NAME                sets $DATA to a file in $GPX_DATA, or skips the script
@@ -65,7 +66,7 @@ func params(t *testing.T, simulator string) testscript.Params {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits, "within": within, "plant": plant, "unzipped": unzipped,
+			"exits": exits, "within": within, "same": same, "plant": plant, "unzipped": unzipped,
 			"realdata": func(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Setenv("DATA", testbin.Data(ts.Value(scriptTest{}).(testing.TB), args[0]))
 			},
@@ -87,10 +88,10 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func within(ts *testscript.TestScript, _ bool, args []string) {
+func numberAt(ts *testscript.TestScript, file, path string) float64 {
 	var value any
-	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &value))
-	for key := range strings.SplitSeq(args[0], ".") {
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(file)), &value))
+	for key := range strings.SplitSeq(path, ".") {
 		switch v := value.(type) {
 		case map[string]any:
 			value = v[key]
@@ -100,11 +101,25 @@ func within(ts *testscript.TestScript, _ bool, args []string) {
 			value = v[i]
 		}
 	}
+	number, ok := value.(float64)
+	if !ok {
+		ts.Fatalf("%s is %v, and no number", path, value)
+	}
+	return number
+}
+
+func same(ts *testscript.TestScript, _ bool, args []string) {
+	if want, got := numberAt(ts, args[0], args[1]), numberAt(ts, "stdout", args[2]); got != want {
+		ts.Fatalf("%s is %v, want %v", args[2], got, want)
+	}
+}
+
+func within(ts *testscript.TestScript, _ bool, args []string) {
 	low, errLow := strconv.ParseFloat(args[1], 64)
 	high, errHigh := strconv.ParseFloat(args[2], 64)
 	ts.Check(errors.Join(errLow, errHigh))
-	if got, ok := value.(float64); !ok || got < low || got > high {
-		ts.Fatalf("%s is %v, want %g to %g", args[0], value, low, high)
+	if got := numberAt(ts, "stdout", args[0]); got < low || got > high {
+		ts.Fatalf("%s is %v, want %g to %g", args[0], got, low, high)
 	}
 }
 

@@ -27,6 +27,7 @@ func All() []job.Command {
 		periodCommand,
 		smoothCommand,
 		compareCommand,
+		benchmarkCommand,
 		fitSeriesCommand,
 		predictSeriesCommand,
 		forecastModelCommand,

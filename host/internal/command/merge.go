@@ -22,6 +22,7 @@ type Merge struct {
 	Part []string `yaml:"part" flag:"arg,path,repeat,required" help:"the file of each shard, in any order"`
 	Presenting
 	Decomposing
+	Typesetting
 }
 
 // Run implements job.Task.
@@ -34,6 +35,9 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	command := set[0].Job.Command
 	if m.Components != "" && command != forecastCommand.Name {
 		return nil, job.Usagef("--components is for a forecast, and %s is a part of gpx %s", set[0].Path, command)
+	}
+	if m.Latex != "" && command != benchmarkName {
+		return nil, job.Usagef("--latex is for a benchmark, and %s is a part of gpx %s", set[0].Path, command)
 	}
 	unused := m.Presenting
 	unused.Out, unused.Pictures = "", Pictures{}
@@ -56,6 +60,12 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 			return nil, err
 		}
 		return mergeRhythms(ctx, env, Tabling{m.Out, m.Pictures}, set)
+	case benchmarkName:
+		reason := "is for a simulation, and " + set[0].Path + " is part of a benchmark"
+		if err := job.Refuse(config.Fields(&unused), reason); err != nil {
+			return nil, err
+		}
+		return mergeBenchmark(env, Ranking{Tabling{m.Out, m.Pictures}, m.Typesetting}, set)
 	default:
 		return nil, set[0].Damaged(fmt.Errorf("it names the unknown command %q", command))
 	}

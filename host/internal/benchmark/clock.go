@@ -1,0 +1,29 @@
+package benchmark
+
+import (
+	"cmp"
+	"syscall"
+	"time"
+
+	"github.com/gpx/gpx/host/internal/job"
+)
+
+// Timed runs work with plugins of its own, and returns the CPU seconds of gpx and of them. The system counts a
+// plugin's time only when it has ended, and a fresh one has kept nothing from another method's work.
+func Timed(env job.Env, work func(job.Env) error) (seconds float64, err error) {
+	env.Host = &job.Host{Global: env.Global, Stdout: env.Stdout, Stderr: env.Stderr}
+	env.LogLevel = cmp.Or(env.LogLevel, "error") // Every cell would repeat the notes on its data.
+	start := cpuTime()
+	err = work(env)
+	env.Close()
+	return (cpuTime() - start).Seconds(), err
+}
+
+func cpuTime() (total time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(who, &usage) // It fails only for another who.
+		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return total
+}
