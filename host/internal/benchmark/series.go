@@ -77,7 +77,8 @@ func (b Backtest) layOut(one series.Series) (tested, error) {
 		}
 	}
 	if t.origins = backtest.Origins(t.y, b.Season, b.Horizon, b.Windows); len(t.origins) == 0 {
-		return t, r.Errorf("%d rows are too few for a horizon of %d after a season of %d", len(t.y), b.Horizon, b.Season)
+		return t, r.Errorf("%d rows are too few for a horizon of %d after a season of %d",
+			len(t.y), b.Horizon, b.Season)
 	}
 	return t, nil
 }

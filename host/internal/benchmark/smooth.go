@@ -25,7 +25,8 @@ func ScoreSmoothed(rhythms []model.Rhythm, truths []series.Series) (Cell, error)
 		}
 		r, truth := one.Smoothed, truths[i].Past.Column(0)
 		if len(truth) != r.Values.Rows {
-			return Cell{}, inSeries(one.ID, r.Errorf("the truth has %d rows, and the signal %d", len(truth), r.Values.Rows))
+			err := r.Errorf("the truth has %d rows, and the signal %d", len(truth), r.Values.Rows)
+			return Cell{}, inSeries(one.ID, err)
 		}
 		given := r.Column(model.SmoothValue)
 		unseen, inGaps := hidden(truth, given)

@@ -57,7 +57,8 @@ func (g *Group) compare(reference string) {
 		for i := range set.Rows {
 			row := &set.Rows[i]
 			row.Rank = set.rank(*row, names)
-			row.Ratios = Ratios{ratio(set.logRatios(*row, g.Reference, Error)), ratio(set.logRatios(*row, g.Reference, Interval))}
+			row.ErrorRatio = ratio(set.logRatios(*row, g.Reference, Error))
+			row.IntervalRatio = ratio(set.logRatios(*row, g.Reference, Interval))
 		}
 	}
 	for _, name := range names {

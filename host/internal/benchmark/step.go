@@ -69,10 +69,12 @@ func (m Method) keysFor(command string) ([]config.Entry, error) {
 		return nil, nil
 	}
 	keys, err := keysOf(section)
+	reading := config.Fields(&table.Options{})
 	for _, e := range keys {
-		reads := slices.ContainsFunc(config.Fields(&table.Options{}), func(f config.Field) bool { return f.Name == e.Key })
+		reads := slices.ContainsFunc(reading, func(f config.Field) bool { return f.Name == e.Key })
 		if reads || slices.Contains(scored, e.Key) && (command != "fit" || !slices.Contains(training, e.Key)) {
-			return nil, e.Errorf("%s: %s belongs to a data set, since all methods are scored on the same rows", command, e.Key)
+			return nil, e.Errorf("%s: %s belongs to a data set, since all methods are scored on the same rows",
+				command, e.Key)
 		}
 	}
 	return keys, err

@@ -85,7 +85,7 @@ func Read(path string, commands []string) (s Suite, err error) {
 		}
 	}
 	if len(s.Sets) == 0 {
-		return s, fmt.Errorf("%s has no data set; name each under data:, with a section such as fit: or forecast:", path)
+		return s, fmt.Errorf("%s has no data set; name each under data:, with sections as in a job", path)
 	}
 	if len(s.Methods) == 0 {
 		s.Methods = []Method{{Entry: config.Entry{Key: "automatic"}}}

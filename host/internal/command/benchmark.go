@@ -61,7 +61,8 @@ func (r Ranking) validate() error {
 
 // Validate implements job.Validator.
 func (b *Benchmark) Validate() error {
-	return cmp.Or(checkCount("seeds", b.Seeds, benchmark.MaxSeeds), b.Ranking.validate(), b.CheckShard(b.Out, b.Merged()))
+	return cmp.Or(checkCount("seeds", b.Seeds, benchmark.MaxSeeds), b.Ranking.validate(),
+		b.CheckShard(b.Out, b.Merged()))
 }
 
 // Merged implements job.Merging.

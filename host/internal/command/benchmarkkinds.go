@@ -25,7 +25,9 @@ func dataKinds() []dataKind {
 		{[]job.Command{fitCommand, predictCommand}, "Predictions", "RMSE", nil},
 		{[]job.Command{forecastCommand}, "Forecasts", "MASE", []string{"season", "sample"}},
 		{[]job.Command{fitSeriesCommand}, "Rolling forecasts", "RMSE", nil},
-		{[]job.Command{periodCommand}, "Periods", "log error", []string{"true-period", "catalogue", "tolerance", "sample"}},
+		{[]job.Command{periodCommand}, "Periods", "log error", []string{
+			"true-period", "catalogue", "tolerance", "sample",
+		}},
 		{[]job.Command{smoothCommand}, "Smoothing", "RMSE", []string{"truth", "sample"}},
 	}
 }
@@ -107,7 +109,8 @@ func settlePlant(fit *Fit, test *Applying, start *Initialising, started bool, su
 				return err
 			}
 			if sumA == sumB {
-				return fmt.Errorf("the fit would read test rows of %s; give the two other files, rows or outputs", fileName(b))
+				return fmt.Errorf("the fit would read test rows of %s; test on another file, other rows or other "+
+					"outputs", fileName(b))
 			}
 		}
 	}
@@ -128,7 +131,7 @@ func checkTruth(r *Rhythms, s benchmark.Scoring) error {
 	case !r.smooths && r.ID == "" && (s.TruePeriod == nil || s.Catalogue != ""):
 		return errors.New("one signal needs a true-period, and no catalogue")
 	case !r.smooths && r.ID != "" && (s.TruePeriod != nil || s.Catalogue == ""):
-		return fmt.Errorf("several signals need a catalogue, a file with the columns %s and period, and no true-period", r.ID)
+		return fmt.Errorf("several signals need a catalogue with the columns %s and period, and no true-period", r.ID)
 	}
 	return nil
 }

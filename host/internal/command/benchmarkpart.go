@@ -46,7 +46,8 @@ func (b *Benchmark) writePart(ctx context.Context, env job.Env, s *suite) (job.R
 	}
 	units := s.plan.Units()
 	if share.Count > len(units) {
-		return nil, job.Usagef("the suite has %s, which cannot fill %d shards", words.Count(len(units), "cell"), share.Count)
+		return nil, job.Usagef("the suite has %s, which cannot fill %d shards",
+			words.Count(len(units), "cell"), share.Count)
 	}
 	id, err := s.identify()
 	if err != nil {

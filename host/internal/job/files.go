@@ -156,7 +156,8 @@ func CheckSpares(results, read []config.Field, reader string) error {
 		for _, f := range read {
 			same := func(path string) bool { return sameFile(path, out.String()) || holds(path, out.String()) }
 			if out.IsSet() && f.Is("path") && slices.ContainsFunc(pathsOf(f), same) {
-				return Usagef("%s %s would overwrite data that %s reads; choose another name", Spelling(out), out, reader)
+				return Usagef("%s %s would overwrite data that %s reads; choose another name",
+					Spelling(out), out, reader)
 			}
 		}
 	}

@@ -267,3 +267,26 @@ func TestABackslashInTheFolderStaysText(t *testing.T) {
 func TestARefusalOfTheClusterIsPassedOn(t *testing.T) {
 	newSite(t, fitStep+simulateStep).start("--partition", "absent").ends(1, "sbatch failed .*invalid partition")
 }
+
+func TestABenchmarkGivesTheSameTable(t *testing.T) {
+	s := newSite(t, fitStep+"benchmark: {suite: suite.yaml, seeds: 2, out: table.csv, latex: table.tex}\n")
+	s.write("suite.yaml", `
+data:
+  log:
+    fit: {data: 'log $(touch ran) "1".csv', inputs: u, outputs: y, rows: ':100', na: 1, nb: 1, approximation: vfe}
+    simulate: {rows: '100:', init: 5, samples: 10}
+methods:
+  linear kernel: {fit: {kernel: linear, inducing: 4}}
+  rbf: {fit: {kernel: rbf, inducing: 8}}
+`)
+	table := func() string { // without the last three columns, which are CPU time
+		return regexp.MustCompile(`(,[^,\n]*){3}\n`).ReplaceAllString(s.take("table.csv"), "\n")
+	}
+	s.start().ends(0, `submitted shards 1-4 of 4`)
+	got, typeset := table(), s.take("table.tex")
+	s.must(os.RemoveAll(filepath.Join(s.dir, "suite.cells")))
+	s.exec(s.gpx, "run", "job.yaml")
+	if want := table(); got != want || strings.Count(got, "\n") != 5 || !strings.Contains(typeset, "tabular") {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+}

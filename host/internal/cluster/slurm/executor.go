@@ -45,8 +45,8 @@ func (e Executor) Check(steps []job.Step) error {
 		}
 	}
 	if !divisible {
-		return job.Usagef("the job has no step that can be divided, such as simulate, forecast, compare or benchmark, " +
-			"and only those run on Slurm; use --executor local")
+		return job.Usagef("the job has no step that can be divided, such as simulate, forecast, compare or " +
+			"benchmark, and only those run on Slurm; use --executor local")
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
 		return errors.New("sbatch is not on the PATH; run this on a node that submits to Slurm, or use --executor local")

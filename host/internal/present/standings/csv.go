@@ -22,7 +22,8 @@ func (r Result) WriteTable(out resultfile.Cells) {
 	for _, g := range r.Groups {
 		for _, set := range g.Sets {
 			for _, row := range set.Rows {
-				for _, text := range []string{g.Name, set.Name, row.Method, string(row.Role), set.Measure, g.Reference} {
+				names := []string{g.Name, set.Name, row.Method, string(row.Role), set.Measure, g.Reference}
+				for _, text := range names {
 					out.Text(text)
 				}
 				at := slices.IndexFunc(g.Standings, func(s benchmark.Standing) bool { return s.Method == row.Method })

@@ -24,7 +24,8 @@ func (r Result) WriteLaTeX(w io.Writer) error {
 	for _, g := range r.Groups {
 		for _, s := range sheetsOf(g) {
 			columns := strings.Repeat("l", s.names) + strings.Repeat("r", len(s.rows[0])-s.names)
-			fmt.Fprintf(&b, "\n\\begin{table}\n\\centering\\footnotesize\n\\caption{%s: %s}\n", text(g.Name), text(s.title))
+			b.WriteString("\n\\begin{table}\n\\centering\\footnotesize\n")
+			fmt.Fprintf(&b, "\\caption{%s: %s}\n", text(g.Name), text(s.title))
 			fmt.Fprintf(&b, "\\begin{tabular}{%s}\n\\hline\n", columns)
 			for i, row := range s.rows {
 				for j := range row {

@@ -32,7 +32,8 @@ func ratioPanel(g benchmark.Group) chart.Panel {
 // Page has a section for each group, and lists the programs that ran.
 func (r Result) Page() report.Page {
 	page := report.Page{
-		Title: "Benchmark", Headline: model.Finding{Text: r.headline() + "."}, Verdicts: []model.Finding{{Text: legend}},
+		Title: "Benchmark", Headline: model.Finding{Text: r.headline() + "."},
+		Verdicts: []model.Finding{{Text: legend}},
 	}
 	for _, caution := range r.Cautions {
 		page.Verdicts = append(page.Verdicts, model.Finding{Level: model.Caution, Text: caution})

@@ -54,7 +54,8 @@ func sheetsOf(g benchmark.Group) []sheet {
 			}
 		}
 	}
-	sheets := slices.DeleteFunc([]sheet{accuracy, bands, standingsOf(g)}, func(s sheet) bool { return len(s.rows) == 1 })
+	sheets := []sheet{accuracy, bands, standingsOf(g)}
+	sheets = slices.DeleteFunc(sheets, func(s sheet) bool { return len(s.rows) == 1 })
 	for i := range sheets {
 		sheets[i].dropEmptyColumns()
 	}
