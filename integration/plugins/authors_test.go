@@ -83,6 +83,26 @@ func TestCompareSetsTheEvictingExampleBesideTCMC(t *testing.T) {
 	t.Logf("%+v", all)
 }
 
+func TestASuiteSetsTheOutsideSimulatorsBesideTheShippedOnes(t *testing.T) {
+	u := newUser(t)
+	u.buildExample("gpx-simulator-evict")
+	u.buildExample("gpx-simulator-budget")
+	suite := filepath.Join(testbin.Root(t), "examples", "plugins", "simulators.yaml")
+	type standing struct {
+		Method string
+		Ratio  struct{ Estimate float64 } `json:"error_ratio"`
+	}
+	summary := u.start("benchmark --seeds 1 --cells cells --json", suite).ends(0)
+	all := decode[struct {
+		Groups []struct{ Standings []standing }
+	}](summary).Groups[0].Standings
+	for i, name := range []string{"evict", "budget", "tcmc", "pathwise"} {
+		if s := all[i]; s.Method != name || s.Ratio.Estimate < 0.9 || s.Ratio.Estimate > 1.1 {
+			t.Errorf("got %+v, want %s with the error of tcmc", s, name)
+		}
+	}
+}
+
 // unpack lays out a release, with gpx alone in its bin/, and returns its top.
 func (u *user) unpack() string {
 	root, top := testbin.Root(u), filepath.Join(u.home, "gpx's release")
