@@ -111,7 +111,7 @@ bench-fit: build $(RELEASE)
 	go build -C $@.new/source -ldflags='-s -w' -o .. ./cmd/... ./plugins/...
 	rm -r $@.new/source && mv $@.new $@
 
-# The tables in docs/accuracy.md. The real records are read from $GPX_DATA.
+# The limits on the tables in docs/accuracy.md. gpx benchmark runs bench/suites/plants.yaml on the records in $GPX_DATA.
 SEEDS ?= 5
 accuracy: build
 	go test -count=1 -timeout=0 -v ./bench/accuracy ./host/internal/control/response -seeds=$(SEEDS)
