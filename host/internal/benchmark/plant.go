@@ -19,6 +19,7 @@ func ScorePlant(f *model.Forecast, linear []model.Prediction) (Cell, error) {
 		measured, training := f.Measured(o)[f.Unscored:], score.Baseline{Mean: c.Mean, Variance: c.Variance}
 		own = append(own, judged(measured, f.Prediction(o).From(f.Unscored), training))
 		constant = append(constant, judged(measured, flat(training, len(measured)), training))
+		constant[o][MSLL] = 0 // by its definition, and without the rounding of a root
 		if len(linear) > 0 {
 			straight = append(straight, judged(measured, linear[o].From(f.Unscored), training))
 		}

@@ -106,6 +106,14 @@ func brief(v score.Value) string {
 	})
 }
 
+// factor keeps three decimals near 1, where rivals differ.
+func factor(v score.Value) string {
+	if v >= 0.1 && v < 10 {
+		return strconv.FormatFloat(float64(v), 'f', 3, 64)
+	}
+	return brief(v)
+}
+
 func worded(v score.Value, word func(float64) string) string {
 	if !v.Defined() {
 		return ""
@@ -121,7 +129,7 @@ func spread(s benchmark.Spread, word func(score.Value) string) string {
 func ratiosOf(r benchmark.Ratios, isReference bool) (texts [2]string) {
 	for i, one := range []score.Interval{r.ErrorRatio, r.IntervalRatio} {
 		if !isReference {
-			texts[i] = between(brief(one.Estimate), brief(one.Lower), brief(one.Upper))
+			texts[i] = between(factor(one.Estimate), factor(one.Lower), factor(one.Upper))
 		}
 	}
 	return texts
