@@ -23,6 +23,7 @@ func All() []job.Command {
 		predictCommand,
 		simulateCommand,
 		responseCommand,
+		tuneCommand,
 		forecastCommand,
 		periodCommand,
 		smoothCommand,

@@ -82,7 +82,9 @@ func (p Pictures) drawRun(ctx context.Context, r result) error {
 func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.Request) (err error) {
 	if e.Analysis, err = l.analyse(ctx, response.Request{}); e.Analysis != nil {
 		defer e.Analysis.Close()
-		e.Steps, err = e.Analysis.Responses(ctx, response.Step)
+		if e.Steps, err = e.Analysis.Responses(ctx, response.Step); err == nil {
+			e.Bode, err = e.Analysis.Responses(ctx, response.Frequency)
+		}
 	} else if errors.Is(err, response.ErrTooLarge) { // The page has all else.
 		err = nil
 	}

@@ -112,7 +112,14 @@ func (l loaded) gains(ctx context.Context, env job.Env) (present.Joined, error) 
 
 // byInput reads NAME=VALUE pairs, several to an item if commas part them. An input that is not named is NaN.
 func byInput(flag string, items []string, inputs []model.Column) ([]float64, error) {
-	values := slices.Repeat([]float64{math.NaN()}, len(inputs))
+	return byName(flag, "INPUT", items, len(inputs), func(name string) (int, error) {
+		return model.FindSignal(model.Signals(inputs), name)
+	})
+}
+
+// byName is byInput for any names, of which find gives the places.
+func byName(flag, kind string, items []string, count int, find func(name string) (int, error)) ([]float64, error) {
+	values := slices.Repeat([]float64{math.NaN()}, count)
 	for _, item := range items {
 		pairs, err := expr.List(item)
 		if err != nil {
@@ -122,13 +129,13 @@ func byInput(flag string, items []string, inputs []model.Column) ([]float64, err
 			at := strings.LastIndex(pair, "=")
 			value, err := strconv.ParseFloat(strings.TrimSpace(pair[at+1:]), 64)
 			if at < 0 || err != nil || !(math.Abs(value) < model.MaxValue) {
-				return nil, job.Usagef("--%s: %q is not of the form INPUT=NUMBER", flag, pair)
+				return nil, job.Usagef("--%s: %q is not of the form %s=NUMBER", flag, pair, kind)
 			}
-			input, err := model.FindSignal(model.Signals(inputs), pair[:at])
+			place, err := find(pair[:at])
 			if err != nil {
 				return nil, job.Usagef("--%s: %w", flag, err)
 			}
-			values[input] = value
+			values[place] = value
 		}
 	}
 	return values, nil

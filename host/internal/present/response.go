@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpx/gpx/host/internal/control/process"
 	"github.com/gpx/gpx/host/internal/control/response"
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/score"
@@ -61,15 +62,22 @@ func byColumn(columns []model.Column, values []float64) (named ordered.Map[score
 	return named
 }
 
+func (r Response) point() ordered.Object {
+	return ordered.Object{
+		ordered.Member("inputs", byColumn(r.Inputs, r.U)), ordered.Member("outputs", byColumn(r.Outputs, r.Y)),
+		ordered.Member("at_rest", r.AtRest),
+	}
+}
+
 // MarshalJSON implements json.Marshaler.
 func (r Response) MarshalJSON() ([]byte, error) {
-	point := ordered.Object{ordered.Member("inputs", byColumn(r.Inputs, r.U)), ordered.Member("outputs", byColumn(r.Outputs, r.Y)), ordered.Member("at_rest", r.AtRest)}
 	summary := ordered.Object{
-		ordered.Member("operating_point", point), ordered.Member("stability", r.Stability), ordered.Member("time_unit", r.Unit),
+		ordered.Member("operating_point", r.point()), ordered.Member("stability", r.Stability), ordered.Member("time_unit", r.Unit),
 		ordered.Member("gains", byPair(r, func(p response.Pair) score.Interval { return p.Gain })),
 		ordered.Member("delays", byPair(r, func(p response.Pair) score.Value { return p.Delay })),
 		ordered.Member("rise_times", byPair(r, func(p response.Pair) score.Value { return p.RiseTime })),
 		ordered.Member("overshoots", byPair(r, func(p response.Pair) score.Value { return p.Overshoot })),
+		ordered.Member("process_models", byPair(r, func(p response.Pair) *process.Model { return p.Process })),
 	}
 	if r.Detailed {
 		summary = append(summary, ordered.Member("steps", byColumn(r.Inputs, r.Steps)), ordered.Member("poles", r.poles()), ordered.Member("linear", r.Linear()),
@@ -109,7 +117,7 @@ func (r Response) table() [][]string {
 			p := r.Pairs[o][j]
 			gain, interval := p.Gain.Estimate.String(), "n/a"
 			if p.Gain.Estimate.Defined() {
-				interval = p.Gain.Lower.String() + " to " + p.Gain.Upper.String()
+				interval = fromTo(p.Gain)
 				if output.Unit != "" && input.Unit != "" {
 					gain += " " + output.Unit + " per " + input.Unit
 				}
@@ -129,6 +137,10 @@ func (r Response) Print(w io.Writer) {
 	}
 	fmt.Fprintln(w, r.heading())
 	Table(w, r.table()...)
+	if rows := r.processTable(); len(rows) > 1 {
+		fmt.Fprintln(w, "\n"+processIntro)
+		Table(w, rows...)
+	}
 	for i := 0; r.Detailed && i < len(r.Findings); i++ {
 		fmt.Fprintln(w, words.Printable(r.Findings[i].Text))
 	}

@@ -71,13 +71,20 @@ func ResponseFigure(a *response.Analysis, kind response.Kind, curves []response.
 	return figure
 }
 
-// responseSection shows what a model has learnt: its step responses, and any curves inside it.
-func responseSection(a *response.Analysis, steps []response.Curve) report.Section {
+// responseSection shows what a model has learnt: its responses, its process models, and any curves inside it.
+func responseSection(a *response.Analysis, steps, bode []response.Curve) report.Section {
 	summary := Response{Analysis: a}
 	section := report.Section{Title: "Step responses", Blocks: []report.Block{
 		report.Figure{Chart: ResponseFigure(a, response.Step, steps), Caption: summary.heading() + " The band holds the doubt about the model, and no noise."},
 		report.TableOf(summary.table(), 2),
 	}}
+	if rows := summary.processTable(); len(rows) > 1 {
+		section.Blocks = append(section.Blocks, report.Heading("Process models"), report.TableOf(rows, 3),
+			report.Prose("The match is the greatest difference from the linearisation's step response, over its peak."))
+	}
+	section.Blocks = append(section.Blocks, report.Heading("Bode plot"), report.Figure{
+		Chart: ResponseFigure(a, response.Frequency, bode), Caption: "Of the linearisation, with the phase in degrees.",
+	})
 	if len(a.Curves) > 0 {
 		curves := report.FigureOf("The static bends that join the model's linear dynamics. Each reads a mixture of states and inputs, "+
 			"so only its shape has a meaning.", CurvePanels(a.Curves)...)

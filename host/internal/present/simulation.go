@@ -31,7 +31,7 @@ type Evidence struct {
 	LinearFreeRun, LinearOneStep []model.Prediction // by output, at the positions of Forecast
 	Shares                       [][]float64        // by output and input
 	Analysis                     *response.Analysis
-	Steps                        []response.Curve
+	Steps, Bode                  []response.Curve
 }
 
 // Figure sets a forecast against the measurements.
@@ -64,7 +64,7 @@ func (e Evidence) Page(ctx context.Context) (report.Page, error) {
 	}
 	page, err := s.Page()
 	if e.Analysis != nil {
-		page.Sections = slices.Insert(page.Sections, 0, responseSection(e.Analysis, e.Steps))
+		page.Sections = slices.Insert(page.Sections, 0, responseSection(e.Analysis, e.Steps, e.Bode))
 	}
 	return page, err
 }

@@ -38,7 +38,7 @@ type Estimate struct{ Value, Lower, Upper []float64 }
 func (a *Analysis) Responses(ctx context.Context, kind Kind) (curves []Curve, err error) {
 	curves, err = a.curves(ctx, kind)
 	for _, c := range curves {
-		for k := 0; !a.movedAlone(c.Input) && k < len(c.Outside); k++ {
+		for k := 0; !a.MovedAlone(c.Input) && k < len(c.Outside); k++ {
 			c.Outside[k] = true
 		}
 	}

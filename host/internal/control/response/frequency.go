@@ -35,16 +35,21 @@ func (a *Analysis) frequencyCurves(ctx context.Context) ([]Curve, error) {
 	omegas := a.frequencies()
 	blank := func() [][]complex128 { return newComplex(len(omegas), len(a.Inputs)*len(a.Outputs)) }
 	mean, drawn := blank(), [][][]complex128(nil)
+	points := make([]complex128, len(omegas))
+	for k, omega := range omegas {
+		points[k] = complex(0, omega)
+	}
 	for _, b := range a.members {
+		on := b.gridOf(points)
 		for i := range b.Copies {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
 			if i == 0 {
-				b.addTransfer(mean, i, omegas, b.Weight)
+				b.addTransfer(mean, i, on, b.Weight)
 			} else if b.usable[i] {
 				drawn = append(drawn, blank())
-				b.addTransfer(drawn[len(drawn)-1], i, omegas, 1)
+				b.addTransfer(drawn[len(drawn)-1], i, on, 1)
 			}
 		}
 	}
@@ -94,26 +99,50 @@ func newComplex(rows, cols int) [][]complex128 {
 	return m
 }
 
+// grid holds points z, and z^−lag for each of a member's reads.
+type grid struct {
+	z      []complex128
+	delays [][]complex128
+}
+
+// gridOf takes points s = log z.
+func (b *member) gridOf(points []complex128) grid {
+	g := grid{z: delays(points, -1)}
+	for _, read := range b.Reads {
+		g.delays = append(g.delays, delays(points, read.Lag))
+	}
+	return g
+}
+
+// delays returns exp(−lag·s) at each point.
+func delays(points []complex128, lag int) []complex128 {
+	all := make([]complex128, len(points))
+	for k, s := range points {
+		all[k] = cmplx.Exp(s * complex(-float64(lag), 0))
+	}
+	return all
+}
+
 // addTransfer adds weight × one copy's transfer function to h, frequencies × (input, output):
 //
 //	H(z) = Σ_lags (C·(zI − A)⁻¹·B + D)·z^−lag.
 //
 // With A in Hessenberg form, each frequency costs states² instead of states³ (Laub, 1981).
-func (b *member) addTransfer(h [][]complex128, i int, omegas []float64, weight float64) {
+func (b *member) addTransfer(h [][]complex128, i int, on grid, weight float64) {
 	n, inputs, j := b.states, len(b.inputs), hessenberg(b.jacobians[i], b.states)
 	work := newComplex(j.Rows, n+inputs) // [zI − A, B(z); −C, D(z)]
-	for k, omega := range omegas {
+	for k, z := range on.z {
 		for r, row := range work {
 			clear(row)
 			for c, v := range j.Row(r)[:n] {
 				row[c] = complex(-v, 0)
 			}
 			if r < n {
-				row[r] += cmplx.Rect(1, omega)
+				row[r] += z
 			}
 		}
 		for c, read := range b.Reads {
-			delay := cmplx.Rect(1, -omega*float64(read.Lag))
+			delay := on.delays[c][k]
 			for r, row := range work {
 				row[n+read.Column] += complex(j.At(r, n+c), 0) * delay
 			}
@@ -130,12 +159,13 @@ func (b *member) addTransfer(h [][]complex128, i int, omegas []float64, weight f
 // eliminate clears the first n columns of [T, B; −C, D] below the diagonal, where T is upper Hessenberg.
 // That leaves the Schur complement D + C·T⁻¹·B in the last block.
 func eliminate(m [][]complex128, n int) {
+	size := func(v complex128) float64 { return math.Abs(real(v)) + math.Abs(imag(v)) }
 	for c := range n {
-		if c+1 < n && cmplx.Abs(m[c+1][c]) > cmplx.Abs(m[c][c]) {
+		if c+1 < n && size(m[c+1][c]) > size(m[c][c]) {
 			m[c], m[c+1] = m[c+1], m[c]
 		}
 		for r := c + 1; r < len(m); r++ {
-			if r <= c+1 || r >= n {
+			if (r <= c+1 || r >= n) && m[r][c] != 0 {
 				cmplxs.AddScaled(m[r][c:], -m[r][c]/m[c][c], m[c][c:])
 			}
 		}

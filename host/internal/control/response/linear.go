@@ -19,7 +19,7 @@ type Linear struct {
 }
 
 // Linear returns the linearisation of the posterior mean, or nil if it has more than maxLinearStates.
-// Its states are those of each member, and then the earlier values of each input.
+// The states of each member, and the earlier values of each input, are reduced to as few as give the same answers.
 func (a *Analysis) Linear() *Linear {
 	own, lags := 0, make([]int, len(a.Inputs))
 	for _, b := range a.members {
@@ -62,6 +62,7 @@ func (a *Analysis) Linear() *Linear {
 		}
 		from += b.states
 	}
+	whole, n = a.minimal(whole, n)
 	l := &Linear{A: [][]float64{}, B: [][]float64{}, Interval: a.Interval}
 	for r := range whole.Rows {
 		if row := whole.Row(r); r < n {

@@ -15,6 +15,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpx/gpx/host/internal/control/process"
 	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/table"
@@ -61,6 +62,8 @@ type Pair struct {
 	// Gain is the slope of the steady state. A model that is not stable has none, nor an input that never moved alone.
 	Gain                       score.Interval
 	Delay, RiseTime, Overshoot score.Value
+	// Process describes the linearisation. It is nil if the output does not answer, or the log cannot show how.
+	Process *process.Model
 }
 
 // Analyse finds the operating point, and the figures of each pair.
@@ -159,18 +162,21 @@ func (a *Analysis) measure(ctx context.Context) error {
 		for o, mean := range means {
 			pair := shapeOf(mean.Value, a.Interval, a.Stability == Stable)
 			pair.Gain = score.Interval{Estimate: undefined, Lower: undefined, Upper: undefined}
-			if a.Stability == Stable && a.movedAlone(input) {
+			if a.Stability == Stable && a.MovedAlone(input) {
 				g := gains[o]
 				pair.Gain = score.Interval{Estimate: score.Value(g.Value[input]), Lower: score.Value(g.Lower[input]), Upper: score.Value(g.Upper[input])}
 			}
 			a.Pairs[o], a.horizon[input] = append(a.Pairs[o], pair), max(a.horizon[input], worthShowing(mean.Value))
 		}
+		if err := a.matchProcesses(ctx, input); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// movedAlone reports whether the log can show what an input does.
-func (a *Analysis) movedAlone(input int) bool {
+// MovedAlone reports whether the log can show what an input does.
+func (a *Analysis) MovedAlone(input int) bool {
 	return a.Inputs[input].Min < a.Inputs[input].Max && !model.Entangled(a.Inputs, input)
 }
 
