@@ -130,7 +130,7 @@ func (t Tuning) verdict() string {
 	if text += "\nThe fastest within that limit are " + settingsText(t.Fastest); ratio < 0 {
 		return text + ", which act the other way."
 	}
-	return text + fmt.Sprintf(", with %.2g times the integral gain.", ratio)
+	return text + fmt.Sprintf(", with %.3g times the integral gain.", ratio)
 }
 
 func (t Tuning) rangeVerdict() string {

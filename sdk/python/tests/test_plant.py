@@ -37,6 +37,22 @@ def test_the_numbers_are_those_of_the_command_line(model, log, record):
     assert_same(model.response(at={"valve": 0.4}, kind="static").frame, read("static.csv"))
 
 
+def test_tuning_is_that_of_the_command_line_and_of_python_control(model):
+    model.save("tank.gpx")
+    assert model.process_models(at={"valve": 0.4}) == cli("response", "tank.gpx", "--at=valve=0.4")["process_models"]
+    tuned = model.tune(input="valve", output="level")
+    assert tuned.summary == cli("tune", "tank.gpx", "--input=valve", "--output=level", "-o", "loop.csv")
+    assert_same(tuned.frame, read("loop.csv"))
+
+    kp, ti, dt = tuned.summary["kp"] / 2, tuned.summary["ti"], tuned.summary["dt"]
+    margins = model.tune(input="valve", output="level", check={"kp": kp, "ti": ti}).summary["margins"]
+    z = np.exp(1j * np.geomspace(1e-3, np.pi, 2000))
+    plant = model.linearise()["level", "valve"]
+    seen = plant(z) + plant.D[0, 0] * (1 / z - 1)
+    peak = np.max(1 / np.abs(1 + kp * (1 + dt / ti / (1 - 1 / z)) * seen))
+    assert margins["peak_sensitivity"]["estimate"] == pytest.approx(peak, rel=0.002)
+
+
 def test_a_forecast_is_a_simulation_from_the_past(model, record):
     past, plan, keys = record[:20], record[20:30][["valve"]], {"level": [80], "limit": "level>3", "samples": 30}
     reply, run = model.forecast(past, plan, trajectories=True, **keys), model.simulate(plan, start_from=past, **keys)

@@ -45,7 +45,7 @@ type fitted struct {
 	mismatch float64
 }
 
-// simplest returns the first form that matches. If none does, it is the first that no other betters by half.
+// simplest returns the first form that is close or, if none is, close to the best of them.
 func (t target) simplest(mayIntegrate bool) fitted {
 	var tried []fitted
 	least := math.Inf(1)
@@ -54,12 +54,22 @@ func (t target) simplest(mayIntegrate bool) fitted {
 			continue
 		}
 		own := t.fit(f)
-		if own.mismatch <= Close {
-			return own
+		if f.order == 2 && own.x[logDamping] < 0 { // Two equal lags are simpler than a resonance.
+			equal := own.x
+			equal[logDamping] = 0
+			equal, _ = t.refine(f, equal, without(t.free(f), logDamping))
+			tried = append(tried, t.judge(f, equal))
 		}
 		tried, least = append(tried, own), min(least, own.mismatch)
+		if i := slices.IndexFunc(tried, func(f fitted) bool { return f.mismatch <= Close }); i >= 0 {
+			return tried[i]
+		}
 	}
-	return tried[slices.IndexFunc(tried, func(f fitted) bool { return f.mismatch <= 2*least })]
+	return tried[slices.IndexFunc(tried, func(f fitted) bool { return f.mismatch <= least+Close })]
+}
+
+func without(free []int, held int) []int {
+	return slices.DeleteFunc(slices.Clone(free), func(i int) bool { return i == held })
 }
 
 // free lists the figures of a form that the target leaves open.
@@ -77,16 +87,17 @@ func (t target) fit(f form) fitted {
 		dampings = append(dampings, 0.3)
 	}
 	if f.leads {
-		leads = []float64{-t.lag, 2 * t.lag}
+		leads = []float64{-t.lag / 2, t.lag / 4, 2 * t.lag}
 	}
 	best, least := fitted{form: f, mismatch: math.Inf(1)}, math.Inf(1)
 	for _, damping := range dampings {
 		for _, ahead := range leads {
-			start := figures{t.gain, t.onset, math.Log(t.lag), math.Log(damping), ahead}
-			if f.order == 2 && !f.leads {
+			// The response has a corner where the delay is whole, so the start is between two rows.
+			start := figures{t.gain, t.onset + 0.5, math.Log(t.lag), math.Log(damping), ahead}
+			if f.order == 2 {
 				start[logTime] -= math.Log1p(damping)
 			}
-			if x, cost := t.refine(f, start); cost < least {
+			if x, cost := t.refine(f, start, t.free(f)); cost < least {
 				best.x, least = x, cost
 			}
 		}
@@ -94,29 +105,31 @@ func (t target) fit(f form) fitted {
 	if math.IsInf(least, 1) {
 		return best
 	}
+	return t.judge(f, best.x)
+}
+
+func (t target) judge(f form, x figures) fitted {
 	y := make([]float64, len(t.response))
 	for row := range y {
 		y[row] = float64(row)
 	}
-	f.step(y, y, best.x)
-	best.mismatch = floats.Distance(y, t.response, math.Inf(1))
-	return best
+	f.step(y, y, x)
+	return fitted{f, x, floats.Distance(y, t.response, math.Inf(1))}
 }
 
 // refine returns the figures of least squares near a start, with a delay that is not negative.
-func (t target) refine(f form, x figures) (_ figures, cost float64) {
+func (t target) refine(f form, x figures, free []int) (_ figures, cost float64) {
 	if math.IsNaN(x[gain]) {
 		unit := make([]float64, len(t.times))
 		x[gain] = 1
 		f.step(unit, t.times, x)
 		x[gain] = floats.Dot(unit, t.values) / floats.Dot(unit, unit)
 	}
-	free := t.free(f)
 	if x, cost = t.descend(f, x, free); x[delay] >= 0 {
 		return x, cost
 	}
 	x[delay] = 0
-	return t.descend(f, x, slices.DeleteFunc(free, func(i int) bool { return i == delay }))
+	return t.descend(f, x, without(free, delay))
 }
 
 // scales returns the change of each figure that counts as 1.

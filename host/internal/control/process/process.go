@@ -54,6 +54,7 @@ type Fit struct {
 	best   fitted
 	peak   float64
 	free   []int
+	values []float64 // of the form, in the fitted rows
 	// slopes holds the derivative of the fitted rows by each figure, in its scale.
 	slopes linalg.Matrix
 	// gains and changes are by draw: how far its gain is from the mean's, and what that leaves of its response.
@@ -78,6 +79,8 @@ func Match(mean Step) *Fit {
 		return nil
 	}
 	f.free, f.slopes = t.free(f.best.form), linalg.New(len(figures{}), len(t.rows))
+	f.values = make([]float64, len(t.rows))
+	f.best.step(f.values, t.times, f.best.x)
 	const nudge = 1e-4
 	below := make([]float64, len(t.rows))
 	for _, i := range f.best.uses() {
@@ -99,7 +102,7 @@ func (f *Fit) Rows() int { return len(f.target.response) }
 func (f *Fit) Add(draw Step) {
 	change, more := make([]float64, len(f.target.rows)), 0.0
 	for k, row := range f.target.rows {
-		change[k] = draw.Values[row]/f.peak - f.target.values[k]
+		change[k] = draw.Values[row]/f.peak - f.values[k]
 	}
 	if !math.IsNaN(f.target.gain) {
 		more = draw.Gain/f.peak - f.target.gain

@@ -58,6 +58,9 @@ func (s search) greatestGain(shape Settings, plants []response.Sampled) float64 
 		gain          float64
 		plant, change int // in the number of draws that allow it, as the gain falls
 	}
+	// A little room in the gain keeps settings within the limit when they are printed to four digits.
+	const room = 0.002
+	limit := s.limit / (1 + room*(s.limit-1))
 	var edges []edge
 	var l loop
 	lacking := make([]int, len(plants))
@@ -66,7 +69,7 @@ func (s search) greatestGain(shape Settings, plants []response.Sampled) float64 
 		lacking[p] = int(math.Ceil(Confidence * float64(len(plant.Draws))))
 		for _, draw := range plant.Draws {
 			l.set(controller, draw)
-			for _, allowed := range l.robust(s.limit) {
+			for _, allowed := range l.robust(limit) {
 				edges = append(edges, edge{allowed.high, p, 1}, edge{allowed.low, p, -1})
 			}
 		}
@@ -74,8 +77,7 @@ func (s search) greatestGain(shape Settings, plants []response.Sampled) float64 
 	slices.SortFunc(edges, func(a, b edge) int { return cmp.Compare(b.gain, a.gain) })
 	for _, e := range edges {
 		if lacking[e.plant] -= e.change; slices.Max(lacking) <= 0 {
-			const inside = 1 - 1e-9 // keeps rounding from passing the limit
-			return e.gain * inside
+			return e.gain
 		}
 	}
 	return 0

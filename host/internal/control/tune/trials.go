@@ -17,7 +17,7 @@ type Run struct {
 // Runs returns the answers to a step in the setpoint, and to one in a load on the input. The load is the analysis's
 // step. The setpoint moves as far as that would move the output, and by at most a tenth of the output's range.
 func (r *Result) Runs(ctx context.Context, a *response.Analysis) ([]Run, error) {
-	const cycles, fewestRows, mostRows = 3, 40, 5000
+	const cycles, fewestRows, mostRows = 2, 40, 5000
 	rows := float64(a.Horizon(r.Input))
 	if crossover := r.Margins.Crossover.Estimate; crossover.Defined() {
 		rows = max(cycles*2*math.Pi/float64(crossover), 4*r.Ti) / a.Interval

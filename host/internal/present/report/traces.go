@@ -119,11 +119,26 @@ func (r *record) shades() []chart.Mark {
 	return marks
 }
 
+func (r *record) inputPanels() (panels []chart.Panel) {
+	const mostPanels = 4
+	for _, input := range r.Inputs[:min(len(r.Inputs), mostPanels)] {
+		marks := []chart.Mark{r.line("", input.Values, chart.Grey)}
+		panels = append(panels, chart.Panel{X: r.xAxis, Y: chart.Axis{Label: input.Name}, Height: 0.5, Marks: marks})
+	}
+	return panels
+}
+
 func (r *record) traceBlocks(o output) []Block {
 	whole := Figure{Chart: chart.Figure{SharedX: true, Panels: r.wholePanels(o)},
 		Caption: "The free run: after its start, the model sees no measured output."}
 	if r.Ahead > 0 {
 		whole.Caption = "Each row is predicted from the outputs measured " + counted(r.Ahead, "row") + " before it."
+	}
+	if inputs := r.inputPanels(); len(inputs) > 0 {
+		whole.Chart.Panels = append(whole.Chart.Panels, inputs...)
+		if whole.Caption += " The inputs are below."; len(inputs) < len(r.Inputs) {
+			whole.Caption += fmt.Sprintf(" Of %d, the first %d are shown.", len(r.Inputs), len(inputs))
+		}
 	}
 	if r.n <= 2*zoomRows {
 		return []Block{whole}

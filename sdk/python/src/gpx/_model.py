@@ -137,6 +137,17 @@ class Model:
         like = table_of(self._like.specimen(columns=False))
         return Result(Call("response", [self], {**self._flags, **flags}, fallback=like), progress)
 
+    def process_models(self, **flags: object) -> Json:
+        """Returns the process model of each output and input, with intervals, about an operating point, `at`."""
+        summary = run("response", self, **{**self._flags, **flags}).summary  # type: ignore[arg-type]
+        models: Json = summary["process_models"]
+        return models
+
+    def tune(self, *, progress: Watcher = None, **flags: object) -> Result:
+        """Finds PI or PID settings, or judges those of `check`, as `gpx tune` does. The table is the closed loop."""
+        like = table_of(self._like.specimen(columns=False))
+        return Result(Call("tune", [self], {**self._flags, **flags}, fallback=like), progress)
+
     def linearise(self, **flags: object) -> "control.StateSpace":
         """Returns the model about an operating point, `at`, for python-control. Its signals are deviations."""
         import control
