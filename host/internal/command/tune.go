@@ -28,7 +28,7 @@ gpx tune tank.gpx --check kp=0.8,ti=45`,
 
 // Tune finds or judges the settings of one loop.
 type Tune struct {
-	Model  string `yaml:"model" flag:"arg,path,required" help:"model file; in a job, the last one fitted unless it is given"`
+	Model  string `yaml:"model" flag:"arg,path,required" help:"model file; in a job, by default the last one fitted"`
 	Input  string `yaml:"input" help:"the input that the controller moves (default: the model's only one)"`
 	Output string `yaml:"output" help:"the output that it holds (default: the model's only one)"`
 
@@ -137,7 +137,8 @@ func loopColumn(flag, name string, columns []model.Column) (int, error) {
 	if name == "" && len(columns) == 1 {
 		return 0, nil
 	} else if name == "" {
-		return 0, job.Usagef("name the loop's %s with --%[1]s: one of %s", flag, strings.Join(model.Names(signals), ", "))
+		names := strings.Join(model.Names(signals), ", ")
+		return 0, job.Usagef("name the loop's %s with --%[1]s: one of %s", flag, names)
 	}
 	column, err := model.FindSignal(signals, name)
 	if err != nil {

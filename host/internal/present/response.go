@@ -72,7 +72,8 @@ func (r Response) point() ordered.Object {
 // MarshalJSON implements json.Marshaler.
 func (r Response) MarshalJSON() ([]byte, error) {
 	summary := ordered.Object{
-		ordered.Member("operating_point", r.point()), ordered.Member("stability", r.Stability), ordered.Member("time_unit", r.Unit),
+		ordered.Member("operating_point", r.point()), ordered.Member("stability", r.Stability),
+		ordered.Member("time_unit", r.Unit),
 		ordered.Member("gains", byPair(r, func(p response.Pair) score.Interval { return p.Gain })),
 		ordered.Member("delays", byPair(r, func(p response.Pair) score.Value { return p.Delay })),
 		ordered.Member("rise_times", byPair(r, func(p response.Pair) score.Value { return p.RiseTime })),

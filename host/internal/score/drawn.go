@@ -14,7 +14,8 @@ func DrawnInterval(estimate float64, draws []float64) Interval {
 	sorted := slices.DeleteFunc(slices.Sorted(slices.Values(draws)), math.IsNaN)
 	lower, upper := math.NaN(), math.NaN()
 	if len(sorted) > 0 {
-		lower, upper = stat.Quantile(tail, stat.Empirical, sorted, nil), stat.Quantile(1-tail, stat.Empirical, sorted, nil)
+		lower = stat.Quantile(tail, stat.Empirical, sorted, nil)
+		upper = stat.Quantile(1-tail, stat.Empirical, sorted, nil)
 	}
 	return Interval{valueOf(estimate), valueOf(min(lower, estimate)), valueOf(max(upper, estimate))}
 }

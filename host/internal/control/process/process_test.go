@@ -64,7 +64,8 @@ func TestKnownPlantsAreFoundInTheirOwnForms(t *testing.T) {
 			continue
 		}
 		near := func(name string, got *score.Interval, want float64) {
-			if got == nil && want != 0 || got != nil && math.Abs(float64(got.Estimate)-want) > 0.02*math.Abs(want)+0.002 {
+			tolerance := 0.02*math.Abs(want) + 0.002
+			if got == nil && want != 0 || got != nil && math.Abs(float64(got.Estimate)-want) > tolerance {
 				t.Errorf("%+v: the %s is %v, want %g", c, name, got, want)
 			}
 		}

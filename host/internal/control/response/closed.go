@@ -60,7 +60,8 @@ type closed struct {
 func newClosed(b *member, trial Trial, bias float64) *closed {
 	c := &closed{member: b.clone(), trial: trial, bias: bias, measured: make([]float64, b.Copies)}
 	for i := range b.Copies {
-		c.controllers, c.moves = append(c.controllers, trial.NewController()), append(c.moves, make([]float64, trial.Rows))
+		c.controllers = append(c.controllers, trial.NewController())
+		c.moves = append(c.moves, make([]float64, trial.Rows))
 		c.start = append(c.start, b.output(i)[trial.Output])
 	}
 	return c

@@ -86,7 +86,8 @@ func Tune(ctx context.Context, a *response.Analysis, req Request) (*Result, erro
 			input, output, words.Percent(1-share)))
 	case !found:
 		return nil, declined(a, req, fmt.Sprintf(
-			"none keep the peak sensitivity under %g on %s of the draws of this %s model; a higher --max-sensitivity may do",
+			"none keep the peak sensitivity under %g on %s of the draws of this %s model; "+
+				"a higher --max-sensitivity may do",
 			req.Limit, words.Percent(Confidence), a.Stability))
 	}
 	r.Margins = r.marginsOn(plant, a.Interval)
@@ -119,7 +120,8 @@ func declined(a *response.Analysis, req Request, reason string) error {
 		hold = fmt.Sprintf("for %s %s", words.Number(float64(a.Horizon(req.Input))*a.Interval), a.Unit)
 	}
 	return fmt.Errorf("no settings are given: %s. To learn more, put the loop in manual and hold the other inputs; "+
-		"step %s up and back %s, twice, and keep each level %s; then fit again with those rows", reason, c.Name, size, hold)
+		"step %s up and back %s, twice, and keep each level %s; then fit again with those rows",
+		reason, c.Name, size, hold)
 }
 
 func (r *Result) marginsOn(plant response.Sampled, interval float64) Margins {

@@ -174,13 +174,14 @@ func TestTheWrongSignIsUnstable(t *testing.T) {
 }
 
 func TestDeclining(t *testing.T) {
+	const test = "step u up and back by 1"
 	for want, p := range map[string]lag{
 		"sign of the gain":    {pole: 0.9, gain: 0.2, doubt: 0.6},
 		"no lasting effect":   {pole: 0.9},
 		"this unstable model": {pole: 1.2, gain: 0.2, delay: 8},
 	} {
 		_, err := Tune(t.Context(), p.analyse(t, nil), Request{Limit: 1.6})
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "step u up and back by 1") {
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), test) {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}
