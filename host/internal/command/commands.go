@@ -23,6 +23,7 @@ func All() []job.Command {
 		predictCommand,
 		simulateCommand,
 		responseCommand,
+		exportCommand,
 		forecastCommand,
 		periodCommand,
 		smoothCommand,
