@@ -10,6 +10,7 @@ GENERATE = PATH="$(abspath $(dir $(PROTOC_GEN_GO))):$$PATH" $(BUF) generate sdk/
 # An environment with what sdk/python/environment.yml lists. micromamba makes the default one.
 PYTHON_ENV ?= .tools/python
 HOLIDAYS_ENV ?= .tools/holidays
+EXPORT_ENV ?= .tools/export
 PYTHON_BIN = $(abspath $(PYTHON_ENV))/bin
 IN_CHECKOUT = PATH="$(CURDIR)/bin:$$PATH" PYTHONPATH="$(CURDIR)/sdk/python/src"
 generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1 sdk/proto/gpx/v2/*.proto
@@ -17,7 +18,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
 .PHONY: build demo test accuracy test-paths test-cuda lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
-.PHONY: lint-python test-python wheel test-wheel bench-python holidays
+.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -71,7 +72,8 @@ lint-proto: $(BUF) $(PROTOC_GEN_GO) $(PYTHON_ENV)
 
 .tools/python: sdk/python/environment.yml
 .tools/holidays: scripts/holidays/environment.yml
-.tools/python .tools/holidays:
+.tools/export: examples/mpc/environment.yml
+.tools/python .tools/holidays .tools/export:
 	micromamba create --quiet --yes --no-pyc --prefix "$(CURDIR)/$@" --file $<
 	touch $@
 
@@ -87,6 +89,11 @@ holidays: $(HOLIDAYS_ENV)
 
 test-python: build $(PYTHON_ENV)
 	cd sdk/python && $(IN_CHECKOUT) $(PYTHON_BIN)/python -m pytest -q
+
+# Exported models in C, NumPy, CasADi and FMPy. This needs gcc.
+test-export: build $(EXPORT_ENV)
+	gcc --version >/dev/null
+	go test -count=1 ./host/internal/control/export -python "$(abspath $(EXPORT_ENV))/bin/python"
 
 wheel test-wheel: $(PYTHON_ENV)
 	PYTHON="$(PYTHON_BIN)/python" scripts/$@.sh

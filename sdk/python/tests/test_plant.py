@@ -1,4 +1,5 @@
 import pickle
+import runpy
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -164,3 +165,13 @@ def test_the_gpx_on_the_path_must_be_of_this_release(answer, message, monkeypatc
     monkeypatch.setattr(_program, "BUNDLED", tmp_path / "absent")
     with pytest.raises(gpx.GpxError, match=message):
         gpx.run("version")
+
+
+def test_an_exported_module_predicts_as_the_model_does(model, record):
+    model.export("exported.py")
+    exported = runpy.run_path("exported.py")
+    rows = record[model.inputs + model.outputs].to_numpy()
+    mean, _ = exported["predict"](exported["start"](rows[:-1]), rows[-1, : len(model.inputs)])
+    assert mean[0] == pytest.approx(model.predict(record).frame["level_mean"].iloc[-1], abs=1e-6)
+    with pytest.raises(gpx.UsageError, match="names no format"):
+        model.export("exported.txt")

@@ -194,6 +194,10 @@ class Model:
         """Writes the model file, whole or not at all. It replaces only a model."""
         _files.write(path, self._path.read_bytes(), is_model=True)
 
+    def export(self, path: StrPath) -> None:
+        """Writes the model as `gpx export` does: C, an FMU or a Python module, for a name in .c, .fmu or .py."""
+        Call("export", [self], self._flags).run(progress=False, out=path)
+
     def close(self) -> None:
         """Stops the model's process now rather than with the model. A later forecast starts another."""
         self._server.close()
