@@ -83,7 +83,8 @@ func (s source) variables() (all []variable) {
 		{s.Outputs, ".variance", "output", "discrete", "of a measurement, given the rows before it", true},
 	} {
 		for _, c := range kind.columns {
-			v := variable{oneLine(c.Name) + kind.suffix, len(all), kind.help, kind.causality, kind.variability, &number{}, nil}
+			name := oneLine(c.Name) + kind.suffix
+			v := variable{name, len(all), kind.help, kind.causality, kind.variability, &number{}, nil}
 			if len(all) < len(starts) {
 				v.Real.Start = &starts[len(all)]
 			}

@@ -96,7 +96,8 @@ func (e exported) driver(t testing.TB, way string, flags ...string) driver {
 	case "c":
 		needsGCC(t)
 		e.write(t, "tank.c")
-		e.run(t, slices.Concat([]string{"gcc"}, strict, flags, []string{"-I.", "tank.c", testdata(t, "drive.c"), "-lm"})...)
+		command := []string{"gcc", "-I.", "tank.c", testdata(t, "drive.c"), "-lm"}
+		e.run(t, slices.Concat(command, strict, flags)...)
 		return driver{e.folder, []string{"./a.out"}}
 	case "fmu":
 		needsPython(t)
@@ -146,7 +147,8 @@ func compare(t *testing.T, job string, got []float64, outputs []model.Column, wa
 		for i, y := range want[o].Mean {
 			mean = max(mean, math.Abs(got[i*width+o]-y)/(c.Max-c.Min))
 			if job == "predict" {
-				variance = max(variance, math.Abs(got[i*width+len(outputs)+o]/math.Pow(want[o].SD[i], 2)-1))
+				sd := want[o].SD[i]
+				variance = max(variance, math.Abs(got[i*width+len(outputs)+o]/(sd*sd)-1))
 			}
 		}
 	}

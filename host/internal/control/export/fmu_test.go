@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,18 @@ func TestFMPyValidatesAndSimulatesTheFMU(t *testing.T) {
 	for _, stepsInARow := range []int{1, 4} {
 		compare(t, "rest", d.numbers(t, "rest", stepsInARow, rows.Values), info.Outputs, steady)
 	}
+
+	// One step may span several rows, and a saved state undoes it.
+	const span = 3
+	held := logged(span+2, 2, k.inputs, k.outputs)
+	for row := 1; row < held.Values.Rows; row++ {
+		copy(held.Values.Row(row), []float64{75, 0.01})
+	}
+	after := forecast(t, r, model.Request{Data: held, Start: model.Start{From: model.Steady}})
+	for o := range after {
+		after[o].Mean = slices.Repeat(after[o].Mean[span+1:], span+1)
+	}
+	compare(t, "leap", d.numbers(t, "leap", span, held.Values), info.Outputs, after)
 
 	// Once the lags are all measured, a prediction no longer depends on the start.
 	const first = 2

@@ -186,7 +186,8 @@ func TestAStartRefusesTooFewRowsAndAGapThatWouldBeRead(t *testing.T) {
 				rows := logged(20, 2, k.inputs, k.outputs).Values
 				rows.Set(c.gap, 0, math.NaN())
 				out, err := d.try("step", c.first, rows)
-				if (err == nil) != c.starts || strings.Contains(out, "no start") == c.starts || strings.Contains(out, "nan") {
+				refused := strings.Contains(out, "no start")
+				if (err == nil) != c.starts || refused == c.starts || strings.Contains(out, "nan") {
 					t.Errorf("%+v: %v, %s", c, err, out)
 				}
 			}

@@ -1,6 +1,7 @@
 """Runs tank.py or tank.fmu as drive.c runs tank.c. The first argument is numpy, MX, SX or fmu."""
 
 import importlib
+import os
 import sys
 
 import numpy as np
@@ -57,8 +58,27 @@ def run_module():
             print(*np.ravel(np.array(mean)))
 
 
+def leap(description, rows, interval):
+    """Prints the outputs after one long step under each row's inputs, always from the start."""
+    import fmpy
+
+    fmu = fmpy.instantiate_fmu(fmpy.extract("tank.fmu", os.path.abspath("unpacked")), description)
+    inputs = [v.valueReference for v in description.modelVariables if v.causality == "input" and v.type == "Real"]
+    outputs = [v.valueReference for v in description.modelVariables if v.causality == "output"]
+    fmu.setupExperiment(startTime=100)
+    fmu.enterInitializationMode()
+    fmu.setReal(inputs, rows[0])
+    fmu.exitInitializationMode()
+    saved = fmu.getFMUstate()
+    for row in rows[1:]:
+        fmu.setFMUstate(saved)
+        fmu.setReal(inputs, row)
+        fmu.doStep(100, first * interval)
+        print(*fmu.getReal(outputs[: len(outputs) // 2]))
+
+
 def run_fmu():
-    """It starts at rest. For this one, first is the number of an importer's steps in a row."""
+    """It starts at rest. Here first counts the importer's steps in a row, or the rows in a leap."""
     import fmpy
     from fmpy.validation import validate_fmu
 
@@ -73,6 +93,9 @@ def run_fmu():
         print(*given[:-outputs], *wanted[:outputs], "", sep="\0", end="")
         return
     rows = values.reshape(-1, len(given))
+    if job == "leap":
+        leap(description, rows, interval)
+        return
     signals = np.zeros(len(rows), [*((name, float) for name in ["time", *given]), ("observe", bool)])
     signals["time"], signals["observe"] = interval * np.arange(len(rows)), job == "predict"
     for name, column in zip(given, rows.T, strict=True):
