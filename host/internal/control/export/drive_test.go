@@ -133,7 +133,8 @@ func (d driver) numbers(t testing.TB, job string, first int, rows linalg.Matrix)
 }
 
 // compare holds a driver's means to 0.1% of each output's range, and any variances to 0.1% of themselves.
-func compare(t *testing.T, job string, got []float64, outputs []model.Column, want []model.Output) {
+// It returns that share of the range.
+func compare(t *testing.T, job string, got []float64, outputs []model.Column, want []model.Output) float64 {
 	t.Helper()
 	width, rows := len(outputs), len(want[0].Mean)
 	if job == "predict" {
@@ -156,4 +157,5 @@ func compare(t *testing.T, job string, got []float64, outputs []model.Column, wa
 	if !(mean <= 1e-3 && variance <= 1e-3) {
 		t.Fail()
 	}
+	return mean
 }

@@ -58,7 +58,11 @@ func Export(ctx context.Context, path string, info model.Info, e model.Equations
 	if s.Interval = 1; info.Clock != nil {
 		s.Interval = info.Clock.MeanStep()
 	}
-	if s.Plant, err = lower(ctx, e, info.Outputs); err != nil {
+	style := straight
+	if f.Format == Python {
+		style = smooth
+	}
+	if s.Plant, err = lower(ctx, e, info.Outputs, style); err != nil {
 		return f, err
 	}
 	switch f.Format {

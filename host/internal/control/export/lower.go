@@ -5,9 +5,6 @@ import (
 	"fmt"
 
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/sdk"
-	"github.com/gpx/gpx/sdk/gp"
-	"github.com/gpx/gpx/sdk/kernel"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 	"github.com/gpx/gpx/sdk/plant"
@@ -42,7 +39,7 @@ type member struct {
 
 	Processes []process // by output
 
-	System, Gain linalg.Matrix // M and Gain of an [sdk.Wiring]
+	System, Gain linalg.Matrix // M and Gain of a wiring
 	Curves       []curve
 	// A start searches for x = Centre + Root·u from the best u among Starts. Without filters, Innovation is the
 	// variance that weighs each output.
@@ -67,7 +64,7 @@ const (
 	beliefSize  = carriedSize + carriedSize*(carriedSize+1)/2
 )
 
-func lower(ctx context.Context, e model.Equations, outputs []model.Column) (lowered, error) {
+func lower(ctx context.Context, e model.Equations, outputs []model.Column, style curveStyle) (lowered, error) {
 	l := lowered{Offsets: e.Offsets, Scales: e.Scales, Factors: e.Factors, StartRows: e.StartRows}
 	inputs := len(e.Scales) - len(outputs)
 	for _, m := range e.Members {
@@ -83,7 +80,7 @@ func lower(ctx context.Context, e model.Equations, outputs []model.Column) (lowe
 		m.At, l.Size, l.FewestRows = l.Size, l.Size+m.Size, max(l.FewestRows, m.Lag)
 		if given.Wiring != nil {
 			l.FewestRows = max(l.FewestRows, m.Lag+1)
-			if err := m.wire(ctx, given); err != nil {
+			if err := m.wire(ctx, given, style); err != nil {
 				return l, err
 			}
 		}
@@ -135,7 +132,7 @@ func newFilter(d plant.Disturbance) filter {
 }
 
 // wire sets what a member with hidden states has.
-func (m *member) wire(ctx context.Context, given model.MemberEquations) error {
+func (m *member) wire(ctx context.Context, given model.MemberEquations, style curveStyle) error {
 	w := given.Wiring
 	m.System, m.Gain, m.Noise, m.Innovation = w.M, w.Gain, w.Noise, w.Innovations()
 	m.Centre, m.Root = plant.Moments(w.Visited)
@@ -152,37 +149,13 @@ func (m *member) wire(ctx context.Context, given model.MemberEquations) error {
 		linalg.Trsm(linalg.Right, linalg.Trans, m.Root, m.Starts)
 	}
 	for k, p := range given.Posteriors {
-		t, err := curveTable(ctx, given.Kernel, p)
+		t, err := style.table(ctx, given.Kernel, p)
 		if err != nil {
 			return fmt.Errorf("curve %d: %w", k+1, err)
 		}
 		m.Curves = append(m.Curves, curve{Argument: w.P.Row(k), Effect: w.B.Transposed().Row(k), Table: t})
 	}
 	return nil
-}
-
-// curveTable tabulates a curve's mean over the range of [plant.Tabulate].
-func curveTable(ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior) (table, error) {
-	const margin, tolerance = 1.5, 1e-7
-	k, err := kernel.OpenBound(ctx, expr, p.Params)
-	if err != nil {
-		return table{}, err
-	}
-	defer k.Close()
-	whitener, err := gp.NewWhitener(k, p, 1)
-	if err != nil {
-		return table{}, err
-	}
-	ends, weights := plant.GridAround(p.Inducing, margin, 2).Arguments().Data, whitener.Weights(p.Mean)
-	return tabulate(ends[0], ends[1], tolerance, func(z []float64) ([]float64, error) {
-		block, err := gp.Gram(k, linalg.Wrap(len(z), 1, z), p.Inducing)
-		if err != nil {
-			return nil, err
-		}
-		values := make([]float64, len(z))
-		linalg.Gemv(linalg.NoTrans, 1, block, weights, 0, values)
-		return values, nil
-	})
 }
 
 // bounds are the lengths of the arrays that C declares. None is 0.

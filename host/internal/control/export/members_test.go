@@ -143,6 +143,11 @@ func TestEveryKindRunsAndPredictsAsInGPX(t *testing.T) {
 					gappy.Values.Set(row, rows.Inputs, math.NaN())
 				}
 			}
+			// These first rows lie beyond the training range, and no state explains them.
+			odd := logged(60, 3, k.inputs, k.outputs)
+			for row := range info.Lag {
+				odd.Values.Set(row, rows.Inputs, info.Outputs[0].Max+float64(row%7)*info.Outputs[0].Spread())
+			}
 			runs := []struct {
 				job   string
 				first int
@@ -153,6 +158,7 @@ func TestEveryKindRunsAndPredictsAsInGPX(t *testing.T) {
 				{job: "step", first: long, req: model.Request{Data: gappy, Start: late}},
 				{job: "predict", first: long, req: model.Request{Data: gappy, Ahead: 1, Start: late}},
 				{job: "rest", req: model.Request{Data: rows, Start: model.Start{From: model.Steady}}},
+				{job: "step", first: info.Lag, req: model.Request{Data: odd}},
 			}
 			for i := range runs {
 				runs[i].want = forecast(t, r, runs[i].req)
@@ -165,7 +171,11 @@ func TestEveryKindRunsAndPredictsAsInGPX(t *testing.T) {
 							continue
 						}
 						got := d.numbers(t, run.job, run.first, run.req.Data.Values)
-						compare(t, run.job, got, info.Outputs, run.want)
+						off := compare(t, run.job, got, info.Outputs, run.want)
+						// A sensitive plant magnifies any departure from gpx's tables, or from its search.
+						if way == "c" && !hasLags && off > 1e-7 {
+							t.Errorf("%s: hidden states are off by %.1e", run.job, off)
+						}
 					}
 				})
 			}

@@ -13,7 +13,7 @@ import (
 const order = 6 // coefficients of a quintic
 
 // table is a function of one variable t. Its place is (t − Low)·Density, and piece i is a quintic in place − i.
-// The first piece and the last are straight, and go on for ever.
+// The first piece and the last are straight, and go on for ever. Only a curve in the style [straight] differs.
 type table struct {
 	Low, Density float64
 	Pieces       linalg.Matrix // pieces × order, the constant first
