@@ -24,6 +24,7 @@ func All() []job.Command {
 		simulateCommand,
 		responseCommand,
 		tuneCommand,
+		exportCommand,
 		forecastCommand,
 		periodCommand,
 		smoothCommand,
