@@ -49,6 +49,12 @@ func (e Engine) Component(ctx context.Context, kind sdk.Kind, text string) (sdk.
 	return remote, options, err
 }
 
+// Set returns a call with the user's settings for its component.
+func (e Engine) Set(call expr.Call) expr.Call {
+	e.use(call.Name)
+	return e.Settings.Apply(call)
+}
+
 func (e Engine) use(component string) {
 	if e.OnUse != nil {
 		e.OnUse(component)
@@ -75,8 +81,7 @@ func (e Engine) Kernel(ctx context.Context, k expr.Kernel, dim int, choose func(
 	live := sdk.KernelExpr{Dim: dim, Products: k.Products}
 	var all []sdk.Hyper
 	for _, call := range k.Terms {
-		call = e.Settings.Apply(call)
-		e.use(call.Name)
+		call = e.Set(call)
 		term, err := e.Plugins.Term(ctx, call.Name, dim)
 		if err != nil {
 			return live, nil, err

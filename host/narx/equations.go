@@ -1,6 +1,7 @@
 package narx
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/gpx/gpx/host/model"
@@ -18,6 +19,9 @@ func (r *Runner) Equations() (model.Equations, error) {
 		e.Offsets, e.Scales = append(e.Offsets, c.Offset), append(e.Scales, c.Scale)
 	}
 	for _, member := range r.Members {
+		if len(member.Means) > 0 {
+			return e, errors.New("it has a mean function, which gpx cannot write as code; fit it without --mean")
+		}
 		e.Members = append(e.Members, model.MemberEquations{
 			Weight: member.Weight, Layout: member.Layout, Kernel: member.Expr, Posteriors: member.Posteriors(),
 			Wiring: member.Wiring, Disturbances: member.carried(m.disturbances()),

@@ -43,7 +43,7 @@ func specifyMean(ctx context.Context, e model.Engine, r Record, text string) (s 
 		return s, fmt.Errorf("an output must stand before the \"=\": %w", err)
 	}
 	if s.text, s.Formula = written.Text, written.Formula; s.Formula == nil {
-		written.Reads, err = s.connect(ctx, e, e.Settings.Apply(written.Call))
+		written.Reads, err = s.connect(ctx, e, e.Set(written.Call))
 	} else {
 		err = s.declare(written)
 	}
