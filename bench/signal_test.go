@@ -54,7 +54,10 @@ func (t *table) heartbeats(b *testing.B) {
 	const rate = 360
 	text, random := bytes.NewBufferString("time,mv\n"), sdk.Key(0).Rand()
 	phase, length := 0.0, 0.8
-	bump := func(at, width float64) float64 { return math.Exp(-math.Pow((phase-at)/width, 2) / 2) }
+	bump := func(at, width float64) float64 {
+		z := (phase - at) / width
+		return math.Exp(-z * z / 2)
+	}
 	for i := range scaled(3600 * rate) {
 		if phase += 1 / (rate * length); phase >= 1 {
 			phase, length = phase-1, 0.8+0.7*(length-0.8)+0.03*random.NormFloat64()

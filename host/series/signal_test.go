@@ -67,7 +67,8 @@ func TestAStreamFollowsAStrokeThatChanges(t *testing.T) {
 			}
 			if row >= 5*period {
 				p, truth := must(runner.Run(ctx, model.Request{Start: s.Start(), Horizon: lead})).Prediction(0), after[row+lead]
-				if squares += math.Pow(truth-p.Mean[lead-1], 2); p.Lower[lead-1] <= truth && truth <= p.Upper[lead-1] {
+				miss := truth - p.Mean[lead-1]
+				if squares += miss * miss; p.Lower[lead-1] <= truth && truth <= p.Upper[lead-1] {
 					held++
 				}
 			}

@@ -45,7 +45,8 @@ func newTracker(f *fitted) *tracker {
 	b.weight, b.mean[b.core(atRate)] = 1, 1
 	b.addDoubt(atConstant, constantVariance)
 	if m.Form == Strict || m.Form == Wandering { // A shape that drifts turns by itself.
-		b.addDoubt(atRate, math.Pow(f.Deviation/m.Frequency, 2))
+		doubt := f.Deviation / m.Frequency
+		b.addDoubt(atRate, doubt*doubt)
 	}
 	if t.beliefs = []*belief{b}; len(f.template) > 0 {
 		t.setFitted(f.template)
@@ -128,7 +129,8 @@ func (t *tracker) passTo(time float64) passage {
 func (t *tracker) predict(time float64) (mean, variance, noise float64) {
 	p, values := t.passTo(time), make(mixture, 0, mostBeliefs)
 	if t.model.Form != Aperiodic {
-		t.fresh = -math.Expm1(-math.Pow(t.pace*(time-t.seen), 2))
+		moved := t.pace * (time - t.seen)
+		t.fresh = -math.Expm1(-moved * moved)
 	}
 	for _, b := range t.beliefs {
 		b.advance(p, t.model.variances, t.scratch)
@@ -170,7 +172,7 @@ func (t *tracker) observe(value float64) {
 	logs := make([]float64, len(t.beliefs))
 	for i, b := range t.beliefs {
 		total := b.variance + t.noise + b.unrest
-		excess := min(math.Pow(value-b.value, 2), surprising*surprising*total) - total
+		excess := min((value-b.value)*(value-b.value), surprising*surprising*total) - total
 		if logs[i] = math.Log(b.weight) + b.update(value, t.noise+b.unrest); b.unrest > 0 {
 			b.unrest = max(b.unrest+excess/unrestRows, 0)
 		}
