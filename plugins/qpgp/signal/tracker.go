@@ -216,7 +216,8 @@ func (t *tracker) addChanges(from *belief, miss float64) {
 	})
 	t.branch(from, changeChance*rarity, func(b *belief) {
 		coefficients := b.mean[:b.core(0)]
-		b.addDoubt(atConstant, square)
+		// A cycle may grow from its foot as well as from its middle.
+		b.addDoubt(atConstant, square+sizeChange*sizeChange*vec.Dot(coefficients, coefficients))
 		for s, c := range coefficients {
 			vec.Axpy(sizeChange*sizeChange*c, coefficients, b.cov.Row(s)[:len(coefficients)])
 			b.cov.Row(s)[s] += min(square, 1) * t.model.variances[s/2]
