@@ -154,6 +154,8 @@ func encodeSeriesTraining(r SeriesFitRequest) *pb.SeriesTraining {
 		Periods:       r.Periods,
 		PeriodsGiven:  r.PeriodsGiven,
 		Covariates:    encodeCovariates(r.Covariates),
+		Teach:         r.Teach,
+		Siblings:      each(r.Siblings, func(s State) *pb.Lesson { return &pb.Lesson{State: each(s, encodeQuantity)} }),
 	}
 }
 
@@ -167,6 +169,8 @@ func decodeSeriesTraining(m *pb.SeriesTraining) SeriesFitRequest {
 		Periods:       m.GetPeriods(),
 		PeriodsGiven:  m.GetPeriodsGiven(),
 		Covariates:    decodeCovariates(m.GetCovariates()),
+		Teach:         m.GetTeach(),
+		Siblings:      each(m.GetSiblings(), func(l *pb.Lesson) State { return each(l.GetState(), decodeQuantity) }),
 	}
 }
 
@@ -177,6 +181,7 @@ func encodeSeriesFit(s SeriesFit) *pb.SeriesFit {
 		KernelParams: s.KernelParams,
 		Criterion:    encodeCriterion(s.Criterion),
 		Notes:        s.Notes,
+		Terms:        each(s.Terms, encodeSeriesTerm),
 	}
 }
 
@@ -187,7 +192,16 @@ func decodeSeriesFit(m *pb.SeriesFit) SeriesFit {
 		KernelParams: m.GetKernelParams(),
 		Criterion:    decodeCriterion(m.GetCriterion()),
 		Notes:        m.GetNotes(),
+		Terms:        each(m.GetTerms(), decodeSeriesTerm),
 	}
+}
+
+func encodeSeriesTerm(t SeriesTerm) *pb.SeriesTerm {
+	return &pb.SeriesTerm{Name: t.Name, Points: integers[int64](t.Points), Recurs: t.Recurs}
+}
+
+func decodeSeriesTerm(m *pb.SeriesTerm) SeriesTerm {
+	return SeriesTerm{Name: m.GetName(), Points: integers[int](m.GetPoints()), Recurs: m.GetRecurs()}
 }
 
 func encodeQuantity(q Quantity) *pb.Quantity {

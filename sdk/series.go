@@ -60,6 +60,8 @@ const (
 	// Resumes marks a [SeriesPredictor] that may return [Forecasts.Memory], and then reads [SeriesRequest.Memory].
 	// A stream of any other has its latest rows replayed.
 	Resumes Capability = "resume"
+	// Pools marks one that reads [SeriesFitRequest.Teach] and [SeriesFitRequest.Siblings].
+	Pools Capability = "pool"
 )
 
 // Covariates is what is known of each point beforehand. In a fit it covers the series; in a later
@@ -94,6 +96,10 @@ type SeriesFitRequest struct {
 	Periods      []float64
 	PeriodsGiven bool
 	Covariates
+	// Teach asks for no model, but for a lesson: a small state that says what this series can tell others like it.
+	Teach bool
+	// Siblings holds the lessons of a sample of the other series in the file.
+	Siblings []State
 }
 
 // SeriesFit is a fitted model. The host stores it, and hands it back with every later call.
@@ -108,6 +114,14 @@ type SeriesFit struct {
 	// Criterion is what a search for the period compared, if there was one.
 	Criterion Criterion
 	Notes     []string // sentences that the user should read
+	Terms     []SeriesTerm
+}
+
+// SeriesTerm is something that a fit found in a series, such as a step or the effect of a date.
+type SeriesTerm struct {
+	Name   string `json:"name"`
+	Points []int  `json:"points,omitempty"` // of the training series: where it starts, or each on which it recurs
+	Recurs bool   `json:"recurs,omitempty"`
 }
 
 // State is all that a model has learnt.

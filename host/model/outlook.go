@@ -15,6 +15,7 @@ type Outlook struct {
 	Period int // rows in the main cycle, or 0
 	// Component names the series model, or the one that it chose.
 	Component string
+	Terms     []sdk.SeriesTerm // of Past
 	Notes     []string
 	// Cautions are the reasons to doubt the forecast that its rows give.
 	Cautions []string

@@ -29,7 +29,10 @@ func (s Spec) on(r model.Record) Spec {
 // forecasting returns the spec with what the model needs to give what is wanted.
 func (s Spec) forecasting(w Wanted) Spec {
 	if w.Total != (Total{}) {
-		return s.needing(sdk.Samples)
+		s = s.needing(sdk.Samples)
+	}
+	if w.Pool {
+		s = s.needing(sdk.Pools)
 	}
 	return s
 }

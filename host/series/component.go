@@ -68,6 +68,11 @@ func checkFit(fit sdk.SeriesFit, rows, kernelParams int) error {
 	case len(criterion.Periods) != len(criterion.Values) || !vec.Finite(criterion.Values) || !vec.Finite([]float64{criterion.NoPeriod}):
 		return errors.New("a period criterion of the wrong shape, or not finite")
 	}
+	for _, t := range fit.Terms {
+		if slices.ContainsFunc(t.Points, func(i int) bool { return i < 0 || i >= rows }) {
+			return fmt.Errorf("the term %q outside the series", t.Name)
+		}
+	}
 	names := map[string]bool{"": true}
 	for _, q := range fit.State {
 		switch {

@@ -42,6 +42,9 @@ func (m *Model) Describe() model.Description {
 	if m.Calendar != nil {
 		facts = append(facts, model.Fact{Name: "holidays", Value: m.holidayWords()})
 	}
+	if len(m.Fit.Terms) > 0 {
+		facts = append(facts, model.Fact{Name: "terms", Value: model.TermWords(m.terms())})
+	}
 	if len(m.Closed) > 0 {
 		facts = append(facts, model.Fact{Name: "closed", Value: "at the times of the week that the data has seldom or never, which are not rows"})
 	}
@@ -51,6 +54,8 @@ func (m *Model) Describe() model.Description {
 		Estimates: m.estimates(), Notes: m.Fit.Notes, Curves: m.curves(), Summary: m.summary(kernel, gaps),
 	}
 }
+
+func (m *Model) terms() []model.Term { return model.TermsOf(m.Fit.Terms, m.Training().Labels) }
 
 // estimates returns a table with a header. A long array shows its first value.
 func (m *Model) estimates() [][]string {
@@ -113,7 +118,7 @@ func (m *Model) summary(kernel string, gaps int) ordered.Object {
 		ordered.Member("series", m.Component.Name), ordered.Member("column", m.Column), ordered.Member("rows", len(m.Series)),
 		ordered.Member("gaps", gaps), ordered.Member("kernel", kernel), ordered.Member("period", period), ordered.Member("rmse", m.RMSE),
 	}
-	tail := append(m.intervals(), ordered.Member("notes", append([]string{}, m.Fit.Notes...)))
+	tail := append(m.intervals(), ordered.Member("terms", m.terms()), ordered.Member("notes", append([]string{}, m.Fit.Notes...)))
 	if len(m.Fit.Criterion.Periods) > 0 {
 		tail = append(tail, ordered.Member("criterion", m.Fit.Criterion))
 	}

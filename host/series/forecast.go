@@ -31,17 +31,29 @@ type Wanted struct {
 	Components bool
 	// Backtest is the number of earlier forecasts to score, each of Horizon rows.
 	Backtest int
+	// Pool lets the series teach each other their season and their priors.
+	Pool bool
 }
 
 // Forecast fits each series and forecasts the rows after its last, as gpx forecast does. A series that
-// fails costs the others nothing: its outlook says why. No outlook depends on another, or on the workers.
+// fails costs the others nothing: its outlook says why. No outlook depends on the workers.
 func (e Engine) Forecast(ctx context.Context, all []Series, s Spec, w Wanted) ([]model.Outlook, error) {
-	if err := e.CheckForecast(ctx, all, s, w); err != nil {
+	return e.ForecastSome(ctx, all, 0, len(all), s, w)
+}
+
+// ForecastSome returns the outlooks from one index to another of those that [Engine.Forecast] would.
+func (e Engine) ForecastSome(ctx context.Context, all []Series, from, to int, s Spec, w Wanted) ([]model.Outlook, error) {
+	if err := e.CheckForecast(ctx, all[from:to], s, w); err != nil {
 		return nil, err
 	}
+	taught, err := e.teach(ctx, all, s, w)
+	if err != nil {
+		return nil, err
+	}
+	all = all[from:to]
 	outlooks := make([]model.Outlook, len(all))
 	failures, err := e.each(ctx, len(all), func(ctx context.Context, e Engine, i int) (err error) {
-		outlooks[i], err = e.outlook(ctx, all[i], s, w)
+		outlooks[i], err = e.outlook(ctx, all[i], s, w, func(horizons int) []sdk.State { return taught.of(all[i].ID, horizons) })
 		return err
 	})
 	if err != nil {
@@ -64,13 +76,19 @@ func (e Engine) CheckForecast(ctx context.Context, all []Series, s Spec, w Wante
 	if err == nil && w.Total != (Total{}) {
 		err = c.needs(sdk.Samples)
 	}
+	if err == nil && w.Pool {
+		err = c.needs(sdk.Pools)
+	}
 	if err != nil {
 		return err
 	}
 	return e.CheckHorizon(model.Request{Horizon: w.Horizon, Bands: model.Bands{Levels: w.Levels}}, len(all))
 }
 
-func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o model.Outlook, err error) {
+// lessons returns what other series teach one, without so many horizons at their ends.
+type lessons func(horizons int) []sdk.State
+
+func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted, taught lessons) (o model.Outlook, err error) {
 	if one.Err != nil {
 		return o, one.Err
 	}
@@ -85,10 +103,12 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o mo
 	if _, err := r.Model.place(req); err != nil { // A fault of the future shows before the fit.
 		return o, err
 	}
+	r.siblings = taught(0)
 	if err := r.train(ctx); err != nil {
 		return o, inColumn(one.Past, err)
 	}
 	o = model.Outlook{ID: one.ID, Past: r.Model.Training(), Period: r.Model.Fit.Period, Notes: r.Model.Fit.Notes}
+	o.Terms = r.Model.Fit.Terms
 	o.Past.Labels, o.Component = r.labels, r.Model.variant(r.remote.Info.Name)
 	ahead, query, err := r.bands(ctx, req)
 	if err != nil {
@@ -113,7 +133,7 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o mo
 		}
 	}
 	if w.Backtest > 0 {
-		o.Backtest, err = r.backtest(ctx, w.Horizon, w.Backtest)
+		o.Backtest, err = r.backtest(ctx, w.Horizon, w.Backtest, taught)
 	}
 	return o, err
 }
@@ -131,7 +151,7 @@ func (r *training) components(ctx context.Context) (*sdk.Decomposition, error) {
 	return &d, nil
 }
 
-func (r *training) backtest(ctx context.Context, horizon, windows int) (*model.Backtest, error) {
+func (r *training) backtest(ctx context.Context, horizon, windows int, taught lessons) (*model.Backtest, error) {
 	m := r.Model
 	season := max(m.Fit.Period, 1)
 	if len(r.periods) > 0 && 2*r.periods[0] <= float64(len(m.Series)) {
@@ -140,6 +160,7 @@ func (r *training) backtest(ctx context.Context, horizon, windows int) (*model.B
 	values := m.filled()
 	return backtest.Run(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
 		earlier := r.before(origin)
+		earlier.siblings = taught((len(m.Series) - origin) / horizon)
 		if err := earlier.train(ctx); err != nil {
 			return model.Prediction{}, fmt.Errorf("the backtest, on the first %d rows: %w", origin, err)
 		}

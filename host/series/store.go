@@ -32,6 +32,7 @@ type stored struct {
 	KernelParams []float64        `json:"kernel_parameters,omitempty"`
 	Criterion    sdk.Criterion    `json:"criterion"`
 	Notes        []string         `json:"notes,omitempty"`
+	Terms        []sdk.SeriesTerm `json:"terms,omitempty"`
 }
 
 type storedQuantity struct {
@@ -50,7 +51,10 @@ func (m *Model) Save(path string) error { return model.Save(path, m) }
 // Encode implements [model.Model].
 func (m *Model) Encode(w io.Writer) error {
 	fit := m.Fit
-	manifest := stored{Model: *m, Period: fit.Period, KernelParams: fit.KernelParams, Criterion: fit.Criterion, Notes: fit.Notes}
+	manifest := stored{
+		Model: *m, Period: fit.Period, KernelParams: fit.KernelParams, Criterion: fit.Criterion,
+		Notes: fit.Notes, Terms: fit.Terms,
+	}
 	arrays := []store.Entry{store.Vector("series", m.Series)}
 	if manifest.Uneven = m.uneven(); manifest.Uneven {
 		arrays = append(arrays, store.Vector("times", m.recorded))
@@ -86,7 +90,9 @@ func decode(r *store.Reader) (model.Model, error) {
 		return nil, err
 	}
 	m := &s.Model
-	m.Fit = sdk.SeriesFit{Period: s.Period, KernelParams: s.KernelParams, Criterion: s.Criterion, Notes: s.Notes}
+	m.Fit = sdk.SeriesFit{
+		Period: s.Period, KernelParams: s.KernelParams, Criterion: s.Criterion, Notes: s.Notes, Terms: s.Terms,
+	}
 	if m.Series, err = r.Vector("series"); err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type training struct {
 	given    bool            // the user gave the periods
 	strays   []string        // the times of the values that were left out, since the series is otherwise closed then
 	findings []model.Finding // in the rows
+	teaches  bool            // its fit is a lesson for other series
+	siblings []sdk.State
 }
 
 // prepare connects a spec, and lays a record out for it.
@@ -102,7 +104,7 @@ func (t *training) before(rows int) *training {
 func (t *training) fitRequest() (req sdk.SeriesFitRequest, err error) {
 	req = sdk.SeriesFitRequest{
 		Job: t.job, Series: t.Model.Series, Kernel: t.kernel, Params: t.hypers, GeneralKernel: t.general,
-		Periods: t.periods, PeriodsGiven: t.given,
+		Periods: t.periods, PeriodsGiven: t.given, Teach: t.teaches, Siblings: t.siblings,
 	}
 	req.Covariates, err = t.Model.covariates(0, t.Model.regressorNames(), t.Model.Inputs)
 	return req, err
@@ -124,7 +126,7 @@ func (t *training) train(ctx context.Context) error {
 	defer release()
 	t.Model.Fit, err = t.fit(ctx, req)
 	// One that states no need of a kernel may still have read it, which its fitted parameters then show.
-	if err == nil && len(t.kernel.Terms) > 0 && !takesKernel(t.remote.Info) && len(t.Model.Fit.KernelParams) == 0 {
+	if err == nil && !t.teaches && len(t.kernel.Terms) > 0 && !takesKernel(t.remote.Info) && len(t.Model.Fit.KernelParams) == 0 {
 		return unreadKernel(t.remote.Info)
 	}
 	t.Model.Fit.Notes = append(t.Model.Fit.Notes, t.Model.holidayNotes()...)

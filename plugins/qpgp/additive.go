@@ -28,7 +28,7 @@ func (Additive) Describe() sdk.Info {
 		Name:    "additive",
 		Version: sdk.Version,
 		Help:    "the sum of a wandering level, regressors and quasi-periodic cycles",
-		Offers:  []sdk.Capability{sdk.Regresses},
+		Offers:  []sdk.Capability{sdk.Regresses, sdk.Pools},
 		Needs:   []sdk.Capability{sdk.Periodic},
 	}
 }
@@ -49,8 +49,13 @@ func (Additive) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Se
 		return sdk.SeriesFit{}, err
 	}
 	defer kernel.Close()
-	spec := additive.Spec{Shape: orRough(kernel), Periods: req.Periods, Imposed: req.PeriodsGiven}
-	m, err := additive.Fit(ctx, additive.Data{Covariates: req.Covariates, Values: req.Series}, spec)
+	spec := additive.Spec{Shape: orRough(kernel), Periods: req.Periods, Imposed: req.PeriodsGiven, Siblings: req.Siblings}
+	data := additive.Data{Covariates: req.Covariates, Values: req.Series}
+	if req.Teach {
+		lesson, err := additive.Teach(ctx, data, spec)
+		return sdk.SeriesFit{State: lesson}, err
+	}
+	m, err := additive.Fit(ctx, data, spec)
 	if err != nil {
 		return sdk.SeriesFit{}, err
 	}
@@ -59,7 +64,7 @@ func (Additive) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Se
 		return sdk.SeriesFit{}, err
 	}
 	first := m.Members[0]
-	fit := sdk.SeriesFit{State: append(slices.Concat(estimates(cycle, kernel), m.State()),
+	fit := sdk.SeriesFit{Terms: m.Kept(data), State: append(slices.Concat(estimates(cycle, kernel), m.State()),
 		sdk.Scalar("log_likelihood", m.LogLikelihood, "of the likeliest member, without outliers"),
 		sdk.Scalar("bic", float64(len(first.Params))*math.Log(float64(first.Observed))-2*m.LogLikelihood, "lower is better"))}
 	if period := int(math.Round(cycle.Period)); period <= len(req.Series) {

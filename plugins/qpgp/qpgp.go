@@ -29,7 +29,7 @@ func (Model) Describe() sdk.Info {
 		Version: sdk.Version,
 		Help:    "chooses among additive, paper and signal",
 		Options: paper.Options(),
-		Offers:  []sdk.Capability{sdk.Regresses, sdk.Uneven, sdk.Resumes},
+		Offers:  []sdk.Capability{sdk.Regresses, sdk.Uneven, sdk.Resumes, sdk.Pools},
 		Needs:   []sdk.Capability{sdk.Periodic},
 	}
 }
@@ -70,6 +70,11 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 	}
 	if p := paper.Period(req.Options); p > 0 {
 		req.Periods, req.PeriodsGiven = []float64{float64(p)}, true
+	}
+	if req.Teach && (len(req.Elapsed) > 0 || paper.Asked(req)) { // Only additive learns from others.
+		return sdk.SeriesFit{}, nil
+	} else if req.Teach {
+		return Additive{}.FitSeries(ctx, req)
 	}
 	chosen, fit, err := choose(ctx, req)
 	name := sdk.Word(sdk.VariantName, chosen.Describe().Name, "the component that was chosen")

@@ -39,6 +39,7 @@ type Forecast struct {
 	Levelling
 	Total    string `yaml:"total" help:"give sums, with their own bands: over each hour, day, week, month, quarter or year, or over this many rows"`
 	Backtest *int   `yaml:"backtest" help:"score this many earlier forecasts of the horizon, each fitted to the rows before it"`
+	Pool     bool   `yaml:"pool" help:"let the series of the file teach each other their season and their priors"`
 	Publishing
 	job.Sharding
 }
@@ -97,6 +98,7 @@ func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, 
 	}
 	// A shard cannot know what its merge will be asked for.
 	work.wanted = series.Wanted{Horizon: *f.Horizon, Levels: f.levels(), Backtest: given(f.Backtest), Components: f.Components != "" || f.wanted() || f.Shard != ""}
+	work.wanted.Pool = f.Pool
 	if work.wanted.Total, err = series.ParseTotal(f.Total); err != nil {
 		return work, err
 	}

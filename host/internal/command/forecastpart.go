@@ -87,7 +87,7 @@ func seriesFact(all []series.Series) (shard.Fact, error) {
 func (f *Forecast) identify(env job.Env, work forecasting) (shard.Job, error) {
 	data, errData := seriesFact(work.Series)
 	settings, errSettings := shard.Digest("settings", store.JSON("", work.spec), store.JSON("", work.engine.Defaults.Series), store.JSON("", env.Set),
-		store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed)}))
+		store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed, f.Pool)}))
 	return shard.NewJob(forecastCommand.Name, data, settings), errors.Join(errData, errSettings)
 }
 
@@ -102,7 +102,7 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 		return nil, err
 	}
 	from, to := share.Range(len(work.Series))
-	all, err := work.engine.Forecast(ctx, work.Series[from:to], work.spec, work.wanted)
+	all, err := work.engine.ForecastSome(ctx, work.Series, from, to, work.spec, work.wanted)
 	if err != nil {
 		return nil, err
 	}

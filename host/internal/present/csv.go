@@ -27,6 +27,8 @@ type lines struct {
 	before  []string
 	scope   model.Scope
 	columns Columns
+	// terms, unless it is nil, holds a last cell for each position, of text.
+	terms []string
 }
 
 // writeLines writes lines in order under the header of the first.
@@ -34,13 +36,17 @@ func writeLines(ctx context.Context, w resultfile.Cells, workers int, before []s
 	if len(all) == 0 {
 		return nil
 	}
-	out := newLabelled(w, all[0].scope, before, namesOf(all[0].columns))
+	names := namesOf(all[0].columns)
+	if all[0].terms != nil {
+		names = append(names, "terms")
+	}
+	out := newLabelled(w, all[0].scope, before, names)
 	if text, isText := w.(resultfile.Text); isText {
 		return writeText(ctx, text, workers, all)
 	}
 	for _, l := range all {
 		out.scope = l.scope
-		if out.rows(l.before, l.columns, 0, len(l.scope.Rows)); ctx.Err() != nil {
+		if out.rows(&l, 0, len(l.scope.Rows)); ctx.Err() != nil {
 			break
 		}
 	}
@@ -72,7 +78,7 @@ func writeText(ctx context.Context, w resultfile.Text, workers int, all []lines)
 	err := parallel.Ordered(ctx, len(writers), len(parts), func(worker, i int) error {
 		out, p := &writers[worker], parts[i]
 		out.scope = p.scope
-		out.rows(p.before, p.columns, p.from, p.to)
+		out.rows(p.lines, p.from, p.to)
 		return out.Flush()
 	}, func(worker, _ int) {
 		_, _ = whole.Write(texts[worker].Bytes())
@@ -138,14 +144,17 @@ func newLabelled(w resultfile.Cells, s model.Scope, before, names []string) *lab
 }
 
 // rows writes a line for each position in a range, with the same cells before its labels.
-func (l *labelled) rows(before []string, columns Columns, from, to int) {
+func (l *labelled) rows(all *lines, from, to int) {
 	for t := from; t < to; t++ {
-		for _, cell := range before {
+		for _, cell := range all.before {
 			l.Text(cell)
 		}
 		l.begin(t)
-		for _, c := range columns {
+		for _, c := range all.columns {
 			l.Float(c.Value[t])
+		}
+		if all.terms != nil {
+			l.Text(all.terms[t])
 		}
 		l.EndRow()
 	}

@@ -3,6 +3,7 @@ package present
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/resultfile"
@@ -12,9 +13,9 @@ import (
 
 // WriteForecasts writes the result of each series in turn, after its id.
 func (o Outlooks) WriteForecasts(ctx context.Context, w resultfile.Cells) error {
-	return o.writeEach(ctx, w, func(one model.Outlook) (model.Scope, Columns) {
+	return o.writeEach(ctx, w, func(one model.Outlook) lines {
 		f := result(one)
-		return f.Scope, slices.Concat(resultColumns(f), totalColumns(one, nameOf(one)+"_"))
+		return lines{scope: f.Scope, columns: slices.Concat(resultColumns(f), totalColumns(one, nameOf(one)+"_"))}
 	})
 }
 
@@ -28,9 +29,9 @@ func (o Outlooks) WriteComponents(ctx context.Context, w resultfile.Cells) error
 			}
 		}
 	}
-	return o.writeEach(ctx, w, func(one model.Outlook) (model.Scope, Columns) {
+	return o.writeEach(ctx, w, func(one model.Outlook) lines {
 		if one.Components == nil {
-			return model.Scope{}, nil
+			return lines{}
 		}
 		n, parts := one.Past.Values.Rows, partsOf(one)
 		columns := Columns{{Name: nameOf(one), Value: one.Past.Column(one.Past.Inputs)}}
@@ -51,8 +52,19 @@ func (o Outlooks) WriteComponents(ctx context.Context, w resultfile.Cells) error
 		for t := range s.Rows {
 			s.Rows[t] = t
 		}
-		return s, columns
+		return lines{scope: s, columns: columns, terms: termsByRow(one)}
 	})
+}
+
+// termsByRow names the terms that start or recur on each row.
+func termsByRow(one model.Outlook) []string {
+	names := make([]string, one.Past.Values.Rows)
+	for _, t := range one.Terms {
+		for _, row := range t.Points {
+			names[row] = strings.TrimPrefix(names[row]+"; "+t.Name, "; ")
+		}
+	}
+	return names
 }
 
 func partsOf(one model.Outlook) (parts Columns) {
@@ -82,11 +94,12 @@ func flags(n int, at []int) ordered.Numbers {
 }
 
 // writeEach writes the columns of each series that has some, under the header of the first.
-func (o Outlooks) writeEach(ctx context.Context, w resultfile.Cells, of func(model.Outlook) (model.Scope, Columns)) error {
+func (o Outlooks) writeEach(ctx context.Context, w resultfile.Cells, of func(model.Outlook) lines) error {
 	var all []lines
 	for _, one := range o.Good() {
-		if scope, columns := of(one); columns != nil {
-			all = append(all, lines{o.withID(one.ID, nil), scope, columns})
+		if l := of(one); l.columns != nil {
+			l.before = o.withID(one.ID, nil)
+			all = append(all, l)
 		}
 	}
 	return writeLines(ctx, w, o.Workers, o.withID(o.IDColumn, nil), all)

@@ -171,6 +171,18 @@ func (o Outlooks) notes() []string {
 	return sentences(o.IDColumn, o.All, func(one model.Outlook) (string, []string) { return one.ID, one.Notes })
 }
 
+func termsOf(one model.Outlook) []model.Term { return model.TermsOf(one.Terms, one.Past.Labels) }
+
+// terms words what the fits found.
+func (o Outlooks) terms() []string {
+	return sentences(o.IDColumn, o.All, func(one model.Outlook) (string, []string) {
+		if len(one.Terms) == 0 {
+			return one.ID, nil
+		}
+		return one.ID, []string{"Terms: " + model.TermWords(termsOf(one))}
+	})
+}
+
 // cautions returns the reasons to doubt some forecasts.
 func (o Outlooks) cautions() []string {
 	all := sentences(o.IDColumn, o.All, func(one model.Outlook) (string, []string) { return one.ID, one.Cautions })
@@ -260,7 +272,7 @@ func (o Outlooks) Print(w io.Writer) {
 	if fmt.Fprintln(w, o.headline()); o.Values {
 		o.printValues(w, mostRows)
 	}
-	for _, line := range append(o.notes(), o.cautions()...) {
+	for _, line := range slices.Concat(o.terms(), o.notes(), o.cautions()) {
 		fmt.Fprintln(w, words.Printable(line))
 	}
 	b := o.backtest()
@@ -325,7 +337,7 @@ func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 	if one.Period > 0 {
 		period = &one.Period
 	}
-	s = append(s, ordered.Member("variant", one.Component))
+	s = append(s, ordered.Member("variant", one.Component), ordered.Member("terms", termsOf(one)))
 	s = append(s, ordered.Member("rows", one.Past.Values.Rows), ordered.Member("period", period), ordered.Member("notes", append(append([]string{}, one.Cautions...), one.Notes...)))
 	if t := one.Ahead.Record.Time; t != nil {
 		s = append(s, ordered.Member("first_time", t.Label(0)))

@@ -105,8 +105,8 @@ func TestBandsHoldOnShortWanderingSeries(t *testing.T) {
 
 func TestNoiseGetsNoStructure(t *testing.T) {
 	for seed := range 20 {
-		if m := fitted(t, Data{Values: noisy(seed, 300, 1, func(float64) float64 { return 0 })}); len(m.Periods)+len(m.Lines)+len(m.Breaks) > 0 {
-			t.Errorf("seed %d: periods %v, lines %v, breaks %v", seed, m.Periods, m.Lines, m.Breaks)
+		if m := fitted(t, Data{Values: noisy(seed, 300, 1, func(float64) float64 { return 0 })}); len(m.Periods)+len(m.Lines)+len(m.Terms) > 0 {
+			t.Errorf("seed %d: periods %v, lines %v, terms %v", seed, m.Periods, m.Lines, m.Terms)
 		}
 	}
 }

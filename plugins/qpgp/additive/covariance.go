@@ -14,6 +14,8 @@ const (
 	level     = "level"
 	lines     = "lines"
 	monthDays = "day_of_month"
+	dates     = "dates"
+	shared    = "shared_season"
 	residual  = "residual"
 )
 
@@ -42,32 +44,6 @@ const (
 	driftTime
 	cycleParams
 )
-
-// priors returns those of all parameters. Variances are relative to the member's scale.
-func (s *Structure) priors() []shape.Prior {
-	calm := 1.0
-	if s.sparse { // A single event would otherwise pass for a trend, or for a season.
-		calm = 0.02
-	}
-	priors := []shape.Prior{
-		whiteVariance:  shape.LogNormal(0.3, 1.5),
-		noiseVariance:  shape.LogNormal(0.2, 1.5),
-		noiseTime:      shape.LogNormal(3, 1),
-		walkVariance:   shape.LogNormal(calm*0.3/s.Short, 1.5),
-		swingVariance:  shape.LogNormal(calm, 2),
-		swingTime:      shape.LogNormal(4*s.Long, 0.8),
-		slopeVariance:  shape.LogNormal(calm*calm/(s.Long*s.Long), 1.5),
-		rippleVariance: shape.LogNormal(0.02, 2.5),
-		rippleTime:     shape.LogNormal(0.3*s.Short, 1),
-		lineVariance:   shape.LogNormal(1, 3),
-		lineTime:       shape.LogNormal(float64(s.Rows)/4, 1),
-	}
-	for _, period := range s.Periods {
-		cycle := []shape.Prior{fixedVariance: shape.LogNormal(calm*0.65, 2.5), driftVariance: shape.LogNormal(calm*0.1, 1.5), driftTime: shape.LogNormal(10*period, 1)}
-		priors = slices.Concat(priors, cycle, s.Shape.Priors(), s.Shape.Priors())
-	}
-	return priors
-}
 
 // natural returns the parameters that lie these many standard deviations from their priors' means.
 func natural(priors []shape.Prior, standard []float64) []float64 {

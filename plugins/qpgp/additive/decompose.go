@@ -25,8 +25,12 @@ func (p *parts) of(name string, length int) []float64 {
 // transformed scale, a component is what it adds to the components before it.
 func (m *Model) Decompose(ctx context.Context, d Data) (sdk.Decomposition, error) {
 	var sums parts
-	for end := len(d.Values); end > 0; end -= Window {
-		from := max(end-Window, 0)
+	first := 0
+	if m.Launched {
+		first = max(m.Skipped-d.Start, 0)
+	}
+	for end := len(d.Values); end > first; end -= Window {
+		from := max(end-Window, first)
 		// The first window is as long as the others, and gives only the points that they do not.
 		own, err := m.decompose(ctx, m.own(d, from, from+Window))
 		if err != nil {
@@ -43,8 +47,8 @@ func (m *Model) Decompose(ctx context.Context, d Data) (sdk.Decomposition, error
 			all.Outliers = append(all.Outliers, o.Time-d.Start)
 		}
 	}
-	for _, at := range m.Breaks {
-		if i := at - d.Start; i >= 0 && i < len(d.Values) {
+	for _, t := range m.Terms {
+		if i := t.At - d.Start; t.Kind == step && i >= 0 && i < len(d.Values) {
 			all.Breaks = append(all.Breaks, i)
 		}
 	}

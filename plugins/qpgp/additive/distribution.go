@@ -5,19 +5,24 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // gaussian is a member's forecast of one point, on its own scale.
 type gaussian struct {
 	*Member
 	mean, deviation, latentDeviation float64
+	doubt                            float64 // the share of the variance that more rows or a shorter lead would remove
 }
 
 // Distribution is the forecast of one point. Each of its quantiles is the weighted mean of the members'.
 type Distribution struct {
-	members []gaussian
-	floor   float64
-	rule    rule
+	members        []gaussian
+	floor, ceiling float64
+	held           float64 // the floor that the model itself has
+	whole          bool
+	counts         *negativeBinomial // if it is one
+	rule           rule
 	// Each quantile moves away from the pivot by the share gain of its distance, before the floor applies.
 	gain, pivot float64
 }
@@ -29,17 +34,27 @@ const (
 
 // distribution returns the members' joint forecast.
 //
-// The members of an intermittent series have its mean, but much of their mass below 0, and raising that
+// The members of rare amounts have their mean, but much of their mass below 0, and raising that
 // to 0 would add to the mean. So the quantiles are spread out, with the top of the band held, until E max(y, 0)
 // is the mean again.
 func (r *run) distribution(members []gaussian) Distribution {
-	if !r.Intermittent || r.floor != 0 {
-		return Distribution{members: members, floor: r.floor, rule: hermite}
+	d := Distribution{members: members, floor: r.least(), held: r.Floor, ceiling: r.Ceiling, whole: r.Whole, rule: hermite}
+	if r.Lumpy || !math.IsInf(r.Floor, -1) || !math.IsInf(r.Ceiling, 1) {
+		d.rule = trapezoid
 	}
-	d := Distribution{members: members, floor: math.Inf(-1), rule: trapezoid}
+	if r.Lumpy {
+		d.floor = math.Inf(-1)
+	}
+	if r.Counts != (dispersion{}) && len(members) > 0 {
+		d.counts = new(r.Counts.at(d.rate()))
+		return d
+	}
+	if !r.Lumpy {
+		return d
+	}
 	values := d.nodes(total)
 	mean, _ := d.rule.moments(values)
-	d.pivot = d.At(pivotScore)
+	d.pivot = d.at(pivotScore, total)
 	d.floor = 0
 	// The excess is convex and has a piece for each node, so Newton's steps reach its root from below.
 	for range values {
@@ -63,7 +78,23 @@ func total(g gaussian) float64 { return g.deviation }
 
 // At returns the quantile that a standard normal variable has at z.
 func (d Distribution) At(z float64) float64 {
+	if d.counts != nil {
+		return min(d.counts.quantile(distuv.UnitNormal.CDF(z)), d.ceiling)
+	}
+	if d.whole {
+		return math.Round(d.at(z, total)) + 0 // not −0
+	}
 	return d.at(z, total)
+}
+
+// rate returns what the members say of the mean of a count.
+func (d Distribution) rate() rate {
+	d.gain, d.rule, d.floor = 0, hermite, d.held
+	mean, variance := d.rule.moments(d.nodes(total))
+	// A rate is above 0, as far as it is in doubt.
+	d.floor = 0
+	least, _ := d.rule.moments(d.nodes(func(g gaussian) float64 { return g.deviation * math.Sqrt(g.doubt) }))
+	return rate{max(mean, least, 1.0/largestCount), d.members[0].doubt * variance}
 }
 
 func (d Distribution) at(z float64, deviation func(gaussian) float64) float64 {
@@ -78,7 +109,7 @@ func (d Distribution) at(z float64, deviation func(gaussian) float64) float64 {
 		weights += g.Weight
 		mean += g.Weight / weights * (g.back(g.mean+t*spread) - mean)
 	}
-	return max(d.widened(mean), d.floor)
+	return min(max(d.widened(mean), d.floor), d.ceiling)
 }
 
 // rule integrates over a standard normal variable.
@@ -105,6 +136,10 @@ var trapezoid = func() rule {
 
 // Moments returns the mean, the variance, and the variance without the measurement noise.
 func (d Distribution) Moments() (mean, variance, latent float64) {
+	if d.counts != nil {
+		mean, variance = d.counts.moments()
+		return mean, variance, min(d.rate().variance, variance)
+	}
 	mean, variance = d.rule.moments(d.nodes(total))
 	_, latent = d.rule.moments(d.nodes(func(g gaussian) float64 { return g.latentDeviation }))
 	return mean, variance, min(latent, variance)

@@ -11,19 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/plugins/qpgp/shape"
-)
-
-const (
-	// plainTime stands in for the period in the priors of a series that has none.
-	plainTime = 4
-	// A suggested cycle needs this many of its periods in the series, and an imposed one more than one.
-	fewestCycles = 1.5
-	// The day of the month needs this many days of data.
-	fewestDays = 120
-
-	longSeries = 2000 // values
-	// unlikeScales is the gap in log evidence, for each value, from which two scales need covariances of their own.
-	unlikeScales = 0.02
+	"github.com/gpx/gpx/sdk"
 )
 
 // Spec says which cycles to fit.
@@ -32,25 +20,37 @@ type Spec struct {
 	Periods []float64
 	// Imposed keeps these periods and seeks no others. Otherwise they are suggestions.
 	Imposed bool
+	// Siblings are what [Teach] gave for other series of the file.
+	Siblings []sdk.State
+}
+
+// newTraining returns the rows that a fit reads, and what they show before any model.
+func newTraining(d Data, spec Spec) (*training, Structure, error) {
+	s := Structure{Shape: spec.Shape, Short: plainTime, Long: plainTime, Skipped: launch(d.Values)}
+	excess := max(len(d.Values)-Window, 0)
+	s.Launched, s.Skipped = s.Skipped > excess, max(s.Skipped, excess)
+	d = d.part(s.Skipped, len(d.Values))
+	d.Start, s.Rows = 0, len(d.Values)
+	values := observed(s.cleaned(d))
+	if len(values) == 0 {
+		return nil, s, errors.New("no row has a value")
+	}
+	if largest := max(slices.Max(values), -slices.Min(values)); largest > 1e50 || largest < 1e-50 && largest > 0 {
+		return nil, s, fmt.Errorf("the values reach %g, outside 1e-50 to 1e50; rescale them, "+
+			"or mark a code for a gap with --missing", largest)
+	}
+	s.standardise(d)
+	s.zeros, s.Observation = shareOfZeros(whileRunning(values)), observe(values)
+	s.learn(d, spec.Siblings)
+	return &training{Data: d, grid: newGrid(d, len(d.Values))}, s, nil
 }
 
 // Fit fits the model to data that starts at time 0.
 func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
-	skipped := max(len(d.Values)-Window, 0)
-	d = d.part(skipped, len(d.Values))
-	d.Start = 0
-	s := Structure{Shape: spec.Shape, Skipped: skipped, Rows: len(d.Values), Short: plainTime, Long: plainTime}
-	values := observed(s.cleaned(d))
-	if len(values) == 0 {
-		return nil, errors.New("no row has a value")
+	tr, s, err := newTraining(d, spec)
+	if err != nil {
+		return nil, err
 	}
-	if largest := max(slices.Max(values), -slices.Min(values)); largest > 1e50 || largest < 1e-50 && largest > 0 {
-		return nil, fmt.Errorf("the values reach %g, outside 1e-50 to 1e50; rescale them, or mark a code for a gap with --missing", largest)
-	}
-	s.standardise(d)
-	s.sparse = isSparse(values)
-	tr := &training{Data: d, grid: newGrid(d, len(d.Values))}
-
 	// The structure is sought on the scale that suits the series best.
 	trials, best, err := tr.proposed(ctx, s, spec)
 	if err != nil {
@@ -61,31 +61,35 @@ func Fit(ctx context.Context, d Data, spec Spec) (*Model, error) {
 		return nil, err
 	} else if changed {
 		lead.LineLeads = !spec.Imposed && lead.lineOutweighsCycle()
-		if trials, _, err = lead.onEachScale(ctx, powersFor(observed(lead.cleaned(d)))); err != nil {
+		if trials, _, err = lead.onEachScale(ctx, powersFor(observed(lead.cleaned(tr.Data)))); err != nil {
 			return nil, err
 		}
 	}
-
-	return assemble(ctx, trials, values)
+	m, err := assemble(ctx, trials)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.weighCounts(ctx, tr.Data)
 }
 
-// proposed fits the suggested terms on each scale. Outliers that make most of the variance would hide the cycles and
-// choose the scale, so it starts again without them.
+// proposed fits the suggested terms on each scale. Terms that make most of the variance would hide the cycles and
+// choose the scale, so it starts again with them.
 func (tr *training) proposed(ctx context.Context, s Structure, spec Spec) (trials []trial, best int, err error) {
+	first := tr.newTrial(s, identity, 0)
+	first.propose(spec)
+	s = first.Structure
 	for round := 0; ; round++ {
 		values := observed(s.cleaned(tr.Data))
 		powers := powersFor(values)
-		first := tr.newTrial(s, powers[0], 0)
-		first.propose(spec)
-		if trials, best, err = first.onEachScale(ctx, powers); err != nil {
+		if trials, best, err = tr.newTrial(s, powers[0], 0).onEachScale(ctx, powers); err != nil {
 			return nil, 0, err
 		}
+		// Without a cycle, the peaks of one that is yet to be found would pass for outliers.
 		probe := trials[best]
-		if round == anomalyRounds || !hasLongTails(values) || !probe.findAnomalies() ||
-			stat.Variance(observed(probe.cleaned(tr.Data)), nil) > stat.Variance(values, nil)/2 {
+		if round == termRounds || len(s.Periods) == 0 && !hasLongTails(values) || probe.findTerms() < 0.5 {
 			return trials, best, nil
 		}
-		s.Outliers = probe.Outliers
+		s = probe.Structure
 	}
 }
 
@@ -107,11 +111,17 @@ func (t *trial) propose(spec Spec) {
 	} else if len(t.LongPeriods) > 0 {
 		t.Short, t.Long = longestDrifting, longestDrifting
 	}
-	if len(t.Times) > 0 {
-		days := (t.Times[t.Rows-1] - t.Times[0]) / secondsInDay
-		t.MonthDays = days >= fewestDays && days < 1.5*float64(t.Rows)
+	t.MonthDays = t.days() >= fewestDays
+	for _, j := range t.measured(t.Data) {
+		t.Terms = append(t.Terms, Term{Kind: curved, Of: j}, Term{Kind: late, Of: j, Span: t.Short})
+		if len(t.Periods) > 0 {
+			t.Terms = append(t.Terms, Term{Kind: cyclic, Of: j, Span: t.Short})
+		}
 	}
 }
+
+// isLong reports whether the series has more values than half of the longest stretch.
+func (t *trial) isLong() bool { return t.Observed > mostStretch/2 }
 
 // onEachScale fits t's structure with each power, its own first, starting each fit where the last
 // ended. A long series has nearly the same covariance on every scale that suits it, so there only
@@ -122,7 +132,7 @@ func (t trial) onEachScale(ctx context.Context, powers []float64) (trials []tria
 	for i, power := range powers {
 		next := t.newTrial(t.Structure, power, 0)
 		next.standard, next.Scale, next.blocks = t.standard, t.Scale, t.blocks
-		if i == 0 || t.Observed <= longSeries {
+		if i == 0 || !t.isLong() {
 			err = next.fit(ctx)
 		} else {
 			next.layOut()
@@ -134,7 +144,8 @@ func (t trial) onEachScale(ctx context.Context, powers []float64) (trials []tria
 		trials, t = append(trials, next), next
 	}
 	scores := evidences(trials)
-	if best = floats.MaxIdx(scores); t.Observed > longSeries && scores[best]-scores[0] > unlikeScales*float64(t.Observed) {
+	best = floats.MaxIdx(scores)
+	if t.isLong() && scores[best]-scores[0] > unlikeScales*float64(t.Observed) {
 		err = trials[best].fitCovariance(ctx, tolerance)
 		err = cmp.Or(err, trials[best].solve())
 	}

@@ -9,24 +9,21 @@ import (
 	"github.com/gpx/gpx/plugins/qpgp/stationary"
 )
 
-const (
-	// The covariance's parameters are estimates. Each of about this many adds the share 1/values to
-	// the variance of a forecast, as a coefficient does in a regression. Their priors keep the sum below 2.
-	doubtful = 16
-	// Half of the variance follows the recent innovations, each of which counts up to this square.
-	loudest = 16
-)
-
 // follower is a member that moves through a history.
 type follower struct {
 	*Member
 	*stationary.Filter
-	y     []float64
-	first int     // the slot at which its filter starts
-	white float64 // the variance of the measurement noise, relative to the scale
-	scale float64 // the member's, widened for what the fit takes as known
+	readings
+	*Structure
+	start int // the time of its first slot
+	// From the slot fresh on, no search for terms has seen the values.
+	fresh     int
+	surprised bool    // by the last value
+	first     int     // the slot at which its filter starts
+	white     float64 // the variance of the measurement noise, relative to the scale
+	scale     float64 // the member's, widened for what the fit takes as known
 	// volatility is a moving mean of the squared standardised innovations.
-	volatility, forgetting float64
+	volatility float64
 }
 
 // run is the members on their way through one history.
@@ -35,7 +32,6 @@ type run struct {
 	grid      grid
 	blocks    []block
 	followers []*follower
-	floor     float64
 }
 
 // own returns the values from one index to another, in the model's own time.
@@ -50,13 +46,13 @@ func (m *Model) prepare(d Data, g grid, leads int) (*run, error) {
 	if len(d.Regressors) != len(m.Spreads) {
 		return nil, fmt.Errorf("the model has %d regressors, and was given %d", len(m.Spreads), len(d.Regressors))
 	}
-	if m.MonthDays && len(d.Times) == 0 {
-		return nil, errors.New("the model follows the day of the month, and was given no dates")
+	days := m.count(func(t Term) bool { return t.Kind == day })
+	if len(d.Times) == 0 && (m.MonthDays || len(m.Shared.Seasons) > 0 || days > 0) {
+		return nil, errors.New("the model follows the calendar, and was given no dates")
 	}
-	r := &run{Model: m, grid: g, blocks: m.blocks(d, g.points(g.next[len(d.Values)]+leads)), floor: math.Inf(-1)}
-	if m.NonNegative && !slices.ContainsFunc(d.Values, func(v float64) bool { return v < 0 }) {
-		r.floor = 0
-	}
+	own := *m
+	own.Observation = m.on(d.Values)
+	r := &run{Model: &own, grid: g, blocks: m.blocks(d, g.points(g.next[len(d.Values)]+leads))}
 	if slices.ContainsFunc(m.Members, func(member Member) bool { return len(member.Priors) != len(r.blocks) }) {
 		return nil, errors.New("the model's regressors are not those that it was given")
 	}
@@ -86,38 +82,64 @@ func (r *run) follow(member *Member, c *covariance, d Data, leads int) (*followe
 	if err := c.set(member.Params); err != nil {
 		return nil, err
 	}
-	f := &follower{Member: member, white: c.value(whiteVariance), volatility: 1, forgetting: 1 / (2*r.Short + 12)}
-	// Outliers and breaks may recur, so each still counts as an innovation of the least size that is flagged.
-	anomalies := outlierScore * outlierScore * float64(len(r.Breaks)+len(r.Outliers)) / float64(r.Members[0].Observed)
-	f.scale = f.Scale * (1 + min(doubtful/float64(f.Observed), 2)) * (1 + anomalies)
-	f.y, f.first = f.transformed(&r.Structure, d, r.grid)
-	columns, priors := flatten(r.blocks, f.Priors)
-	for j := range columns {
-		columns[j] = columns[j][f.first:]
+	f := &follower{Member: member, Structure: &r.Structure, white: c.value(whiteVariance), volatility: 1}
+	// What happened once may happen again, so each still counts as an innovation that only just stands out.
+	events := float64(r.count(Term.happensOnce)+len(r.Outliers)) / float64(r.Members[0].Observed)
+	doubt := min(doubtful/float64(f.Observed), 2) // Their priors keep it so low.
+	f.scale = f.Scale * (1 + doubt) * (1 + surprising*surprising*events)
+	f.readings, f.first = f.read(&r.Structure, d, r.grid)
+	f.start, f.fresh = d.Start+f.first, r.grid.next[min(max(r.searched()-d.Start, 0), len(d.Values))]-f.first
+	if r.Lumpy || r.Counts != (dispersion{}) { // Their tails are their own.
+		f.fresh = len(f.y)
 	}
-	f.Filter = stationary.NewFilter(stationary.Regression{Covariance: slices.Clone(c.Total), Columns: columns, Priors: priors}, f.y, leads)
+	f.Filter = stationary.NewFilter(f.regression(slices.Clone(c.Total), r.blocks, f.first), f.y, leads)
 	return f, nil
 }
 
-// advance takes in the slots before end, and returns what was predicted of the last.
+// advance takes in the slots before end, and returns what was predicted of the last. A fresh value that is surprising
+// is an outlier, unless the one before it was surprising too.
 func (f *follower) advance(end int) (last gaussian) {
 	for f.first+f.Time() < end {
-		y := f.y[f.Time()]
-		mean, variance := f.Step()
-		if last = f.scaled(mean, variance); !math.IsNaN(y) {
-			f.volatility += f.forgetting * (min((y-mean)*(y-mean)/(variance*f.Scale), loudest) - f.volatility)
-		}
+		slot := f.Time()
+		f.StepWith(func(mean, variance float64) stationary.Reading {
+			last = f.scaled(0, mean, variance)
+			reading, _, _ := f.at(slot, mean, math.Sqrt(variance*f.Scale))
+			miss := f.y[slot] - mean
+			if math.IsNaN(miss) {
+				return reading
+			}
+			variance += f.louder(0)
+			f.volatility += (min(miss*miss/(variance*f.Scale), loudest) - f.volatility) / (2*f.Short + recentPoints)
+			again := f.surprised
+			if f.surprised = slot >= f.fresh && math.Abs(miss) > surprising*last.deviation; f.surprised && !again {
+				return stationary.Reading{Mean: mean}
+			}
+			return reading
+		})
 	}
 	return last
 }
 
-// scaled takes the moments that the filter gives.
-func (f *follower) scaled(mean, variance float64) gaussian {
-	scale := f.scale * (1 + f.volatility) / 2
-	return gaussian{f.Member, mean, math.Sqrt(variance * scale), math.Sqrt(max(variance-f.white, 0) * scale)}
+// louder returns what the place in the cycle adds to the variance, so many slots ahead.
+func (f *follower) louder(lead int) float64 {
+	if len(f.Loudness) == 0 {
+		return 0
+	}
+	return (f.Loudness[f.partOf(f.start+f.Time()+lead, len(f.Loudness))] - 1) * f.Steady()
+}
+
+// scaled takes the moments that the filter gives, so many slots ahead.
+func (f *follower) scaled(lead int, mean, variance float64) gaussian {
+	scale, total := f.scale*(1+f.volatility)/2, max(variance+f.louder(lead), 0)
+	return gaussian{
+		Member: f.Member, mean: mean, doubt: max(1-f.Steady()/variance, 0),
+		deviation: math.Sqrt(total * scale), latentDeviation: math.Sqrt(max(min(variance-f.white, total), 0) * scale),
+	}
 }
 
 // ready reports whether the member has read enough of the history before an origin to have a say.
 func (r *run) ready(f *follower, origin int) bool {
-	return f.From == 0 || float64(r.grid.next[origin]-f.first) >= recentCycles/2*r.Long
+	read := r.grid.next[origin] - f.first
+	readsAll := f.From == 0 && (!r.Launched || f.start >= 0)
+	return readsAll && read >= 0 || float64(read) >= enoughCycles/2*r.Long
 }

@@ -13,6 +13,10 @@ func (m *Model) Forecast(ctx context.Context, d Data, origins []int, horizon int
 	for _, origin := range origins {
 		leads = max(leads, g.leads(origin-from, horizon))
 	}
+	m, err := m.revised(d.part(0, origins[0]-from))
+	if err != nil {
+		return err
+	}
 	r, err := m.start(d, g, leads)
 	for i := 0; i < len(origins) && err == nil; i++ {
 		r.ahead(origins[i]-from, horizon, func(lead int, y Distribution) { visit(i, lead, y) })
@@ -38,7 +42,7 @@ func (r *run) ahead(origin, horizon int, visit func(lead int, y Distribution)) {
 	for h := range horizon {
 		slot := r.grid.lead(origin, origin+h)
 		for i, o := range outlooks {
-			members[i] = o.scaled(o.means[slot], o.variances[slot])
+			members[i] = o.scaled(slot, o.means[slot], o.variances[slot])
 		}
 		visit(h, r.distribution(members))
 	}

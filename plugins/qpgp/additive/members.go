@@ -12,36 +12,24 @@ import (
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-// The members on each scale share a weight of 1. Two more hedge against a future unlike the past.
-const (
-	// tolerableLoss is the log evidence for each value by which a scale may trail the best one and
-	// keep a third of its weight. The evidence says little of which scale extrapolates well.
-	tolerableLoss = 0.3
-	leastWeight   = 0.02
-
-	// The recent member is fitted to the last cycles alone.
-	recentCycles = 8
-	recentWeight = 0.5
-
-	// The restless member's level wanders more than the fit found, and its slope is less sure to
-	// last. Both shifts are in prior standard deviations.
-	restlessWalk, restlessSlope = 1.5, -2
-	restlessWeight              = 0.7
-)
+// leastWeight is that below which a member is not worth its filter.
+const leastWeight = 0.02
 
 // assemble makes a model of one structure's trials on each scale.
-func assemble(ctx context.Context, trials []trial, values []float64) (*Model, error) {
+func assemble(ctx context.Context, trials []trial) (*Model, error) {
 	scores := evidences(trials)
 	at := floats.MaxIdx(scores)
 	trials[0], trials[at], scores[0], scores[at] = trials[at], trials[0], scores[at], scores[0]
 	best := trials[0]
-	m := &Model{Structure: best.Structure, NonNegative: slices.Min(values) >= 0, Intermittent: isIntermittent(values), Course: slices.Clone(best.beta)}
+	m := &Model{Structure: best.Structure, Course: slices.Clone(best.beta)}
 	m.Course[constantBlock] += stat.Mean(best.detrended()[:min(int(best.Short), len(best.y))], nil)
-	m.LogLikelihood = scores[0] + (vec.Dot(best.standard, best.standard)-float64(best.Observed)*math.Log(2*math.Pi))/2
+	n := float64(best.Observed)
+	m.LogLikelihood = scores[0] + (vec.Dot(best.standard, best.standard)-n*math.Log(2*math.Pi))/2
 
 	weights := make([]float64, len(trials))
 	for i, score := range scores {
-		weights[i] = math.Exp(-math.Pow((scores[0]-score)/float64(best.Observed)/tolerableLoss, 2))
+		loss := (scores[0] - score) / n / tolerableLoss
+		weights[i] = math.Exp(-loss * loss)
 	}
 	for i, t := range trials {
 		if weight := weights[i] / floats.Sum(weights); weight > leastWeight {
@@ -59,24 +47,29 @@ func assemble(ctx context.Context, trials []trial, values []float64) (*Model, er
 	}
 	m.add(restless, restlessWeight)
 
-	// A few cycles are too little to learn regressors or a second cycle from.
-	window := int(recentCycles * best.Long)
-	if from := best.Rows - window; len(best.Periods) == 1 && len(best.blocks) == trendBlocks+len(best.Breaks) && float64(from) > best.Long {
-		if last := observed(best.cleaned(best.Data)[from:]); 2*len(last) > window && !mostlyTied(last) {
-			recent := best.newTrial(best.Structure, best.Power, from)
-			if err := recent.fit(ctx); err != nil {
-				return nil, err
-			}
-			m.add(recent, recentWeight)
+	if from := best.recentFrom(); from > 0 {
+		recent := best.newTrial(best.Structure, best.Power, from)
+		if err := recent.fit(ctx); err != nil {
+			return nil, err
 		}
+		m.add(recent, recentWeight)
 	}
 	return m, nil
 }
 
-// isIntermittent reports whether no value is below 0, and a quarter or more are 0, or the last few all are.
-func isIntermittent(values []float64) bool {
-	const last = 8
-	return slices.Min(values) == 0 && (shareOfZeros(values) >= 0.25 || slices.Max(values[max(len(values)-last, 0):]) == 0)
+// recentFrom returns the time at which a recent member starts, or 0 for none.
+// A few cycles are too little to learn regressors, days or a second cycle from.
+func (t *trial) recentFrom() int {
+	window := int(enoughCycles * t.Long)
+	from := t.Rows - window
+	plainBlocks := trendBlocks + t.count(func(t Term) bool { return t.Kind < day }) + min(len(t.Shared.Seasons), 1)
+	if len(t.Periods) != 1 || len(t.blocks) > plainBlocks || float64(from) <= t.Long {
+		return 0
+	}
+	if last := observed(t.cleaned(t.Data)[from:]); 2*len(last) <= window || mostlyTied(last) {
+		return 0
+	}
+	return from
 }
 
 // After n equal values, the next differs with a chance of about 1 in n, by the rule of succession. From surelyConstant
@@ -84,7 +77,7 @@ func isIntermittent(values []float64) bool {
 const surelyConstant = 40
 
 func (m *Model) add(t trial, weight float64) {
-	t.Weight = weight
+	t.Weight, t.Loudness = weight, t.fitLoudness()
 	if doubt := 1/float64(t.Observed+1) - 1.0/surelyConstant; t.Spread == 0 && doubt > 0 {
 		t.Spread, t.Scale = cmp.Or(math.Abs(t.Centre)/10, 1), doubt
 	}
@@ -105,6 +98,9 @@ func evidences(trials []trial) []float64 {
 	for i, t := range trials {
 		all[i] = t.evidence
 		for _, v := range values {
+			if t.side(v) != 0 {
+				continue
+			}
 			if v == 0 {
 				v = least / 4
 			}

@@ -22,9 +22,6 @@ type Data struct {
 	Start  int       // the time of Values[0], counted from the first training point
 }
 
-// Window is the most points that a fit reads, and that a forecast looks back over.
-const Window = 1 << 17
-
 // part returns the values from one index to another, with the covariates from the first on.
 func (d Data) part(from, to int) Data {
 	d.Values, d.Start, d.Regressors = d.Values[from:to], d.Start+from, slices.Clone(d.Regressors)
@@ -37,13 +34,19 @@ func (d Data) part(from, to int) Data {
 	return d
 }
 
+// days returns how many the values span, if they are a day apart or less, and otherwise 0.
+func (d Data) days() float64 {
+	if step := d.step(); step > 0 && step <= secondsInDay {
+		return (d.Times[len(d.Values)-1] - d.Times[0] + step) / secondsInDay
+	}
+	return 0
+}
+
 // Model is all that a fit learns.
 type Model struct {
 	Structure
-	Members     []Member // the first has the highest evidence
-	NonNegative bool     // no training value was below 0
-	// Intermittent says that many of them were 0, which the members took for values like any other.
-	Intermittent bool
+	Members   []Member // the first has the highest evidence
+	revisedTo int      // the time up to which newer rows have been searched for terms
 	// Course holds the coefficients of the first member's regressors, from which fresh paths start.
 	Course []float64
 	// LogLikelihood is the first member's, in the data's units, with the coefficients integrated out.
@@ -52,9 +55,11 @@ type Model struct {
 
 // Structure says which terms the sum has. All members share it.
 type Structure struct {
+	Observation
 	Shape shape.Shape // of the cycles
 	// The fit read Rows points, after the first Skipped. The model's own times count from there.
 	Skipped, Rows int
+	Launched      bool // the skipped points were zeros, from before the series began
 	// Short and Long are the times, in points, in which the priors of the level are stated.
 	Short, Long float64
 	Periods     []float64 // of the cycles that may drift; the first is the main one
@@ -65,10 +70,13 @@ type Structure struct {
 	MonthDays   bool      // each day of the month has an effect
 	// Centres and Spreads standardise the regressors. A spread of 0 leaves one out.
 	Centres, Spreads []float64
-	Breaks           []int // the times at which the level steps
+	Terms            []Term
 	Outliers         []Outlier
+	Shared           Shared
 
-	sparse bool // most values are 0, which only the priors of a fit ask
+	// Only the priors of a fit read these.
+	zeros    float64 // their share of the values
+	siblings []sdk.State
 }
 
 // Outlier is a training value that the model takes as a gap.
@@ -94,16 +102,21 @@ type Member struct {
 	Weight   float64
 	// Restless marks a variant of the first member whose level wanders more than the fit found.
 	Restless bool
+	// Loudness is the relative variance of the noise in each part of the shortest cycle, or empty if that is even.
+	Loudness []float64
+	Strength float64 // the prior mean of the coefficient of a shared season
+}
+
+// count returns how many terms something holds of.
+func (s *Structure) count(holds func(Term) bool) (count int) {
+	for _, t := range s.Terms {
+		count += int(indicator(holds(t)))
+	}
+	return count
 }
 
 // longest returns the longest period in the covariance, or 0.
 func (s *Structure) longest() float64 { return slices.Max(append([]float64{0}, s.Periods...)) }
-
-// The noise's predictor looks back over memoryCycles of the longest cycle, within these bounds.
-const (
-	memoryCycles            = 20
-	leastMemory, mostMemory = 1024, 8192
-)
 
 func (s *Structure) memory() int {
 	return min(max(int(memoryCycles*s.longest()), leastMemory), mostMemory)

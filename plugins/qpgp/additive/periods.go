@@ -10,17 +10,8 @@ import (
 	"github.com/gpx/gpx/plugins/qpgp/period"
 )
 
-const (
-	// longestDrifting is the longest period of which the memory holds enough cycles.
-	longestDrifting = mostMemory / 4
-	mostCycles      = 4
-	mostLines       = 24
-	lineBudget      = 1 << 20 // lines × points
-	lineCycles      = 8       // the series must hold this many cycles of a line
-
-	// decisive is the log Bayes factor that a term needs which the user did not ask for.
-	decisive = 3
-)
+// longestDrifting is the longest period of which the memory holds enough cycles.
+const longestDrifting = mostMemory / 4
 
 // addCycle adds a cycle, with its parameters at their priors.
 func (t *trial) addCycle(period float64) {
@@ -36,7 +27,8 @@ func (t *trial) addCycle(period float64) {
 // the week does, which could take its pattern over.
 func (t *trial) dropIdleCycles() (dropped bool, err error) {
 	for i := len(t.Periods) - 1; i >= 0; i-- {
-		if slices.ContainsFunc(t.Periods, func(p float64) bool { return p > t.Periods[i] && math.Mod(p, t.Periods[i]) == 0 }) {
+		isMultiple := func(p float64) bool { return p > t.Periods[i] && math.Mod(p, t.Periods[i]) == 0 }
+		if slices.ContainsFunc(t.Periods, isMultiple) {
 			continue
 		}
 		without := *t
@@ -74,19 +66,38 @@ func (t *trial) shortenCycle() (shortened bool, err error) {
 	return shortened, nil
 }
 
-// dropIdleBlocks removes the day of the month, and each line, unless the evidence for it is decisive.
-func (t *trial) dropIdleBlocks() (dropped bool) {
-	if i := slices.IndexFunc(t.blocks, func(b block) bool { return b.component == monthDays }); t.MonthDays && t.support[i] < decisive {
-		t.MonthDays, dropped = false, true
+// weighed is the structure that a solve has judged, with the log Bayes factor for each part that may go.
+type weighed struct {
+	terms, lines []float64
+	monthDays    float64
+}
+
+func (t *trial) weighed() weighed {
+	w := weighed{terms: t.support[trendBlocks:][:len(t.Terms)], lines: t.support[len(t.blocks)-len(t.Lines):]}
+	if t.MonthDays {
+		w.monthDays = t.support[trendBlocks+len(t.Terms)+min(len(t.Shared.Seasons), 1)+len(t.LongPeriods)]
 	}
-	var kept, shares []float64
-	for i, support := range t.support[len(t.blocks)-len(t.Lines):] {
-		if support > decisive {
-			kept, shares = append(kept, t.Lines[i]), append(shares, t.LineShares[i])
+	return w
+}
+
+// dropIdleBlocks removes the days of the month, each term and each line, unless the evidence for it is decisive.
+func (t *trial) dropIdleBlocks(w weighed) (dropped bool) {
+	before := len(t.Terms) + len(t.Lines)
+	dropped = t.MonthDays && w.monthDays < decisive
+	t.MonthDays = t.MonthDays && !dropped
+	t.Terms = supported(t.Terms, w.terms)
+	t.Lines, t.LineShares = supported(t.Lines, w.lines), supported(t.LineShares, w.lines)
+	return dropped || len(t.Terms)+len(t.Lines) < before
+}
+
+// supported returns the items with decisive support, and those that came after it was found.
+func supported[T any](items []T, support []float64) (kept []T) {
+	for i, item := range items {
+		if i >= len(support) || support[i] > decisive {
+			kept = append(kept, item)
 		}
 	}
-	dropped, t.Lines, t.LineShares = dropped || len(kept) < len(t.Lines), kept, shares
-	return dropped
+	return kept
 }
 
 // findCycle adds the cycle, if any, that best explains what is left in the innovations. Once there
@@ -151,7 +162,7 @@ func (t *trial) findLines() (found bool) {
 	if n < 8*neighbours {
 		return false
 	}
-	for _, p := range newPeriodogram(t.innovations).peaks(lineCycles) {
+	for _, p := range newPeriodogram(t.innovations).peaks(enoughCycles) {
 		known := slices.ContainsFunc(t.Lines, func(line float64) bool { return math.Abs(n/p-n/line) < 1 })
 		if !known && len(t.Lines) < min(mostLines, lineBudget/len(t.y)) {
 			t.Lines, t.LineShares, found = append(slices.Clip(t.Lines), p), append(slices.Clip(t.LineShares), 0), true

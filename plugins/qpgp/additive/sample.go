@@ -29,6 +29,10 @@ func (m *Model) Sample(ctx context.Context, d Data, steps, count int, key sdk.Ke
 		return m.afresh(d, g, sources)
 	}
 	leads, paths := g.leads(origin, steps), linalg.New(count, steps)
+	m, err := m.revised(d)
+	if err != nil {
+		return paths, err
+	}
 	r, err := m.start(d, g, leads)
 	if err != nil {
 		return paths, err
@@ -96,7 +100,7 @@ func (m *Model) afresh(d Data, g grid, sources []*rand.Rand) (linalg.Matrix, err
 	for i := range sources {
 		start := stat.Mean(noise.Row(i)[:opening], nil)
 		for h, slot := range g.slots {
-			paths.Set(i, h, max(member.back(course[slot]+math.Sqrt(member.Scale)*(noise.At(i, slot)-start)), r.floor))
+			paths.Set(i, h, r.shown(member.back(course[slot]+math.Sqrt(member.Scale)*(noise.At(i, slot)-start))))
 		}
 	}
 	return paths, nil

@@ -5,11 +5,6 @@ import (
 	"math"
 )
 
-const (
-	searchRounds  = 6
-	anomalyRounds = 4
-)
-
 // search changes the structure until the innovations show nothing more, and reports whether it did.
 // Imposed cycles stay as they are.
 func (t *trial) search(ctx context.Context, imposed bool) (changed bool, err error) {
@@ -51,14 +46,14 @@ func (t *trial) worth() float64 {
 	return (t.evidence - math.Log(n)*float64(len(t.Periods)+len(t.Lines))) / n
 }
 
-// refine adds lines, outliers and breaks, and drops idle regressors.
+// refine adds lines and terms, and drops those that are idle.
 func (t *trial) refine(ctx context.Context) (changed bool, err error) {
 	for round := range searchRounds {
 		t.tuneLines()
-		dropped := t.dropIdleBlocks()
+		support, tuned := t.weighed(), t.tuneRushes()
 		lines := round < searchRounds-1 && t.findLines()
-		anomalies := round < anomalyRounds && t.findAnomalies()
-		if !dropped && !lines && !anomalies {
+		terms := round < termRounds && !tuned && t.findTerms() > 0
+		if dropped := t.dropIdleBlocks(support); !dropped && !lines && !terms && !tuned {
 			break
 		}
 		if changed, err = true, t.refit(ctx); err != nil {

@@ -11,11 +11,6 @@ import (
 // have sharp features. The second is a cosine but for a constant, and lets it be one plain wave.
 type Rough struct{}
 
-// Priors implements [shape.Shape].
-func (Rough) Priors() []shape.Prior {
-	return []shape.Prior{shape.LogNormal(0.6, 0.7), shape.LogNormal(0.3, 2)}
-}
-
 // At implements [shape.Shape].
 func (Rough) At(lags []float64) shape.Curve {
 	chords, squares := make([]float64, len(lags)), make([]float64, len(lags))

@@ -11,11 +11,8 @@ import (
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
-const (
-	padding       = 4 // the least ratio of a periodogram's frequencies to those that the series resolves
-	combHarmonics = 8
-	neighbours    = 24 // frequencies on each side that give the background of a peak
-)
+// padding is the least ratio of a periodogram's frequencies to those that the series resolves.
+const padding = 4
 
 // periodogram is the power of a series at evenly spaced frequencies. That of white noise is
 // exponentially distributed with mean 1.
@@ -39,7 +36,7 @@ func newPeriodogram(x []float64) periodogram {
 func (p periodogram) resolution() float64 { return float64(p.size) / float64(p.points) }
 
 // chance returns a power that white noise seldom reaches at any frequency.
-func (p periodogram) chance() float64 { return math.Log(float64(p.points)) + 6 }
+func (p periodogram) chance() float64 { return math.Log(float64(p.points)) + 2*decisive }
 
 // comb is a period with its harmonics.
 type comb struct {
@@ -77,7 +74,9 @@ func (p periodogram) bestComb(cycles float64) (best comb) {
 func (p periodogram) peaks(cycles float64) []float64 {
 	var tops []int
 	for j := int(cycles * p.resolution()); j < len(p.power)-1; j++ {
-		if power := p.power[j]; power > p.chance() && power > p.power[j-1] && power >= p.power[j+1] && power > p.chance()*p.background(j) {
+		power := p.power[j]
+		isTop := power > p.power[j-1] && power >= p.power[j+1]
+		if isTop && power > p.chance() && power > p.chance()*p.background(j) {
 			tops = append(tops, j)
 		}
 	}
@@ -86,7 +85,8 @@ func (p periodogram) peaks(cycles float64) []float64 {
 	for i, j := range tops {
 		// At a distance of d resolutions, a sinusoid leaks at most 1/(πd)² of its power.
 		leaked := slices.ContainsFunc(tops[:i], func(top int) bool {
-			return math.Sqrt(p.power[j]) < math.Sqrt(p.chance())+math.Sqrt(p.power[top])*p.resolution()/math.Abs(float64(j-top))/2
+			leak := math.Sqrt(p.power[top]) * p.resolution() / math.Abs(float64(j-top)) / 2
+			return math.Sqrt(p.power[j]) < math.Sqrt(p.chance())+leak
 		})
 		if !leaked {
 			below, top, above := p.power[j-1], p.power[j], p.power[j+1]

@@ -16,13 +16,6 @@ const (
 	identity   = 1
 )
 
-// headroom is how many times the highest training value the logarithm holds for. Above that it goes
-// on as a straight line, so that a wide band far ahead does not take the mean to absurd heights.
-const headroom = 10
-
-// fewestForScales is how many values it takes to tell one scale from another.
-const fewestForScales = 8
-
 // Transform takes y to (y^Power − Centre)/Spread, with the logarithm for a power of 0.
 // A constant series has a spread of 0, and all its values go to 0.
 type Transform struct {
@@ -31,21 +24,23 @@ type Transform struct {
 }
 
 // isSparse reports whether the values above 0 are rare events. On any scale but their own, a Gaussian would give
-// them the wrong mean. The zeros after a series has ended do not count.
-func isSparse(values []float64) bool {
-	const share = 0.6
-	if float64(len(values))*(1-shareOfZeros(values)) >= fewestForScales {
+// them the wrong mean.
+func isSparse(values []float64) bool { return shareOfZeros(whileRunning(values)) >= sparseShare }
+
+// whileRunning leaves out the zeros after a series has ended.
+func whileRunning(values []float64) []float64 {
+	if float64(len(values))*(1-shareOfZeros(values)) >= fewestValues {
 		for values[len(values)-1] == 0 {
 			values = values[:len(values)-1]
 		}
 	}
-	return shareOfZeros(values) >= share
+	return values
 }
 
 // powersFor returns the transforms that the values allow.
 func powersFor(values []float64) []float64 {
 	switch low := slices.Min(values); {
-	case low < 0 || len(values) < fewestForScales || low == slices.Max(values) || isSparse(values):
+	case low < 0 || len(values) < fewestValues || low == slices.Max(values) || isSparse(values):
 		return []float64{identity}
 	case low == 0:
 		return []float64{identity, squareRoot}

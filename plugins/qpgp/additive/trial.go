@@ -11,17 +11,13 @@ import (
 )
 
 const (
-	// The covariance is fitted to stretches at the end of the series, each of about stretchCycles of
+	// The covariance is fitted to stretches at the end of the series, each of enough of
 	// the longest cycle: two of them, or as many as make up the longest stretch.
-	stretchCycles             = 8
-	leastStretch, mostStretch = 512, 4096
+	leastStretch, mostStretch = leastMemory / 2, mostMemory / 2
 
 	iterations = 60
 	tolerance  = 0.5 // in log likelihood, for every 500 values
 	farthest   = 6   // prior standard deviations that a parameter may move
-
-	// vagueVariance is the prior variance of a level, for data of variance 1.
-	vagueVariance = 100
 )
 
 // training is what the trials of one fit share.
@@ -40,7 +36,7 @@ type trial struct {
 	standard []float64 // the parameters, in prior standard deviations from their priors' means
 
 	// What solve found, by slot from the member's first.
-	y           []float64 // transformed, with gaps
+	readings
 	points      []int
 	noise       []float64 // y without gaps, less every regressor but the constant and the slope
 	innovations []float64 // standardised; 0 in a gap
@@ -57,17 +53,35 @@ func (tr *training) newTrial(s Structure, power float64, from int) trial {
 	return trial{training: tr, Structure: s, Member: member, standard: make([]float64, s.cycleAt(len(s.Periods)))}
 }
 
-// transformed returns the series as a member reads it, by slot, and the slot at which that starts.
-func (m *Member) transformed(s *Structure, d Data, g grid) (y []float64, first int) {
-	y = g.place(s.cleaned(d))
-	if m.From > 0 {
+// readings are a series as a member reads it, by slot.
+type readings struct {
+	y     []float64 // transformed, with a gap for each value that is held
+	sides []float64 // of the values that are held
+	// bounds are the floor and the ceiling, transformed.
+	bounds [2]float64
+}
+
+// read returns the series as a member reads it, and the slot at which that starts.
+func (m *Member) read(s *Structure, d Data, g grid) (r readings, first int) {
+	if m.From > 0 || s.Launched {
 		first = g.next[min(max(m.From-d.Start, 0), len(d.Values))]
 	}
-	y = y[first:]
-	for i, v := range y {
-		y[i] = m.forward(v)
+	r.y, r.bounds = g.place(s.cleaned(d))[first:], [2]float64{m.forward(s.Floor), m.forward(s.Ceiling)}
+	r.sides = make([]float64, len(r.y))
+	for i, v := range r.y {
+		if r.y[i], r.sides[i] = m.forward(v), s.side(v); r.sides[i] != 0 {
+			r.y[i] = math.NaN()
+		}
 	}
-	return y, first
+	return r, first
+}
+
+// at reads a slot, given its prediction. The rest is as from [beyond], and 0 for a value that is not held.
+func (r readings) at(slot int, mean, deviation float64) (_ stationary.Reading, logChance, excess float64) {
+	if side := r.sides[slot]; side != 0 {
+		return beyond(r.bounds[int(side+1)/2], side, mean, deviation)
+	}
+	return stationary.Exactly(r.y[slot], mean), 0, 0
 }
 
 // refit is fit after a change in the structure.
@@ -79,7 +93,7 @@ func (t *trial) refit(ctx context.Context) error {
 // layOut sets the series and the regressors by slot.
 func (t *trial) layOut() {
 	var first int
-	t.y, first = t.transformed(&t.Structure, t.Data, t.grid)
+	t.readings, first = t.read(&t.Structure, t.Data, t.grid)
 	t.Observed, t.points = len(observed(t.y)), t.grid.points(first + len(t.y))[first:]
 	if t.blocks == nil {
 		t.blocks = t.Structure.blocks(t.Data, t.points)
@@ -101,7 +115,7 @@ func (t *trial) fit(ctx context.Context) error {
 }
 
 func (s *Structure) stretch() int {
-	return min(max(int(stretchCycles*s.longest()), leastStretch), mostStretch)
+	return min(max(int(enoughCycles*s.longest()), leastStretch), mostStretch)
 }
 
 // likelihood cuts the end of the noise into stretches.
@@ -124,8 +138,9 @@ func (t *trial) fitCovariance(ctx context.Context, tolerance float64) error {
 		return nil
 	}
 	c, priors := t.Structure.covariance(len(l.Stretches[0])), t.priors()
+	low, high := slices.Repeat([]float64{-farthest}, len(priors)), slices.Repeat([]float64{farthest}, len(priors))
 	search := minimise.LBFGS{
-		Bounds:    minimise.Bounds{Low: slices.Repeat([]float64{-farthest}, len(priors)), High: slices.Repeat([]float64{farthest}, len(priors))},
+		Bounds:    minimise.Bounds{Low: low, High: high},
 		Tolerance: tolerance * max(1, float64(l.Observed)/500),
 	}
 	least := math.Inf(1)
@@ -163,29 +178,40 @@ func (t *trial) solveWith(memory int) error {
 	t.Priors = slices.Repeat([]float64{vagueVariance / t.Scale}, len(t.blocks))
 	t.Priors[slopeBlock] = t.covariance.value(slopeVariance)
 	for i, b := range t.blocks {
-		if b.role == learnt {
+		switch b.role {
+		case learnt:
 			t.Priors[i] = 1 / t.Scale
+		case taught:
+			t.Strength = t.strength()
+			t.Priors[i] = max(t.Shared.Variance*t.Strength*t.Strength/t.Scale, leastPrior)
 		}
 	}
-	columns, priors := flatten(t.blocks, t.Priors)
-	filter := stationary.NewFilter(stationary.Regression{Covariance: t.covariance.Total, Columns: columns, Priors: priors}, t.y, 0)
+	r := t.regression(t.covariance.Total, t.blocks, 0)
+	filter := stationary.NewFilter(r, t.y, 0)
+	var held, excess float64 // summed over the values that are held
 	var p posterior
 	t.innovations = make([]float64, len(t.y))
 	for i, y := range t.y {
-		if mean, variance := filter.Step(); !math.IsNaN(y) {
+		mean, variance := filter.StepWith(func(mean, variance float64) stationary.Reading {
+			reading, logChance, more := t.at(i, mean, math.Sqrt(variance*t.Scale))
+			held, excess = held+logChance, excess+more
+			return reading
+		})
+		if !math.IsNaN(y) {
 			t.innovations[i] = (y - mean) / math.Sqrt(variance)
 			p.logDet += math.Log(variance)
 		}
 	}
 	p.squares, p.mean, p.covariance = vec.Dot(t.innovations, t.innovations), filter.Beta, filter.BetaCovariance()
-	freedom := float64(max(t.Observed-1-len(t.Breaks), 1))
+	freedom := float64(max(t.Observed-1, 1))
 	t.support = p.learnPriors(t.blocks, t.Priors, freedom)
-	t.Scale = max(p.squares/freedom, stationary.LeastScale)
-	t.evidence = -(float64(t.Observed)*math.Log(t.Scale) + p.squares/t.Scale + p.logDet + vec.Dot(t.standard, t.standard)) / 2
+	t.Scale = max((p.squares+max(excess*t.Scale, -p.squares/2))/freedom, stationary.LeastScale)
+	deviance := float64(t.Observed)*math.Log(t.Scale) + p.squares/t.Scale + p.logDet
+	t.evidence = held - (deviance+vec.Dot(t.standard, t.standard))/2
 	vec.Scale(t.innovations, 1/math.Sqrt(t.Scale), t.innovations)
 	t.beta, t.noise = p.mean, filter.Filled
-	for j := trendBlocks; j < len(columns); j++ {
-		vec.Axpy(-t.beta[j], columns[j], t.noise)
+	for j := trendBlocks; j < len(r.Columns); j++ {
+		vec.Axpy(-t.beta[j], r.Columns[j], t.noise)
 	}
 	return nil
 }

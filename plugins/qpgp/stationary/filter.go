@@ -11,13 +11,17 @@ import (
 // openGaps is how many missing values a filter keeps uncertain. Older ones stay at their means.
 const openGaps = 192
 
+// spareGaps is the room for points that turn out to be gaps only when they are taken in.
+const spareGaps = 4
+
 const whitenBlock = 32 // points
 
-// Regression says that y = Σ β·column + noise, with independent Gaussian priors round 0 on β.
+// Regression says that y = Σ β·column + noise, with independent Gaussian priors on β.
 type Regression struct {
 	Covariance []float64   // of the noise, by lag; the last lag is the memory
 	Columns    [][]float64 // each over the series and any points to forecast
 	Priors     []float64   // the variance of each β
+	Means      []float64   // of the first β; the others' are 0
 }
 
 // Filter is a Kalman filter whose state is β and the latest missing values. The rest of the past
@@ -40,11 +44,12 @@ type Filter struct {
 // NewFilter starts a filter before the first point of y, in which NaN marks a gap. It can forecast
 // up to horizon points from any time.
 func NewFilter(r Regression, y []float64, horizon int) *Filter {
-	size := len(r.Columns) + min(mostGapsWithin(y, len(r.Covariance)), openGaps)
+	size := len(r.Columns) + min(mostGapsWithin(y, len(r.Covariance))+spareGaps, openGaps)
 	f := &Filter{
 		Filled: slices.Clone(y), Beta: make([]float64, len(r.Columns)),
 		state: linalg.New(size, size), row: make([]float64, size), gain: make([]float64, size),
 	}
+	copy(f.Beta, r.Means)
 	for i, variance := range r.Priors {
 		f.state.Set(i, i, variance)
 	}
@@ -139,8 +144,28 @@ func (f *Filter) loadings(p *predictor, t int) []float64 {
 	return row
 }
 
+// Steady returns the variance that the next point would have if the state were known.
+func (f *Filter) Steady() float64 { return f.predictor.variance }
+
+// Reading is what is learnt of a point: its mean, and the share of its variance that is gone. That share is 1 for a
+// value, and 0 for a gap.
+type Reading struct{ Mean, Certainty float64 }
+
+// Exactly reads a value as it is, and NaN as a gap.
+func Exactly(y, predicted float64) Reading {
+	if math.IsNaN(y) {
+		return Reading{predicted, 0}
+	}
+	return Reading{y, 1}
+}
+
 // Step takes in the next point, and returns what was predicted of it.
 func (f *Filter) Step() (mean, variance float64) {
+	return f.StepWith(func(mean, _ float64) Reading { return Exactly(f.Filled[f.time], mean) })
+}
+
+// StepWith is Step for a point that is read in the light of its prediction, by assumed density filtering.
+func (f *Filter) StepWith(read func(mean, variance float64) Reading) (mean, variance float64) {
 	t, k, state := f.time, len(f.Beta), f.uncertainty()
 	row := f.loadings(f.predictor, t)
 	gain := f.gain[:len(row)]
@@ -149,21 +174,22 @@ func (f *Filter) Step() (mean, variance float64) {
 	}
 	mean = f.predictor.predict(f.Filled[:t]) + vec.Dot(row[:k], f.Beta)
 	variance = f.predictor.variance + math.Max(vec.Dot(row, gain), 0)
-	if y := f.Filled[t]; math.IsNaN(y) {
-		f.Filled[t] = mean
-		f.open(gain, variance)
-	} else {
-		// Scaled by the deviation, both halves of the state's matrix get the same bits.
-		deviation := math.Sqrt(variance)
-		vec.Scale(gain, 1/deviation, gain)
-		for i, g := range gain {
-			vec.Axpy(-g, gain, state.Row(i))
-		}
-		surprise := (y - mean) / deviation
-		vec.Axpy(surprise, gain[:k], f.Beta)
+	r := read(mean, variance)
+	if f.Filled[t] = r.Mean; r.Certainty > 0 {
+		shift := (r.Mean - mean) / variance
+		vec.Axpy(shift, gain[:k], f.Beta)
 		for i, gap := range f.gaps {
-			f.Filled[gap] += surprise * gain[k+i]
+			f.Filled[gap] += shift * gain[k+i]
 		}
+		// As a product of two roots, both halves of the state's matrix get the same bits.
+		vec.Scale(row, math.Sqrt(r.Certainty/variance), gain)
+		for i, g := range row {
+			vec.Axpy(-g, row, state.Row(i))
+		}
+	}
+	if r.Certainty < 1 {
+		vec.Scale(gain, 1-r.Certainty, gain)
+		f.open(gain, variance*(1-r.Certainty))
 	}
 	f.time++
 	if reflection, grown := f.predictor.grow(); grown && f.lookout != nil {

@@ -2,8 +2,7 @@ package stationary
 
 import (
 	"math"
-
-	"gonum.org/v1/gonum/floats"
+	"slices"
 
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
@@ -40,32 +39,41 @@ func (q Precision) Times(x []float64) []float64 {
 	return product
 }
 
-// Spikes returns, for each t, xᵀQx for the x that is 1 at t and 0 elsewhere.
-func (q Precision) Spikes() []float64 {
-	a := make([]float64, q.n)
-	copy(a, q.filter)
-	return q.squares(a, append(a[1:len(a):len(a)], 0))
+// Pulse is a shape that is 1 where it starts, and keeps a share of itself from each point to the next. With a share of
+// 0 it is a spike, and with 1 a step.
+type Pulse struct {
+	Keep   float64
+	Length int // the points after which it ends, or 0
 }
 
-// Steps returns, for each t, xᵀQx for the x that is 1 from t on and 0 before.
-func (q Precision) Steps() []float64 {
-	sums, rests := make([]float64, q.n), make([]float64, q.n)
-	copy(sums, q.filter)
-	floats.CumSum(sums, sums)
-	for i, sum := range sums {
-		rests[i] = sums[q.n-1] - sum
+// Along returns, for each t, xᵀv for the pulse x that starts at t.
+func (p Pulse) Along(v []float64) []float64 {
+	sums, sum := make([]float64, len(v)), 0.0
+	for t := len(v) - 1; t >= 0; t-- {
+		sum = v[t] + p.Keep*sum
+		sums[t] = sum
 	}
-	return q.squares(sums, rests)
+	if p.Length > 0 {
+		left := math.Pow(p.Keep, float64(p.Length))
+		for t := range max(len(v)-p.Length, 0) {
+			sums[t] -= left * sums[t+p.Length]
+		}
+	}
+	return sums
 }
 
-// squares returns (|Ax|² − |Hx|²)/v for a shape x moved to each t, given both products at t = 0.
-func (q Precision) squares(ax, hx []float64) []float64 {
-	squares, sum := make([]float64, q.n), 0.0
+// Energies returns, for each t, xᵀQx = (|Ax|² − |Hx|²)/v for the pulse x that starts at t.
+func (q Precision) Energies(p Pulse) []float64 {
+	reversed, tail := make([]float64, q.n), make([]float64, q.n)
+	copy(reversed, q.filter)
+	slices.Reverse(reversed)
+	copy(tail, q.filter[1:])
+	ax, hx, sum := p.Along(reversed), p.Along(tail), 0.0
 	for t := q.n - 1; t >= 0; t-- {
-		sum += ax[q.n-1-t]*ax[q.n-1-t] - hx[t]*hx[t]
-		squares[t] = math.Max(sum, 0) / q.variance
+		sum += ax[t]*ax[t] - hx[t]*hx[t]
+		tail[t] = math.Max(sum, 0) / q.variance
 	}
-	return squares
+	return tail
 }
 
 // diagonals returns the sum of each upper diagonal of Q, which is Σ (n − d − 2j)·a[j]·a[j+d]/v.

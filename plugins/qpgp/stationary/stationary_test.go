@@ -135,8 +135,14 @@ func TestPrecisionInvertsTheCovariance(t *testing.T) {
 	q, x := NewPrecision(seasonal(n), n, new(Correlator)), noise(1, n)
 	for i := range n {
 		near(t, "product", q.Times(x)[i], floats.Dot(inverse.RawRowView(i), x), 1e-9)
-		near(t, "spike", q.Spikes()[i], inverse.At(i, i), 1e-9)
-		near(t, "step", q.Steps()[i], mat.Sum(inverse.Slice(i, n, i, n)), 1e-9)
+		near(t, "spike", q.Energies(Pulse{})[i], inverse.At(i, i), 1e-9)
+		near(t, "step", q.Energies(Pulse{Keep: 1})[i], mat.Sum(inverse.Slice(i, n, i, n)), 1e-9)
+		fading, pulse := mat.NewVecDense(n, nil), Pulse{Keep: 0.7, Length: 5}
+		for j := i; j < min(i+5, n); j++ {
+			fading.SetVec(j, math.Pow(0.7, float64(j-i)))
+		}
+		near(t, "pulse", q.Energies(pulse)[i], mat.Inner(fading, &inverse, fading), 1e-9)
+		near(t, "along", pulse.Along(x)[i], floats.Dot(fading.RawVector().Data, x), 1e-9)
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 type Event struct {
 	Name string `json:"name"`
 	Days Days   `json:"days"`
+	// Lieu holds those of its days that stand in for one on a weekend.
+	Lieu Days `json:"lieu,omitempty"`
 	Own  bool   `json:"own,omitempty"` // the user gave it
 	// Shut says that the series has no values on its days.
 	Shut bool `json:"shut,omitempty"`
@@ -27,12 +29,13 @@ type Holidays struct {
 }
 
 // Since makes one event of the public holidays that were last kept before a time. A series that starts
-// then has nothing to tell them apart by, and each would cost it three regressors.
+// then has nothing to tell them apart by, and each would cost it three regressors. It also finds the days in lieu.
 func (h Holidays) Since(start time.Time) Holidays {
 	var kept []Event
 	former := Event{Name: "former holidays"}
 	for _, e := range h.Events {
 		if e.Own || len(e.Days.Between(Day.Of(start), math.MaxInt32)) > 0 {
+			e.Lieu = e.inLieu()
 			kept = append(kept, e)
 		} else {
 			former.Days = former.Days.Union(e.Days)
@@ -43,6 +46,17 @@ func (h Holidays) Since(start time.Time) Holidays {
 	}
 	h.Events = kept
 	return h
+}
+
+// inLieu returns the Fridays, Mondays and Tuesdays of a public holiday that it also has on the weekend beside them.
+func (e Event) inLieu() (lieu Days) {
+	isWeekend := func(date int) bool { return dateOf(date).Weekday()%time.Saturday == time.Sunday }
+	for _, date := range e.Days {
+		if !e.Own && !isWeekend(date) && slices.ContainsFunc(e.Days.Between(date-2, date+1), isWeekend) {
+			lieu = append(lieu, date)
+		}
+	}
+	return lieu
 }
 
 // Cover refuses rising times that reach beyond the years whose holidays are known.
@@ -63,7 +77,7 @@ func (h Holidays) Cover(times []time.Time) error {
 }
 
 // Regressors returns three for each event. One marks the times that stand for its days, and the others the
-// times just before and just after. A time stands for its day or, if the step is longer, for the days or months
+// times just before and just after. A fourth marks any days off in lieu. A time stands for its day or, if the step is longer, for the days or months
 // from it to the next. The step is in seconds.
 //
 // A day counts once. The k events that fall on it are marked 1/k each, so it has the mean of their effects,
@@ -89,6 +103,10 @@ func (h Holidays) Regressors(times []time.Time, step float64) []sdk.SeriesRegres
 			sdk.SeriesRegressor{Name: e.Name, Group: "holidays", Values: on},
 			sdk.SeriesRegressor{Name: "before " + e.Name, Group: "before_holidays", Values: before},
 			sdk.SeriesRegressor{Name: "after " + e.Name, Group: "after_holidays", Values: after})
+		if len(e.Lieu) > 0 && rows.areDays() { // What is true of Christmas need not be of the day off for it.
+			lieu := rows.mark(rows.near(e.Lieu), 0, sharing)
+			regressors = append(regressors, sdk.SeriesRegressor{Name: "in lieu of " + e.Name, Group: "days_in_lieu", Values: lieu})
+		}
 	}
 	return regressors
 }

@@ -1087,8 +1087,13 @@ type SeriesTraining struct {
 	// Lengths of cycles, in points.
 	Periods []float64 `protobuf:"fixed64,6,rep,packed,name=periods,proto3" json:"periods,omitempty"`
 	// The user gave the periods. Otherwise the time step suggests them.
-	PeriodsGiven  bool        `protobuf:"varint,7,opt,name=periods_given,json=periodsGiven,proto3" json:"periods_given,omitempty"`
-	Covariates    *Covariates `protobuf:"bytes,8,opt,name=covariates,proto3" json:"covariates,omitempty"`
+	PeriodsGiven bool        `protobuf:"varint,7,opt,name=periods_given,json=periodsGiven,proto3" json:"periods_given,omitempty"`
+	Covariates   *Covariates `protobuf:"bytes,8,opt,name=covariates,proto3" json:"covariates,omitempty"`
+	// Only for a model that offers "pool". It asks for no model, but for a lesson: a small state that says what this
+	// series can tell others like it.
+	Teach bool `protobuf:"varint,9,opt,name=teach,proto3" json:"teach,omitempty"`
+	// Only for a model that offers "pool": the lessons of a sample of the other series in the file.
+	Siblings      []*Lesson `protobuf:"bytes,10,rep,name=siblings,proto3" json:"siblings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1179,6 +1184,65 @@ func (x *SeriesTraining) GetCovariates() *Covariates {
 	return nil
 }
 
+func (x *SeriesTraining) GetTeach() bool {
+	if x != nil {
+		return x.Teach
+	}
+	return false
+}
+
+func (x *SeriesTraining) GetSiblings() []*Lesson {
+	if x != nil {
+		return x.Siblings
+	}
+	return nil
+}
+
+// Lesson is the state that a model gave when it was asked to teach.
+type Lesson struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         []*Quantity            `protobuf:"bytes,1,rep,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lesson) Reset() {
+	*x = Lesson{}
+	mi := &file_gpx_v2_series_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lesson) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lesson) ProtoMessage() {}
+
+func (x *Lesson) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_series_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lesson.ProtoReflect.Descriptor instead.
+func (*Lesson) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Lesson) GetState() []*Quantity {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
 // SeriesFit is a fitted model. The host stores it, and hands it back with every later call.
 type SeriesFit struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1193,14 +1257,15 @@ type SeriesFit struct {
 	// What a search for the period compared, if there was one.
 	Criterion *Criterion `protobuf:"bytes,4,opt,name=criterion,proto3" json:"criterion,omitempty"`
 	// Sentences that the user should read.
-	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
+	Notes         []string      `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
+	Terms         []*SeriesTerm `protobuf:"bytes,6,rep,name=terms,proto3" json:"terms,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SeriesFit) Reset() {
 	*x = SeriesFit{}
-	mi := &file_gpx_v2_series_proto_msgTypes[16]
+	mi := &file_gpx_v2_series_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1212,7 +1277,7 @@ func (x *SeriesFit) String() string {
 func (*SeriesFit) ProtoMessage() {}
 
 func (x *SeriesFit) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[16]
+	mi := &file_gpx_v2_series_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1225,7 +1290,7 @@ func (x *SeriesFit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeriesFit.ProtoReflect.Descriptor instead.
 func (*SeriesFit) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{16}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SeriesFit) GetState() []*Quantity {
@@ -1263,6 +1328,75 @@ func (x *SeriesFit) GetNotes() []string {
 	return nil
 }
 
+func (x *SeriesFit) GetTerms() []*SeriesTerm {
+	if x != nil {
+		return x.Terms
+	}
+	return nil
+}
+
+// SeriesTerm is something that a fit found in a series, such as a step or the effect of a date.
+type SeriesTerm struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Of the training series: where it starts, or each on which it recurs.
+	Points        []int64 `protobuf:"varint,2,rep,packed,name=points,proto3" json:"points,omitempty"`
+	Recurs        bool    `protobuf:"varint,3,opt,name=recurs,proto3" json:"recurs,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SeriesTerm) Reset() {
+	*x = SeriesTerm{}
+	mi := &file_gpx_v2_series_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SeriesTerm) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SeriesTerm) ProtoMessage() {}
+
+func (x *SeriesTerm) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_series_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SeriesTerm.ProtoReflect.Descriptor instead.
+func (*SeriesTerm) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *SeriesTerm) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SeriesTerm) GetPoints() []int64 {
+	if x != nil {
+		return x.Points
+	}
+	return nil
+}
+
+func (x *SeriesTerm) GetRecurs() bool {
+	if x != nil {
+		return x.Recurs
+	}
+	return false
+}
+
 // Quantity is a named number, array or word.
 type Quantity struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1281,7 +1415,7 @@ type Quantity struct {
 
 func (x *Quantity) Reset() {
 	*x = Quantity{}
-	mi := &file_gpx_v2_series_proto_msgTypes[17]
+	mi := &file_gpx_v2_series_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1293,7 +1427,7 @@ func (x *Quantity) String() string {
 func (*Quantity) ProtoMessage() {}
 
 func (x *Quantity) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[17]
+	mi := &file_gpx_v2_series_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1306,7 +1440,7 @@ func (x *Quantity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quantity.ProtoReflect.Descriptor instead.
 func (*Quantity) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{17}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Quantity) GetName() string {
@@ -1359,7 +1493,7 @@ type Criterion struct {
 
 func (x *Criterion) Reset() {
 	*x = Criterion{}
-	mi := &file_gpx_v2_series_proto_msgTypes[18]
+	mi := &file_gpx_v2_series_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1371,7 +1505,7 @@ func (x *Criterion) String() string {
 func (*Criterion) ProtoMessage() {}
 
 func (x *Criterion) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[18]
+	mi := &file_gpx_v2_series_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1384,7 +1518,7 @@ func (x *Criterion) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Criterion.ProtoReflect.Descriptor instead.
 func (*Criterion) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{18}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Criterion) GetName() string {
@@ -1436,7 +1570,7 @@ type SeriesQuery struct {
 
 func (x *SeriesQuery) Reset() {
 	*x = SeriesQuery{}
-	mi := &file_gpx_v2_series_proto_msgTypes[19]
+	mi := &file_gpx_v2_series_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1448,7 +1582,7 @@ func (x *SeriesQuery) String() string {
 func (*SeriesQuery) ProtoMessage() {}
 
 func (x *SeriesQuery) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[19]
+	mi := &file_gpx_v2_series_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1461,7 +1595,7 @@ func (x *SeriesQuery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SeriesQuery.ProtoReflect.Descriptor instead.
 func (*SeriesQuery) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{19}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *SeriesQuery) GetJob() *Job {
@@ -1537,7 +1671,7 @@ type Forecasts struct {
 
 func (x *Forecasts) Reset() {
 	*x = Forecasts{}
-	mi := &file_gpx_v2_series_proto_msgTypes[20]
+	mi := &file_gpx_v2_series_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1549,7 +1683,7 @@ func (x *Forecasts) String() string {
 func (*Forecasts) ProtoMessage() {}
 
 func (x *Forecasts) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[20]
+	mi := &file_gpx_v2_series_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1562,7 +1696,7 @@ func (x *Forecasts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Forecasts.ProtoReflect.Descriptor instead.
 func (*Forecasts) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{20}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Forecasts) GetMean() *Matrix {
@@ -1612,7 +1746,7 @@ type Replicates struct {
 
 func (x *Replicates) Reset() {
 	*x = Replicates{}
-	mi := &file_gpx_v2_series_proto_msgTypes[21]
+	mi := &file_gpx_v2_series_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1624,7 +1758,7 @@ func (x *Replicates) String() string {
 func (*Replicates) ProtoMessage() {}
 
 func (x *Replicates) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_series_proto_msgTypes[21]
+	mi := &file_gpx_v2_series_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1637,7 +1771,7 @@ func (x *Replicates) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Replicates.ProtoReflect.Descriptor instead.
 func (*Replicates) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_series_proto_rawDescGZIP(), []int{21}
+	return file_gpx_v2_series_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Replicates) GetName() string {
@@ -1738,7 +1872,7 @@ const file_gpx_v2_series_proto_rawDesc = "" +
 	"\x0fSeriesRegressor\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05group\x18\x02 \x01(\tR\x05group\x12\x16\n" +
-	"\x06values\x18\x03 \x03(\x01R\x06values\"\xb4\x02\n" +
+	"\x06values\x18\x03 \x03(\x01R\x06values\"\xf6\x02\n" +
 	"\x0eSeriesTraining\x12\x1d\n" +
 	"\x03job\x18\x01 \x01(\v2\v.gpx.v2.JobR\x03job\x12\x16\n" +
 	"\x06series\x18\x02 \x03(\x01R\x06series\x12*\n" +
@@ -1749,13 +1883,24 @@ const file_gpx_v2_series_proto_rawDesc = "" +
 	"\rperiods_given\x18\a \x01(\bR\fperiodsGiven\x122\n" +
 	"\n" +
 	"covariates\x18\b \x01(\v2\x12.gpx.v2.CovariatesR\n" +
-	"covariates\"\xb7\x01\n" +
+	"covariates\x12\x14\n" +
+	"\x05teach\x18\t \x01(\bR\x05teach\x12*\n" +
+	"\bsiblings\x18\n" +
+	" \x03(\v2\x0e.gpx.v2.LessonR\bsiblings\"0\n" +
+	"\x06Lesson\x12&\n" +
+	"\x05state\x18\x01 \x03(\v2\x10.gpx.v2.QuantityR\x05state\"\xe1\x01\n" +
 	"\tSeriesFit\x12&\n" +
 	"\x05state\x18\x01 \x03(\v2\x10.gpx.v2.QuantityR\x05state\x12\x16\n" +
 	"\x06period\x18\x02 \x01(\x03R\x06period\x12#\n" +
 	"\rkernel_params\x18\x03 \x03(\x01R\fkernelParams\x12/\n" +
 	"\tcriterion\x18\x04 \x01(\v2\x11.gpx.v2.CriterionR\tcriterion\x12\x14\n" +
-	"\x05notes\x18\x05 \x03(\tR\x05notes\"t\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x12(\n" +
+	"\x05terms\x18\x06 \x03(\v2\x12.gpx.v2.SeriesTermR\x05terms\"P\n" +
+	"\n" +
+	"SeriesTerm\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06points\x18\x02 \x03(\x03R\x06points\x12\x16\n" +
+	"\x06recurs\x18\x03 \x01(\bR\x06recurs\"t\n" +
 	"\bQuantity\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04help\x18\x02 \x01(\tR\x04help\x12\x16\n" +
@@ -1808,7 +1953,7 @@ func file_gpx_v2_series_proto_rawDescGZIP() []byte {
 	return file_gpx_v2_series_proto_rawDescData
 }
 
-var file_gpx_v2_series_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_gpx_v2_series_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_gpx_v2_series_proto_goTypes = []any{
 	(*FitSeriesRequest)(nil),  // 0: gpx.v2.FitSeriesRequest
 	(*FitSeriesResponse)(nil), // 1: gpx.v2.FitSeriesResponse
@@ -1826,91 +1971,96 @@ var file_gpx_v2_series_proto_goTypes = []any{
 	(*Covariates)(nil),        // 13: gpx.v2.Covariates
 	(*SeriesRegressor)(nil),   // 14: gpx.v2.SeriesRegressor
 	(*SeriesTraining)(nil),    // 15: gpx.v2.SeriesTraining
-	(*SeriesFit)(nil),         // 16: gpx.v2.SeriesFit
-	(*Quantity)(nil),          // 17: gpx.v2.Quantity
-	(*Criterion)(nil),         // 18: gpx.v2.Criterion
-	(*SeriesQuery)(nil),       // 19: gpx.v2.SeriesQuery
-	(*Forecasts)(nil),         // 20: gpx.v2.Forecasts
-	(*Replicates)(nil),        // 21: gpx.v2.Replicates
-	(*Chunk)(nil),             // 22: gpx.v2.Chunk
-	(*Progress)(nil),          // 23: gpx.v2.Progress
-	(*Failure)(nil),           // 24: gpx.v2.Failure
-	(*Matrix)(nil),            // 25: gpx.v2.Matrix
-	(*Job)(nil),               // 26: gpx.v2.Job
-	(*KernelExpr)(nil),        // 27: gpx.v2.KernelExpr
-	(*Hyper)(nil),             // 28: gpx.v2.Hyper
+	(*Lesson)(nil),            // 16: gpx.v2.Lesson
+	(*SeriesFit)(nil),         // 17: gpx.v2.SeriesFit
+	(*SeriesTerm)(nil),        // 18: gpx.v2.SeriesTerm
+	(*Quantity)(nil),          // 19: gpx.v2.Quantity
+	(*Criterion)(nil),         // 20: gpx.v2.Criterion
+	(*SeriesQuery)(nil),       // 21: gpx.v2.SeriesQuery
+	(*Forecasts)(nil),         // 22: gpx.v2.Forecasts
+	(*Replicates)(nil),        // 23: gpx.v2.Replicates
+	(*Chunk)(nil),             // 24: gpx.v2.Chunk
+	(*Progress)(nil),          // 25: gpx.v2.Progress
+	(*Failure)(nil),           // 26: gpx.v2.Failure
+	(*Matrix)(nil),            // 27: gpx.v2.Matrix
+	(*Job)(nil),               // 28: gpx.v2.Job
+	(*KernelExpr)(nil),        // 29: gpx.v2.KernelExpr
+	(*Hyper)(nil),             // 30: gpx.v2.Hyper
 }
 var file_gpx_v2_series_proto_depIdxs = []int32{
-	22, // 0: gpx.v2.FitSeriesRequest.chunk:type_name -> gpx.v2.Chunk
+	24, // 0: gpx.v2.FitSeriesRequest.chunk:type_name -> gpx.v2.Chunk
 	15, // 1: gpx.v2.FitSeriesRequest.training:type_name -> gpx.v2.SeriesTraining
-	22, // 2: gpx.v2.FitSeriesResponse.chunk:type_name -> gpx.v2.Chunk
-	23, // 3: gpx.v2.FitSeriesResponse.progress:type_name -> gpx.v2.Progress
-	24, // 4: gpx.v2.FitSeriesResponse.failure:type_name -> gpx.v2.Failure
-	16, // 5: gpx.v2.FitSeriesResponse.fit:type_name -> gpx.v2.SeriesFit
-	22, // 6: gpx.v2.ForecastRequest.chunk:type_name -> gpx.v2.Chunk
-	19, // 7: gpx.v2.ForecastRequest.query:type_name -> gpx.v2.SeriesQuery
-	22, // 8: gpx.v2.ForecastResponse.chunk:type_name -> gpx.v2.Chunk
-	23, // 9: gpx.v2.ForecastResponse.progress:type_name -> gpx.v2.Progress
-	24, // 10: gpx.v2.ForecastResponse.failure:type_name -> gpx.v2.Failure
-	20, // 11: gpx.v2.ForecastResponse.forecasts:type_name -> gpx.v2.Forecasts
-	22, // 12: gpx.v2.PredictRequest.chunk:type_name -> gpx.v2.Chunk
-	19, // 13: gpx.v2.PredictRequest.query:type_name -> gpx.v2.SeriesQuery
-	22, // 14: gpx.v2.PredictResponse.chunk:type_name -> gpx.v2.Chunk
-	23, // 15: gpx.v2.PredictResponse.progress:type_name -> gpx.v2.Progress
-	24, // 16: gpx.v2.PredictResponse.failure:type_name -> gpx.v2.Failure
-	20, // 17: gpx.v2.PredictResponse.forecasts:type_name -> gpx.v2.Forecasts
-	22, // 18: gpx.v2.SampleRequest.chunk:type_name -> gpx.v2.Chunk
-	19, // 19: gpx.v2.SampleRequest.query:type_name -> gpx.v2.SeriesQuery
-	22, // 20: gpx.v2.SampleResponse.chunk:type_name -> gpx.v2.Chunk
-	23, // 21: gpx.v2.SampleResponse.progress:type_name -> gpx.v2.Progress
-	24, // 22: gpx.v2.SampleResponse.failure:type_name -> gpx.v2.Failure
-	25, // 23: gpx.v2.SampleResponse.paths:type_name -> gpx.v2.Matrix
-	22, // 24: gpx.v2.BootstrapRequest.chunk:type_name -> gpx.v2.Chunk
+	24, // 2: gpx.v2.FitSeriesResponse.chunk:type_name -> gpx.v2.Chunk
+	25, // 3: gpx.v2.FitSeriesResponse.progress:type_name -> gpx.v2.Progress
+	26, // 4: gpx.v2.FitSeriesResponse.failure:type_name -> gpx.v2.Failure
+	17, // 5: gpx.v2.FitSeriesResponse.fit:type_name -> gpx.v2.SeriesFit
+	24, // 6: gpx.v2.ForecastRequest.chunk:type_name -> gpx.v2.Chunk
+	21, // 7: gpx.v2.ForecastRequest.query:type_name -> gpx.v2.SeriesQuery
+	24, // 8: gpx.v2.ForecastResponse.chunk:type_name -> gpx.v2.Chunk
+	25, // 9: gpx.v2.ForecastResponse.progress:type_name -> gpx.v2.Progress
+	26, // 10: gpx.v2.ForecastResponse.failure:type_name -> gpx.v2.Failure
+	22, // 11: gpx.v2.ForecastResponse.forecasts:type_name -> gpx.v2.Forecasts
+	24, // 12: gpx.v2.PredictRequest.chunk:type_name -> gpx.v2.Chunk
+	21, // 13: gpx.v2.PredictRequest.query:type_name -> gpx.v2.SeriesQuery
+	24, // 14: gpx.v2.PredictResponse.chunk:type_name -> gpx.v2.Chunk
+	25, // 15: gpx.v2.PredictResponse.progress:type_name -> gpx.v2.Progress
+	26, // 16: gpx.v2.PredictResponse.failure:type_name -> gpx.v2.Failure
+	22, // 17: gpx.v2.PredictResponse.forecasts:type_name -> gpx.v2.Forecasts
+	24, // 18: gpx.v2.SampleRequest.chunk:type_name -> gpx.v2.Chunk
+	21, // 19: gpx.v2.SampleRequest.query:type_name -> gpx.v2.SeriesQuery
+	24, // 20: gpx.v2.SampleResponse.chunk:type_name -> gpx.v2.Chunk
+	25, // 21: gpx.v2.SampleResponse.progress:type_name -> gpx.v2.Progress
+	26, // 22: gpx.v2.SampleResponse.failure:type_name -> gpx.v2.Failure
+	27, // 23: gpx.v2.SampleResponse.paths:type_name -> gpx.v2.Matrix
+	24, // 24: gpx.v2.BootstrapRequest.chunk:type_name -> gpx.v2.Chunk
 	15, // 25: gpx.v2.BootstrapRequest.training:type_name -> gpx.v2.SeriesTraining
-	16, // 26: gpx.v2.BootstrapRequest.fit:type_name -> gpx.v2.SeriesFit
-	22, // 27: gpx.v2.BootstrapResponse.chunk:type_name -> gpx.v2.Chunk
-	23, // 28: gpx.v2.BootstrapResponse.progress:type_name -> gpx.v2.Progress
-	24, // 29: gpx.v2.BootstrapResponse.failure:type_name -> gpx.v2.Failure
-	21, // 30: gpx.v2.BootstrapResponse.replicates:type_name -> gpx.v2.Replicates
-	22, // 31: gpx.v2.DecomposeRequest.chunk:type_name -> gpx.v2.Chunk
-	19, // 32: gpx.v2.DecomposeRequest.query:type_name -> gpx.v2.SeriesQuery
-	22, // 33: gpx.v2.DecomposeResponse.chunk:type_name -> gpx.v2.Chunk
-	23, // 34: gpx.v2.DecomposeResponse.progress:type_name -> gpx.v2.Progress
-	24, // 35: gpx.v2.DecomposeResponse.failure:type_name -> gpx.v2.Failure
+	17, // 26: gpx.v2.BootstrapRequest.fit:type_name -> gpx.v2.SeriesFit
+	24, // 27: gpx.v2.BootstrapResponse.chunk:type_name -> gpx.v2.Chunk
+	25, // 28: gpx.v2.BootstrapResponse.progress:type_name -> gpx.v2.Progress
+	26, // 29: gpx.v2.BootstrapResponse.failure:type_name -> gpx.v2.Failure
+	23, // 30: gpx.v2.BootstrapResponse.replicates:type_name -> gpx.v2.Replicates
+	24, // 31: gpx.v2.DecomposeRequest.chunk:type_name -> gpx.v2.Chunk
+	21, // 32: gpx.v2.DecomposeRequest.query:type_name -> gpx.v2.SeriesQuery
+	24, // 33: gpx.v2.DecomposeResponse.chunk:type_name -> gpx.v2.Chunk
+	25, // 34: gpx.v2.DecomposeResponse.progress:type_name -> gpx.v2.Progress
+	26, // 35: gpx.v2.DecomposeResponse.failure:type_name -> gpx.v2.Failure
 	12, // 36: gpx.v2.DecomposeResponse.parts:type_name -> gpx.v2.Part
 	14, // 37: gpx.v2.Covariates.regressors:type_name -> gpx.v2.SeriesRegressor
-	26, // 38: gpx.v2.SeriesTraining.job:type_name -> gpx.v2.Job
-	27, // 39: gpx.v2.SeriesTraining.kernel:type_name -> gpx.v2.KernelExpr
-	28, // 40: gpx.v2.SeriesTraining.params:type_name -> gpx.v2.Hyper
+	28, // 38: gpx.v2.SeriesTraining.job:type_name -> gpx.v2.Job
+	29, // 39: gpx.v2.SeriesTraining.kernel:type_name -> gpx.v2.KernelExpr
+	30, // 40: gpx.v2.SeriesTraining.params:type_name -> gpx.v2.Hyper
 	13, // 41: gpx.v2.SeriesTraining.covariates:type_name -> gpx.v2.Covariates
-	17, // 42: gpx.v2.SeriesFit.state:type_name -> gpx.v2.Quantity
-	18, // 43: gpx.v2.SeriesFit.criterion:type_name -> gpx.v2.Criterion
-	26, // 44: gpx.v2.SeriesQuery.job:type_name -> gpx.v2.Job
-	16, // 45: gpx.v2.SeriesQuery.fit:type_name -> gpx.v2.SeriesFit
-	27, // 46: gpx.v2.SeriesQuery.kernel:type_name -> gpx.v2.KernelExpr
-	13, // 47: gpx.v2.SeriesQuery.covariates:type_name -> gpx.v2.Covariates
-	25, // 48: gpx.v2.Forecasts.mean:type_name -> gpx.v2.Matrix
-	25, // 49: gpx.v2.Forecasts.variance:type_name -> gpx.v2.Matrix
-	25, // 50: gpx.v2.Forecasts.latent_variance:type_name -> gpx.v2.Matrix
-	25, // 51: gpx.v2.Forecasts.quantiles:type_name -> gpx.v2.Matrix
-	25, // 52: gpx.v2.Replicates.values:type_name -> gpx.v2.Matrix
-	0,  // 53: gpx.v2.SeriesService.FitSeries:input_type -> gpx.v2.FitSeriesRequest
-	2,  // 54: gpx.v2.SeriesService.Forecast:input_type -> gpx.v2.ForecastRequest
-	4,  // 55: gpx.v2.SeriesService.Predict:input_type -> gpx.v2.PredictRequest
-	6,  // 56: gpx.v2.SeriesService.Sample:input_type -> gpx.v2.SampleRequest
-	8,  // 57: gpx.v2.SeriesService.Bootstrap:input_type -> gpx.v2.BootstrapRequest
-	10, // 58: gpx.v2.SeriesService.Decompose:input_type -> gpx.v2.DecomposeRequest
-	1,  // 59: gpx.v2.SeriesService.FitSeries:output_type -> gpx.v2.FitSeriesResponse
-	3,  // 60: gpx.v2.SeriesService.Forecast:output_type -> gpx.v2.ForecastResponse
-	5,  // 61: gpx.v2.SeriesService.Predict:output_type -> gpx.v2.PredictResponse
-	7,  // 62: gpx.v2.SeriesService.Sample:output_type -> gpx.v2.SampleResponse
-	9,  // 63: gpx.v2.SeriesService.Bootstrap:output_type -> gpx.v2.BootstrapResponse
-	11, // 64: gpx.v2.SeriesService.Decompose:output_type -> gpx.v2.DecomposeResponse
-	59, // [59:65] is the sub-list for method output_type
-	53, // [53:59] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	16, // 42: gpx.v2.SeriesTraining.siblings:type_name -> gpx.v2.Lesson
+	19, // 43: gpx.v2.Lesson.state:type_name -> gpx.v2.Quantity
+	19, // 44: gpx.v2.SeriesFit.state:type_name -> gpx.v2.Quantity
+	20, // 45: gpx.v2.SeriesFit.criterion:type_name -> gpx.v2.Criterion
+	18, // 46: gpx.v2.SeriesFit.terms:type_name -> gpx.v2.SeriesTerm
+	28, // 47: gpx.v2.SeriesQuery.job:type_name -> gpx.v2.Job
+	17, // 48: gpx.v2.SeriesQuery.fit:type_name -> gpx.v2.SeriesFit
+	29, // 49: gpx.v2.SeriesQuery.kernel:type_name -> gpx.v2.KernelExpr
+	13, // 50: gpx.v2.SeriesQuery.covariates:type_name -> gpx.v2.Covariates
+	27, // 51: gpx.v2.Forecasts.mean:type_name -> gpx.v2.Matrix
+	27, // 52: gpx.v2.Forecasts.variance:type_name -> gpx.v2.Matrix
+	27, // 53: gpx.v2.Forecasts.latent_variance:type_name -> gpx.v2.Matrix
+	27, // 54: gpx.v2.Forecasts.quantiles:type_name -> gpx.v2.Matrix
+	27, // 55: gpx.v2.Replicates.values:type_name -> gpx.v2.Matrix
+	0,  // 56: gpx.v2.SeriesService.FitSeries:input_type -> gpx.v2.FitSeriesRequest
+	2,  // 57: gpx.v2.SeriesService.Forecast:input_type -> gpx.v2.ForecastRequest
+	4,  // 58: gpx.v2.SeriesService.Predict:input_type -> gpx.v2.PredictRequest
+	6,  // 59: gpx.v2.SeriesService.Sample:input_type -> gpx.v2.SampleRequest
+	8,  // 60: gpx.v2.SeriesService.Bootstrap:input_type -> gpx.v2.BootstrapRequest
+	10, // 61: gpx.v2.SeriesService.Decompose:input_type -> gpx.v2.DecomposeRequest
+	1,  // 62: gpx.v2.SeriesService.FitSeries:output_type -> gpx.v2.FitSeriesResponse
+	3,  // 63: gpx.v2.SeriesService.Forecast:output_type -> gpx.v2.ForecastResponse
+	5,  // 64: gpx.v2.SeriesService.Predict:output_type -> gpx.v2.PredictResponse
+	7,  // 65: gpx.v2.SeriesService.Sample:output_type -> gpx.v2.SampleResponse
+	9,  // 66: gpx.v2.SeriesService.Bootstrap:output_type -> gpx.v2.BootstrapResponse
+	11, // 67: gpx.v2.SeriesService.Decompose:output_type -> gpx.v2.DecomposeResponse
+	62, // [62:68] is the sub-list for method output_type
+	56, // [56:62] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_series_proto_init() }
@@ -1927,7 +2077,7 @@ func file_gpx_v2_series_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gpx_v2_series_proto_rawDesc), len(file_gpx_v2_series_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   22,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

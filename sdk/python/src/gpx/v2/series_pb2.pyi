@@ -190,7 +190,7 @@ class SeriesRegressor(_message.Message):
     def __init__(self, name: _Optional[str] = ..., group: _Optional[str] = ..., values: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SeriesTraining(_message.Message):
-    __slots__ = ("job", "series", "kernel", "params", "general_kernel", "periods", "periods_given", "covariates")
+    __slots__ = ("job", "series", "kernel", "params", "general_kernel", "periods", "periods_given", "covariates", "teach", "siblings")
     JOB_FIELD_NUMBER: _ClassVar[int]
     SERIES_FIELD_NUMBER: _ClassVar[int]
     KERNEL_FIELD_NUMBER: _ClassVar[int]
@@ -199,6 +199,8 @@ class SeriesTraining(_message.Message):
     PERIODS_FIELD_NUMBER: _ClassVar[int]
     PERIODS_GIVEN_FIELD_NUMBER: _ClassVar[int]
     COVARIATES_FIELD_NUMBER: _ClassVar[int]
+    TEACH_FIELD_NUMBER: _ClassVar[int]
+    SIBLINGS_FIELD_NUMBER: _ClassVar[int]
     job: _component_pb2.Job
     series: _containers.RepeatedScalarFieldContainer[float]
     kernel: _kernel_pb2.KernelExpr
@@ -207,21 +209,41 @@ class SeriesTraining(_message.Message):
     periods: _containers.RepeatedScalarFieldContainer[float]
     periods_given: bool
     covariates: Covariates
-    def __init__(self, job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., series: _Optional[_Iterable[float]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., general_kernel: _Optional[bool] = ..., periods: _Optional[_Iterable[float]] = ..., periods_given: _Optional[bool] = ..., covariates: _Optional[_Union[Covariates, _Mapping]] = ...) -> None: ...
+    teach: bool
+    siblings: _containers.RepeatedCompositeFieldContainer[Lesson]
+    def __init__(self, job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., series: _Optional[_Iterable[float]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., general_kernel: _Optional[bool] = ..., periods: _Optional[_Iterable[float]] = ..., periods_given: _Optional[bool] = ..., covariates: _Optional[_Union[Covariates, _Mapping]] = ..., teach: _Optional[bool] = ..., siblings: _Optional[_Iterable[_Union[Lesson, _Mapping]]] = ...) -> None: ...
+
+class Lesson(_message.Message):
+    __slots__ = ("state",)
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    state: _containers.RepeatedCompositeFieldContainer[Quantity]
+    def __init__(self, state: _Optional[_Iterable[_Union[Quantity, _Mapping]]] = ...) -> None: ...
 
 class SeriesFit(_message.Message):
-    __slots__ = ("state", "period", "kernel_params", "criterion", "notes")
+    __slots__ = ("state", "period", "kernel_params", "criterion", "notes", "terms")
     STATE_FIELD_NUMBER: _ClassVar[int]
     PERIOD_FIELD_NUMBER: _ClassVar[int]
     KERNEL_PARAMS_FIELD_NUMBER: _ClassVar[int]
     CRITERION_FIELD_NUMBER: _ClassVar[int]
     NOTES_FIELD_NUMBER: _ClassVar[int]
+    TERMS_FIELD_NUMBER: _ClassVar[int]
     state: _containers.RepeatedCompositeFieldContainer[Quantity]
     period: int
     kernel_params: _containers.RepeatedScalarFieldContainer[float]
     criterion: Criterion
     notes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, state: _Optional[_Iterable[_Union[Quantity, _Mapping]]] = ..., period: _Optional[int] = ..., kernel_params: _Optional[_Iterable[float]] = ..., criterion: _Optional[_Union[Criterion, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ...) -> None: ...
+    terms: _containers.RepeatedCompositeFieldContainer[SeriesTerm]
+    def __init__(self, state: _Optional[_Iterable[_Union[Quantity, _Mapping]]] = ..., period: _Optional[int] = ..., kernel_params: _Optional[_Iterable[float]] = ..., criterion: _Optional[_Union[Criterion, _Mapping]] = ..., notes: _Optional[_Iterable[str]] = ..., terms: _Optional[_Iterable[_Union[SeriesTerm, _Mapping]]] = ...) -> None: ...
+
+class SeriesTerm(_message.Message):
+    __slots__ = ("name", "points", "recurs")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    RECURS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    points: _containers.RepeatedScalarFieldContainer[int]
+    recurs: bool
+    def __init__(self, name: _Optional[str] = ..., points: _Optional[_Iterable[int]] = ..., recurs: _Optional[bool] = ...) -> None: ...
 
 class Quantity(_message.Message):
     __slots__ = ("name", "help", "values", "array", "text")
