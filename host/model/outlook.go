@@ -3,11 +3,14 @@ package model
 import (
 	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
 // Outlook is all that a fit and a forecast of one series gave, where the model itself is not kept.
 type Outlook struct {
 	ID string // empty for the only series of a file
+	// Parent is the id of the sum that it is a part of, if any.
+	Parent string `json:",omitempty"`
 	// Failure says why it has nothing else.
 	Failure string
 	// Past holds the rows that were fitted: the regressors, then the series.
@@ -23,6 +26,7 @@ type Outlook struct {
 	Totals     *Totals
 	Components *sdk.Decomposition
 	Backtest   *Backtest
+	Paths      linalg.Matrix `json:",omitzero"` // paths × positions of Ahead
 }
 
 // Totals is the distribution of sums of consecutive rows of a forecast. It has no latent deviation.
@@ -44,6 +48,7 @@ type Backtest struct {
 	Naive  ScaledScores
 	// Forecasts holds the model's of the last rows of the series, window after window.
 	Forecasts Prediction
+	Means     []float64 // of those, since Forecasts has the medians in their place
 }
 
 // ScaledScores say how well a series was forecast, in terms that can be compared between series.

@@ -28,7 +28,7 @@ func (s Spec) on(r model.Record) Spec {
 
 // forecasting returns the spec with what the model needs to give what is wanted.
 func (s Spec) forecasting(w Wanted) Spec {
-	if w.Total != (Total{}) {
+	if w.draws() {
 		return s.needing(sdk.Samples)
 	}
 	return s

@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -14,6 +15,8 @@ import (
 // Series is one series to forecast.
 type Series struct {
 	ID string
+	// Parent is the id of the sum that it is a part of, if any. See [Reconcile].
+	Parent string
 	// Past holds the regressors, if there are any, and then the values.
 	Past model.Record
 	// Future holds the regressors in the rows to forecast, with a last column that is not read.
@@ -31,6 +34,8 @@ type Wanted struct {
 	Components bool
 	// Backtest is the number of earlier forecasts to score, each of Horizon rows.
 	Backtest int
+	// Samples is the number of sample paths to keep.
+	Samples int
 }
 
 // Forecast fits each series and forecasts the rows after its last, as gpx forecast does. A series that
@@ -51,6 +56,7 @@ func (e Engine) Forecast(ctx context.Context, all []Series, s Spec, w Wanted) ([
 		if failure != nil {
 			outlooks[i] = model.Outlook{ID: all[i].ID, Failure: failure.Error()}
 		}
+		outlooks[i].Parent = all[i].Parent
 	}
 	return outlooks, nil
 }
@@ -61,8 +67,8 @@ func (e Engine) CheckForecast(ctx context.Context, all []Series, s Spec, w Wante
 		return fmt.Errorf("the horizon must be 1 or more and the backtest 0 or more, not %d and %d", w.Horizon, w.Backtest)
 	}
 	c, err := e.connect(ctx, s.forecasting(w))
-	if err == nil && w.Total != (Total{}) {
-		err = c.needs(sdk.Samples)
+	if err == nil && w.draws() {
+		err = cmp.Or(c.needs(sdk.Samples), e.checkPaths(len(all), w))
 	}
 	if err != nil {
 		return err
@@ -107,6 +113,11 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o mo
 			return o, err
 		}
 	}
+	if w.Samples > 0 {
+		if o.Paths, err = r.ownPaths(ctx, o, query, w.Samples); err != nil {
+			return o, err
+		}
+	}
 	if w.Components && r.remote.Info.Has(sdk.Decomposes) {
 		if o.Components, err = r.components(ctx); err != nil {
 			return o, err
@@ -138,7 +149,8 @@ func (r *training) backtest(ctx context.Context, horizon, windows int) (*model.B
 		season = int(math.Round(r.periods[0]))
 	}
 	values := m.filled()
-	return backtest.Run(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
+	var means []float64
+	b, err := backtest.Run(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
 		earlier := r.before(origin)
 		if err := earlier.train(ctx); err != nil {
 			return model.Prediction{}, fmt.Errorf("the backtest, on the first %d rows: %w", origin, err)
@@ -149,7 +161,11 @@ func (r *training) backtest(ctx context.Context, horizon, windows int) (*model.B
 			return model.Prediction{}, err
 		}
 		out, err := earlier.forecast(ctx, sdk.ForecastRequest{SeriesRequest: req, Origins: []int{origin}, Horizon: horizon}, model.Bands{Median: true})
-		out.Mean = slices.Clip(out.Median)
+		means, out.Mean = append(means, out.Mean...), slices.Clip(out.Median)
 		return out.Prediction, err
 	})
+	if err == nil {
+		b.Means = means
+	}
+	return b, err
 }

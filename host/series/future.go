@@ -60,8 +60,10 @@ func (c *Collection) readFuture(ctx context.Context, s Source, past *table.Table
 	return nil
 }
 
+// mostCompared bounds the ids among which a near one is looked for, since each series of a large file may ask.
+const mostCompared = 100
+
 func (c *Collection) noFuture(id string, ids []string) error {
-	const mostCompared = 100 // Each series of a large file may be missing.
 	err := errors.New("the file of --future has no row of it, and so no regressors for the forecast")
 	if near, ok := suggest.Nearest(id, ids[:min(len(ids), mostCompared)]); ok {
 		return fmt.Errorf("%w; the nearest id there is %q", err, near)

@@ -3,6 +3,7 @@ package series
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/gpx/gpx/host/model"
@@ -20,6 +21,9 @@ type Source struct {
 	Regressors []string
 	// Future is a file with the regressors of the rows to forecast. Without the ids, it holds for every series.
 	Future string
+	// Reconcile is the id of the series that is the sum of all others. Or it names columns, top first, by which the
+	// series group: their sums then follow them, with ids such as [GrandTotal] and "region=north/city=York".
+	Reconcile []string
 	// Memory is the most bytes that reading may take, as in [table.Request].
 	Memory int64
 }
@@ -33,17 +37,29 @@ type Collection struct {
 
 // Read reads the series for [Engine.Forecast]. With ids, a fault in the rows of one series is its own.
 func Read(ctx context.Context, s Source) (*Collection, error) {
+	spacing := table.EvenIfMeant
 	if len(s.Regressors) > 0 {
-		return s.read(ctx, table.Even)
+		spacing = table.Even
 	}
-	return s.read(ctx, table.EvenIfMeant)
+	c, err := s.read(ctx, spacing)
+	if err != nil || len(s.Reconcile) == 0 {
+		return c, err
+	}
+	if err := c.relate(ctx, s, s.request(spacing)); err != nil {
+		return nil, fmt.Errorf("--reconcile: %w", err)
+	}
+	return c, nil
 }
 
-func (s Source) read(ctx context.Context, spacing table.Spacing) (*Collection, error) {
+func (s Source) request(spacing table.Spacing) table.Request {
 	req := table.Request{Options: s.Options, Inputs: len(s.Regressors), AnyOrder: true, Memory: s.Memory}
 	req.Spacing, req.Unheld = spacing, true
 	req.Columns = append(slices.Clone(s.Regressors), cmp.Or(s.Column, table.Value))
-	past, err := readGroups(ctx, s.Path, s.ID, req)
+	return req
+}
+
+func (s Source) read(ctx context.Context, spacing table.Spacing) (*Collection, error) {
+	past, err := readGroups(ctx, s.Path, s.ID, s.request(spacing))
 	if err != nil {
 		return nil, err
 	}

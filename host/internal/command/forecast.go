@@ -39,6 +39,7 @@ type Forecast struct {
 	Levelling
 	Total    string `yaml:"total" help:"give sums, with their own bands: over each hour, day, week, month, quarter or year, or over this many rows"`
 	Backtest *int   `yaml:"backtest" help:"score this many earlier forecasts of the horizon, each fitted to the rows before it"`
+	Summing
 	Publishing
 	job.Sharding
 }
@@ -47,6 +48,7 @@ type Forecast struct {
 type Publishing struct {
 	Out string `yaml:"out" flag:"path,out,table,-o" help:"CSV, xlsx or Parquet file for the mean, the median and the bands; - is standard output"`
 	Decomposing
+	Drawn
 	Pictures
 }
 
@@ -56,8 +58,8 @@ type Decomposing struct {
 }
 
 func (p Publishing) validate() error {
-	if p.Out == "-" && p.Components == "-" {
-		return errors.New("only one of --out and --components can go to standard output")
+	if p.Out == "-" && p.Components == "-" || p.Trajectories == "-" && (p.Out == "-" || p.Components == "-") {
+		return errors.New("only one of --out, --components and --trajectories can go to standard output")
 	}
 	return p.Pictures.validate()
 }
@@ -73,6 +75,9 @@ func (f *Forecast) Validate() error {
 		return errors.New("--future needs --regressors, the columns to read from it")
 	case f.Shard != "" && f.ID == "":
 		return errors.New("shards split the series of a file, so --shard needs --id")
+	}
+	if err := f.Summing.validate(f.ID, f.Drawn); err != nil {
+		return err
 	}
 	_, badTotal := series.ParseTotal(f.Total)
 	return cmp.Or(checkCount("horizon", f.Horizon, maxHorizon), checkCount("backtest", f.Backtest, math.MaxInt), badTotal,
@@ -97,6 +102,9 @@ func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, 
 	}
 	// A shard cannot know what its merge will be asked for.
 	work.wanted = series.Wanted{Horizon: *f.Horizon, Levels: f.levels(), Backtest: given(f.Backtest), Components: f.Components != "" || f.wanted() || f.Shard != ""}
+	if f.Trajectories != "" || f.Shard != "" {
+		work.wanted.Samples = given(f.Samples)
+	}
 	if work.wanted.Total, err = series.ParseTotal(f.Total); err != nil {
 		return work, err
 	}
@@ -107,7 +115,7 @@ func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, 
 		return work, asUsage(err)
 	}
 	source := series.Source{Path: f.Data, Options: f.Options, Column: f.Column, ID: f.ID, Regressors: f.Regressors, Future: f.Future}
-	source.Memory = work.engine.Memory
+	source.Memory, source.Reconcile = work.engine.Memory, f.Reconcile
 	if work.Collection, err = series.Read(ctx, source); err == nil {
 		env.Tell(work.Notes...)
 	}
@@ -147,6 +155,9 @@ func (f *Forecast) Merged() []config.Field { return config.Fields(&f.Publishing)
 // publish writes the files that were asked for, and returns the summary. A series that failed makes it a
 // [job.PartialError].
 func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks) (job.Result, error) {
+	if err := series.Reconcile(o.All); err != nil {
+		return nil, err
+	}
 	failed := o.Failed()
 	if err := failed.Total(); err != nil {
 		return nil, err
@@ -156,6 +167,9 @@ func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks
 	}
 	env.Tell(failed.Each()...)
 	o.Workers = env.Parallel()
+	if err := p.Drawn.write(ctx, env, o); err != nil {
+		return nil, err
+	}
 	if err := env.WriteTable(p.Out, func(w resultfile.Cells) error { return o.WriteForecasts(ctx, w) }); err != nil {
 		return nil, err
 	}
@@ -164,7 +178,7 @@ func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks
 	}
 	o.Values = p.Out == ""
 	err := p.draw(func() (report.Page, error) { return o.Page(), nil }, func() (chart.Figure, error) { return o.Figure(), nil })
-	summary := present.Joined{o, present.Written{p.Out, p.Components, p.Report, p.Plot}}
+	summary := present.Joined{o, present.Written{p.Out, p.Components, p.Trajectories, p.Report, p.Plot}}
 	if err == nil && len(failed.List) > 0 {
 		return nil, job.PartialError{Result: summary, Cause: failed.String()}
 	}

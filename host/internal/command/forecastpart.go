@@ -73,7 +73,7 @@ func (f *Forecast) Divide(ctx context.Context, env job.Env) (shard.Job, int, err
 func seriesFact(all []series.Series) (shard.Fact, error) {
 	var entries []store.Entry
 	for _, one := range all {
-		past, errPast := dataFact("", one.Past, store.JSON("id", one.ID))
+		past, errPast := dataFact("", one.Past, store.JSON("id", []string{one.ID, one.Parent}))
 		future, errFuture := dataFact("", one.Future)
 		if err := errors.Join(errPast, errFuture); err != nil {
 			return shard.Fact{}, err
@@ -87,7 +87,7 @@ func seriesFact(all []series.Series) (shard.Fact, error) {
 func (f *Forecast) identify(env job.Env, work forecasting) (shard.Job, error) {
 	data, errData := seriesFact(work.Series)
 	settings, errSettings := shard.Digest("settings", store.JSON("", work.spec), store.JSON("", work.engine.Defaults.Series), store.JSON("", env.Set),
-		store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed)}))
+		store.JSON("", f.Summing), store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed)}))
 	return shard.NewJob(forecastCommand.Name, data, settings), errors.Join(errData, errSettings)
 }
 

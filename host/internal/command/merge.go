@@ -43,7 +43,8 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	unused.Out, unused.Pictures = "", Pictures{}
 	switch command {
 	case forecastCommand.Name:
-		p := Publishing{m.Out, m.Decomposing, m.Pictures}
+		p := Publishing{m.Out, m.Decomposing, Drawn{m.Trajectories}, m.Pictures}
+		unused.Trajectories = ""
 		if err := cmp.Or(job.Refuse(config.Fields(&unused), "is for a simulation's merge, and "+set[0].Path+" is part of a forecast"), p.validate()); err != nil {
 			return nil, err
 		}

@@ -321,6 +321,9 @@ func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 	if o.IDColumn != "" {
 		s = append(s, ordered.Member("id", one.ID))
 	}
+	if one.Parent != "" {
+		s = append(s, ordered.Member("parent", one.Parent))
+	}
 	var period *int
 	if one.Period > 0 {
 		period = &one.Period
