@@ -100,7 +100,7 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted) (o mo
 	if err != nil {
 		return o, err
 	}
-	o.Ahead = ahead
+	o.Ahead, ahead.History = ahead, o.Past.Values // One copy of the rows will do.
 	for _, finding := range slices.Concat(r.findings, ahead.Findings) {
 		if finding.Level >= model.Caution {
 			o.Cautions = append(o.Cautions, finding.Text)

@@ -2,8 +2,10 @@ package command
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/gpx/gpx/host/internal/cluster/shard"
 	"github.com/gpx/gpx/host/internal/job"
@@ -17,12 +19,38 @@ import (
 
 // outlooksEntry holds a forecast's part but for the values of its records, whose gaps JSON cannot spell.
 // Those are in pastEntry, end to end.
-const outlooksEntry = "outlooks.json"
+const outlooksEntry = "outlooks.jsonl"
 
 type forecastPart struct {
 	IDColumn, Config string
-	Outlooks         []model.Outlook
+	Outlooks         []model.Outlook `json:"-"`
 	Provenance       []plugins.Use
+}
+
+// write gives each outlook a line of its own, so that the text of all is never held at once.
+func (p forecastPart) write(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	err := encoder.Encode(p)
+	for i := 0; err == nil && i < len(p.Outlooks); i++ {
+		err = encoder.Encode(&p.Outlooks[i])
+	}
+	return err
+}
+
+func readForecastPart(part *shard.Part) (p forecastPart, err error) {
+	text, err := part.Section(outlooksEntry)
+	if err != nil {
+		return p, err
+	}
+	decoder := json.NewDecoder(text)
+	for err = decoder.Decode(&p); err == nil && decoder.More(); {
+		p.Outlooks = append(p.Outlooks, model.Outlook{})
+		err = decoder.Decode(&p.Outlooks[len(p.Outlooks)-1])
+	}
+	if err != nil {
+		return p, part.Damaged(fmt.Errorf("%s: %w", outlooksEntry, err))
+	}
+	return p, nil
 }
 
 func recordsOf(all []model.Outlook) (records []*model.Record) {
@@ -111,14 +139,14 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 		return nil, err
 	}
 	return job.PartResult{Shard: share, Units: "series", From: from + 1, To: to, Part: f.Out},
-		shard.Write(f.Out, id, share, store.JSON(outlooksEntry, part), valuesEntry(recordsOf(all)))
+		shard.Write(f.Out, id, share, store.Entry{Name: outlooksEntry, Write: part.write}, valuesEntry(recordsOf(all)))
 }
 
 // mergeForecast presents the parts of a forecast as one run of it would.
 func mergeForecast(ctx context.Context, env job.Env, p Publishing, parts shard.Set) (job.Result, error) {
 	var all present.Outlooks
 	for _, part := range parts {
-		own, err := store.ReadJSON[forecastPart](part.Reader, outlooksEntry)
+		own, err := readForecastPart(part)
 		if err != nil {
 			return nil, err
 		}

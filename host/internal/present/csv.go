@@ -19,7 +19,9 @@ import (
 
 // WriteResult writes the result: a line for each position of a forecast.
 func WriteResult(ctx context.Context, w resultfile.Cells, f *model.Forecast, workers int) error {
-	return writeLines(ctx, w, workers, nil, []lines{{scope: f.Scope, columns: resultColumns(f)}})
+	all := lines{scope: f.Scope, columns: resultColumns(f)}
+	all.head(w, nil)
+	return writeLines(ctx, w, workers, []lines{all})
 }
 
 // lines are those of each position of a scope, with the same cells before its labels.
@@ -29,17 +31,18 @@ type lines struct {
 	columns Columns
 }
 
-// writeLines writes lines in order under the header of the first.
-func writeLines(ctx context.Context, w resultfile.Cells, workers int, before []string, all []lines) error {
-	if len(all) == 0 {
-		return nil
-	}
-	out := newLabelled(w, all[0].scope, before, namesOf(all[0].columns))
+// head writes their header.
+func (l lines) head(w resultfile.Cells, before []string) {
+	newLabelled(w, l.scope, before, namesOf(l.columns))
+}
+
+// writeLines writes lines in order.
+func writeLines(ctx context.Context, w resultfile.Cells, workers int, all []lines) error {
 	if text, isText := w.(resultfile.Text); isText {
 		return writeText(ctx, text, workers, all)
 	}
 	for _, l := range all {
-		out.scope = l.scope
+		out := labelled{w, l.scope}
 		if out.rows(l.before, l.columns, 0, len(l.scope.Rows)); ctx.Err() != nil {
 			break
 		}

@@ -83,11 +83,22 @@ func flags(n int, at []int) ordered.Numbers {
 
 // writeEach writes the columns of each series that has some, under the header of the first.
 func (o Outlooks) writeEach(ctx context.Context, w resultfile.Cells, of func(model.Outlook) (model.Scope, Columns)) error {
-	var all []lines
-	for _, one := range o.Good() {
-		if scope, columns := of(one); columns != nil {
-			all = append(all, lines{o.withID(one.ID, nil), scope, columns})
+	const together = 1024 // series whose columns are held at once
+	headed := false
+	for some := range slices.Chunk(o.Good(), together) {
+		var all []lines
+		for _, one := range some {
+			if scope, columns := of(one); columns != nil {
+				all = append(all, lines{o.withID(one.ID, nil), scope, columns})
+			}
+		}
+		if !headed && len(all) > 0 {
+			all[0].head(w, o.withID(o.IDColumn, nil))
+			headed = true
+		}
+		if err := writeLines(ctx, w, o.Workers, all); err != nil {
+			return err
 		}
 	}
-	return writeLines(ctx, w, o.Workers, o.withID(o.IDColumn, nil), all)
+	return nil
 }

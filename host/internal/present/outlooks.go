@@ -33,9 +33,13 @@ type Outlooks struct {
 	Workers int
 }
 
-// Good returns those that did not fail.
+// Good returns those that did not fail, which the caller must not change.
 func (o Outlooks) Good() []model.Outlook {
-	return slices.DeleteFunc(slices.Clone(o.All), func(one model.Outlook) bool { return one.Failure != "" })
+	failed := func(one model.Outlook) bool { return one.Failure != "" }
+	if !slices.ContainsFunc(o.All, failed) {
+		return o.All
+	}
+	return slices.DeleteFunc(slices.Clone(o.All), failed)
 }
 
 // Failed returns those that have no forecast.

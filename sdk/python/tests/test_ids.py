@@ -81,3 +81,13 @@ def test_an_error_has_no_result_if_every_series_fails():
     with pytest.raises(gpx.GpxError, match="holds no value") as raised:
         gpx.forecast(sales(["a", "b"]).assign(y=np.nan), column="y", id="unique_id", horizon=2)
     assert not isinstance(raised.value, gpx.PartialError)
+
+
+def test_sums_agree_with_their_parts():
+    data = sales([1, 2, 3], months=14).assign(region=lambda frame: frame.unique_id // 2)
+    result = gpx.forecast(data, column="y", time="ds", id="unique_id", horizon=2, reconcile=["region"], samples=5)
+    means = result.frame.pivot(index="ds", columns="unique_id", values="y_mean")
+    np.testing.assert_allclose(means["region=1"], means["2"] + means["3"])
+    assert [one["id"] for one in result.summary["series"]] == ["1", "2", "3", "total", "region=0", "region=1"]
+    assert result.trajectories.shape == (2, 5, 6)
+    np.testing.assert_allclose(result.trajectories[..., :3].sum(-1), result.trajectories[..., 3])
