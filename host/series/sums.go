@@ -103,7 +103,7 @@ func (c *Collection) underTotal(at int) error {
 		compared = compared || !math.IsNaN(stated-sum)
 	}
 	if !compared {
-		return r.Errorf("%q and its parts never all have a value, so it may not be their sum; fill in the gaps", total.ID)
+		return r.Errorf("%q and its parts never all have a value to compare; fill in the gaps", total.ID)
 	}
 	for i := range c.Series {
 		if i != at {
@@ -161,8 +161,7 @@ func (c *Collection) addSums(labels *table.Labels) error {
 	for i := range sums {
 		sum := &sums[i]
 		if taken[sum.ID] {
-			return fmt.Errorf("a series has the id %q, which is that of a sum; rename it, or delete it if it is that sum",
-				sum.ID)
+			return fmt.Errorf("a series has the id %q, as a sum will; rename it, or delete it if it is that sum", sum.ID)
 		}
 		sum.Past = sumOf(members[sum.ID], func(one *Series) model.Record { return one.Past })
 		if sum.Past.Inputs > 0 {

@@ -44,7 +44,7 @@ func ReadLabels(ctx context.Context, path, id string, columns []string, req Requ
 			case known == "":
 				all.ByID[r.label][k] = own
 			case own != "" && own != known:
-				return fmt.Errorf("%s, column %q: series %q has %q here and %q above; give it one, or give each its own id",
+				return fmt.Errorf("%s, column %q: series %q has %q here and %q above; correct it, or use two ids",
 					f.Place(r.Line), all.Columns[k], r.label, own, known)
 			}
 		}

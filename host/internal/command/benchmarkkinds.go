@@ -60,6 +60,9 @@ func (t *trial) settle(env job.Env, first job.Task, sums benchmark.Sums) error {
 	case *Predict:
 		err = settlePlant(first.(*Fit), &task.Applying, &task.Initialising, false, sums)
 	case *Forecast:
+		if len(task.Reconcile) > 0 {
+			return errors.New("forecast: a benchmark scores each series alone; leave out reconcile")
+		}
 		if periods := first.(*Forecast).shared().Periods; t.scoring.Season == nil && len(periods) > 0 {
 			t.scoring.Season = new(max(int(math.Round(periods[0])), 1))
 		}

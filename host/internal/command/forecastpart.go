@@ -115,7 +115,8 @@ func seriesFact(all []series.Series) (shard.Fact, error) {
 func (f *Forecast) identify(env job.Env, work forecasting) (shard.Job, error) {
 	data, errData := seriesFact(work.Series)
 	settings, errSettings := shard.Digest("settings", store.JSON("", work.spec), store.JSON("", work.engine.Defaults.Series), store.JSON("", env.Set),
-		store.JSON("", f.Summing), store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed)}))
+		store.JSON("", f.Summing),
+		store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed)}))
 	return shard.NewJob(forecastCommand.Name, data, settings), errors.Join(errData, errSettings)
 }
 

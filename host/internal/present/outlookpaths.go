@@ -13,7 +13,7 @@ import (
 // WritePaths writes the sample paths as [WriteTrajectories] does, with the series in place of the outputs.
 func (o Outlooks) WritePaths(ctx context.Context, w io.Writer, name string) error {
 	if resultfile.Format(name) != ".npy" {
-		return resultfile.Write(w, name, func(cells resultfile.Cells) error { return o.writeEach(ctx, cells, pathColumns) })
+		return resultfile.Write(w, name, func(c resultfile.Cells) error { return o.writeEach(ctx, c, pathColumns) })
 	}
 	good := o.Good()
 	steps, paths, values := good[0].Paths.Cols, good[0].Paths.Rows, make([]float64, len(good))

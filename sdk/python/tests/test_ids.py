@@ -83,11 +83,13 @@ def test_an_error_has_no_result_if_every_series_fails():
     assert not isinstance(raised.value, gpx.PartialError)
 
 
-def test_sums_agree_with_their_parts():
-    data = sales([1, 2, 3], months=14).assign(region=lambda frame: frame.unique_id // 2)
+@pytest.mark.parametrize("kind", ["pandas", "polars"])
+def test_sums_agree_with_their_parts(kind):
+    data = sales([1, 2, 3], months=14)
+    data = KINDS[kind](data.assign(region=data.unique_id // 2, ds=np.tile(data.ds[:14], 3)))
     result = gpx.forecast(data, column="y", time="ds", id="unique_id", horizon=2, reconcile=["region"], samples=5)
-    means = result.frame.pivot(index="ds", columns="unique_id", values="y_mean")
-    np.testing.assert_allclose(means["region=1"], means["2"] + means["3"])
-    assert [one["id"] for one in result.summary["series"]] == ["1", "2", "3", "total", "region=0", "region=1"]
+    assert list(result.frame["unique_id"])[::2] == ["1", "2", "3", "total", "region=0", "region=1"]
+    means = np.asarray(result.frame["y_mean"]).reshape(6, 2)
+    np.testing.assert_allclose(means[5], means[1] + means[2])
     assert result.trajectories.shape == (2, 5, 6)
     np.testing.assert_allclose(result.trajectories[..., :3].sum(-1), result.trajectories[..., 3])

@@ -27,9 +27,10 @@ func (t Tree) Couple(means, variances []float64) Coupling {
 		}
 		rho := min(max((variances[i]-apart)/(together*together-apart), -1), 1)
 		common := max(rho, 0) // Below 0 the variance of the sum may vanish, and the slopes with it would not.
+		ofSum := (1-common)*apart + common*together*together
 		for _, j := range parts {
 			c.own[j] = math.Sqrt(1 - rho)
-			c.slopes[j] = ((1-common)*variances[j] + common*sd[j]*together) / ((1-common)*apart + common*together*together)
+			c.slopes[j] = ((1-common)*variances[j] + common*sd[j]*together) / ofSum
 		}
 	}
 	return c

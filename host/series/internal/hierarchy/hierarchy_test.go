@@ -36,7 +36,8 @@ func TestMeansAreThoseOfDenseLeastSquares(t *testing.T) {
 		t.Fatal(err)
 	}
 	want.MulVec(sums, &bottom)
-	if got := treeOf(signed, parents...).Means(means, variances); !floats.EqualApprox(got, want.RawVector().Data, 1e-12) {
+	got := treeOf(signed, parents...).Means(means, variances)
+	if !floats.EqualApprox(got, want.RawVector().Data, 1e-12) {
 		t.Errorf("got %v, want %v", got, want.RawVector().Data)
 	}
 }

@@ -143,7 +143,11 @@ class _Frame(Table):
             return utc.dt.convert_time_zone(dtype.time_zone).cast(dtype)
         values = column.array()
         new = nw.new_series(name, values.tolist() if values.dtype == object else values, backend=backend)
-        return new if dtype is None else new.cast(dtype)
+        if dtype is None or (dtype.is_numeric() and new.dtype == nw.String):  # as the ids of sums are
+            return new
+        if isinstance(dtype, nw.Enum) and not new.drop_nulls().is_in(dtype.categories).all():
+            return new
+        return new.cast(dtype)
 
 
 class _Pandas(Table):
@@ -214,6 +218,8 @@ class _Pandas(Table):
         values = column.array()
         new = self.pandas.Series(values, dtype=object if dtype == np.dtype(object) else None)
         if isinstance(dtype, self.pandas.CategoricalDtype) and not new.isin(dtype.categories).all():
+            return values
+        if dtype.kind in "biuf" and self.pandas.api.types.is_string_dtype(new):  # as the ids of sums are
             return values
         return new.astype(dtype)
 
