@@ -161,7 +161,7 @@ func (c *Collection) addSums(labels *table.Labels) error {
 	for i := range sums {
 		sum := &sums[i]
 		if taken[sum.ID] {
-			return fmt.Errorf("a series has the id %q, as a sum will; rename it, or delete it if it is that sum", sum.ID)
+			return fmt.Errorf("a series has the id %q, as a sum will; rename it, or delete it if it is one", sum.ID)
 		}
 		sum.Past = sumOf(members[sum.ID], func(one *Series) model.Record { return one.Past })
 		if sum.Past.Inputs > 0 {
