@@ -28,7 +28,7 @@ func (s Spec) on(r model.Record) Spec {
 
 // forecasting returns the spec with what the model needs to give what is wanted.
 func (s Spec) forecasting(w Wanted) Spec {
-	if w.Total != (Total{}) {
+	if w.draws() {
 		s = s.needing(sdk.Samples)
 	}
 	if w.Pool {

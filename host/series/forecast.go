@@ -1,6 +1,7 @@
 package series
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -14,6 +15,8 @@ import (
 // Series is one series to forecast.
 type Series struct {
 	ID string
+	// Parent is the id of the sum that it is a part of, if any. See [Reconcile].
+	Parent string
 	// Past holds the regressors, if there are any, and then the values.
 	Past model.Record
 	// Future holds the regressors in the rows to forecast, with a last column that is not read.
@@ -33,6 +36,8 @@ type Wanted struct {
 	Backtest int
 	// Pool lets the series teach each other their season and their priors.
 	Pool bool
+	// Samples is the number of sample paths to keep.
+	Samples int
 }
 
 // Forecast fits each series and forecasts the rows after its last, as gpx forecast does. A series that
@@ -63,6 +68,7 @@ func (e Engine) ForecastSome(ctx context.Context, all []Series, from, to int, s 
 		if failure != nil {
 			outlooks[i] = model.Outlook{ID: all[i].ID, Failure: failure.Error()}
 		}
+		outlooks[i].Parent = all[i].Parent
 	}
 	return outlooks, nil
 }
@@ -73,8 +79,8 @@ func (e Engine) CheckForecast(ctx context.Context, all []Series, s Spec, w Wante
 		return fmt.Errorf("the horizon must be 1 or more and the backtest 0 or more, not %d and %d", w.Horizon, w.Backtest)
 	}
 	c, err := e.connect(ctx, s.forecasting(w))
-	if err == nil && w.Total != (Total{}) {
-		err = c.needs(sdk.Samples)
+	if err == nil && w.draws() {
+		err = cmp.Or(c.needs(sdk.Samples), e.checkPaths(len(all), w))
 	}
 	if err == nil && w.Pool {
 		err = c.needs(sdk.Pools)
@@ -114,7 +120,7 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted, taugh
 	if err != nil {
 		return o, err
 	}
-	o.Ahead = ahead
+	o.Ahead, ahead.History = ahead, o.Past.Values // One copy of the rows will do.
 	for _, finding := range slices.Concat(r.findings, ahead.Findings) {
 		if finding.Level >= model.Caution {
 			o.Cautions = append(o.Cautions, finding.Text)
@@ -124,6 +130,11 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted, taugh
 	}
 	if w.Total != (Total{}) {
 		if o.Totals, err = r.totals(ctx, o, query, w); err != nil {
+			return o, err
+		}
+	}
+	if w.Samples > 0 {
+		if o.Paths, err = r.ownPaths(ctx, o, query, w.Samples); err != nil {
 			return o, err
 		}
 	}
@@ -158,7 +169,8 @@ func (r *training) backtest(ctx context.Context, horizon, windows int, taught le
 		season = int(math.Round(r.periods[0]))
 	}
 	values := m.filled()
-	return backtest.Run(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
+	var means []float64
+	b, err := backtest.Run(m.Series, season, horizon, windows, func(origin int) (model.Prediction, error) {
 		earlier := r.before(origin)
 		earlier.siblings = taught((len(m.Series) - origin) / horizon)
 		if err := earlier.train(ctx); err != nil {
@@ -170,7 +182,11 @@ func (r *training) backtest(ctx context.Context, horizon, windows int, taught le
 			return model.Prediction{}, err
 		}
 		out, err := earlier.forecast(ctx, sdk.ForecastRequest{SeriesRequest: req, Origins: []int{origin}, Horizon: horizon}, model.Bands{Median: true})
-		out.Mean = slices.Clip(out.Median)
+		means, out.Mean = append(means, out.Mean...), slices.Clip(out.Median)
 		return out.Prediction, err
 	})
+	if err == nil {
+		b.Means = means
+	}
+	return b, err
 }

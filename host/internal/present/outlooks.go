@@ -33,9 +33,13 @@ type Outlooks struct {
 	Workers int
 }
 
-// Good returns those that did not fail.
+// Good returns those that did not fail, which the caller must not change.
 func (o Outlooks) Good() []model.Outlook {
-	return slices.DeleteFunc(slices.Clone(o.All), func(one model.Outlook) bool { return one.Failure != "" })
+	failed := func(one model.Outlook) bool { return one.Failure != "" }
+	if !slices.ContainsFunc(o.All, failed) {
+		return o.All
+	}
+	return slices.DeleteFunc(slices.Clone(o.All), failed)
 }
 
 // Failed returns those that have no forecast.
@@ -332,6 +336,9 @@ func (o Outlooks) MarshalJSON() ([]byte, error) {
 func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 	if o.IDColumn != "" {
 		s = append(s, ordered.Member("id", one.ID))
+	}
+	if one.Parent != "" {
+		s = append(s, ordered.Member("parent", one.Parent))
 	}
 	var period *int
 	if one.Period > 0 {

@@ -81,3 +81,15 @@ def test_an_error_has_no_result_if_every_series_fails():
     with pytest.raises(gpx.GpxError, match="holds no value") as raised:
         gpx.forecast(sales(["a", "b"]).assign(y=np.nan), column="y", id="unique_id", horizon=2)
     assert not isinstance(raised.value, gpx.PartialError)
+
+
+@pytest.mark.parametrize("kind", ["pandas", "polars"])
+def test_sums_agree_with_their_parts(kind):
+    data = sales([1, 2, 3], months=14)
+    data = KINDS[kind](data.assign(region=data.unique_id // 2, ds=np.tile(data.ds[:14], 3)))
+    result = gpx.forecast(data, column="y", time="ds", id="unique_id", horizon=2, reconcile=["region"], samples=5)
+    assert list(result.frame["unique_id"])[::2] == ["1", "2", "3", "total", "region=0", "region=1"]
+    means = np.asarray(result.frame["y_mean"]).reshape(6, 2)
+    np.testing.assert_allclose(means[5], means[1] + means[2])
+    assert result.trajectories.shape == (2, 5, 6)
+    np.testing.assert_allclose(result.trajectories[..., :3].sum(-1), result.trajectories[..., 3])

@@ -15,7 +15,7 @@ type Event struct {
 	Days Days   `json:"days"`
 	// Lieu holds those of its days that stand in for one on a weekend.
 	Lieu Days `json:"lieu,omitempty"`
-	Own  bool   `json:"own,omitempty"` // the user gave it
+	Own  bool `json:"own,omitempty"` // the user gave it
 	// Shut says that the series has no values on its days.
 	Shut bool `json:"shut,omitempty"`
 }
