@@ -114,7 +114,8 @@ func TestNoiseGetsNoStructure(t *testing.T) {
 func TestAwkwardSeriesGetFiniteForecasts(t *testing.T) {
 	nan := math.NaN()
 	for _, y := range [][]float64{
-		{0}, {3, 5}, {nan, 2, nan, nan}, {1, 2, 3}, slices.Repeat([]float64{-7}, 40), append(make([]float64, 60), 9, 0, 0),
+		{0}, {3, 5}, {nan, 2, nan, nan}, {1, 2, 3}, slices.Repeat([]float64{-7}, 40), make([]float64, 40),
+		append(make([]float64, 60), 9, 0, 0),
 		noisy(0, 300, 0, func(t float64) float64 { return 300 - t }), noisy(0, 300, 0, func(t float64) float64 { return math.Mod(t, 12) }),
 		noisy(0, 100, 0, math.Exp), noisy(1, 50, 1e-3, func(float64) float64 { return 1e12 }), append(noisy(1, 30, 1, math.Sqrt), slices.Repeat([]float64{nan}, 700)...),
 	} {

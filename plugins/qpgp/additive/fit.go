@@ -40,7 +40,9 @@ func newTraining(d Data, spec Spec) (*training, Structure, error) {
 			"or mark a code for a gap with --missing", largest)
 	}
 	s.standardise(d)
-	s.zeros, s.Observation = shareOfZeros(whileRunning(values)), observe(values)
+	running := whileRunning(values)
+	s.zeros = shareOfZeros(running) * float64(len(running)) / float64(len(running)+1) // The next may be none.
+	s.Observation = observe(values)
 	s.learn(d, spec.Siblings)
 	return &training{Data: d, grid: newGrid(d, len(d.Values))}, s, nil
 }

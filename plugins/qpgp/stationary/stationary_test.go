@@ -90,7 +90,8 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 	// An autoregression of order 1 loses nothing to a short memory.
 	markov := byLag(n+horizon, func(d float64) float64 { return math.Pow(0.8, d) })
 	for memory, covariance := range map[int][]float64{n + horizon - 1: seasonal(n + horizon), 5: markov} {
-		r := Regression{covariance, [][]float64{noise(2, n+horizon), byLag(n+horizon, math.Sqrt)}, []float64{2, 0.5}}
+		columns := [][]float64{noise(2, n+horizon), byLag(n+horizon, math.Sqrt)}
+		r := Regression{Covariance: covariance, Columns: columns, Priors: []float64{2, 0.5}}
 		k := dense(r, n+horizon)
 		r.Covariance = covariance[:memory+1]
 		f := NewFilter(r, y, horizon)
@@ -126,6 +127,29 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 	}
 }
 
+// A reading of certainty c is a measurement whose noise has (1 − c)/c times the variance of the prediction.
+func TestAnUncertainReadingIsANoisyMeasurement(t *testing.T) {
+	const n, at, certainty, mean = 20, 12, 0.6, 3.0
+	ones := slices.Repeat([]float64{1}, n+1)
+	r := Regression{Covariance: seasonal(n + 1), Columns: [][]float64{ones}, Priors: []float64{2}, Means: []float64{mean}}
+	y, k := noise(1, n), dense(r, n+1)
+	f := NewFilter(r, y, 1)
+	for i := range n {
+		f.StepWith(func(predicted, variance float64) Reading {
+			if i != at {
+				return Exactly(y[i], predicted)
+			}
+			k.Set(at, at, k.At(at, at)+variance*(1-certainty)/certainty)
+			return Reading{predicted + certainty*(y[at]-predicted), certainty}
+		})
+	}
+	floats.AddConst(-mean, y)
+	wantMean, wantVariance := conditional(t, k, y, n)
+	means, variances := f.Forecast(1)
+	near(t, "mean", means[0], mean+wantMean, 1e-9)
+	near(t, "variance", variances[0], wantVariance, 1e-9)
+}
+
 func TestPrecisionInvertsTheCovariance(t *testing.T) {
 	const n = 30
 	var inverse mat.Dense
@@ -150,7 +174,8 @@ func TestLikelihoodAndItsGradient(t *testing.T) {
 	const n, slope, step = 25, 0.01, 1e-6
 	y, covariance := noise(1, n), seasonal(n)
 	restricted := func(slope float64) float64 { // by a dense matrix, with a vague prior on the constant
-		k := dense(Regression{covariance, [][]float64{slices.Repeat([]float64{1}, n), byLag(n, func(t float64) float64 { return t })}, []float64{1e6, slope}}, n)
+		columns := [][]float64{slices.Repeat([]float64{1}, n), byLag(n, func(t float64) float64 { return t })}
+		k := dense(Regression{Covariance: covariance, Columns: columns, Priors: []float64{1e6, slope}}, n)
 		var alpha mat.VecDense
 		if err := alpha.SolveVec(k, mat.NewVecDense(n, y)); err != nil {
 			t.Fatal(err)
