@@ -54,7 +54,8 @@ func newTracker(f *fitted) *tracker {
 	return t
 }
 
-// setFitted takes the coefficients and then the level. The shape may have changed since, as it does in a few cycles.
+// setFitted takes the coefficients and then the level. The shape may have changed since, as it does in a few cycles,
+// and so may its size. Otherwise the fitted cycle would win back every pause of one that has grown.
 func (t *tracker) setFitted(template []float64) {
 	const cycles, finest = 10, 1e-6
 	m, waves := t.model, len(template)-1
@@ -65,6 +66,7 @@ func (t *tracker) setFitted(template []float64) {
 	vec.Scale(b.mean[:waves], 1-share, template[:waves])
 	b.forget(atConstant, template[waves], t.noise+m.variance(slowSize)+m.variance(walkSize))
 	b.addDoubt(atPhase, 1)
+	b.doubtSize()
 	b.addDoubt(atRate, speedChange*speedChange)
 	b.measure(1)
 	b.weight, t.fitted = restartChance, b
@@ -215,14 +217,21 @@ func (t *tracker) addChanges(from *belief, miss float64) {
 		b.cov.Row(b.core(atQuick + 1))[b.core(atQuick)] += miss * speed / 2
 	})
 	t.branch(from, changeChance*rarity, func(b *belief) {
-		coefficients := b.mean[:b.core(0)]
-		// A cycle may grow from its foot as well as from its middle.
-		b.addDoubt(atConstant, square+sizeChange*sizeChange*vec.Dot(coefficients, coefficients))
-		for s, c := range coefficients {
-			vec.Axpy(sizeChange*sizeChange*c, coefficients, b.cov.Row(s)[:len(coefficients)])
+		b.addDoubt(atConstant, square)
+		b.doubtSize()
+		for s := range b.core(0) {
 			b.cov.Row(s)[s] += min(square, 1) * t.model.variances[s/2]
 		}
 	})
+}
+
+// doubtSize adds that the cycle has grown or shrunk, from its foot as well as from its middle.
+func (b *belief) doubtSize() {
+	coefficients := b.mean[:b.core(0)]
+	b.addDoubt(atConstant, sizeChange*sizeChange*vec.Dot(coefficients, coefficients))
+	for s, c := range coefficients {
+		vec.Axpy(sizeChange*sizeChange*c, coefficients, b.cov.Row(s)[:len(coefficients)])
+	}
 }
 
 // addSpeedUp adds that the rate has changed within the last part of a cycle.
