@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -27,7 +28,7 @@ const (
 	// mostOrigins bounds the forecasts that are scored.
 	mostOrigins = 40
 	// laterChange is the chance that the period changes after the last row, which no held-out row can show. Only signal
-	// would follow that, and the others would then be no better than the mean.
+	// would follow that, and the others would then be blind to the cycle.
 	laterChange = 0.05
 	// clearLead, in nats a row, is what a rival needs over a cycle that may be a calendar's.
 	clearLead = 0.2
@@ -87,10 +88,9 @@ func (t trial) fit(ctx context.Context) (variant, sdk.SeriesFit, error) {
 	if err != nil {
 		return sum, fit, err
 	}
-	variance := stat.Variance(slices.DeleteFunc(slices.Clone(t.Series[t.split:]), math.IsNaN), nil)
-	if blind := math.Log(2*math.Pi*math.E*variance) / 2; slices.Contains(calendarCounts, fit.State.Scalar(sdk.PeriodsName)) {
+	if slices.Contains(calendarCounts, fit.State.Scalar(sdk.PeriodsName)) {
 		sum.loss -= clearLead
-	} else if blind > wave.loss {
+	} else if blind := t.blindLoss(); blind > wave.loss {
 		wave.loss -= laterChange * (blind - wave.loss)
 	}
 	var words []string
@@ -137,6 +137,16 @@ func (t trial) loss(ctx context.Context, v variant, req sdk.SeriesRequest) float
 		return math.Inf(1)
 	}
 	return loss / 2
+}
+
+// blindLoss is that of a forecast without a cycle: the last value one step ahead, and the mean further on.
+func (t trial) blindLoss() float64 {
+	held := slices.DeleteFunc(slices.Clone(t.Series[t.split:]), math.IsNaN)
+	if len(held) == 0 {
+		return math.NaN()
+	}
+	changes := floats.SubTo(make([]float64, len(held)-1), held[1:], held[:len(held)-1])
+	return math.Log(2*math.Pi*math.E*stat.StdDev(changes, nil)*stat.StdDev(held, nil)) / 2
 }
 
 // meanLoss has Student's tails, so that no single row decides.

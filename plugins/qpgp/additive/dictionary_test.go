@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/sdk"
@@ -107,6 +108,25 @@ func TestARegressorActsInOtherWaysThanALine(t *testing.T) {
 		kept(t, m, d, name)
 		if miss := rmse(forecast(t, m, d, horizon).mean, noisy(0, rows+horizon, 0, truth)[rows:]); miss > 0.8 {
 			t.Errorf("%s: the forecast is off by %.2f", name, miss)
+		}
+	}
+}
+
+func TestAPredictionSkipsAWildValueAndFollowsAShock(t *testing.T) {
+	const trained, at = 400, 420
+	walk := floats.CumSum(make([]float64, at+2), noisy(1, at+2, 1, func(float64) float64 { return 0 }))
+	floats.CumSum(walk, walk)
+	m := fitted(t, Data{Values: walk[:trained]})
+	for name, added := range map[string][]float64{"wild value": {1e5, 0}, "shock": {12, 24}} {
+		d := Data{Values: slices.Clone(walk)}
+		floats.Add(d.Values[at:], added)
+		err := m.Predict(t.Context(), d, func(i int, y Distribution) {
+			if miss := d.Values[i] - y.At(0); i == at+1 && math.Abs(miss) > 8 {
+				t.Errorf("the row after a %s is missed by %.1f", name, miss)
+			}
+		})
+		if err != nil {
+			t.Fatal(err)
 		}
 	}
 }

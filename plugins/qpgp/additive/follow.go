@@ -96,8 +96,12 @@ func (r *run) follow(member *Member, c *covariance, d Data, leads int) (*followe
 	return f, nil
 }
 
+// isWild reports whether a surprise is the measurement's, and not a shock that lasts: the errors are mostly white, or
+// the miss is about as large as the spread of the whole series.
+func (f *follower) isWild(miss float64) bool { return 2*f.white/f.Steady()+miss*miss > 1 }
+
 // advance takes in the slots before end, and returns what was predicted of the last. A fresh value that is surprising
-// is an outlier, unless the one before it was surprising too.
+// and wild is an outlier, unless the one before it was surprising too.
 func (f *follower) advance(end int) (last gaussian) {
 	for f.first+f.Time() < end {
 		slot := f.Time()
@@ -111,7 +115,8 @@ func (f *follower) advance(end int) (last gaussian) {
 			variance += f.louder(0)
 			f.volatility += (min(miss*miss/(variance*f.Scale), loudest) - f.volatility) / (2*f.Short + recentPoints)
 			again := f.surprised
-			if f.surprised = slot >= f.fresh && math.Abs(miss) > surprising*last.deviation; f.surprised && !again {
+			f.surprised = slot >= f.fresh && math.Abs(miss) > surprising*last.deviation
+			if f.surprised && !again && f.isWild(miss) {
 				return stationary.Reading{Mean: mean}
 			}
 			return reading

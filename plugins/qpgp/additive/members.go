@@ -73,13 +73,14 @@ func (t *trial) recentFrom() int {
 }
 
 // After n equal values, the next differs with a chance of about 1 in n, by the rule of succession. From surelyConstant
-// on, that is outside a 95% band. Nothing tells by how much it would differ, so a tenth of the value stands for that.
+// on, that is outside a 95% band. Nothing tells by how much it would differ, so a tenth of the value stands for that,
+// or at least 1 for whole values.
 const surelyConstant = 40
 
 func (m *Model) add(t trial, weight float64) {
 	t.Weight, t.Loudness = weight, t.fitLoudness()
 	if doubt := 1/float64(t.Observed+1) - 1.0/surelyConstant; t.Spread == 0 && doubt > 0 {
-		t.Spread, t.Scale = cmp.Or(math.Abs(t.Centre)/10, 1), doubt
+		t.Spread, t.Scale = cmp.Or(max(math.Abs(t.Centre)/10, indicator(t.Whole)), 1), doubt
 	}
 	m.Members = append(m.Members, t.Member)
 }
