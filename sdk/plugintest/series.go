@@ -49,6 +49,9 @@ func checkSeries(ctx context.Context, model sdk.SeriesModel, info sdk.Info) (r R
 	if info.Has(sdk.Decomposes) {
 		r.check("components", f.decomposes)
 	}
+	if info.Has(sdk.Pools) {
+		r.check("siblings", f.learns)
+	}
 	if info.Has(sdk.Samples) {
 		var first linalg.Matrix
 		if r.check("samples", func() (err error) { first, err = f.sample(firstJob); return err }) {
@@ -111,6 +114,21 @@ func (f forecasting) accurate() error {
 		return err
 	}
 	return forecastsWell(f.History[trainingRows:], got.Mean.Data, got.Variance.Data, 0.7)
+}
+
+// learns checks that a model which has been taught by copies of the series still forecasts it well.
+func (f forecasting) learns() error {
+	teacher, pupil := f.training(firstJob), f.training(firstJob)
+	teacher.Teach = true
+	lesson, err := f.model.FitSeries(f.ctx, teacher)
+	if err != nil {
+		return err
+	}
+	pupil.Siblings = []sdk.State{lesson.State, lesson.State}
+	if f.Fit, err = f.model.FitSeries(f.ctx, pupil); err != nil {
+		return err
+	}
+	return f.accurate()
 }
 
 // ordered passes a model that gives no quantiles.
