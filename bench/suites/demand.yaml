@@ -3,7 +3,7 @@
 reference: best peer
 methods:
   automatic: {}
-  pooled: {pool: true}
+  pooled: {forecast: {pool: true}}
 
 data:
   m3_yearly:

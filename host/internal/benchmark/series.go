@@ -20,6 +20,7 @@ type Backtest struct {
 	Engine                   series.Engine
 	Spec                     series.Spec
 	Season, Horizon, Windows int
+	Pool                     bool
 }
 
 // tested is a series with the forecasts so far.
@@ -87,7 +88,7 @@ func (b Backtest) layOut(one series.Series) (tested, error) {
 func (b Backtest) forecast(ctx context.Context, tests []tested, back int) error {
 	var having []tested
 	var cut []series.Series
-	wanted := series.Wanted{Horizon: b.Horizon}
+	wanted := series.Wanted{Horizon: b.Horizon, Pool: b.Pool}
 	for _, t := range tests {
 		if back > len(t.origins) {
 			continue

@@ -63,7 +63,7 @@ func (f *Forecast) attempt(ctx context.Context, env job.Env, _ string, s benchma
 		return nil, err
 	}
 	test := benchmark.Backtest{
-		Engine: work.engine, Spec: work.spec,
+		Engine: work.engine, Spec: work.spec, Pool: f.Pool,
 		Season: max(given(s.Season), 1), Horizon: *f.Horizon, Windows: max(given(f.Backtest), 1),
 	}
 	cell, err := test.Score(ctx, s.Sampled(work.Series))
