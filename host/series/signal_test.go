@@ -46,6 +46,7 @@ func TestAStreamFollowsAStrokeThatChanges(t *testing.T) {
 		"3% faster":  {1.03, 0, 1, 0, noise},
 		"restarting": {1, 0.37, 1, 0, noise},
 		"longer":     {1, 0, 1.3, 0, noise},
+		"doubled":    {1, 0, 2, 0, noise},
 		"offset":     {1, 0, 1, 50, noise},
 		"noisier":    {1, 0, 1, 0, 6 * noise},
 	} {

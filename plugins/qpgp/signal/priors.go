@@ -44,7 +44,7 @@ const (
 	// unrestRows are those over which a noise that has grown is measured, and farthestMiss is what a wilder value counts as.
 	unrestRows, farthestMiss = 30, 100
 	// mostBeliefs and leastBelief bound the accounts that are kept, by number and by probability.
-	mostBeliefs, leastBelief = 6, 1e-7
+	mostBeliefs, leastBelief = 12, 1e-7
 	// wildError is the distance from what all other rows say, in standard deviations, at which a value is left out.
 	wildError = 5
 )
