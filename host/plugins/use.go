@@ -30,7 +30,14 @@ func (c Component) Use() Use {
 // Uses returns the components for a summary, each once.
 func Uses(components []Component) (uses []Use) {
 	for _, c := range components {
-		use := c.Use()
+		uses = Join(uses, c.Use())
+	}
+	return uses
+}
+
+// Join appends those of some further components that a list lacks.
+func Join(uses []Use, further ...Use) []Use {
+	for _, use := range further {
 		if !slices.ContainsFunc(uses, func(u Use) bool { return reflect.DeepEqual(u, use) }) {
 			uses = append(uses, use)
 		}

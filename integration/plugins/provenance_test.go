@@ -93,6 +93,21 @@ func TestASettingThatNoComponentReadsIsAnError(t *testing.T) {
 		t.Error("a result was written without its setting")
 	}
 
+	u.start("serve model.gpx --set tcmc.threshold=0.5").ends(2, `set "tcmc.threshold=0.5" has no effect`)
+	u.start("serve model.gpx --set tcmc.threshold=0.5 --simulator tcmc").ends(0)
+
+	// Any shard may read a setting, so their merge refuses it.
+	const compare = "compare model.gpx log.csv --rows :20 --samples 5 --repeats 1 --simulator pimc --simulator tcmc "
+	for job, code := range map[string]int{simulate: 2, compare: 0} {
+		u.start(job + "--set tcmc.threshold=0.5 --shard 1/2 -o 1.part").ends(0)
+		u.start(job + "--set tcmc.threshold=0.5 --shard 2/2 -o 2.part").ends(0)
+		printed := u.start("merge 1.part 2.part").ends(code)
+		if code != 0 && !strings.Contains(printed, `set "tcmc.threshold=0.5" has no effect`) {
+			t.Errorf("the merge says %s", printed)
+		}
+		u.start("merge 1.part 2.part --allow-unread").ends(0)
+	}
+
 	// A job's own settings are for any of its steps, and the job in a model has only those of its fit.
 	const steps = `set: {tcmc.threshold: 0.5, matern52.variance: 2}
 fit: {data: log.csv, inputs: u, outputs: y, na: 1, nb: 1, inducing: 12, kernel: matern52,

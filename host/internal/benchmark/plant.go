@@ -29,7 +29,7 @@ func ScorePlant(f *model.Forecast, linear []model.Prediction) (Cell, error) {
 		cell.Baselines = append(cell.Baselines, Baseline{linearModel, pooled(straight)})
 	}
 	if f.TrainedRows > 0 {
-		cell.Caution = fmt.Sprintf("%d of the test rows repeat training rows", f.TrainedRows)
+		cell.Cautions = []string{fmt.Sprintf("%d of the test rows repeat training rows", f.TrainedRows)}
 	}
 	return cell, nil
 }

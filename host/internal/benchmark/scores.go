@@ -7,7 +7,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 // Figure names something that is measured, as JSON and CSV do.
@@ -60,10 +62,12 @@ type Baseline struct {
 
 // Cell is the result of one method on one data set with one seed.
 type Cell struct {
-	Scores    Scores
-	Baselines []Baseline
-	Caution   string
-	Failure   string // why it has nothing else
+	Scores     Scores
+	Baselines  []Baseline
+	Provenance []plugins.Use
+	Readers    job.Readers
+	Cautions   []string
+	Failure    string // why it has nothing else
 }
 
 // scoresOf takes those of a Gaussian or a sampled prediction.

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/host/internal/score"
+	"github.com/gpx/gpx/host/plugins"
 )
 
 // Table is the result of a suite.
@@ -54,6 +55,8 @@ type Row struct {
 	Rank    float64           `json:"rank"` // by the median error
 	Ratios
 	Seeds []Scores `json:"seeds"` // nil for one that failed
+	// Provenance lists the components that any seed of a method used.
+	Provenance []plugins.Use `json:"provenance,omitempty"`
 }
 
 // Spread is a figure over the seeds.
@@ -97,9 +100,10 @@ func (p Plan) Table(cells []Cell) Table {
 		if placed[u] = cells[i]; cells[i].Failure != "" {
 			t.Failed = append(t.Failed, p.Failure(u, cells[i]))
 		}
-		caution := p.Sets[u.Set].Name + ": " + cells[i].Caution
-		if cells[i].Caution != "" && !slices.Contains(t.Cautions, caution) {
-			t.Cautions = append(t.Cautions, caution)
+		for _, caution := range cells[i].Cautions {
+			if caution = p.Sets[u.Set].Name + ": " + caution; !slices.Contains(t.Cautions, caution) {
+				t.Cautions = append(t.Cautions, caution)
+			}
 		}
 	}
 	for i, planned := range p.Sets {
@@ -124,6 +128,7 @@ func (p Planned) rows(cell func(method, seed int) Cell) (rows []Row) {
 		row := Row{Method: name, Role: OfMethod}
 		for seed := range p.Seeds {
 			c := cell(m, seed)
+			row.Provenance = plugins.Join(row.Provenance, c.Provenance...)
 			if row.Seeds = append(row.Seeds, c.Scores); c.Failure != "" {
 				row.Failed++
 			}

@@ -65,9 +65,6 @@ func (b *Benchmark) Validate() error {
 		b.CheckShard(b.Out, b.Merged()))
 }
 
-// IsPiece implements job.Piece: each method reads its own settings, and a kept cell reads none.
-func (*Benchmark) IsPiece() bool { return true }
-
 // Merged implements job.Merging.
 func (b *Benchmark) Merged() []config.Field { return config.Fields(&b.Ranking) }
 

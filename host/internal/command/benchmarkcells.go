@@ -45,7 +45,28 @@ func (s *suite) run(ctx context.Context, env job.Env, units []benchmark.Unit) ([
 		}
 	}
 	sdk.Report(ctx, sdk.Progress{Stage: "cells", Done: int64(len(units)), Total: int64(len(units))})
+	for i, u := range units {
+		s.noteReaders(env, u, &cells[i])
+	}
 	return cells, nil
+}
+
+// noteReaders tells the run which of its settings a cell read. One from the suite that it did not read gets only
+// a caution, since a method may have it for another kind of data set.
+func (s *suite) noteReaders(env job.Env, u benchmark.Unit, cell *benchmark.Cell) {
+	if cell.Failure != "" { // It may have ended before a component's turn.
+		env.NoteReaders(job.ReadersOf(env.Set...))
+		return
+	}
+	env.NoteReaders(cell.Readers)
+	for _, step := range s.trials[u.Set][u.Method].steps {
+		for _, setting := range step.Set {
+			if !cell.Readers.Read(setting) && !slices.Contains(env.Set, setting) {
+				caution := fmt.Sprintf("set %q has no effect on %s", setting, s.plan.Sets[u.Set].Methods[u.Method])
+				cell.Cautions = append(cell.Cautions, caution)
+			}
+		}
+	}
 }
 
 // keyOf identifies the result of a cell's first steps. It does not depend on which seed is the first.
@@ -69,15 +90,18 @@ func (s *suite) cell(ctx context.Context, env job.Env, u benchmark.Unit) (cell b
 			return fitted, err
 		}
 	}
-	var scorer scorer
+	var attempt attempted
+	var readers job.Readers
 	last := t.steps[len(t.steps)-1]
 	seconds, failure := benchmark.Timed(in(last), func(env job.Env) (err error) {
-		scorer, err = last.Task.(benchmarked).attempt(ctx, env, path, t.scoring)
+		attempt, err = last.Task.(benchmarked).attempt(ctx, env, path, t.scoring)
+		readers = env.Readers()
 		return err
 	})
 	if failure == nil {
-		cell, failure = scorer()
+		cell, failure = attempt.score()
 	}
+	cell.Provenance, cell.Readers = attempt.provenance, slices.Concat(fitted.Readers, readers)
 	return s.finish(ctx, u, len(t.steps), cell, score.Value(seconds)+fitted.Scores[benchmark.CPU], failure)
 }
 
@@ -90,11 +114,13 @@ func (s *suite) fit(ctx context.Context, env job.Env, u benchmark.Unit, fit Fit)
 			return cell, nil
 		}
 	}
+	cell := benchmark.Cell{Scores: benchmark.Scores{}}
 	seconds, failure := benchmark.Timed(env, func(env job.Env) error {
 		_, err := fit.Run(ctx, env)
+		cell.Readers = env.Readers()
 		return err
 	})
-	cell, err := s.finish(ctx, u, 1, benchmark.Cell{Scores: benchmark.Scores{}}, score.Value(seconds), failure)
+	cell, err := s.finish(ctx, u, 1, cell, score.Value(seconds), failure)
 	if errors.Is(err, errChanged) {
 		_ = os.Remove(fit.Out) // It is not the model that its key stands for, and there may be none.
 	}

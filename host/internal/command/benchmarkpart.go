@@ -59,7 +59,7 @@ func (b *Benchmark) writePart(ctx context.Context, env job.Env, s *suite) (job.R
 		return nil, err
 	}
 	result := job.PartResult{Shard: share, Units: "cells", From: from + 1, To: to, Part: b.Out}
-	return result, shard.Write(b.Out, id, share, store.JSON(cellsEntry, measuredCells{s.plan, s.programs, cells}))
+	return result, env.WritePart(b.Out, id, share, store.JSON(cellsEntry, measuredCells{s.plan, s.programs, cells}))
 }
 
 // mergeBenchmark presents the parts of a benchmark as one run of it would. It needs neither data nor plugins.

@@ -91,7 +91,7 @@ func (c *Compare) writePart(ctx context.Context, env job.Env) (job.Result, error
 		return nil, err
 	}
 	result := job.PartResult{Shard: share, Units: "units", From: from + 1, To: to, Part: c.Out}
-	return result, shard.Write(c.Out, id, share, store.JSON(unitsEntry, storedUnits{*c, env.Common, parts}))
+	return result, env.WritePart(c.Out, id, share, store.JSON(unitsEntry, storedUnits{*c, env.Common, parts}))
 }
 
 // mergeComparison presents the parts of a comparison as one run of it would. It needs neither data nor plugins.

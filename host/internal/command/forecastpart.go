@@ -111,7 +111,7 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 		return nil, err
 	}
 	return job.PartResult{Shard: share, Units: "series", From: from + 1, To: to, Part: f.Out},
-		shard.Write(f.Out, id, share, store.JSON(outlooksEntry, part), valuesEntry(recordsOf(all)))
+		env.WritePart(f.Out, id, share, store.JSON(outlooksEntry, part), valuesEntry(recordsOf(all)))
 }
 
 // mergeForecast presents the parts of a forecast as one run of it would.

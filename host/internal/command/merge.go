@@ -23,6 +23,7 @@ type Merge struct {
 	Presenting
 	Decomposing
 	Typesetting
+	AllowUnread bool `yaml:"allow-unread" help:"merge even if the shards had a --set that none of them read"`
 }
 
 // Run implements job.Task.
@@ -32,6 +33,9 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, err
 	}
 	defer set.Close()
+	if err := m.checkSettings(env, set); err != nil {
+		return nil, err
+	}
 	command := set[0].Job.Command
 	if m.Components != "" && command != forecastCommand.Name {
 		return nil, job.Usagef("--components is for a forecast, and %s is a part of gpx %s", set[0].Path, command)
@@ -71,5 +75,18 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 }
 
-// IsPiece implements job.Piece.
-func (*Merge) IsPiece() bool { return true }
+// checkSettings refuses a setting of the shards that none of them read.
+func (m *Merge) checkSettings(env job.Env, set shard.Set) error {
+	var settings []string
+	for _, part := range set {
+		own, err := env.NotePart(part.Reader)
+		if err != nil {
+			return err
+		}
+		settings = append(settings, own...)
+	}
+	if err := env.Readers().Check(settings); err != nil && !m.AllowUnread {
+		return fmt.Errorf("the shards' %w; to merge them as they are, give --allow-unread", err)
+	}
+	return nil
+}

@@ -49,8 +49,9 @@ func (r *Rhythms) writePart(ctx context.Context, env job.Env, work listening) (j
 	if err != nil {
 		return nil, err
 	}
+	rhythms := store.JSON(rhythmsEntry, storedRhythms(r.result(env, work, all)))
 	return job.PartResult{Shard: share, Units: "signals", From: from + 1, To: to, Part: r.Out},
-		shard.Write(r.Out, id, share, store.JSON(rhythmsEntry, storedRhythms(r.result(env, work, all))), valuesEntry(smoothedOf(all)))
+		env.WritePart(r.Out, id, share, rhythms, valuesEntry(smoothedOf(all)))
 }
 
 func smoothedOf(all []model.Rhythm) (records []*model.Record) {

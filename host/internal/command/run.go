@@ -47,7 +47,7 @@ func (r *runTask) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, err
 	}
 	results, err := job.RunSteps(ctx, env.Host, steps, execute)
-	if err == nil && !strings.EqualFold(p.Executor, "slurm") { // What a shard reads is not known here.
+	if err == nil {
 		err = job.CheckRead(env.Host, steps)
 	}
 	return results, err

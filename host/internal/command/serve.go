@@ -54,6 +54,9 @@ func (s *Serve) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err := server.Rehearse(ctx); err != nil {
 		return nil, job.UsageError{Err: err}
 	}
+	if err := env.Readers().Check(env.Set); err != nil {
+		return nil, err
+	}
 	env.StdoutTaken = true
 	return &server.Tally, server.Serve(ctx, os.Stdin, env.Stdout)
 }

@@ -109,7 +109,8 @@ func (s *Simulate) writePart(ctx context.Context, env job.Env, l loaded, req mod
 	from, to := share.Range(samples)
 	entries := append(d.Entries(), store.Entry{Name: modelEntry, Write: l.model.Encode},
 		store.JSON(callEntry, s.call(env.Common, req, linear)), store.Matrix(pastEntry, req.Start.Past.Values))
-	return job.PartResult{Shard: share, Units: "trajectories", From: from + 1, To: to, Part: s.Out}, shard.Write(s.Out, id, share, entries...)
+	return job.PartResult{Shard: share, Units: "trajectories", From: from + 1, To: to, Part: s.Out},
+		env.WritePart(s.Out, id, share, entries...)
 }
 
 // mergeSimulation presents the parts of a simulation as one run of it would. Only a report needs plugins.

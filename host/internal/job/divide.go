@@ -11,6 +11,7 @@ import (
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/resultfile"
+	"github.com/gpx/gpx/host/internal/store"
 )
 
 // Divisible is a task whose work can be shared among machines. It embeds [Sharding].
@@ -50,6 +51,27 @@ func (s Sharding) CheckShard(out string, merged []config.Field) error {
 		return fmt.Errorf("%s needs all the shards; give it to gpx merge instead", Spelling(merged[i]))
 	}
 	return nil
+}
+
+const settingsEntry = "settings.json"
+
+// partSettings is what a shard was given with --set, and which components read theirs.
+type partSettings struct {
+	Set     []string
+	Readers Readers
+}
+
+// WritePart stores the result of a shard that has done its work.
+func (e Env) WritePart(path string, id shard.Job, share shard.Shard, entries ...store.Entry) error {
+	settings := store.JSON(settingsEntry, partSettings{e.Set, e.Readers()})
+	return shard.Write(path, id, share, append(entries, settings)...)
+}
+
+// NotePart counts the readers of a part's shard as this run's own, and returns what that was given with --set.
+func (h *Host) NotePart(part *store.Reader) ([]string, error) {
+	settings, err := store.ReadJSON[partSettings](part, settingsEntry)
+	h.NoteReaders(settings.Readers)
+	return settings.Set, err
 }
 
 // PartResult is the summary of a shard.

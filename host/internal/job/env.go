@@ -153,7 +153,7 @@ func (h *Host) Write(path string, fill func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
-	if err := h.checkRead(h.mustRead); err != nil {
+	if err := h.Readers().Check(h.mustRead); err != nil {
 		return err
 	}
 	if path == "-" || atomicfile.IsStdout(path) {

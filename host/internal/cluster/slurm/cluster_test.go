@@ -182,6 +182,15 @@ func TestShardsEqualALocalRunAndAreReusedOnlyByTheSameJob(t *testing.T) {
 	}
 }
 
+func TestASettingMustBeReadByAStepOrByItsShards(t *testing.T) {
+	const compare = "compare: {data: *log, rows: ':20', samples: 5, repeats: 1, simulator: [pimc, tcmc]}\n"
+	const read = "set: {rbf.variance: 2, tcmc.threshold: 0.5"
+	s := newSite(t, read+"}\n"+fitStep+compare)
+	s.start("--shards", "2").ends(0, "submitted the merge")
+	s.write("job.yaml", read+", pathwise.features: 64}\n"+fitStep+compare)
+	s.start("--shards", "2").ends(2, `set "pathwise.features=64" has no effect`)
+}
+
 func TestARerunDoesOnlyTheCancelledTask(t *testing.T) {
 	s := newSite(t, "shards: 4\ntime: 1:30:00\nmem: 1G\nworkers: 2\n"+fitStep+simulateStep)
 	d, array := s.startHeld("--mem", "300M")

@@ -82,7 +82,26 @@ func (e Executor) Do(ctx context.Context, env job.Env, task job.Task) (job.Resul
 			s.say("%v; cancel the jobs named %s yourself", err, s.queue.name)
 		}
 	}
-	return result, err
+	if err != nil {
+		return nil, err
+	}
+	return result, s.noteParts(env.Host)
+}
+
+// noteParts tells the run which settings the shards read.
+func (s *study) noteParts(host *job.Host) error {
+	for i := 1; i <= s.count; i++ {
+		part, err := store.Open(s.part(i), shard.Kind)
+		if err != nil {
+			return err
+		}
+		_, err = host.NotePart(part)
+		part.Close()
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // prepare makes a step's folder and scripts.
@@ -110,6 +129,7 @@ func (e Executor) prepare(ctx context.Context, env job.Env, task job.Task, id sh
 	env.Workers = workers
 	everywhere := slices.Concat(config.Fields(&env.Common), config.Fields(&env.Global))
 	s.shardScript = script(here, s.shardCommand(e.Program, slices.Concat(drawn, everywhere)))
+	env.Set = nil // Those are for the shards.
 	s.mergeScript = script(here, s.mergeCommands(e.Program, slices.Concat(merged, everywhere)))
 	return s, nil
 }

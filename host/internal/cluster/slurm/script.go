@@ -47,9 +47,11 @@ func (s *study) shardCommand(program string, fields []config.Field) string {
 	return fmt.Sprintf("exec %s %s --shard=%s/%d --out=%s -- %s", quote(program, s.id.Command), quote(flags...), index, s.count, part, quote(args...))
 }
 
-// mergeCommands leave a summary only if the merge succeeds.
+// mergeCommands leave a summary only if the merge succeeds. A setting that no shard read may be for another step
+// of the job, and so is left for the run to check.
 func (s *study) mergeCommands(program string, fields []config.Field) string {
 	flags, _ := argumentsOf(fields)
+	flags = append(flags, "--allow-unread")
 	parts := make([]string, s.count)
 	for i := range parts {
 		parts[i] = s.part(i + 1)

@@ -1,6 +1,7 @@
 package standings
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/benchmark"
@@ -29,7 +30,7 @@ func ratioPanel(g benchmark.Group) chart.Panel {
 	return chart.Panel{Title: g.Name, X: axis, Marks: []chart.Mark{bars}}
 }
 
-// Page has a section for each group, and lists the programs that ran.
+// Page has a section for each group, and lists the components and the programs that ran.
 func (r Result) Page() report.Page {
 	page := report.Page{
 		Title: "Benchmark", Headline: model.Finding{Text: r.headline() + "."},
@@ -50,7 +51,23 @@ func (r Result) Page() report.Page {
 		}
 		page.Sections = append(page.Sections, report.Section{Title: g.Name, Blocks: blocks})
 	}
-	programs := []report.Block{report.Code(strings.Join(r.Programs, "\n"))}
+	programs := []report.Block{report.Code(r.components()), report.Code(strings.Join(r.Programs, "\n"))}
 	page.Sections = append(page.Sections, report.Section{Title: "Programs", Blocks: programs})
 	return page
+}
+
+// components has a line for each component of each method.
+func (r Result) components() string {
+	var lines []string
+	for _, g := range r.Groups {
+		for _, set := range g.Sets {
+			for _, row := range set.Rows {
+				for _, use := range row.Provenance {
+					lines = append(lines, row.Method+": "+use.String())
+				}
+			}
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(slices.Compact(lines), "\n")
 }
