@@ -41,6 +41,9 @@ func (b *Benchmark) open(ctx context.Context, env job.Env) (*suite, error) {
 	if err != nil {
 		return nil, job.UsageError{Err: err}
 	}
+	if err := checkLock(ctx, env, b.Suite); err != nil {
+		return nil, err
+	}
 	engine, err := env.Engine(ctx)
 	if err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func (r *runTask) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err := config.Override(config.Fields(&p), config.Fields(&r.placement), env.Given); err != nil {
 		return nil, err
 	}
-	if err := r.checkLock(ctx, env); err != nil {
+	if err := checkLock(ctx, env, r.Job); err != nil {
 		return nil, err
 	}
 	execute, err := r.executor(p, steps)
@@ -53,9 +53,9 @@ func (r *runTask) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	return results, err
 }
 
-// checkLock refuses to run with other plugins than those of the lock beside the job, if there is one.
-func (r *runTask) checkLock(ctx context.Context, env job.Env) error {
-	lock, err := install.ReadLock(filepath.Join(filepath.Dir(r.Job), install.LockName))
+// checkLock refuses to run with other plugins than those of the lock beside a job or a suite, if there is one.
+func checkLock(ctx context.Context, env job.Env, file string) error {
+	lock, err := install.ReadLock(filepath.Join(filepath.Dir(file), install.LockName))
 	if err != nil || len(lock.Plugins) == 0 {
 		return err
 	}
