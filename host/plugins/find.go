@@ -85,7 +85,11 @@ func (s *Session) unknown(kind sdk.Kind, name string) error {
 	}
 	err := suggest.Unknown(string(kind), name, names)
 	if len(names) == 0 {
-		err = fmt.Errorf("%s %q: no %s plugin was found; keep the gpx-%[3]s-* programs beside gpx, or pass --plugin-dir", kind, name, kind)
+		remedy := "keep the gpx-" + string(kind) + "-* programs beside gpx"
+		if kind == sdk.KindMean { // gpx ships none.
+			remedy = "get it with gpx plugin install"
+		}
+		err = fmt.Errorf("%s %q: no %[1]s plugin was found; %[3]s, or pass --plugin-dir", kind, name, remedy)
 	}
 	skipped := slices.DeleteFunc(s.Files(), func(f File) bool { return f.Problem == "" || !f.mayServe(kind) })
 	if i := slices.IndexFunc(skipped, func(f File) bool { return f.isNamedAfter(kind, name) }); i >= 0 {

@@ -61,5 +61,32 @@ func TestAMeanPluginAgreesWithItsFormulaAndIsHeldToItsValues(t *testing.T) {
 	u.start("plugin check", program).ends(1, `"gain" has no effect`)
 	u.start(simulate).ends(1, `mean "drain"`, "computes different values")
 	check(os.Remove(program))
-	u.start(simulate).ends(1, `needs mean "drain"`)
+	u.start(simulate).ends(1, `needs mean "drain"`, "get it with gpx plugin install")
+}
+
+func TestAMeanPluginIsInstalledSetAndBenchmarked(t *testing.T) {
+	u := newUser(t)
+	u.start("plugin new mean drain").ends(0)
+	repository := filepath.Join(u.home, "gpx-mean-drain")
+	u.tag(repository)
+	u.moveTo("colleague")
+	u.start("plugin install", repository+"@v1.0.0").ends(0, "gpx-mean-drain")
+
+	for _, name := range []string{"train.csv", "test.csv"} {
+		u.write(name, string(must(os.ReadFile(filepath.Join(testbin.Root(t), "examples", "tank", name)))))
+	}
+	u.write("suite.yaml", `data:
+  tank:
+    fit: {data: train.csv, inputs: pump, outputs: level, kernel: rbf, inducing: 10, uncalibrated: true,
+      mean: {level: "drain(level=level@1, inflow=pump@1)"}}
+    simulate: {data: test.csv, init: 30, simulator: cin}
+methods:
+  coarse: {}
+  fine: {set: {drain.substeps: 10}}
+`)
+	u.start("benchmark suite.yaml --json").ends(0, `"cautions":[]`, `"origin":{"source":"`+repository,
+		`"options":{"substeps":"1"}`, `"options":{"substeps":"10"}`)
+
+	u.moveTo("stranger", "suite.yaml", "train.csv", "test.csv", "gpx.lock")
+	u.start("benchmark suite.yaml").ends(1, "it is not installed", "gpx plugin install --lock gpx.lock")
 }
