@@ -136,3 +136,24 @@ data:
     fit: {data: $GPX_DATA/plants/winding_train.csv, inputs: [u1, u2, u3, u4, u5], outputs: [y1, y2], init: 50}
     simulate: {data: $GPX_DATA/plants/winding_test.csv}
     quoted: {ARX: {error: [0.2224, 0.6628]}}
+
+  # Likewise, from plants_hard/index.tsv.
+  ev_battery:
+    group: Hard plants
+    fit: {data: $GPX_DATA/plants_hard/ev_battery_train.csv, inputs: [u1, u2], outputs: y, init: 50}
+    simulate: {data: $GPX_DATA/plants_hard/ev_battery_test.csv}
+    quoted: {ARX: {error: 1.339}}
+  sulfur_recovery:
+    group: Hard plants
+    fit:
+      data: $GPX_DATA/plants_hard/sulfur_recovery_train.csv
+      inputs: [u1, u2, u3, u4, u5]
+      outputs: [y1, y2]
+      init: 50
+    simulate: {data: $GPX_DATA/plants_hard/sulfur_recovery_test.csv}
+    quoted: {ARX: {error: [0.02016, 0.02003]}}
+  wall:
+    group: Hard plants
+    fit: {data: $GPX_DATA/plants_hard/wall_train.csv, inputs: [u1, u2], outputs: y, init: 50}
+    simulate: {data: $GPX_DATA/plants_hard/wall_test.csv}
+    quoted: {ARX: {error: 0.1385}}
