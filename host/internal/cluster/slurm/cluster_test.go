@@ -187,8 +187,8 @@ func TestASettingMustBeReadByAStepOrByItsShards(t *testing.T) {
 	const read = "set: {rbf.variance: 2, tcmc.threshold: 0.5"
 	s := newSite(t, read+"}\n"+fitStep+compare)
 	s.start("--shards", "2").ends(0, "submitted the merge")
-	s.write("job.yaml", read+", pathwise.features: 64}\n"+fitStep+compare)
-	s.start("--shards", "2").ends(2, `set "pathwise.features=64" has no effect`)
+	s.write("job.yaml", read+", matern12.variance: 2}\n"+fitStep+compare)
+	s.start("--shards", "2").ends(2, `set "matern12.variance=2" has no effect`)
 }
 
 func TestARerunDoesOnlyTheCancelledTask(t *testing.T) {
