@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -45,30 +44,27 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	unused := m.Presenting
 	unused.Out, unused.Pictures = "", Pictures{}
+	reason := "is for a simulation, and " + set[0].Path + " is a part of gpx " + command
+	if err := job.Refuse(config.Fields(&unused), reason); err != nil && command != simulateCommand.Name {
+		return nil, err
+	}
 	switch command {
 	case forecastCommand.Name:
 		p := Publishing{m.Out, m.Decomposing, m.Pictures}
-		if err := cmp.Or(job.Refuse(config.Fields(&unused), "is for a simulation's merge, and "+set[0].Path+" is part of a forecast"), p.validate()); err != nil {
+		if err := p.validate(); err != nil {
 			return nil, err
 		}
 		return mergeForecast(ctx, env, p, set)
 	case simulateCommand.Name:
 		return mergeSimulation(ctx, env, m.Presenting, set)
 	case compareCommand.Name:
-		if err := job.Refuse(config.Fields(&unused), "is for a simulation, and "+set[0].Path+" is part of a comparison"); err != nil {
-			return nil, err
-		}
 		return mergeComparison(env, Tabling{m.Out, m.Pictures}, set)
 	case periodName, smoothName:
-		if err := cmp.Or(job.Refuse(config.Fields(&unused), "is for a simulation, and "+set[0].Path+" is a part of gpx "+command), m.Pictures.validate()); err != nil {
+		if err := m.Pictures.validate(); err != nil {
 			return nil, err
 		}
 		return mergeRhythms(ctx, env, Tabling{m.Out, m.Pictures}, set)
 	case benchmarkName:
-		reason := "is for a simulation, and " + set[0].Path + " is part of a benchmark"
-		if err := job.Refuse(config.Fields(&unused), reason); err != nil {
-			return nil, err
-		}
 		return mergeBenchmark(env, Ranking{Tabling{m.Out, m.Pictures}, m.Typesetting}, set)
 	default:
 		return nil, set[0].Damaged(fmt.Errorf("it names the unknown command %q", command))
