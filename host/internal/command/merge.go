@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -23,6 +22,7 @@ type Merge struct {
 	Presenting
 	Decomposing
 	Typesetting
+	AllowUnread bool `yaml:"allow-unread" help:"merge even if the shards had a --set that none of them read"`
 }
 
 // Run implements job.Task.
@@ -32,6 +32,9 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, err
 	}
 	defer set.Close()
+	if err := m.checkSettings(env, set); err != nil {
+		return nil, err
+	}
 	command := set[0].Job.Command
 	if m.Components != "" && command != forecastCommand.Name {
 		return nil, job.Usagef("--components is for a forecast, and %s is a part of gpx %s", set[0].Path, command)
@@ -41,36 +44,48 @@ func (m *Merge) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	unused := m.Presenting
 	unused.Out, unused.Pictures = "", Pictures{}
+	if command == forecastCommand.Name {
+		unused.Trajectories = ""
+	}
+	reason := "is for a simulation, and " + set[0].Path + " is a part of gpx " + command
+	if err := job.Refuse(config.Fields(&unused), reason); err != nil && command != simulateCommand.Name {
+		return nil, err
+	}
 	switch command {
 	case forecastCommand.Name:
 		p := Publishing{m.Out, m.Decomposing, Drawn{m.Trajectories}, m.Pictures}
-		unused.Trajectories = ""
-		if err := cmp.Or(job.Refuse(config.Fields(&unused), "is for a simulation's merge, and "+set[0].Path+" is part of a forecast"), p.validate()); err != nil {
+		if err := p.validate(); err != nil {
 			return nil, err
 		}
 		return mergeForecast(ctx, env, p, set)
 	case simulateCommand.Name:
 		return mergeSimulation(ctx, env, m.Presenting, set)
 	case compareCommand.Name:
-		if err := job.Refuse(config.Fields(&unused), "is for a simulation, and "+set[0].Path+" is part of a comparison"); err != nil {
-			return nil, err
-		}
 		return mergeComparison(env, Tabling{m.Out, m.Pictures}, set)
 	case periodName, smoothName:
-		if err := cmp.Or(job.Refuse(config.Fields(&unused), "is for a simulation, and "+set[0].Path+" is a part of gpx "+command), m.Pictures.validate()); err != nil {
+		if err := m.Pictures.validate(); err != nil {
 			return nil, err
 		}
 		return mergeRhythms(ctx, env, Tabling{m.Out, m.Pictures}, set)
 	case benchmarkName:
-		reason := "is for a simulation, and " + set[0].Path + " is part of a benchmark"
-		if err := job.Refuse(config.Fields(&unused), reason); err != nil {
-			return nil, err
-		}
 		return mergeBenchmark(env, Ranking{Tabling{m.Out, m.Pictures}, m.Typesetting}, set)
 	default:
 		return nil, set[0].Damaged(fmt.Errorf("it names the unknown command %q", command))
 	}
 }
 
-// IsPiece implements job.Piece.
-func (*Merge) IsPiece() bool { return true }
+// checkSettings refuses a setting of the shards that none of them read.
+func (m *Merge) checkSettings(env job.Env, set shard.Set) error {
+	var settings []string
+	for _, part := range set {
+		own, err := env.NotePart(part.Reader)
+		if err != nil {
+			return err
+		}
+		settings = append(settings, own...)
+	}
+	if err := env.Readers().Check(settings); err != nil && !m.AllowUnread {
+		return fmt.Errorf("the shards' %w; to merge them as they are, give --allow-unread", err)
+	}
+	return nil
+}
