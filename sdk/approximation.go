@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"context"
+	"math"
 
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -58,7 +59,40 @@ type FitRequest struct {
 	// Means are set only for an approximation that offers [Means]. It trains their parameters too, unless they
 	// are fixed or held. Package train does that for it.
 	Means []PriorMean
+	// Known is set only for an approximation that offers [Known]. It has at most one path for each input and output.
+	Known []KnownPath
 }
+
+// KnownPath is prior knowledge of how one input drives one output. The posterior has nothing that goes against it.
+type KnownPath struct {
+	Input, Output int
+	Form          PathForm
+	// Gain bounds the slope of the steady state or, if the path integrates, of its change in one row. It holds at all
+	// logged values of the input.
+	Gain Range
+	// Delay bounds the dead time in rows. An input that first shows in the next row has none.
+	Delay Range
+}
+
+// PathForm says what a step of an input leads to.
+type PathForm string
+
+// The forms of a known path.
+const (
+	Acts       PathForm = "" // it settles or integrates
+	Settles    PathForm = "settles"
+	Integrates PathForm = "integrates"
+	NoPath     PathForm = "none"
+)
+
+// Range is an interval whose ends may be infinite.
+type Range struct{ Least, Most float64 }
+
+// Anything returns the range of all numbers.
+func Anything() Range { return Range{math.Inf(-1), math.Inf(1)} }
+
+// Times returns the range in other units. The factor is above 0.
+func (r Range) Times(factor float64) Range { return Range{r.Least * factor, r.Most * factor} }
 
 // FitResponse holds one of two kinds of result.
 type FitResponse struct {

@@ -46,6 +46,10 @@ const (
 	Delays Capability = "delays"
 	// Means marks an approximation or a simulator that heeds the mean functions in a request.
 	Means Capability = "means"
+	// Known marks an approximation that heeds [FitRequest.Known].
+	Known Capability = "known"
+	// Differentiates marks a simulator that heeds [SimulateRequest.WantJacobian].
+	Differentiates Capability = "jacobian"
 	// Tallies marks a simulator that implements [Tallier].
 	Tallies Capability = "tallies"
 )

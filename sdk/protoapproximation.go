@@ -24,6 +24,7 @@ func encodeFitRequest(r FitRequest) *pb.FitRequest {
 		Alternatives: int64(r.Alternatives),
 		LongestLag:   int64(r.LongestLag),
 		Means:        each(r.Means, encodePriorMean),
+		Known:        each(r.Known, encodeKnownPath),
 	}
 }
 
@@ -44,6 +45,21 @@ func decodeFitRequest(m *pb.FitRequest) FitRequest {
 		Alternatives: int(m.GetAlternatives()),
 		LongestLag:   int(m.GetLongestLag()),
 		Means:        each(m.GetMeans(), decodePriorMean),
+		Known:        each(m.GetKnown(), decodeKnownPath),
+	}
+}
+
+func encodeKnownPath(k KnownPath) *pb.KnownPath {
+	return &pb.KnownPath{
+		Input: int64(k.Input), Output: int64(k.Output), Form: string(k.Form),
+		LeastGain: k.Gain.Least, MostGain: k.Gain.Most, LeastDelay: k.Delay.Least, MostDelay: k.Delay.Most,
+	}
+}
+
+func decodeKnownPath(m *pb.KnownPath) KnownPath {
+	return KnownPath{
+		Input: int(m.GetInput()), Output: int(m.GetOutput()), Form: PathForm(m.GetForm()),
+		Gain: Range{m.GetLeastGain(), m.GetMostGain()}, Delay: Range{m.GetLeastDelay(), m.GetMostDelay()},
 	}
 }
 

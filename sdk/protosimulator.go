@@ -20,6 +20,7 @@ func encodeSimulateRequest(r SimulateRequest) *pb.SimulateRequest {
 		Noisy:          r.Noisy,
 		Bounds:         r.Bounds,
 		WantCovariance: r.WantCovariance,
+		WantJacobian:   r.WantJacobian,
 		Wiring:         optional(r.Wiring, encodeWiring),
 		States:         wire.EncodeMatrix(r.States),
 		Means:          each(r.Means, encodePriorMean),
@@ -39,6 +40,7 @@ func decodeSimulateRequest(m *pb.SimulateRequest) SimulateRequest {
 		Noisy:          m.GetNoisy(),
 		Bounds:         m.GetBounds(),
 		WantCovariance: m.GetWantCovariance(),
+		WantJacobian:   m.GetWantJacobian(),
 		Wiring:         present(m.GetWiring(), decodeWiring),
 		States:         wire.DecodeMatrix(m.GetStates()),
 		Means:          each(m.GetMeans(), decodePriorMean),
@@ -46,13 +48,18 @@ func decodeSimulateRequest(m *pb.SimulateRequest) SimulateRequest {
 }
 
 func encodeSimulateResponse(r SimulateResponse) *pb.SimulateResponse {
-	return &pb.SimulateResponse{Counters: each(r.Counters, encodeCounter), Covariances: each(r.Covariances, wire.EncodeMatrix)}
+	return &pb.SimulateResponse{
+		Counters:    each(r.Counters, encodeCounter),
+		Covariances: each(r.Covariances, wire.EncodeMatrix),
+		Jacobian:    wire.EncodeMatrix(r.Jacobian),
+	}
 }
 
 func decodeSimulateResponse(m *pb.SimulateResponse) SimulateResponse {
 	return SimulateResponse{
 		Counters:    each(m.GetCounters(), decodeCounter),
 		Covariances: each(m.GetCovariances(), wire.DecodeMatrix),
+		Jacobian:    wire.DecodeMatrix(m.GetJacobian()),
 	}
 }
 

@@ -42,6 +42,9 @@ type SimulateRequest struct {
 	Bounds []float64
 	// WantCovariance asks a simulator that offers Moments for [SimulateResponse.Covariances].
 	WantCovariance bool
+	// WantJacobian asks a simulator that offers [Differentiates] for [SimulateResponse.Jacobian], in place of blocks.
+	// There is then one run, which skips no step.
+	WantJacobian bool
 }
 
 // Run is a stretch of a segment to simulate, starting from the measured rows before it.
@@ -86,6 +89,9 @@ type SimulateResponse struct {
 	// Covariances holds, for each output, the joint covariance of the reported steps.
 	// It is empty where they are treated as independent.
 	Covariances []linalg.Matrix
+	// Jacobian is the derivative of the trajectories' mean, on the same random numbers: row t·outputs + o is output o
+	// at step t, and column s·inputs + i is input i at step s. It means nothing if a trajectory diverges.
+	Jacobian linalg.Matrix
 }
 
 // Counter is a named figure, such as "retained", with a value for each trajectory.

@@ -19,7 +19,7 @@ import (
 )
 
 // engine has short lists, which keep the tests quick.
-func engine(t *testing.T) narx.Engine {
+func engine(t testing.TB) narx.Engine {
 	e, err := narx.NewEngine(testbin.Plugins(t))
 	if err != nil {
 		t.Fatal(err)

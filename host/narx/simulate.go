@@ -90,7 +90,9 @@ func (r *Runner) Settle(ctx context.Context, req model.Request) (sampling.Settle
 
 // jobs returns what the simulator is asked, in scaled units: a job for each member that can start, lacking
 // only the range of trajectories. shift is the offset that the runs carry over: outputs × positions, or no rows.
-func (r *Runner) jobs(ctx context.Context, s simulation) (jobs []sdk.SimulateRequest, shift linalg.Matrix, err error) {
+func (r *Runner) jobs(
+	ctx context.Context, s simulation,
+) (jobs []sdk.SimulateRequest, shift linalg.Matrix, fadings []fading, err error) {
 	disturbances := r.Model.disturbances()
 	if disturbances != nil {
 		shift = linalg.New(len(disturbances), len(s.scope.Rows))
@@ -104,13 +106,15 @@ func (r *Runner) jobs(ctx context.Context, s simulation) (jobs []sdk.SimulateReq
 		if m.Wiring != nil {
 			job.States = m.hiddenStarts(s.plan, m.filters(disturbances), shift)
 		} else if s.free {
-			if err := r.carryLevels(ctx, m, s.plan, disturbances, shift); err != nil {
-				return nil, shift, err
+			own, err := r.carryLevels(ctx, m, s.plan, disturbances, shift)
+			if err != nil {
+				return nil, shift, nil, err
 			}
+			fadings = append(fadings, own...)
 		}
 		jobs = append(jobs, job)
 	}
-	return jobs, shift, nil
+	return jobs, shift, fadings, nil
 }
 
 // Draw returns a simulator's raw samples.
@@ -165,7 +169,7 @@ func (r *Runner) withDraw(
 	use func(*sampling.Draw, []sdk.SimulateRequest) error,
 ) error {
 	shape.Outputs, shape.Steps = r.Model.outputs(), len(s.scope.Rows)
-	jobs, shift, err := r.jobs(ctx, s)
+	jobs, shift, _, err := r.jobs(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -178,12 +182,12 @@ func (r *Runner) withDraw(
 		return err
 	}
 	defer release()
-	d, weights := r.Model.newDraw(s, shift), make([]float64, len(jobs))
+	d := r.Model.newDraw(s, shift)
 	d.Origin.SimulatedBy = new(simulator.Use())
-	for i, m := range s.members {
-		weights[i], jobs[i].WantCovariance = m.Weight, covariance
+	for i := range jobs {
+		jobs[i].WantCovariance = covariance
 	}
-	if err = d.Collect(ctx, s.simulator, jobs, weights, s.samples, shape); err == nil {
+	if err = d.Collect(ctx, s.simulator, jobs, s.weights(), s.samples, shape); err == nil {
 		err = use(d, jobs)
 	}
 	if errors.Is(err, spool.ErrBadBlock) {
@@ -219,6 +223,13 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 		d.Origin.Factors = c.Factors
 	}
 	return d
+}
+
+func (s simulation) weights() (weights []float64) {
+	for _, m := range s.members {
+		weights = append(weights, m.Weight)
+	}
+	return weights
 }
 
 // shape returns the range of trajectories to draw.

@@ -135,13 +135,15 @@ func (m Running) hiddenStarts(p plan, disturbances []plant.Disturbance, shift li
 // carryLevels adds to shift a lag model's share of the level that free runs carry over. Such a run starts
 // from measured lags, which hold the quick part of the disturbance, but forgets them. The level shows in
 // the errors of a run over the rows before.
-func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbances []plant.Disturbance, shift linalg.Matrix) error {
+func (r *Runner) carryLevels(
+	ctx context.Context, m Running, p plan, disturbances []plant.Disturbance, shift linalg.Matrix,
+) (fadings []fading, _ error) {
 	if !m.feedsBack() || !slices.ContainsFunc(disturbances, plant.Disturbance.Wanders) {
-		return nil
+		return nil, nil
 	}
 	f, err := r.openMean(ctx, m)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer f.close()
 	position, lag, first := 0, m.Layout.MaxLag(), m.Layout.Inputs
@@ -177,7 +179,8 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 		// Until the run has forgotten its lags, it holds some of the level already.
 		ahead := segment.RowRange(run.Start-lag, run.Start+run.Steps)
 		with, without := ahead.Clone(), withoutLevels(ahead, lag, first, levels)
-		for step, forgotten := 0, 0; step < run.Steps && forgotten <= lag; step++ {
+		step := 0
+		for forgotten := 0; step < run.Steps && forgotten <= lag; step++ {
 			f.step(with, lag+step)
 			f.step(without, lag+step)
 			a, b := with.Row(lag + step)[first:], without.Row(lag + step)[first:]
@@ -192,11 +195,14 @@ func (r *Runner) carryLevels(ctx context.Context, m Running, p plan, disturbance
 				forgotten = 0
 			}
 		}
+		if step > 0 {
+			fadings = append(fadings, fading{m, with.RowRange(0, lag+step), without.RowRange(0, lag+step)})
+		}
 		for o := range levels {
 			floats.Add(shift.Row(o)[position-run.Steps+run.Skip:position], own.Row(o)[run.Skip:])
 		}
 	}
-	return r.explain(ctx, m, f.failure())
+	return fadings, r.explain(ctx, m, f.failure())
 }
 
 // withoutLevels returns a copy of some rows, with the levels taken from the outputs of the first few.

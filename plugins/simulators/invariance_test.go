@@ -196,3 +196,15 @@ func TestStepsAllocateNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestAJacobianHasTheSameBitsForAnyWorkers(t *testing.T) {
+	s, req := pathwise.Simulator{}, newRequest(sdk.NewLayout(2, 2, 2, 1, 1), 20, 6, 150)
+	req.WantJacobian = true
+	alone, errAlone := s.Simulate(t.Context(), req, nil)
+	req.Workers = 7
+	shared, err := s.Simulate(t.Context(), req, nil)
+	same := alone.Jacobian.Rows == 12 && slices.Equal(alone.Jacobian.Data, shared.Jacobian.Data)
+	if err != nil || errAlone != nil || !same {
+		t.Errorf("they differ (%v, %v)", errAlone, err)
+	}
+}

@@ -46,3 +46,15 @@ func (e *Evaluator) Values(dst []float64, f Expansions, x linalg.Matrix) error {
 	}
 	return nil
 }
+
+// Slopes adds to row i of dst the gradient of function i at row i of x.
+func (e *Evaluator) Slopes(dst linalg.Matrix, f Expansions, x linalg.Matrix) error {
+	p := Pullback{X: f.z, Z: x, Weights: f.weights.Transposed(), Params: make([]float64, e.size), Points: dst}
+	if f.slopes.Rows == 0 {
+		return e.Pullback(p)
+	}
+	for i := range dst.Rows {
+		vec.Add(dst.Row(i), dst.Row(i), f.slopes.Row(i))
+	}
+	return e.pullTerms(e.rung, p)
+}

@@ -120,12 +120,20 @@ func (g *group) step(run sdk.Run, step, from, to int) error {
 			l.load(lane, step)
 		}
 		for output, s := range g.samplers {
+			var slopes linalg.Matrix
+			if at := step*g.job.Count + g.first - g.job.First; g.job.slopes != nil {
+				slopes = g.job.slopes[output].RowRange(at+from, at+to)
+			}
 			err := s.Step(Step{
 				Index: step, Lane: from, Points: l.points[output].RowRange(from, to), Alive: l.alive[from:to],
 				Values: l.drawn.Row(output)[from:to], key: key, trajectory: g.first + from, output: output,
+				Slopes: slopes,
 			})
 			if prior := g.job.models[output].Priors[g.worker]; prior != nil && err == nil {
 				err = prior.Add(l.drawn.Row(output)[from:to], l.points[output].RowRange(from, to))
+				if err == nil && slopes.Rows > 0 {
+					err = prior.AddSlopes(slopes, l.points[output].RowRange(from, to))
+				}
 			}
 			if err != nil {
 				return err

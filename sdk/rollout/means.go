@@ -42,7 +42,19 @@ type follower struct {
 
 // FollowMeans feeds back each step's mean, k(z, Z)·L⁻ᵀμ, and no noise. Runs go side by side, so that
 // one call to the kernel serves many. The curves of a wiring are read from tables, as far as those reach.
-func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err error) {
+func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (Path, error) {
+	return followMeans(ctx, req, func(f *follower) (err error) {
+		f.Variances = make([][]float64, len(f.models))
+		for i := 0; err == nil && i < len(f.models); i++ { // Only the means are sequential.
+			m := f.models[i]
+			_, f.Variances[i], err = m.Predict(ctx, m.kernels.Pool, m.Posterior, f.PointsOf(i))
+		}
+		return err
+	})
+}
+
+// followMeans calls finish on the path, while the models are open.
+func followMeans(ctx context.Context, req sdk.SimulateRequest, finish func(*follower) error) (path Path, err error) {
 	if err := check(req); err != nil {
 		return path, err
 	}
@@ -78,10 +90,8 @@ func FollowMeans(ctx context.Context, req sdk.SimulateRequest) (path Path, err e
 	err = each(ctx, workers, len(batches), func(ctx context.Context, worker, i int) error {
 		return f.follow(ctx, worker, batches[i])
 	})
-	f.Variances = make([][]float64, len(f.models))
-	for i := 0; err == nil && i < len(f.models); i++ { // Only the means are sequential.
-		m := f.models[i]
-		_, f.Variances[i], err = m.Predict(ctx, m.kernels.Pool, m.Posterior, f.PointsOf(i))
+	if err == nil {
+		err = finish(f)
 	}
 	return f.Path, err
 }

@@ -146,6 +146,9 @@ func check(req sdk.SimulateRequest) error {
 			return err
 		}
 	}
+	if req.WantJacobian && (len(req.Runs) != 1 || req.Runs[0].Skip > 0) {
+		return errors.New("a Jacobian is of one run, which skips no step")
+	}
 	lag := req.Layout.MaxLag()
 	for i, run := range req.Runs {
 		switch {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gpx/gpx/sdk"
+	"github.com/gpx/gpx/sdk/linalg"
 )
 
 const (
@@ -26,6 +27,7 @@ type job struct {
 	newSamplers []NewSampler
 	positions   []int
 	meter       meter
+	slopes      []linalg.Matrix // as in a chain; nil unless a Jacobian is wanted
 
 	mu       sync.Mutex
 	retained []float64 // for each trajectory; nil unless the samplers are keepers
@@ -37,24 +39,29 @@ func Sample(ctx context.Context, req sdk.SimulateRequest, method Method, emit fu
 	if err := check(req); err != nil {
 		return resp, err
 	}
-	tasks := plan(req)
-	workers := max(min(req.Workers, len(tasks)), 1)
-	j := &job{SimulateRequest: req, emit: emit, positions: positions(req.Runs)}
-	j.meter.total = int64(req.Count) * totalSteps(req.Runs)
-	if j.models, err = openModels(ctx, req, workers); err != nil {
+	if req.WantJacobian {
+		resp.Jacobian, err = differentiate(ctx, req, method)
 		return resp, err
+	}
+	j := &job{SimulateRequest: req, emit: emit}
+	if err = j.sample(ctx, method); err == nil && j.retained != nil {
+		resp.Counters = []sdk.Counter{{Name: "retained", Values: j.retained}}
+	}
+	return resp, err
+}
+
+func (j *job) sample(ctx context.Context, method Method) (err error) {
+	tasks := plan(j.SimulateRequest)
+	workers := max(min(j.Workers, len(tasks)), 1)
+	j.positions, j.meter.total = positions(j.Runs), int64(j.Count)*totalSteps(j.Runs)
+	if j.models, err = openModels(ctx, j.SimulateRequest, workers); err != nil {
+		return err
 	}
 	defer func() { j.models.close(err) }()
 	for _, m := range j.models {
 		j.newSamplers = append(j.newSamplers, method(m))
 	}
-	if err := j.runAll(ctx, tasks, workers); err != nil {
-		return resp, err
-	}
-	if j.retained != nil {
-		resp.Counters = []sdk.Counter{{Name: "retained", Values: j.retained}}
-	}
-	return resp, nil
+	return j.runAll(ctx, tasks, workers)
 }
 
 // runAll shares the memory among the workers, and then gives all of it to each trajectory that needs it.

@@ -73,6 +73,9 @@ type Step struct {
 	Points linalg.Matrix // rows × dim; zeros in a row that has diverged
 	Alive  []bool        // the value of a row that is not alive is ignored
 	Values []float64
+	// Slopes has no rows unless the simulator offers [sdk.Differentiates], and a Jacobian is wanted. It then holds
+	// zeros, and takes the gradient of each value by its point.
+	Slopes linalg.Matrix
 
 	key                sdk.Key
 	trajectory, output int

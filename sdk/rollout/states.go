@@ -39,10 +39,15 @@ func newStates(l *lanes, req sdk.SimulateRequest) *states {
 // drawM gives each lane the M of its trajectory.
 func (s *states) drawM(seed uint64, first int) {
 	for lane := range s.m.Rows {
-		random := WiringKey(seed).With(first + lane).Rand()
-		for i := range s.Spread.Rows {
-			vec.Axpy(random.NormFloat64(), s.Spread.Row(i), s.m.Row(lane))
-		}
+		addSpread(s.m.Row(lane), s.Wiring, seed, first+lane)
+	}
+}
+
+// addSpread turns the elements of M into those of one trajectory.
+func addSpread(m []float64, w *sdk.Wiring, seed uint64, trajectory int) {
+	random := WiringKey(seed).With(trajectory).Rand()
+	for i := range w.Spread.Rows {
+		vec.Axpy(random.NormFloat64(), w.Spread.Row(i), m)
 	}
 }
 

@@ -27,9 +27,7 @@ func (d *Draw) Collect(ctx context.Context, simulator sdk.Simulator, jobs []sdk.
 	if d.Moments {
 		err = d.mixMoments(ctx, simulator, jobs, weights, samples)
 	} else {
-		for member := range len(weights) + 1 {
-			d.Shares = append(d.Shares, int(math.Round(floats.Sum(weights[:member])*float64(trajectories))))
-		}
+		d.Shares = Shares(weights, trajectories)
 		err = d.drawShares(ctx, simulator, jobs, samples)
 	}
 	if err == nil {
@@ -39,6 +37,14 @@ func (d *Draw) Collect(ctx context.Context, simulator sdk.Simulator, jobs []sdk.
 		d.Close()
 	}
 	return err
+}
+
+// Shares returns the first trajectory of each member, and then the number of all.
+func Shares(weights []float64, trajectories int) (shares []int) {
+	for member := range len(weights) + 1 {
+		shares = append(shares, int(math.Round(floats.Sum(weights[:member])*float64(trajectories))))
+	}
+	return shares
 }
 
 func (d *Draw) drawShares(ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, into *spool.Spool) error {

@@ -30,11 +30,15 @@ type simulator struct {
 }
 
 func (s simulator) Describe() sdk.Info {
-	offers := []sdk.Capability{sdk.Moments, sdk.Wired, sdk.Means}
+	offers := []sdk.Capability{sdk.Moments, sdk.Wired, sdk.Means, sdk.Differentiates}
 	return sdk.Info{Name: s.name, Version: sdk.Version, Help: s.help, Offers: offers}
 }
 
 func (s simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (resp sdk.SimulateResponse, err error) {
+	if req.WantJacobian {
+		resp.Jacobian, err = rollout.MeanJacobian(ctx, req)
+		return resp, err
+	}
 	joint, steps := s.joint && req.WantCovariance, req.Reported()
 	if need := covarianceBytes(req); joint && req.Memory > 0 && need > req.Memory {
 		return resp, fmt.Errorf("the joint covariance of %d steps needs %.4g MiB, but the memory limit is %.4g MiB; "+

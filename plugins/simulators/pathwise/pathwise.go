@@ -38,7 +38,7 @@ func (Simulator) Describe() sdk.Info {
 		Name: "pathwise", Version: sdk.Version,
 		Help:    "draws a whole function for each trajectory from random features: fully correlated at a constant cost a step",
 		Options: []sdk.Option{features.Option, share.Option},
-		Offers:  []sdk.Capability{sdk.Wired, sdk.Means},
+		Offers:  []sdk.Capability{sdk.Wired, sdk.Means, sdk.Differentiates},
 		Needs:   []sdk.Capability{sdk.Features},
 	}
 }
@@ -126,7 +126,7 @@ func (s *sampler) Step(step rollout.Step) error {
 			return err
 		}
 	}
-	s.table.read(step.Values, step.Points.Data)
+	s.table.read(step)
 	return nil
 }
 
@@ -136,7 +136,10 @@ func (s *sampler) evaluate(step rollout.Step) error {
 	}
 	s.work.extend(step.Points)
 	for _, p := range s.priors {
-		p.addEach(step.Values, &s.work)
+		p.addEach(step.Values, step.Slopes, &s.work)
 	}
-	return nil
+	if step.Slopes.Rows == 0 {
+		return nil
+	}
+	return s.kernel.Slopes(step.Slopes, s.corrections, step.Points)
 }

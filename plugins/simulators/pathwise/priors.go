@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
@@ -23,6 +25,7 @@ type priors struct {
 type expansion struct {
 	degree  int
 	forms   *linalg.Packed // [Slopes Offsets]ᵀ; for cosines, in half turns
+	slopes  linalg.Matrix  // the same, not packed
 	weights linalg.Matrix  // lanes × features: θ·Amplitudes
 }
 
@@ -54,7 +57,7 @@ func drawPriors(bases []sdk.Basis, dim, first int, streams []*rand.Rand) (*prior
 			vec.Scale(forms.Data, 1/math.Pi, forms.Data)
 		}
 		if b.Degree != 1 {
-			p.curved = append(p.curved, expansion{b.Degree, linalg.Pack(linalg.Trans, forms), weights})
+			p.curved = append(p.curved, expansion{b.Degree, linalg.Pack(linalg.Trans, forms), forms.Transposed(), weights})
 			continue
 		}
 		for lane := range streams {
@@ -67,13 +70,14 @@ func drawPriors(bases []sdk.Basis, dim, first int, streams []*rand.Rand) (*prior
 func (p *priors) bytes() int64 {
 	numbers := len(p.affine.Data)
 	for _, e := range p.curved {
-		numbers += len(e.weights.Data) + e.width()*p.affine.Cols
+		numbers += len(e.weights.Data) + 2*e.width()*p.affine.Cols
 	}
 	return 8 * int64(numbers)
 }
 
 // addEach adds to the value of each of its lanes that lane's g, at that lane's point in the workspace.
-func (p *priors) addEach(values []float64, w *workspace) {
+// It adds the gradient to the slopes, if they have rows.
+func (p *priors) addEach(values []float64, slopes linalg.Matrix, w *workspace) {
 	for from, to := range rollout.Tiles(p.affine.Rows) {
 		points, values := w.points.RowRange(p.first+from, p.first+to), values[p.first+from:p.first+to]
 		for i := range values {
@@ -88,6 +92,45 @@ func (p *priors) addEach(values []float64, w *workspace) {
 			for i := range values {
 				values[i] += dot(terms.Row(i), e.weights.Row(from+i))
 			}
+			if slopes.Rows > 0 {
+				e.addSlopes(slopes.RowRange(p.first+from, p.first+to), points, e.weights.RowRange(from, to), w)
+			}
+		}
+	}
+	for i := 0; i < p.affine.Rows && slopes.Rows > 0; i++ {
+		vec.Axpy(1, p.affine.Row(i)[:slopes.Cols], slopes.Row(p.first+i))
+	}
+}
+
+// addSlopes adds each point's gradient, through the derivatives by the affine forms. It follows evaluate.
+func (e *expansion) addSlopes(slopes, points, weights linalg.Matrix, w *workspace) {
+	n, by := weights.Cols, w.forms
+	if e.degree == 0 { // The slope of cos πt is π·cos π(t + ½).
+		floats.AddConst(0.5, by.Data)
+		vec.Scale(by.Data, math.Pi, by.Data)
+		vec.Cos(by.Data, by.Data)
+		for i := range by.Rows {
+			vec.Mul(by.Row(i), by.Row(i), weights.Row(i))
+		}
+		vec.Scale(by.Data, math.Pi, by.Data)
+	} else {
+		e.forms.Mul(w.forms, points)
+		by = linalg.New(by.Rows, by.Cols)
+		for i := range by.Rows {
+			for k := range e.degree {
+				own := by.Row(i)[k*n:][:n]
+				copy(own, weights.Row(i))
+				for other := range e.degree {
+					if other != k {
+						vec.Mul(own, own, w.forms.Row(i)[other*n:][:n])
+					}
+				}
+			}
+		}
+	}
+	for i := range by.Rows {
+		for j := range slopes.Cols {
+			slopes.Row(i)[j] += vec.Dot(by.Row(i), e.slopes.Row(j))
 		}
 	}
 }

@@ -50,14 +50,17 @@ func newTable(m *rollout.Model, k *kernel.Evaluator, priors []*priors, w linalg.
 	return t, nil
 }
 
-// read sets the value of each lane whose argument the table covers.
-func (t *table) read(values, arguments []float64) {
-	for lane, z := range arguments[:len(values)] {
+// read sets the value, and any slope, of each lane whose argument the table covers.
+func (t *table) read(step rollout.Step) {
+	for lane, z := range step.Points.Data[:len(step.Values)] {
 		if t.Covers(z) {
-			mean, _ := t.mean.At(z)
+			mean, slope := t.mean.At(z)
 			i, share := t.Locate(z)
 			below := t.deviations.At(i, lane)
-			values[lane] = mean + below + share*(t.deviations.At(i+1, lane)-below)
+			rise := t.deviations.At(i+1, lane) - below
+			if step.Values[lane] = mean + below + share*rise; step.Slopes.Rows > 0 {
+				step.Slopes.Data[lane] = slope + rise*t.Density
+			}
 		}
 	}
 }

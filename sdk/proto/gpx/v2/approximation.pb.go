@@ -55,7 +55,9 @@ type FitRequest struct {
 	// Lets a component that offers "delays" read each input from its lag in the layout up to this one.
 	LongestLag int64 `protobuf:"varint,16,opt,name=longest_lag,json=longestLag,proto3" json:"longest_lag,omitempty"`
 	// Only for a component that offers "means". It trains their parameters too, unless they are fixed or held.
-	Means         []*PriorMean `protobuf:"bytes,17,rep,name=means,proto3" json:"means,omitempty"`
+	Means []*PriorMean `protobuf:"bytes,17,rep,name=means,proto3" json:"means,omitempty"`
+	// Only for a component that offers "known". At most one for each input and output.
+	Known         []*KnownPath `protobuf:"bytes,18,rep,name=known,proto3" json:"known,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -209,6 +211,111 @@ func (x *FitRequest) GetMeans() []*PriorMean {
 	return nil
 }
 
+func (x *FitRequest) GetKnown() []*KnownPath {
+	if x != nil {
+		return x.Known
+	}
+	return nil
+}
+
+// KnownPath is prior knowledge of how one input drives one output. The posterior has nothing that goes against it.
+type KnownPath struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Input int64                  `protobuf:"varint,1,opt,name=input,proto3" json:"input,omitempty"`
+	// Counts the outputs from 0.
+	Output int64 `protobuf:"varint,2,opt,name=output,proto3" json:"output,omitempty"`
+	// "none" if the input has no effect. Otherwise it has one, which "integrates", "settles", or may do either: "".
+	Form string `protobuf:"bytes,3,opt,name=form,proto3" json:"form,omitempty"`
+	// Bounds on the slope of the steady state or, if the path integrates, of its change in one row. They hold at all
+	// logged values of the input, and may be infinite.
+	LeastGain float64 `protobuf:"fixed64,4,opt,name=least_gain,json=leastGain,proto3" json:"least_gain,omitempty"`
+	MostGain  float64 `protobuf:"fixed64,5,opt,name=most_gain,json=mostGain,proto3" json:"most_gain,omitempty"`
+	// Bounds on the dead time in rows. An input that first shows in the next row has none. They may be infinite.
+	LeastDelay    float64 `protobuf:"fixed64,6,opt,name=least_delay,json=leastDelay,proto3" json:"least_delay,omitempty"`
+	MostDelay     float64 `protobuf:"fixed64,7,opt,name=most_delay,json=mostDelay,proto3" json:"most_delay,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *KnownPath) Reset() {
+	*x = KnownPath{}
+	mi := &file_gpx_v2_approximation_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *KnownPath) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*KnownPath) ProtoMessage() {}
+
+func (x *KnownPath) ProtoReflect() protoreflect.Message {
+	mi := &file_gpx_v2_approximation_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use KnownPath.ProtoReflect.Descriptor instead.
+func (*KnownPath) Descriptor() ([]byte, []int) {
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *KnownPath) GetInput() int64 {
+	if x != nil {
+		return x.Input
+	}
+	return 0
+}
+
+func (x *KnownPath) GetOutput() int64 {
+	if x != nil {
+		return x.Output
+	}
+	return 0
+}
+
+func (x *KnownPath) GetForm() string {
+	if x != nil {
+		return x.Form
+	}
+	return ""
+}
+
+func (x *KnownPath) GetLeastGain() float64 {
+	if x != nil {
+		return x.LeastGain
+	}
+	return 0
+}
+
+func (x *KnownPath) GetMostGain() float64 {
+	if x != nil {
+		return x.MostGain
+	}
+	return 0
+}
+
+func (x *KnownPath) GetLeastDelay() float64 {
+	if x != nil {
+		return x.LeastDelay
+	}
+	return 0
+}
+
+func (x *KnownPath) GetMostDelay() float64 {
+	if x != nil {
+		return x.MostDelay
+	}
+	return 0
+}
+
 // PriorMean is the mean function of one output. The output's Gaussian process is of what is left of it.
 type PriorMean struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -229,7 +336,7 @@ type PriorMean struct {
 
 func (x *PriorMean) Reset() {
 	*x = PriorMean{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[1]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -241,7 +348,7 @@ func (x *PriorMean) String() string {
 func (*PriorMean) ProtoMessage() {}
 
 func (x *PriorMean) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[1]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -254,7 +361,7 @@ func (x *PriorMean) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PriorMean.ProtoReflect.Descriptor instead.
 func (*PriorMean) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{1}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *PriorMean) GetOutput() int64 {
@@ -313,7 +420,7 @@ type Instruction struct {
 
 func (x *Instruction) Reset() {
 	*x = Instruction{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[2]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -325,7 +432,7 @@ func (x *Instruction) String() string {
 func (*Instruction) ProtoMessage() {}
 
 func (x *Instruction) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[2]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -338,7 +445,7 @@ func (x *Instruction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Instruction.ProtoReflect.Descriptor instead.
 func (*Instruction) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{2}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Instruction) GetOp() string {
@@ -367,7 +474,7 @@ type Estimate struct {
 
 func (x *Estimate) Reset() {
 	*x = Estimate{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[3]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -379,7 +486,7 @@ func (x *Estimate) String() string {
 func (*Estimate) ProtoMessage() {}
 
 func (x *Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[3]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -392,7 +499,7 @@ func (x *Estimate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
 func (*Estimate) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{3}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Estimate) GetValue() float64 {
@@ -425,7 +532,7 @@ type FitResponse struct {
 
 func (x *FitResponse) Reset() {
 	*x = FitResponse{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[4]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -437,7 +544,7 @@ func (x *FitResponse) String() string {
 func (*FitResponse) ProtoMessage() {}
 
 func (x *FitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[4]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -450,7 +557,7 @@ func (x *FitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitResponse.ProtoReflect.Descriptor instead.
 func (*FitResponse) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{4}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *FitResponse) GetChunk() *Chunk {
@@ -500,7 +607,7 @@ type Layout struct {
 
 func (x *Layout) Reset() {
 	*x = Layout{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[5]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -512,7 +619,7 @@ func (x *Layout) String() string {
 func (*Layout) ProtoMessage() {}
 
 func (x *Layout) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[5]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -525,7 +632,7 @@ func (x *Layout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layout.ProtoReflect.Descriptor instead.
 func (*Layout) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{5}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Layout) GetInputs() int64 {
@@ -560,7 +667,7 @@ type Regressor struct {
 
 func (x *Regressor) Reset() {
 	*x = Regressor{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[6]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -572,7 +679,7 @@ func (x *Regressor) String() string {
 func (*Regressor) ProtoMessage() {}
 
 func (x *Regressor) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[6]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -585,7 +692,7 @@ func (x *Regressor) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Regressor.ProtoReflect.Descriptor instead.
 func (*Regressor) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{6}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Regressor) GetColumn() int64 {
@@ -624,7 +731,7 @@ type Posterior struct {
 
 func (x *Posterior) Reset() {
 	*x = Posterior{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -636,7 +743,7 @@ func (x *Posterior) String() string {
 func (*Posterior) ProtoMessage() {}
 
 func (x *Posterior) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[7]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -649,7 +756,7 @@ func (x *Posterior) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Posterior.ProtoReflect.Descriptor instead.
 func (*Posterior) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{7}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Posterior) GetParams() []float64 {
@@ -715,7 +822,7 @@ type Fitted struct {
 
 func (x *Fitted) Reset() {
 	*x = Fitted{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -727,7 +834,7 @@ func (x *Fitted) String() string {
 func (*Fitted) ProtoMessage() {}
 
 func (x *Fitted) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[8]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -740,7 +847,7 @@ func (x *Fitted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fitted.ProtoReflect.Descriptor instead.
 func (*Fitted) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{8}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Fitted) GetPosterior() *Posterior {
@@ -805,7 +912,7 @@ type Gradient struct {
 
 func (x *Gradient) Reset() {
 	*x = Gradient{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -817,7 +924,7 @@ func (x *Gradient) String() string {
 func (*Gradient) ProtoMessage() {}
 
 func (x *Gradient) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[9]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -830,7 +937,7 @@ func (x *Gradient) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Gradient.ProtoReflect.Descriptor instead.
 func (*Gradient) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{9}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Gradient) GetParams() []float64 {
@@ -881,7 +988,7 @@ type Wiring struct {
 
 func (x *Wiring) Reset() {
 	*x = Wiring{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[10]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -893,7 +1000,7 @@ func (x *Wiring) String() string {
 func (*Wiring) ProtoMessage() {}
 
 func (x *Wiring) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[10]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -906,7 +1013,7 @@ func (x *Wiring) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wiring.ProtoReflect.Descriptor instead.
 func (*Wiring) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{10}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Wiring) GetM() *Matrix {
@@ -992,7 +1099,7 @@ type WiredFit struct {
 
 func (x *WiredFit) Reset() {
 	*x = WiredFit{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[11]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1004,7 +1111,7 @@ func (x *WiredFit) String() string {
 func (*WiredFit) ProtoMessage() {}
 
 func (x *WiredFit) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[11]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1017,7 +1124,7 @@ func (x *WiredFit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WiredFit.ProtoReflect.Descriptor instead.
 func (*WiredFit) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{11}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WiredFit) GetWiring() *Wiring {
@@ -1111,7 +1218,7 @@ type Disturbance struct {
 
 func (x *Disturbance) Reset() {
 	*x = Disturbance{}
-	mi := &file_gpx_v2_approximation_proto_msgTypes[12]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1123,7 +1230,7 @@ func (x *Disturbance) String() string {
 func (*Disturbance) ProtoMessage() {}
 
 func (x *Disturbance) ProtoReflect() protoreflect.Message {
-	mi := &file_gpx_v2_approximation_proto_msgTypes[12]
+	mi := &file_gpx_v2_approximation_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1136,7 +1243,7 @@ func (x *Disturbance) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Disturbance.ProtoReflect.Descriptor instead.
 func (*Disturbance) Descriptor() ([]byte, []int) {
-	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{12}
+	return file_gpx_v2_approximation_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Disturbance) GetWhite() float64 {
@@ -1192,7 +1299,7 @@ var File_gpx_v2_approximation_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\n" +
-	"\x1agpx/v2/approximation.proto\x12\x06gpx.v2\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xf1\x04\n" +
+	"\x1agpx/v2/approximation.proto\x12\x06gpx.v2\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\x9a\x05\n" +
 	"\n" +
 	"FitRequest\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
@@ -1214,7 +1321,19 @@ const file_gpx_v2_approximation_proto_rawDesc = "" +
 	"\falternatives\x18\x0f \x01(\x03R\falternatives\x12\x1f\n" +
 	"\vlongest_lag\x18\x10 \x01(\x03R\n" +
 	"longestLag\x12'\n" +
-	"\x05means\x18\x11 \x03(\v2\x11.gpx.v2.PriorMeanR\x05means\"\xcd\x01\n" +
+	"\x05means\x18\x11 \x03(\v2\x11.gpx.v2.PriorMeanR\x05means\x12'\n" +
+	"\x05known\x18\x12 \x03(\v2\x11.gpx.v2.KnownPathR\x05known\"\xc9\x01\n" +
+	"\tKnownPath\x12\x14\n" +
+	"\x05input\x18\x01 \x01(\x03R\x05input\x12\x16\n" +
+	"\x06output\x18\x02 \x01(\x03R\x06output\x12\x12\n" +
+	"\x04form\x18\x03 \x01(\tR\x04form\x12\x1d\n" +
+	"\n" +
+	"least_gain\x18\x04 \x01(\x01R\tleastGain\x12\x1b\n" +
+	"\tmost_gain\x18\x05 \x01(\x01R\bmostGain\x12\x1f\n" +
+	"\vleast_delay\x18\x06 \x01(\x01R\n" +
+	"leastDelay\x12\x1d\n" +
+	"\n" +
+	"most_delay\x18\a \x01(\x01R\tmostDelay\"\xcd\x01\n" +
 	"\tPriorMean\x12\x16\n" +
 	"\x06output\x18\x01 \x01(\x03R\x06output\x12 \n" +
 	"\x04term\x18\x02 \x01(\v2\f.gpx.v2.TermR\x04term\x12-\n" +
@@ -1314,75 +1433,77 @@ func file_gpx_v2_approximation_proto_rawDescGZIP() []byte {
 	return file_gpx_v2_approximation_proto_rawDescData
 }
 
-var file_gpx_v2_approximation_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_gpx_v2_approximation_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
 var file_gpx_v2_approximation_proto_goTypes = []any{
 	(*FitRequest)(nil),  // 0: gpx.v2.FitRequest
-	(*PriorMean)(nil),   // 1: gpx.v2.PriorMean
-	(*Instruction)(nil), // 2: gpx.v2.Instruction
-	(*Estimate)(nil),    // 3: gpx.v2.Estimate
-	(*FitResponse)(nil), // 4: gpx.v2.FitResponse
-	(*Layout)(nil),      // 5: gpx.v2.Layout
-	(*Regressor)(nil),   // 6: gpx.v2.Regressor
-	(*Posterior)(nil),   // 7: gpx.v2.Posterior
-	(*Fitted)(nil),      // 8: gpx.v2.Fitted
-	(*Gradient)(nil),    // 9: gpx.v2.Gradient
-	(*Wiring)(nil),      // 10: gpx.v2.Wiring
-	(*WiredFit)(nil),    // 11: gpx.v2.WiredFit
-	(*Disturbance)(nil), // 12: gpx.v2.Disturbance
-	(*Chunk)(nil),       // 13: gpx.v2.Chunk
-	(*Job)(nil),         // 14: gpx.v2.Job
-	(*KernelExpr)(nil),  // 15: gpx.v2.KernelExpr
-	(*Matrix)(nil),      // 16: gpx.v2.Matrix
-	(*Hyper)(nil),       // 17: gpx.v2.Hyper
-	(*Term)(nil),        // 18: gpx.v2.Term
-	(*Progress)(nil),    // 19: gpx.v2.Progress
-	(*Failure)(nil),     // 20: gpx.v2.Failure
+	(*KnownPath)(nil),   // 1: gpx.v2.KnownPath
+	(*PriorMean)(nil),   // 2: gpx.v2.PriorMean
+	(*Instruction)(nil), // 3: gpx.v2.Instruction
+	(*Estimate)(nil),    // 4: gpx.v2.Estimate
+	(*FitResponse)(nil), // 5: gpx.v2.FitResponse
+	(*Layout)(nil),      // 6: gpx.v2.Layout
+	(*Regressor)(nil),   // 7: gpx.v2.Regressor
+	(*Posterior)(nil),   // 8: gpx.v2.Posterior
+	(*Fitted)(nil),      // 9: gpx.v2.Fitted
+	(*Gradient)(nil),    // 10: gpx.v2.Gradient
+	(*Wiring)(nil),      // 11: gpx.v2.Wiring
+	(*WiredFit)(nil),    // 12: gpx.v2.WiredFit
+	(*Disturbance)(nil), // 13: gpx.v2.Disturbance
+	(*Chunk)(nil),       // 14: gpx.v2.Chunk
+	(*Job)(nil),         // 15: gpx.v2.Job
+	(*KernelExpr)(nil),  // 16: gpx.v2.KernelExpr
+	(*Matrix)(nil),      // 17: gpx.v2.Matrix
+	(*Hyper)(nil),       // 18: gpx.v2.Hyper
+	(*Term)(nil),        // 19: gpx.v2.Term
+	(*Progress)(nil),    // 20: gpx.v2.Progress
+	(*Failure)(nil),     // 21: gpx.v2.Failure
 }
 var file_gpx_v2_approximation_proto_depIdxs = []int32{
-	13, // 0: gpx.v2.FitRequest.chunk:type_name -> gpx.v2.Chunk
-	14, // 1: gpx.v2.FitRequest.job:type_name -> gpx.v2.Job
-	15, // 2: gpx.v2.FitRequest.kernel:type_name -> gpx.v2.KernelExpr
-	5,  // 3: gpx.v2.FitRequest.layout:type_name -> gpx.v2.Layout
-	16, // 4: gpx.v2.FitRequest.segments:type_name -> gpx.v2.Matrix
-	17, // 5: gpx.v2.FitRequest.params:type_name -> gpx.v2.Hyper
-	17, // 6: gpx.v2.FitRequest.noise:type_name -> gpx.v2.Hyper
-	7,  // 7: gpx.v2.FitRequest.start:type_name -> gpx.v2.Posterior
-	11, // 8: gpx.v2.FitRequest.start_wired:type_name -> gpx.v2.WiredFit
-	1,  // 9: gpx.v2.FitRequest.means:type_name -> gpx.v2.PriorMean
-	18, // 10: gpx.v2.PriorMean.term:type_name -> gpx.v2.Term
-	2,  // 11: gpx.v2.PriorMean.formula:type_name -> gpx.v2.Instruction
-	17, // 12: gpx.v2.PriorMean.params:type_name -> gpx.v2.Hyper
-	13, // 13: gpx.v2.FitResponse.chunk:type_name -> gpx.v2.Chunk
-	19, // 14: gpx.v2.FitResponse.progress:type_name -> gpx.v2.Progress
-	20, // 15: gpx.v2.FitResponse.failure:type_name -> gpx.v2.Failure
-	8,  // 16: gpx.v2.FitResponse.outputs:type_name -> gpx.v2.Fitted
-	11, // 17: gpx.v2.FitResponse.wired:type_name -> gpx.v2.WiredFit
-	6,  // 18: gpx.v2.Layout.regressors:type_name -> gpx.v2.Regressor
-	16, // 19: gpx.v2.Posterior.inducing:type_name -> gpx.v2.Matrix
-	16, // 20: gpx.v2.Posterior.root:type_name -> gpx.v2.Matrix
-	7,  // 21: gpx.v2.Fitted.posterior:type_name -> gpx.v2.Posterior
-	9,  // 22: gpx.v2.Fitted.gradient:type_name -> gpx.v2.Gradient
-	3,  // 23: gpx.v2.Fitted.estimates:type_name -> gpx.v2.Estimate
-	16, // 24: gpx.v2.Fitted.spread:type_name -> gpx.v2.Matrix
-	16, // 25: gpx.v2.Gradient.inducing:type_name -> gpx.v2.Matrix
-	16, // 26: gpx.v2.Wiring.m:type_name -> gpx.v2.Matrix
-	16, // 27: gpx.v2.Wiring.p:type_name -> gpx.v2.Matrix
-	16, // 28: gpx.v2.Wiring.b:type_name -> gpx.v2.Matrix
-	16, // 29: gpx.v2.Wiring.gain:type_name -> gpx.v2.Matrix
-	16, // 30: gpx.v2.Wiring.spread:type_name -> gpx.v2.Matrix
-	16, // 31: gpx.v2.Wiring.visited:type_name -> gpx.v2.Matrix
-	10, // 32: gpx.v2.WiredFit.wiring:type_name -> gpx.v2.Wiring
-	7,  // 33: gpx.v2.WiredFit.curves:type_name -> gpx.v2.Posterior
-	6,  // 34: gpx.v2.WiredFit.regressors:type_name -> gpx.v2.Regressor
-	12, // 35: gpx.v2.WiredFit.disturbances:type_name -> gpx.v2.Disturbance
-	12, // 36: gpx.v2.WiredFit.widened:type_name -> gpx.v2.Disturbance
-	0,  // 37: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
-	4,  // 38: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
-	38, // [38:39] is the sub-list for method output_type
-	37, // [37:38] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	14, // 0: gpx.v2.FitRequest.chunk:type_name -> gpx.v2.Chunk
+	15, // 1: gpx.v2.FitRequest.job:type_name -> gpx.v2.Job
+	16, // 2: gpx.v2.FitRequest.kernel:type_name -> gpx.v2.KernelExpr
+	6,  // 3: gpx.v2.FitRequest.layout:type_name -> gpx.v2.Layout
+	17, // 4: gpx.v2.FitRequest.segments:type_name -> gpx.v2.Matrix
+	18, // 5: gpx.v2.FitRequest.params:type_name -> gpx.v2.Hyper
+	18, // 6: gpx.v2.FitRequest.noise:type_name -> gpx.v2.Hyper
+	8,  // 7: gpx.v2.FitRequest.start:type_name -> gpx.v2.Posterior
+	12, // 8: gpx.v2.FitRequest.start_wired:type_name -> gpx.v2.WiredFit
+	2,  // 9: gpx.v2.FitRequest.means:type_name -> gpx.v2.PriorMean
+	1,  // 10: gpx.v2.FitRequest.known:type_name -> gpx.v2.KnownPath
+	19, // 11: gpx.v2.PriorMean.term:type_name -> gpx.v2.Term
+	3,  // 12: gpx.v2.PriorMean.formula:type_name -> gpx.v2.Instruction
+	18, // 13: gpx.v2.PriorMean.params:type_name -> gpx.v2.Hyper
+	14, // 14: gpx.v2.FitResponse.chunk:type_name -> gpx.v2.Chunk
+	20, // 15: gpx.v2.FitResponse.progress:type_name -> gpx.v2.Progress
+	21, // 16: gpx.v2.FitResponse.failure:type_name -> gpx.v2.Failure
+	9,  // 17: gpx.v2.FitResponse.outputs:type_name -> gpx.v2.Fitted
+	12, // 18: gpx.v2.FitResponse.wired:type_name -> gpx.v2.WiredFit
+	7,  // 19: gpx.v2.Layout.regressors:type_name -> gpx.v2.Regressor
+	17, // 20: gpx.v2.Posterior.inducing:type_name -> gpx.v2.Matrix
+	17, // 21: gpx.v2.Posterior.root:type_name -> gpx.v2.Matrix
+	8,  // 22: gpx.v2.Fitted.posterior:type_name -> gpx.v2.Posterior
+	10, // 23: gpx.v2.Fitted.gradient:type_name -> gpx.v2.Gradient
+	4,  // 24: gpx.v2.Fitted.estimates:type_name -> gpx.v2.Estimate
+	17, // 25: gpx.v2.Fitted.spread:type_name -> gpx.v2.Matrix
+	17, // 26: gpx.v2.Gradient.inducing:type_name -> gpx.v2.Matrix
+	17, // 27: gpx.v2.Wiring.m:type_name -> gpx.v2.Matrix
+	17, // 28: gpx.v2.Wiring.p:type_name -> gpx.v2.Matrix
+	17, // 29: gpx.v2.Wiring.b:type_name -> gpx.v2.Matrix
+	17, // 30: gpx.v2.Wiring.gain:type_name -> gpx.v2.Matrix
+	17, // 31: gpx.v2.Wiring.spread:type_name -> gpx.v2.Matrix
+	17, // 32: gpx.v2.Wiring.visited:type_name -> gpx.v2.Matrix
+	11, // 33: gpx.v2.WiredFit.wiring:type_name -> gpx.v2.Wiring
+	8,  // 34: gpx.v2.WiredFit.curves:type_name -> gpx.v2.Posterior
+	7,  // 35: gpx.v2.WiredFit.regressors:type_name -> gpx.v2.Regressor
+	13, // 36: gpx.v2.WiredFit.disturbances:type_name -> gpx.v2.Disturbance
+	13, // 37: gpx.v2.WiredFit.widened:type_name -> gpx.v2.Disturbance
+	0,  // 38: gpx.v2.ApproximationService.Fit:input_type -> gpx.v2.FitRequest
+	5,  // 39: gpx.v2.ApproximationService.Fit:output_type -> gpx.v2.FitResponse
+	39, // [39:40] is the sub-list for method output_type
+	38, // [38:39] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_approximation_proto_init() }
@@ -1399,7 +1520,7 @@ func file_gpx_v2_approximation_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gpx_v2_approximation_proto_rawDesc), len(file_gpx_v2_approximation_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   13,
+			NumMessages:   14,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

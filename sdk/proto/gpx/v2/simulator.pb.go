@@ -56,7 +56,10 @@ type SimulateRequest struct {
 	// If it no longer has them, it fails with CODE_FORGOTTEN before it sends any block.
 	PosteriorsOmitted bool `protobuf:"varint,17,opt,name=posteriors_omitted,json=posteriorsOmitted,proto3" json:"posteriors_omitted,omitempty"`
 	// Only for a simulator that offers "means", and never with a wiring. Each adds to its output's latent value.
-	Means         []*PriorMean `protobuf:"bytes,18,rep,name=means,proto3" json:"means,omitempty"`
+	Means []*PriorMean `protobuf:"bytes,18,rep,name=means,proto3" json:"means,omitempty"`
+	// Asks a simulator that offers "jacobian" for SimulateResponse.jacobian, in place of blocks. There is then one run,
+	// which skips no step.
+	WantJacobian  bool `protobuf:"varint,19,opt,name=want_jacobian,json=wantJacobian,proto3" json:"want_jacobian,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -217,6 +220,13 @@ func (x *SimulateRequest) GetMeans() []*PriorMean {
 	return nil
 }
 
+func (x *SimulateRequest) GetWantJacobian() bool {
+	if x != nil {
+		return x.WantJacobian
+	}
+	return false
+}
+
 // SimulateResponse is a block or, last of all, what a simulator has to say besides its blocks.
 type SimulateResponse struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -229,8 +239,11 @@ type SimulateResponse struct {
 	Covariances []*Matrix `protobuf:"bytes,6,rep,name=covariances,proto3" json:"covariances,omitempty"`
 	// Lets the host omit the posteriors from later requests with the same posteriors_key.
 	PosteriorsKept bool `protobuf:"varint,7,opt,name=posteriors_kept,json=posteriorsKept,proto3" json:"posteriors_kept,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The derivative of the trajectories' mean, on the same random numbers: row t·outputs + o is output o at step t, and
+	// column s·inputs + i is input i at step s. It means nothing if a trajectory diverges.
+	Jacobian      *Matrix `protobuf:"bytes,8,opt,name=jacobian,proto3" json:"jacobian,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SimulateResponse) Reset() {
@@ -310,6 +323,13 @@ func (x *SimulateResponse) GetPosteriorsKept() bool {
 		return x.PosteriorsKept
 	}
 	return false
+}
+
+func (x *SimulateResponse) GetJacobian() *Matrix {
+	if x != nil {
+		return x.Jacobian
+	}
+	return nil
 }
 
 // Run is a stretch of a segment to simulate, starting from the measured rows before it.
@@ -512,7 +532,7 @@ var File_gpx_v2_simulator_proto protoreflect.FileDescriptor
 
 const file_gpx_v2_simulator_proto_rawDesc = "" +
 	"\n" +
-	"\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\x99\x05\n" +
+	"\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xbe\x05\n" +
 	"\x0fSimulateRequest\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12\x1c\n" +
 	"\tcomponent\x18\x02 \x01(\tR\tcomponent\x12\x1d\n" +
@@ -534,7 +554,8 @@ const file_gpx_v2_simulator_proto_rawDesc = "" +
 	"\x06states\x18\x0f \x01(\v2\x0e.gpx.v2.MatrixR\x06states\x12%\n" +
 	"\x0eposteriors_key\x18\x10 \x01(\x06R\rposteriorsKey\x12-\n" +
 	"\x12posteriors_omitted\x18\x11 \x01(\bR\x11posteriorsOmitted\x12'\n" +
-	"\x05means\x18\x12 \x03(\v2\x11.gpx.v2.PriorMeanR\x05means\"\xbd\x02\n" +
+	"\x05means\x18\x12 \x03(\v2\x11.gpx.v2.PriorMeanR\x05means\x12#\n" +
+	"\rwant_jacobian\x18\x13 \x01(\bR\fwantJacobian\"\xe9\x02\n" +
 	"\x10SimulateResponse\x12#\n" +
 	"\x05chunk\x18\x01 \x01(\v2\r.gpx.v2.ChunkR\x05chunk\x12,\n" +
 	"\bprogress\x18\x02 \x01(\v2\x10.gpx.v2.ProgressR\bprogress\x12)\n" +
@@ -542,7 +563,8 @@ const file_gpx_v2_simulator_proto_rawDesc = "" +
 	"\x05block\x18\x04 \x01(\v2\r.gpx.v2.BlockR\x05block\x12+\n" +
 	"\bcounters\x18\x05 \x03(\v2\x0f.gpx.v2.CounterR\bcounters\x120\n" +
 	"\vcovariances\x18\x06 \x03(\v2\x0e.gpx.v2.MatrixR\vcovariances\x12'\n" +
-	"\x0fposteriors_kept\x18\a \x01(\bR\x0eposteriorsKept\"_\n" +
+	"\x0fposteriors_kept\x18\a \x01(\bR\x0eposteriorsKept\x12*\n" +
+	"\bjacobian\x18\b \x01(\v2\x0e.gpx.v2.MatrixR\bjacobian\"_\n" +
 	"\x03Run\x12\x18\n" +
 	"\asegment\x18\x01 \x01(\x03R\asegment\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\x03R\x05start\x12\x14\n" +
@@ -608,14 +630,15 @@ var file_gpx_v2_simulator_proto_depIdxs = []int32{
 	3,  // 13: gpx.v2.SimulateResponse.block:type_name -> gpx.v2.Block
 	4,  // 14: gpx.v2.SimulateResponse.counters:type_name -> gpx.v2.Counter
 	10, // 15: gpx.v2.SimulateResponse.covariances:type_name -> gpx.v2.Matrix
-	10, // 16: gpx.v2.Block.values:type_name -> gpx.v2.Matrix
-	0,  // 17: gpx.v2.SimulatorService.Simulate:input_type -> gpx.v2.SimulateRequest
-	1,  // 18: gpx.v2.SimulatorService.Simulate:output_type -> gpx.v2.SimulateResponse
-	18, // [18:19] is the sub-list for method output_type
-	17, // [17:18] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	10, // 16: gpx.v2.SimulateResponse.jacobian:type_name -> gpx.v2.Matrix
+	10, // 17: gpx.v2.Block.values:type_name -> gpx.v2.Matrix
+	0,  // 18: gpx.v2.SimulatorService.Simulate:input_type -> gpx.v2.SimulateRequest
+	1,  // 19: gpx.v2.SimulatorService.Simulate:output_type -> gpx.v2.SimulateResponse
+	19, // [19:20] is the sub-list for method output_type
+	18, // [18:19] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_gpx_v2_simulator_proto_init() }

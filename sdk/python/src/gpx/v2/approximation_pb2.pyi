@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class FitRequest(_message.Message):
-    __slots__ = ("chunk", "component", "job", "kernel", "layout", "segments", "params", "noise", "jitter", "inducing", "start", "hold", "want_gradient", "start_wired", "alternatives", "longest_lag", "means")
+    __slots__ = ("chunk", "component", "job", "kernel", "layout", "segments", "params", "noise", "jitter", "inducing", "start", "hold", "want_gradient", "start_wired", "alternatives", "longest_lag", "means", "known")
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     COMPONENT_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +28,7 @@ class FitRequest(_message.Message):
     ALTERNATIVES_FIELD_NUMBER: _ClassVar[int]
     LONGEST_LAG_FIELD_NUMBER: _ClassVar[int]
     MEANS_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_FIELD_NUMBER: _ClassVar[int]
     chunk: _call_pb2.Chunk
     component: str
     job: _component_pb2.Job
@@ -45,7 +46,26 @@ class FitRequest(_message.Message):
     alternatives: int
     longest_lag: int
     means: _containers.RepeatedCompositeFieldContainer[PriorMean]
-    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., noise: _Optional[_Union[_kernel_pb2.Hyper, _Mapping]] = ..., jitter: _Optional[float] = ..., inducing: _Optional[int] = ..., start: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., hold: _Optional[bool] = ..., want_gradient: _Optional[bool] = ..., start_wired: _Optional[_Union[WiredFit, _Mapping]] = ..., alternatives: _Optional[int] = ..., longest_lag: _Optional[int] = ..., means: _Optional[_Iterable[_Union[PriorMean, _Mapping]]] = ...) -> None: ...
+    known: _containers.RepeatedCompositeFieldContainer[KnownPath]
+    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., layout: _Optional[_Union[Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., params: _Optional[_Iterable[_Union[_kernel_pb2.Hyper, _Mapping]]] = ..., noise: _Optional[_Union[_kernel_pb2.Hyper, _Mapping]] = ..., jitter: _Optional[float] = ..., inducing: _Optional[int] = ..., start: _Optional[_Iterable[_Union[Posterior, _Mapping]]] = ..., hold: _Optional[bool] = ..., want_gradient: _Optional[bool] = ..., start_wired: _Optional[_Union[WiredFit, _Mapping]] = ..., alternatives: _Optional[int] = ..., longest_lag: _Optional[int] = ..., means: _Optional[_Iterable[_Union[PriorMean, _Mapping]]] = ..., known: _Optional[_Iterable[_Union[KnownPath, _Mapping]]] = ...) -> None: ...
+
+class KnownPath(_message.Message):
+    __slots__ = ("input", "output", "form", "least_gain", "most_gain", "least_delay", "most_delay")
+    INPUT_FIELD_NUMBER: _ClassVar[int]
+    OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    FORM_FIELD_NUMBER: _ClassVar[int]
+    LEAST_GAIN_FIELD_NUMBER: _ClassVar[int]
+    MOST_GAIN_FIELD_NUMBER: _ClassVar[int]
+    LEAST_DELAY_FIELD_NUMBER: _ClassVar[int]
+    MOST_DELAY_FIELD_NUMBER: _ClassVar[int]
+    input: int
+    output: int
+    form: str
+    least_gain: float
+    most_gain: float
+    least_delay: float
+    most_delay: float
+    def __init__(self, input: _Optional[int] = ..., output: _Optional[int] = ..., form: _Optional[str] = ..., least_gain: _Optional[float] = ..., most_gain: _Optional[float] = ..., least_delay: _Optional[float] = ..., most_delay: _Optional[float] = ...) -> None: ...
 
 class PriorMean(_message.Message):
     __slots__ = ("output", "term", "formula", "params", "offsets", "scales")

@@ -28,7 +28,7 @@ from gpx.v2 import component_pb2 as gpx_dot_v2_dot_component__pb2
 from gpx.v2 import kernel_pb2 as gpx_dot_v2_dot_kernel__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\xf0\x03\n\x0fSimulateRequest\x12\x1c\n\x05\x63hunk\x18\x01 \x01(\x0b\x32\r.gpx.v2.Chunk\x12\x11\n\tcomponent\x18\x02 \x01(\t\x12\x18\n\x03job\x18\x03 \x01(\x0b\x32\x0b.gpx.v2.Job\x12\"\n\x06kernel\x18\x04 \x01(\x0b\x32\x12.gpx.v2.KernelExpr\x12%\n\nposteriors\x18\x05 \x03(\x0b\x32\x11.gpx.v2.Posterior\x12\x1e\n\x06layout\x18\x06 \x01(\x0b\x32\x0e.gpx.v2.Layout\x12 \n\x08segments\x18\x07 \x03(\x0b\x32\x0e.gpx.v2.Matrix\x12\x19\n\x04runs\x18\x08 \x03(\x0b\x32\x0b.gpx.v2.Run\x12\r\n\x05\x66irst\x18\t \x01(\x03\x12\r\n\x05\x63ount\x18\n \x01(\x03\x12\r\n\x05noisy\x18\x0b \x01(\x08\x12\x0e\n\x06\x62ounds\x18\x0c \x03(\x01\x12\x17\n\x0fwant_covariance\x18\r \x01(\x08\x12\x1e\n\x06wiring\x18\x0e \x01(\x0b\x32\x0e.gpx.v2.Wiring\x12\x1e\n\x06states\x18\x0f \x01(\x0b\x32\x0e.gpx.v2.Matrix\x12\x16\n\x0eposteriors_key\x18\x10 \x01(\x06\x12\x1a\n\x12posteriors_omitted\x18\x11 \x01(\x08\x12 \n\x05means\x18\x12 \x03(\x0b\x32\x11.gpx.v2.PriorMean\"\xf5\x01\n\x10SimulateResponse\x12\x1c\n\x05\x63hunk\x18\x01 \x01(\x0b\x32\r.gpx.v2.Chunk\x12\"\n\x08progress\x18\x02 \x01(\x0b\x32\x10.gpx.v2.Progress\x12 \n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x0f.gpx.v2.Failure\x12\x1c\n\x05\x62lock\x18\x04 \x01(\x0b\x32\r.gpx.v2.Block\x12!\n\x08\x63ounters\x18\x05 \x03(\x0b\x32\x0f.gpx.v2.Counter\x12#\n\x0b\x63ovariances\x18\x06 \x03(\x0b\x32\x0e.gpx.v2.Matrix\x12\x17\n\x0fposteriors_kept\x18\x07 \x01(\x08\"B\n\x03Run\x12\x0f\n\x07segment\x18\x01 \x01(\x03\x12\r\n\x05start\x18\x02 \x01(\x03\x12\r\n\x05steps\x18\x03 \x01(\x03\x12\x0c\n\x04skip\x18\x04 \x01(\x03\"]\n\x05\x42lock\x12\x0e\n\x06output\x18\x01 \x01(\x03\x12\x12\n\ntrajectory\x18\x02 \x01(\x03\x12\x10\n\x08position\x18\x03 \x01(\x03\x12\x1e\n\x06values\x18\x04 \x01(\x0b\x32\x0e.gpx.v2.Matrix\"\'\n\x07\x43ounter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\x01\x32U\n\x10SimulatorService\x12\x41\n\x08Simulate\x12\x17.gpx.v2.SimulateRequest\x1a\x18.gpx.v2.SimulateResponse(\x01\x30\x01\x42\x35Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16gpx/v2/simulator.proto\x12\x06gpx.v2\x1a\x1agpx/v2/approximation.proto\x1a\x11gpx/v2/call.proto\x1a\x16gpx/v2/component.proto\x1a\x13gpx/v2/kernel.proto\"\x87\x04\n\x0fSimulateRequest\x12\x1c\n\x05\x63hunk\x18\x01 \x01(\x0b\x32\r.gpx.v2.Chunk\x12\x11\n\tcomponent\x18\x02 \x01(\t\x12\x18\n\x03job\x18\x03 \x01(\x0b\x32\x0b.gpx.v2.Job\x12\"\n\x06kernel\x18\x04 \x01(\x0b\x32\x12.gpx.v2.KernelExpr\x12%\n\nposteriors\x18\x05 \x03(\x0b\x32\x11.gpx.v2.Posterior\x12\x1e\n\x06layout\x18\x06 \x01(\x0b\x32\x0e.gpx.v2.Layout\x12 \n\x08segments\x18\x07 \x03(\x0b\x32\x0e.gpx.v2.Matrix\x12\x19\n\x04runs\x18\x08 \x03(\x0b\x32\x0b.gpx.v2.Run\x12\r\n\x05\x66irst\x18\t \x01(\x03\x12\r\n\x05\x63ount\x18\n \x01(\x03\x12\r\n\x05noisy\x18\x0b \x01(\x08\x12\x0e\n\x06\x62ounds\x18\x0c \x03(\x01\x12\x17\n\x0fwant_covariance\x18\r \x01(\x08\x12\x1e\n\x06wiring\x18\x0e \x01(\x0b\x32\x0e.gpx.v2.Wiring\x12\x1e\n\x06states\x18\x0f \x01(\x0b\x32\x0e.gpx.v2.Matrix\x12\x16\n\x0eposteriors_key\x18\x10 \x01(\x06\x12\x1a\n\x12posteriors_omitted\x18\x11 \x01(\x08\x12 \n\x05means\x18\x12 \x03(\x0b\x32\x11.gpx.v2.PriorMean\x12\x15\n\rwant_jacobian\x18\x13 \x01(\x08\"\x97\x02\n\x10SimulateResponse\x12\x1c\n\x05\x63hunk\x18\x01 \x01(\x0b\x32\r.gpx.v2.Chunk\x12\"\n\x08progress\x18\x02 \x01(\x0b\x32\x10.gpx.v2.Progress\x12 \n\x07\x66\x61ilure\x18\x03 \x01(\x0b\x32\x0f.gpx.v2.Failure\x12\x1c\n\x05\x62lock\x18\x04 \x01(\x0b\x32\r.gpx.v2.Block\x12!\n\x08\x63ounters\x18\x05 \x03(\x0b\x32\x0f.gpx.v2.Counter\x12#\n\x0b\x63ovariances\x18\x06 \x03(\x0b\x32\x0e.gpx.v2.Matrix\x12\x17\n\x0fposteriors_kept\x18\x07 \x01(\x08\x12 \n\x08jacobian\x18\x08 \x01(\x0b\x32\x0e.gpx.v2.Matrix\"B\n\x03Run\x12\x0f\n\x07segment\x18\x01 \x01(\x03\x12\r\n\x05start\x18\x02 \x01(\x03\x12\r\n\x05steps\x18\x03 \x01(\x03\x12\x0c\n\x04skip\x18\x04 \x01(\x03\"]\n\x05\x42lock\x12\x0e\n\x06output\x18\x01 \x01(\x03\x12\x12\n\ntrajectory\x18\x02 \x01(\x03\x12\x10\n\x08position\x18\x03 \x01(\x03\x12\x1e\n\x06values\x18\x04 \x01(\x0b\x32\x0e.gpx.v2.Matrix\"\'\n\x07\x43ounter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06values\x18\x02 \x03(\x01\x32U\n\x10SimulatorService\x12\x41\n\x08Simulate\x12\x17.gpx.v2.SimulateRequest\x1a\x18.gpx.v2.SimulateResponse(\x01\x30\x01\x42\x35Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,15 +37,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z3github.com/gpx/gpx/sdk/proto/gpx/v2;gpxv2'
   _globals['_SIMULATEREQUEST']._serialized_start=127
-  _globals['_SIMULATEREQUEST']._serialized_end=623
-  _globals['_SIMULATERESPONSE']._serialized_start=626
-  _globals['_SIMULATERESPONSE']._serialized_end=871
-  _globals['_RUN']._serialized_start=873
-  _globals['_RUN']._serialized_end=939
-  _globals['_BLOCK']._serialized_start=941
-  _globals['_BLOCK']._serialized_end=1034
-  _globals['_COUNTER']._serialized_start=1036
-  _globals['_COUNTER']._serialized_end=1075
-  _globals['_SIMULATORSERVICE']._serialized_start=1077
-  _globals['_SIMULATORSERVICE']._serialized_end=1162
+  _globals['_SIMULATEREQUEST']._serialized_end=646
+  _globals['_SIMULATERESPONSE']._serialized_start=649
+  _globals['_SIMULATERESPONSE']._serialized_end=928
+  _globals['_RUN']._serialized_start=930
+  _globals['_RUN']._serialized_end=996
+  _globals['_BLOCK']._serialized_start=998
+  _globals['_BLOCK']._serialized_end=1091
+  _globals['_COUNTER']._serialized_start=1093
+  _globals['_COUNTER']._serialized_end=1132
+  _globals['_SIMULATORSERVICE']._serialized_start=1134
+  _globals['_SIMULATORSERVICE']._serialized_end=1219
 # @@protoc_insertion_point(module_scope)

@@ -11,7 +11,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SimulateRequest(_message.Message):
-    __slots__ = ("chunk", "component", "job", "kernel", "posteriors", "layout", "segments", "runs", "first", "count", "noisy", "bounds", "want_covariance", "wiring", "states", "posteriors_key", "posteriors_omitted", "means")
+    __slots__ = ("chunk", "component", "job", "kernel", "posteriors", "layout", "segments", "runs", "first", "count", "noisy", "bounds", "want_covariance", "wiring", "states", "posteriors_key", "posteriors_omitted", "means", "want_jacobian")
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     COMPONENT_FIELD_NUMBER: _ClassVar[int]
     JOB_FIELD_NUMBER: _ClassVar[int]
@@ -30,6 +30,7 @@ class SimulateRequest(_message.Message):
     POSTERIORS_KEY_FIELD_NUMBER: _ClassVar[int]
     POSTERIORS_OMITTED_FIELD_NUMBER: _ClassVar[int]
     MEANS_FIELD_NUMBER: _ClassVar[int]
+    WANT_JACOBIAN_FIELD_NUMBER: _ClassVar[int]
     chunk: _call_pb2.Chunk
     component: str
     job: _component_pb2.Job
@@ -48,10 +49,11 @@ class SimulateRequest(_message.Message):
     posteriors_key: int
     posteriors_omitted: bool
     means: _containers.RepeatedCompositeFieldContainer[_approximation_pb2.PriorMean]
-    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., posteriors: _Optional[_Iterable[_Union[_approximation_pb2.Posterior, _Mapping]]] = ..., layout: _Optional[_Union[_approximation_pb2.Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., runs: _Optional[_Iterable[_Union[Run, _Mapping]]] = ..., first: _Optional[int] = ..., count: _Optional[int] = ..., noisy: _Optional[bool] = ..., bounds: _Optional[_Iterable[float]] = ..., want_covariance: _Optional[bool] = ..., wiring: _Optional[_Union[_approximation_pb2.Wiring, _Mapping]] = ..., states: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., posteriors_key: _Optional[int] = ..., posteriors_omitted: _Optional[bool] = ..., means: _Optional[_Iterable[_Union[_approximation_pb2.PriorMean, _Mapping]]] = ...) -> None: ...
+    want_jacobian: bool
+    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., component: _Optional[str] = ..., job: _Optional[_Union[_component_pb2.Job, _Mapping]] = ..., kernel: _Optional[_Union[_kernel_pb2.KernelExpr, _Mapping]] = ..., posteriors: _Optional[_Iterable[_Union[_approximation_pb2.Posterior, _Mapping]]] = ..., layout: _Optional[_Union[_approximation_pb2.Layout, _Mapping]] = ..., segments: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., runs: _Optional[_Iterable[_Union[Run, _Mapping]]] = ..., first: _Optional[int] = ..., count: _Optional[int] = ..., noisy: _Optional[bool] = ..., bounds: _Optional[_Iterable[float]] = ..., want_covariance: _Optional[bool] = ..., wiring: _Optional[_Union[_approximation_pb2.Wiring, _Mapping]] = ..., states: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ..., posteriors_key: _Optional[int] = ..., posteriors_omitted: _Optional[bool] = ..., means: _Optional[_Iterable[_Union[_approximation_pb2.PriorMean, _Mapping]]] = ..., want_jacobian: _Optional[bool] = ...) -> None: ...
 
 class SimulateResponse(_message.Message):
-    __slots__ = ("chunk", "progress", "failure", "block", "counters", "covariances", "posteriors_kept")
+    __slots__ = ("chunk", "progress", "failure", "block", "counters", "covariances", "posteriors_kept", "jacobian")
     CHUNK_FIELD_NUMBER: _ClassVar[int]
     PROGRESS_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
@@ -59,6 +61,7 @@ class SimulateResponse(_message.Message):
     COUNTERS_FIELD_NUMBER: _ClassVar[int]
     COVARIANCES_FIELD_NUMBER: _ClassVar[int]
     POSTERIORS_KEPT_FIELD_NUMBER: _ClassVar[int]
+    JACOBIAN_FIELD_NUMBER: _ClassVar[int]
     chunk: _call_pb2.Chunk
     progress: _call_pb2.Progress
     failure: _call_pb2.Failure
@@ -66,7 +69,8 @@ class SimulateResponse(_message.Message):
     counters: _containers.RepeatedCompositeFieldContainer[Counter]
     covariances: _containers.RepeatedCompositeFieldContainer[_call_pb2.Matrix]
     posteriors_kept: bool
-    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., progress: _Optional[_Union[_call_pb2.Progress, _Mapping]] = ..., failure: _Optional[_Union[_call_pb2.Failure, _Mapping]] = ..., block: _Optional[_Union[Block, _Mapping]] = ..., counters: _Optional[_Iterable[_Union[Counter, _Mapping]]] = ..., covariances: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., posteriors_kept: _Optional[bool] = ...) -> None: ...
+    jacobian: _call_pb2.Matrix
+    def __init__(self, chunk: _Optional[_Union[_call_pb2.Chunk, _Mapping]] = ..., progress: _Optional[_Union[_call_pb2.Progress, _Mapping]] = ..., failure: _Optional[_Union[_call_pb2.Failure, _Mapping]] = ..., block: _Optional[_Union[Block, _Mapping]] = ..., counters: _Optional[_Iterable[_Union[Counter, _Mapping]]] = ..., covariances: _Optional[_Iterable[_Union[_call_pb2.Matrix, _Mapping]]] = ..., posteriors_kept: _Optional[bool] = ..., jacobian: _Optional[_Union[_call_pb2.Matrix, _Mapping]] = ...) -> None: ...
 
 class Run(_message.Message):
     __slots__ = ("segment", "start", "steps", "skip")
