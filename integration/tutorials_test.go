@@ -16,7 +16,7 @@ var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 func TestTutorials(t *testing.T) {
 	for name, want := range map[string]string{
 		"plant":    `(?s)held-out rows.*position +force +(0\.9|1).*force +0\.3.*5 steps ahead.*alarms sounded, the first at row 30\d.*position>0.9 at any step.*"jacobian"`,
-		"tuning":   `(?s)first order +gain +0\.[78].*are robust.*standard +Kp = 1\.[12].*Td = .*are robust`,
+		"tuning":   `(?s)first order +gain +0\.[78].*are robust.*standard +Kp = 1\.[12].*Td = .*are robust.*heater_step`,
 		"series":   `(?s)period\s+12\b.*\n\d+,2025-03.*mackay`,
 		"research": `(?s)cauchy.*matern52.*thrifty.*pimc`,
 	} {

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/gpx/gpx/host/table"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
@@ -36,4 +38,17 @@ type System struct {
 	Typical []float64
 	// Step sets row i of next to [x⁺; y] of copy i, from row i of v = [x; z]. There may be fewer rows than copies.
 	Step func(next, v linalg.Matrix) error
+}
+
+// Interval returns the time of one row by a clock, which may be nil, and its unit.
+func Interval(c *table.Clock) (float64, string) {
+	const rows = 1200 // over which months and leap days average out
+	if c == nil {
+		return 1, "rows"
+	}
+	step := cmp.Or(c.Step, (c.Value(rows)-c.Value(0))/rows)
+	if c.IsDate() {
+		return step, "s"
+	}
+	return step, "units of " + c.Name
 }

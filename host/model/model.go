@@ -20,6 +20,7 @@ import (
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/sdk"
 )
 
 // Model is a fitted model. It names its components, and holds no connection to them.
@@ -66,6 +67,8 @@ type Info struct {
 	Components []plugins.Component
 	// Findings are what the fit found that bears on every result.
 	Findings []Finding
+	// Known is what the fit was told of a plant, in the data's units and in rows.
+	Known []sdk.KnownPath
 	Provenance
 }
 

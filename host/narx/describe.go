@@ -21,6 +21,7 @@ type summary struct {
 	fittedMember
 	Members     []fittedMember       `json:"members,omitempty"` // if there are several
 	Calibration *heldout.Calibration `json:"calibration,omitempty"`
+	Known       []string             `json:"known,omitempty"`
 	Log
 }
 
@@ -57,6 +58,9 @@ func (m *Model) Describe() model.Description {
 	for i := range m.Members {
 		s.Members = append(s.Members, m.fitted(i))
 		m.describeMember(&d, i, s.Members[i])
+	}
+	for _, text := range m.Known {
+		s.Known, d.Facts = m.Known, append(d.Facts, model.Fact{Name: "known", Value: text})
 	}
 	if s.fittedMember = s.Members[0]; len(s.Members) == 1 {
 		s.Members = nil

@@ -45,6 +45,9 @@ type Structure struct {
 	// Means holds a mean function for some outputs, such as "y = a*y@1 + b*sqrt(u@1); a=0.5, b=1". The columns that they
 	// read have those lags, and any that are given above.
 	Means []string
+	// Known holds what is known of some paths, such as "valve -> level = gain > 0, delay 10..30". Approximations that
+	// cannot heed it are passed over or, if named, refused.
+	Known []string
 
 	// Budget is the most candidates to train in choosing what is open.
 	Budget int
@@ -128,14 +131,22 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 		bridges := hidden || s.Approximation == "" && !s.lags().NamesOrders() && r.Inputs > 0
 		r, log = withoutBadRows(whole, !s.lags().Static(), bridges)
 	}
-	space, err := log.diagnose(r, s)
+	t, err := newTrainer(r, s)
 	if err != nil {
 		return nil, err
 	}
-	t := newTrainer(r, s)
+	space, err := log.diagnose(r, s, t.known)
+	if err != nil {
+		return nil, err
+	}
+	left, err := t.known.left(space.LayoutOf(space.Uniform(1)), r.Signals)
+	if err != nil {
+		return nil, err
+	}
 	found, err := search.Choose(ctx, e.Engine, t, r, search.Request{
 		Lags: space, Kernel: s.Kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter,
 		Budget: s.Budget, Controlled: len(log.Controlled) > 0, Tight: log.tight, Needs: meanNeeds(len(s.Means)),
+		Known: left,
 	})
 	if err != nil {
 		return nil, err
@@ -152,9 +163,16 @@ func (e Engine) Fit(ctx context.Context, whole Record, s Structure) (*Model, err
 	}
 	m.Log, m.Choice = log, e.choice(m, s, found)
 	m.Log.Idle = m.unread(s)
+	return e.conclude(ctx, m, r, whole, members, found)
+}
+
+// conclude finishes and calibrates a model of a record, which is the whole without its bad rows.
+func (e Engine) conclude(
+	ctx context.Context, m *Model, r, whole Record, members []trained, found search.Result,
+) (_ *Model, err error) {
 	m.finish(r, found.Linear)
-	m.Fingerprints = fingerprints(log.unheld(whole))
-	if !s.Uncalibrated {
+	m.Fingerprints = fingerprints(m.Log.unheld(whole))
+	if !m.Choice.Structure.Uncalibrated {
 		err = e.calibrate(ctx, r, m, members, found)
 		m.Tail = tail(r, m.Lead, m.pastRows())
 	}
@@ -170,7 +188,7 @@ func (e Engine) trainChosen(ctx context.Context, t trainer, r Record, chosen sea
 	}
 	var models []*Model
 	err := e.Plugins.Retry(ctx, func() (err error) {
-		models, err = t.train(ctx, e.Engine, r, chosen.Structure, nil)
+		models, err = t.train(ctx, e.Engine, r, chosen.Structure, origin{})
 		return err
 	})
 	if err != nil {
@@ -230,7 +248,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 		Lags: lags.Format(member.Layout, m.signals()), Kernel: member.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
 		Inducing: cmp.Or(chosen.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(chosen.Jitter, e.Defaults.Jitter),
 		Noise: s.Noise, Unscaled: s.Unscaled, Uncalibrated: s.Uncalibrated, KeepBadRows: s.KeepBadRows,
-		Setpoints: s.Setpoints, Means: s.Means,
+		Setpoints: s.Setpoints, Means: s.Means, Known: s.Known,
 	}
 	if !s.Uncalibrated {
 		c.Structure.CalibrationSteps = cmp.Or(s.CalibrationSteps, steps)
@@ -290,10 +308,11 @@ func checkFit(r Record, s Structure) error {
 // for what is open.
 func (e Engine) Train(ctx context.Context, r Record, s Structure) (*Model, error) {
 	plain, err := e.plain(ctx, r, s)
-	if err != nil {
+	t, errKnown := newTrainer(r, s)
+	if err := cmp.Or(err, errKnown); err != nil {
 		return nil, err
 	}
-	models, err := newTrainer(r, s).train(ctx, e.Engine, r, plain, nil)
+	models, err := t.train(ctx, e.Engine, r, plain, origin{})
 	if err != nil {
 		return nil, err
 	}
@@ -314,10 +333,11 @@ func (e Engine) Train(ctx context.Context, r Record, s Structure) (*Model, error
 // would give afterwards.
 func (e Engine) Check(ctx context.Context, r Record, s Structure, simulator string) error {
 	plain, err := e.plain(ctx, r, s)
-	if err != nil {
+	t, errKnown := newTrainer(r, s)
+	if err := cmp.Or(err, errKnown); err != nil {
 		return err
 	}
-	job, err := newTrainer(r, s).prepare(ctx, e.Engine, r, plain, nil)
+	job, err := t.prepare(ctx, e.Engine, r, plain, origin{})
 	if req := job.request; err == nil && simulator != "" {
 		size := sdk.SizeRequest{Steps: 1, Inducing: req.Inducing, Dim: req.Kernel.Dim, Outputs: req.Layout.Outputs}
 		_, err = e.Choose(ctx, sdk.KindSimulator, simulator, e.Defaults.Simulators, req.Kernel, size,

@@ -7,15 +7,22 @@ import (
 	"github.com/gpx/gpx/host/narx/internal/diagnose"
 	"github.com/gpx/gpx/host/narx/internal/lags"
 	"github.com/gpx/gpx/host/narx/internal/priors"
+	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
 // diagnose notes how the inputs depend on the outputs, and returns the lags that a model may then read. Unless the user
 // has named a structure, it refuses a log that cannot tell plant from controller.
-func (l *Log) diagnose(r Record, s Structure) (lags.Space, error) {
+func (l *Log) diagnose(r Record, s Structure, known knownPaths) (lags.Space, error) {
 	space, err := lags.NewSpace(r, s.lags())
 	if err != nil {
 		return space, err
+	}
+	for input := range r.Inputs {
+		from := func(k sdk.KnownPath) bool { return k.Input == input }
+		if known.absent(from) == r.Outputs() && space.CanDrop(input) {
+			space = space.Ignoring(input)
+		}
 	}
 	for input, tie := range diagnose.Ties(r) {
 		if tie != nil && space.CanDrop(input) { // A model would fit noise to what little is its own.

@@ -121,13 +121,13 @@ func (e Engine) withMeanLags(ctx context.Context, r Record, s Structure) (Struct
 }
 
 // placeMeans returns the trainer's mean functions over the layout of a model's one member, and notes them in it.
-// They have the parameters of the member to hold, if there is one.
+// They start from the parameters of the origin, if there is one.
 func (t trainer) placeMeans(
 	ctx context.Context,
 	e model.Engine,
 	r Record,
 	m *Model,
-	hold *Member,
+	from origin,
 ) ([]sdk.PriorMean, error) {
 	specs, err := specifyMeans(ctx, e, r, t.means)
 	if err != nil {
@@ -143,8 +143,14 @@ func (t trainer) placeMeans(
 			}
 			s.Term.Columns = append(s.Term.Columns, column)
 		}
-		if hold != nil {
-			s.PriorMean = s.Trained(hold.Means[i].estimates())
+		if from.Member != nil && (i >= len(from.Means) || len(from.Means[i].Parameters) != len(s.Params)) {
+			return nil, fmt.Errorf("mean %.200q had other parameters in the earlier model; fit afresh", s.text)
+		}
+		if from.hold {
+			s.PriorMean = s.Trained(from.Means[i].estimates())
+		}
+		for j := 0; from.Member != nil && j < len(s.Params); j++ {
+			s.Params[j].Value = from.Means[i].Parameters[j].Value
 		}
 		stored := Mean{Output: s.Output, Text: s.text, Formula: s.Formula, Regressors: s.Term.Columns}
 		stored.Variables = s.Term.Info.Variables

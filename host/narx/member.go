@@ -30,9 +30,10 @@ type Member struct {
 	// Disturbances, by output, are those that it was trained with, if any. They filter the rows before its runs.
 	Disturbances []plant.Disturbance `json:"disturbances,omitempty"`
 
-	// These are as in [sdk.WiredFit], and serve only the fit.
+	// These are as in [sdk.WiredFit], and serve only a fit or a refit.
 	widened        []sdk.Disturbance
 	drifts, resume []float64
+	recipe         *recipe // nil in a file from before there were refits
 }
 
 // Process is a trained Gaussian process.
@@ -57,6 +58,16 @@ func (m *Member) Posteriors() []sdk.Posterior {
 		posteriors[i] = p.Posterior
 	}
 	return posteriors
+}
+
+func (m *Member) components() []plugins.Component {
+	all := append(m.Kernel.Components(), m.Approximation)
+	for _, mean := range m.Means {
+		if mean.Plugin != nil {
+			all = append(all, *mean.Plugin)
+		}
+	}
+	return all
 }
 
 // dim returns the number of variables that the kernel reads.

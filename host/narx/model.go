@@ -55,6 +55,9 @@ type Model struct {
 	// Lead is the number of rows that a run starts from, unless it is told another.
 	Lead int `json:"lead"`
 	Log  Log `json:"log,omitzero"`
+	// Known is as in [Structure].
+	Known []string `json:"known,omitempty"`
+	known knownPaths
 	// Linear is a least-squares model on scaled lags, as a baseline.
 	Linear *arx.Model `json:"linear_baseline,omitempty"`
 	// Next gives the times that follow the training data, if it had times.
@@ -80,16 +83,11 @@ func (m *Model) Info() model.Info {
 	columns := m.plainColumns()
 	info := model.Info{
 		Kind: kind, Title: m.title(), Inputs: columns[:m.inputs()], Outputs: columns[m.inputs():],
-		Lag: m.Lead, Clock: m.Next, Findings: m.findings(), Provenance: m.Provenance,
+		Lag: m.Lead, Clock: m.Next, Findings: m.findings(), Known: m.known, Provenance: m.Provenance,
 	}
 	for _, member := range m.Members {
 		info.FeedsBack = info.FeedsBack || member.feedsBack()
-		info.Components = append(append(info.Components, member.Kernel.Components()...), member.Approximation)
-		for _, mean := range member.Means {
-			if mean.Plugin != nil {
-				info.Components = append(info.Components, *mean.Plugin)
-			}
-		}
+		info.Components = append(info.Components, member.components()...)
 	}
 	return info
 }

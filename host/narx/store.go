@@ -32,6 +32,7 @@ type storedMember struct {
 	Posteriors []storedPosterior `json:"posteriors"`
 	Noise      []float64         `json:"noise_variances,omitempty"`      // of the wiring, if it has one
 	Innovation []float64         `json:"innovation_variances,omitempty"` // likewise
+	Recipe     *recipe           `json:"recipe,omitempty"`
 }
 
 type storedPosterior struct {
@@ -48,7 +49,7 @@ func (m *Model) Encode(w io.Writer) error {
 	manifest, format := stored{Model: *m}, store.PlainFormat
 	arrays := []store.Entry{store.Matrix("tail", m.Tail), store.Vector("fingerprints", m.Fingerprints)}
 	for i, member := range m.Members {
-		s, prefix := storedMember{Member: member}, memberPrefix(i)
+		s, prefix := storedMember{Member: member, Recipe: member.recipe}, memberPrefix(i)
 		for k, p := range member.Posteriors() {
 			s.Posteriors = append(s.Posteriors, storedPosterior{p.Params, p.Jitter, p.Noise})
 			arrays = append(arrays, store.Matrix(arrayName(prefix, "inducing", k), p.Inducing),
@@ -58,6 +59,9 @@ func (m *Model) Encode(w io.Writer) error {
 			s.Noise, s.Innovation = member.Wiring.Noise, member.Wiring.Innovation
 			for _, part := range partsOf(member.Wiring) {
 				arrays = append(arrays, store.Matrix(prefix+part.name, *part.Matrix))
+			}
+			if member.recipe != nil {
+				arrays = append(arrays, store.Vector(prefix+"resume", member.resume))
 			}
 		}
 		if len(member.Means) > 0 {
@@ -117,6 +121,9 @@ func decode(r *store.Reader) (model.Model, error) {
 			return nil, r.Damaged(err)
 		}
 	}
+	if m.known, err = parseKnown(m.Known, m.signals(), m.inputs(), m.Next); err != nil {
+		return nil, r.Damaged(err)
+	}
 	return m, nil
 }
 
@@ -145,7 +152,10 @@ func (s *storedMember) readArrays(r *store.Reader, prefix string) (err error) {
 			}
 		}
 	}
-	return nil
+	if s.recipe = s.Recipe; s.recipe != nil && s.Wiring != nil {
+		s.resume, err = r.Vector(prefix + "resume")
+	}
+	return err
 }
 
 func (m *Model) checkMembers() error {
@@ -162,6 +172,10 @@ func (m *Model) checkMembers() error {
 		}
 		if slices.ContainsFunc(member.Processes, func(p Process) bool { return len(p.Probes) != len(member.Kernel.Terms) }) {
 			return errors.New("its probes do not match its kernel")
+		}
+		if own := member.recipe; own != nil && (lags.Check(own.Layout) != nil || own.LongestLag > 2*lags.MaxLag ||
+			own.Layout.Inputs != m.inputs() || own.Layout.Outputs != m.outputs()) {
+			return errors.New("a member's recipe does not match its columns")
 		}
 		if total += member.Weight; member.Weight <= 0 {
 			return errors.New("a member has no weight")

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gpx/gpx/host/internal/expr"
@@ -13,6 +15,7 @@ import (
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx/internal/lags"
 	"github.com/gpx/gpx/host/narx/internal/search"
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/plant"
@@ -21,13 +24,17 @@ import (
 // trainer fits one structure at a time, with the settings that no search varies. All its models of a record
 // and of its parts have the same columns, so that they can be members of one.
 type trainer struct {
-	noise   string
-	means   []string
-	columns func() ([]Column, error)
+	noise      string
+	means      []string
+	knownTexts []string
+	known      knownPaths
+	columns    func() ([]Column, error)
 }
 
-func newTrainer(r Record, s Structure) trainer {
-	return trainer{s.Noise, s.Means, sync.OnceValues(func() ([]Column, error) { return describeColumns(r, s.Unscaled) })}
+func newTrainer(r Record, s Structure) (trainer, error) {
+	known, err := parseKnown(s.Known, r.Signals, r.Inputs, r.NextClock())
+	columns := sync.OnceValues(func() ([]Column, error) { return describeColumns(r, s.Unscaled) })
+	return trainer{s.Noise, s.Means, s.Known, known, columns}, err
 }
 
 // training is a fit that has been checked and is ready to run.
@@ -40,13 +47,13 @@ type training struct {
 
 // Check implements [search.Trainer].
 func (t trainer) Check(ctx context.Context, e model.Engine, r Record, s search.Structure) error {
-	_, err := t.prepare(ctx, e, r, s, nil)
+	_, err := t.prepare(ctx, e, r, s, origin{})
 	return err
 }
 
 // Train implements [search.Trainer].
 func (t trainer) Train(ctx context.Context, e model.Engine, r Record, s search.Structure) (all []search.Trained, err error) {
-	models, err := t.train(ctx, e, r, s, nil)
+	models, err := t.train(ctx, e, r, s, origin{})
 	for _, m := range models {
 		all = append(all, trained{t, s, m})
 	}
@@ -83,17 +90,16 @@ func (t trained) Refit(ctx context.Context, e model.Engine, r Record, approximat
 
 func (t trained) refit(ctx context.Context, e model.Engine, r Record, approximation string) (*Model, error) {
 	t.structure.Approximation, t.structure.Alternatives = cmp.Or(approximation, t.Approximation()), 0
-	models, err := t.train(ctx, e, r, t.structure, &t.model.Members[0])
+	models, err := t.train(ctx, e, r, t.structure, origin{&t.model.Members[0], true})
 	if err != nil {
 		return nil, err
 	}
 	return models[0], nil
 }
 
-// train returns a model of one member, and any alternatives to it. Given a member of the same structure to
-// hold, it keeps that one's parameters and inducing inputs, and fits only the rest.
-func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.Structure, hold *Member) ([]*Model, error) {
-	job, err := t.prepare(ctx, e, r, s, hold)
+// train returns a model of one member, and any alternatives to it.
+func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.Structure, from origin) ([]*Model, error) {
+	job, err := t.prepare(ctx, e, r, s, from)
 	if err != nil {
 		return nil, err
 	}
@@ -113,6 +119,7 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 	if shell.Approximation, err = e.Plugins.Store(ctx, info, req.Options); err != nil {
 		return nil, err
 	}
+	shell.recipe = t.recipe(e, s, req.Layout, shell)
 	for _, f := range resp.Wired {
 		if err := plant.CheckOwn(info, req, f); err != nil {
 			return nil, e.Plugins.Blame(info, err)
@@ -149,6 +156,19 @@ func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.S
 	return models, nil
 }
 
+// recipe has the same values whether a search or the user gave the structure.
+func (t trainer) recipe(e model.Engine, s search.Structure, layout sdk.Layout, m Member) *recipe {
+	others := func(call expr.Call) bool {
+		named := func(c plugins.Component) bool { return strings.EqualFold(c.Name, call.Name) }
+		return !slices.ContainsFunc(m.components(), named)
+	}
+	return &recipe{
+		Approximation: cmp.Or(s.Approximation, m.Approximation.Name), Layout: layout, LongestLag: s.LongestLag,
+		Inducing: cmp.Or(s.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(s.Jitter, e.Defaults.Jitter),
+		Noise: t.noise, Means: t.means, Settings: slices.DeleteFunc(slices.Clone(e.Settings), others),
+	}
+}
+
 // membersOf returns the models in a response, each with the rest of a member as it is in shell.
 func membersOf(resp sdk.FitResponse, shell Member, info sdk.Info) (members []Member) {
 	if !info.Has(sdk.Wired) {
@@ -178,7 +198,9 @@ func membersOf(resp sdk.FitResponse, shell Member, info sdk.Info) (members []Mem
 }
 
 // prepare connects the kernel and the approximation, and fills in all of the request but the data.
-func (t trainer) prepare(ctx context.Context, e model.Engine, r Record, s search.Structure, hold *Member) (job training, err error) {
+func (t trainer) prepare(
+	ctx context.Context, e model.Engine, r Record, s search.Structure, from origin,
+) (job training, err error) {
 	hidden, err := offersWiring(ctx, e, s.Approximation)
 	if err != nil {
 		return job, err
@@ -217,15 +239,21 @@ func (t trainer) prepare(ctx context.Context, e model.Engine, r Record, s search
 	if m.Members[0].Kernel, err = e.Plugins.StoreKernel(ctx, s.Kernel.Text, req.Kernel); err != nil {
 		return job, err
 	}
-	holdIn(&req, hold)
+	from.setIn(&req)
 	if req.Noise, err = noiseHyper(m, t.noise, hidden); err != nil {
 		return job, err
 	}
+	m.Known, m.known = t.knownTexts, t.known
+	left, err := t.known.left(s.Layout, r.Signals)
+	if err != nil {
+		return job, err
+	}
+	req.Known = left.scaled(m)
 	job.approximation, err = e.Choose(ctx, sdk.KindApproximation, s.Approximation, e.Defaults.Approximations, req.Kernel,
 		sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: s.Layout.Dim(), Outputs: s.Layout.Outputs},
-		meanNeeds(len(t.means))...)
+		append(meanNeeds(len(t.means)), left.needs()...)...)
 	if err == nil {
-		req.Means, err = t.placeMeans(ctx, e, r, m, hold)
+		req.Means, err = t.placeMeans(ctx, e, r, m, from)
 	}
 	req.Job = job.approximation.Job
 	job.model, job.request = m, req
@@ -239,20 +267,6 @@ func offersWiring(ctx context.Context, e model.Engine, approximation string) (bo
 	}
 	remote, _, err := e.Component(ctx, sdk.KindApproximation, approximation)
 	return remote.Info.Has(sdk.Wired), err
-}
-
-// holdIn makes a request keep what a member has learnt of its kernel, unless the member is nil.
-func holdIn(req *sdk.FitRequest, m *Member) {
-	switch req.Hold = m != nil; {
-	case m == nil:
-	case m.Wiring != nil:
-		req.StartWired = &sdk.WiredFit{Wiring: *m.Wiring, Curves: m.Posteriors(), Resume: m.resume}
-	default:
-		for _, p := range m.Posteriors() {
-			p.Mean, p.Root = nil, linalg.Matrix{} // They have seen other rows.
-			req.Start, req.Jitter = append(req.Start, p), max(req.Jitter, p.Jitter)
-		}
-	}
 }
 
 func noiseHyper(m *Model, text string, hidden bool) (sdk.Hyper, error) {

@@ -28,18 +28,20 @@ gpx fit log.csv --inputs u --outputs y --na 5 --nb 5 --nk 1 --kernel 'linear + m
 type Fit struct {
 	Data     []string `yaml:"data" flag:"arg,path,repeat,required" help:"data files, one for each experiment; - is standard input"`
 	Inputs   []string `yaml:"inputs" help:"input columns, by name or number from 1; none for a series on its own"`
-	Outputs  []string `yaml:"outputs" flag:"required" help:"output columns, by name or number from 1"`
+	Outputs  []string `yaml:"outputs" help:"output columns, by name or number from 1; required without --from"`
+	From     string   `yaml:"from" flag:"path" help:"earlier model to go on from, without a search; DATA holds its rows and the newer ones"`
 	Setpoint []string `yaml:"setpoint" help:"columns of the setpoints that moved a controlled log; they are no inputs of the model"`
 	table.Options
 	Structure
-	Kernel           string  `yaml:"kernel" help:"sums and products of kernels, such as 'linear + matern52'"`
-	Approximation    string  `yaml:"approximation" help:"how the posterior is approximated, such as vfe"`
-	Init             *int    `yaml:"init" help:"rows that later runs will have to start from; no lag that the fit chooses is longer"`
-	Budget           *int    `yaml:"budget" help:"most candidate models to train in choosing what is left open (default 24)"`
-	CalibrationSteps *int    `yaml:"calibration-steps" help:"held-out steps that calibrate the bands (default: those of the search, or 1000 without one)"`
-	Uncalibrated     bool    `yaml:"uncalibrated" help:"skip the held-out free runs that calibrate the bands"`
-	KeepBadRows      bool    `yaml:"keep-bad-rows" help:"train on spikes, sentinels such as -9999 and frozen stretches too, instead of leaving them out"`
-	Holdout          float64 `yaml:"holdout" help:"share of the rows, at the end, to leave out of training and simulate as a check"`
+	Known            []string `yaml:"known" flag:"pairs,repeat" help:"what is known of a path, such as 'valve -> level = gain > 0, delay 10..30, integrates' or 'fan = none'"`
+	Kernel           string   `yaml:"kernel" help:"sums and products of kernels, such as 'linear + matern52'"`
+	Approximation    string   `yaml:"approximation" help:"how the posterior is approximated, such as vfe"`
+	Init             *int     `yaml:"init" help:"rows that later runs will have to start from; no lag that the fit chooses is longer"`
+	Budget           *int     `yaml:"budget" help:"most candidate models to train in choosing what is left open (default 24)"`
+	CalibrationSteps *int     `yaml:"calibration-steps" help:"held-out steps that calibrate the bands (default: those of the search, or 1000 without one)"`
+	Uncalibrated     bool     `yaml:"uncalibrated" help:"skip the held-out free runs that calibrate the bands"`
+	KeepBadRows      bool     `yaml:"keep-bad-rows" help:"train on spikes, sentinels such as -9999 and frozen stretches too, instead of leaving them out"`
+	Holdout          float64  `yaml:"holdout" help:"share of the rows, at the end, to leave out of training and simulate as a check"`
 	Saving
 }
 
@@ -73,7 +75,7 @@ func (s Structure) with(kernel, approximation string) narx.Structure {
 func (f *Fit) structure() narx.Structure {
 	s := f.with(f.Kernel, f.Approximation)
 	s.LongestLag, s.Budget, s.CalibrationSteps, s.Uncalibrated = given(f.Init), given(f.Budget), given(f.CalibrationSteps), f.Uncalibrated
-	s.KeepBadRows = f.KeepBadRows
+	s.KeepBadRows, s.Known = f.KeepBadRows, f.Known
 	return s
 }
 
@@ -82,12 +84,15 @@ func (f *Fit) Validate() error {
 	return cmp.Or(
 		checkHoldout(f.Holdout), f.Structure.validate(), f.structure().Validate(), checkCount("budget", f.Budget, narx.MaxBudget),
 		checkCount("calibration-steps", f.CalibrationSteps, narx.MaxCalibrationSteps), checkCount("init", f.Init, math.MaxInt),
-		f.Options.Validate(), f.Saving.validate(),
+		f.validateFrom(), f.Options.Validate(), f.Saving.validate(),
 	)
 }
 
 // Run implements job.Task.
 func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
+	if f.From != "" {
+		return f.refit(ctx, env)
+	}
 	engine, err := env.Engine(ctx)
 	if err != nil {
 		return nil, err
@@ -109,8 +114,16 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, failure
 	}
 	reading.Names = nil // A plan has fewer columns than the log.
+	m.Reading = reading
+	return f.conclude(ctx, env, m, failure, fold, nil)
+}
+
+// conclude saves and describes a model, which may have gone on from an earlier one. failure is as in [Saving.save].
+func (f *Fit) conclude(
+	ctx context.Context, env job.Env, m *narx.Model, failure error, fold folds.Fold, earlier *loaded,
+) (job.Result, error) {
 	again := f.config(env.OnlyRead(), m.Choice)
-	m.Provenance = model.Provenance{Reading: reading, Config: withoutFolders(again)}
+	m.Config = withoutFolders(again)
 	return f.save(m, failure, func(path string) (present.Joined, error) {
 		choice := present.Choice{Candidates: m.Choice.Trials, Predictive: m.Choice.Predictive}
 		if m.Choice.Settled {
@@ -123,7 +136,7 @@ func (f *Fit) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		gains, err := l.gains(ctx, env)
+		gains, err := l.gains(ctx, env, earlier)
 		if err != nil {
 			return nil, err
 		}

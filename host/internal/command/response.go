@@ -98,8 +98,9 @@ func (l loaded) analyse(ctx context.Context, req response.Request) (*response.An
 	return response.Analyse(ctx, dynamic, l.info, req)
 }
 
-// gains is the short summary that follows a fit. A model too large to analyse is still a model.
-func (l loaded) gains(ctx context.Context, env job.Env) (present.Joined, error) {
+// gains is the short summary that follows a fit, with the changes since any earlier model. A model too large to analyse
+// is still a model.
+func (l loaded) gains(ctx context.Context, env job.Env, earlier *loaded) (present.Joined, error) {
 	a, err := l.analyse(ctx, response.Request{})
 	if errors.Is(err, response.ErrTooLarge) {
 		env.Tell("No gains are shown: " + err.Error())
@@ -108,7 +109,11 @@ func (l loaded) gains(ctx context.Context, env job.Env) (present.Joined, error) 
 		return nil, err
 	}
 	a.Close()
-	return present.Joined{present.Response{Analysis: a}}, nil
+	if earlier == nil {
+		return present.Joined{present.Response{Analysis: a}}, nil
+	}
+	changes, err := earlier.changes(ctx, a)
+	return present.Joined{present.Response{Analysis: a}, changes}, err
 }
 
 // byInput reads NAME=VALUE pairs, several to an item if commas part them. An input that is not named is NaN.

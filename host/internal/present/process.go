@@ -21,24 +21,10 @@ func (r Response) processTable() [][]string {
 			}
 			match := "matches within " + words.Percent(max(math.Ceil(1000*m.Mismatch), 1)/1000)
 			labels := [][]string{{input.Name + " → " + output.Name, m.Form}, {"", match}}
-			add := func(name string, figure *score.Interval) {
-				if figure != nil {
-					rows = append(rows, append(labels[0], name, figure.Estimate.String(), fromTo(*figure)))
-					labels = append(labels[1:], []string{"", ""})
-				}
+			for _, f := range m.Figures() {
+				rows = append(rows, append(labels[0], f.Name, f.Estimate.String(), fromTo(f.Interval)))
+				labels = append(labels[1:], []string{"", ""})
 			}
-			if m.Integrates {
-				add("integrating gain", &m.Gain)
-			} else {
-				add("gain", &m.Gain)
-			}
-			for _, lag := range m.TimeConstants {
-				add("time constant", &lag)
-			}
-			add("natural period", m.NaturalPeriod)
-			add("damping", m.Damping)
-			add("lead", m.Lead)
-			add("dead time", &m.DeadTime)
 		}
 	}
 	return rows

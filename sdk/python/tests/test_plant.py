@@ -191,3 +191,13 @@ def test_an_exported_module_predicts_as_the_model_does(model, record):
     assert mean[0] == pytest.approx(model.predict(record).frame["level_mean"].iloc[-1], abs=1e-6)
     with pytest.raises(gpx.UsageError, match="names no format"):
         model.export("exported.txt")
+
+
+def test_what_is_known_and_a_refit_are_those_of_the_command_line(log):
+    log.to_csv("log.csv", index=False)
+    with gpx.fit(log[:180], **TANK, known={"valve": ["gain > 0", "settles"]}, uncalibrated=True) as first:
+        assert first.summary["known"] == ["valve=[gain > 0, settles]"]
+        first.save("first.gpx")
+        want = cli("fit", "log.csv", "--from=first.gpx", "--uncalibrated", "-o", "second.gpx")["changes"]
+        assert want[0]["figure"] == "gain"
+        assert first.refit(log, uncalibrated=True).summary["changes"] == want

@@ -32,6 +32,37 @@ type Model struct {
 	Mismatch float64 `json:"mismatch"`
 }
 
+// Figure is one of a model's, by its name for people.
+type Figure struct {
+	Name string
+	score.Interval
+}
+
+// Figures returns those that the form has. A nil model has none.
+func (m *Model) Figures() (all []Figure) {
+	if m == nil {
+		return nil
+	}
+	add := func(name string, figure *score.Interval) {
+		if figure != nil {
+			all = append(all, Figure{name, *figure})
+		}
+	}
+	if m.Integrates {
+		add("integrating gain", &m.Gain)
+	} else {
+		add("gain", &m.Gain)
+	}
+	for _, lag := range m.TimeConstants {
+		add("time constant", &lag)
+	}
+	add("natural period", m.NaturalPeriod)
+	add("damping", m.Damping)
+	add("lead", m.Lead)
+	add("dead time", &m.DeadTime)
+	return all
+}
+
 // Step is the answer to a unit step at row 0.
 type Step struct {
 	Values []float64

@@ -18,7 +18,7 @@ import (
 	"github.com/gpx/gpx/host/internal/control/process"
 	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/table"
+	"github.com/gpx/gpx/sdk"
 )
 
 const (
@@ -54,7 +54,8 @@ type Analysis struct {
 
 	*model.Dynamics
 	members []*member // of the model's own stability, with weights that sum to 1
-	horizon []int     // by input, the steps of its response that are worth showing
+	known   []sdk.KnownPath
+	horizon []int // by input, the steps of its response that are worth showing
 }
 
 // Pair describes how one output answers one input. Times are in the analysis's unit.
@@ -72,8 +73,8 @@ func Analyse(ctx context.Context, runner model.Dynamic, m model.Info, req Reques
 	if err != nil {
 		return nil, err
 	}
-	a := &Analysis{Inputs: m.Inputs, Outputs: m.Outputs, Findings: m.Findings, Dynamics: dynamics}
-	a.Interval, a.Unit = interval(m.Clock)
+	a := &Analysis{Inputs: m.Inputs, Outputs: m.Outputs, Findings: m.Findings, Dynamics: dynamics, known: m.Known}
+	a.Interval, a.Unit = model.Interval(m.Clock)
 	for j, c := range m.Inputs {
 		a.U = append(a.U, givenOr(req.At, j, *cmp.Or(c.Median, &c.Mean)))
 		step := cmp.Or(c.Max-c.Min, c.Spread()) / 10
@@ -97,18 +98,6 @@ func givenOr(given []float64, j int, otherwise float64) float64 {
 		return given[j]
 	}
 	return otherwise
-}
-
-func interval(c *table.Clock) (float64, string) {
-	const rows = 1200 // over which months and leap days average out
-	if c == nil {
-		return 1, "rows"
-	}
-	step := cmp.Or(c.Step, (c.Value(rows)-c.Value(0))/rows)
-	if c.IsDate() {
-		return step, "s"
-	}
-	return step, "units of " + c.Name
 }
 
 // settle finds each member's operating point. The model is stable if members with most of the weight are;
@@ -147,6 +136,9 @@ func (a *Analysis) settle(m model.Info) error {
 	}
 	heaviest := slices.MaxFunc(a.members, func(b, c *member) int { return cmp.Compare(b.Weight, c.Weight) })
 	a.Stability, a.Poles = heaviest.stability, heaviest.poles
+	for _, k := range a.known {
+		a.heed(k)
+	}
 	return nil
 }
 

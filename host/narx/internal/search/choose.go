@@ -33,6 +33,8 @@ type Request struct {
 	Controlled, Tight bool
 	// Needs is what an approximation, and the simulator that screens its models, must offer.
 	Needs []model.Need
+	// Known is what an approximation must heed. Those that cannot are passed over, if any can.
+	Known []sdk.KnownPath
 }
 
 func (r Request) suits(info sdk.Info) bool {

@@ -58,6 +58,9 @@ func newMenu(ctx context.Context, e model.Engine, req Request, r model.Record) (
 	if err == nil && len(m.first) == 0 {
 		m.first, err = expand(ctx, e, "", req.Kernel)
 	}
+	if len(req.Known) > 0 {
+		m.prefer(func(c candidate) bool { return c.info.Has(sdk.Known) })
+	}
 	m.narrowToSetKernels(e)
 	if err == nil {
 		m.screening, err = m.chooseScreening(ctx, e)

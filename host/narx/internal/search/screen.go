@@ -38,6 +38,13 @@ func (s *search) screen(ctx context.Context) {
 		best = best.WithDelay(input, c.likelyDelay(best, input))
 		latest = max(latest, best.Delays[input])
 	}
+	for _, k := range s.Known { // The lead makes room for a known delay, as far as the rows could show one.
+		longest := k.Delay.Most
+		if math.IsInf(longest, 1) {
+			longest = k.Delay.Least
+		}
+		latest = max(latest, int(min(max(longest, 0), float64(rows/4)))+2)
+	}
 	// All candidates start their runs this far in, so that they are scored on the same rows.
 	lead := s.Lags.Deepest(min(rows/10, typical/4, priors.UsualLead) + latest - 1)
 	onlyHidden := !slices.ContainsFunc(s.first, func(c candidate) bool { return !c.hidden() })

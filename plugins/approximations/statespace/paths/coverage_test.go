@@ -20,7 +20,7 @@ var logs = flag.Int("logs", 0, "number of logs drawn from the model, for the cov
 // to a unit step.
 func drawn(random *rand.Rand, rows int) (log linalg.Matrix, step []float64) {
 	p := started(firstOrder+random.IntN(3), false, 1+8*random.Float64(), 4*math.Exp(2*random.Float64()), 0.4*random.NormFloat64())
-	delays, gain := lags{1, 20}, math.Copysign(0.5+random.Float64(), random.NormFloat64())
+	delays, gain := lags{least: 1, most: 20}, math.Copysign(0.5+random.Float64(), random.NormFloat64())
 	u, y := testlog.Steps(random, rows, 25), make([]float64, rows)
 	p.respond(y, u, delays)
 

@@ -110,7 +110,7 @@ func (e *export) describe(output int) {
 	if e.Iterations += p.first.iterations; !p.first.converged {
 		e.Stop = sdk.StopIterations
 	}
-	e.Resume = p.first.encode(e.Resume)
+	e.Resume = start{p.first.model, p.rivals}.encode(e.Resume)
 }
 
 // doubt adds the curves of an output's routes, and returns their rows of the spread.

@@ -192,6 +192,7 @@ type solution struct {
 	residual []float64
 	// penalty is twice the negative log likelihood, less measured·log(2πe·|residual|² ÷ measured).
 	penalty float64
+	left    truncation // of the regression, by the known gains; zero if there are none
 }
 
 // solve integrates the coefficients out, at about the likeliest variance of the white noise. It reports false if
@@ -220,6 +221,7 @@ func (l *likelihood) solve(m model) (s solution, ok bool) {
 	for _, w := range l.whitenings {
 		s.penalty += w.LogDeterminant
 	}
+	l.truncate(&s, m)
 	return s, !math.IsNaN(s.penalty)
 }
 

@@ -43,7 +43,7 @@ func TestTheLikelihoodMatchesADenseOne(t *testing.T) {
 	d := &data{ends: []int{cut, rows}, y: noiseOf(random, rows)}
 	d.y[3], d.y[60], d.y[61] = math.NaN(), math.NaN(), math.NaN()
 	for column := range 2 {
-		d.inputs = append(d.inputs, newInput(column, lags{1, 9}, testlog.Steps(random, rows, 6)))
+		d.inputs = append(d.inputs, newInput(column, lags{least: 1, most: 9}, testlog.Steps(random, rows, 6)))
 	}
 	m := model{
 		noise: []float64{1.2, -0.5, 0.7, -3, -1},
@@ -95,7 +95,7 @@ func TestTheGradientMatchesCentralDifferences(t *testing.T) {
 	const rows = 300
 	random := sdk.Key(2).Rand()
 	d := &data{ends: []int{rows}, y: make([]float64, rows)}
-	d.inputs = []input{newInput(0, lags{1, 9}, testlog.Steps(random, rows, 15))}
+	d.inputs = []input{newInput(0, lags{least: 1, most: 9}, testlog.Steps(random, rows, 15))}
 	started(secondOrder, false, 2.5, 8, 0).respond(d.y, d.inputs[0].terms.Row(0), d.inputs[0].lags)
 	floats.AddScaled(d.y, 0.1, noiseOf(random, rows))
 	l, m := newLikelihood(
@@ -119,7 +119,7 @@ func TestTheGradientMatchesCentralDifferences(t *testing.T) {
 
 func TestAFitGoesOnOnlyFromItsOwnNumbers(t *testing.T) {
 	m := model{noise: []float64{1, 2, 3, 4, 5}, steep: true, paths: []path{{}, started(secondOrderLead, true, 1, 5, 0.4)}, drifts: true}
-	numbers := m.encode(nil)
+	numbers := start{m, [][]path{{m.paths[1], {}}, nil}}.encode(nil)
 	got, err := decode(numbers, 2, 1)
 	if err != nil || !got[0].drifts || !slices.Equal(got[0].encode(nil), numbers) {
 		t.Errorf("got %+v, %v", got, err)

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/plant"
 )
@@ -154,10 +155,18 @@ func (f filter) run(values []float64, rest float64) {
 const integration = 0.03
 
 // lags bounds the delay of an input.
-type lags struct{ least, most int }
+type lags struct {
+	least, most float64
+	known       bool // the delay is no likelier at most than below it, so its parameter is reflected there too
+}
 
 // of returns a path's delay.
-func (l lags) of(p path) float64 { return min(float64(l.least)+math.Abs(p.values[0]), float64(l.most)) }
+func (l lags) of(p path) float64 {
+	if l.known && l.least < l.most {
+		return l.least + math.Abs(math.Remainder(p.values[0], 2*(l.most-l.least)))
+	}
+	return min(l.least+math.Abs(p.values[0]), l.most)
+}
 
 // respond sets dst to the path's answer to some values, which were 0 before.
 func (p path) respond(dst, values []float64, l lags) {
@@ -239,10 +248,11 @@ func fill(values []float64, value float64) {
 type input struct {
 	column       int
 	lags         lags
-	bends        bool          // it has the three levels that a curve needs
-	middle, half float64       // of its range
-	terms        linalg.Matrix // terms × rows, each of mean 0
-	means        []float64     // that were taken from them
+	known        *sdk.KnownPath // nil, or with its gain in the units of the priors
+	bends        bool           // it has the three levels that a curve needs
+	middle, half float64        // of its range
+	terms        linalg.Matrix  // terms × rows, each of mean 0
+	means        []float64      // that were taken from them
 }
 
 // legendre returns the polynomials of degree 1 to 4.

@@ -35,7 +35,8 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "paths", Version: sdk.Version, Offers: []sdk.Capability{sdk.Wired, sdk.Disturbs, sdk.Delays},
+		Name: "paths", Version: sdk.Version,
+		Offers:  []sdk.Capability{sdk.Wired, sdk.Disturbs, sdk.Delays, sdk.Known},
 		Options: []sdk.Option{mostRows.Option},
 		Help:    "a low-order path with a delay from each input, and a disturbance, all chosen by their evidence",
 	}
@@ -61,7 +62,7 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 	}
 	pieces := piecesOf(req.Segments, req.Layout.Inputs, mostRows.In(req.Options))
 	inputs := inputsOf(req, pieces)
-	var starts []model
+	var starts []start
 	if req.StartWired != nil {
 		if starts, err = decode(req.StartWired.Resume, len(inputs), req.Layout.Outputs); err != nil {
 			return resp, err
@@ -70,16 +71,22 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 	outputs := make([]posterior, req.Layout.Outputs)
 	for o := range outputs {
 		d, err := newData(inputs, pieces, req.Layout.Inputs+o)
+		if err == nil {
+			err = d.know(req, o)
+		}
 		if err != nil {
 			return resp, fmt.Errorf("output %d: %w", o+1, err)
 		}
 		s := newSearch(d, req.Workers)
 		var models []trained
 		count := draws
-		if starts == nil {
+		switch {
+		case starts == nil:
 			models = s.run(ctx)
-		} else {
-			models, count = s.resume(ctx, starts[o]), draws/4
+		case req.Hold:
+			models, count = s.resume(ctx, starts[o].model), draws/4
+		default:
+			models = s.goOn(ctx, starts[o])
 		}
 		if s.err != nil || math.IsInf(models[0].evidence, -1) || !slices.ContainsFunc(models[0].paths, path.acts) {
 			none := fmt.Errorf("output %d: no path could be fitted; choose another approximation", o+1)
@@ -88,7 +95,7 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 		if outputs[o] = s.posterior(ctx, models, count, sdk.Key(req.Seed).With(o)); s.err != nil {
 			return resp, s.err
 		}
-		if starts == nil {
+		if starts == nil || !req.Hold {
 			outputs[o].first.drifts = outputs[o].isDrifting()
 		}
 	}
@@ -116,7 +123,8 @@ func inputsOf(req sdk.FitRequest, pieces []linalg.Matrix) (all []input) {
 			}
 		}
 		if least < math.MaxInt {
-			all = append(all, newInput(j, lags{least, max(least, req.LongestLag)}, column(pieces, j)))
+			l := lags{least: float64(least), most: float64(max(least, req.LongestLag))}
+			all = append(all, newInput(j, l, column(pieces, j)))
 		}
 	}
 	return all

@@ -102,7 +102,7 @@ func TestEveryShapeIsWiredAsItWasTrained(t *testing.T) {
 	const rows = 60
 	for shape := firstOrder; shape < len(shapes); shape++ {
 		for _, curved := range []bool{false, true} {
-			in := newInput(0, lags{1, 9}, []float64{-1, 1})
+			in := newInput(0, lags{least: 1, most: 9}, []float64{-1, 1})
 			m := model{paths: []path{started(shape, curved, 2.3, 6, 0.7)}}
 			mode := draw{model: m, coefficients: []float64{0, 0, 1, 0, 0, 0}}
 			r := (&posterior{data: &data{inputs: []input{in}, size: 1}, mode: mode}).route(0, 0)

@@ -37,6 +37,11 @@ func (s solution) draw(m model, random *rand.Rand) draw {
 	for i := 0; random != nil && i < len(s.mean); i++ {
 		deviation.Data[i] = random.NormFloat64()
 	}
+	if s.left.centre != nil {
+		normal := deviation.Data
+		deviation.Data = slices.Clone(s.left.centre)
+		linalg.Gemv(linalg.NoTrans, 1, s.left.spread, normal, 1, deviation.Data)
+	}
 	linalg.Trsm(linalg.Right, linalg.NoTrans, s.root, deviation)
 	vec.Add(deviation.Data, deviation.Data, s.mean)
 	vec.Mul(deviation.Data, deviation.Data, s.sds)
@@ -46,9 +51,10 @@ func (s solution) draw(m model, random *rand.Rand) draw {
 // posterior is what is known of one output.
 type posterior struct {
 	*data
-	mode  draw
-	draws []draw
-	first trained
+	mode   draw
+	draws  []draw
+	first  trained
+	rivals [][]path
 }
 
 // disturbance returns that of a draw, in the request's units.
@@ -112,7 +118,7 @@ func (s *search) posterior(ctx context.Context, models []trained, count int, key
 			chains = append(chains, chain{i, first, min(first+chainDraws, end)})
 		}
 	}
-	p := posterior{data: s.data, draws: make([]draw, count), first: models[0]}
+	p := posterior{data: s.data, draws: make([]draw, count), first: models[0], rivals: s.rivals}
 	s.each(ctx, len(chains)+1, func(l *likelihood, i int) {
 		if i == len(chains) {
 			_, solution := l.cost(p.first.model)

@@ -40,6 +40,8 @@ const (
 	// farLead is the longest at which a disturbance is set beside the draws'.
 	farLead = 500
 	draws   = 200
+	// boundedPoints are where a known gain holds a curve. A cubic slope has little room to stray between them.
+	boundedPoints = 7
 	// plausible is the loss of log evidence within which a shape is kept for the posterior.
 	plausible = 6
 )

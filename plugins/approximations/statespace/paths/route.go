@@ -36,8 +36,9 @@ func (p *posterior) route(output, index int) *route {
 		gain, r.source = r.source[0], []float64{1}
 	}
 	late := r.lags.of(r.path)
-	r.taps = make([]float64, min(tapCount, r.lags.most-r.lags.least+1))
-	r.firstLag = min(max(int(math.Round(late))-1, r.lags.least), r.lags.most-len(r.taps)+1)
+	least, most := int(r.lags.least), int(math.Ceil(r.lags.most))
+	r.taps = make([]float64, min(tapCount, most-least+1))
+	r.firstLag = min(max(int(math.Round(late))-1, least), most-len(r.taps)+1)
 	for k := range r.taps {
 		r.taps[k] = gain * max(1-math.Abs(float64(r.firstLag+k)-late), 0)
 	}
@@ -139,7 +140,8 @@ func (r *route) draw(c canvas) {
 func (r *route) step(rows int) []float64 {
 	sum := make([]float64, rows)
 	for k, weight := range r.taps {
-		vec.Axpy(weight, r.path.step(rows, lags{r.firstLag + k, r.firstLag + k}), sum)
+		lag := float64(r.firstLag + k)
+		vec.Axpy(weight, r.path.step(rows, lags{least: lag, most: lag}), sum)
 	}
 	return sum
 }

@@ -65,7 +65,7 @@ func (s *search) run(ctx context.Context) []trained {
 	usual := []int{firstOrder, secondOrder, secondOrderLead, firstOrderIntegrator, integrator}
 	for pass, tried := range [][]int{{firstOrder}, usual, every} {
 		for input := range s.inputs {
-			s.reshape(ctx, input, tried)
+			s.reshape(ctx, input, s.inputs[input].among(tried))
 			if pass > 0 {
 				s.bend(ctx, input)
 			}
@@ -195,7 +195,7 @@ func (l *likelihood) starts(m model, input, shape int) (all []model) {
 	}
 	in, own := l.inputs[input], m.paths[input]
 	reach := max(float64(l.rows())/10, 2)
-	lates := floats.LogSpan(make([]float64, delays), 1, min(reach, float64(in.lags.most-in.lags.least+1)))
+	lates := floats.LogSpan(make([]float64, delays), 1, min(reach, in.lags.most-in.lags.least+1))
 	lags := floats.LogSpan(make([]float64, times), 1, reach)
 	for i, late := range lates {
 		lates[i] = math.Round(late) - 1
@@ -203,7 +203,7 @@ func (l *likelihood) starts(m model, input, shape int) (all []model) {
 	lates = slices.Compact(lates)
 	if own.acts() { // The path so far says how long the answer takes, if not how.
 		_, lag := own.filters()
-		late := in.lags.of(own) - float64(in.lags.least)
+		late := in.lags.of(own) - in.lags.least
 		lates = []float64{0, math.Floor(late / 2), math.Floor(late), math.Ceil(late + lag/4), math.Ceil(late + lag/2)}
 		lates = slices.Compact(lates)
 		lags = []float64{(lag + 1) / 3, lag + 1, late + lag + 1, 3 * (late + lag + 1)}
@@ -234,7 +234,7 @@ func (l *likelihood) starts(m model, input, shape int) (all []model) {
 // bend tries an input's path with a curve and without.
 func (s *search) bend(ctx context.Context, input int) {
 	p := s.best.paths[input]
-	if !s.inputs[input].bends {
+	if !s.inputs[input].bends || !p.acts() && !s.inputs[input].allows(firstOrder) {
 		return
 	}
 	if !p.acts() { // It may act through its square alone.
@@ -301,6 +301,12 @@ func (s *search) conclude(ctx context.Context) []trained {
 	})
 	all[0], all[first] = all[first], all[0]
 	return all
+}
+
+// goOn is the end of run, from where that of other rows ended.
+func (s *search) goOn(ctx context.Context, from start) []trained {
+	s.best, s.rivals = s.resume(ctx, from.model)[0].model, from.rivals
+	return s.conclude(ctx)
 }
 
 // resume trains a model that other rows gave.

@@ -132,6 +132,11 @@ class Model:
         """Predicts each row from the measurements before it, as `gpx predict` does."""
         return Result(self._call("predict", data, flags), progress, of_data=True)
 
+    def refit(self, data: object, *, progress: Watcher = None, **flags: object) -> "Model":
+        """Goes on from this model, as `gpx fit --from` does. The new one's summary has the `changes`."""
+        names = {"names": self.inputs + self.outputs} if isinstance(data, np.ndarray) and not data.dtype.names else {}
+        return _fit("fit", data, progress, {**names, **self._flags, **flags, "from": self})
+
     def response(self, *, progress: Watcher = None, **flags: object) -> Result:
         """Gives gains and delays, and the step, frequency or static response, as `gpx response` does."""
         like = table_of(self._like.specimen(columns=False))
