@@ -47,9 +47,15 @@ func (e *Evaluator) Values(dst []float64, f Expansions, x linalg.Matrix) error {
 	return nil
 }
 
+// Gradients are those of some [Expansions], and are read-only too.
+type Gradients Expansions
+
+// Gradients copies the weights into the order of a pullback.
+func (f Expansions) Gradients() Gradients { return Gradients{f.z, f.weights.Transposed(), f.slopes} }
+
 // Slopes adds to row i of dst the gradient of function i at row i of x.
-func (e *Evaluator) Slopes(dst linalg.Matrix, f Expansions, x linalg.Matrix) error {
-	p := Pullback{X: f.z, Z: x, Weights: f.weights.Transposed(), Params: make([]float64, e.size), Points: dst}
+func (e *Evaluator) Slopes(dst linalg.Matrix, f Gradients, x linalg.Matrix) error {
+	p := Pullback{X: f.z, Z: x, Weights: f.weights, Params: make([]float64, e.size), Points: dst}
 	if f.slopes.Rows == 0 {
 		return e.Pullback(p)
 	}

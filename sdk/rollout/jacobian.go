@@ -73,7 +73,7 @@ func MeanJacobian(ctx context.Context, req sdk.SimulateRequest) (jacobian linalg
 func (f *follower) setSlopes(slopes linalg.Matrix, process int) error {
 	m, points := f.models[process], f.PointsOf(process)
 	k, weights := m.kernels.Pool[0], linalg.FromRows(slices.Repeat(f.weights[process:process+1], points.Rows))
-	if err := k.Slopes(slopes, k.Expand(m.Inducing, weights), points); err != nil {
+	if err := k.Slopes(slopes, k.Expand(m.Inducing, weights).Gradients(), points); err != nil {
 		return err
 	}
 	for t := 0; f.curves && t < points.Rows; t++ {

@@ -112,8 +112,9 @@ func (d design) draw(m *rollout.Model, g rollout.Group) (f functions, bytes int6
 
 type sampler struct {
 	functions
-	kernel *kernel.Evaluator
-	work   workspace
+	kernel    *kernel.Evaluator
+	work      workspace
+	gradients *kernel.Gradients // of the corrections, once they are needed
 }
 
 // Step is given all of the group's lanes, since the sampler retains nothing.
@@ -141,5 +142,8 @@ func (s *sampler) evaluate(step rollout.Step) error {
 	if step.Slopes.Rows == 0 {
 		return nil
 	}
-	return s.kernel.Slopes(step.Slopes, s.corrections, step.Points)
+	if s.gradients == nil {
+		s.gradients = new(s.corrections.Gradients())
+	}
+	return s.kernel.Slopes(step.Slopes, *s.gradients, step.Points)
 }

@@ -104,7 +104,7 @@ func (p *priors) addEach(values []float64, slopes linalg.Matrix, w *workspace) {
 
 // addSlopes adds each point's gradient, through the derivatives by the affine forms. It follows evaluate.
 func (e *expansion) addSlopes(slopes, points, weights linalg.Matrix, w *workspace) {
-	n, by := weights.Cols, w.forms
+	n, by, factor := weights.Cols, w.forms, 1.0
 	if e.degree == 0 { // The slope of cos πt is π·cos π(t + ½).
 		floats.AddConst(0.5, by.Data)
 		vec.Scale(by.Data, math.Pi, by.Data)
@@ -112,7 +112,7 @@ func (e *expansion) addSlopes(slopes, points, weights linalg.Matrix, w *workspac
 		for i := range by.Rows {
 			vec.Mul(by.Row(i), by.Row(i), weights.Row(i))
 		}
-		vec.Scale(by.Data, math.Pi, by.Data)
+		factor = math.Pi
 	} else {
 		e.forms.Mul(w.forms, points)
 		by = linalg.New(by.Rows, by.Cols)
@@ -130,7 +130,7 @@ func (e *expansion) addSlopes(slopes, points, weights linalg.Matrix, w *workspac
 	}
 	for i := range by.Rows {
 		for j := range slopes.Cols {
-			slopes.Row(i)[j] += vec.Dot(by.Row(i), e.slopes.Row(j))
+			slopes.Row(i)[j] += factor * vec.Dot(by.Row(i), e.slopes.Row(j))
 		}
 	}
 }
