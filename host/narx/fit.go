@@ -107,6 +107,9 @@ type Choice struct {
 	Predictive bool
 	// Trials are the candidates in the order tried. There are none if nothing was open, or the rows were too few.
 	Trials []search.Trial
+	// Refit is true if the structure is an earlier model's. Each fold of its calibration costs nearly as much as its
+	// training, so they are few.
+	Refit bool
 	// Uncalibrated is why the calibration could not be made, if it was asked for.
 	Uncalibrated error
 }
@@ -260,7 +263,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 // The search's own held-out runs serve, unless a number of steps has been settled.
 func (e Engine) calibrate(ctx context.Context, r Record, m *Model, members []trained, found search.Result) error {
 	const longestMemory = 500
-	c := heldout.Calibrator{Engine: e.Engine, Record: r, Model: m, Predictive: found.Predictive}
+	c := heldout.Calibrator{Engine: e.Engine, Record: r, Model: m, Predictive: found.Predictive, Few: m.Choice.Refit}
 	if c.Own = m.Calibration; c.Own != nil {
 		c.Predictive = false // It has a disturbance, so its noise need not stand for one.
 	}

@@ -74,6 +74,7 @@ func TestTheJacobianMatchesCentralDifferences(t *testing.T) {
 		"noisy":    {func(req *model.Request) { req.Feedback = model.Noisy }, true},
 		"bridged":  {func(req *model.Request) { req.Start.Past.Values = bridged }, true},
 		"cin":      {func(req *model.Request) { req.Simulator, req.Samples = "cin", 0 }, true},
+		"fcn":      {func(req *model.Request) { req.Simulator = "fcn" }, true},
 		"pimc":     {func(req *model.Request) { req.Simulator = "pimc" }, false},
 	} {
 		t.Run(name, func(t *testing.T) {

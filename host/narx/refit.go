@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpx/gpx/host/internal/expr"
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/host/narx/internal/heldout"
 	"github.com/gpx/gpx/host/narx/internal/lags"
 	"github.com/gpx/gpx/host/narx/internal/search"
 	"github.com/gpx/gpx/sdk"
@@ -38,7 +39,8 @@ type Sequel struct {
 // what the search chose and what was known. The record has the model's columns, and all the rows to learn from.
 // An error may come with a model, as from [Engine.Fit].
 func (e Engine) Refit(ctx context.Context, old *Model, whole Record, sequel Sequel) (*Model, error) {
-	s := Structure{CalibrationSteps: sequel.CalibrationSteps, Uncalibrated: sequel.Uncalibrated, Known: old.Known}
+	steps := cmp.Or(sequel.CalibrationSteps, heldout.QuickSteps) // as in any fit without a search
+	s := Structure{CalibrationSteps: steps, Uncalibrated: sequel.Uncalibrated, Known: old.Known}
 	if err := cmp.Or(old.checkRefit(whole), checkFit(whole, s)); err != nil {
 		return nil, err
 	}
@@ -65,7 +67,11 @@ func (e Engine) Refit(ctx context.Context, old *Model, whole Record, sequel Sequ
 		found.Members = append(found.Members, search.Member{Weight: member.Weight})
 		e.Settings = slices.Concat(member.recipe.Settings, e.Settings)
 	}
-	t := trainer{knownTexts: old.Known, known: old.known, columns: func() ([]Column, error) { return columns, nil }}
+	t, err := newTrainer(r, s)
+	if err != nil {
+		return nil, err
+	}
+	t.columns = func() ([]Column, error) { return columns, nil }
 	err = e.Each(ctx, len(members), len(members), func(ctx context.Context, e model.Engine, i int) error {
 		return e.Plugins.Retry(ctx, func() (err error) {
 			members[i], err = t.goOn(ctx, e.Wide(), r, &old.Members[i])
@@ -76,7 +82,7 @@ func (e Engine) Refit(ctx context.Context, old *Model, whole Record, sequel Sequ
 		return nil, err
 	}
 	m := joined(found.Members, func(i int) *Model { return members[i].model })
-	m.Lead, m.Log, m.Choice = max(old.Lead, m.mostRows()), log, Choice{Structure: s}
+	m.Lead, m.Log, m.Choice = max(old.Lead, m.mostRows()), log, Choice{Structure: s, Refit: true}
 	if old.Linear != nil {
 		found.Linear = old.Linear.Layout
 	}

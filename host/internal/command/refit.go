@@ -11,6 +11,7 @@ import (
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/table"
 )
 
 // validateFrom refuses what an earlier model settles, and without one asks for what it would.
@@ -55,8 +56,9 @@ func (f *Fit) refit(ctx context.Context, env job.Env) (job.Result, error) {
 	return f.conclude(ctx, env, m, failure, fold, &earlier)
 }
 
-// changes compares an analysis with that of an earlier model.
-func (l loaded) changes(ctx context.Context, now *response.Analysis) (present.Changes, error) {
+// changes compares an analysis, whose times are by a clock, with that of an earlier model.
+func (l loaded) changes(ctx context.Context, now *response.Analysis, clock *table.Clock) (present.Changes, error) {
+	l.info.Clock = clock // Their rows are as far apart, whatever unit each log counts in.
 	before, err := l.analyse(ctx, response.Request{At: now.U})
 	if err != nil {
 		return present.Changes{}, err

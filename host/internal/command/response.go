@@ -112,7 +112,7 @@ func (l loaded) gains(ctx context.Context, env job.Env, earlier *loaded) (presen
 	if earlier == nil {
 		return present.Joined{present.Response{Analysis: a}}, nil
 	}
-	changes, err := earlier.changes(ctx, a)
+	changes, err := earlier.changes(ctx, a, l.info.Clock)
 	return present.Joined{present.Response{Analysis: a}, changes}, err
 }
 

@@ -65,6 +65,7 @@ type Division struct {
 	Run       int  // the most steps in a run; LongestRun if 0
 	Horizon   int  // if above 0, cuts the held-out blocks into runs of at most so many steps
 	Scattered bool // many short blocks, for a model without dynamics, whose rows may be sorted
+	Few       bool // the fewest folds, even where the rows are scarce
 }
 
 // Divided is a record divided into folds.
@@ -84,7 +85,7 @@ func (d Division) Divide(r model.Record) Divided {
 		return v
 	}
 	foldCount := fewestFolds
-	if v.Rows < scarceRows {
+	if v.Rows < scarceRows && !d.Few {
 		foldCount *= 2
 	}
 	length := min(ceilDiv(v.Rows, foldCount), cmp.Or(d.Run, LongestRun))

@@ -84,6 +84,7 @@ type Calibrator struct {
 	// Own holds the disturbances and trends that the model was trained with, if it was. Only a factor is then found.
 	Own    *Calibration
 	Memory float64 // the rows over which the plant feels an input
+	Few    bool    // as in [folds.Division]
 }
 
 // FeedbackFor returns what the runs of a model feed back. Noise is fed back where it must stand for the
@@ -97,7 +98,10 @@ func FeedbackFor(inputs int, predictive bool) model.Feedback {
 
 func (c Calibrator) division(steps int) folds.Division {
 	const shortRun = 30
-	d := folds.Division{Lead: c.Model.Info().Lag, Rows: max(calibrationRows, steps), Scored: steps, Run: min(max(steps/4, QuickSteps/4), folds.LongestRun), Scattered: !c.Model.Info().FeedsBack}
+	d := folds.Division{
+		Lead: c.Model.Info().Lag, Rows: max(calibrationRows, steps), Scored: steps,
+		Run: min(max(steps/4, QuickSteps/4), folds.LongestRun), Scattered: !c.Model.Info().FeedsBack, Few: c.Few,
+	}
 	if c.Predictive {
 		d.Horizon = shortRun
 	}
