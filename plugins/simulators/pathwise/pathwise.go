@@ -38,7 +38,7 @@ func (Simulator) Describe() sdk.Info {
 		Name: "pathwise", Version: sdk.Version,
 		Help:    "draws a whole function for each trajectory from random features: fully correlated at a constant cost a step",
 		Options: []sdk.Option{features.Option, share.Option},
-		Offers:  []sdk.Capability{sdk.Wired, sdk.Means},
+		Offers:  []sdk.Capability{sdk.Wired, sdk.Means, sdk.Differentiates},
 		Needs:   []sdk.Capability{sdk.Features},
 	}
 }
@@ -112,8 +112,9 @@ func (d design) draw(m *rollout.Model, g rollout.Group) (f functions, bytes int6
 
 type sampler struct {
 	functions
-	kernel *kernel.Evaluator
-	work   workspace
+	kernel    *kernel.Evaluator
+	work      workspace
+	gradients *kernel.Gradients // of the corrections, once they are needed
 }
 
 // Step is given all of the group's lanes, since the sampler retains nothing.
@@ -126,7 +127,7 @@ func (s *sampler) Step(step rollout.Step) error {
 			return err
 		}
 	}
-	s.table.read(step.Values, step.Points.Data)
+	s.table.read(step)
 	return nil
 }
 
@@ -136,7 +137,13 @@ func (s *sampler) evaluate(step rollout.Step) error {
 	}
 	s.work.extend(step.Points)
 	for _, p := range s.priors {
-		p.addEach(step.Values, &s.work)
+		p.addEach(step.Values, step.Slopes, &s.work)
 	}
-	return nil
+	if step.Slopes.Rows == 0 {
+		return nil
+	}
+	if s.gradients == nil {
+		s.gradients = new(s.corrections.Gradients())
+	}
+	return s.kernel.Slopes(step.Slopes, *s.gradients, step.Points)
 }
