@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -38,7 +37,7 @@ func serve(components []Component) error {
 		s.description.Components = append(s.description.Components, info)
 	}
 	return wire.Serve(slices.Contains(os.Args[1:], "--debug"), s.routes(), func(dir string) error {
-		s.description.Address = filepath.Join(dir, "blocks")
+		s.description.Address = doorbell.Address(dir)
 		return doorbell.Listen(s.description.Address, s.newKernelHandler)
 	})
 }

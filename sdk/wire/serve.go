@@ -9,10 +9,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
-	"unicode/utf8"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
@@ -31,9 +29,6 @@ const (
 // ForeignEnv lists the variables with which another program's use of go-plugin would turn on features
 // that this protocol does not have. A plugin must not inherit them.
 var ForeignEnv = []string{"PLUGIN_MULTIPLEX_GRPC", "PLUGIN_CLIENT_CERT", plugin.EnvUnixSocketGroup}
-
-// lifeline is the descriptor of the pipe that a plugin inherits. It ends when the host does.
-const lifeline = 3
 
 // Handshake is what go-plugin checks before any call.
 var Handshake = plugin.HandshakeConfig{ProtocolVersion: Protocol, MagicCookieKey: "GPX_PLUGIN", MagicCookieValue: "gaussian-process"}
@@ -58,15 +53,8 @@ func (a *adapter) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc
 }
 
 // NewSocketDir names, but does not make, a folder for one plugin's sockets. The plugin makes it, so
-// that it never exists without a process that will remove it.
-func NewSocketDir() string {
-	base := os.TempDir()
-	// A socket's whole path must fit in 104 bytes, on the handshake's line, in $GPX_ATTACH and in a protobuf string.
-	if len(base) > 64 || !filepath.IsAbs(base) || strings.ContainsAny(base, "|:'\n") || !utf8.ValidString(base) {
-		base = "/tmp"
-	}
-	return filepath.Join(base, "gpx-"+rand.Text()[:12])
-}
+// that it never exists without a process that will remove it. On Windows it is never made, and only names a pipe.
+func NewSocketDir() string { return filepath.Join(socketBase(), "gpx-"+rand.Text()[:12]) }
 
 // Serve answers calls until the host is done or gone. It first calls listen with a private folder.
 // With debug, it prints how a host can attach, and serves until it is interrupted.
@@ -74,7 +62,7 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 	dir := os.Getenv(plugin.EnvUnixSocketDir)
 	if debug {
 		for _, name := range ForeignEnv {
-			_ = os.Unsetenv(name) // It cannot fail on Unix.
+			_ = os.Unsetenv(name) // It fails only for a malformed name.
 		}
 		dir = NewSocketDir()
 		if err := os.Setenv(plugin.EnvUnixSocketDir, dir); err != nil {
@@ -90,7 +78,7 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 	defer release()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	if err := makeSocketDir(dir); err != nil {
 		return err
 	}
 	defer removeAll(dir)
@@ -103,7 +91,7 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 		announce(config)
 	} else {
 		go func() {
-			_, _ = io.Copy(io.Discard, os.NewFile(lifeline, "lifeline"))
+			_, _ = io.Copy(io.Discard, lifeline())
 			stop()
 		}()
 	}
@@ -137,6 +125,7 @@ func announce(config *plugin.ServeConfig) {
 	ready := make(chan *plugin.ReattachConfig)
 	config.Test = &plugin.ServeTestConfig{ReattachConfigCh: ready}
 	go func() {
-		fmt.Printf("Waiting for gpx. In another terminal, run it after:\n\n\texport %s='%s'\n\n", EnvAttach, (<-ready).Addr)
+		fmt.Printf("Waiting for gpx. In another terminal, run it after:\n\n\t"+setVariable+"\n\n",
+			EnvAttach, (<-ready).Addr)
 	}()
 }

@@ -4,17 +4,16 @@
 // A ring is one byte on a Unix socket. Where both sides have futexes, it is a word in the file instead,
 // and the socket wakes only a side that has waited for long.
 // The file has no name: its descriptor crosses the socket, and it vanishes with the two processes.
+// On Windows a named pipe stands for the socket.
 package doorbell
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"runtime"
 
-	"golang.org/x/sys/unix"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/gpx/gpx/sdk/proto/gpx/v2"
@@ -47,27 +46,12 @@ func Dial(ctx context.Context, address string) (Line, error) {
 	if line, ok := dialLocal(ctx, address); ok {
 		return line, nil
 	}
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: address, Net: "unix"})
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", wire.ErrGone, err)
-	}
-	defer conn.Close()
-	file, err := newFile()
-	if err != nil {
-		return nil, err
-	}
-	if err := file.Truncate(slotOffset); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	if _, _, err := conn.WriteMsgUnix([]byte{0}, unix.UnixRights(int(file.Fd())), nil); err != nil {
-		return nil, errors.Join(wire.ErrGone, file.Close())
-	}
-	e, err := newEnd(conn, file, callerSide)
+	e, err := connect(ctx, address)
 	if err != nil {
 		return nil, err
 	}
 	c := &caller{end: e, ctx: ctx}
-	c.stop = context.AfterFunc(ctx, e.hangUp)
+	c.stop = context.AfterFunc(ctx, e.socket.hangUp)
 	return c, nil
 }
 
@@ -114,14 +98,14 @@ func (c *caller) cause(err error) error {
 
 // Listen answers callers at address for as long as the process lives, each with its own handler.
 func Listen(address string, newHandler func() Handler) error {
-	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: address, Net: "unix"})
+	listener, err := newListener(address)
 	if err != nil {
 		return err
 	}
 	go func() {
 		defer listener.Close()
 		for {
-			conn, err := listener.AcceptUnix()
+			conn, err := listener.next()
 			if err != nil {
 				fmt.Fprintln(os.Stderr, "[ERROR]", err)
 				return
@@ -136,7 +120,7 @@ func Listen(address string, newHandler func() Handler) error {
 	return nil
 }
 
-func answer(conn *net.UnixConn, handle Handler) error {
+func answer(conn connection, handle Handler) error {
 	e, err := accept(conn)
 	if err != nil {
 		return err
@@ -172,22 +156,4 @@ func writeFailure(s Slot, cause error) (int32, error) {
 		err = s.Reserve(len(data)/8 + 1)
 	}
 	return int32(copy(wire.Bytes(s.Floats()), data)), err
-}
-
-func accept(conn *net.UnixConn) (*end, error) {
-	defer conn.Close()
-	control := make([]byte, unix.CmsgSpace(4))
-	_, n, _, _, err := conn.ReadMsgUnix(make([]byte, 1), control)
-	if err != nil {
-		return nil, wire.ErrGone
-	}
-	messages, err := unix.ParseSocketControlMessage(control[:n])
-	if err != nil || len(messages) != 1 {
-		return nil, errors.New("the caller sent no file")
-	}
-	fds, err := unix.ParseUnixRights(&messages[0])
-	if err != nil || len(fds) != 1 {
-		return nil, errors.New("the caller sent no file")
-	}
-	return newEnd(conn, os.NewFile(uintptr(fds[0]), "slot"), kernelSide)
 }

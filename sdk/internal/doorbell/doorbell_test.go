@@ -3,19 +3,12 @@ package doorbell
 import (
 	"context"
 	"errors"
-	"net"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/gpx/gpx/sdk/wire"
 )
-
-// socket returns an address in the test's own folder. It is relative, since that path may be too long for a socket.
-func socket(t *testing.T) string {
-	t.Chdir(t.TempDir())
-	return "bell"
-}
 
 func dial(ctx context.Context, t *testing.T, address string) Line {
 	t.Helper()
@@ -29,7 +22,7 @@ func dial(ctx context.Context, t *testing.T, address string) Line {
 
 func listen(t *testing.T, newHandler func() Handler) string {
 	t.Helper()
-	address := socket(t)
+	address := newAddress(t)
 	if err := Listen(address, newHandler); err != nil {
 		t.Fatal(err)
 	}
@@ -144,17 +137,17 @@ func TestCancellingEndsAStuckCall(t *testing.T) {
 }
 
 func TestOtherEndIsGone(t *testing.T) {
-	address := socket(t)
+	address := newAddress(t)
 	if _, err := Dial(t.Context(), address); !errors.Is(err, wire.ErrGone) {
 		t.Errorf("with no listener: %v", err)
 	}
-	listener, err := net.Listen("unix", address)
+	listener, err := newListener(address)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer listener.Close()
 	line := dial(t.Context(), t, address)
-	conn, err := listener.Accept()
+	conn, err := listener.next()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,12 +3,10 @@ package doorbell
 import (
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"sync/atomic"
+	"syscall"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/gpx/gpx/sdk/wire"
 )
@@ -51,8 +49,7 @@ const (
 
 // end is either side of a slot in a mapped file.
 type end struct {
-	socket       *os.File
-	fd           int
+	socket       socket
 	file         *os.File
 	page         []byte // holds the bells
 	mine, theirs *bell
@@ -64,17 +61,11 @@ type end struct {
 	hasFutex, toldFutex, heardFutex bool
 }
 
-func newEnd(conn *net.UnixConn, file *os.File, side int) (*end, error) {
-	socket, err := conn.File()
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
+// newEnd takes over the socket and the file.
+func newEnd(s socket, file *os.File, side int) (_ *end, err error) {
 	countEnds(+1)
-	e := &end{socket: socket, fd: int(socket.Fd()), file: file, hasFutex: hasFutex}
-	if err = unix.SetNonblock(e.fd, false); err == nil {
-		e.page, err = e.mapBytes(0, slotOffset)
-	}
-	if err != nil {
+	e := &end{socket: s, file: file, hasFutex: hasFutex}
+	if e.page, err = e.mapBytes(0, slotOffset); err != nil {
 		e.close()
 		return nil, err
 	}
@@ -90,7 +81,7 @@ func (e *end) Reserve(n int) error {
 		return nil
 	}
 	n = max(n, 2*len(e.floats), leastSlot)
-	if err := e.file.Truncate(slotOffset + 8*int64(n)); err != nil {
+	if err := lengthen(e.file, slotOffset+8*int64(n)); err != nil {
 		return fmt.Errorf("cannot grow the memory shared with a kernel: %w", err)
 	}
 	return e.remap(n)
@@ -107,15 +98,11 @@ func (e *end) remap(n int) error {
 }
 
 func (e *end) mapBytes(offset int64, size int) ([]byte, error) {
-	memory, err := unix.Mmap(int(e.file.Fd()), offset, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	memory, err := mapFile(e.file, offset, size)
 	if err != nil {
 		return nil, fmt.Errorf("cannot map %d bytes shared with a kernel: %w", size, err)
 	}
 	return memory, nil
-}
-
-func unmap(memory []byte) {
-	_ = unix.Munmap(memory) // It fails only for memory that is not mapped.
 }
 
 func (e *end) send(n note) error {
@@ -129,13 +116,13 @@ func (e *end) send(n note) error {
 	e.theirs.note = n
 	if !e.toldFutex || !e.heardFutex {
 		e.toldFutex = e.hasFutex
-		return e.transfer(unix.Write)
+		return e.transfer(socket.Write)
 	}
 	switch e.theirs.state.Swap(rung) {
 	case napping:
 		wake(&e.theirs.state)
 	case asleep:
-		return e.transfer(unix.Write)
+		return e.transfer(socket.Write)
 	}
 	return nil
 }
@@ -158,35 +145,28 @@ func (e *end) receive() (note, error) {
 // await blocks until the other side has rung.
 func (e *end) await() (err error) {
 	if !e.toldFutex || !e.heardFutex {
-		return e.transfer(unix.Read)
+		return e.transfer(socket.Read)
 	}
 	state := &e.mine.state
 	if state.CompareAndSwap(silent, napping) {
 		nap(state, napping)
 		if state.CompareAndSwap(napping, asleep) {
-			err = e.transfer(unix.Read)
+			err = e.transfer(socket.Read)
 		}
 	}
 	state.Store(silent)
 	return err
 }
 
-// transfer moves one byte with a blocking call, bypassing the runtime's poller.
-func (e *end) transfer(move func(int, []byte) (int, error)) error {
+// transfer moves one byte.
+func (e *end) transfer(move func(socket, []byte) (int, error)) error {
 	for {
-		if n, err := move(e.fd, e.token[:]); n > 0 {
+		if n, err := move(e.socket, e.token[:]); n > 0 {
 			return nil
-		} else if !errors.Is(err, unix.EINTR) {
+		} else if !errors.Is(err, syscall.EINTR) {
 			e.gone = true
 			return wire.ErrGone
 		}
-	}
-}
-
-// hangUp ends a blocked transfer. It is safe beside close.
-func (e *end) hangUp() {
-	if raw, err := e.socket.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_RDWR) })
 	}
 }
 

@@ -1,3 +1,5 @@
+//go:build unix
+
 package doorbell
 
 import (
@@ -10,6 +12,12 @@ import (
 
 	"github.com/gpx/gpx/sdk/wire"
 )
+
+// newAddress is in the test's own folder. It is relative, since that path may be too long for a socket.
+func newAddress(t *testing.T) string {
+	t.Chdir(t.TempDir())
+	return Address(".")
+}
 
 func double(s Slot) error {
 	s.Floats()[0] *= 2
@@ -34,7 +42,7 @@ func plainKernel(conn *net.UnixConn) error {
 	defer e.close()
 	callers, kernels := e.page[:64], e.page[64:128]
 	for token := make([]byte, 1); ; {
-		if _, err := e.socket.Read(token); err != nil {
+		if _, err := e.socket.File.Read(token); err != nil {
 			return err
 		}
 		if err := e.remap(int(binary.LittleEndian.Uint64(kernels))); err != nil {
@@ -44,14 +52,14 @@ func plainKernel(conn *net.UnixConn) error {
 		if err := double(e); err != nil {
 			return err
 		}
-		if _, err := e.socket.Write(token); err != nil {
+		if _, err := e.socket.File.Write(token); err != nil {
 			return err
 		}
 	}
 }
 
 func TestAKernelWithoutFutexes(t *testing.T) {
-	address := &net.UnixAddr{Name: socket(t), Net: "unix"}
+	address := &net.UnixAddr{Name: newAddress(t), Net: "unix"}
 	listener, err := net.ListenUnix("unix", address)
 	if err != nil {
 		t.Fatal(err)
@@ -65,7 +73,7 @@ func TestAKernelWithoutFutexes(t *testing.T) {
 	ended := make(chan error)
 	go func() { ended <- plainKernel(conn) }()
 	doubles(t, line)
-	line.(*caller).hangUp()
+	line.(*caller).socket.hangUp()
 	if err := <-ended; !errors.Is(err, io.EOF) {
 		t.Error(err)
 	}

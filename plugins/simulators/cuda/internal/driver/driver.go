@@ -96,7 +96,7 @@ func (d *Device) open(ptx func(major int) string) error {
 }
 
 func (l *library) load() error {
-	handle, err := purego.Dlopen("libcuda.so.1", purego.RTLD_NOW)
+	handle, err := openDriver()
 	if err != nil {
 		return fmt.Errorf("the driver cannot be loaded (%w)", err)
 	}
@@ -121,7 +121,7 @@ func (l *library) load() error {
 }
 
 func bind[F any](function *F, handle uintptr, name string) error {
-	symbol, err := purego.Dlsym(handle, name)
+	symbol, err := findSymbol(handle, name)
 	if err == nil {
 		purego.RegisterFunc(function, symbol)
 	}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"runtime"
 	"unsafe"
-
-	"golang.org/x/sys/unix"
 )
 
 // Pointer is an address on the device.
@@ -44,7 +42,7 @@ func (s *Session) do(what string, call func() status) {
 func (s *Session) describe(code status) string {
 	var text *byte
 	s.cuGetErrorString(code, &text) // It leaves nil for an unknown code.
-	return unix.BytePtrToString(text)
+	return goString(text)
 }
 
 func (s *Session) free() {
