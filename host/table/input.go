@@ -14,6 +14,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/gpx/gpx/host/internal/store/scratch"
 	"github.com/gpx/gpx/host/table/internal/source"
 	"github.com/gpx/gpx/host/table/internal/text"
 )
@@ -132,14 +133,12 @@ func copyStream(key streamKey, name string) (input, error) {
 	return keepCopy(name, stream)
 }
 
-// keepCopy copies a stream to a temporary file that has no name, and so cannot outlive the process.
+// keepCopy copies a stream to a temporary file that cannot outlive the process.
 func keepCopy(name string, stream io.Reader) (input, error) {
-	kept, err := os.CreateTemp("", "gpx-input-")
-	if err == nil {
-		err = os.Remove(kept.Name())
-	}
+	kept, err := scratch.New("gpx-input-", 0)
 	if err != nil {
-		return input{}, fmt.Errorf("cannot keep a copy of %s: %w; set TMPDIR to a writable folder", name, err)
+		return input{}, fmt.Errorf("cannot keep a copy of %s: %w; set %s to a writable folder",
+			name, err, scratch.EnvFolder)
 	}
 	in := input{source.Input{ReaderAt: kept, Name: name}, func() { kept.Close() }}
 	const head = 1024 // enough to tell the format

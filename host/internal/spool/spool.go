@@ -12,6 +12,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/gpx/gpx/host/internal/store/scratch"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
@@ -80,15 +81,11 @@ func New(shape Shape) (*Spool, error) {
 		s.Data = bytes.NewReader(s.memory)
 		return s, nil
 	}
-	file, err := os.CreateTemp("", "gpx-spool")
+	file, err := scratch.New("gpx-spool", shape.Bytes())
 	if err != nil {
 		return nil, s.diskError(err)
 	}
 	s.file, s.Data = file, file
-	if err := errors.Join(os.Remove(file.Name()), checkRoom(file, shape.Bytes())); err != nil {
-		s.Close()
-		return nil, s.diskError(err)
-	}
 	return s, nil
 }
 
@@ -173,5 +170,6 @@ func (s *Spool) diskError(err error) error {
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		err = failure.Err
 	}
-	return fmt.Errorf("cannot keep %d MiB of samples in %s: %w; set TMPDIR to another folder, or lower --samples", s.Bytes()>>20, os.TempDir(), err)
+	return fmt.Errorf("cannot keep %d MiB of samples in %s: %w; set %s to another folder, or lower --samples",
+		s.Bytes()>>20, os.TempDir(), err, scratch.EnvFolder)
 }

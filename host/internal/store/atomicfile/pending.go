@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/gpx/gpx/host/internal/store/filelock"
 )
 
 // pending is a file that is being written. Where the file system allows, it has no name, and so vanishes
-// with its process. Elsewhere, as on NFS and macOS, it has a hidden one, and the next write into the folder
-// removes it if its process has died. Its lock shows that the process lives.
+// with its process. Elsewhere, as on NFS, macOS and Windows, it has a hidden one, and the next write into the
+// folder removes it if its process has died. Its lock shows that the process lives.
 type pending struct {
 	file   *os.File
 	hidden string // the path that it has, or will have just before it replaces a file
@@ -56,12 +56,12 @@ func begin(t target) (p *pending, err error) {
 func create(folder string, mode fs.FileMode) (p *pending, err error) {
 	p = &pending{hidden: folder + localPrefix() + rand.Text()}
 	if p.file, err = openUnnamed(folder+".", mode); err != nil {
-		if p.file, err = os.OpenFile(p.hidden, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
+		if p.file, err = createPartial(p.hidden, mode); err != nil {
 			return nil, err
 		}
 		p.named = true
 	}
-	_ = unix.Flock(int(p.file.Fd()), unix.LOCK_EX) // Where there are no locks, nothing is removed either.
+	_ = filelock.Wait(p.file) // Where there are no locks, nothing is removed either.
 	if _, err := os.Lstat(p.hidden); p.named && errors.Is(err, fs.ErrNotExist) {
 		return nil, p.file.Close()
 	}
@@ -115,11 +115,11 @@ func removeAbandoned(folder string) {
 		if err != nil || !strings.HasPrefix(entry.Name(), localPrefix()) && time.Since(info.ModTime()) < 24*time.Hour {
 			continue
 		}
-		file, err := os.OpenFile(folder+entry.Name(), os.O_WRONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
+		file, err := openPartial(folder + entry.Name())
 		if err != nil {
 			continue
 		}
-		if unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil {
+		if filelock.Try(file) == nil {
 			_ = os.Remove(file.Name())
 		}
 		_ = file.Close()

@@ -6,10 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
-
-	"golang.org/x/sys/unix"
+	"syscall"
 )
 
 // target is where a path leads.
@@ -20,10 +17,6 @@ type target struct {
 	open   func() (*os.File, error) // is set for what must be written in place
 	stdout bool
 }
-
-// descriptorPath matches the names of open descriptors, once the links in their folders are followed.
-// The groups are the process, which macOS leaves out, and the descriptor.
-var descriptorPath = regexp.MustCompile(`^(?:/dev|(/proc/\d+)(?:/task/\d+)?)/fd/(\d+)$`)
 
 // resolve follows links one at a time. The last may lead to no file yet, and one that stands for a
 // descriptor must not be followed: it leads to the file that a shell has opened, perhaps to append.
@@ -36,8 +29,8 @@ func resolve(path string) (target, error) {
 			return target{}, err
 		}
 		path = filepath.Join(folder, name)
-		if match := descriptorPath.FindStringSubmatch(path); match != nil {
-			return descriptor(path, match[1], match[2])
+		if t, err := descriptorAt(path); err != nil || t.open != nil {
+			return t, err
 		}
 		info, err := os.Lstat(path)
 		switch {
@@ -55,7 +48,7 @@ func resolve(path string) (target, error) {
 			path = folder + "/" + path
 		}
 	}
-	return target{}, unix.ELOOP
+	return target{}, syscall.ELOOP
 }
 
 func existing(path string, info fs.FileInfo) (target, error) {
@@ -63,7 +56,7 @@ func existing(path string, info fs.FileInfo) (target, error) {
 	case info.IsDir():
 		return target{}, errors.New("it is a folder")
 	// A rename asks only for the folder's permission, and root has every file's.
-	case info.Mode().Perm()&0o222 == 0 || errors.Is(unix.Access(path, unix.W_OK), fs.ErrPermission):
+	case info.Mode().Perm()&0o222 == 0 || isDenied(path):
 		return target{}, errors.New("it is read-only; choose another name, or make it writable")
 	case !info.Mode().IsRegular():
 		return inPlace(path, 0), nil
@@ -73,26 +66,4 @@ func existing(path string, info fs.FileInfo) (target, error) {
 
 func inPlace(path string, flags int) target {
 	return target{open: func() (*os.File, error) { return os.OpenFile(path, os.O_WRONLY|flags, 0) }}
-}
-
-// descriptor writes through a copy of one of this process's descriptors, which shares its place in the
-// file. That of another process cannot be copied, so its file is appended to.
-func descriptor(path, process, number string) (target, error) {
-	if self, _ := filepath.EvalSymlinks("/proc/self"); process != "" && process != self {
-		return inPlace(path, os.O_APPEND), unix.Access(path, unix.W_OK)
-	}
-	fd, err := strconv.Atoi(number)
-	if err != nil {
-		return target{}, unix.EBADF
-	}
-	if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0); err != nil || flags&unix.O_ACCMODE == unix.O_RDONLY {
-		return target{}, errors.New("it is not open for writing")
-	}
-	return target{stdout: fd == unix.Stdout, open: func() (*os.File, error) {
-		copied, err := unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0)
-		if err != nil {
-			return nil, err
-		}
-		return os.NewFile(uintptr(copied), path), nil
-	}}, nil
 }
