@@ -6,7 +6,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"github.com/gpx/gpx/sdk"
 )
@@ -15,7 +14,7 @@ import (
 const envSupervisor = "GPX_SUPERVISOR_FD"
 
 // supervisor is a program that shows progress and the summary in its own way.
-type supervisor struct{ socket *os.File }
+type supervisor struct{ records io.Writer }
 
 // event has one of its members.
 type event struct {
@@ -35,16 +34,14 @@ func supervised(ctx context.Context) (context.Context, *supervisor) {
 	if err != nil {
 		return ctx, nil
 	}
-	// Neither is for plugins, nor for the jobs on a cluster.
-	_ = os.Unsetenv(envSupervisor)
-	syscall.CloseOnExec(fd)
-	s := &supervisor{os.NewFile(uintptr(fd), "supervisor")}
+	_ = os.Unsetenv(envSupervisor) // It is not for plugins, nor for the jobs on a cluster.
+	lifeline, records := inherit(fd)
 	ctx, cancel := context.WithCancel(ctx)
 	go func() {
-		_, _ = io.Copy(io.Discard, s.socket)
+		_, _ = io.Copy(io.Discard, lifeline)
 		cancel()
 	}()
-	return ctx, s
+	return ctx, &supervisor{records}
 }
 
 func (s *supervisor) report(p sdk.Progress) {
@@ -56,5 +53,5 @@ func (s *supervisor) send(e event) {
 	var record strings.Builder
 	record.WriteByte('\x1e')
 	_ = printJSON(&record, e)
-	_, _ = s.socket.WriteString(record.String()) // If the supervisor is gone, the job is being cancelled.
+	_, _ = io.WriteString(s.records, record.String()) // If the supervisor is gone, the job is being cancelled.
 }

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
-	"syscall"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/go-plugin"
@@ -51,14 +50,14 @@ func newChild(path string, level hclog.Level, log io.Writer, inherited, lifeline
 		return slices.Contains(wire.ForeignEnv, name)
 	})
 	cmd.Env = append(cmd.Env, wire.EnvLogLevel+"="+level.String())
-	cmd.ExtraFiles, cmd.SysProcAttr = []*os.File{inherited}, attributes()
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	detach(cmd, inherited)
 	return &child{cmd: cmd, life: life, kill: kill, dir: wire.NewSocketDir(), lifeline: lifeline, log: log}
 }
 
 // configure makes go-plugin run the child.
 func (c *child) configure(config *plugin.ClientConfig) {
 	config.UnixSocketConfig = &plugin.UnixSocketConfig{TempDir: filepath.Dir(c.dir)}
+	secure(config)
 	config.RunnerFunc = func(_ hclog.Logger, spec *exec.Cmd, unusedDir string) (runner.Runner, error) {
 		c.cmd.Env = append(append(c.cmd.Env, spec.Env...), plugin.EnvUnixSocketDir+"="+c.dir)
 		return c, os.Remove(unusedDir)
@@ -86,7 +85,7 @@ func (c *child) Start(context.Context) error {
 	}
 	groups.ids[c.cmd.Process.Pid] = true
 	go c.watch()
-	return nil
+	return c.tie()
 }
 
 func (c *child) Wait(context.Context) error {

@@ -36,8 +36,9 @@ type File struct {
 	former   []sdk.Info // what it served before it failed
 }
 
-// Name returns the file's name without its folder.
-func (f File) Name() string { return filepath.Base(f.Path) }
+// Name returns the file's name without its folder and its [ProgramSuffix], as models, locks and pins have it on
+// every platform.
+func (f File) Name() string { return strings.TrimSuffix(filepath.Base(f.Path), ProgramSuffix) }
 
 var pluginName = regexp.MustCompile(`^gpx-(kernel|approximation|simulator|series|mean)-.`)
 
@@ -116,8 +117,8 @@ func inspect(path, source string) File {
 		f.Problem = "cannot be read: " + errors.Unwrap(err).Error()
 	case !info.Mode().IsRegular():
 		f.Problem = "is not a regular file"
-	case info.Mode()&0o111 == 0:
-		f.Problem = "is not executable"
+	case !isExecutable(info):
+		f.Problem = notExecutable
 	default:
 		f.stamp = stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Protocol: wire.Protocol, Host: sdk.Version}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"runtime"
 	"strconv"
@@ -16,6 +15,7 @@ import (
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
 
+	"github.com/gpx/gpx/host/internal/store/scratch"
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/wire"
 )
@@ -64,9 +64,12 @@ func startOnce(ctx context.Context, file File, log hclog.Logger) (*process, erro
 		SkipHostEnv: true,
 	}
 	if file.attached {
+		address, err := attachedAt(file.Path)
+		if err != nil {
+			return nil, &StartError{Path: file.Path, Problem: "is not listening: " + err.Error()}
+		}
 		config.Reattach = &plugin.ReattachConfig{
-			Protocol: plugin.ProtocolGRPC, ProtocolVersion: wire.Protocol, Test: true,
-			Addr: &net.UnixAddr{Name: file.Path, Net: "unix"}, Pid: os.Getpid(),
+			Protocol: plugin.ProtocolGRPC, ProtocolVersion: wire.Protocol, Test: true, Addr: address, Pid: os.Getpid(),
 		}
 	} else {
 		inherited, lifeline, err := os.Pipe()
@@ -189,7 +192,8 @@ func (p *process) exitState() string {
 func (p *process) startFailure(err error) string {
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		if failure.Op != "fork/exec" {
-			return fmt.Sprintf("could not be given a folder for its sockets: %v; set TMPDIR to a folder that you can write to", failure)
+			return fmt.Sprintf("could not be given a folder for its sockets: %v; "+
+				"set %s to a folder that you can write to", failure, scratch.EnvFolder)
 		}
 		return "could not be started: " + failure.Err.Error()
 	}

@@ -2,7 +2,6 @@ package plugins
 
 import (
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -14,17 +13,12 @@ var groups = struct {
 
 // Suspend stops every plugin that this process has started, and lets none start, until resume is called.
 // Plugins have process groups of their own, which Ctrl-Z does not reach, so a program that is about to
-// stop calls this. The package itself handles no signal.
+// stop calls this. The package itself handles no signal. On Windows, running plugins go on.
 func Suspend() (resume func()) {
-	signal := func(sig syscall.Signal) {
-		for id := range groups.ids {
-			_ = syscall.Kill(-id, sig) // It fails only for a plugin that has just ended.
-		}
-	}
 	groups.Lock()
-	signal(syscall.SIGSTOP)
+	stopGroups()
 	return sync.OnceFunc(func() {
-		signal(syscall.SIGCONT)
+		continueGroups()
 		groups.Unlock()
 	})
 }

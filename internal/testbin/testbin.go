@@ -1,3 +1,5 @@
+//go:build unix
+
 // Package testbin gives tests and benchmarks the real programs, and the folder of real data.
 package testbin
 

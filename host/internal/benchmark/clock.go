@@ -2,8 +2,6 @@ package benchmark
 
 import (
 	"cmp"
-	"syscall"
-	"time"
 
 	"github.com/gpx/gpx/host/internal/job"
 )
@@ -13,17 +11,12 @@ import (
 func Timed(env job.Env, work func(job.Env) error) (seconds float64, err error) {
 	env.Host = &job.Host{Global: env.Global, Stdout: env.Stdout, Stderr: env.Stderr}
 	env.LogLevel = cmp.Or(env.LogLevel, "error") // Every cell would repeat the notes on its data.
-	start := cpuTime()
+	start, err := cpuTime()
+	if err != nil {
+		return 0, err
+	}
 	err = work(env)
 	env.Close()
-	return (cpuTime() - start).Seconds(), err
-}
-
-func cpuTime() (total time.Duration) {
-	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
-		var usage syscall.Rusage
-		_ = syscall.Getrusage(who, &usage) // It fails only for another who.
-		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
-	return total
+	end, errClock := cpuTime()
+	return (end - start).Seconds(), cmp.Or(err, errClock)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -125,13 +126,18 @@ func (b *builder) make(ctx context.Context, name string) (program, error) {
 		return p, fmt.Errorf("it holds no plugin %s, only %s", name, strings.Join(b.names, ", "))
 	}
 	if main, inGo := b.packages[name]; inGo {
-		p.path, p.build.Tools = filepath.Join(b.work, name), b.tools
+		p.path, p.build.Tools = filepath.Join(b.work, name+plugins.ProgramSuffix), b.tools
 		// The build ID would tell apart programs of the same code.
 		if _, err := b.goTool().run(ctx, "build", "-ldflags=-s -w -buildid=", "-o", p.path, main); err != nil {
 			return p, err
 		}
 	}
-	content, err := os.ReadFile(p.path)
+	// Windows syncs only a file that is open for writing, which a program cannot be once it has been started.
+	file, err := os.OpenFile(p.path, os.O_RDWR, 0)
+	if err != nil {
+		return p, err
+	}
+	content, err := io.ReadAll(file)
 	p.build.SHA256 = fmt.Sprintf("%x", sha256.Sum256(content))
-	return p, err
+	return p, errors.Join(err, file.Sync(), file.Close())
 }

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
+	"github.com/gpx/gpx/host/internal/store/filelock"
 	"github.com/gpx/gpx/host/plugins"
 )
 
@@ -29,7 +29,7 @@ func hold(dir string) (f folder, err error) {
 		return f, fmt.Errorf("cannot write to your plugin folder: %w", err)
 	}
 	// On a file system without locks, installs go unguarded.
-	if errors.Is(syscall.Flock(int(f.turn.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK) {
+	if errors.Is(filelock.Try(f.turn), filelock.ErrHeld) {
 		_ = f.turn.Close()
 		return f, fmt.Errorf("another gpx is changing %s; try again when it has ended", dir)
 	}
@@ -44,13 +44,14 @@ func (f folder) release() {
 	entries, _ := os.ReadDir(f.dir)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), stagingPrefix) {
-			_ = os.RemoveAll(f.path(entry.Name()))
+			_ = os.RemoveAll(filepath.Join(f.dir, entry.Name()))
 		}
 	}
 	_ = f.turn.Close()
 }
 
-func (f folder) path(name string) string { return filepath.Join(f.dir, name) }
+// path returns the file of a plugin.
+func (f folder) path(name string) string { return filepath.Join(f.dir, name+plugins.ProgramSuffix) }
 
 // checkFree refuses to replace a plugin that was put there by hand, since it may be the only copy.
 func (f folder) checkFree(name string) error {
@@ -67,11 +68,7 @@ func (f folder) checkFree(name string) error {
 
 // put makes a program appear whole, with its origin.
 func (f folder) put(p program) error {
-	staged, err := os.Open(p.path)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(staged.Sync(), staged.Close(), p.origin.Record(f.path(p.name), p.build.SHA256)); err != nil {
+	if err := p.origin.Record(f.path(p.name), p.build.SHA256); err != nil {
 		return err
 	}
 	return os.Rename(p.path, f.path(p.name))
@@ -88,8 +85,8 @@ func (f folder) delete(name string) error {
 func (f folder) names() (names []string) {
 	entries, _ := os.ReadDir(f.dir)
 	for _, entry := range entries {
-		if plugins.IsProgramName(entry.Name()) {
-			names = append(names, entry.Name())
+		if name, ok := strings.CutSuffix(entry.Name(), plugins.ProgramSuffix); ok && plugins.IsProgramName(name) {
+			names = append(names, name)
 		}
 	}
 	return names

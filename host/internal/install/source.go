@@ -33,7 +33,7 @@ var (
 )
 
 func isPath(source string) bool {
-	first, _, _ := strings.Cut(source, "/")
+	first, _, _ := strings.Cut(filepath.ToSlash(source), "/")
 	return first == "." || first == ".." || filepath.IsAbs(source)
 }
 
@@ -70,7 +70,8 @@ func checkURL(source string) error {
 	return nil
 }
 
-// parse reads SOURCE[@VERSION] as a user types it. A relative path is rewritten to start at the folder base.
+// parse reads SOURCE[@VERSION] as a user types it. A relative path is rewritten to start at the folder base,
+// with slashes on every platform.
 func parse(text, base string) (o plugins.Origin, err error) {
 	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
 	o.Source = text
@@ -91,9 +92,12 @@ func parse(text, base string) (o plugins.Origin, err error) {
 func relative(path, base string) (string, error) {
 	path, errPath := filepath.Abs(path)
 	base, errBase := filepath.Abs(base)
+	if filepath.VolumeName(path) != filepath.VolumeName(base) { // No relative path leads to another drive.
+		return path, errors.Join(errPath, errBase)
+	}
 	path, err := filepath.Rel(base, path)
 	if !isPath(path) {
 		path = "./" + path
 	}
-	return path, errors.Join(errPath, errBase, err)
+	return filepath.ToSlash(path), errors.Join(errPath, errBase, err)
 }

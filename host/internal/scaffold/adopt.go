@@ -45,5 +45,5 @@ func (s Source) Adopt(dir string, mod *modfile.File) error {
 	return errors.Join(err, errSums,
 		os.WriteFile(filepath.Join(dir, "go.mod"), modfile.Format(mod.Syntax), 0o666),
 		os.WriteFile(filepath.Join(dir, "go.sum"), fmt.Appendf(own, "\n%s", sums), 0o666),
-		os.Symlink(s.Dir, filepath.Join(dir, SDKLink)))
+		s.link(filepath.Join(dir, SDKLink)))
 }

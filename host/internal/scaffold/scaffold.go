@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
 )
 
@@ -46,8 +47,8 @@ func WriteModule(dir string, kind sdk.Kind, name string, source Source) error {
 		if source.version != "" {
 			return err
 		}
-		ignored := []byte("/" + filepath.Base(SDKLink) + "\n/" + Program(kind, name) + "\n")
-		return cmp.Or(err, os.Symlink(source.Dir, filepath.Join(module, SDKLink)),
+		ignored := []byte("/" + filepath.Base(SDKLink) + "\n/" + Program(kind, name) + plugins.ProgramSuffix + "\n")
+		return cmp.Or(err, source.link(filepath.Join(module, SDKLink)),
 			os.WriteFile(filepath.Join(module, ".gitignore"), ignored, 0o666))
 	})
 }

@@ -48,17 +48,21 @@ func (s source) packFMU(ctx context.Context, f *File) error {
 		if err != nil {
 			return err
 		}
-		f.Platform = runtime.GOOS + "64"
-		ending := map[string]string{"linux": ".so", "darwin": ".dylib"}[runtime.GOOS]
-		entries = append(entries, entry{"binaries/" + f.Platform + "/", s.Name + ending, library})
+		f.Platform = native.platform
+		entries = append(entries, entry{"binaries/" + f.Platform + "/", s.Name + native.ending, library})
 	}
 	f.Content, err = archive(append(entries, entry{"", "modelDescription.xml", description}))
 	return err
 }
 
+// native is FMI's name for this platform, and the ending of its shared libraries.
+var native = map[string]struct{ platform, ending string }{
+	"linux": {"linux64", ".so"}, "darwin": {"darwin64", ".dylib"}, "windows": {"win64", ".dll"},
+}[runtime.GOOS]
+
 // compile returns a shared library. It runs in a folder of its own, so the library names no path.
 func compile(ctx context.Context, compiler string, flags []string, sources []entry) ([]byte, error) {
-	const library = "library"
+	library := "library" + native.ending
 	folder, err := os.MkdirTemp("", "gpx-fmu-")
 	if err != nil {
 		return nil, err

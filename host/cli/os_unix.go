@@ -1,12 +1,22 @@
+//go:build unix
+
 package cli
 
 import (
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/gpx/gpx/host/plugins"
 )
+
+// inherit opens the supervisor's socket, both to watch and to write to, and keeps it from child processes.
+func inherit(fd int) (lifeline io.Reader, records io.Writer) {
+	syscall.CloseOnExec(fd)
+	socket := os.NewFile(uintptr(fd), "supervisor")
+	return socket, socket
+}
 
 // suspendWithPlugins makes Ctrl-Z stop the plugins as well as gpx, and fg or bg resume them, from now on.
 func suspendWithPlugins() {
