@@ -7,12 +7,12 @@ Each function runs the gpx command of its name, and any of that command's flags 
 Data is a pandas or polars frame, a NumPy array, a dict of columns or a path, or a list of those.
 """
 
-from gpx._errors import GpxError, PartialError, UsageError
+from gpx._errors import GpxError, UsageError
 from gpx._model import Model, Stream, fit, fit_series, forecast, load, period, run, smooth
 from gpx._progress import Progress
 from gpx._release import __version__
 from gpx._reply import Reply
-from gpx._result import Picture, Result, Verdict
+from gpx._result import PartialError, Picture, Result, Verdict
 
 __all__ = [
     "GpxError",

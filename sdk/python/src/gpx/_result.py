@@ -13,7 +13,7 @@ import numpy as np
 from gpx import _files
 from gpx._call import Call, Watcher
 from gpx._column import Floats
-from gpx._errors import GpxError, PartialError
+from gpx._errors import GpxError
 from gpx._files import Kept
 from gpx._program import Json
 from gpx._tables import Frame
@@ -56,6 +56,13 @@ class Picture:
 
 def preformatted(text: str) -> str:
     return f"<pre>{html.escape(text)}</pre>"
+
+
+class PartialError(GpxError):
+    """Some series failed, and the others were forecast."""
+
+    result: "Result"
+    """That of the others. Its `summary["failed"]` lists each failure."""
 
 
 class Result:
