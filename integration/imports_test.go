@@ -11,17 +11,27 @@ import (
 
 const module = "github.com/gpx/gpx/"
 
-// Imports run cmd → host → sdk ← plugins, and a plugin uses only what an outside author could.
-func TestImportsFollowTheLayers(t *testing.T) {
-	cmd := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./cmd/...", "./host/...", "./sdk/...", "./plugins/...")
+// goList returns the words of each line that go list prints.
+func goList(t *testing.T, format string, args ...string) (lines [][]string) {
+	t.Helper()
+	cmd := exec.Command("go", append([]string{"list", "-f", format}, args...)...)
 	cmd.Dir = testbin.Root(t)
+	cmd.Stderr = t.Output()
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	checked := 0
 	for line := range strings.Lines(string(out)) {
-		paths := strings.Fields(line)
+		lines = append(lines, strings.Fields(line))
+	}
+	return lines
+}
+
+// Imports run cmd → host → sdk ← plugins, and a plugin uses only what an outside author could.
+func TestImportsFollowTheLayers(t *testing.T) {
+	checked := 0
+	format := `{{.ImportPath}} {{join .Imports " "}}`
+	for _, paths := range goList(t, format, "./cmd/...", "./host/...", "./sdk/...", "./plugins/...") {
 		from := strings.TrimPrefix(paths[0], module)
 		for _, path := range paths[1:] {
 			if to, ours := strings.CutPrefix(path, module); ours {
@@ -43,11 +53,34 @@ func mayImport(from, to string) bool {
 	case "cmd":
 		return slices.Contains([]string{"cmd", "host", "sdk"}, b[0])
 	case "host":
-		return b[0] == "host" || b[0] == "sdk"
+		return b[0] == "sdk" || b[0] == "host" && mayImportInHost(from, to)
 	case "plugins":
 		return b[0] == "sdk" || b[0] == "plugins" && pluginOf(a) == pluginOf(b)
 	}
 	return b[0] == "sdk"
+}
+
+// stages is the host's picture in docs/architecture.md. What it does not name is a tool of all stages, and comes first.
+var stages = [][]string{
+	{"table", "plugins"},
+	{"model", "folds", "sampling", "backtest"},
+	{"narx", "series"},
+	{"verdict", "control", "compare"},
+	{"present", "resultfile"},
+	{"job", "serve", "benchmark", "cluster/slurm", "install", "scaffold"},
+	{"command"},
+	{"cli"},
+}
+
+func stageOf(path string) int {
+	path = strings.TrimPrefix(strings.TrimPrefix(path, "host/"), "internal/") + "/"
+	holds := func(name string) bool { return strings.HasPrefix(path, name+"/") }
+	return slices.IndexFunc(stages, func(names []string) bool { return slices.ContainsFunc(names, holds) })
+}
+
+func mayImportInHost(from, to string) bool {
+	presentsFamily := stageOf(from) == stageOf("present") && stageOf(to) == stageOf("narx")
+	return stageOf(to) <= stageOf(from) && !presentsFamily
 }
 
 // pluginOf names the plugin that a package belongs to: plugins/kernels/gpx-kernel-radial and
@@ -60,11 +93,13 @@ func pluginOf(path []string) string {
 }
 
 func TestTheHostHasFewPublicPackages(t *testing.T) {
-	cmd := exec.Command("go", "list", "./host/...")
-	cmd.Dir = testbin.Root(t)
-	out, err := cmd.Output()
-	public := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(string(out), module+"host/", "")), func(path string) bool { return strings.Contains(path, "internal/") })
-	if want := []string{"cli", "model", "narx", "plugins", "series", "table"}; err != nil || !slices.Equal(public, want) {
-		t.Errorf("got %v (%v), want %v", public, err, want)
+	var public []string
+	for _, path := range slices.Concat(goList(t, "{{.ImportPath}}", "./host/...")...) {
+		if !strings.Contains(path, "/internal/") {
+			public = append(public, strings.TrimPrefix(path, module+"host/"))
+		}
+	}
+	if want := []string{"cli", "model", "narx", "plugins", "series", "table"}; !slices.Equal(public, want) {
+		t.Errorf("got %v, want %v", public, want)
 	}
 }

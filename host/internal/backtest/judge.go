@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/gpx/gpx/host/internal/score"
-	"github.com/gpx/gpx/host/internal/verdict"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
 )
@@ -13,12 +12,11 @@ import (
 const clearGap = 1.1
 
 // Judge weighs the scores of so many earlier forecasts against those of the seasonal naive one.
-func Judge(own, naive score.Scaled, windows int) verdict.Verdict {
+// It returns a finding and its reasons.
+func Judge(own, naive score.Scaled, windows int) (model.Finding, []model.Finding) {
 	if windows == 0 || !own.Coverage95.Defined() {
-		return verdict.Verdict{
-			Finding: model.Finding{Text: "These forecasts have not been tested."},
-			Reasons: []model.Finding{{Text: "--backtest 3 scores earlier forecasts, where a series has the rows for them."}},
-		}
+		return model.Finding{Text: "These forecasts have not been tested."},
+			[]model.Finding{{Text: "--backtest 3 scores earlier forecasts, where a series has the rows for them."}}
 	}
 	accuracy := model.Finding{Level: model.Good, Text: fmt.Sprintf("In the backtest the MASE is %s, and %s for the seasonal naive forecast.", own.MASE, naive.MASE)}
 	if own.MASE > clearGap*naive.MASE {
@@ -29,7 +27,7 @@ func Judge(own, naive score.Scaled, windows int) verdict.Verdict {
 	band := judgeBand("In the backtest", own.Coverage95, windows)
 	level := max(accuracy.Level, band.Level)
 	text := [...]string{model.Good: "Earlier forecasts held up well.", model.Caution: "Use these forecasts with care.", model.Bad: "Do not rely on these forecasts."}[level]
-	return verdict.Verdict{Finding: model.Finding{Level: level, Text: text}, Reasons: []model.Finding{accuracy, band}}
+	return model.Finding{Level: level, Text: text}, []model.Finding{accuracy, band}
 }
 
 // Findings weighs the forecasts one step ahead, and those at the longest lead.

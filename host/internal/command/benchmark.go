@@ -7,12 +7,12 @@ import (
 	"fmt"
 
 	"github.com/gpx/gpx/host/internal/benchmark"
+	"github.com/gpx/gpx/host/internal/benchmark/standings"
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/job"
 	"github.com/gpx/gpx/host/internal/present"
 	"github.com/gpx/gpx/host/internal/present/chart"
 	"github.com/gpx/gpx/host/internal/present/report"
-	"github.com/gpx/gpx/host/internal/present/standings"
 	"github.com/gpx/gpx/host/internal/resultfile"
 )
 

@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/gpx/gpx/host/internal/words"
-	"github.com/gpx/gpx/host/narx"
+	"github.com/gpx/gpx/host/model"
 )
 
 // Choice is the summary of a search and a calibration.
 type Choice struct {
-	Candidates []narx.Trial `json:"candidates,omitempty"`
+	Candidates []model.Trial `json:"candidates,omitempty"`
 	// Uncalibrated is why the model has no calibration, unless that was asked for.
 	Uncalibrated string `json:"uncalibrated,omitempty"`
 	// Predictive is true if the errors are those of predictions one step ahead.
@@ -37,7 +37,7 @@ func (c Choice) Print(w io.Writer) {
 	}
 	fmt.Fprintf(w, "\nChosen from %s by %s of held-out training rows (--json lists all)\n", words.Count(len(c.Candidates), "candidate"), by)
 	rows := [][]string{{"", "RMSE", "lags", "kernel", "approximation", "size"}}
-	add := func(label string, t narx.Trial) {
+	add := func(label string, t model.Trial) {
 		rmse := words.Numbers(t.RMSE)
 		if len(t.SampledRMSE) > 0 {
 			rmse = words.Numbers(t.SampledRMSE)
@@ -50,8 +50,8 @@ func (c Choice) Print(w io.Writer) {
 		}
 		rows = append(rows, []string{label, rmse, strings.Join(t.Lags, " "), t.Kernel, t.Approximation, size})
 	}
-	chosen := slices.DeleteFunc(slices.Clone(c.Candidates), func(t narx.Trial) bool { return !t.Chosen })
-	slices.SortStableFunc(chosen, func(a, b narx.Trial) int { return cmp.Compare(b.Weight, a.Weight) })
+	chosen := slices.DeleteFunc(slices.Clone(c.Candidates), func(t model.Trial) bool { return !t.Chosen })
+	slices.SortStableFunc(chosen, func(a, b model.Trial) int { return cmp.Compare(b.Weight, a.Weight) })
 	for _, t := range chosen {
 		if len(chosen) == 1 {
 			add("chosen", t)
@@ -59,11 +59,13 @@ func (c Choice) Print(w io.Writer) {
 			add("weight "+words.Number(t.Weight), t)
 		}
 	}
-	if i := slices.IndexFunc(c.Candidates, func(t narx.Trial) bool { return t.Linear && t.Failure == "" }); i >= 0 && !c.Candidates[i].Chosen {
-		add("linear", c.Candidates[i])
+	linear := slices.IndexFunc(c.Candidates, func(t model.Trial) bool { return t.Linear && t.Failure == "" })
+	if linear >= 0 && !c.Candidates[linear].Chosen {
+		add("linear", c.Candidates[linear])
 	}
 	Table(w, rows...)
-	if failed := slices.DeleteFunc(slices.Clone(c.Candidates), func(t narx.Trial) bool { return t.Failure == "" }); len(failed) > 0 {
+	failed := slices.DeleteFunc(slices.Clone(c.Candidates), func(t model.Trial) bool { return t.Failure == "" })
+	if len(failed) > 0 {
 		fmt.Fprintf(w, "%s failed; the first: %s\n", words.Count(len(failed), "candidate"), failed[0].Failure)
 	}
 	if c.Config != "" {

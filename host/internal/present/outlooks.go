@@ -241,7 +241,8 @@ func someOf(ids []string) string {
 // verdict judges the backtest, and adds the cautions and the notes to its reasons.
 func (o Outlooks) verdict() verdict.Verdict {
 	b := cmp.Or(o.backtest(), new(backtestScores))
-	v := backtest.Judge(b.Model, b.Naive, b.Windows)
+	var v verdict.Verdict
+	v.Finding, v.Reasons = backtest.Judge(b.Model, b.Naive, b.Windows)
 	for _, caution := range o.cautions() {
 		v.Reasons = append(v.Reasons, model.Finding{Level: model.Caution, Text: caution + "."})
 		if v.Level < model.Caution {
