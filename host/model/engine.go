@@ -21,8 +21,8 @@ type Engine struct {
 	Workers int   // 0 uses every CPU; results do not depend on it
 	Memory  int64 // bytes that a fit or a forecast may hold; 0 is DefaultMemory
 	// Defaults are the choices made where a job makes none, and Settings those of --set.
-	Defaults defaults.Defaults
-	Settings expr.Settings
+	Defaults Defaults
+	Settings Settings
 	// OnUse, unless it is nil, is told the name of each component that is given its settings, from any goroutine.
 	OnUse func(component string)
 
@@ -50,7 +50,7 @@ func (e Engine) Component(ctx context.Context, kind sdk.Kind, text string) (sdk.
 }
 
 // Set returns a call with the user's settings for its component.
-func (e Engine) Set(call expr.Call) expr.Call {
+func (e Engine) Set(call Call) Call {
 	e.use(call.Name)
 	return e.Settings.Apply(call)
 }
@@ -77,7 +77,9 @@ func (e Engine) connect(ctx context.Context, kind sdk.Kind, text string) (sdk.Re
 
 // Kernel connects the terms of an expression over dim regressors, and returns its parameter vector.
 // choose turns a term's "on" argument into regressors.
-func (e Engine) Kernel(ctx context.Context, k expr.Kernel, dim int, choose func(on string) ([]int, error)) (sdk.KernelExpr, []sdk.Hyper, error) {
+func (e Engine) Kernel(
+	ctx context.Context, k KernelText, dim int, choose func(on string) ([]int, error),
+) (sdk.KernelExpr, []sdk.Hyper, error) {
 	live := sdk.KernelExpr{Dim: dim, Products: k.Products}
 	var all []sdk.Hyper
 	for _, call := range k.Terms {
@@ -105,7 +107,7 @@ func (e Engine) Kernel(ctx context.Context, k expr.Kernel, dim int, choose func(
 
 // Installed returns the entries of a list in the defaults whose components are all there. An entry
 // of the user's own must be: passing over a misspelt one would give a worse model in silence.
-func (e Engine) Installed(ctx context.Context, kind sdk.Kind, entries []string) (installed []expr.Kernel, err error) {
+func (e Engine) Installed(ctx context.Context, kind sdk.Kind, entries []string) (installed []KernelText, err error) {
 	available, err := e.Plugins.Available(ctx, kind)
 	if err != nil {
 		return nil, err

@@ -152,7 +152,7 @@ func Signals(columns ...[]Column) (signals []Signal) {
 type Family struct {
 	Kind string
 	// Decode reads and checks the model in a file of that kind, of any format up to the present one.
-	Decode func(*store.Reader) (Model, error)
+	Decode func(*File) (Model, error)
 }
 
 // Open reads and checks a model file of any of the families, such as narx.Family and series.Family.
@@ -166,7 +166,7 @@ func Open(path string, families ...Family) (Model, error) {
 }
 
 // Decode is [Open] for a file that is open already.
-func Decode(file *store.Reader, families ...Family) (Model, error) {
+func Decode(file *File, families ...Family) (Model, error) {
 	kinds := make([]string, len(families))
 	for i, f := range families {
 		if kinds[i] = strconv.Quote(f.Kind); f.Kind == file.Kind {

@@ -32,7 +32,7 @@ type Totals struct {
 	Spans []Span
 	// Measured is the sum of the rows before the forecast that lie in the same period as its first,
 	// such as the month so far. It is no part of the first total, and NaN if one of those rows is a gap.
-	Measured score.Value
+	Measured Score
 }
 
 // Backtest scores forecasts from earlier origins, each fitted to the rows before it.

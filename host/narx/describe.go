@@ -9,7 +9,6 @@ import (
 	"github.com/gpx/gpx/host/internal/ordered"
 	"github.com/gpx/gpx/host/internal/words"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/narx/internal/heldout"
 	"github.com/gpx/gpx/host/narx/internal/lags"
 	"github.com/gpx/gpx/sdk"
 )
@@ -19,8 +18,8 @@ type summary struct {
 	Rows   int      `json:"regressor_rows"`
 	Inputs []string `json:"inputs"`
 	fittedMember
-	Members     []fittedMember       `json:"members,omitempty"` // if there are several
-	Calibration *heldout.Calibration `json:"calibration,omitempty"`
+	Members     []fittedMember `json:"members,omitempty"` // if there are several
+	Calibration *Calibration   `json:"calibration,omitempty"`
 	Log
 }
 

@@ -103,7 +103,7 @@ type Choice struct {
 	// Predictive is true if candidates were judged one step ahead, since the plant is unstable.
 	Predictive bool
 	// Trials are the candidates in the order tried. There are none if nothing was open, or the rows were too few.
-	Trials []search.Trial
+	Trials []Trial
 	// Uncalibrated is why the calibration could not be made, if it was asked for.
 	Uncalibrated error
 }

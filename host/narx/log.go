@@ -31,12 +31,12 @@ type Log struct {
 
 // BadRows is a stretch of one column that was left out of training.
 type BadRows struct {
-	Kind       diagnose.FaultKind `json:"kind"`
-	Column     string             `json:"column"`
-	Experiment int                `json:"experiment,omitempty"` // from 1, if there are several
-	First      int                `json:"first_row"`
-	Last       int                `json:"last_row"`
-	Value      float64            `json:"value"`
+	Kind       FaultKind `json:"kind"`
+	Column     string    `json:"column"`
+	Experiment int       `json:"experiment,omitempty"` // from 1, if there are several
+	First      int       `json:"first_row"`
+	Last       int       `json:"last_row"`
+	Value      float64   `json:"value"`
 }
 
 const mostBadRows = 1000

@@ -12,7 +12,6 @@ import (
 
 	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/model"
-	"github.com/gpx/gpx/host/narx/internal/arx"
 	"github.com/gpx/gpx/host/narx/internal/heldout"
 	"github.com/gpx/gpx/host/narx/internal/lags"
 	"github.com/gpx/gpx/host/narx/internal/search"
@@ -29,7 +28,7 @@ type (
 	// Bands says what to compute besides the mean and the 95% band.
 	Bands = model.Bands
 	// Trial is a candidate of a search, with its errors on held-out rows.
-	Trial = search.Trial
+	Trial = model.Trial
 )
 
 // RecordOf returns one experiment. The columns of values are the inputs, then the outputs.
@@ -49,14 +48,14 @@ const (
 type Model struct {
 	Columns []Column `json:"columns"` // the inputs, then the outputs
 	// Members share the trajectories of a run by their weights. The heaviest is first.
-	Members     []Member             `json:"members"`
-	Calibration *heldout.Calibration `json:"calibration,omitempty"`
-	Rows        int                  `json:"regressor_rows"`
+	Members     []Member     `json:"members"`
+	Calibration *Calibration `json:"calibration,omitempty"`
+	Rows        int          `json:"regressor_rows"`
 	// Lead is the number of rows that a run starts from, unless it is told another.
 	Lead int `json:"lead"`
 	Log  Log `json:"log,omitzero"`
 	// Linear is a least-squares model on scaled lags, as a baseline.
-	Linear *arx.Model `json:"linear_baseline,omitempty"`
+	Linear *Baseline `json:"linear_baseline,omitempty"`
 	// Next gives the times that follow the training data, if it had times.
 	Next *table.Clock `json:"next_time,omitempty"`
 	model.Provenance

@@ -79,7 +79,7 @@ func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (mode
 }
 
 // Settle returns how [Runner.Draw] would run a request, or its refusal, without running it.
-func (r *Runner) Settle(ctx context.Context, req model.Request) (sampling.Settled, error) {
+func (r *Runner) Settle(ctx context.Context, req model.Request) (Settled, error) {
 	s, err := r.settle(ctx, req)
 	if err != nil {
 		return sampling.Settled{}, err
@@ -114,7 +114,7 @@ func (r *Runner) jobs(ctx context.Context, s simulation) (jobs []sdk.SimulateReq
 }
 
 // Draw returns a simulator's raw samples.
-func (r *Runner) Draw(ctx context.Context, req model.Request, o sampling.Options) (d *sampling.Draw, err error) {
+func (r *Runner) Draw(ctx context.Context, req model.Request, o DrawOptions) (d *Draw, err error) {
 	s, err := r.settle(ctx, req)
 	if err != nil {
 		return nil, err

@@ -30,7 +30,7 @@ func CheckHoldout(r model.Record, share float64, horizon int) error {
 
 // HoldOut fits all but the last share of a record's rows, and scores those one step ahead and at each
 // lead up to horizon, beside simple forecasts.
-func (e Engine) HoldOut(ctx context.Context, r model.Record, s Spec, share float64, horizon int) (*backtest.Rolling, error) {
+func (e Engine) HoldOut(ctx context.Context, r model.Record, s Spec, share float64, horizon int) (*Rolling, error) {
 	t, err := e.prepare(ctx, r, s)
 	if err != nil {
 		return nil, err

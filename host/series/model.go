@@ -10,7 +10,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpx/gpx/host/internal/score"
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
 	"github.com/gpx/gpx/sdk"
@@ -29,7 +28,7 @@ type Model struct {
 	Timeline
 	Regressors []model.Column `json:"regressors,omitempty"`
 	// RMSE is that of one-step predictions of the training series, after its first cycle.
-	RMSE        score.Value   `json:"rmse"`
+	RMSE        model.Score   `json:"rmse"`
 	Replicates  int           `json:"replicates,omitempty"`
 	Uncertainty []Uncertainty `json:"uncertainty,omitempty"`
 	// Probe is a short forecast, by which a plugin that has come to compute something else is noticed.

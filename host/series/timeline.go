@@ -18,11 +18,11 @@ import (
 type Timeline struct {
 	Clock *table.Clock `json:"clock,omitempty"` // nil without times
 	// Closed holds the times of each week at which the clock's ticks are not points.
-	Closed calendar.Closure `json:"closed,omitempty"`
+	Closed Closure `json:"closed,omitempty"`
 	// Holidays is the code of the region whose public holidays are in the calendar, if any.
 	Holidays string `json:"holidays,omitempty"`
 	// Calendar holds the days that are regressors, so that a model needs no table or file. It is nil without any.
-	Calendar *calendar.Holidays `json:"calendar,omitempty"`
+	Calendar *Holidays `json:"calendar,omitempty"`
 
 	// recorded holds the times of the points from base on, if they are uneven.
 	recorded []float64

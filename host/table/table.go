@@ -38,6 +38,9 @@ type Axis = timeaxis.Axis
 // A Clock is an endless run of even times, such as those of a forecast. See Axis.ClockAt.
 type Clock = timeaxis.Clock
 
+// A Unit is that in which lengths of time are stated.
+type Unit = timeaxis.Unit
+
 // A Request says which columns to read, and how. A column is given by its name,
 // in any letter case, or by its number from 1.
 type Request struct {
