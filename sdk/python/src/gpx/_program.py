@@ -5,7 +5,6 @@ import functools
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,14 @@ from gpx._progress import Progress
 from gpx._release import PROTOCOL, __version__
 from gpx._wording import FOLDER_PREFIX, without_temporaries
 
-BUNDLED = Path(__file__).parent / "_programs" / "bin" / "gpx"
+if sys.platform == "win32":
+    from gpx import _windows as system
+else:
+    from gpx import _unix as system
+
+Process = system.Process
+
+BUNDLED = Path(__file__).parent / "_programs" / "bin" / system.PROGRAM
 EXIT_FAILED = 1
 EXIT_USAGE = 2
 EVENT = "\x1e"  # starts a line of JSON among those of standard error
@@ -57,48 +63,15 @@ def _environment() -> dict[str, str]:
 
 
 def become() -> NoReturn:
-    """Replaces this process by gpx, with the same arguments."""
-    os.execve(program(), ["gpx", *sys.argv[1:]], _environment())
+    """Replaces this process by gpx, with the same arguments. It is the wheel's gpx command."""
+    system.replace(program(), sys.argv[1:], _environment())
 
 
-class Process:
-    """A running gpx. It stops when its socket closes, as that does however Python ends."""
-
-    def __init__(
-        self,
-        arguments: Sequence[str],
-        cwd: str | None,
-        stdin: int,
-        stdout: int | IO[bytes],
-        stderr: IO[bytes] | None = None,
-    ) -> None:
-        """Without stderr, that goes to the socket."""
-        command = [program(), *arguments]
-        self.socket, theirs = socket.socketpair()
-        self.socket.settimeout(None)
-        self._owner = os.getpid()
-        with theirs:
-            self.popen = subprocess.Popen(
-                command,
-                cwd=cwd,
-                env={**_environment(), "GPX_SUPERVISOR_FD": str(theirs.fileno())},
-                stdin=stdin,
-                stdout=stdout,
-                stderr=stderr or theirs.fileno(),
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C at a prompt is not for a model that is kept.
-            )
-
-    @property
-    def ours(self) -> bool:
-        """It is not in a forked copy of Python."""
-        return self._owner == os.getpid()
-
-    def close(self) -> None:
-        """Interrupts it if it still runs, and waits until it has cleaned up."""
-        with self.socket, contextlib.suppress(BrokenPipeError), self.popen:
-            if self.ours:
-                self.popen.terminate()
+def start(
+    arguments: Sequence[str], cwd: str | None, stdin: int, stdout: int | IO[bytes], stderr: IO[bytes] | None = None
+) -> Process:
+    """Without stderr, that goes to the process's lines."""
+    return Process([program(), *arguments], _environment(), cwd, stdin, stdout, stderr)
 
 
 @dataclass(frozen=True)
@@ -119,8 +92,8 @@ def execute(
     text, last = "", ""
     with tempfile.TemporaryFile() as stdout:
         with (
-            contextlib.closing(Process(arguments, cwd, subprocess.DEVNULL, stdout)) as process,
-            process.socket.makefile(encoding="utf-8", errors="replace") as lines,
+            contextlib.closing(start(arguments, cwd, subprocess.DEVNULL, stdout)) as process,
+            process.lines() as lines,
         ):
             for line in lines:
                 if line.startswith(EVENT):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from gpx._errors import GpxError
-from gpx._program import Json, Process, failure
+from gpx._program import Json, Process, failure, start
 
 
 class Server:
@@ -41,7 +41,7 @@ class Server:
         popen = self._process.popen
         assert popen.stdin
         assert popen.stdout
-        with contextlib.suppress(BrokenPipeError):  # The end of its output follows.
+        with contextlib.suppress(OSError):  # The pipe is broken, and the end of its output follows.
             popen.stdin.write(line)
             popen.stdin.flush()
         answer = popen.stdout.readline()
@@ -55,7 +55,7 @@ class Server:
         self.close()
         with contextlib.ExitStack() as closing:
             self._log = closing.enter_context(tempfile.TemporaryFile())
-            self._process = Process(self._arguments, None, subprocess.PIPE, subprocess.PIPE, self._log)
+            self._process = start(self._arguments, None, subprocess.PIPE, subprocess.PIPE, self._log)
             closing.callback(self._process.close)
             self._stop = weakref.finalize(self, closing.pop_all().close)
 

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Sequence
 
 FOLDER_PREFIX = "gpx-python-"
+SLASHES = re.escape(os.sep + (os.altsep or ""))  # for a character class
 
 
 def shown(path: str | os.PathLike[str]) -> str:
@@ -17,7 +18,7 @@ def without_temporaries(text: str) -> str:
     """Names tables in place of temporary files."""
     if FOLDER_PREFIX not in text:
         return text
-    folder = rf"{_pattern(tempfile.gettempdir())}/{FOLDER_PREFIX}\w+/"
+    folder = rf"{_pattern(tempfile.gettempdir())}[{SLASHES}]+{FOLDER_PREFIX}\w+[{SLASHES}]+"
     return re.sub(rf"Wrote {folder}[^,\n]*\n|(?<=Wrote ){folder}[^,\n]*, |{folder}", "", text)
 
 
@@ -28,12 +29,12 @@ def without_folders(text: str, paths: Sequence[str], cwd: str) -> str:
         place = rf"(?<![\w./-])({re.escape(table)}) line (\d+)"
         text = re.sub(place, lambda found: f"{found[1]} row {int(found[2]) - 2}", text)
     stand_ins = {cwd: ".", os.path.expanduser("~"): "~", tempfile.gettempdir(): "$TMPDIR"}
-    given = [path.rstrip("/") for path in paths if os.path.isabs(path)]
+    given = [path.rstrip("/" + os.sep) for path in paths if os.path.isabs(path)]
     folders = {*stand_ins, *map(os.path.dirname, given), *filter(os.path.isdir, given)}
     folders |= set(map(os.path.realpath, filter(os.path.isabs, folders)))
     for folder in sorted(folders - {"", "/", "/dev"}, key=len, reverse=True):
         start = rf"(?<![\w./]){_pattern(folder)}"
-        text = re.sub(rf"""{start}/+(?:[^\s/"':]+/+)*""", "", text)
+        text = re.sub(rf"""{start}[{SLASHES}]+(?:[^\s{SLASHES}"':]+[{SLASHES}]+)*""", "", text)
         stand_in = stand_ins.get(folder, os.path.basename(folder))
         text = re.sub(rf"{start}(?![\w.-])", stand_in.replace("\\", r"\\"), text)
     return text
