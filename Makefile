@@ -2,6 +2,7 @@ PREFIX ?= /usr/local
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 export DESTDIR PREFIX DIST
+VERSION = $(shell sed -n 's/^const Version = "\(.*\)"$$/\1/p' sdk/component.go)
 
 LINTER := .tools/v2.15.0/golangci-lint
 BUF ?= .tools/v1.75.0/buf
@@ -18,7 +19,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
 .PHONY: build demo test accuracy test-paths test-cuda lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
-.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export
+.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export version
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -137,6 +138,10 @@ install:
 
 dist:
 	scripts/dist.sh $(PLATFORMS)
+
+# Copies sdk.Version into the Python package, where it is committed.
+version:
+	perl -pi -e 's/^__version__ = .*/__version__ = "$(VERSION)"/' sdk/python/src/gpx/_release.py
 
 clean:
 	rm -rf bin demo dist

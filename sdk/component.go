@@ -7,8 +7,8 @@ import (
 	"github.com/gpx/gpx/sdk/wire"
 )
 
-// Version is the release of gpx, of its SDK and of the shipped plugins.
-const Version = "0.1.0"
+// Version is the release of gpx, of its SDK and of the shipped plugins. After a change, run make version.
+const Version = "0.2.0"
 
 // Kind names one of the five interfaces.
 type Kind string

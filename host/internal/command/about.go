@@ -1,10 +1,12 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/gpx/gpx/host/internal/config"
 	"github.com/gpx/gpx/host/internal/defaults"
@@ -25,19 +27,43 @@ func answering(result func() job.Result) func() job.Task {
 }
 
 var versionCommand = job.Command{
-	Name: "version", Summary: "Print the product, protocol and model-format versions", Example: "gpx version --json",
-	New: answering(func() job.Result { return versions{sdk.Version, wire.Protocol, store.Format, linalg.Path()} }),
+	Name: "version", Summary: "Print the release, commit, protocol and model format", Example: "gpx version --json",
+	New: answering(func() job.Result {
+		build, _ := debug.ReadBuildInfo()
+		return versions{sdk.Version, commit(build), wire.Protocol, store.Format, linalg.Path()}
+	}),
 }
 
 type versions struct {
 	Version     string `json:"version"`
+	Commit      string `json:"commit"`
 	Protocol    int    `json:"protocol"`
 	ModelFormat int    `json:"model_format"`
 	Arithmetic  string `json:"arithmetic"`
 }
 
 func (v versions) Print(w io.Writer) {
-	fmt.Fprintf(w, "gpx %s\nplugin protocol %d\nmodel format %d\narithmetic %s\n", v.Version, v.Protocol, v.ModelFormat, v.Arithmetic)
+	fmt.Fprintf(w, "gpx %s\ncommit %s\nplugin protocol %d\nmodel format %d\narithmetic %s\n",
+		v.Version, v.Commit, v.Protocol, v.ModelFormat, v.Arithmetic)
+}
+
+// commit returns what the go command noted of the source: a checkout's commit, or a downloaded module's version,
+// which is a tag or ends in the commit.
+func commit(build *debug.BuildInfo) string {
+	if build == nil {
+		return "unknown"
+	}
+	noted := map[string]string{}
+	for _, s := range build.Settings {
+		noted[s.Key] = s.Value
+	}
+	switch {
+	case build.Main.Sum != "":
+		return build.Main.Version
+	case noted["vcs.modified"] == "true":
+		return noted["vcs.revision"] + "+dirty"
+	}
+	return cmp.Or(noted["vcs.revision"], "unknown")
 }
 
 var defaultsCommand = job.Command{

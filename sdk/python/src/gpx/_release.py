@@ -1,4 +1,4 @@
-"""The release of gpx that this package belongs to."""
+"""The release of gpx that this package belongs to. `make version` copies its number from sdk.Version."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 PROTOCOL = 2
