@@ -1,5 +1,5 @@
 PREFIX ?= /usr/local
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 DIST ?= dist
 export DESTDIR PREFIX DIST
 VERSION = $(shell sed -n 's/^const Version = "\(.*\)"$$/\1/p' sdk/component.go)
@@ -137,7 +137,7 @@ install:
 	scripts/install.sh
 
 dist:
-	scripts/dist.sh $(PLATFORMS)
+	VERSION=$(VERSION) scripts/dist.sh $(PLATFORMS)
 
 # Copies sdk.Version into the Python package, where it is committed.
 version:
