@@ -4,13 +4,16 @@ set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
+export GOFLAGS=-buildvcs=auto # as by default
 
 git -c advice.detachedHead=false clone --quiet --depth 1 "file://$PWD" "$work/clone"
 cd "$work/clone"
+commit=$(git rev-parse HEAD)
 programs=$(find cmd plugins -type d -name 'gpx*' -exec basename {} \; | sort)
 make --silent dist PLATFORMS="$(go env GOOS)/$(go env GOARCH)" DIST="$work/dist"
 make --silent install DESTDIR="$work/staged" PREFIX="/my tools"
-GOBIN=$work/go/bin go install ./...
+# With a release's flags, this need not compile everything again. make test builds and runs the programs with cgo on.
+GOBIN=$work/go/bin CGO_ENABLED=0 go install -trimpath -ldflags='-s -w' ./...
 cd "$work"
 rm -rf clone
 
@@ -31,6 +34,8 @@ for top in unpacked "staged/my tools" go; do
 	for file in demo.gpx demo-result.csv demo.png demo.html; do test -s "$empty/gpx-demo/$file"; done
 	echo "$top: gpx demo runs"
 done
+
+as_new_user unpacked/bin/gpx version | grep -x "commit $commit" >/dev/null
 
 # Through a link on the PATH, gpx still finds its plugins and the SDK's source.
 ln -s "$work/unpacked/bin/gpx" link
