@@ -19,7 +19,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
 .PHONY: build demo test accuracy test-paths test-cuda lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
-.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export version
+.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export lint-platforms version
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -45,9 +45,16 @@ test-cuda: build .tools/emulator/libcuda.so.1
 	mkdir -p $(@D)
 	$(CXX) -std=c++17 -O2 -U_FORTIFY_SOURCE -fno-strict-aliasing -shared -fPIC -o $@ $<
 
-lint: lint-proto lint-python $(LINTER)
+lint: lint-proto lint-python lint-platforms $(LINTER)
 	! gofmt -l $$(git ls-files '*.go') | grep .
 	for module in $(MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/$(LINTER)" run) || exit; done
+
+# The programs as Windows and macOS would build them. Most tests need Unix, so all are left out.
+lint-platforms:
+	for target in 'GOOS=windows GOARCH=amd64' 'GOOS=darwin GOARCH=arm64'; do \
+		go run -exec "env $$target CGO_ENABLED=0 GOGC=400" scripts/vet.go \
+			-test=false ./cmd/... ./host/... ./sdk/... ./plugins/... || exit; \
+	done
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(notdir $(@D))
@@ -81,7 +88,7 @@ lint-proto: $(BUF) $(PROTOC_GEN_GO) $(PYTHON_ENV)
 lint-python: $(PYTHON_ENV) $(HOLIDAYS_ENV)
 	$(PYTHON_BIN)/ruff check
 	$(PYTHON_BIN)/ruff format --diff
-	cd sdk/python && $(PYTHON_BIN)/mypy
+	cd sdk/python && $(PYTHON_BIN)/mypy && $(PYTHON_BIN)/mypy --platform win32 src/gpx/_program.py
 	$(PYTHON_BIN)/mypy --strict --python-executable $(HOLIDAYS_ENV)/bin/python scripts/holidays
 
 # Writes the table of public holidays, which is committed.
