@@ -19,7 +19,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
 .PHONY: build demo test accuracy test-paths test-cuda lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
-.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export lint-platforms version
+.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export lint-platforms test-wine version
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -136,6 +136,10 @@ accuracy: build
 test-slurm: build
 	scripts/with-slurm.sh go test -count=1 -parallel=3 ./host/internal/cluster/slurm
 	go test ./host/internal/cluster/shard ./cmd/gpx -run 'Refused|Scripts/(merge|executor)'
+
+# The Windows archive under Wine. This needs Debian's wine, wine64, gcc-mingw-w64-x86-64-win32, zip and unzip.
+test-wine:
+	scripts/test-wine.sh
 
 test-install:
 	scripts/test-install.sh
