@@ -1,7 +1,8 @@
 PREFIX ?= /usr/local
-PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 DIST ?= dist
 export DESTDIR PREFIX DIST
+VERSION = $(shell sed -n 's/^const Version = "\(.*\)"$$/\1/p' sdk/component.go)
 
 LINTER := .tools/v2.15.0/golangci-lint
 BUF ?= .tools/v1.75.0/buf
@@ -18,7 +19,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
 .PHONY: build demo test accuracy test-paths test-cuda lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
-.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export
+.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export lint-platforms test-wine version
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -44,9 +45,16 @@ test-cuda: build .tools/emulator/libcuda.so.1
 	mkdir -p $(@D)
 	$(CXX) -std=c++17 -O2 -U_FORTIFY_SOURCE -fno-strict-aliasing -shared -fPIC -o $@ $<
 
-lint: lint-proto lint-python $(LINTER)
+lint: lint-proto lint-python lint-platforms $(LINTER)
 	! gofmt -l $$(git ls-files '*.go') | grep .
 	for module in $(MODULES); do (cd $$module && go vet ./... && "$(CURDIR)/$(LINTER)" run) || exit; done
+
+# The programs as Windows and macOS would build them. Most tests need Unix, so all are left out.
+lint-platforms:
+	for target in 'GOOS=windows GOARCH=amd64' 'GOOS=darwin GOARCH=arm64'; do \
+		go run -exec "env $$target CGO_ENABLED=0 GOGC=400" scripts/vet.go \
+			-test=false ./cmd/... ./host/... ./sdk/... ./plugins/... || exit; \
+	done
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(notdir $(@D))
@@ -80,7 +88,7 @@ lint-proto: $(BUF) $(PROTOC_GEN_GO) $(PYTHON_ENV)
 lint-python: $(PYTHON_ENV) $(HOLIDAYS_ENV)
 	$(PYTHON_BIN)/ruff check
 	$(PYTHON_BIN)/ruff format --diff
-	cd sdk/python && $(PYTHON_BIN)/mypy
+	cd sdk/python && $(PYTHON_BIN)/mypy && $(PYTHON_BIN)/mypy --platform win32 src/gpx/_program.py
 	$(PYTHON_BIN)/mypy --strict --python-executable $(HOLIDAYS_ENV)/bin/python scripts/holidays
 
 # Writes the table of public holidays, which is committed.
@@ -129,6 +137,10 @@ test-slurm: build
 	scripts/with-slurm.sh go test -count=1 -parallel=3 ./host/internal/cluster/slurm
 	go test ./host/internal/cluster/shard ./cmd/gpx -run 'Refused|Scripts/(merge|executor)'
 
+# The Windows archive under Wine. This needs Debian's wine, wine64, gcc-mingw-w64-x86-64-win32, zip and unzip.
+test-wine:
+	scripts/test-wine.sh
+
 test-install:
 	scripts/test-install.sh
 
@@ -136,7 +148,11 @@ install:
 	scripts/install.sh
 
 dist:
-	scripts/dist.sh $(PLATFORMS)
+	VERSION=$(VERSION) scripts/dist.sh $(PLATFORMS)
+
+# Copies sdk.Version into the Python package, where it is committed.
+version:
+	perl -pi -e 's/^__version__ = .*/__version__ = "$(VERSION)"/' sdk/python/src/gpx/_release.py
 
 clean:
 	rm -rf bin demo dist

@@ -106,7 +106,7 @@ type Choice struct {
 	// Predictive is true if candidates were judged one step ahead, since the plant is unstable.
 	Predictive bool
 	// Trials are the candidates in the order tried. There are none if nothing was open, or the rows were too few.
-	Trials []search.Trial
+	Trials []Trial
 	// Refit is true if the structure is an earlier model's. Each fold of its calibration costs nearly as much as its
 	// training, so they are few.
 	Refit bool
