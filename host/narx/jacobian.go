@@ -3,6 +3,10 @@ package narx
 import (
 	"context"
 	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/host/internal/sampling"
 	"github.com/gpx/gpx/host/model"
@@ -13,16 +17,25 @@ import (
 )
 
 // Differentiate implements [model.Differentiator]. It declines where the mean is not a simulator's alone: where a
-// steady start moves with the plan, where trajectories were left out, and in a prediction.
+// steady start moves with the plan, and in a prediction.
 func (r *Runner) Differentiate(ctx context.Context, req model.Request, f *model.Forecast) (bool, error) {
-	if req.Start.From == model.Steady || f.Diverged > 0 || req.Ahead > 0 || len(f.Runs) != 1 {
+	if req.Start.From == model.Steady || req.Ahead > 0 || len(f.Runs) != 1 {
 		return false, nil
 	}
 	s, err := r.settle(ctx, req)
 	if err != nil || !s.simulator.Info.Has(sdk.Differentiates) {
 		return false, err
 	}
-	sum, err := r.jacobian(ctx, s, req.Raw)
+	var lost losses
+	if f.Diverged > 0 {
+		if s.samples > model.MaxKept {
+			return false, nil
+		}
+		if lost, err = r.losses(ctx, req); err != nil {
+			return false, err
+		}
+	}
+	sum, err := r.jacobian(ctx, s, s.portions(lost), req.Raw)
 	if err != nil || !vec.Finite(sum.Data) { // A mean function may have a slope on one side only.
 		return false, err
 	}
@@ -41,10 +54,66 @@ func (r *Runner) Differentiate(ctx context.Context, req model.Request, f *model.
 	return true, nil
 }
 
+// losses holds, for each trajectory that diverges, the positions at which the mean goes without it.
+type losses map[int][]int
+
+func (r *Runner) losses(ctx context.Context, req model.Request) (losses, error) {
+	req.Keep, req.KeepFirst = true, 0
+	f, err := r.Run(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	lost := losses{}
+	err = f.Trajectories.Each(ctx, func(position int, values linalg.Matrix) error {
+		for i := range values.Rows {
+			if math.IsNaN(values.At(i, 0)) {
+				lost[i] = append(lost[i], position)
+			}
+		}
+		return nil
+	})
+	return lost, err
+}
+
+// portion is a range of one member's trajectories, which count at the same positions.
+type portion struct {
+	member, first, count int
+	weights              []float64 // of their mean in that of all, by position
+}
+
+func (s simulation) portions(lost losses) (all []portion) {
+	weights, positions := s.weights(), len(s.scope.Rows)
+	if s.samples == 0 {
+		for member := range weights {
+			all = append(all, portion{member, 0, 1, slices.Repeat(weights[member:member+1], positions)})
+		}
+		return all
+	}
+	shares, counted := sampling.Shares(weights, s.samples), make([]float64, positions)
+	for member := range weights {
+		for first, end := shares[member], 0; first < shares[member+1]; first = end {
+			for end = first + 1; end < shares[member+1] && slices.Equal(lost[end], lost[first]); {
+				end++
+			}
+			counts := slices.Repeat([]float64{float64(end - first)}, positions)
+			for _, position := range lost[first] {
+				counts[position] = 0
+			}
+			floats.Add(counted, counts)
+			all = append(all, portion{member, first, end - first, counts})
+		}
+	}
+	for _, p := range all {
+		floats.Div(p.weights, counted)
+	}
+	return all
+}
+
 // jacobian returns that of a simulation's scaled mean, laid out as a simulator's, with the steps that its run skips.
-func (r *Runner) jacobian(ctx context.Context, s simulation, raw bool) (sum linalg.Matrix, err error) {
+func (r *Runner) jacobian(ctx context.Context, s simulation, portions []portion, raw bool) (linalg.Matrix, error) {
 	m, run := r.Model, s.Runs[0]
-	sum = linalg.New(run.Steps*m.outputs(), run.Steps*m.inputs())
+	sum := linalg.New(run.Steps*m.outputs(), run.Steps*m.inputs())
 	jobs, shift, fadings, err := r.jobs(ctx, s)
 	if err != nil {
 		return sum, err
@@ -54,18 +123,10 @@ func (r *Runner) jacobian(ctx context.Context, s simulation, raw bool) (sum lina
 		return sum, err
 	}
 	defer release()
-	weights := s.weights()
-	shares := sampling.Shares(weights, s.samples)
-	for i, job := range jobs {
-		job.WantJacobian, job.Count = true, 1
+	for _, p := range portions {
+		job := jobs[p.member]
+		job.WantJacobian, job.First, job.Count = true, p.first, p.count
 		job.Runs = []sdk.Run{{Segment: run.Segment, Start: run.Start, Steps: run.Steps}}
-		if s.samples > 0 {
-			job.First, job.Count = shares[i], shares[i+1]-shares[i]
-			weights[i] = float64(job.Count) / float64(s.samples)
-		}
-		if job.Count == 0 {
-			continue
-		}
 		resp, err := s.simulator.Simulate(ctx, job, func(sdk.Block) error { return nil })
 		if err != nil {
 			return sum, r.engine.Plugins.Explain(ctx, s.simulator.Info, err)
@@ -74,7 +135,11 @@ func (r *Runner) jacobian(ctx context.Context, s simulation, raw bool) (sum lina
 			wrong := fmt.Errorf("the wrong shape: a Jacobian of %d × %d", own.Rows, own.Cols)
 			return sum, r.engine.Plugins.Blame(s.simulator.Info, wrong)
 		}
-		vec.Axpy(weights[i], resp.Jacobian.Data, sum.Data)
+		for row := run.Skip * m.outputs(); row < sum.Rows; row++ {
+			if weight := p.weights[row/m.outputs()-run.Skip]; weight != 0 { // A lost row may hold anything.
+				vec.Axpy(weight, resp.Jacobian.Row(row), sum.Row(row))
+			}
+		}
 	}
 	if raw || m.newDraw(s, shift).Shift.Rows == 0 {
 		return sum, nil

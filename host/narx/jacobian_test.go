@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/narx"
 	"github.com/gpx/gpx/internal/testlog"
@@ -47,8 +49,33 @@ func blend(models ...*narx.Model) *narx.Model {
 	return &m
 }
 
+// checkJacobian compares some columns of a forecast's Jacobian with central differences.
+func checkJacobian(t *testing.T, r model.Runner, req model.Request, f *model.Forecast, tolerance float64) {
+	t.Helper()
+	const h = 1e-5
+	for _, place := range [][2]int{{0, 0}, {0, 1}, {2, 0}} {
+		step, input := place[0], place[1]
+		spread := f.Columns[input].Spread()
+		moved := func(by float64) []model.Output {
+			own := req
+			own.Data.Values = req.Data.Values.Clone()
+			own.Data.Values.Row(step)[input] += by * spread
+			return must(r.Run(t.Context(), own)).Outputs
+		}
+		above, below := moved(h), moved(-h)
+		for o, out := range f.Outputs {
+			for i := range out.Mean {
+				want, got := (above[o].Mean[i]-below[o].Mean[i])/(2*h), out.Jacobian[input].At(i, step)*spread
+				if !(math.Abs(got-want) < tolerance) {
+					t.Errorf("output %d at step %d by input %d at step %d: %g, want %g", o, i, input, step, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestTheJacobianMatchesCentralDifferences(t *testing.T) {
-	const steps, h, mean = 4, 1e-5, "x = a*sqrt(u@1) + tanh(x@1); a=1"
+	const steps, mean = 4, "x = a*sqrt(u@1) + tanh(x@1); a=1"
 	e, r := engine(t), coupled(200)
 	train := func(s narx.Structure) *narx.Model {
 		s.Jitter, s.Noise = 1e-2, "fixed(0.05)" // Large weights would leave the differences to rounding.
@@ -85,25 +112,7 @@ func TestTheJacobianMatchesCentralDifferences(t *testing.T) {
 			if err := e.Differentiate(t.Context(), stack, req, f); err != nil {
 				t.Fatal(err)
 			}
-			for _, place := range [][2]int{{0, 0}, {0, 1}, {2, 0}} {
-				step, input := place[0], place[1]
-				spread := f.Columns[input].Spread()
-				moved := func(by float64) []model.Output {
-					own := req
-					own.Data.Values = req.Data.Values.Clone()
-					own.Data.Values.Row(step)[input] += by * spread
-					return must(stack.Run(t.Context(), own)).Outputs
-				}
-				above, below := moved(h), moved(-h)
-				for o, out := range f.Outputs {
-					for i := range steps {
-						want, got := (above[o].Mean[i]-below[o].Mean[i])/(2*h), out.Jacobian[input].At(i, step)*spread
-						if tolerance := map[bool]float64{true: 1e-6, false: 1e-2}[c.exact]; !(math.Abs(got-want) < tolerance) {
-							t.Errorf("output %d at step %d by input %d at step %d: %g, want %g", o, i, input, step, got, want)
-						}
-					}
-				}
-			}
+			checkJacobian(t, stack, req, f, map[bool]float64{true: 1e-6, false: 1e-2}[c.exact])
 			if exact := must(stack.Differentiate(t.Context(), req, f)); exact != c.exact {
 				t.Errorf("exact is %t", exact)
 			}
@@ -111,6 +120,28 @@ func TestTheJacobianMatchesCentralDifferences(t *testing.T) {
 				t.Error("it overlooks that a steady start moves with the plan")
 			}
 		})
+	}
+}
+
+func TestTheJacobianLeavesOutTheTrajectoriesThatTheMeanDoes(t *testing.T) {
+	e, r := engine(t), coupled(200)
+	structure := narx.Structure{NA: new(1), NB: new(1), Kernel: "linear", Inducing: 4, Noise: "fixed(0.05)"}
+	m := must(e.Train(t.Context(), r, structure))
+	root := m.Members[0].Processes[0].Posterior.Root
+	floats.Scale(30, root.Data) // So much doubt makes some draws unstable.
+	runner := must(e.Load(t.Context(), m))
+	req := must(m.Info().Planned(r.Values.RowRange(130, 150), r.Values.Slice(150, 180, 0, 2)))
+	req.Samples = 40
+	f := must(runner.Run(t.Context(), req))
+	if f.Diverged < 2 {
+		t.Fatalf("%d trajectories diverged", f.Diverged)
+	}
+	if err := e.Differentiate(t.Context(), runner, req, f); err != nil {
+		t.Fatal(err)
+	}
+	checkJacobian(t, runner, req, f, 1e-6)
+	if !must(runner.Differentiate(t.Context(), req, f)) {
+		t.Error("it fell back on finite differences")
 	}
 }
 
