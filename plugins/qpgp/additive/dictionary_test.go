@@ -147,3 +147,35 @@ func TestNewerRowsAreSearchedForTerms(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnfinishedLastPeriodDoesNotHideTheSeason(t *testing.T) {
+	const rows, horizon = 39, 12
+	truth := func(t float64) float64 { return 1000 + 4*t + 60*wave(t, 12) + 40*wave(t, 4) }
+	for seed := range 10 {
+		d := Data{Values: noisy(seed, rows, 20, truth)}
+		d.Values[rows-1] *= 0.3
+		m, err := Fit(t.Context(), d, Spec{Shape: Rough{}, Periods: []float64{12}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if miss := rmse(forecast(t, m, d, horizon).mean, noisy(0, rows+horizon, 0, truth)[rows:]); miss > 35 {
+			t.Errorf("seed %d: the forecast is off by %.0f, with the cycles %v", seed, miss, m.Periods)
+		}
+	}
+}
+
+func TestNewerRowsMayBeUnlikeAnyThatWereFitted(t *testing.T) {
+	const trained, rows = 60, 100
+	for name, c := range map[string]struct{ before, noise, after float64 }{
+		"after a constant":  {5, 0, 40},
+		"after zeros":       {0, 0, 40},
+		"below a logarithm": {20, 3, -40},
+	} {
+		values := noisy(1, trained, c.noise, func(float64) float64 { return c.before })
+		m := fitted(t, Data{Values: values})
+		values = append(values, noisy(2, rows-trained, 3, func(float64) float64 { return c.after })...)
+		if o := forecast(t, m, Data{Values: values}, 1); math.Abs(o.mean[0]-c.after) > 6 {
+			t.Errorf("%s the forecast is %.1f, want %g", name, o.mean[0], c.after)
+		}
+	}
+}

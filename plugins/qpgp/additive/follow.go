@@ -84,7 +84,7 @@ func (r *run) follow(member *Member, c *covariance, d Data, leads int) (*followe
 	}
 	f := &follower{Member: member, Structure: &r.Structure, white: c.value(whiteVariance), volatility: 1}
 	// What happened once may happen again, so each still counts as an innovation that only just stands out.
-	events := float64(r.count(Term.happensOnce)+len(r.Outliers)) / float64(r.Members[0].Observed)
+	events := float64(r.events()) / float64(r.Members[0].Observed)
 	doubt := min(doubtful/float64(f.Observed), 2) // Their priors keep it so low.
 	f.scale = f.Scale * (1 + doubt) * (1 + surprising*surprising*events)
 	f.readings, f.first = f.read(&r.Structure, d, r.grid)

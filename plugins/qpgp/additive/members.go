@@ -79,6 +79,8 @@ const surelyConstant = 40
 
 func (m *Model) add(t trial, weight float64) {
 	t.Weight, t.Loudness = weight, t.fitLoudness()
+	// A value that is held tells how often that happens, so it too lessens the doubt about the parameters.
+	t.Observed += floats.Count(func(side float64) bool { return side != 0 }, t.sides)
 	if doubt := 1/float64(t.Observed+1) - 1.0/surelyConstant; t.Spread == 0 && doubt > 0 {
 		t.Spread, t.Scale = cmp.Or(max(math.Abs(t.Centre)/10, indicator(t.Whole)), 1), doubt
 	}

@@ -1,7 +1,10 @@
 package additive
 
 import (
+	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/plugins/qpgp/stationary"
 	"github.com/gpx/gpx/sdk/linalg/vec"
@@ -10,10 +13,38 @@ import (
 // searched returns the time up to which the values have been searched for terms.
 func (m *Model) searched() int { return max(m.Rows, m.revisedTo) }
 
+// reading returns the model with members that can follow some values. One whose scale cannot show the last has no say,
+// if another's can. One that was fitted to a constant takes its spread from them, and the rest from the priors.
+func (m *Model) reading(values []float64) *Model {
+	if len(values) == 0 {
+		return m
+	}
+	own := *m
+	own.Members = slices.DeleteFunc(slices.Clone(m.Members), func(member Member) bool {
+		return math.IsNaN(member.forward(values[len(values)-1]))
+	})
+	if len(own.Members) == 0 {
+		return m
+	}
+	for i := range own.Members {
+		if member := &own.Members[i]; member.Spread == 0 {
+			member.Spread = math.Sqrt(stat.MomentAbout(2, values, member.Centre, nil))
+			member.Params, member.Scale = natural(m.priors(), make([]float64, len(member.Params))), firstScale
+			member.Priors = slices.Clone(member.Priors)
+			member.Priors[constantBlock] = vagueVariance / firstScale
+			member.Priors[slopeBlock] = math.Exp(member.Params[slopeVariance])
+		}
+	}
+	return &own
+}
+
 // revised returns the model with the outliers, steps, spells and rushes of the values that came after its fit. The
 // search is that of a fit, on the first member, with the covariance as it is.
 func (m *Model) revised(d Data) (*Model, error) {
-	if d.Start+len(d.Values) <= m.Rows || len(d.Values) < fewestForTerms || m.Lumpy || m.Members[0].Spread == 0 {
+	if d.Start+len(d.Values) <= m.Rows {
+		return m, nil
+	}
+	if m = m.reading(observed(d.Values)); len(d.Values) < fewestForTerms || m.Lumpy || m.Members[0].Spread == 0 {
 		return m, nil
 	}
 	own := *m

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -82,6 +83,9 @@ func (o Observation) on(values []float64) Observation {
 		if v > o.Ceiling {
 			o.Ceiling = math.Inf(1)
 		}
+		if v > headroom*largestCount {
+			o.Counts = dispersion{}
+		}
 		o.NonNegative = o.NonNegative && !(v < 0)
 	}
 	if o.Whole = o.Whole && areWhole(values); !o.Whole || !o.NonNegative {
@@ -145,7 +149,9 @@ func launch(values []float64) int {
 	for i := range run - 1 {
 		chance *= (repeats + 0.5 + float64(i)) / (zeros + 1 + float64(i))
 	}
-	if run == 0 || slices.Min(later) < 0 || math.Log(chance*float64(len(values))) > -decisive {
+	chance *= (zeros - repeats + 0.5) / (zeros + float64(run))              // that the run ends where it does
+	lone := floats.Count(func(v float64) bool { return v != 0 }, later) < 2 // It could as well be a rare event.
+	if run == 0 || lone || slices.Min(later) < 0 || math.Log(chance*float64(len(values))) > -decisive {
 		return 0
 	}
 	return first

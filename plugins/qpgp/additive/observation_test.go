@@ -80,6 +80,9 @@ func TestZerosBeforeALaunchAreNotTheLevel(t *testing.T) {
 	if at := launch([]float64{0, 0, 0, 0, 1, 0, 0, 0, 2, 0, 1, 0, 0, 0, 0, 0, 1}); at != 0 {
 		t.Errorf("rare events are launched at %d", at)
 	}
+	if at := launch(append(make([]float64, zeros), 3)); at != 0 {
+		t.Errorf("a single event is launched at %d", at)
+	}
 }
 
 func TestNoiseFollowsTheCycle(t *testing.T) {

@@ -18,8 +18,7 @@ const (
 // priors returns those of all parameters. Variances are relative to the member's scale. Short and Long are the
 // lengths of the shortest and the longest cycle, so that a prior means the same at any step.
 func (s *Structure) priors() []shape.Prior {
-	// Among many zeros, a single event would otherwise pass for a trend, or for a season.
-	calm := math.Pow(1-s.zeros, 4)
+	calm := s.calm()
 	priors := []shape.Prior{
 		whiteVariance:  shape.LogNormal(0.3, wide),
 		noiseVariance:  shape.LogNormal(0.2, wide),
@@ -46,6 +45,9 @@ func (s *Structure) priors() []shape.Prior {
 	}
 	return priors
 }
+
+// calm lowers the prior variances among many zeros, where a single event would pass for a trend, or for a season.
+func (s *Structure) calm() float64 { return math.Pow(1-s.zeros, 4) }
 
 // Priors implements [shape.Shape]. They are of the length and of the weight.
 func (Rough) Priors() []shape.Prior {

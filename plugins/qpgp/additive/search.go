@@ -11,6 +11,7 @@ func (t *trial) search(ctx context.Context, imposed bool) (changed bool, err err
 	if imposed {
 		return t.refine(ctx)
 	}
+	suggested := *t
 	dropped, err := t.dropIdleCycles()
 	if err != nil {
 		return false, err
@@ -24,7 +25,10 @@ func (t *trial) search(ctx context.Context, imposed bool) (changed bool, err err
 	if err != nil {
 		return false, err
 	}
-	if changed, err = t.refine(ctx); err != nil || !found || len(t.Lines) < 2 {
+	if changed, err = t.refine(ctx); err == nil && changed && dropped && !found {
+		err = t.reconsider(ctx, suggested)
+	}
+	if err != nil || !found || len(t.Lines) < 2 {
 		return dropped || shortened || found || changed, err
 	}
 	// Lines that lie close together, as in a tide, pass for one drifting cycle, which then hides the weaker of them.
@@ -38,6 +42,22 @@ func (t *trial) search(ctx context.Context, imposed bool) (changed bool, err err
 		*t = plain
 	}
 	return true, nil
+}
+
+// reconsider tries the cycles of an earlier trial again, if events have been found since that may have hidden them.
+func (t *trial) reconsider(ctx context.Context, earlier trial) error {
+	if t.events() == earlier.events() {
+		return nil
+	}
+	own := *t
+	own.Periods, own.standard = earlier.Periods, make([]float64, len(earlier.standard))
+	if err := own.refit(ctx); err != nil {
+		return err
+	}
+	if own.evidence > t.evidence {
+		*t = own
+	}
+	return nil
 }
 
 // worth is the evidence per value, less the price of searching for each period.

@@ -39,6 +39,9 @@ type Term struct {
 
 func (t Term) happensOnce() bool { return t.Kind <= rush }
 
+// events counts the outliers, and the terms that happen once.
+func (s *Structure) events() int { return s.count(Term.happensOnce) + len(s.Outliers) }
+
 // pulse returns the shape of a term that happens once.
 func (t Term) pulse() stationary.Pulse {
 	switch t.Kind {

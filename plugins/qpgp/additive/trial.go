@@ -15,6 +15,7 @@ const (
 	// the longest cycle: two of them, or as many as make up the longest stretch.
 	leastStretch, mostStretch = leastMemory / 2, mostMemory / 2
 
+	firstScale = 0.1 // before any fit
 	iterations = 60
 	tolerance  = 0.5 // in log likelihood, for every 500 values
 	farthest   = 6   // prior standard deviations that a parameter may move
@@ -47,10 +48,14 @@ type trial struct {
 	evidence    float64 // log p(y, parameters) on the transformed scale, up to a constant
 }
 
-// newTrial starts a member at its priors.
+// newTrial starts a member at its priors, but with patterns of their full size.
 func (tr *training) newTrial(s Structure, power float64, from int) trial {
-	member := Member{Transform: newTransform(power, observed(s.cleaned(tr.Data)[from:])), From: from, Scale: 0.1}
-	return trial{training: tr, Structure: s, Member: member, standard: make([]float64, s.cycleAt(len(s.Periods)))}
+	member := Member{Transform: newTransform(power, observed(s.cleaned(tr.Data)[from:])), From: from, Scale: firstScale}
+	standard := make([]float64, s.cycleAt(len(s.Periods)))
+	for i := range s.Periods { // The evidence is flat in the size of a pattern that is too faint to see.
+		standard[s.cycleAt(i)+fixedVariance] = -math.Log(s.calm()) / open
+	}
+	return trial{training: tr, Structure: s, Member: member, standard: standard}
 }
 
 // readings are a series as a member reads it, by slot.
