@@ -1,4 +1,4 @@
-# The table "Demand" in docs/accuracy.md. docs/datasets.md credits the series.
+# The table "Demand" in docs/accuracy.md. bench/README.md credits the series.
 # The quoted figures are the best on each score among statsforecast's models and the past values' own quantiles.
 reference: best peer
 methods:

@@ -1,4 +1,4 @@
-# The tables of plants in docs/accuracy.md. docs/datasets.md credits the records.
+# The tables of plants in docs/accuracy.md. bench/README.md credits the records.
 # gpx is given the columns, the rows and init, and nothing else.
 reference: ARX
 methods:

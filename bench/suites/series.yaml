@@ -1,4 +1,4 @@
-# The table "Beside statsforecast" in docs/accuracy.md. docs/datasets.md credits the series.
+# The table "Beside statsforecast" in docs/accuracy.md. bench/README.md credits the series.
 # gpx is told the periods only where a file has no dates. The quoted figures are the best on each score among
 # the peers of ../peers_series.py, which scores the same series and windows.
 reference: statsforecast

@@ -33,7 +33,7 @@ func doubles(t *testing.T, line Line) {
 	}
 }
 
-// plainKernel answers as docs/protocol.md tells one without futexes to: by offsets and single bytes.
+// plainKernel answers as sdk/proto/README.md tells one without futexes to: by offsets and single bytes.
 func plainKernel(conn *net.UnixConn) error {
 	e, err := accept(conn)
 	if err != nil {

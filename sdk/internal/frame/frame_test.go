@@ -35,7 +35,7 @@ func laidOut(t *testing.T, s tight, header []float64, parts [][]float64, lengths
 	}
 }
 
-// The layouts are those of docs/protocol.md.
+// The layouts are those of sdk/proto/README.md.
 func TestEvaluationLayout(t *testing.T) {
 	for _, c := range [][6]int{{2, 3, 5, 2, 2, 7}, {2, 3, 5, 0, 0, 0}, {4, 0, 1, 4, 0, 0}} {
 		r, m, d, g, l, own := c[0], c[1], c[2], c[3], c[4], c[5]

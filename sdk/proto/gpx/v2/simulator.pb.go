@@ -38,7 +38,7 @@ type SimulateRequest struct {
 	// The trajectories to draw. A simulator that offers "moments" gets 0 and 1.
 	First int64 `protobuf:"varint,9,opt,name=first,proto3" json:"first,omitempty"`
 	Count int64 `protobuf:"varint,10,opt,name=count,proto3" json:"count,omitempty"`
-	// Feeds back the latent value plus √noise times the observation noise of docs/protocol.md, instead
+	// Feeds back the latent value plus √noise times the observation noise of sdk/proto/README.md, instead
 	// of the latent value.
 	Noisy bool `protobuf:"varint,11,opt,name=noisy,proto3" json:"noisy,omitempty"`
 	// If not empty, for each output the magnitude past which a trajectory has diverged. From that step

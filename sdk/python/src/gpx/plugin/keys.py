@@ -1,4 +1,4 @@
-"""Random draws that depend on a seed and on indices alone, as docs/protocol.md defines them."""
+"""Random draws that depend on a seed and on indices alone, as sdk/proto/README.md defines them."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A plugin's process: its handshake, its gRPC services and its end. See docs/protocol.md."""
+"""A plugin's process: its handshake, its gRPC services and its end. See sdk/proto/README.md."""
 
 import contextlib
 import faulthandler

@@ -1,6 +1,6 @@
 """Either side of the mapped file through which a kernel is called, rung through its socket alone.
 
-docs/protocol.md has the layout.
+sdk/proto/README.md has the layout.
 """
 
 import math

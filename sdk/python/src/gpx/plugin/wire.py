@@ -1,4 +1,4 @@
-"""How matrices and large messages travel. See docs/protocol.md."""
+"""How matrices and large messages travel. See sdk/proto/README.md."""
 
 from collections.abc import Iterator
 from typing import Protocol, Self, TypeVar
