@@ -19,7 +19,7 @@ generate-python = $(PYTHON_BIN)/protoc -I sdk/proto --python_out=$1 --pyi_out=$1
 MODULES = $(dir $(shell git ls-files '*go.mod'))
 
 .PHONY: build demo test accuracy test-paths test-cuda lint lint-proto proto bench bench-fit test-slurm test-install install dist clean
-.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export lint-platforms test-wine version
+.PHONY: lint-python test-python wheel test-wheel bench-python holidays test-export lint-platforms test-wine version docs
 
 # gpx looks for its plugins beside itself, so all programs go in one folder.
 build:
@@ -30,6 +30,10 @@ demo: build
 
 test: build
 	go test ./...
+
+# Writes docs/reference.md, which is committed, from what the programs print.
+docs: build
+	go test -count=1 ./integration -run ReferenceIsCurrent -update
 
 # The other arithmetic paths give the reference values too. This needs x86-64 and qemu-user.
 test-paths: build
