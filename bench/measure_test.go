@@ -107,7 +107,11 @@ func (p program) run(b *testing.B, args ...string) outcome {
 	if err != nil {
 		b.Fatalf("%v: %v: %s%s", cmd, err, stdout, &complaint)
 	}
-	return outcome{stdout, time.Since(start).Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()}
+	return outcome{
+		stdout,
+		time.Since(start).Seconds(),
+		(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(),
+	}
 }
 
 // work returns a command to be timed.

@@ -45,10 +45,16 @@ func BenchmarkProfileKernel(b *testing.B) {
 				Kernel:   sdk.KernelExpr{Dim: dim, Terms: []sdk.Term{term}, Products: [][]int{{0}}},
 				Segments: []linalg.Matrix{plugintest.Points(1, layout.MaxLag()+steps, 2)},
 				Runs:     []sdk.Run{{Start: layout.MaxLag(), Steps: steps}},
-				Posteriors: []sdk.Posterior{{
-					Params: term.Defaults().Values, Jitter: 1e-6, Noise: 0.01, Inducing: plugintest.Points(2, inducing, dim),
-					Mean: make([]float64, inducing), Root: linalg.Identity(inducing),
-				}},
+				Posteriors: []sdk.Posterior{
+					{
+						Params:   term.Defaults().Values,
+						Jitter:   1e-6,
+						Noise:    0.01,
+						Inducing: plugintest.Points(2, inducing, dim),
+						Mean:     make([]float64, inducing),
+						Root:     linalg.Identity(inducing),
+					},
+				},
 			}
 			b.Run(fmt.Sprintf("trajectories=%d/kernel=%s", count, name), func(b *testing.B) {
 				for b.Loop() {

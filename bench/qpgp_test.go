@@ -26,7 +26,18 @@ func timeSeriesFit(b *testing.B, args ...string) {
 
 // BenchmarkQPGPTide searches 25 periods of the tide, fits, and draws 1,000 bootstrap replicates.
 func BenchmarkQPGPTide(b *testing.B) {
-	timeSeriesFit(b, testbin.Data(b, "periodic/tide.csv"), "--column", "value", "--period", "132:156", "--origin", "0", "--bootstrap", "1000")
+	timeSeriesFit(
+		b,
+		testbin.Data(b, "periodic/tide.csv"),
+		"--column",
+		"value",
+		"--period",
+		"132:156",
+		"--origin",
+		"0",
+		"--bootstrap",
+		"1000",
+	)
 }
 
 // BenchmarkQPGPLength reads and fits, with the paper's model and its searches, series of growing length and period 24.

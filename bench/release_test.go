@@ -41,7 +41,10 @@ func released(b *testing.B) program {
 
 func (s *study) defaultSimulator(b *testing.B) {
 	args := s.simulate("", 200, testSteps)
-	s.ratio("`gpx simulate`, default simulator, 200 trajectories: speed against 0.1.0", bestOfEach(5, s.released.work(b, args...), s.gpx.work(b, args...)))
+	s.ratio(
+		"`gpx simulate`, default simulator, 200 trajectories: speed against 0.1.0",
+		bestOfEach(5, s.released.work(b, args...), s.gpx.work(b, args...)),
+	)
 }
 
 func (s *study) serve(b *testing.B) {
@@ -72,7 +75,11 @@ func (s *study) latency(b *testing.B, p program, reseed bool) float64 {
 	}
 	times := make([]float64, scaled(100)+2)
 	for i := range times {
-		r := request{Past: map[string][]float64{"u": wave(i, lags), "y": wave(i, lags)}, Plan: map[string][]float64{"u": wave(i+lags, 20)}, Samples: 200}
+		r := request{
+			Past:    map[string][]float64{"u": wave(i, lags), "y": wave(i, lags)},
+			Plan:    map[string][]float64{"u": wave(i+lags, 20)},
+			Samples: 200,
+		}
 		if reseed {
 			r.Seed = i
 		}
@@ -112,7 +119,18 @@ func plants(b *testing.B, names string) (found []plant) {
 
 // fit returns the command for an automatic fit. Below a scale of 1, it compares only a few candidates.
 func (p plant) fit(b *testing.B, model string) []string {
-	args := []string{"fit", testbin.Data(b, "plants/"+p.name+"_train.csv"), "--inputs", p.inputs, "--outputs", p.outputs, "--init", p.init, "-o", model}
+	args := []string{
+		"fit",
+		testbin.Data(b, "plants/"+p.name+"_train.csv"),
+		"--inputs",
+		p.inputs,
+		"--outputs",
+		p.outputs,
+		"--init",
+		p.init,
+		"-o",
+		model,
+	}
 	if *scale < 1 {
 		args = append(args, "--budget", "2")
 	}
@@ -127,7 +145,9 @@ func (p plant) cost(b *testing.B, gpx program) (seconds, rmse float64) {
 	var result struct {
 		Outputs map[string]struct{ RMSE float64 }
 	}
-	text, err := gpx.command(b, "simulate", model, testbin.Data(b, "plants/"+p.name+"_test.csv"), "--init", p.init, "--json").Output()
+	text, err := gpx.command(
+		b, "simulate", model, testbin.Data(b, "plants/"+p.name+"_test.csv"), "--init", p.init, "--json",
+	).Output()
 	if err != nil {
 		return seconds, math.NaN()
 	}
@@ -157,5 +177,13 @@ func BenchmarkPlants(b *testing.B) {
 			errorRatios = append(errorRatios, rmse/oldError)
 		}
 	}
-	t.add(fmt.Sprintf("automatic fits of %d plants, CPU time: speed against 0.1.0", len(all)), before/now, "×", from, before, now, stat.GeometricMean(errorRatios, nil))
+	t.add(
+		fmt.Sprintf("automatic fits of %d plants, CPU time: speed against 0.1.0", len(all)),
+		before/now,
+		"×",
+		from,
+		before,
+		now,
+		stat.GeometricMean(errorRatios, nil),
+	)
 }

@@ -35,7 +35,10 @@ func (t *table) likelihood(b *testing.B) {
 			m := signal.Model{Form: signal.Drifting, Frequency: 0.016, Harmonics: harmonics, Shape: []float64{0, 0}}
 			own := best(max(2, 200_000/rows), func() { must(m.LogLikelihood(signal.Matern{}, r)) })
 			other := script(b, signalPeers, "signals.py", "likelihood", fmt.Sprint(rows), fmt.Sprint(harmonics))["seconds"]
-			t.ratio(fmt.Sprintf("the likelihood of %d rows, %d harmonics: speed against celerite2", rows, harmonics), []float64{other, own})
+			t.ratio(
+				fmt.Sprintf("the likelihood of %d rows, %d harmonics: speed against celerite2", rows, harmonics),
+				[]float64{other, own},
+			)
 		}
 	}
 }
@@ -44,8 +47,15 @@ func (t *table) periods(b *testing.B) {
 	for _, name := range []string{"rrlyrae", "rrlyrae_sparse"} {
 		path := testbin.Data(b, "signals/"+name+".csv")
 		other := script(b, signalPeers, "signals.py", "periods", path, "0.2", "1.2")["seconds"]
-		own := current(b).run(b, "period", path, "--column", "value", "--error", "error", "--id", "id", "--between", "0.2:1.2")
-		t.ratio("`gpx period` on `"+name+"`, CPU time: speed against four harmonics in NumPy", []float64{other, own.cpu})
+		own := current(
+			b,
+		).run(
+			b, "period", path, "--column", "value", "--error", "error", "--id", "id", "--between", "0.2:1.2",
+		)
+		t.ratio(
+			"`gpx period` on `"+name+"`, CPU time: speed against four harmonics in NumPy",
+			[]float64{other, own.cpu},
+		)
 	}
 }
 
@@ -63,7 +73,17 @@ func (t *table) heartbeats(b *testing.B) {
 			phase, length = phase-1, 0.8+0.7*(length-0.8)+0.03*random.NormFloat64()
 		}
 		time := float64(i) / rate
-		mv := 0.1*bump(0.15, 0.03) + bump(0.35, 0.012) - 0.2*bump(0.39, 0.012) + 0.25*bump(0.68, 0.06) + 0.1*math.Sin(time)
+		mv := 0.1*bump(
+			0.15, 0.03,
+		) + bump(
+			0.35, 0.012,
+		) - 0.2*bump(
+			0.39, 0.012,
+		) + 0.25*bump(
+			0.68, 0.06,
+		) + 0.1*math.Sin(
+			time,
+		)
 		fmt.Fprintf(text, "%.5f,%.4f\n", time, mv+0.02*random.NormFloat64())
 	}
 	args := []string{"smooth", writeFile(b, "ecg.csv", text.Bytes()), "--column", "mv", "-o", os.DevNull}

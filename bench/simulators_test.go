@@ -28,7 +28,14 @@ func (s *study) pimc(b *testing.B) {
 		s.add("the same, with NumPy's allocator tuned", tuned/step, "×", "NumPy %.3g ms a step", tuned)
 	}
 	floor := 500 * inducing * inducing / (s.gemmRate(b) * 1e6)
-	s.add("`pimc` at 500: time against the floor", step/floor, "×", "floor %.3g ms a step, at NumPy's %.0f GFLOP/s", floor, s.gemmRate(b))
+	s.add(
+		"`pimc` at 500: time against the floor",
+		step/floor,
+		"×",
+		"floor %.3g ms a step, at NumPy's %.0f GFLOP/s",
+		floor,
+		s.gemmRate(b),
+	)
 }
 
 // call returns a simulation to be timed. It sets retained, if the simulator counts that.
@@ -63,8 +70,16 @@ func (s *study) tcmc(b *testing.B) {
 		Trajectories int
 	}{req.Posteriors[0], req.Layout, req.Segments[0].RowRange(start-lags, start+steps), req.Count}
 	numpy := script(b, "numpy and scipy", "tcmc.py", writeFile(b, "problem.json", must(json.Marshal(problem))))
-	s.add(fmt.Sprintf("`tcmc`, %d trajectories of 1,000 steps: speed against NumPy", req.Count), numpy["seconds"]/took[0], "×",
-		"%.3g s and %.3g s, retaining %.0f and %.0f points a trajectory", numpy["seconds"], took[0], numpy["retained"], retained)
+	s.add(
+		fmt.Sprintf("`tcmc`, %d trajectories of 1,000 steps: speed against NumPy", req.Count),
+		numpy["seconds"]/took[0],
+		"×",
+		"%.3g s and %.3g s, retaining %.0f and %.0f points a trajectory",
+		numpy["seconds"],
+		took[0],
+		numpy["retained"],
+		retained,
+	)
 	s.ratio("the same: speed against `fcmc`", []float64{full, took[0]})
 	s.ratio("the same: time against `pimc`", took)
 }
@@ -109,13 +124,24 @@ func (s *study) workers(b *testing.B) {
 		on := func(cpus, workers string) outcome {
 			runs := make([]outcome, repeats(job.runs))
 			for i := range runs {
-				runs[i] = slices.Concat(program{"taskset", "-c", cpus}, s.gpx).run(b, slices.Concat(job.args, []string{"--workers", workers})...)
+				runs[i] = slices.Concat(
+					program{"taskset", "-c", cpus}, s.gpx,
+				).run(
+					b,
+					slices.Concat(job.args, []string{"--workers", workers})...)
 			}
 			return slices.MinFunc(runs, func(a, b outcome) int { return cmp.Compare(a.wall, b.wall) })
 		}
 		one, two := on("0", "1"), on("0,1", "2")
 		s.ratio(job.name+": speed of two workers against one", []float64{one.wall, two.wall})
 		// With s seconds of work on one core and p on both, wall = s + p/2 and cpu = s + p.
-		s.add("the share of its work during which one core is idle", 100*(2*two.wall-two.cpu)/two.cpu, "%", "%.3g s of CPU in %.3g s", two.cpu, two.wall)
+		s.add(
+			"the share of its work during which one core is idle",
+			100*(2*two.wall-two.cpu)/two.cpu,
+			"%",
+			"%.3g s of CPU in %.3g s",
+			two.cpu,
+			two.wall,
+		)
 	}
 }

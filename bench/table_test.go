@@ -59,14 +59,44 @@ func BenchmarkTable(b *testing.B) {
 
 func (s *study) fit(rows int, out string) []string {
 	return []string{
-		"fit", s.train, "--rows", fmt.Sprint(":", rows+lags), "--inputs", "u", "--outputs", "y", "--na", "5", "--nb", "5", "--nk", "1",
-		"--kernel", "linear + matern52", "--approximation", "vfe", "--inducing", "300", "-o", out,
+		"fit",
+		s.train,
+		"--rows",
+		fmt.Sprint(":", rows+lags),
+		"--inputs",
+		"u",
+		"--outputs",
+		"y",
+		"--na",
+		"5",
+		"--nb",
+		"5",
+		"--nk",
+		"1",
+		"--kernel",
+		"linear + matern52",
+		"--approximation",
+		"vfe",
+		"--inducing",
+		"300",
+		"-o",
+		out,
 	}
 }
 
 // simulate returns a command for the first test steps. An empty simulator is the default one.
 func (s *study) simulate(simulator string, samples, steps int) []string {
-	args := []string{"simulate", s.model, s.test, "--rows", fmt.Sprint(":", scaled(steps)+lags), "--samples", strconv.Itoa(samples), "-o", s.result}
+	args := []string{
+		"simulate",
+		s.model,
+		s.test,
+		"--rows",
+		fmt.Sprint(":", scaled(steps)+lags),
+		"--samples",
+		strconv.Itoa(samples),
+		"-o",
+		s.result,
+	}
 	if simulator == "" {
 		return args
 	}
@@ -93,13 +123,23 @@ func (s *study) gemmRate(b *testing.B) float64 {
 }
 
 func (s *study) scaling(b *testing.B) {
-	s.ratio("10× the rows, one VFE gradient", bestOfEach(3, s.gradient(b, scaled(trainingRows), false), s.gradient(b, scaled(trainingRows/10), false)))
+	s.ratio(
+		"10× the rows, one VFE gradient",
+		bestOfEach(3, s.gradient(b, scaled(trainingRows), false), s.gradient(b, scaled(trainingRows/10), false)),
+	)
 	pimc := func(samples, steps int) func() { return s.gpx.work(b, s.simulate("pimc", samples, steps)...) }
 	took := bestOfEach(2, pimc(100, testSteps), pimc(1000, testSteps/10), pimc(100, testSteps/10))
 	s.ratio("10× the steps, `pimc`", []float64{took[0], took[2]})
 	s.ratio("10× the trajectories, `pimc`", took[1:])
 	few, many := peakMB(b, s.simulate("", 100, testSteps)...), peakMB(b, s.simulate("", 500, testSteps)...)
-	s.add("memory added by 400 trajectories, as a share of their samples", 100*(many-few)/(400*8e-6*float64(scaled(testSteps))), "%", "%.0f MB and %.0f MB", many, few)
+	s.add(
+		"memory added by 400 trajectories, as a share of their samples",
+		100*(many-few)/(400*8e-6*float64(scaled(testSteps))),
+		"%",
+		"%.0f MB and %.0f MB",
+		many,
+		few,
+	)
 }
 
 func writeFile(b *testing.B, name string, data []byte) string {

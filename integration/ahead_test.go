@@ -45,8 +45,10 @@ func TestOneSampledStepIsTheClosedForm(t *testing.T) {
 		got, want := f.Outputs[0], exact.Outputs[0]
 		for i, sd := range want.LatentSD {
 			// Standard errors are sd/√n for the mean and sd/√(2n) for the deviation.
-			if math.Abs(got.Mean[i]-want.Mean[i]) > 4.5*sd/math.Sqrt(samples) || math.Abs(got.LatentSD[i]-sd) > 4.5*sd/math.Sqrt(2*samples) {
-				t.Errorf("%s, row %d: %g ± %g, want %g ± %g", name, f.Rows[i], got.Mean[i], got.LatentSD[i], want.Mean[i], sd)
+			if math.Abs(got.Mean[i]-want.Mean[i]) > 4.5*sd/math.Sqrt(samples) ||
+				math.Abs(got.LatentSD[i]-sd) > 4.5*sd/math.Sqrt(2*samples) {
+				t.Errorf("%s, row %d: %g ± %g, want %g ± %g",
+					name, f.Rows[i], got.Mean[i], got.LatentSD[i], want.Mean[i], sd)
 			}
 		}
 	}
@@ -81,7 +83,8 @@ func TestEachRowAheadIsTheEndOfAFreeRun(t *testing.T) {
 			free := forecastAhead(t, r, hidden, start-first, 0, s)
 			j, got, want := slices.Index(free.Rows, row), ahead.Outputs[0], free.Outputs[0]
 			if math.Abs(got.Mean[i]-want.Mean[j])+math.Abs(got.Upper[i]-want.Upper[j]) > 1e-9 {
-				t.Errorf("%s, row %d: mean %g, but the run from row %d has %g", s.Simulator, row, got.Mean[i], start, want.Mean[j])
+				t.Errorf("%s, row %d: mean %g, but the run from row %d has %g",
+					s.Simulator, row, got.Mean[i], start, want.Mean[j])
 			}
 		}
 	}

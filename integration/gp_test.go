@@ -70,9 +70,17 @@ func (r gpReference) request(expr sdk.KernelExpr, approximation string) sdk.FitR
 		copy(segment.Row(i), append(slices.Clone(x), r.Y[i]))
 	}
 	req := sdk.FitRequest{
-		Job: sdk.Job{Workers: 2}, Kernel: expr, Layout: sdk.NewLayout(expr.Dim, 1, 0, 1, 0), Segments: []linalg.Matrix{segment},
-		Params: expr.Hypers(), Jitter: r.Jitter, Hold: true, WantGradient: true,
-		Start: []sdk.Posterior{{Params: r.vector(expr), Noise: r.Noise, Inducing: linalg.FromRows(r.Z)}},
+		Job: sdk.Job{
+			Workers: 2,
+		},
+		Kernel:       expr,
+		Layout:       sdk.NewLayout(expr.Dim, 1, 0, 1, 0),
+		Segments:     []linalg.Matrix{segment},
+		Params:       expr.Hypers(),
+		Jitter:       r.Jitter,
+		Hold:         true,
+		WantGradient: true,
+		Start:        []sdk.Posterior{{Params: r.vector(expr), Noise: r.Noise, Inducing: linalg.FromRows(r.Z)}},
 	}
 	if approximation == "svgp" {
 		req.Options = sdk.Options{{Name: "iterations"}}
@@ -153,7 +161,8 @@ func TestApproximationsMatchGPflow(t *testing.T) {
 				tolerance = 1e-6 // GPflow takes the distance from an expanded square
 			}
 			near := func(what string, got, want []float64, tolerance float64) {
-				if len(got) != len(want) || !(floats.Distance(got, want, math.Inf(1)) <= tolerance*floats.Norm(want, math.Inf(1))) {
+				if len(got) != len(want) ||
+					!(floats.Distance(got, want, math.Inf(1)) <= tolerance*floats.Norm(want, math.Inf(1))) {
 					t.Errorf("%s = %v, want %v", what, got, want)
 				}
 			}

@@ -85,14 +85,19 @@ func TestWhatIsKeptBetweenCallsNeverChangesAResult(t *testing.T) {
 		var calls sync.WaitGroup
 		for what, change := range changes {
 			cold, req := shortRun(t, r), shortRun(t, r)
-			cold.Kernel = sdk.InProcess(r.layout.Dim(), linear.Linear, radial.Matern52) // A new kernel has nothing kept.
+			cold.Kernel = sdk.InProcess(
+				r.layout.Dim(), linear.Linear, radial.Matern52,
+			) // A new kernel has nothing kept.
 			change(&cold)
 			change(&req)
 			want := samples(t, linked, cold)
 			for range 2 {
 				calls.Go(func() {
 					first := samples(t, remote, req)
-					if again := samples(t, remote, req); !floats.EqualApprox(first, want, 1e-9) || !slices.Equal(again, first) {
+					if again := samples(
+						t, remote, req,
+					); !floats.EqualApprox(first, want, 1e-9) ||
+						!slices.Equal(again, first) {
 						t.Errorf("%s after a change of %s:\n got %v\nthen %v\nwant %v", name, what, first, again, want)
 					}
 				})
@@ -113,7 +118,9 @@ type tappedStream struct {
 	tap *tap
 }
 
-func (c *tap) NewStream(ctx context.Context, desc *grpc.StreamDesc, method string, options ...grpc.CallOption) (grpc.ClientStream, error) {
+func (c *tap) NewStream(
+	ctx context.Context, desc *grpc.StreamDesc, method string, options ...grpc.CallOption,
+) (grpc.ClientStream, error) {
 	stream, err := c.Conn.NewStream(ctx, desc, method, options...)
 	return tappedStream{stream, c}, err
 }

@@ -81,7 +81,11 @@ func (r rig) moments(t *testing.T, name string, segment linalg.Matrix, req sdk.S
 		values[output] = linalg.Wrap(rows, req.Reported(), slices.Repeat([]float64{math.NaN()}, rows*req.Reported()))
 	}
 	_, err = simulator.Simulate(t.Context(), req, func(b sdk.Block) error {
-		values[b.Output].Slice(b.Trajectory, b.Trajectory+b.Values.Rows, b.Position, b.Position+b.Values.Cols).CopyFrom(b.Values)
+		values[b.Output].Slice(
+			b.Trajectory, b.Trajectory+b.Values.Rows, b.Position, b.Position+b.Values.Cols,
+		).CopyFrom(
+			b.Values,
+		)
 		return nil
 	})
 	if err != nil {
@@ -197,9 +201,18 @@ func TestEveryApproximationWithEverySimulator(t *testing.T) {
 	for title, segments := range records {
 		for _, approximation := range approximations {
 			t.Run(title+"/"+approximation.Name, func(t *testing.T) {
-				r, fit, job := lagged, sdk.FitRequest{Segments: segments, Jitter: 1e-8, Inducing: 15}, sdk.SimulateRequest{Count: 12}
+				r, fit, job := lagged, sdk.FitRequest{
+					Segments: segments,
+					Jitter:   1e-8,
+					Inducing: 15,
+				}, sdk.SimulateRequest{
+					Count: 12,
+				}
 				if approximation.Has(sdk.Wired) {
-					r, fit.Options = hidden, sdk.Options{{Name: "states", Value: sdk.Value{Number: 2}}, {Name: "curves", Value: sdk.Value{Number: 1}}}
+					r, fit.Options = hidden, sdk.Options{
+						{Name: "states", Value: sdk.Value{Number: 2}},
+						{Name: "curves", Value: sdk.Value{Number: 1}},
+					}
 					best := r.respond(t, approximation.Name, fit).Wired[0]
 					system, err := plant.Open(t.Context(), r.kernel, best.Wiring, best.Curves)
 					if err != nil {
@@ -220,7 +233,8 @@ func TestEveryApproximationWithEverySimulator(t *testing.T) {
 						measured := segments[0].Transposed().Row(2 + output)[1:]
 						fit := stat.RSquaredFrom(moments.Row(0), measured, nil)
 						if !vec.Finite(moments.Data) || floats.Min(moments.Row(1)) < 0 || fit < 0.9 {
-							t.Errorf("%s, output %d: R² %.3f, least variance %g", simulator.Name, output, fit, floats.Min(moments.Row(1)))
+							t.Errorf("%s, output %d: R² %.3f, least variance %g",
+								simulator.Name, output, fit, floats.Min(moments.Row(1)))
 						}
 					}
 				}

@@ -65,18 +65,27 @@ func earlier(name string) string {
 
 func TestAFullDiskLeavesTheEarlierFileWhole(t *testing.T) {
 	inNamespace := func(script string, args ...string) *exec.Cmd {
-		return exec.Command("unshare", append([]string{"--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=8k disk "$0" && ` + script}, args...)...)
+		return exec.Command(
+			"unshare",
+			append(
+				[]string{"--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=8k disk "$0" && ` + script},
+				args...)...)
 	}
 	if out, err := inNamespace("true", t.TempDir()).CombinedOutput(); err != nil {
 		t.Skipf("no private mount can be made: %v %s", err, out)
 	}
 	eachWrite(t, func(t *testing.T, dir, name string, args []string) {
 		disk := t.TempDir()
-		script := fmt.Sprintf(`echo %s > "$0/%s" && "$@" "$0/%[2]s"; echo "exit $?"; ls -A "$0"; cat "$0/%[2]s"`, earlier(name), name)
+		script := fmt.Sprintf(
+			`echo %s > "$0/%s" && "$@" "$0/%[2]s"; echo "exit $?"; ls -A "$0"; cat "$0/%[2]s"`,
+			earlier(name),
+			name,
+		)
 		cmd := inNamespace(script, append([]string{disk}, args...)...)
 		cmd.Dir = dir
 		got, err := cmd.CombinedOutput()
-		want := fmt.Sprintf("gpx: cannot write %s/%s: no space left on device\nexit 1\n%[2]s\n%s\n", disk, name, earlier(name))
+		want := fmt.Sprintf("gpx: cannot write %s/%s: no space left on device\nexit 1\n%[2]s\n%s\n",
+			disk, name, earlier(name))
 		if err != nil || string(got) != want {
 			t.Errorf("got %v\n%.500s", err, got)
 		}
@@ -90,7 +99,9 @@ func TestAKillInMidWriteLeavesTheEarlierFileWhole(t *testing.T) {
 		cmd.Dir = dir
 		gate, errGate := cmd.StdinPipe()
 		folder, errOpen := os.Open(filepath.Dir(target))
-		if err := cmp.Or(errGate, errOpen, os.WriteFile(target, []byte(earlier(name)), 0o666), cmd.Start()); err != nil {
+		if err := cmp.Or(
+			errGate, errOpen, os.WriteFile(target, []byte(earlier(name)), 0o666), cmd.Start(),
+		); err != nil {
 			t.Fatal(err)
 		}
 		defer folder.Close()
@@ -131,7 +142,10 @@ func TestTheNamesOfStandardStreamsAppend(t *testing.T) {
 			cmd := exec.Command("sh", append([]string{"-c", script, target}, args...)...)
 			cmd.Dir = dir
 			out, err := cmd.CombinedOutput()
-			if got, _ := os.ReadFile(target); err != nil || !strings.HasPrefix(string(got), earlierText) || len(got) < 4096 {
+			if got, _ := os.ReadFile(
+				target,
+			); err != nil || !strings.HasPrefix(string(got), earlierText) ||
+				len(got) < 4096 {
 				t.Errorf("%s: %v %s: the file has %d bytes: %.40q", redirection, err, out, len(got), got)
 			}
 		}
@@ -142,7 +156,9 @@ func TestTheNamesOfStandardStreamsAppend(t *testing.T) {
 func TestAHangupInterruptsUnlessUnderNohup(t *testing.T) {
 	for launcher, want := range map[string]int{"env --default-signal=HUP": 130, "nohup": 0} {
 		dir := t.TempDir()
-		args := slices.Concat(strings.Fields(launcher), []string{filepath.Join(testbin.Dir(t), "gpx")}, strings.Fields(fitSmall+" m.gpx"))
+		args := slices.Concat(
+			strings.Fields(launcher), []string{filepath.Join(testbin.Dir(t), "gpx")}, strings.Fields(fitSmall+" m.gpx"),
+		)
 		cmd := exec.Command(args[0], args[1:]...)
 		cmd.Dir = dir
 		if err := cmp.Or(unix.Mkfifo(filepath.Join(dir, "log.csv"), 0o666), cmd.Start()); err != nil {

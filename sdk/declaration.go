@@ -14,7 +14,10 @@ var validName = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9_-]{0,62}[A-Za-z0-9])?$`
 // CheckName refuses a name for a component, option or parameter that users could not write in an expression.
 func CheckName(name string) error {
 	if !validName.MatchString(name) {
-		return fmt.Errorf("%q is not a name: use up to 64 of the letters a to z and digits, a letter first, with - or _ between", name)
+		return fmt.Errorf(
+			"%q is not a name: use up to 64 of the letters a to z and digits, a letter first, with - or _ between",
+			name,
+		)
 	}
 	return nil
 }

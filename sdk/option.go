@@ -123,7 +123,9 @@ type FloatOption struct{ Option }
 
 // Float declares a number between low and high.
 func Float(name string, initial, low, high float64, help string) FloatOption {
-	return FloatOption{Option{Name: name, Type: TypeFloat, Help: help, Default: Value{Number: initial}, Min: low, Max: high}}
+	return FloatOption{
+		Option{Name: name, Type: TypeFloat, Help: help, Default: Value{Number: initial}, Min: low, Max: high},
+	}
 }
 
 // In returns the option's value.
@@ -174,7 +176,9 @@ type ChoiceOption struct{ Option }
 
 // Choice declares an option that takes one of choices.
 func Choice(name, initial string, choices []string, help string) ChoiceOption {
-	return ChoiceOption{Option{Name: name, Type: TypeChoice, Help: help, Default: Value{Text: initial}, Choices: choices}}
+	return ChoiceOption{
+		Option{Name: name, Type: TypeChoice, Help: help, Default: Value{Text: initial}, Choices: choices},
+	}
 }
 
 // In returns the option's value.

@@ -55,11 +55,20 @@ func TestOptionRefusals(t *testing.T) {
 }
 
 func TestLastSettingWinsOverTheDefault(t *testing.T) {
-	if rateOption.In(nil) != 0.5 || countOption.In(nil) != 3 || !trainOption.In(nil) || modeOption.In(nil) != "latent" || rateOption.Given(nil) {
+	if rateOption.In(nil) != 0.5 || countOption.In(nil) != 3 || !trainOption.In(nil) ||
+		modeOption.In(nil) != "latent" ||
+		rateOption.Given(nil) {
 		t.Error("the defaults do not apply")
 	}
-	o := Options{rateOption.Set(1), countOption.Set(9), trainOption.Set(false), modeOption.Set("noisy"), rateOption.Set(0)}
-	if rateOption.In(o) != 0 || countOption.In(o) != 9 || trainOption.In(o) || modeOption.In(o) != "noisy" || !rateOption.Given(o) {
+	o := Options{
+		rateOption.Set(1),
+		countOption.Set(9),
+		trainOption.Set(false),
+		modeOption.Set("noisy"),
+		rateOption.Set(0),
+	}
+	if rateOption.In(o) != 0 || countOption.In(o) != 9 || trainOption.In(o) || modeOption.In(o) != "noisy" ||
+		!rateOption.Given(o) {
 		t.Errorf("%v does not apply", o)
 	}
 }

@@ -72,7 +72,11 @@ func decodeFitResponse(m *pb.FitResponse) FitResponse {
 }
 
 func encodeLayout(l Layout) *pb.Layout {
-	return &pb.Layout{Inputs: int64(l.Inputs), Outputs: int64(l.Outputs), Regressors: each(l.Regressors, encodeRegressor)}
+	return &pb.Layout{
+		Inputs:     int64(l.Inputs),
+		Outputs:    int64(l.Outputs),
+		Regressors: each(l.Regressors, encodeRegressor),
+	}
 }
 
 func decodeLayout(m *pb.Layout) Layout {

@@ -8,7 +8,11 @@ import (
 // This file converts to and from the messages of proto/gpx/v2/kernel.proto.
 
 func encodeKernelExpr(e KernelExpr) *pb.KernelExpr {
-	return &pb.KernelExpr{Dim: int64(e.Dim), Terms: each(e.Terms, encodeTerm), Products: each(e.Products, encodeProduct)}
+	return &pb.KernelExpr{
+		Dim:      int64(e.Dim),
+		Terms:    each(e.Terms, encodeTerm),
+		Products: each(e.Products, encodeProduct),
+	}
 }
 
 func decodeKernelExpr(m *pb.KernelExpr) KernelExpr {
@@ -56,17 +60,28 @@ func decodeFeaturesRequest(m *pb.FeaturesRequest) FeaturesRequest {
 }
 
 func encodeBasis(b Basis) *pb.Basis {
-	return &pb.Basis{Degree: int64(b.Degree), Amplitudes: b.Amplitudes, Slopes: wire.EncodeMatrix(b.Slopes), Offsets: b.Offsets}
+	return &pb.Basis{
+		Degree:     int64(b.Degree),
+		Amplitudes: b.Amplitudes,
+		Slopes:     wire.EncodeMatrix(b.Slopes),
+		Offsets:    b.Offsets,
+	}
 }
 
 func decodeUncertainBlock(m *pb.UncertainBlock) UncertainBlock {
 	return UncertainBlock{
-		Params: m.GetParams(), Mean: m.GetMean(), Root: wire.DecodeMatrix(m.GetRoot()), Z: wire.DecodeMatrix(m.GetPoints()),
+		Params: m.GetParams(),
+		Mean:   m.GetMean(),
+		Root:   wire.DecodeMatrix(m.GetRoot()),
+		Z:      wire.DecodeMatrix(m.GetPoints()),
 	}
 }
 
 func encodeExpectations(e Expectations) *pb.Expectations {
 	return &pb.Expectations{
-		Diagonal: e.Diagonal, Mean: e.Mean, Cross: wire.EncodeMatrix(e.Cross), Covariance: wire.EncodeMatrix(e.Covariance),
+		Diagonal:   e.Diagonal,
+		Mean:       e.Mean,
+		Cross:      wire.EncodeMatrix(e.Cross),
+		Covariance: wire.EncodeMatrix(e.Covariance),
 	}
 }

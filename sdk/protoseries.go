@@ -63,7 +63,11 @@ func encodeSampleRequest(r SampleRequest) *pb.SampleRequest {
 }
 
 func decodeSampleRequest(m *pb.SampleRequest) SampleRequest {
-	return SampleRequest{SeriesRequest: decodeSeriesQuery(m.GetQuery()), Steps: int(m.GetSteps()), Count: int(m.GetCount())}
+	return SampleRequest{
+		SeriesRequest: decodeSeriesQuery(m.GetQuery()),
+		Steps:         int(m.GetSteps()),
+		Count:         int(m.GetCount()),
+	}
 }
 
 func encodeSampleResponse(paths linalg.Matrix) *pb.SampleResponse {
@@ -105,11 +109,19 @@ func decodeDecomposeRequest(m *pb.DecomposeRequest) SeriesRequest {
 }
 
 func encodeDecomposeResponse(d Decomposition) *pb.DecomposeResponse {
-	return &pb.DecomposeResponse{Parts: each(d.Parts, encodePart), Outliers: integers[int64](d.Outliers), Breaks: integers[int64](d.Breaks)}
+	return &pb.DecomposeResponse{
+		Parts:    each(d.Parts, encodePart),
+		Outliers: integers[int64](d.Outliers),
+		Breaks:   integers[int64](d.Breaks),
+	}
 }
 
 func decodeDecomposeResponse(m *pb.DecomposeResponse) Decomposition {
-	return Decomposition{Parts: each(m.GetParts(), decodePart), Outliers: integers[int](m.GetOutliers()), Breaks: integers[int](m.GetBreaks())}
+	return Decomposition{
+		Parts:    each(m.GetParts(), decodePart),
+		Outliers: integers[int](m.GetOutliers()),
+		Breaks:   integers[int](m.GetBreaks()),
+	}
 }
 
 func encodePart(p Part) *pb.Part { return &pb.Part{Name: p.Name, Values: p.Values} }

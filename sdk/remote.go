@@ -56,7 +56,9 @@ func (r Remote) Fit(ctx context.Context, req FitRequest) (FitResponse, error) {
 }
 
 // Simulate implements [Simulator]. It calls emit from one goroutine.
-func (r Remote) Simulate(ctx context.Context, req SimulateRequest, emit func(Block) error) (result SimulateResponse, err error) {
+func (r Remote) Simulate(
+	ctx context.Context, req SimulateRequest, emit func(Block) error,
+) (result SimulateResponse, err error) {
 	err = r.streamKept(ctx, req, func(resp *pb.SimulateResponse) error {
 		if resp.GetBlock() != nil {
 			return emit(decodeBlock(resp.GetBlock()))
@@ -123,7 +125,9 @@ func (r Remote) Smooth(ctx context.Context, req SignalRequest) (Smoothed, error)
 }
 
 // call makes a call that has one result.
-func call[Resp wire.Response, Result any](ctx context.Context, r Remote, req wire.Request, decode func(Resp) Result) (result Result, err error) {
+func call[Resp wire.Response, Result any](
+	ctx context.Context, r Remote, req wire.Request, decode func(Resp) Result,
+) (result Result, err error) {
 	resp, err := wire.Call[Resp](ctx, r.Conn, r.Info.Name, req)
 	if err != nil {
 		return result, err

@@ -255,7 +255,9 @@ type Replicates struct {
 // ReplicatesOf takes the quantities of each replicate, all in one order.
 func ReplicatesOf(states []State) (all []Replicates) {
 	for j := 0; len(states) > 0 && j < len(states[0]); j++ {
-		all = append(all, Replicates{Name: states[0][j].Name, Values: linalg.New(len(states), len(states[0][j].Values))})
+		all = append(
+			all, Replicates{Name: states[0][j].Name, Values: linalg.New(len(states), len(states[0][j].Values))},
+		)
 		for i, state := range states {
 			copy(all[j].Values.Row(i), state[j].Values)
 		}

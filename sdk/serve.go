@@ -31,7 +31,9 @@ func serve(components []Component) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(s.description.Components, func(i Info) bool { return strings.EqualFold(i.Name, info.Name) }) {
+		if slices.ContainsFunc(
+			s.description.Components, func(i Info) bool { return strings.EqualFold(i.Name, info.Name) },
+		) {
 			return fmt.Errorf("two components are named %q", info.Name)
 		}
 		s.description.Components = append(s.description.Components, info)
@@ -113,11 +115,15 @@ func (s *server) routes() []wire.Route {
 	}
 }
 
-func (s *server) describe(context.Context, *pb.DescribeRequest, func(*pb.DescribeResponse) error) (*pb.DescribeResponse, error) {
+func (s *server) describe(
+	context.Context, *pb.DescribeRequest, func(*pb.DescribeResponse) error,
+) (*pb.DescribeResponse, error) {
 	return encodeDescription(s.description), nil
 }
 
-func (s *server) simulate(ctx context.Context, req *pb.SimulateRequest, emit func(*pb.SimulateResponse) error) (*pb.SimulateResponse, error) {
+func (s *server) simulate(
+	ctx context.Context, req *pb.SimulateRequest, emit func(*pb.SimulateResponse) error,
+) (*pb.SimulateResponse, error) {
 	simulator, err := lookup[Simulator](s.components, req.GetComponent())
 	if err != nil {
 		return nil, err
@@ -135,7 +141,9 @@ func (s *server) simulate(ctx context.Context, req *pb.SimulateRequest, emit fun
 }
 
 // route serves a call that has one result by a method of the interface C.
-func route[C, In, Out any, Req wire.Request, Resp wire.Response](s *server, decode func(Req) In, method func(C, context.Context, In) (Out, error), encode func(Out) Resp) wire.Route {
+func route[C, In, Out any, Req wire.Request, Resp wire.Response](
+	s *server, decode func(Req) In, method func(C, context.Context, In) (Out, error), encode func(Out) Resp,
+) wire.Route {
 	return wire.Handle(func(ctx context.Context, req Req, _ func(Resp) error) (resp Resp, err error) {
 		c, err := lookup[C](s.components, req.GetComponent())
 		if err != nil {
@@ -153,5 +161,8 @@ func lookup[C any](components []Component, name string) (none C, err error) {
 			return found, nil
 		}
 	}
-	return none, &wire.Failure{Code: wire.Unsupported, Message: fmt.Sprintf("%q does not implement %v", name, reflect.TypeFor[C]())}
+	return none, &wire.Failure{
+		Code:    wire.Unsupported,
+		Message: fmt.Sprintf("%q does not implement %v", name, reflect.TypeFor[C]()),
+	}
 }

@@ -57,7 +57,10 @@ func (h *kernelHandler) handle(slot doorbell.Slot) (err error) {
 	case frame.OpExpect:
 		return h.expect(slot)
 	default:
-		return &wire.Failure{Code: wire.Unsupported, Message: fmt.Sprintf("unknown request %d; rebuild the plugin with a newer SDK", frame.OpOf(slot))}
+		return &wire.Failure{
+			Code:    wire.Unsupported,
+			Message: fmt.Sprintf("unknown request %d; rebuild the plugin with a newer SDK", frame.OpOf(slot)),
+		}
 	}
 	return nil
 }
@@ -72,7 +75,10 @@ func (h *kernelHandler) open(slot doorbell.Slot) (err error) {
 	} else if h.kernel, err = lookup[Kernel](h.components, req.GetComponent()); err != nil {
 		return err
 	}
-	h.request = BindRequest{Options: each(req.GetOptions(), decodeSetting), Params: DefaultParams(h.kernel.Describe().Parameters, int(req.GetDim()))}
+	h.request = BindRequest{
+		Options: each(req.GetOptions(), decodeSetting),
+		Params:  DefaultParams(h.kernel.Describe().Parameters, int(req.GetDim())),
+	}
 	return nil
 }
 

@@ -67,8 +67,10 @@ func (w *Wiring) Check(l Layout, curves int) error {
 		{"M", w.M, rows, cols}, {"P", w.P, curves, cols}, {"B", w.B, rows, curves}, {"Gain", w.Gain, max(states, 1), l.Outputs},
 		{"Spread", w.Spread, w.Spread.Rows, rows * cols}, {"Visited", w.Visited, max(w.Visited.Rows, 1), states},
 	} {
-		if part.Rows != part.rows || part.rows > 0 && (part.Cols != part.cols || len(part.Data) < (part.rows-1)*part.Stride+part.cols) {
-			return fmt.Errorf("the wiring's %s is %d × %d, want %d × %d", part.name, part.Rows, part.Cols, part.rows, part.cols)
+		if part.Rows != part.rows ||
+			part.rows > 0 && (part.Cols != part.cols || len(part.Data) < (part.rows-1)*part.Stride+part.cols) {
+			return fmt.Errorf("the wiring's %s is %d × %d, want %d × %d",
+				part.name, part.Rows, part.Cols, part.rows, part.cols)
 		}
 		if !vec.Finite(part.Clone().Data) {
 			return fmt.Errorf("the wiring's %s holds NaN or infinity", part.name)
@@ -76,7 +78,8 @@ func (w *Wiring) Check(l Layout, curves int) error {
 	}
 	for _, noise := range [][]float64{w.Noise, w.Innovations()} {
 		if len(noise) != l.Outputs || !vec.Finite(noise) || slices.Min(noise) <= 0 {
-			return fmt.Errorf("the wiring needs a noise variance above 0 for each of %d outputs, and has %v", l.Outputs, noise)
+			return fmt.Errorf("the wiring needs a noise variance above 0 for each of %d outputs, and has %v",
+				l.Outputs, noise)
 		}
 	}
 	return nil

@@ -33,7 +33,9 @@ func TestGeneratedPlants(t *testing.T) {
 	rows, count, req, chosen := 1000, *seeds, narx.Structure{}, plants
 	if count == 0 {
 		rows, count, req.Budget = 600, 1, 3
-		chosen = slices.DeleteFunc(slices.Clone(plants), func(p plant) bool { return p.name != "Hammerstein" && p.name != "long delay" })
+		chosen = slices.DeleteFunc(
+			slices.Clone(plants), func(p plant) bool { return p.name != "Hammerstein" && p.name != "long delay" },
+		)
 	}
 	for _, p := range chosen {
 		t.Run(p.name, func(t *testing.T) {
@@ -48,16 +50,22 @@ func TestGeneratedPlants(t *testing.T) {
 				forecast := simulate(t, engine, m, test)
 				for o, baseline := range validatedARX(training, test) {
 					s := forecast.Scores(o)
-					ratios[o], coverages[o] = append(ratios[o], float64(s.RMSE)/baseline), append(coverages[o], float64(s.Coverage95))
+					ratios[o], coverages[o] = append(
+						ratios[o], float64(s.RMSE)/baseline,
+					), append(
+						coverages[o], float64(s.Coverage95),
+					)
 					t.Logf("seed %d: RMSE %v, ARX %.4g, coverage %v with %v", seed, s.RMSE, baseline, s.Coverage95,
 						m.Describe().Facts)
 				}
 			}
 			for o := range ratios {
 				ratio, coverage := median(ratios[o]), median(coverages[o])
-				fmt.Printf("| %s, output %d | %.2f | %.2f | %.3f |\n", p.name, o+1, ratio, slices.Max(ratios[o]), coverage)
+				fmt.Printf("| %s, output %d | %.2f | %.2f | %.3f |\n",
+					p.name, o+1, ratio, slices.Max(ratios[o]), coverage)
 				if ratio > 1.05 || !covers(coverage) {
-					t.Errorf("output %d: the RMSE is %.3f times that of ARX, and the band covers %.3f", o+1, ratio, coverage)
+					t.Errorf("output %d: the RMSE is %.3f times that of ARX, and the band covers %.3f",
+						o+1, ratio, coverage)
 				}
 			}
 		})
@@ -95,7 +103,9 @@ func validatedARX(training, test narx.Record) []float64 {
 	for _, n := range []int{1, 2, 3, 4, 6, 8, 12, 16, 20} {
 		for delay := range 50 {
 			layout := sdk.NewLayout(1, training.Outputs(), n, n, delay)
-			if loss := stat.GeometricMean(errorsOfARX(layout, all.RowRange(0, cut), all.RowRange(cut-startRows, all.Rows)), nil); loss < least {
+			if loss := stat.GeometricMean(
+				errorsOfARX(layout, all.RowRange(0, cut), all.RowRange(cut-startRows, all.Rows)), nil,
+			); loss < least {
 				best, least = layout, loss
 			}
 		}

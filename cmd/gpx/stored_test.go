@@ -31,12 +31,19 @@ func TestStoredModels(t *testing.T) {
 	} {
 		t.Run(stored, func(t *testing.T) {
 			fresh := filepath.Join(t.TempDir(), "result.csv")
-			cmd := exec.CommandContext(t.Context(), filepath.Join(testbin.Dir(t), "gpx"), append(c.args, "-o", fresh)...)
+			cmd := exec.CommandContext(
+				t.Context(),
+				filepath.Join(testbin.Dir(t), "gpx"),
+				append(c.args, "-o", fresh)...)
 			cmd.Dir = dir
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, out)
 			}
-			both, err := table.Read(t.Context(), []string{filepath.Join(dir, stored), fresh}, table.Request{Options: table.Options{Time: []string{table.NoTime}}, Columns: c.columns})
+			both, err := table.Read(
+				t.Context(),
+				[]string{filepath.Join(dir, stored), fresh},
+				table.Request{Options: table.Options{Time: []string{table.NoTime}}, Columns: c.columns},
+			)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -57,7 +57,9 @@ func (c *controller) decide(ctx context.Context, past linalg.Matrix, target floa
 	return plan[0], risk, nil
 }
 
-func (c *controller) forecast(ctx context.Context, past linalg.Matrix, plan []float64, slopes bool) (*model.Forecast, error) {
+func (c *controller) forecast(
+	ctx context.Context, past linalg.Matrix, plan []float64, slopes bool,
+) (*model.Forecast, error) {
 	req, err := c.runner.Model.Info().Planned(past, linalg.Wrap(horizon, 1, plan))
 	if err != nil {
 		return nil, err

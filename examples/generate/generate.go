@@ -84,7 +84,9 @@ func predatorPrey(random *rand.Rand, prey, predators float64, n int) (rows [][]f
 	for t := range transient + n {
 		x2, x1 := math.Sincos(0.02 * math.Pi * float64(t))
 		if t >= transient {
-			rows = append(rows, []float64{x1, x2, prey + 0.1*random.NormFloat64(), predators + 0.1*random.NormFloat64()})
+			rows = append(
+				rows, []float64{x1, x2, prey + 0.1*random.NormFloat64(), predators + 0.1*random.NormFloat64()},
+			)
 		}
 		prey, predators = prey*math.Exp(1-0.4*prey-(2+1.2*x1)*predators/(1+prey*prey)),
 			predators*math.Exp(1+0.5*x1-(1.5-x2)*predators/prey)
@@ -104,7 +106,14 @@ func sales(random *rand.Rand, years int) (rows [][]float64) {
 		for month := range pattern {
 			phase := 2 * math.Pi * float64(month) / 12
 			pattern[month] = 0.95*pattern[month] + weight*(a*math.Sin(phase)+b*math.Cos(phase)+0.5*c*math.Cos(2*phase)+0.3*random.NormFloat64())
-			rows = append(rows, []float64{float64(2005 + year), float64(month + 1), math.Round(300 + 0.5*float64(len(rows)) + pattern[month])})
+			rows = append(
+				rows,
+				[]float64{
+					float64(2005 + year),
+					float64(month + 1),
+					math.Round(300 + 0.5*float64(len(rows)) + pattern[month]),
+				},
+			)
 		}
 	}
 	return rows
@@ -141,5 +150,8 @@ func silverbox(path string) ([]file, error) {
 	for t := range rows {
 		rows[t] = []float64{u[t], y[t] + noise*random.NormFloat64()}
 	}
-	return []file{{"silverbox/paper_train.csv", "u,y", rows[trainFrom:]}, {"silverbox/paper_test.csv", "u,y", rows[:testEnd]}}, nil
+	return []file{
+		{"silverbox/paper_train.csv", "u,y", rows[trainFrom:]},
+		{"silverbox/paper_test.csv", "u,y", rows[:testEnd]},
+	}, nil
 }

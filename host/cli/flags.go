@@ -27,7 +27,8 @@ type app struct {
 func (a *app) root() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := group(job.Command{
-		Name: "gpx", Summary: "Learn Gaussian-process models of dynamical systems and quasi-periodic signals, and simulate them",
+		Name:    "gpx",
+		Summary: "Learn Gaussian-process models of dynamical systems and quasi-periodic signals, and simulate them",
 		Example: "gpx demo\ngpx fit log.csv --inputs valve --outputs level -o tank.gpx\ngpx simulate tank.gpx test.csv --report result.html",
 	})
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -137,7 +138,8 @@ func addFlags(set *pflag.FlagSet, fields []config.Field) {
 func setArguments(fields []config.Field, args []string) error {
 	for _, arg := range args {
 		if len(fields) == 0 {
-			return fmt.Errorf("unexpected argument %q; quote a value that has spaces, and separate columns with commas", arg)
+			return fmt.Errorf("unexpected argument %q; quote a value that has spaces, and separate columns with commas",
+				arg)
 		}
 		if err := fields[0].Add(arg); err != nil {
 			return fmt.Errorf("%s: %w", job.Spelling(fields[0]), err)

@@ -48,8 +48,13 @@ func (b *bars) report(p sdk.Progress) {
 		if b.bar != nil {
 			b.bar.Abort(true)
 		}
-		b.bar = b.display.AddBar(p.Total, mpb.PrependDecorators(decor.Name(words.Printable(p.Stage)+" ")),
-			mpb.AppendDecorators(decor.Percentage(decor.WCSyncSpace), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace)))
+		b.bar = b.display.AddBar(
+			p.Total,
+			mpb.PrependDecorators(decor.Name(words.Printable(p.Stage)+" ")),
+			mpb.AppendDecorators(
+				decor.Percentage(decor.WCSyncSpace), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace),
+			),
+		)
 	}
 	b.bar.SetCurrent(p.Done)
 	b.last = p

@@ -30,8 +30,10 @@ func (req Request) Admit(columns []Column) (_ Request, findings []Finding, err e
 		isPlan := r == &req.Data && req.Start.From != OwnRows
 		for _, s := range r.removeSentinels(ranges) {
 			if isPlan && s.column < r.Inputs {
-				return req, nil, r.Errorf("row %d, column %q: %g marks a gap, and the rows to forecast need every input",
-					s.row, s.name, s.value)
+				return req, nil, r.Errorf(
+					"row %d, column %q: %g marks a gap, and the rows to forecast need every input",
+					s.row, s.name, s.value,
+				)
 			}
 			findings = append(findings, s.finding(r.Labels))
 		}

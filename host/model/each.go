@@ -28,7 +28,9 @@ func (s *shared) recruit() bool {
 // Each calls do for every task, in order and up to most of them at once, and returns the first error. Each
 // call gets an engine with its part of the workers and of the memory. Small jobs gain more from running side
 // by side than from workers of their own. Workers that run out of tasks help the calls of Each that remain.
-func (e Engine) Each(ctx context.Context, tasks, most int, do func(ctx context.Context, e Engine, task int) error) error {
+func (e Engine) Each(
+	ctx context.Context, tasks, most int, do func(ctx context.Context, e Engine, task int) error,
+) error {
 	job := e.Job(nil)
 	places := job.Workers
 	outermost := e.shared == nil

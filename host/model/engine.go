@@ -39,7 +39,12 @@ func NewEngine(session *plugins.Session) (Engine, error) {
 
 // Job returns the common part of a call to a plugin.
 func (e Engine) Job(options sdk.Options) sdk.Job {
-	return sdk.Job{Options: options, Seed: e.Seed, Workers: cmp.Or(e.Workers, sdk.DefaultWorkers()), Memory: cmp.Or(e.share, e.limit())}
+	return sdk.Job{
+		Options: options,
+		Seed:    e.Seed,
+		Workers: cmp.Or(e.Workers, sdk.DefaultWorkers()),
+		Memory:  cmp.Or(e.share, e.limit()),
+	}
 }
 
 // Component connects the component that a call such as "tcmc(threshold=1e-4)" names.
@@ -118,7 +123,9 @@ func (e Engine) Installed(ctx context.Context, kind sdk.Kind, entries []string) 
 			return nil, fmt.Errorf("%s: %w", e.Defaults.File, err)
 		}
 		absent := slices.IndexFunc(parsed.Terms, func(call expr.Call) bool {
-			return !slices.ContainsFunc(available, func(info sdk.Info) bool { return strings.EqualFold(info.Name, call.Name) })
+			return !slices.ContainsFunc(
+				available, func(info sdk.Info) bool { return strings.EqualFold(info.Name, call.Name) },
+			)
 		})
 		if absent >= 0 && !slices.Contains(e.Defaults.Added[kind], entry) {
 			continue

@@ -126,10 +126,17 @@ type Trajectories interface {
 func Gaussian(mean, sd, latentSD, levels []float64) Output {
 	band := func(level float64) Band {
 		z, n := distuv.UnitNormal.Quantile(0.5+level/2), len(mean)
-		return Band{level, floats.AddScaledTo(make([]float64, n), mean, -z, sd), floats.AddScaledTo(make([]float64, n), mean, z, sd)}
+		return Band{
+			level,
+			floats.AddScaledTo(make([]float64, n), mean, -z, sd),
+			floats.AddScaledTo(make([]float64, n), mean, z, sd),
+		}
 	}
 	usual := band(0.95)
-	out := Output{Prediction: Prediction{Mean: mean, SD: sd, Lower: usual.Lower, Upper: usual.Upper}, LatentSD: latentSD}
+	out := Output{
+		Prediction: Prediction{Mean: mean, SD: sd, Lower: usual.Lower, Upper: usual.Upper},
+		LatentSD:   latentSD,
+	}
 	for _, level := range levels {
 		out.Bands = append(out.Bands, band(level))
 	}
@@ -161,7 +168,11 @@ func (s Scope) Measured(output int) []float64 {
 // Scores compares one output with its measurements.
 func (f *Forecast) Scores(output int) Scores {
 	c := f.OutputColumns()[output]
-	return score.Compute(f.Measured(output)[f.Unscored:], f.Prediction(output).From(f.Unscored), score.Baseline{Mean: c.Mean, Variance: c.Variance})
+	return score.Compute(
+		f.Measured(output)[f.Unscored:],
+		f.Prediction(output).From(f.Unscored),
+		score.Baseline{Mean: c.Mean, Variance: c.Variance},
+	)
 }
 
 // DivergedError reports that most trajectories ran away.

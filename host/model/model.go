@@ -176,7 +176,8 @@ func Decode(file *File, families ...Family) (Model, error) {
 			return f.Decode(file)
 		}
 	}
-	return nil, fmt.Errorf("%s is of kind %q, and this needs a model of kind %s", file.Path, file.Kind, strings.Join(kinds, " or "))
+	return nil, fmt.Errorf("%s is of kind %q, and this needs a model of kind %s",
+		file.Path, file.Kind, strings.Join(kinds, " or "))
 }
 
 // Save writes a model file, whole or not at all.

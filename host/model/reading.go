@@ -30,7 +30,14 @@ type Reading struct {
 
 // ReadingOf returns how a table was read.
 func ReadingOf(t *table.Table, o table.Options) Reading {
-	r := Reading{Names: o.Names, Missing: o.Missing, Time: o.Time, Zone: o.Zone, DateOrder: o.DateOrder, Unnamed: t.Unnamed}
+	r := Reading{
+		Names:     o.Names,
+		Missing:   o.Missing,
+		Time:      o.Time,
+		Zone:      o.Zone,
+		DateOrder: o.DateOrder,
+		Unnamed:   t.Unnamed,
+	}
 	if o.Resample != "" || o.Absent != "" || t.Uneven {
 		r.Time = t.TimeColumns
 	}
@@ -76,7 +83,10 @@ func (m Info) Read(ctx context.Context, s Source) (_ Record, notes []string, _ e
 		case len(s.Outputs) == 0 && slices.Contains(outputs, unknown.Name) && len(inputs) == 0:
 			err = fmt.Errorf("%w (it is the model's series; name the column to use with --column)", err)
 		case len(s.Outputs) == 0 && slices.Contains(outputs, unknown.Name):
-			err = fmt.Errorf("%w (it is an output of the model; name the columns to use with --outputs, or simulate a plan with --start-from)", err)
+			err = fmt.Errorf(
+				"%w (it is an output of the model; name the columns to use with --outputs, or simulate a plan with --start-from)",
+				err,
+			)
 		}
 	}
 	if err != nil {
@@ -132,17 +142,25 @@ func (m Info) checkColumns(t *table.Table, s Source) error {
 		c, flag, mapped := t.Columns[j], "--inputs", s.Inputs
 		if j >= inputs {
 			flag, mapped = "--outputs", s.Outputs
-			if c.Present && slices.ContainsFunc(t.Columns[:inputs], func(input table.Column) bool { return input.Name == c.Name }) {
-				return fmt.Errorf("column %q stands for both an input and an output; give each its own with --inputs and --outputs", c.Name)
+			if c.Present &&
+				slices.ContainsFunc(t.Columns[:inputs], func(input table.Column) bool { return input.Name == c.Name }) {
+				return fmt.Errorf(
+					"column %q stands for both an input and an output; give each its own with --inputs and --outputs",
+					c.Name,
+				)
 			}
 		}
 		_, notNumber := strconv.Atoi(own.Name)
 		switch {
 		case len(mapped) > 0:
 		case c.Present && width > 0 && t.Unnamed > 0 && t.Unnamed != width && (t.Unnamed != inputs || j >= inputs):
-			return fmt.Errorf("it has %d columns without names, and the training file had %d; give the ones to use with %s", t.Unnamed, width, flag)
+			return fmt.Errorf(
+				"it has %d columns without names, and the training file had %d; give the ones to use with %s",
+				t.Unnamed, width, flag,
+			)
 		case notNumber == nil && c.Name != own.Name: // The table took the name for a place.
-			return fmt.Errorf("no column is named %q, as the model's is; name the columns to use with %s", own.Name, flag)
+			return fmt.Errorf("no column is named %q, as the model's is; name the columns to use with %s",
+				own.Name, flag)
 		default:
 			if err := own.CheckUnit(Signal{c.Name, c.Unit}); err != nil {
 				return fmt.Errorf("%w or, if the two are the same, name it with %s", err, flag)
@@ -159,10 +177,15 @@ func (m Info) checkStep(t *table.Table) error {
 		return nil
 	}
 	own, given := *m.Clock, t.Time.Clock()
-	if own.IsDate() != given.IsDate() || !own.IsDate() && !strings.EqualFold(own.Name, given.Name) || own.SameStep(given) {
+	if own.IsDate() != given.IsDate() || !own.IsDate() && !strings.EqualFold(own.Name, given.Name) ||
+		own.SameStep(given) {
 		return nil
 	}
-	return fmt.Errorf("the time step is %s, and the model was trained at %s; give --resample STEP or, if only the unit differs, --time none", given.Every(), own.Every())
+	return fmt.Errorf(
+		"the time step is %s, and the model was trained at %s; give --resample STEP or, if only the unit differs, --time none",
+		given.Every(),
+		own.Every(),
+	)
 }
 
 func columnsFor(flag string, columns []Column, mapped []string) ([]string, error) {

@@ -39,10 +39,23 @@ func (r Request) HasData() bool { return len(r.Data.Experiments) > 0 }
 func (m Info) Planned(past, plan linalg.Matrix) (Request, error) {
 	signals, inputs := Signals(m.Inputs, m.Outputs), len(m.Inputs)
 	if past.Cols != len(signals) || plan.Cols != inputs || plan.Rows < 1 {
-		return Request{}, fmt.Errorf("the past is %d × %d and the plan %d × %d; the model needs %d columns in the past, and a plan of %d with at least one row",
-			past.Rows, past.Cols, plan.Rows, plan.Cols, len(signals), inputs)
+		return Request{}, fmt.Errorf(
+			"the past is %d × %d and the plan %d × %d; the model needs %d columns in the past, and a plan of %d with at least one row",
+			past.Rows,
+			past.Cols,
+			plan.Rows,
+			plan.Cols,
+			len(signals),
+			inputs,
+		)
 	}
-	before := Record{Signals: signals, Inputs: inputs, Values: past, Experiments: []Span{{To: past.Rows}}, Labels: Labels{Source: "past"}}
+	before := Record{
+		Signals:     signals,
+		Inputs:      inputs,
+		Values:      past,
+		Experiments: []Span{{To: past.Rows}},
+		Labels:      Labels{Source: "past"},
+	}
 	req := Request{Start: Start{From: PastRows, Past: before}}
 	if inputs == 0 {
 		req.Horizon = plan.Rows
@@ -127,7 +140,10 @@ var limitForm = regexp.MustCompile(`^(.+?)\s*([<>])=?\s*([^<>\s]+)\s*$`)
 func ParseLimit(outputs []Column, text string) (Limit, error) {
 	parts := limitForm.FindStringSubmatch(text)
 	if parts == nil {
-		return Limit{}, fmt.Errorf("limit %q: write OUTPUT>VALUE or OUTPUT<VALUE, in quotes so that the shell leaves it alone", text)
+		return Limit{}, fmt.Errorf(
+			"limit %q: write OUTPUT>VALUE or OUTPUT<VALUE, in quotes so that the shell leaves it alone",
+			text,
+		)
 	}
 	threshold, err := strconv.ParseFloat(parts[3], 64)
 	if err != nil || math.IsNaN(threshold) || math.IsInf(threshold, 0) {

@@ -64,8 +64,10 @@ func (s Stream) Surprised(surprises linalg.Matrix) Stream {
 func (s *Stream) findings() (findings []Finding) {
 	for o := 0; s != nil && o < len(s.misfit); o++ {
 		if s.misfit[o] > 4 {
-			text := fmt.Sprintf("the latest rows of %q were foretold far worse than the model expects, so its band may not hold",
-				s.Past.Signals[s.Past.Inputs+o].Name)
+			text := fmt.Sprintf(
+				"the latest rows of %q were foretold far worse than the model expects, so its band may not hold",
+				s.Past.Signals[s.Past.Inputs+o].Name,
+			)
 			findings = append(findings, Finding{Caution, text})
 		}
 	}
@@ -99,7 +101,9 @@ func (r Record) CheckAppended(columns []Column) error {
 	case r.Values.Rows == 0 || len(r.Experiments) != 1 || r.Experiments[0].Len() != r.Values.Rows:
 		return r.Errorf("a stream takes one or more rows of one experiment")
 	}
-	return r.CheckSizes(func(j int) float64 { return min(MaxValue, math.Abs(columns[j].Mean)+1e20*columns[j].Spread()) })
+	return r.CheckSizes(
+		func(j int) float64 { return min(MaxValue, math.Abs(columns[j].Mean)+1e20*columns[j].Spread()) },
+	)
 }
 
 // Overlaps is the error of rows whose times a stream has passed.

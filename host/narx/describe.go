@@ -71,9 +71,17 @@ func (m *Model) Describe() model.Description {
 				words.Numbers(c.RMSE), words.Numbers(c.Factors))
 		}
 	} else if c != nil && c.Disturbances != nil {
-		d.Notes = []string{fmt.Sprintf("Held-out free runs had an RMSE of %s. The bands have a disturbance that was fitted to those errors.", words.Numbers(c.RMSE))}
+		d.Notes = []string{
+			fmt.Sprintf(
+				"Held-out free runs had an RMSE of %s. The bands have a disturbance that was fitted to those errors.",
+				words.Numbers(c.RMSE),
+			),
+		}
 	} else if c != nil {
-		d.Notes = []string{fmt.Sprintf("Held-out free runs with %s and %s feedback gave a band factor of %s.", c.Simulator, c.Feedback, words.Numbers(c.Factors))}
+		d.Notes = []string{
+			fmt.Sprintf("Held-out free runs with %s and %s feedback gave a band factor of %s.",
+				c.Simulator, c.Feedback, words.Numbers(c.Factors)),
+		}
 	}
 	for _, finding := range m.findings() {
 		d.Notes = append(d.Notes, finding.Text)
@@ -89,7 +97,13 @@ func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
 	}
 	facts = append(facts, m.meanFacts(i)...)
 	if f.States > 0 {
-		facts = append(facts, model.Fact{Name: "structure", Value: words.Count(f.States, "hidden state") + ", " + words.Count(len(f.Curves), "curve")})
+		facts = append(
+			facts,
+			model.Fact{
+				Name:  "structure",
+				Value: words.Count(f.States, "hidden state") + ", " + words.Count(len(f.Curves), "curve"),
+			},
+		)
 	}
 	var of string
 	if len(m.Members) > 1 {
@@ -97,7 +111,10 @@ func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
 		for _, fact := range facts {
 			values = append(values, fact.Value)
 		}
-		of, facts = fmt.Sprintf(" in member %d", i+1), []model.Fact{{Name: fmt.Sprintf("member %d", i+1), Value: strings.Join(values, "; ")}}
+		of, facts = fmt.Sprintf(" in member %d",
+			i+1), []model.Fact{
+			{Name: fmt.Sprintf("member %d", i+1), Value: strings.Join(values, "; ")},
+		}
 	}
 	d.Facts = append(d.Facts, facts...)
 	addDetails := func(title string, parameters ordered.Map[[]float64]) {
@@ -112,9 +129,15 @@ func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
 	for _, o := range f.Outputs {
 		out := o.Value
 		d.Estimates = append(d.Estimates, []string{
-			o.Name + of, words.Number(math.Sqrt(out.NoiseVariance)), fmt.Sprintf("%.1f", out.Objective), strconv.Itoa(out.Inducing), fmt.Sprintf("%d (%s)", out.Iterations, out.Stop),
+			o.Name + of,
+			words.Number(math.Sqrt(out.NoiseVariance)),
+			fmt.Sprintf("%.1f", out.Objective),
+			strconv.Itoa(out.Inducing),
+			fmt.Sprintf("%d (%s)", out.Iterations, out.Stop),
 		})
-		addDetails(fmt.Sprintf("Kernel parameters of %q%s, in scaled units but for periods", o.Name, of), out.Parameters)
+		addDetails(
+			fmt.Sprintf("Kernel parameters of %q%s, in scaled units but for periods", o.Name, of), out.Parameters,
+		)
 	}
 	for k, parameters := range f.Curves {
 		addDetails(fmt.Sprintf("Kernel parameters of curve %d%s, whose argument has variance 1", k+1, of), parameters)
@@ -123,15 +146,26 @@ func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
 
 func (m *Model) fitted(i int) fittedMember {
 	member := &m.Members[i]
-	f := fittedMember{Weight: member.Weight, Regressors: []string{}, Kernel: member.Kernel.Text, Approximation: member.Approximation.Name}
+	f := fittedMember{
+		Weight:        member.Weight,
+		Regressors:    []string{},
+		Kernel:        member.Kernel.Text,
+		Approximation: member.Approximation.Name,
+	}
 	for _, r := range member.Layout.Regressors {
 		f.Regressors = append(f.Regressors, m.regressorName(r))
 	}
-	shared := fittedOutput{Objective: member.Training.Objective, Iterations: member.Training.Iterations, Stop: member.Training.Stop}
+	shared := fittedOutput{
+		Objective:  member.Training.Objective,
+		Iterations: member.Training.Iterations,
+		Stop:       member.Training.Stop,
+	}
 	if member.Wiring != nil {
 		f.States = member.Wiring.States()
 		for k, p := range member.Processes {
-			f.Curves, shared.Inducing = append(f.Curves, m.namedParameters(i, k)), shared.Inducing+p.Posterior.Inducing.Rows
+			f.Curves, shared.Inducing = append(
+				f.Curves, m.namedParameters(i, k),
+			), shared.Inducing+p.Posterior.Inducing.Rows
 		}
 	}
 	for o := range m.outputs() {

@@ -28,7 +28,9 @@ func (r *Runner) Dynamics(ctx context.Context, draws int) (*model.Dynamics, erro
 	for i, m := range r.Members {
 		s := model.System{Weight: m.Weight, Copies: 1 + int(math.Round(m.Weight*float64(draws)))}
 		s.ExactIntegrators = m.ExactIntegrators
-		s.Reads = slices.DeleteFunc(slices.Clone(m.Layout.Regressors), func(r sdk.Regressor) bool { return r.Column >= m.Layout.Inputs })
+		s.Reads = slices.DeleteFunc(
+			slices.Clone(m.Layout.Regressors), func(r sdk.Regressor) bool { return r.Column >= m.Layout.Inputs },
+		)
 		first, random := len(kernels), sdk.Key(r.engine.Seed).With(i).Rand()
 		var err error
 		for _, p := range m.Posteriors() {
@@ -66,7 +68,9 @@ func (r *Runner) Dynamics(ctx context.Context, draws int) (*model.Dynamics, erro
 // scaledStep is the Step of a [model.System], in scaled units.
 type scaledStep func(next, v linalg.Matrix) error
 
-func (r *Runner) inDataUnits(ctx context.Context, m Running, s model.System, step scaledStep) func(next, v linalg.Matrix) error {
+func (r *Runner) inDataUnits(
+	ctx context.Context, m Running, s model.System, step scaledStep,
+) func(next, v linalg.Matrix) error {
 	var scaled linalg.Matrix
 	states := len(s.Typical)
 	return func(next, v linalg.Matrix) error {
@@ -178,7 +182,9 @@ func typicalLags(m Running, first []int) []float64 {
 }
 
 // wiredSteps draws a wiring's matrix and its curves for each copy, and describes the curves.
-func wiredSteps(m Running, kernels kernel.Pool, copies int, random *rand.Rand) (_ scaledStep, curves []model.Curve, _ error) {
+func wiredSteps(
+	m Running, kernels kernel.Pool, copies int, random *rand.Rand,
+) (_ scaledStep, curves []model.Curve, _ error) {
 	const margin, points = 1.5, 1024
 	systems := slices.Repeat([]plant.System{*m.System}, copies)
 	for i := 1; i < copies; i++ {
@@ -224,7 +230,11 @@ func describeCurve(systems []plant.System, k int, inducing linalg.Matrix) model.
 		}
 		c.Y = append(c.Y, values[0])
 		slices.Sort(values)
-		c.Lower, c.Upper = append(c.Lower, stat.Quantile(0.025, stat.Empirical, values, nil)), append(c.Upper, stat.Quantile(0.975, stat.Empirical, values, nil))
+		c.Lower, c.Upper = append(
+			c.Lower, stat.Quantile(0.025, stat.Empirical, values, nil),
+		), append(
+			c.Upper, stat.Quantile(0.975, stat.Empirical, values, nil),
+		)
 	}
 	return c
 }

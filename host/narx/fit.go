@@ -70,7 +70,8 @@ func (s Structure) Validate() error {
 	case s.Budget < 0 || s.Budget > search.MaxBudget:
 		return fmt.Errorf("budget must be between 1 and %d, not %d", search.MaxBudget, s.Budget)
 	case s.CalibrationSteps != 0 && (s.CalibrationSteps < heldout.MinSteps || s.CalibrationSteps > heldout.MaxSteps):
-		return fmt.Errorf("calibration-steps must be between %d and %d, not %d; --uncalibrated skips them", heldout.MinSteps, heldout.MaxSteps, s.CalibrationSteps)
+		return fmt.Errorf("calibration-steps must be between %d and %d, not %d; --uncalibrated skips them",
+			heldout.MinSteps, heldout.MaxSteps, s.CalibrationSteps)
 	}
 	return nil
 }
@@ -94,7 +95,10 @@ func (s Structure) CheckHeldOut(held Record) error {
 			return nil
 		}
 	}
-	return held.Errorf("the held-out rows are too few: a run needs %d to start from and one more to simulate; raise --holdout", least)
+	return held.Errorf(
+		"the held-out rows are too few: a run needs %d to start from and one more to simulate; raise --holdout",
+		least,
+	)
 }
 
 // Choice is how a fit came to its model.
@@ -239,7 +243,12 @@ func (m *Model) finish(r Record, linear sdk.Layout) {
 }
 
 func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
-	c := Choice{Structure: s, Trials: found.Trials, Predictive: found.Predictive, Settled: len(m.Members) == 1 && m.Members[0].Wiring == nil}
+	c := Choice{
+		Structure:  s,
+		Trials:     found.Trials,
+		Predictive: found.Predictive,
+		Settled:    len(m.Members) == 1 && m.Members[0].Wiring == nil,
+	}
 	if !c.Settled {
 		return c
 	}
@@ -248,10 +257,20 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 		steps = heldout.ThoroughSteps
 	}
 	c.Structure = Structure{
-		Lags: lags.Format(member.Layout, m.signals()), Kernel: member.Kernel.Text, Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
-		Inducing: cmp.Or(chosen.Inducing, e.Defaults.Inducing), Jitter: cmp.Or(chosen.Jitter, e.Defaults.Jitter),
-		Noise: s.Noise, Unscaled: s.Unscaled, Uncalibrated: s.Uncalibrated, KeepBadRows: s.KeepBadRows,
-		Setpoints: s.Setpoints, Means: s.Means, Known: s.Known,
+		Lags: lags.Format(
+			member.Layout, m.signals(),
+		),
+		Kernel:        member.Kernel.Text,
+		Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
+		Inducing:      cmp.Or(chosen.Inducing, e.Defaults.Inducing),
+		Jitter:        cmp.Or(chosen.Jitter, e.Defaults.Jitter),
+		Noise:         s.Noise,
+		Unscaled:      s.Unscaled,
+		Uncalibrated:  s.Uncalibrated,
+		KeepBadRows:   s.KeepBadRows,
+		Setpoints:     s.Setpoints,
+		Means:         s.Means,
+		Known:         s.Known,
 	}
 	if !s.Uncalibrated {
 		c.Structure.CalibrationSteps = cmp.Or(s.CalibrationSteps, steps)
@@ -362,7 +381,13 @@ func (e Engine) plain(ctx context.Context, r Record, s Structure) (search.Struct
 	}
 	layout, errLayout := s.PlainLayout(r)
 	kernel, errKernel := expr.ParseKernel(cmp.Or(s.Kernel, e.Defaults.Kernels[0]))
-	plain := search.Structure{Layout: layout, Kernel: kernel, Approximation: s.Approximation, Inducing: s.Inducing, Jitter: s.Jitter}
+	plain := search.Structure{
+		Layout:        layout,
+		Kernel:        kernel,
+		Approximation: s.Approximation,
+		Inducing:      s.Inducing,
+		Jitter:        s.Jitter,
+	}
 	plain.LongestLag = s.lags().LongestDelay(r)
 	return plain, cmp.Or(errLayout, errKernel, checkFit(r, s))
 }

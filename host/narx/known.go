@@ -85,7 +85,8 @@ func learn(k *sdk.KnownPath, fact string) error {
 		}
 		k.Form = form
 	case parts == nil:
-		return fmt.Errorf("%q is no fact; write gain or delay with > A, < B or A..B, or integrates, settles or none", fact)
+		return fmt.Errorf("%q is no fact; write gain or delay with > A, < B or A..B, or integrates, settles or none",
+			fact)
 	default:
 		r := map[string]*sdk.Range{"gain": &k.Gain, "delay": &k.Delay}[parts[1]]
 		least, errLeast := rangeEnd(parts[2]+parts[4], r.Least)

@@ -59,7 +59,13 @@ func withoutBadRows(r Record, inTime, bridges bool) (_ Record, log Log) {
 	}
 	for _, f := range diagnose.Remove(experiments, r.Inputs, inTime) {
 		from := r.Experiments[f.Experiment].From
-		bad := BadRows{Kind: f.Kind, Column: r.Signals[f.Column].Name, First: r.RowNumber(from + f.From), Last: r.RowNumber(from + f.To - 1), Value: f.Value}
+		bad := BadRows{
+			Kind:   f.Kind,
+			Column: r.Signals[f.Column].Name,
+			First:  r.RowNumber(from + f.From),
+			Last:   r.RowNumber(from + f.To - 1),
+			Value:  f.Value,
+		}
 		if len(experiments) > 1 {
 			bad.Experiment = f.Experiment + 1
 		}

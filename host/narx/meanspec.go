@@ -54,7 +54,8 @@ func specifyMean(ctx context.Context, e model.Engine, r Record, text string) (s 
 		column, err := model.FindSignal(r.Signals, read.Column)
 		switch {
 		case err != nil && s.Formula != nil && read.Lag == 0:
-			return s, fmt.Errorf("%w; if it is a parameter, declare it after the formula, as in \"; %s=1\"", err, read.Column)
+			return s, fmt.Errorf("%w; if it is a parameter, declare it after the formula, as in \"; %s=1\"",
+				err, read.Column)
 		case err != nil:
 			return s, err
 		case column >= r.Inputs && read.Lag == 0:
@@ -139,7 +140,8 @@ func (t trainer) placeMeans(
 		for _, read := range s.reads {
 			column := slices.Index(member.Layout.Regressors, read)
 			if column < 0 {
-				return nil, fmt.Errorf("a mean function reads %s, which the layout lacks; add it", m.regressorName(read))
+				return nil, fmt.Errorf("a mean function reads %s, which the layout lacks; add it",
+					m.regressorName(read))
 			}
 			s.Term.Columns = append(s.Term.Columns, column)
 		}
@@ -156,7 +158,9 @@ func (t trainer) placeMeans(
 		stored.Variables = s.Term.Info.Variables
 		for j, h := range s.Params {
 			name, fixed := s.Term.Info.Parameters[j].Name, h.Fixed || h.Min == h.Max
-			stored.Parameters = append(stored.Parameters, MeanParameter{Name: name, Min: h.Min, Max: h.Max, Fixed: fixed})
+			stored.Parameters = append(
+				stored.Parameters, MeanParameter{Name: name, Min: h.Min, Max: h.Max, Fixed: fixed},
+			)
 		}
 		if s.Formula == nil {
 			plugin, err := e.Plugins.Store(ctx, s.Term.Info, s.Term.Options)

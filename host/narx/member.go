@@ -149,9 +149,12 @@ func (m *Member) check(outputs []Column) error {
 
 func checkPosterior(p sdk.Posterior, params, dim int, hasNoise bool) error {
 	n := len(p.Mean)
-	if n == 0 || n > MaxInducing || len(p.Params) != params || !hasShape(p.Inducing, n, dim) || !hasShape(p.Root, n, n) {
-		return fmt.Errorf("has the wrong shape: %d of %d parameters, a mean of %d, %d × %d inducing inputs and a %d × %d root",
-			len(p.Params), params, n, p.Inducing.Rows, p.Inducing.Cols, p.Root.Rows, p.Root.Cols)
+	if n == 0 || n > MaxInducing || len(p.Params) != params || !hasShape(p.Inducing, n, dim) ||
+		!hasShape(p.Root, n, n) {
+		return fmt.Errorf(
+			"has the wrong shape: %d of %d parameters, a mean of %d, %d × %d inducing inputs and a %d × %d root",
+			len(p.Params), params, n, p.Inducing.Rows, p.Inducing.Cols, p.Root.Rows, p.Root.Cols,
+		)
 	}
 	for _, values := range [][]float64{p.Params, p.Mean, p.Inducing.Data, p.Root.Data, {p.Noise, p.Jitter}} {
 		if !vec.Finite(values) {

@@ -46,7 +46,10 @@ func (m *Model) scope(req *model.Request) (s model.Scope, err error) {
 		return s, errors.New("a model of a plant has no fresh paths, only runs from a start; give --horizon")
 	case req.HasData():
 	case m.inputs() > 0:
-		return s, fmt.Errorf("--horizon is for a model with no input; this one needs a plan for %q: give it as DATA, with --start-from", m.Columns[0].Name)
+		return s, fmt.Errorf(
+			"--horizon is for a model with no input; this one needs a plan for %q: give it as DATA, with --start-from",
+			m.Columns[0].Name,
+		)
 	case req.Start.From == model.PastRows && past.Values.Rows > 0:
 		s.Record = past.Following(req.Horizon)
 	case req.Start.From == model.Training:
@@ -104,13 +107,17 @@ func (r *Runner) plan(ctx context.Context, req model.Request) (p plan, err error
 func (p *plan) fromOwnRows(runner *Runner, init, most int) error {
 	m, r := runner.Model, p.scope.Record
 	if p.members = runner.membersFor(init); len(p.members) == 0 {
-		return fmt.Errorf("init is %d, but the model looks %d rows back; raise it, or give --start-from", init, m.fewestRows())
+		return fmt.Errorf("init is %d, but the model looks %d rows back; raise it, or give --start-from",
+			init, m.fewestRows())
 	}
 	for s := range r.Stretches(r.Inputs) {
 		p.add(m, r.Rows(s), s.From, init, most)
 	}
 	if len(p.Runs) == 0 {
-		return r.Errorf("too few rows: a run needs %d rows with measured outputs to start from and one more to simulate; give more rows, or --start-from", init)
+		return r.Errorf(
+			"too few rows: a run needs %d rows with measured outputs to start from and one more to simulate; give more rows, or --start-from",
+			init,
+		)
 	}
 	return nil
 }
@@ -122,7 +129,8 @@ func (p *plan) after(runner *Runner, most int, start func(inputs []float64) (lin
 	for _, e := range r.Experiments {
 		for row := e.From; row < e.To; row++ {
 			if floats.HasNaN(r.Values.Row(row)[:r.Inputs]) {
-				return r.Errorf("row %d of the plan lacks an input; a plan must give every input in every row", r.RowNumber(row))
+				return r.Errorf("row %d of the plan lacks an input; a plan must give every input in every row",
+					r.RowNumber(row))
 			}
 		}
 		before, err := start(r.Values.Row(e.From)[:r.Inputs])
@@ -132,7 +140,8 @@ func (p *plan) after(runner *Runner, most int, start func(inputs []float64) (lin
 		// Gaps stand for rows that the past lacks, so that a step's random numbers do not depend on its length.
 		lag, have := m.pastRows(), min(before.Rows, m.pastRows())
 		if p.members = runner.membersFor(have); len(p.members) == 0 {
-			return fmt.Errorf("the model looks %d rows back, and there are only %d to start from", m.fewestRows(), before.Rows)
+			return fmt.Errorf("the model looks %d rows back, and there are only %d to start from",
+				m.fewestRows(), before.Rows)
 		}
 		values := model.Blank(r.Signals, r.Inputs, lag+e.Len(), 0, nil).Values
 		values.RowRange(lag-have, lag).CopyFrom(before.RowRange(before.Rows-have, before.Rows))

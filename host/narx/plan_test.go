@@ -41,11 +41,19 @@ func TestAnInputGapEndsARunAndAnOutputGapDoesNot(t *testing.T) {
 	r.Experiments = []model.Span{{To: 20}, {From: 20, To: 30}}
 	runner := &Runner{Model: m, Members: []Running{{Member: m.Members[0]}}}
 	p, err := runner.plan(t.Context(), model.Request{Data: r})
-	want := []sdk.Run{{Segment: 0, Start: 2, Steps: 8}, {Segment: 1, Start: 4, Steps: 5}, {Segment: 2, Start: 2, Steps: 8}}
+	want := []sdk.Run{
+		{Segment: 0, Start: 2, Steps: 8},
+		{Segment: 1, Start: 4, Steps: 5},
+		{Segment: 2, Start: 2, Steps: 8},
+	}
 	if diff := cmp.Diff(want, p.Runs); err != nil || diff != "" || p.scope.Rows[8] != 15 || p.scope.Rows[13] != 22 {
 		t.Error(err, diff, p.scope.Rows)
 	}
-	if got := predictable(runner.Members, r.Within(model.Span{To: 20}), 2); !slices.Equal(got, []int{2, 3, 4, 5, 8, 9, 10, 15, 16, 17, 18, 19}) {
+	if got := predictable(
+		runner.Members, r.Within(model.Span{To: 20}), 2,
+	); !slices.Equal(
+		got, []int{2, 3, 4, 5, 8, 9, 10, 15, 16, 17, 18, 19},
+	) {
 		t.Errorf("one-step rows: %v", got)
 	}
 }

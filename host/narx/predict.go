@@ -28,7 +28,10 @@ func (r *Runner) predict(ctx context.Context, req model.Request) (*model.Forecas
 	record, init := scope.Record, max(m.init(req.Start), m.fewestRows())
 	members := r.membersFor(init)
 	if scope.Rows = predictable(members, record, init); len(scope.Rows) == 0 {
-		return nil, record.Errorf("too few rows: a prediction needs the %d rows before it measured, and no row has them", init)
+		return nil, record.Errorf(
+			"too few rows: a prediction needs the %d rows before it measured, and no row has them",
+			init,
+		)
 	}
 	scope.TrainedRows = m.trainedRows(scope)
 	f, scaled := &model.Forecast{Scope: scope}, m.Scaled(record.Values)
@@ -129,7 +132,9 @@ func predictable(members []Running, r Record, init int) (rows []int) {
 		values := r.Rows(e)
 		for t := init; t < e.Len(); t++ {
 			lacks := func(m Running) bool {
-				return slices.ContainsFunc(m.Layout.Regressors, func(z sdk.Regressor) bool { return math.IsNaN(values.At(t-z.Lag, z.Column)) })
+				return slices.ContainsFunc(
+					m.Layout.Regressors, func(z sdk.Regressor) bool { return math.IsNaN(values.At(t-z.Lag, z.Column)) },
+				)
 			}
 			if !slices.ContainsFunc(members, lacks) && canStart(members, values, t) {
 				rows = append(rows, e.From+t)
@@ -141,7 +146,9 @@ func predictable(members []Running, r Record, init int) (rows []int) {
 
 // Joint returns the joint posterior, in scaled units, of each output of a model that feeds none back,
 // at the positions of a request's free runs.
-func (r *Runner) Joint(ctx context.Context, req model.Request) (means [][]float64, covariances []linalg.Matrix, err error) {
+func (r *Runner) Joint(
+	ctx context.Context, req model.Request,
+) (means [][]float64, covariances []linalg.Matrix, err error) {
 	p, err := r.plan(ctx, req)
 	if err != nil {
 		return nil, nil, err

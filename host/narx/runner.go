@@ -82,7 +82,9 @@ func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, e
 
 // Forecast simulates planned inputs (steps × inputs) that follow the latest measurements (rows × the
 // inputs, then the outputs). It needs the model's Lead of those, and reads up to 200 more.
-func (r *Runner) Forecast(ctx context.Context, past, planned linalg.Matrix, s Sampling, b Bands) (*model.Forecast, error) {
+func (r *Runner) Forecast(
+	ctx context.Context, past, planned linalg.Matrix, s Sampling, b Bands,
+) (*model.Forecast, error) {
 	req, err := r.Model.Info().Planned(past, planned)
 	if err != nil {
 		return nil, err

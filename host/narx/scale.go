@@ -38,8 +38,14 @@ func checkRows(r Record, l sdk.Layout, segments []linalg.Matrix) error {
 	for _, span := range r.Segments() {
 		longest = max(longest, span.Len())
 	}
-	return r.Errorf("too few rows: %d regressors need at least %d complete rows after the first %d, and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
-		l.Dim(), l.Dim()+2, l.MaxLag(), rows, longest)
+	return r.Errorf(
+		"too few rows: %d regressors need at least %d complete rows after the first %d, and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
+		l.Dim(),
+		l.Dim()+2,
+		l.MaxLag(),
+		rows,
+		longest,
+	)
 }
 
 // describeColumns returns the columns of every model of a record, with their scaling.
@@ -81,7 +87,8 @@ func describeColumn(signal model.Signal, segments []linalg.Matrix, j int, isOutp
 	}
 	switch {
 	case c.Min == c.Max && isOutput:
-		return c, fmt.Errorf("is constant (%g), so there is nothing to learn; choose another output or other rows", c.Min)
+		return c, fmt.Errorf("is constant (%g), so there is nothing to learn; choose another output or other rows",
+			c.Min)
 	case c.Min == c.Max:
 		c.Offset, c.Scale = c.Min, cmp.Or(math.Abs(c.Min), 1)
 	case c.Scale < 1/model.MaxValue:

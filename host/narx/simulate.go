@@ -35,7 +35,10 @@ func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, e
 	s.simulator.Job.Seed, s.feedback = *cmp.Or(req.Seed, &e.Seed), model.Latent
 	if s.simulator.Info.Has(sdk.Moments) {
 		if req.Feedback == model.Noisy {
-			return s, fmt.Errorf("simulator %q feeds back the mean, so it cannot propagate noise; choose one that draws samples", s.simulator.Info.Name)
+			return s, fmt.Errorf(
+				"simulator %q feeds back the mean, so it cannot propagate noise; choose one that draws samples",
+				s.simulator.Info.Name,
+			)
 		}
 		return s, nil
 	}
@@ -217,7 +220,10 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 			d.Origin.Factors = c.Factors
 		}
 		for _, run := range s.Runs {
-			d.Allowance.Known = append(d.Allowance.Known, known(s.Segments[run.Segment].RowRange(max(run.Start-startRows, 0), run.Start), m.inputs()))
+			d.Allowance.Known = append(
+				d.Allowance.Known,
+				known(s.Segments[run.Segment].RowRange(max(run.Start-startRows, 0), run.Start), m.inputs()),
+			)
 		}
 	} else if c.Feedback == s.feedback && c.Simulator == d.Origin.Simulator && s.free {
 		d.Origin.Factors = c.Factors
@@ -236,7 +242,8 @@ func (s simulation) weights() (weights []float64) {
 func (s simulation) shape(share shard.Shard) (spool.Shape, error) {
 	switch {
 	case s.samples == 0 && share.Count > 0:
-		return spool.Shape{}, fmt.Errorf("simulator %q draws no trajectories, so there is nothing to shard", s.simulator.Info.Name)
+		return spool.Shape{}, fmt.Errorf("simulator %q draws no trajectories, so there is nothing to shard",
+			s.simulator.Info.Name)
 	case s.samples == 0:
 		return spool.Shape{Count: 2}, nil
 	case share.Count > s.samples:

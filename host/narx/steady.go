@@ -18,7 +18,9 @@ import (
 // Newton's method, which slow plants need, then finds that state.
 const settling = 500
 
-var errNoSteadyState = errors.New("the model has no steady state under the first input; start from a file or from the end of the training data")
+var errNoSteadyState = errors.New(
+	"the model has no steady state under the first input; start from a file or from the end of the training data",
+)
 
 // steady returns rows at which the model's mean rests under constant inputs, to start a run from.
 func (r *Runner) steady(ctx context.Context, inputs []float64) (linalg.Matrix, error) {

@@ -21,18 +21,44 @@ import (
 func sample(t testing.TB) []byte {
 	m := prepared(t, noise(20))
 	m.Tail, m.Fingerprints = linalg.New(2, 2), []float64{7}
-	m.Calibration = &heldout.Calibration{Simulator: "s", Feedback: model.Noisy, Factors: []float64{2}, Disturbances: []plant.Disturbance{{White: 1, Pole: 0.5}}}
+	m.Calibration = &heldout.Calibration{
+		Simulator:    "s",
+		Feedback:     model.Noisy,
+		Factors:      []float64{2},
+		Disturbances: []plant.Disturbance{{White: 1, Pole: 0.5}},
+	}
 	member := func(weight float64, layout sdk.Layout, regressors ...int) Member {
-		term := plugins.Term{Component: plugins.Component{Name: "k"}, Regressors: regressors, Parameters: []sdk.Parameter{{Name: "variance"}}}
-		p := sdk.Posterior{Params: []float64{1}, Noise: 0.1, Inducing: linalg.New(2, len(regressors)), Mean: []float64{3, 4}, Root: linalg.Identity(2)}
+		term := plugins.Term{
+			Component:  plugins.Component{Name: "k"},
+			Regressors: regressors,
+			Parameters: []sdk.Parameter{{Name: "variance"}},
+		}
+		p := sdk.Posterior{
+			Params:   []float64{1},
+			Noise:    0.1,
+			Inducing: linalg.New(2, len(regressors)),
+			Mean:     []float64{3, 4},
+			Root:     linalg.Identity(2),
+		}
 		return Member{
 			Weight: weight, Layout: layout, Kernel: plugins.Kernel{Products: [][]int{{0}}, Terms: []plugins.Term{term}},
 			Processes: []Process{{Probes: [][]float64{{1}}, Posterior: p}},
 		}
 	}
-	m.Members = []Member{member(0.75, sdk.NewLayout(1, 1, 1, 1, 1), 0, 1), member(0.25, sdk.NewLayout(1, 1, 0, 1, 1), 0)}
+	m.Members = []Member{
+		member(0.75, sdk.NewLayout(1, 1, 1, 1, 1), 0, 1),
+		member(0.25, sdk.NewLayout(1, 1, 0, 1, 1), 0),
+	}
 	m.Members[1].Wiring = &sdk.Wiring{
-		M: linalg.New(2, 3), P: linalg.New(1, 3), B: linalg.New(2, 1), Gain: linalg.New(1, 1), Noise: []float64{0.3}, Innovation: []float64{0.1}, Visited: linalg.New(1, 1),
+		M: linalg.New(
+			2, 3,
+		),
+		P:          linalg.New(1, 3),
+		B:          linalg.New(2, 1),
+		Gain:       linalg.New(1, 1),
+		Noise:      []float64{0.3},
+		Innovation: []float64{0.1},
+		Visited:    linalg.New(1, 1),
 	}
 	var b bytes.Buffer
 	if err := m.Encode(&b); err != nil {
@@ -100,7 +126,9 @@ func TestImpossibleManifestsAreRefused(t *testing.T) {
 		{`"name": "variance"`, `"per_regressor": true`, "wrong shape"},
 		{`"noisy"`, `"loud"`, "calibration"},
 	} {
-		file := edited(t, sample(t), func(_ string, b []byte) []byte { return bytes.Replace(b, []byte(c[0]), []byte(c[1]), 1) })
+		file := edited(
+			t, sample(t), func(_ string, b []byte) []byte { return bytes.Replace(b, []byte(c[0]), []byte(c[1]), 1) },
+		)
 		if _, err := openBytes(t, t.TempDir(), file); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s: got %v", c[1], err)
 		}

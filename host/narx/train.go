@@ -52,7 +52,9 @@ func (t trainer) Check(ctx context.Context, e model.Engine, r Record, s search.S
 }
 
 // Train implements [search.Trainer].
-func (t trainer) Train(ctx context.Context, e model.Engine, r Record, s search.Structure) (all []search.Trained, err error) {
+func (t trainer) Train(
+	ctx context.Context, e model.Engine, r Record, s search.Structure,
+) (all []search.Trained, err error) {
 	models, err := t.train(ctx, e, r, s, origin{})
 	for _, m := range models {
 		all = append(all, trained{t, s, m})
@@ -98,7 +100,9 @@ func (t trained) refit(ctx context.Context, e model.Engine, r Record, approximat
 }
 
 // train returns a model of one member, and any alternatives to it.
-func (t trainer) train(ctx context.Context, e model.Engine, r Record, s search.Structure, from origin) ([]*Model, error) {
+func (t trainer) train(
+	ctx context.Context, e model.Engine, r Record, s search.Structure, from origin,
+) ([]*Model, error) {
 	job, err := t.prepare(ctx, e, r, s, from)
 	if err != nil {
 		return nil, err
@@ -173,7 +177,9 @@ func (t trainer) recipe(e model.Engine, s search.Structure, layout sdk.Layout, m
 func membersOf(resp sdk.FitResponse, shell Member, info sdk.Info) (members []Member) {
 	if !info.Has(sdk.Wired) {
 		for _, f := range resp.Outputs {
-			shell.Processes = append(shell.Processes, Process{Posterior: f.Posterior, Training: Training{f.Objective, f.Iterations, f.Stop}})
+			shell.Processes = append(
+				shell.Processes, Process{Posterior: f.Posterior, Training: Training{f.Objective, f.Iterations, f.Stop}},
+			)
 		}
 		return []Member{shell}
 	}
@@ -217,8 +223,11 @@ func (t trainer) prepare(
 		return job, err
 	}
 	req := sdk.FitRequest{
-		Layout: s.Layout, Jitter: cmp.Or(s.Jitter, e.Defaults.Jitter), Inducing: cmp.Or(s.Inducing, e.Defaults.Inducing),
-		Alternatives: s.Alternatives, LongestLag: s.LongestLag,
+		Layout:       s.Layout,
+		Jitter:       cmp.Or(s.Jitter, e.Defaults.Jitter),
+		Inducing:     cmp.Or(s.Inducing, e.Defaults.Inducing),
+		Alternatives: s.Alternatives,
+		LongestLag:   s.LongestLag,
 	}
 	if err := (Structure{Inducing: req.Inducing, Jitter: req.Jitter}).Validate(); err != nil {
 		return job, err
@@ -249,7 +258,12 @@ func (t trainer) prepare(
 		return job, err
 	}
 	req.Known = left.scaled(m)
-	job.approximation, err = e.Choose(ctx, sdk.KindApproximation, s.Approximation, e.Defaults.Approximations, req.Kernel,
+	job.approximation, err = e.Choose(
+		ctx,
+		sdk.KindApproximation,
+		s.Approximation,
+		e.Defaults.Approximations,
+		req.Kernel,
 		sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: s.Layout.Dim(), Outputs: s.Layout.Outputs},
 		append(meanNeeds(len(t.means)), left.needs()...)...)
 	if err == nil {

@@ -50,14 +50,21 @@ func TestARefusalIsNotRepeated(t *testing.T) {
 		_, err := relay.Fit(t.Context(), sdk.FitRequest{})
 		return s.Explain(t.Context(), relay.Info, err)
 	})
-	if says(t, err, `approximation "relay" (plugin gpx-kernel-pair 1.0): the plant stopped answering`); runs != 1 || plugins.Died(err) {
+	if says(
+		t,
+		err,
+		`approximation "relay" (plugin gpx-kernel-pair 1.0): the plant stopped answering`,
+	); runs != 1 ||
+		plugins.Died(err) {
 		t.Errorf("%d runs, Died %t", runs, plugins.Died(err))
 	}
 }
 
 func TestTheHostsOwnErrorIsNotBlamedOnAPlugin(t *testing.T) {
 	s := open(t, install(t))
-	if err := s.Explain(t.Context(), sdk.Info{}, io.ErrUnexpectedEOF); err != io.ErrUnexpectedEOF { //nolint:errorlint // It must not be wrapped.
+	if err := s.Explain(
+		t.Context(), sdk.Info{}, io.ErrUnexpectedEOF,
+	); err != io.ErrUnexpectedEOF { //nolint:errorlint // It must not be wrapped.
 		t.Error(err)
 	}
 }
@@ -74,7 +81,13 @@ func TestAKernelsDeathIsToldThroughItsCaller(t *testing.T) {
 			must(s.Term(t.Context(), "gauss", 1))
 		}
 		err = s.Explain(t.Context(), relay.Info, err)
-		if says(t, err, `kernel "gauss" (plugin gpx-kernel-pair 1.0): it died in mid-call (signal: killed)`); !plugins.Died(err) {
+		if says(
+			t,
+			err,
+			`kernel "gauss" (plugin gpx-kernel-pair 1.0): it died in mid-call (signal: killed)`,
+		); !plugins.Died(
+			err,
+		) {
 			t.Errorf("replaced %t: it passes for a refusal", replaced)
 		}
 	}

@@ -120,7 +120,12 @@ func inspect(path, source string) File {
 	case !isExecutable(info):
 		f.Problem = notExecutable
 	default:
-		f.stamp = stamp{Size: info.Size(), Modified: info.ModTime().UnixNano(), Protocol: wire.Protocol, Host: sdk.Version}
+		f.stamp = stamp{
+			Size:     info.Size(),
+			Modified: info.ModTime().UnixNano(),
+			Protocol: wire.Protocol,
+			Host:     sdk.Version,
+		}
 	}
 	f.settled = f.Problem != ""
 	return f

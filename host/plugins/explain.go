@@ -20,7 +20,8 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	return fmt.Sprintf("%s %q (plugin %s %s): %s%s", f.Component.Kind, f.Component.Name, f.Plugin, f.Component.Version, f.Cause, f.Log)
+	return fmt.Sprintf("%s %q (plugin %s %s): %s%s",
+		f.Component.Kind, f.Component.Name, f.Plugin, f.Component.Version, f.Cause, f.Log)
 }
 
 // Explain turns the error of a call to a component, or of an evaluation of kernels in this process,

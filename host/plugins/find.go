@@ -39,7 +39,8 @@ func (s *Session) Available(ctx context.Context, kind sdk.Kind) ([]sdk.Info, err
 	}
 	for _, f := range s.Files() {
 		if f.failed && f.mayServe(kind) {
-			return nil, fmt.Errorf("cannot choose among the installed %s plugins until one is mended or removed: %w", kind, f.startError())
+			return nil, fmt.Errorf("cannot choose among the installed %s plugins until one is mended or removed: %w",
+				kind, f.startError())
 		}
 	}
 	return s.Components(kind), nil
@@ -111,7 +112,8 @@ func (f File) isNamedAfter(kind sdk.Kind, name string) bool {
 
 // mayServe guesses, for a file that has not described itself, whether it has components of a kind.
 func (f File) mayServe(kind sdk.Kind) bool {
-	return strings.HasPrefix(f.Name(), "gpx-"+string(kind)+"-") || slices.ContainsFunc(f.former, func(info sdk.Info) bool { return info.Kind == kind })
+	return strings.HasPrefix(f.Name(), "gpx-"+string(kind)+"-") ||
+		slices.ContainsFunc(f.former, func(info sdk.Info) bool { return info.Kind == kind })
 }
 
 func (f File) startError() error { return &StartError{Path: f.Path, Problem: f.Problem} }

@@ -59,9 +59,14 @@ func startOnce(ctx context.Context, file File, log hclog.Logger) (*process, erro
 	p := &process{file: file, log: &logTail{forward: log.Named(file.Name())}}
 	p.life, p.end = context.WithCancel(context.Background())
 	config := &plugin.ClientConfig{
-		HandshakeConfig: wire.Handshake, Plugins: wire.Plugins(), AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
-		Logger: hclog.NewNullLogger(), Stderr: p.log.writer(), SyncStdout: p.log.writer(), SyncStderr: p.log.writer(),
-		SkipHostEnv: true,
+		HandshakeConfig:  wire.Handshake,
+		Plugins:          wire.Plugins(),
+		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		Logger:           hclog.NewNullLogger(),
+		Stderr:           p.log.writer(),
+		SyncStdout:       p.log.writer(),
+		SyncStderr:       p.log.writer(),
+		SkipHostEnv:      true,
 	}
 	if file.attached {
 		address, err := attachedAt(file.Path)
@@ -101,7 +106,11 @@ func startOnce(ctx context.Context, file File, log hclog.Logger) (*process, erro
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case limited.Err() != nil:
-		return nil, &StartError{Path: file.Path, Problem: fmt.Sprintf("did not answer the handshake within %v%s", limit, p.log), silent: true}
+		return nil, &StartError{
+			Path:    file.Path,
+			Problem: fmt.Sprintf("did not answer the handshake within %v%s", limit, p.log),
+			silent:  true,
+		}
 	}
 	return nil, &StartError{Path: file.Path, Problem: p.startFailure(err) + p.log.String()}
 }
@@ -209,7 +218,10 @@ func (p *process) startFailure(err error) string {
 		case len(fields) < 4:
 			return fmt.Sprintf("printed %.80q before the handshake; a plugin must log to standard error", line)
 		case fields[1] != strconv.Itoa(wire.Protocol):
-			return fmt.Sprintf("speaks protocol version %.20s, and this gpx speaks %d; rebuild it with this release's SDK", fields[1], wire.Protocol)
+			return fmt.Sprintf(
+				"speaks protocol version %.20s, and this gpx speaks %d; rebuild it with this release's SDK",
+				fields[1], wire.Protocol,
+			)
 		}
 	}
 	if failure, ok := errors.AsType[*wire.Failure](err); ok && failure.Code == wire.Unsupported {

@@ -58,7 +58,8 @@ func Open(ctx context.Context, o Options) (*Session, error) {
 	for _, f := range s.files {
 		// Otherwise an installed copy would run, unseen, in place of the one under the debugger.
 		if f.attached && f.Problem != "" {
-			return nil, fmt.Errorf("%s: the plugin at %s %s; start it again with --debug, or unset %[1]s", wire.EnvAttach, f.Path, f.Problem)
+			return nil, fmt.Errorf("%s: the plugin at %s %s; start it again with --debug, or unset %[1]s",
+				wire.EnvAttach, f.Path, f.Problem)
 		}
 	}
 	return s, nil

@@ -96,7 +96,9 @@ func (k Kernel) Validate(dim int) error {
 	}
 	if len(k.Terms) > expr.MaxTerms || len(k.Products) == 0 || len(k.Products) > 1<<expr.MaxTerms ||
 		slices.ContainsFunc(k.Products, func(p []int) bool { return !valid(p, len(k.Terms)) }) ||
-		slices.ContainsFunc(k.Terms, func(t Term) bool { return !valid(t.Regressors, dim) || len(t.Parameters) > maxParameters }) {
+		slices.ContainsFunc(
+			k.Terms, func(t Term) bool { return !valid(t.Regressors, dim) || len(t.Parameters) > maxParameters },
+		) {
 		return errors.New("its kernel refers to terms or regressors that it lacks")
 	}
 	return nil
@@ -112,7 +114,9 @@ type Probe struct {
 
 // Measure returns the values of a probe with these parameters and points. It pairs the points with the
 // first one moved by distances from tiny to large, so that some pairs lie within a lengthscale or so.
-func (s *Session) Measure(ctx context.Context, live sdk.KernelExpr, params []float64, points linalg.Matrix) ([][]float64, error) {
+func (s *Session) Measure(
+	ctx context.Context, live sdk.KernelExpr, params []float64, points linalg.Matrix,
+) ([][]float64, error) {
 	distances := []float64{0, 1e-3, 0.03, 0.3, 1.1, 7}
 	x, z := points.RowRange(0, min(points.Rows, 2)), linalg.New(len(distances), live.Dim)
 	for i, distance := range distances {
@@ -122,7 +126,9 @@ func (s *Session) Measure(ctx context.Context, live sdk.KernelExpr, params []flo
 	}
 	values := make([][]float64, len(live.Terms))
 	for i, own := range live.Split(params) {
-		k, err := kernel.OpenBound(ctx, sdk.KernelExpr{Dim: live.Dim, Terms: live.Terms[i : i+1], Products: [][]int{{0}}}, own.Values)
+		k, err := kernel.OpenBound(
+			ctx, sdk.KernelExpr{Dim: live.Dim, Terms: live.Terms[i : i+1], Products: [][]int{{0}}}, own.Values,
+		)
 		if err != nil {
 			return nil, s.Explain(ctx, live.Terms[i].Info, err)
 		}
@@ -162,7 +168,8 @@ func (s *Session) LoadKernel(ctx context.Context, k Kernel, dim int, probes ...P
 		}
 		for i, want := range p.Values {
 			// The tolerance allows for another processor's rounding.
-			if len(want) != len(values[i]) || floats.Distance(want, values[i], math.Inf(1)) > 1e-9*floats.Norm(want, math.Inf(1)) {
+			if len(want) != len(values[i]) ||
+				floats.Distance(want, values[i], math.Inf(1)) > 1e-9*floats.Norm(want, math.Inf(1)) {
 				return live, changed(i, "computes different values")
 			}
 		}

@@ -28,7 +28,8 @@ func checkAbsent(r model.Record) ([]model.Finding, error) {
 	}
 	found := fmt.Sprintf("%d of %d steps have no row, and none of the others is 0", absent, r.Values.Rows)
 	if whole && least <= smallCount {
-		return nil, r.Errorf("%s; give --absent zero if those steps are zeros, or --absent gap if they are unknown", found)
+		return nil, r.Errorf("%s; give --absent zero if those steps are zeros, or --absent gap if they are unknown",
+			found)
 	}
 	text := found + "; they are taken as unknown, so give --absent zero if they are zeros"
 	return []model.Finding{{Level: model.Caution, Text: text}}, nil

@@ -47,9 +47,11 @@ func (m *Model) locate(d model.Record, firstRow *int) (int, error) {
 	if pairs, equal := m.overlap(y, sameFile); pairs == equal && d.Excerpt {
 		return sameFile, nil // --rows picked another part of the training file.
 	}
-	return 0, d.Errorf("its values do not show where it lies against the training rows, on which trend and phase depend; "+
-		"give --first-row %d if it follows them directly, --first-row %d if it starts as they do, or give both files a time column",
-		m.FirstRow+len(m.Series), m.FirstRow)
+	return 0, d.Errorf(
+		"its values do not show where it lies against the training rows, on which trend and phase depend; "+
+			"give --first-row %d if it follows them directly, --first-row %d if it starts as they do, or give both files a time column",
+		m.FirstRow+len(m.Series), m.FirstRow,
+	)
 }
 
 // overlap counts the times at which both y and the training series have a value, and the same one.
@@ -101,7 +103,9 @@ func (m *Model) matches(y []float64) []int {
 	for i, pair := range [][2][]float64{{y, m.Series}, {m.Series, y}} {
 		head, body, sign := pair[0][:min(matchRows, len(pair[0]))], pair[1], 1-2*i
 		for at := 0; at+len(head) <= len(body) && len(starts) < 2; at++ {
-			if slices.EqualFunc(head, body[at:at+len(head)], func(a, b float64) bool { return cmp.Compare(a, b) == 0 }) {
+			if slices.EqualFunc(
+				head, body[at:at+len(head)], func(a, b float64) bool { return cmp.Compare(a, b) == 0 },
+			) {
 				if try(sign * at); tries > mostTries {
 					return nil
 				}

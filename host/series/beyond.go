@@ -43,8 +43,11 @@ func doubtOf(s model.Scope) (d doubt, findings []model.Finding) {
 			}
 			d.sd[t] = max(d.sd[t], sampling.Growth*sampling.Excess(distance)*(y.Max-y.Min))
 			if !named {
-				text := fmt.Sprintf("the regressor %q is %.6g in row %d of the forecast, far outside its training range of "+
-					"%.6g to %.6g; its effect there is a guess, so check its unit", c.Name, v, t+1, c.Min, c.Max)
+				text := fmt.Sprintf(
+					"the regressor %q is %.6g in row %d of the forecast, far outside its training range of "+
+						"%.6g to %.6g; its effect there is a guess, so check its unit",
+					c.Name, v, t+1, c.Min, c.Max,
+				)
 				findings, named = append(findings, model.Finding{Level: model.Caution, Text: text}), true
 			}
 		}

@@ -102,11 +102,15 @@ func (c *component) forecast(ctx context.Context, req sdk.ForecastRequest, b mod
 }
 
 // output takes forecasts as Gaussian unless they have quantiles.
-func (c *component) output(ctx context.Context, f sdk.Forecasts, err error, rows, cols int, b model.Bands) (model.Output, error) {
+func (c *component) output(
+	ctx context.Context, f sdk.Forecasts, err error, rows, cols int, b model.Bands,
+) (model.Output, error) {
 	if len(f.LatentVariance.Data) == 0 {
 		f.LatentVariance = f.Variance
 	}
-	if err := c.checked(ctx, err, func() error { return checkForecasts(f, rows, cols, len(probabilities(b))) }); err != nil {
+	if err := c.checked(
+		ctx, err, func() error { return checkForecasts(f, rows, cols, len(probabilities(b))) },
+	); err != nil {
 		return model.Output{}, err
 	}
 	sd, latent := make([]float64, rows*cols), make([]float64, rows*cols)
@@ -134,7 +138,11 @@ func checkForecasts(f sdk.Forecasts, rows, cols, quantiles int) error {
 	if len(f.Quantiles) > 0 && len(f.Quantiles) != quantiles {
 		return fmt.Errorf("%d quantiles for %d probabilities", len(f.Quantiles), quantiles)
 	}
-	err := cmp.Or(checkMatrix(f.Mean, "means", rows, cols), checkMatrix(f.Variance, "variances", rows, cols), checkMatrix(f.LatentVariance, "latent variances", rows, cols))
+	err := cmp.Or(
+		checkMatrix(f.Mean, "means", rows, cols),
+		checkMatrix(f.Variance, "variances", rows, cols),
+		checkMatrix(f.LatentVariance, "latent variances", rows, cols),
+	)
 	for _, q := range f.Quantiles {
 		err = cmp.Or(err, checkMatrix(q, "quantiles", rows, cols))
 	}
@@ -149,7 +157,9 @@ func (c *component) decompose(ctx context.Context, req sdk.SeriesRequest) (sdk.D
 				return fmt.Errorf("the component %q with the wrong length, or not finite", part.Name)
 			}
 		}
-		if slices.ContainsFunc(slices.Concat(d.Outliers, d.Breaks), func(i int) bool { return i < 0 || i >= len(req.History) }) {
+		if slices.ContainsFunc(
+			slices.Concat(d.Outliers, d.Breaks), func(i int) bool { return i < 0 || i >= len(req.History) },
+		) {
 			return errors.New("an outlier or a break outside the history")
 		}
 		return nil
@@ -161,19 +171,26 @@ func (c *component) sample(ctx context.Context, req sdk.SampleRequest) (linalg.M
 	return paths, c.checked(ctx, err, func() error { return checkMatrix(paths, "paths", req.Count, req.Steps) })
 }
 
-func (c *component) bootstrap(ctx context.Context, req sdk.SeriesFitRequest, fit sdk.SeriesFit, count int) ([]sdk.Replicates, error) {
+func (c *component) bootstrap(
+	ctx context.Context, req sdk.SeriesFitRequest, fit sdk.SeriesFit, count int,
+) ([]sdk.Replicates, error) {
 	all, err := c.remote.Bootstrap(ctx, sdk.BootstrapRequest{SeriesFitRequest: req, Fit: fit, Count: count})
 	return all, c.checked(ctx, err, func() (err error) {
 		for _, r := range all {
-			err = cmp.Or(err, checkMatrix(r.Values, fmt.Sprintf("replicates of %q", r.Name), count, len(fit.State.Array(r.Name))))
+			err = cmp.Or(
+				err,
+				checkMatrix(r.Values, fmt.Sprintf("replicates of %q", r.Name), count, len(fit.State.Array(r.Name))),
+			)
 		}
 		return err
 	})
 }
 
 func checkMatrix(m linalg.Matrix, what string, rows, cols int) error {
-	if m.Rows != rows || m.Cols != cols || m.Stride < cols || m.Stride > len(m.Data) && rows > 1 || len(m.Data) < (rows-1)*m.Stride+cols {
-		return fmt.Errorf("%s of the wrong shape: %d × %d with %d values, not %d × %d", what, m.Rows, m.Cols, len(m.Data), rows, cols)
+	if m.Rows != rows || m.Cols != cols || m.Stride < cols || m.Stride > len(m.Data) && rows > 1 ||
+		len(m.Data) < (rows-1)*m.Stride+cols {
+		return fmt.Errorf("%s of the wrong shape: %d × %d with %d values, not %d × %d",
+			what, m.Rows, m.Cols, len(m.Data), rows, cols)
 	}
 	for i := range rows {
 		if !vec.Finite(m.Row(i)) {
@@ -198,7 +215,9 @@ func (c *component) reserve(ctx context.Context, e model.Engine, rows, regressor
 		return func() {}, nil
 	}
 	call := model.Choice{Job: c.job}
-	if call.Job.Memory, err = c.remote.Size(ctx, sdk.SizeRequest{Job: c.job, Rows: rows, Dim: regressors, Outputs: 1}); err != nil {
+	if call.Job.Memory, err = c.remote.Size(
+		ctx, sdk.SizeRequest{Job: c.job, Rows: rows, Dim: regressors, Outputs: 1},
+	); err != nil {
 		return nil, c.plugins.Explain(ctx, c.remote.Info, err)
 	}
 	who := fmt.Sprintf("series model %q", c.remote.Info.Name)

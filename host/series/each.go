@@ -14,7 +14,9 @@ import (
 const mostDeaths = 3
 
 // each does the work on so many series side by side, and returns the failure of each. Its error is one of them all.
-func (e Engine) each(ctx context.Context, count int, do func(ctx context.Context, e Engine, i int) error) ([]error, error) {
+func (e Engine) each(
+	ctx context.Context, count int, do func(ctx context.Context, e Engine, i int) error,
+) ([]error, error) {
 	failures := make([]error, count)
 	var done atomic.Int64
 	err := e.Each(ctx, count, count, func(ctx context.Context, e model.Engine, i int) error {

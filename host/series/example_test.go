@@ -66,7 +66,8 @@ func ExampleEngine_Forecast() {
 
 	// Four independent errors add up to twice one of them.
 	for _, o := range outlooks {
-		fmt.Printf("%s: %.0f ± %.0f a row, ± %.0f in all\n", o.ID, o.Ahead.Outputs[0].Mean[0], o.Ahead.Outputs[0].SD[0], o.Totals.SD[0])
+		fmt.Printf("%s: %.0f ± %.0f a row, ± %.0f in all\n",
+			o.ID, o.Ahead.Outputs[0].Mean[0], o.Ahead.Outputs[0].SD[0], o.Totals.SD[0])
 	}
 	// Output: north: 100 ± 1 a row, ± 2 in all
 }

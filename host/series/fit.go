@@ -206,7 +206,11 @@ func (e Engine) connect(ctx context.Context, s Spec) (*component, error) {
 	}
 	for i, p := range s.Periods {
 		if !(p >= 2 && p <= table.MaxRows) || slices.Contains(s.Periods[:i], p) || i == MaxPeriods {
-			return nil, &OptionError{PeriodOption, fmt.Errorf("%g will not do; give up to %d different lengths of 2 to %d rows", p, MaxPeriods, table.MaxRows)}
+			return nil, &OptionError{
+				PeriodOption,
+				fmt.Errorf("%g will not do; give up to %d different lengths of 2 to %d rows",
+					p, MaxPeriods, table.MaxRows),
+			}
 		}
 	}
 	if c.general = strings.EqualFold(s.Kernel, General); c.general && !takesKernel(remote.Info) {
@@ -235,7 +239,8 @@ func (c *component) connectKernel(ctx context.Context, e Engine, text string) er
 			continue
 		}
 		return fmt.Errorf("kernel %q is not %s, as series model %q needs; choose from %s",
-			c.kernel.Terms[i].Info.Name, need, c.remote.Info.Name, strings.Join(suited(c.remote.Info, e.Plugins.Components(sdk.KindKernel)), ", "))
+			c.kernel.Terms[i].Info.Name, need, c.remote.Info.Name,
+			strings.Join(suited(c.remote.Info, e.Plugins.Components(sdk.KindKernel)), ", "))
 	}
 	for _, term := range c.kernel.Terms {
 		if err := e.Plugins.CheckDefinite(ctx, term); err != nil {

@@ -47,7 +47,9 @@ func (e Engine) Forecast(ctx context.Context, all []Series, s Spec, w Wanted) ([
 }
 
 // ForecastSome returns the outlooks from one index to another of those that [Engine.Forecast] would.
-func (e Engine) ForecastSome(ctx context.Context, all []Series, from, to int, s Spec, w Wanted) ([]model.Outlook, error) {
+func (e Engine) ForecastSome(
+	ctx context.Context, all []Series, from, to int, s Spec, w Wanted,
+) ([]model.Outlook, error) {
 	if err := e.CheckForecast(ctx, all[from:to], s, w); err != nil {
 		return nil, err
 	}
@@ -58,7 +60,9 @@ func (e Engine) ForecastSome(ctx context.Context, all []Series, from, to int, s 
 	all = all[from:to]
 	outlooks := make([]model.Outlook, len(all))
 	failures, err := e.each(ctx, len(all), func(ctx context.Context, e Engine, i int) (err error) {
-		outlooks[i], err = e.outlook(ctx, all[i], s, w, func(horizons int) []sdk.State { return taught.of(all[i].ID, horizons) })
+		outlooks[i], err = e.outlook(
+			ctx, all[i], s, w, func(horizons int) []sdk.State { return taught.of(all[i].ID, horizons) },
+		)
 		return err
 	})
 	if err != nil {
@@ -76,7 +80,8 @@ func (e Engine) ForecastSome(ctx context.Context, all []Series, from, to int, s 
 // CheckForecast finds the faults of a call to [Engine.Forecast] that would fail every series.
 func (e Engine) CheckForecast(ctx context.Context, all []Series, s Spec, w Wanted) error {
 	if w.Horizon < 1 || w.Backtest < 0 || w.Horizon > math.MaxInt32 {
-		return fmt.Errorf("the horizon must be 1 or more and the backtest 0 or more, not %d and %d", w.Horizon, w.Backtest)
+		return fmt.Errorf("the horizon must be 1 or more and the backtest 0 or more, not %d and %d",
+			w.Horizon, w.Backtest)
 	}
 	c, err := e.connect(ctx, s.forecasting(w))
 	if err == nil && w.draws() {
@@ -94,7 +99,9 @@ func (e Engine) CheckForecast(ctx context.Context, all []Series, s Spec, w Wante
 // lessons returns what other series teach one, without so many horizons at their ends.
 type lessons func(horizons int) []sdk.State
 
-func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted, taught lessons) (o model.Outlook, err error) {
+func (e Engine) outlook(
+	ctx context.Context, one Series, s Spec, w Wanted, taught lessons,
+) (o model.Outlook, err error) {
 	if one.Err != nil {
 		return o, one.Err
 	}
@@ -102,9 +109,16 @@ func (e Engine) outlook(ctx context.Context, one Series, s Spec, w Wanted, taugh
 	if err != nil {
 		return o, err
 	}
-	req := model.Request{Data: one.Future, Horizon: w.Horizon, Start: model.Start{From: model.Training}, Bands: model.Bands{Levels: w.Levels, Median: true}}
+	req := model.Request{
+		Data:    one.Future,
+		Horizon: w.Horizon,
+		Start:   model.Start{From: model.Training},
+		Bands:   model.Bands{Levels: w.Levels, Median: true},
+	}
 	if one.Past.Uneven && w.Total != (Total{}) {
-		return o, one.Past.Errorf("the times are uneven, so its rows have no total; give --resample STEP --aggregate sum")
+		return o, one.Past.Errorf(
+			"the times are uneven, so its rows have no total; give --resample STEP --aggregate sum",
+		)
 	}
 	if _, err := r.Model.place(req); err != nil { // A fault of the future shows before the fit.
 		return o, err
@@ -181,7 +195,11 @@ func (r *training) backtest(ctx context.Context, horizon, windows int, taught le
 		if err != nil {
 			return model.Prediction{}, err
 		}
-		out, err := earlier.forecast(ctx, sdk.ForecastRequest{SeriesRequest: req, Origins: []int{origin}, Horizon: horizon}, model.Bands{Median: true})
+		out, err := earlier.forecast(
+			ctx,
+			sdk.ForecastRequest{SeriesRequest: req, Origins: []int{origin}, Horizon: horizon},
+			model.Bands{Median: true},
+		)
 		means, out.Mean = append(means, out.Mean...), slices.Clip(out.Median)
 		return out.Prediction, err
 	})

@@ -23,7 +23,8 @@ func CheckHoldout(r model.Record, share float64, horizon int) error {
 	case math.IsNaN(score.BaselineOf(held).Mean):
 		return r.Errorf("--holdout %g leaves no value to score in %d rows; raise it", share, len(y))
 	case horizon > len(held):
-		return r.Errorf("--horizon %d is longer than the %d held-out rows; lower it, or raise --holdout", horizon, len(held))
+		return r.Errorf("--horizon %d is longer than the %d held-out rows; lower it, or raise --holdout",
+			horizon, len(held))
 	}
 	return nil
 }
@@ -69,6 +70,8 @@ func (r roller) From(ctx context.Context, origins []int, horizon int) (score.Pre
 	if err != nil {
 		return score.Prediction{}, err
 	}
-	out, err := r.forecast(ctx, sdk.ForecastRequest{SeriesRequest: req, Origins: origins, Horizon: horizon}, model.Bands{})
+	out, err := r.forecast(
+		ctx, sdk.ForecastRequest{SeriesRequest: req, Origins: origins, Horizon: horizon}, model.Bands{},
+	)
 	return out.Prediction, err
 }

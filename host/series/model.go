@@ -54,8 +54,15 @@ func (k *Kernel) probe() plugins.Probe {
 // Info implements [model.Model].
 func (m *Model) Info() model.Info {
 	info := model.Info{
-		Kind: kind, Title: m.Component.Name, Inputs: m.Regressors, Outputs: m.columns()[len(m.Regressors):], FeedsBack: true,
-		Period: m.Fit.Period, Clock: m.Clock, Components: []plugins.Component{m.Component}, Provenance: m.Provenance,
+		Kind:       kind,
+		Title:      m.Component.Name,
+		Inputs:     m.Regressors,
+		Outputs:    m.columns()[len(m.Regressors):],
+		FeedsBack:  true,
+		Period:     m.Fit.Period,
+		Clock:      m.Clock,
+		Components: []plugins.Component{m.Component},
+		Provenance: m.Provenance,
 	}
 	if info.Rows, info.Cycle = model.Measurements, float64(m.Fit.Period); m.uneven() {
 		info.Rows, info.Cycle = model.Moments, m.Fit.State.Scalar(sdk.PeriodsName)
@@ -116,7 +123,8 @@ func checkRecord(r model.Record) error {
 	case r.Outputs() != 1:
 		return r.Errorf("a series model takes one column, and there are %d", r.Outputs())
 	case len(r.Experiments) != 1 || r.Experiments[0].Len() != r.Values.Rows:
-		return r.Errorf("it holds %d experiments, and a series model takes one; pick it with --rows", len(r.Experiments))
+		return r.Errorf("it holds %d experiments, and a series model takes one; pick it with --rows",
+			len(r.Experiments))
 	case r.Values.Rows == 0:
 		return r.Errorf("it has no rows")
 	}

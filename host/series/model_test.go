@@ -16,9 +16,17 @@ import (
 func FuzzOpen(f *testing.F) {
 	path := filepath.Join(f.TempDir(), "m.gpx")
 	sample := &Model{
-		Column: "y", NextRow: 6, Series: []float64{1, 2, 1, 3, 1, 2}, Replicates: 2,
-		Fit:         sdk.SeriesFit{Period: 2, State: sdk.State{sdk.Scalar("omega", 0.5, "ω"), sdk.Array("kappa", []float64{2, 1}, "κ")}},
-		Uncertainty: []Uncertainty{{Name: "omega", StandardError: []float64{0.1}, Lower: []float64{0.3}, Upper: []float64{0.7}}},
+		Column:     "y",
+		NextRow:    6,
+		Series:     []float64{1, 2, 1, 3, 1, 2},
+		Replicates: 2,
+		Fit: sdk.SeriesFit{
+			Period: 2,
+			State:  sdk.State{sdk.Scalar("omega", 0.5, "ω"), sdk.Array("kappa", []float64{2, 1}, "κ")},
+		},
+		Uncertainty: []Uncertainty{
+			{Name: "omega", StandardError: []float64{0.1}, Lower: []float64{0.3}, Upper: []float64{0.7}},
+		},
 	}
 	if err := sample.Save(path); err != nil {
 		f.Fatal(err)

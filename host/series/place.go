@@ -29,7 +29,8 @@ type placed struct {
 
 func (m *Model) place(req model.Request) (placed, error) {
 	if len(m.Regressors) > 0 && !req.HasData() {
-		return placed{}, fmt.Errorf("the model needs the regressor %q in the rows to forecast; give them with --future", m.Regressors[0].Name)
+		return placed{}, fmt.Errorf("the model needs the regressor %q in the rows to forecast; give them with --future",
+			m.Regressors[0].Name)
 	}
 	if req.Start.From == model.Prior {
 		fresh := m.blank(0, cmp.Or(req.Horizon, len(m.Series)), m.FirstRow)
@@ -57,7 +58,8 @@ func (m *Model) place(req model.Request) (placed, error) {
 	if own {
 		init := *cmp.Or(req.Start.Init, new(0))
 		if init >= known.Values.Rows {
-			return placed{}, known.Errorf("too few rows: the first %d start the run, and there are %d", init, known.Values.Rows)
+			return placed{}, known.Errorf("too few rows: the first %d start the run, and there are %d",
+				init, known.Values.Rows)
 		}
 		if req.Ahead == 0 {
 			err = checkRegressors(known, init)
@@ -154,7 +156,8 @@ func checkRegressors(r model.Record, first int) error {
 			if r.Time != nil {
 				when = ", " + r.Time.Label(i) + ","
 			}
-			return r.Errorf("row %d of the forecast%s has no value of the regressor %q; give one for every row", i-first+1, when, r.Signals[j].Name)
+			return r.Errorf("row %d of the forecast%s has no value of the regressor %q; give one for every row",
+				i-first+1, when, r.Signals[j].Name)
 		}
 	}
 	return nil

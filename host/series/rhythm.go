@@ -39,7 +39,9 @@ func (e Engine) Smooth(ctx context.Context, all []Series, s Seeking) ([]model.Rh
 	return e.rhythms(ctx, all, s, sdk.Smooths, 0)
 }
 
-func (e Engine) rhythms(ctx context.Context, all []Series, s Seeking, job sdk.Capability, smoothed int) ([]model.Rhythm, error) {
+func (e Engine) rhythms(
+	ctx context.Context, all []Series, s Seeking, job sdk.Capability, smoothed int,
+) ([]model.Rhythm, error) {
 	spec := Spec{Model: cmp.Or(s.Model, e.Defaults.Signal), Kernel: s.Kernel}
 	c, err := e.connect(ctx, spec)
 	if err == nil && c.general {
@@ -101,13 +103,20 @@ func (c *component) signalOf(one Series, s Seeking) (*signal, error) {
 	if err := checkRecord(r); err != nil {
 		return nil, err
 	}
-	values := model.RecordOf(nil, []string{r.Signals[r.Inputs].Name}, r.Values.Slice(0, r.Values.Rows, r.Inputs, r.Inputs+1))
+	values := model.RecordOf(
+		nil, []string{r.Signals[r.Inputs].Name}, r.Values.Slice(0, r.Values.Rows, r.Inputs, r.Inputs+1),
+	)
 	values.Labels = r.Labels
 	values, findings := values.Admit()
 	g := &signal{component: c, labels: r.Labels}
 	g.Rhythm = model.Rhythm{ID: one.ID, Signal: r.Signals[r.Inputs], Component: c.remote.Info.Name, TimeUnit: "rows"}
 	g.SignalRequest = sdk.SignalRequest{
-		Job: c.job, Kernel: c.kernel, Params: c.hypers, Values: values.Column(0), Shortest: s.Shortest, Longest: s.Longest,
+		Job:      c.job,
+		Kernel:   c.kernel,
+		Params:   c.hypers,
+		Values:   values.Column(0),
+		Shortest: s.Shortest,
+		Longest:  s.Longest,
 	}
 	for _, finding := range findings {
 		g.notes = append(g.notes, finding.Text)
@@ -144,8 +153,10 @@ func (g *signal) setErrors(r model.Record) error {
 		case e >= 0:
 			known = append(known, e)
 		default:
-			return r.Errorf("row %d, column %q: a value needs a standard error of 0 or more; give one, or empty the value",
-				r.RowNumber(i), r.Signals[0].Name)
+			return r.Errorf(
+				"row %d, column %q: a value needs a standard error of 0 or more; give one, or empty the value",
+				r.RowNumber(i), r.Signals[0].Name,
+			)
 		}
 	}
 	usual, _ := centreOf(known)
@@ -170,12 +181,15 @@ func (g *signal) setPeriods(p sdk.Periods) {
 
 func checkPeriods(p sdk.Periods) error {
 	for i, own := range append([]sdk.Period{p.Best}, p.Peaks...) {
-		ordered := 0 < own.Lower && own.Lower <= own.Upper && own.Period > 0 && vec.Finite([]float64{own.Period, own.Upper})
+		ordered := 0 < own.Lower && own.Lower <= own.Upper && own.Period > 0 &&
+			vec.Finite([]float64{own.Period, own.Upper})
 		if !(own.Probability >= 0 && own.Probability <= 1+1e-9) || !ordered && (i > 0 || own.Period != 0) {
-			return fmt.Errorf("the period %g, from %g to %g, with a probability of %g", own.Period, own.Lower, own.Upper, own.Probability)
+			return fmt.Errorf("the period %g, from %g to %g, with a probability of %g",
+				own.Period, own.Lower, own.Upper, own.Probability)
 		}
 	}
-	if len(p.Tried) != len(p.Evidence) || !vec.Finite(slices.Concat(p.Tried, p.Evidence, []float64{p.Shortest, p.Longest})) {
+	if len(p.Tried) != len(p.Evidence) ||
+		!vec.Finite(slices.Concat(p.Tried, p.Evidence, []float64{p.Shortest, p.Longest})) {
 		return errors.New("evidence of the wrong shape, or not finite")
 	}
 	return nil

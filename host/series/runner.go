@@ -151,14 +151,25 @@ func (r *Runner) request(rows linalg.Matrix, start, known int) (sdk.SeriesReques
 
 func (r *Runner) requestOn(line Timeline, rows linalg.Matrix, start, known int) (req sdk.SeriesRequest, err error) {
 	m := r.Model
-	req = sdk.SeriesRequest{Job: r.job, Fit: m.Fit, Kernel: r.kernel, History: column(rows.RowRange(0, known), len(m.Regressors)), Start: start}
+	req = sdk.SeriesRequest{
+		Job:     r.job,
+		Fit:     m.Fit,
+		Kernel:  r.kernel,
+		History: column(rows.RowRange(0, known), len(m.Regressors)),
+		Start:   start,
+	}
 	req.Covariates, err = line.covariates(start, m.regressorNames(), rows)
 	return req, err
 }
 
 func (r *Runner) scope(req model.Request, at placed) model.Scope {
 	m, end := r.Model, at.record.Values.Rows
-	s := model.Scope{Record: at.record, Columns: slices.Clone(r.columns), Ahead: req.Ahead, StartedFrom: req.Start.String()}
+	s := model.Scope{
+		Record:      at.record,
+		Columns:     slices.Clone(r.columns),
+		Ahead:       req.Ahead,
+		StartedFrom: req.Start.String(),
+	}
 	for j, signal := range at.record.Signals {
 		s.Columns[j].Signal, s.Columns[j].Unbounded = signal, true
 	}

@@ -42,7 +42,10 @@ func TestLocate(t *testing.T) {
 		"short and new":      {dataOf(file[200:210], 0), nil, refused},
 		"long and new":       {dataOf(slices.Concat(file[200:], file[:100]), 0), nil, refused},
 	} {
-		if got, err := m.locate(c.data, c.firstRow); (err != nil) != (c.want == refused) || err == nil && got != c.want {
+		if got, err := m.locate(
+			c.data, c.firstRow,
+		); (err != nil) != (c.want == refused) ||
+			err == nil && got != c.want {
 			t.Errorf("%s: got %d, %v; want %d", name, got, err, c.want)
 		}
 	}
@@ -72,7 +75,11 @@ func TestZerosDoNotPlaceAFile(t *testing.T) {
 
 func TestPercentilesOf39ReplicatesAreTheExtremes(t *testing.T) {
 	u := uncertaintyOf(sdk.Replicates{Values: linalg.Wrap(39, 1, floats.Span(make([]float64, 39), 39, 1))})
-	if got := slices.Concat(u.Lower, u.Upper, u.StandardError); !floats.EqualApprox(got, []float64{1, 39, math.Sqrt(130)}, 1e-9) {
+	if got := slices.Concat(
+		u.Lower, u.Upper, u.StandardError,
+	); !floats.EqualApprox(
+		got, []float64{1, 39, math.Sqrt(130)}, 1e-9,
+	) {
 		t.Errorf("got %v", got)
 	}
 }

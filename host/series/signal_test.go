@@ -67,7 +67,11 @@ func TestAStreamFollowsAStrokeThatChanges(t *testing.T) {
 				worst = max(worst, math.Abs(surprises.At(0, 0)))
 			}
 			if row >= 5*period {
-				p, truth := must(runner.Run(ctx, model.Request{Start: s.Start(), Horizon: lead})).Prediction(0), after[row+lead]
+				p, truth := must(
+					runner.Run(ctx, model.Request{Start: s.Start(), Horizon: lead}),
+				).Prediction(
+					0,
+				), after[row+lead]
 				miss := truth - p.Mean[lead-1]
 				if squares += miss * miss; p.Lower[lead-1] <= truth && truth <= p.Upper[lead-1] {
 					held++
@@ -75,7 +79,8 @@ func TestAStreamFollowsAStrokeThatChanges(t *testing.T) {
 			}
 		}
 		if rmse, held := math.Sqrt(squares/(5*period)), held/(5*period); rmse > 3*c.noise || held < 0.9 || worst < 4 {
-			t.Errorf("%s: the error is %.3g, the band holds %.3g, and the worst surprise was %.3g", name, rmse, held, worst)
+			t.Errorf("%s: the error is %.3g, the band holds %.3g, and the worst surprise was %.3g",
+				name, rmse, held, worst)
 		}
 		whole, _, err := runner.Append(ctx, model.Stream{}, recordOf(after[:10*period]...))
 		if check(err); !reflect.DeepEqual(whole, s) || s.Past.Values.Rows != 1 {

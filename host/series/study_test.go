@@ -66,7 +66,10 @@ func (j *seriesJob) fit(t *testing.T, y []float64) sdk.SeriesFit {
 func (j *seriesJob) draw(t *testing.T, omega float64, kappa []float64, count, n int) linalg.Matrix {
 	t.Helper()
 	truth := sdk.SeriesFit{State: sdk.State{sdk.Scalar("omega", omega, ""), sdk.Array("kappa", kappa, "")}}
-	paths, err := j.Sample(t.Context(), sdk.SampleRequest{SeriesRequest: sdk.SeriesRequest{Job: j.Job, Fit: truth}, Steps: n, Count: count})
+	paths, err := j.Sample(
+		t.Context(),
+		sdk.SampleRequest{SeriesRequest: sdk.SeriesRequest{Job: j.Job, Fit: truth}, Steps: n, Count: count},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -120,7 +123,9 @@ func TestQPGPStudyBootstrapCoverage(t *testing.T) {
 		for i := range runs {
 			fit := job.fit(t, series.Row(i))
 			job.Seed = uint64(i + 1)
-			replicates, err := job.Bootstrap(t.Context(), sdk.BootstrapRequest{SeriesFitRequest: job.SeriesFitRequest, Fit: fit, Count: count})
+			replicates, err := job.Bootstrap(
+				t.Context(), sdk.BootstrapRequest{SeriesFitRequest: job.SeriesFitRequest, Fit: fit, Count: count},
+			)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -155,7 +160,8 @@ func TestQPGPStudyPeriodSearch(t *testing.T) {
 				none++
 			}
 		}
-		t.Logf("period %s, %d runs: cut series found %d, left without a carry %d; noise given no period %d", span, runs, found, plain, none)
+		t.Logf("period %s, %d runs: cut series found %d, left without a carry %d; noise given no period %d",
+			span, runs, found, plain, none)
 		if least := runs * 95 / 100; min(found, plain, none) < least {
 			t.Errorf("want at least %d of each", least)
 		}

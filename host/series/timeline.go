@@ -135,7 +135,10 @@ func (l Timeline) open(r model.Record, spans func(t float64) bool) (_ model.Reco
 		switch closed := l.isClosedAt(t); {
 		case closed && !math.IsNaN(row[r.Inputs]):
 			if !spans(t) {
-				return r, nil, r.Errorf("row %d, %s, is at a time of the week when the training series was closed; delete it, or fit again", r.RowNumber(i), r.Time.Label(i))
+				return r, nil, r.Errorf(
+					"row %d, %s, is at a time of the week when the training series was closed; delete it, or fit again",
+					r.RowNumber(i), r.Time.Label(i),
+				)
 			}
 			strays = append(strays, r.Time.Label(i))
 			continue

@@ -39,7 +39,8 @@ func ParseTotal(text string) (Total, error) {
 	if unit := calendar.Unit(strings.ToLower(text)); text == "" || slices.Contains(calendar.Units, unit) {
 		return Total{unit: unit}, nil
 	}
-	return Total{}, fmt.Errorf("total %q: give a number of rows, or one of %s", text, strings.Trim(fmt.Sprint(calendar.Units), "[]"))
+	return Total{}, fmt.Errorf("total %q: give a number of rows, or one of %s",
+		text, strings.Trim(fmt.Sprint(calendar.Units), "[]"))
 }
 
 // period numbers the sum that a row of a record belongs to.
@@ -53,7 +54,9 @@ func (t Total) period(r model.Record, row int) int {
 // spans returns the positions in each sum of a forecast, and what was measured of the first.
 func (t Total) spans(past model.Record, f *model.Forecast) (*model.Totals, error) {
 	if t.rows == 0 && (f.Record.Time == nil || !f.Record.Time.IsDate()) {
-		return nil, errors.New("totals by the calendar need dates; name them with --time, or give --total a number of rows")
+		return nil, errors.New(
+			"totals by the calendar need dates; name them with --time, or give --total a number of rows",
+		)
 	}
 	all := new(model.Totals)
 	for row := past.Values.Rows - 1; t.rows == 0 && row >= 0 && t.period(past, row) == t.period(f.Record, 0); row-- {
@@ -99,7 +102,11 @@ func (r *Runner) totals(ctx context.Context, o model.Outlook, query asked, w Wan
 	}
 	for i, span := range all.Spans {
 		slices.Sort(sums[i])
-		all.Mean, all.SD = append(all.Mean, floats.Sum(f.Outputs[0].Mean[span.From:span.To])), append(all.SD, stat.StdDev(sums[i], nil))
+		all.Mean, all.SD = append(
+			all.Mean, floats.Sum(f.Outputs[0].Mean[span.From:span.To]),
+		), append(
+			all.SD, stat.StdDev(sums[i], nil),
+		)
 	}
 	bands := model.Bands{Levels: levels, Median: true}
 	var quantiles [][]float64

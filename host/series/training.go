@@ -48,7 +48,9 @@ func (e Engine) prepare(ctx context.Context, r model.Record, s Spec) (*training,
 				c.remote.Info.Name)
 		}
 		if len(s.Periods) > 0 {
-			return nil, r.Errorf("--period counts rows, and the times are uneven; leave it out, or give --resample STEP")
+			return nil, r.Errorf(
+				"--period counts rows, and the times are uneven; leave it out, or give --resample STEP",
+			)
 		}
 	}
 	if s.hasHolidays() && !m.dated() {
@@ -126,12 +128,14 @@ func (t *training) train(ctx context.Context) error {
 	defer release()
 	t.Model.Fit, err = t.fit(ctx, req)
 	// One that states no need of a kernel may still have read it, which its fitted parameters then show.
-	if err == nil && !t.teaches && len(t.kernel.Terms) > 0 && !takesKernel(t.remote.Info) && len(t.Model.Fit.KernelParams) == 0 {
+	if err == nil && !t.teaches && len(t.kernel.Terms) > 0 && !takesKernel(t.remote.Info) &&
+		len(t.Model.Fit.KernelParams) == 0 {
 		return unreadKernel(t.remote.Info)
 	}
 	t.Model.Fit.Notes = append(t.Model.Fit.Notes, t.Model.holidayNotes()...)
 	if len(t.strays) > 0 {
-		note := fmt.Sprintf("left out %s, from %s on, at times of the week when the series is otherwise closed", words.Count(len(t.strays), "value"), t.strays[0])
+		note := fmt.Sprintf("left out %s, from %s on, at times of the week when the series is otherwise closed",
+			words.Count(len(t.strays), "value"), t.strays[0])
 		t.Model.Fit.Notes = append(t.Model.Fit.Notes, note)
 	}
 	return err

@@ -43,7 +43,8 @@ func timesOf(r model.Record) []float64 {
 
 func (l Timeline) checkTimed(r model.Record) error {
 	if r.Time == nil || r.Time.IsDate() != l.Clock.IsDate() {
-		return r.Errorf("the model was fitted at uneven times, so each row needs one, written like %s", l.Clock.Label(0))
+		return r.Errorf("the model was fitted at uneven times, so each row needs one, written like %s",
+			l.Clock.Label(0))
 	}
 	return nil
 }

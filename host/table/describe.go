@@ -64,8 +64,14 @@ func Describe(ctx context.Context, path string, asked Request) (*Description, er
 	}
 	defer f.close()
 	d := &Description{
-		Source: cmp.Or(when(path != "-", path), f.Name), Format: f.Format, Sheet: f.Sheet, Separator: source.SeparatorNames[f.Separator],
-		HeaderLine: f.HeaderLine, Experiments: 1,
+		Source: cmp.Or(
+			when(path != "-", path), f.Name,
+		),
+		Format:      f.Format,
+		Sheet:       f.Sheet,
+		Separator:   source.SeparatorNames[f.Separator],
+		HeaderLine:  f.HeaderLine,
+		Experiments: 1,
 	}
 	s := selection{experiment: -1}
 	if o.Experiment != "" {
@@ -98,7 +104,9 @@ func Describe(ctx context.Context, path string, asked Request) (*Description, er
 	}
 	err = d.addTime(ctx, path, req)
 	if guessed && o.Resample == "" && err != nil && ctx.Err() == nil && s.time.columns != nil {
-		d.Notes = append(d.Notes, fmt.Sprintf("column %q cannot serve as --time: %v", f.Header[s.time.columns[0]].Name, err))
+		d.Notes = append(
+			d.Notes, fmt.Sprintf("column %q cannot serve as --time: %v", f.Header[s.time.columns[0]].Name, err),
+		)
 		req.Time, req.BlankRows = []string{NoTime}, "skip"
 		err = d.addTime(ctx, path, req)
 	}
@@ -149,7 +157,13 @@ func (d *Description) addTime(ctx context.Context, path string, req Request) err
 	}
 	d.Experiments = len(t.Experiments)
 	if t.Time != nil {
-		d.Time = &TimeDescription{Name: t.Time.Name, First: t.Time.Label(0), Last: t.Time.Label(t.Len() - 1), Step: t.Time.Clock().Every(), Skipped: t.skipped()}
+		d.Time = &TimeDescription{
+			Name:    t.Time.Name,
+			First:   t.Time.Label(0),
+			Last:    t.Time.Label(t.Len() - 1),
+			Step:    t.Time.Clock().Every(),
+			Skipped: t.skipped(),
+		}
 	}
 	for _, note := range t.Notes {
 		if !slices.Contains(d.Notes, note) {

@@ -30,11 +30,14 @@ func (f *file) applyNames() error {
 	case len(names) == 0:
 	case !f.Headerless:
 		if !f.Header.Has(Request{Columns: names}.named()) {
-			return fmt.Errorf("%s names its columns itself (%s); leave out --names, or replace those names with --header none",
-				f.Name, source.List(f.Header.Names()))
+			return fmt.Errorf(
+				"%s names its columns itself (%s); leave out --names, or replace those names with --header none",
+				f.Name, source.List(f.Header.Names()),
+			)
 		}
 	case len(names) != len(f.Header):
-		return fmt.Errorf("%s has %d columns, and --names gives %d; name each column", f.Name, len(f.Header), len(names))
+		return fmt.Errorf("%s has %d columns, and --names gives %d; name each column",
+			f.Name, len(f.Header), len(names))
 	default:
 		trimmed := make([]string, len(names))
 		for j, name := range names {
@@ -57,7 +60,8 @@ func (f *file) find(name string) (int, error) {
 		return found[0], nil
 	}
 	if len(found) > 1 {
-		return 0, fmt.Errorf("%s: %q names both column %d and column %d; give the number", f.Name, name, found[0]+1, found[1]+1)
+		return 0, fmt.Errorf("%s: %q names both column %d and column %d; give the number",
+			f.Name, name, found[0]+1, found[1]+1)
 	}
 	if n, ok := columnNumber(name); ok && n >= 1 && n <= len(f.Header) {
 		return n - 1, nil
@@ -67,7 +71,13 @@ func (f *file) find(name string) (int, error) {
 	}
 	names := f.Header.Names()
 	nearest, _ := suggest.Nearest(name, names)
-	return 0, &UnknownColumnError{Source: f.Name, Name: name, Nearest: nearest, Available: names, Headerless: f.Headerless}
+	return 0, &UnknownColumnError{
+		Source:     f.Name,
+		Name:       name,
+		Nearest:    nearest,
+		Available:  names,
+		Headerless: f.Headerless,
+	}
 }
 
 // kind returns what most cells at the top of column j hold, gaps aside.
@@ -178,7 +188,10 @@ func (f *file) walk(ctx context.Context, s selection, visit func(dataRow) error)
 		if len(s.time.columns) > 0 || f.req.BlankRows == "skip" || label != row.label || r.Seam != source.NoSeam {
 			f.Skipped, blanks = f.Skipped+blanks, 0
 		} else if blanks > 0 && f.req.BlankRows == "" {
-			return fmt.Errorf("%s is empty, which is ambiguous: a missing sample, or only spacing; give --blank-rows gap or --blank-rows skip", f.Place(firstBlank))
+			return fmt.Errorf(
+				"%s is empty, which is ambiguous: a missing sample, or only spacing; give --blank-rows gap or --blank-rows skip",
+				f.Place(firstBlank),
+			)
 		}
 		for ; blanks > 0; blanks-- {
 			if err := emit(&source.Row{Line: firstBlank}); err != nil {

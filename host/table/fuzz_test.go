@@ -27,10 +27,23 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed, uint8(i))
 	}
 	choices := []Options{
-		{Time: []string{"1"}}, {BlankRows: "gap", Rows: "1:"}, {Time: []string{"1", "2"}}, {Time: []string{"1"}, Zone: "Europe/Berlin"},
-		{Header: "2", Decimal: "comma"}, {}, {Time: []string{"1"}, Experiment: "2"}, {Header: "none", Names: []string{"a", "b"}},
-		{Separator: "space", Missing: []string{"-"}}, {Time: []string{"1"}, Every: "1month"},
-		{Resample: "1"}, {Resample: "1h", Time: []string{"1"}, Zone: "Europe/Berlin"},
+		{
+			Time: []string{"1"},
+		},
+		{BlankRows: "gap", Rows: "1:"},
+		{Time: []string{"1", "2"}},
+		{Time: []string{"1"}, Zone: "Europe/Berlin"},
+		{
+			Header:  "2",
+			Decimal: "comma",
+		},
+		{},
+		{Time: []string{"1"}, Experiment: "2"},
+		{Header: "none", Names: []string{"a", "b"}},
+		{Separator: "space", Missing: []string{"-"}},
+		{Time: []string{"1"}, Every: "1month"},
+		{Resample: "1"},
+		{Resample: "1h", Time: []string{"1"}, Zone: "Europe/Berlin"},
 	}
 	path := filepath.Join(f.TempDir(), "log")
 	f.Fuzz(func(t *testing.T, content string, choice uint8) {
@@ -57,7 +70,8 @@ func checkAnyFile(t *testing.T, path string, o Options) {
 		return
 	}
 	for _, c := range got.Columns {
-		if len(c.Values) != got.Len() || slices.ContainsFunc(c.Values, func(v float64) bool { return math.IsInf(v, 0) }) {
+		if len(c.Values) != got.Len() ||
+			slices.ContainsFunc(c.Values, func(v float64) bool { return math.IsInf(v, 0) }) {
 			t.Errorf("%d samples, and the values %v", got.Len(), c.Values)
 		}
 	}

@@ -16,7 +16,9 @@ func TestGroupsHaveTheirOwnTimesAndFaults(t *testing.T) {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	all, err := table.ReadGroups(t.Context(), path, "shop", table.Request{Options: table.Options{Time: []string{"day"}}, Columns: []string{"y"}})
+	all, err := table.ReadGroups(
+		t.Context(), path, "shop", table.Request{Options: table.Options{Time: []string{"day"}}, Columns: []string{"y"}},
+	)
 	if err != nil || all.Column != "Shop" || len(all.Groups) != 4 {
 		t.Fatal(all, err)
 	}

@@ -34,7 +34,11 @@ const fewestTimes = 3
 var divisions = []division{
 	{first: isYear, part: monthAt},
 	{first: isYear, count: 12, part: matching(`^(0?[1-9]|1[0-2])$`, "-$1")},
-	{first: isDate, hours: true, part: matching(`^(?i)(\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?: ?[-–] ?\d\d?:\d\d.*)?$`, "$1")},
+	{
+		first: isDate,
+		hours: true,
+		part:  matching(`^(?i)(\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)(?: ?[-–] ?\d\d?:\d\d.*)?$`, "$1"),
+	},
 	{first: isDate, hours: true, count: 24, part: matching(`^(?i:h|he|hr|hour)?[ _]?(\d\d?)$`, "$1")},
 	{first: timeaxis.NamesMonth, part: func(header source.Header, j int) string {
 		year := yearAt(header, j)

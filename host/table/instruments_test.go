@@ -71,7 +71,11 @@ func TestSameSamplesFromManyInstruments(t *testing.T) {
 func TestRepeatedHeaderBeginsARunIfTheCountRestarts(t *testing.T) {
 	path := save(t, strings.Repeat("t,y\n"+lines("%d,%.2f", 0, 4), 2))
 	for _, o := range []Options{{}, {Time: []string{"t"}}} {
-		equal(t, mustRead(t, request("y", o), path).Experiments, []Experiment{{"log.csv", 0, 4}, {"log.csv line 7", 4, 8}})
+		equal(
+			t,
+			mustRead(t, request("y", o), path).Experiments,
+			[]Experiment{{"log.csv", 0, 4}, {"log.csv line 7", 4, 8}},
+		)
 	}
 }
 
@@ -84,7 +88,11 @@ func TestErrorCellsAreNotComments(t *testing.T) {
 	for _, value := range []string{"#N/D", "#N/B", "#Н/Д", "#¡DIV/0!", "#¿NOMBRE?", "#NV", "#PUUTTUU!", "#UNHEARD", "####"} {
 		path := save(t, "u;y\n1;2\n"+value+";3\n#4;4\n# a remark\n5;6\n")
 		refused(t, `line 3, column "u": "`+value, request("u,y", Options{}), path)
-		equal(t, values(mustRead(t, request("u,y", Options{Missing: []string{value}}), path)), [][]float64{{1, gap, 5}, {2, 3, 6}})
+		equal(
+			t,
+			values(mustRead(t, request("u,y", Options{Missing: []string{value}}), path)),
+			[][]float64{{1, gap, 5}, {2, 3, 6}},
+		)
 	}
 	refused(t, `line 2, column "u"`, request("u,y", Options{}), save(t, "u;y\n#WERT!;#ZAHL!\n1;2\n3;4\n"))
 }
@@ -98,14 +106,24 @@ func TestMangledPairsAreRefused(t *testing.T) {
 func TestTags(t *testing.T) {
 	const head = "time,tag,value,unit,quality\n0,u,1,%,Good\n0,y,5,K,Good\n1,y,0,K,Bad\n1,u,2,%,Good\n3,u,3,%,Good\n"
 	got := mustRead(t, Request{Columns: []string{"U"}, Optional: []string{"y", "z"}}, save(t, head))
-	equal(t, got.Columns, []Column{{"u", "%", true, []float64{1, 2, gap, 3}}, {"y", "K", true, []float64{5, gap, gap, gap}}, {"z", "", false, []float64{gap, gap, gap, gap}}})
+	equal(
+		t,
+		got.Columns,
+		[]Column{
+			{"u", "%", true, []float64{1, 2, gap, 3}},
+			{"y", "K", true, []float64{5, gap, gap, gap}},
+			{"z", "", false, []float64{gap, gap, gap, gap}},
+		},
+	)
 	equal(t, got.Row, []int{0, 1, -1, 2})
 	refused(t, `unknown column "yy"; did you mean "y"?`, request("u,yy", Options{}), save(t, head))
 	refused(t, `line 7: "u" has a second value`, request("u", Options{}), save(t, head+"3,u,4,%,Good\n"))
 	refused(t, "line 7: the time goes backwards", request("u", Options{}), save(t, head+"2,u,4,%,Good\n"))
 	refused(t, "--resample", request("u,y", Options{}), save(t, head+"3.4,y,4,K,Good\n"))
 
-	autumn := "when,tag,v\n" + strings.Repeat("2024-10-27 02:00,u,1\n2024-10-27 02:00,y,2\n", 2) + "2024-10-27 03:00,y,3\n"
+	autumn := "when,tag,v\n" + strings.Repeat(
+		"2024-10-27 02:00,u,1\n2024-10-27 02:00,y,2\n", 2,
+	) + "2024-10-27 03:00,y,3\n"
 	got = mustRead(t, request("u,y", Options{Zone: "Europe/Berlin"}), save(t, autumn))
 	equal(t, values(got), [][]float64{{1, 1, gap}, {2, 2, 3}})
 }

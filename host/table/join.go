@@ -35,7 +35,8 @@ func (l *loader) join(f *file, s *selection) (err error) {
 	}
 	own := s.signals()
 	for _, other := range l.sets {
-		if !slices.Equal(own, other) && slices.ContainsFunc(own, func(k int) bool { return slices.Contains(other, k) }) {
+		if !slices.Equal(own, other) &&
+			slices.ContainsFunc(own, func(k int) bool { return slices.Contains(other, k) }) {
 			return errNoJoin
 		}
 	}

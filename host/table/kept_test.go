@@ -82,7 +82,11 @@ func TestWhatAMeterMissedIsNoZero(t *testing.T) {
 	}
 	got := mustRead(t, request("y", Options{Resample: "4", Aggregate: []string{"sum"}}), piped(t, content))
 	equal(t, values(got), [][]float64{{4, gap, gap, gap, 4, 4}})
-	equal(t, values(mustRead(t, request("y", Options{Resample: "4"}), piped(t, content))), [][]float64{{1, 1, 1, 1, 1, 1}})
+	equal(
+		t,
+		values(mustRead(t, request("y", Options{Resample: "4"}), piped(t, content))),
+		[][]float64{{1, 1, 1, 1, 1, 1}},
+	)
 }
 
 func TestLaterRowsNumberTheirHoursAsEarlierOnesDid(t *testing.T) {

@@ -59,7 +59,8 @@ func (f *file) findTags(ctx context.Context, wanted []string) (*longForm, error)
 			break // The reading proper reports it, if it gets that far.
 		}
 		for _, j := range candidates {
-			if _, seen := units[j][string(r.Cell(j))]; !seen && len(units[j]) < maxTags && len(r.Cell(j)) > 0 && len(r.Cell(j)) < 256 {
+			if _, seen := units[j][string(r.Cell(j))]; !seen && len(units[j]) < maxTags && len(r.Cell(j)) > 0 &&
+				len(r.Cell(j)) < 256 {
 				if units[j][string(r.Cell(j))] = ""; unit >= 0 {
 					units[j][string(r.Cell(j))] = string(r.Cell(unit))
 				}
@@ -67,7 +68,12 @@ func (f *file) findTags(ctx context.Context, wanted []string) (*longForm, error)
 		}
 	}
 	for _, j := range candidates {
-		long := &longForm{tag: j, quality: f.called([]int{j}, "quality", "status"), value: -1, signals: map[string][]int{}}
+		long := &longForm{
+			tag:     j,
+			quality: f.called([]int{j}, "quality", "status"),
+			value:   -1,
+			signals: map[string][]int{},
+		}
 		for _, tag := range slices.Sorted(maps.Keys(units[j])) {
 			long.tags = append(long.tags, source.Heading{Written: tag, Name: tag, Unit: units[j][tag]})
 		}
@@ -90,7 +96,11 @@ func (f *file) findValueColumn(used []int) (int, error) {
 		}
 	}
 	if len(numeric) != 1 {
-		return 0, fmt.Errorf("%s has a row for each tag and time, but %d columns of numbers; name the one that holds the readings \"value\"", f.Name, len(numeric))
+		return 0, fmt.Errorf(
+			"%s has a row for each tag and time, but %d columns of numbers; name the one that holds the readings \"value\"",
+			f.Name,
+			len(numeric),
+		)
 	}
 	return numeric[0], nil
 }

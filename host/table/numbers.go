@@ -103,7 +103,9 @@ func (n *numberReader) parse(text []byte) (float64, error) {
 	comma, isComma := cell.Number(text, ',')
 	switch {
 	case string(text) == cell.Uncalculated:
-		return 0, errors.New("the formula has no saved result; open the workbook in a spreadsheet program, recalculate it and save it")
+		return 0, errors.New(
+			"the formula has no saved result; open the workbook in a spreadsheet program, recalculate it and save it",
+		)
 	case !isPoint && !isComma:
 		return 0, fmt.Errorf("%.40q %w", text, errNotNumber)
 	case isPoint && isComma && point == comma:
@@ -113,7 +115,8 @@ func (n *numberReader) parse(text []byte) (float64, error) {
 			n.mark = n.usual
 		}
 		if n.mark == 0 || !n.grouped && bytes.IndexByte(text, n.mark) < 0 {
-			return 0, fmt.Errorf("%q is ambiguous: %v or %v; give --decimal point or --decimal comma", text, point, comma)
+			return 0, fmt.Errorf("%q is ambiguous: %v or %v; give --decimal point or --decimal comma",
+				text, point, comma)
 		}
 	case n.mark == 0:
 		n.mark = cell.MarkOf(text)
@@ -152,7 +155,10 @@ func (f *file) numberError(r dataRow, j int, err error) error {
 	case string(text) == f.Header[j].Written:
 		return fmt.Errorf("%w; the header repeats with other columns, so give each run as a file of its own", err)
 	case r.index < 50 && words > 1 && numbers == 0 && f.kind(j) == cell.KindNumber:
-		return fmt.Errorf("%w; if it marks a gap, give it with --missing, and if this line is the header, give --header %d", err, r.Line)
+		return fmt.Errorf(
+			"%w; if it marks a gap, give it with --missing, and if this line is the header, give --header %d",
+			err, r.Line,
+		)
 	}
 	return fmt.Errorf("%w; correct it, or if it marks a gap, give it with --missing", err)
 }

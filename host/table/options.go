@@ -53,7 +53,9 @@ func (o Options) Validate() error {
 		return err
 	}
 	if _, ok := separators[strings.ToLower(o.Separator)]; !ok && o.Separator != "" {
-		return suggest.Unknown("--separator", o.Separator, []string{"comma", "semicolon", "tab", "space", "pipe", "none"})
+		return suggest.Unknown(
+			"--separator", o.Separator, []string{"comma", "semicolon", "tab", "space", "pipe", "none"},
+		)
 	}
 	if _, ok := decimalMarks[strings.ToLower(o.Decimal)]; !ok && o.Decimal != "" {
 		return suggest.Unknown("--decimal", o.Decimal, []string{"point", "comma"})
@@ -64,7 +66,11 @@ func (o Options) Validate() error {
 	if choices := []string{"gap", "skip"}; o.BlankRows != "" && !slices.Contains(choices, o.BlankRows) {
 		return suggest.Unknown("--blank-rows", o.BlankRows, choices)
 	}
-	if choices := []string{absentGap, absentZero}; o.Absent != "" && !slices.Contains(choices, strings.ToLower(o.Absent)) {
+	if choices := []string{
+		absentGap,
+		absentZero,
+	}; o.Absent != "" &&
+		!slices.Contains(choices, strings.ToLower(o.Absent)) {
 		return suggest.Unknown("--absent", o.Absent, choices)
 	}
 	for _, entry := range o.Aggregate {
@@ -87,7 +93,9 @@ func (o Options) validateTime() error {
 	case named && o.Start != "":
 		return errors.New("give --time or --start, not both")
 	case o.Resample != "" && (o.Every != "" || o.Start != "" || o.noTime()):
-		return errors.New("--resample reads each row's time from a column, so it does not go with --every, --start or --time none")
+		return errors.New(
+			"--resample reads each row's time from a column, so it does not go with --every, --start or --time none",
+		)
 	case o.Silence != "" && o.Resample == "":
 		return errors.New("--silence needs --resample")
 	case len(o.Aggregate) > 0 && o.Resample == "":
@@ -116,9 +124,17 @@ var (
 func (r Request) settings() source.Settings {
 	_, to, _ := parseRows(r.Rows)
 	return source.Settings{
-		Sheet: r.Sheet, Separator: separators[strings.ToLower(r.Separator)], Decimal: decimalMarks[strings.ToLower(r.Decimal)],
-		HeaderLine: r.headerLine(), NoHeader: r.noHeader(), Names: r.Names, Gaps: cell.NewGaps(r.Missing),
-		Wanted: r.named(), ID: r.id(), TopOnly: to <= MaxRows, Memory: cmp.Or(r.Memory, DefaultMemory),
+		Sheet:      r.Sheet,
+		Separator:  separators[strings.ToLower(r.Separator)],
+		Decimal:    decimalMarks[strings.ToLower(r.Decimal)],
+		HeaderLine: r.headerLine(),
+		NoHeader:   r.noHeader(),
+		Names:      r.Names,
+		Gaps:       cell.NewGaps(r.Missing),
+		Wanted:     r.named(),
+		ID:         r.id(),
+		TopOnly:    to <= MaxRows,
+		Memory:     cmp.Or(r.Memory, DefaultMemory),
 	}
 }
 

@@ -49,7 +49,11 @@ func TestSeriesAsAnalystsSaveThem(t *testing.T) {
 		{"week,y|2020-W52,1|2020-W53,2|2021-W01,3|2021-W03,5", "", "[1 2 3 NaN 5] 2021-01-25"},
 	} {
 		req := table.Request{Options: table.Options{Zone: c.zone}, Columns: []string{"y"}, AnyOrder: true}
-		if got := valuesAndNext(table.Read(t.Context(), []string{saveLines(t, c.text)}, req)); !strings.Contains(got, c.want) {
+		if got := valuesAndNext(
+			table.Read(t.Context(), []string{saveLines(t, c.text)}, req),
+		); !strings.Contains(
+			got, c.want,
+		) {
 			t.Errorf("%s: got %s, want %s", c.text, got, c.want)
 		}
 	}

@@ -42,7 +42,12 @@ func Read(ctx context.Context, paths []string, req Request) (*Table, error) {
 }
 
 func newLoader(req Request, several bool) *loader {
-	l := &loader{req: req, wanted: slices.Concat(req.Columns, req.Optional), several: several, named: map[string]string{}}
+	l := &loader{
+		req:     req,
+		wanted:  slices.Concat(req.Columns, req.Optional),
+		several: several,
+		named:   map[string]string{},
+	}
 	l.Columns = make([]Column, len(l.wanted))
 	for k, name := range l.wanted {
 		l.Columns[k].Name = name
@@ -140,7 +145,11 @@ func (l *loader) load(ctx context.Context, f *file) error {
 		}
 		if l.Len() == first || r.label != label {
 			if label = r.label; labels[label] {
-				return fmt.Errorf("%s: experiment %.40q comes back after another; keep each experiment's rows together, under a label of its own", f.Place(r.Line), label)
+				return fmt.Errorf(
+					"%s: experiment %.40q comes back after another; keep each experiment's rows together, under a label of its own",
+					f.Place(r.Line),
+					label,
+				)
 			}
 			labels[label] = true
 			b := rowBreak{l.Len(), r.Line, l.experimentName(f, label), place, source.NoSeam}
@@ -167,7 +176,9 @@ func (l *loader) load(ctx context.Context, f *file) error {
 }
 
 // readRow sets values, and adds the row's time. It reports false for a row that is of no concern.
-func (l *loader) readRow(f *file, s selection, r dataRow, readers []numberReader, values []float64) (isSample bool, err error) {
+func (l *loader) readRow(
+	f *file, s selection, r dataRow, readers []numberReader, values []float64,
+) (isSample bool, err error) {
 	for k := range values {
 		values[k] = math.NaN()
 	}
@@ -237,7 +248,8 @@ func (l *loader) reserve(f *file) error {
 }
 
 func (l *loader) tooLong(f *file) error {
-	return fmt.Errorf("%s: more than %d rows of %d columns, the limit; read a part with --rows", f.Name, l.limit, len(l.wanted))
+	return fmt.Errorf("%s: more than %d rows of %d columns, the limit; read a part with --rows",
+		f.Name, l.limit, len(l.wanted))
 }
 
 func (l *loader) experimentName(f *file, label string) string {
@@ -270,7 +282,10 @@ func (l *loader) divide() {
 			l.note("%s: the header repeats and the count starts again, so a new experiment begins there", b.file.Name)
 		case b.seam != source.NoSeam && l.times == nil && !joined:
 			joined = true
-			l.note("%s follows a repeated header, and is read as the next sample; if a new run begins there, give each run as a file of its own", b.file.Place(b.line))
+			l.note(
+				"%s follows a repeated header, and is read as the next sample; if a new run begins there, give each run as a file of its own",
+				b.file.Place(b.line),
+			)
 		}
 	}
 }

@@ -225,7 +225,11 @@ func TestValidate(t *testing.T) {
 }
 
 func TestLoggerWithFourHeaderLines(t *testing.T) {
-	got := mustRead(t, request("3", Options{}), save(t, "TOA5,mast,CR1000\nTIMESTAMP,RECORD,Air\nTS,RN,Deg C\n,,Avg\n2024-01-01,0,1.5\n2024-01-02,1,2.5\n"))
+	got := mustRead(
+		t,
+		request("3", Options{}),
+		save(t, "TOA5,mast,CR1000\nTIMESTAMP,RECORD,Air\nTS,RN,Deg C\n,,Avg\n2024-01-01,0,1.5\n2024-01-02,1,2.5\n"),
+	)
 	equal(t, got.Columns, []Column{{"Air", "Deg C", true, []float64{1.5, 2.5}}})
 }
 
@@ -312,14 +316,24 @@ func TestDescribe(t *testing.T) {
 		t.Errorf("the problem is %q, want line 6", problem)
 	}
 	equal(t, got, &Description{
-		Source: path, Format: "text", Separator: "semicolon", Decimal: "comma", HeaderLine: 2, SkippedLines: 2, Rows: 3, Experiments: 1,
+		Source:       path,
+		Format:       "text",
+		Separator:    "semicolon",
+		Decimal:      "comma",
+		HeaderLine:   2,
+		SkippedLines: 2,
+		Rows:         3,
+		Experiments:  1,
 		Columns: []ColumnDescription{
 			{Name: "day", Kind: "date", Count: 3},
 			{Name: "y", Unit: "m/s", Kind: "number", Count: 2, Gaps: 1, Min: new(1.5), Max: new(2.5), Mean: new(2.0)},
 			{Name: "note", Kind: "text", Count: 2, Gaps: 1},
 			{Name: "mixed", Kind: "text", Count: 3, Problem: got.Columns[3].Problem},
 		},
-		Time:  &TimeDescription{Name: "day", First: "2024-01-01", Last: "2024-01-04", Step: "1 day", Skipped: 1},
-		Notes: []string{`the time is taken from column "day"; --time names another, or none`, "the times skip 1 of 4 samples, which are gaps"},
+		Time: &TimeDescription{Name: "day", First: "2024-01-01", Last: "2024-01-04", Step: "1 day", Skipped: 1},
+		Notes: []string{
+			`the time is taken from column "day"; --time names another, or none`,
+			"the times skip 1 of 4 samples, which are gaps",
+		},
 	})
 }

@@ -65,7 +65,8 @@ func (l *loader) findSignals(f *file) (columns []int, err error) {
 		if c.Unit == "" {
 			c.Unit = h.Unit
 		} else if h.Unit != "" && h.Unit != c.Unit {
-			return nil, fmt.Errorf("%s: column %q is in %q here and in %q in an earlier file; convert one", f.Name, h.Name, h.Unit, c.Unit)
+			return nil, fmt.Errorf("%s: column %q is in %q here and in %q in an earlier file; convert one",
+				f.Name, h.Name, h.Unit, c.Unit)
 		}
 		columns = append(columns, j)
 	}

@@ -99,7 +99,8 @@ func (l *loader) summed() ([]bool, error) {
 		column, how := splitAggregate(entry)
 		found := header.Match(column)
 		if column != "" && len(found) == 0 {
-			return nil, fmt.Errorf("--aggregate %s names none of the columns in use, %s", entry, source.List(header.Names()))
+			return nil, fmt.Errorf("--aggregate %s names none of the columns in use, %s",
+				entry, source.List(header.Names()))
 		}
 		for _, k := range found {
 			summed[k] = how == "sum"

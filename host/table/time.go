@@ -29,7 +29,9 @@ func (l *loader) beginTime(f *file, s selection) (err error) {
 	case len(names) != len(l.TimeColumns) && (l.long || l.req.Resample != ""):
 		return fmt.Errorf("%s gives its times in other columns than the file before it; write them all one way", f.Name)
 	case len(names) != len(l.TimeColumns):
-		return &unfitTimesError{note: "the rows are taken as evenly spaced, since the files do not all have the same time columns"}
+		return &unfitTimesError{
+			note: "the rows are taken as evenly spaced, since the files do not all have the same time columns",
+		}
 	}
 	l.basis = max(l.basis, s.time.basis)
 	return nil
@@ -39,7 +41,9 @@ var errNoTime = errors.New("the time is missing; fill it in, or delete the row")
 
 // addTime gives the row's time to the axis builder. A row that has neither values nor a time,
 // such as a footnote, is no sample.
-func (l *loader) addTime(f *file, r dataRow, columns []int, readers []numberReader, empty bool) (isSample bool, err error) {
+func (l *loader) addTime(
+	f *file, r dataRow, columns []int, readers []numberReader, empty bool,
+) (isSample bool, err error) {
 	j, err := l.parseTime(r, columns, readers)
 	switch {
 	case empty && (errors.Is(err, errNoTime) || errors.Is(err, timeaxis.ErrNotTime)):
@@ -94,7 +98,9 @@ func (l *loader) finishTime() (err error) {
 	if len(l.req.Time) == 0 {
 		l.note("the time is taken from %s; --time names another, or none", l.timeNames())
 		if dayDropped = l.times.DropDoubtfulDay(); dayDropped {
-			l.note("only the times of day are kept, as the one date could be day first or month first; --date-order says which")
+			l.note(
+				"only the times of day are kept, as the one date could be day first or month first; --date-order says which",
+			)
 		}
 		if l.Len() == 1 && l.basis == evident { // One row has no spacing to be wrong about.
 			l.basis = likely
@@ -162,7 +168,9 @@ func (l *loader) placeRows(starts []int) error {
 	}
 	l.Time = axis
 	if stray := slices.Index(samples, -1); stray >= 0 {
-		l.note("%s and any like it are left out: they hold no value, and their times fall between samples", l.place(stray))
+		l.note(
+			"%s and any like it are left out: they hold no value, and their times fall between samples", l.place(stray),
+		)
 	} else if !l.long && samples[len(samples)-1] == len(samples)-1 {
 		return nil
 	}
@@ -217,12 +225,23 @@ func (l *loader) spread(c *Column, samples []int, length int) error {
 			continue
 		}
 		if earlier := out[samples[i]]; !math.IsNaN(earlier) && earlier != v {
-			return &timeaxis.SampleError{Sample: i, Cause: fmt.Sprintf("%q has a second value at this time; remove one, or take their mean with --resample STEP", c.Name)}
+			return &timeaxis.SampleError{
+				Sample: i,
+				Cause: fmt.Sprintf(
+					"%q has a second value at this time; remove one, or take their mean with --resample STEP",
+					c.Name,
+				),
+			}
 		}
 		out[samples[i]], count = v, count+1
 	}
 	if l.long && c.Present && 2*count <= length+1 {
-		l.note("%q has a value at only %d of %d times; --resample STEP puts tags of different rates on one grid", c.Name, count, length)
+		l.note(
+			"%q has a value at only %d of %d times; --resample STEP puts tags of different rates on one grid",
+			c.Name,
+			count,
+			length,
+		)
 	}
 	c.Values = out
 	return nil

@@ -67,7 +67,11 @@ func TestFilesWithAndWithoutDates(t *testing.T) {
 }
 
 func TestEmptyRowsOffTheGridAreLeftOut(t *testing.T) {
-	got := mustRead(t, request("y", Options{Time: []string{"t"}}), piped(t, "t,y,event|0,,|10,1,|12,,on|20,,on|20,2,|30,3,|40,,|50,5,|60,,|61,,off"))
+	got := mustRead(
+		t,
+		request("y", Options{Time: []string{"t"}}),
+		piped(t, "t,y,event|0,,|10,1,|12,,on|20,,on|20,2,|30,3,|40,,|50,5,|60,,|61,,off"),
+	)
 	equal(t, values(got), [][]float64{{gap, 1, 2, 3, gap, 5, gap}})
 	equal(t, got.Row, []int{0, 1, 4, 5, 6, 7, 8})
 	noted(t, got, "line 4 and any like it are left out")
@@ -101,7 +105,8 @@ func TestResample(t *testing.T) {
 	} {
 		t.Run(c.content, func(t *testing.T) {
 			got := mustRead(t, request("y", c.options), piped(t, c.content))
-			if diff := cmp.Diff(c.want, got.Columns[0].Values, cmpopts.EquateNaNs(), cmpopts.EquateApprox(1e-14, 0)); diff != "" {
+			if diff := cmp.Diff(c.want,
+				got.Columns[0].Values, cmpopts.EquateNaNs(), cmpopts.EquateApprox(1e-14, 0)); diff != "" {
 				t.Errorf("(-want +got)\n%s", diff)
 			}
 			equal(t, got.Time.Label(0)+"|"+got.Time.Label(1), c.times)
@@ -111,7 +116,11 @@ func TestResample(t *testing.T) {
 }
 
 func TestResampleTagsAtTheirOwnRates(t *testing.T) {
-	got := mustRead(t, request("u,y", Options{Resample: "1", Silence: "1.5"}), piped(t, "time,tag,value|0.5,y,1|1.5,y,2|3.5,y,4|0,u,7"))
+	got := mustRead(
+		t,
+		request("u,y", Options{Resample: "1", Silence: "1.5"}),
+		piped(t, "time,tag,value|0.5,y,1|1.5,y,2|3.5,y,4|0,u,7"),
+	)
 	equal(t, values(got), [][]float64{{7, 7, gap, gap}, {1, 1.5, 2, 4}})
 	noted(t, got, `"u" is a gap in 2 steps, after more than 1.5 without a reading; --silence`)
 }

@@ -116,19 +116,28 @@ func (f *file) named(used []int, is func(name string) bool) int {
 func (f *file) datesInNumbers(used []int) (columns []int) {
 	for j, h := range f.Header {
 		name := source.Fold(h.Name)
-		if len(f.Top) == 0 || slices.Contains(used, j) || !timeaxis.NamesDates(name) && name != "time" && name != "timestamp" {
+		if len(f.Top) == 0 || slices.Contains(used, j) ||
+			!timeaxis.NamesDates(name) && name != "time" && name != "timestamp" {
 			continue
 		}
 		v, _ := cell.Either(f.Top[0].Text(j))
 		_, packed := timeaxis.PackedDate(v)
-		if hour := f.named(used, timeaxis.NamesHours); packed && hour >= 0 && f.changes([]int{hour}) > f.changes([]int{j}) {
+		if hour := f.named(
+			used, timeaxis.NamesHours,
+		); packed && hour >= 0 &&
+			f.changes([]int{hour}) > f.changes([]int{j}) {
 			return []int{j, hour}
 		}
 		if packed || timeaxis.IsDayCount(v) && h.Unit == "" {
 			return []int{j}
 		}
 	}
-	if year, week := f.called(used, "year"), f.named(used, timeaxis.NamesWeeks); min(year, week) >= 0 && f.called(used, "day") < 0 {
+	if year, week := f.called(
+		used, "year",
+	), f.named(
+		used, timeaxis.NamesWeeks,
+	); min(year, week) >= 0 &&
+		f.called(used, "day") < 0 {
 		return []int{year, week}
 	}
 	for _, names := range [][]string{{"year"}, {"month", "quarter"}, {"day"}, {"hour"}, {"minute"}, {"second"}} {
@@ -164,9 +173,13 @@ func (e *unfitTimesError) Error() string { return e.note }
 func (l *loader) timeError(err error) error {
 	switch l.basis {
 	case evident:
-		return fmt.Errorf("%w (the time is taken from %s; --time none reads the rows as they stand)", err, l.timeNames())
+		return fmt.Errorf("%w (the time is taken from %s; --time none reads the rows as they stand)",
+			err, l.timeNames())
 	case likely:
-		return &unfitTimesError{fmt.Sprintf("the rows are taken as evenly spaced, since %s cannot serve as --time: %v", l.timeNames(), err), err}
+		return &unfitTimesError{
+			fmt.Sprintf("the rows are taken as evenly spaced, since %s cannot serve as --time: %v", l.timeNames(), err),
+			err,
+		}
 	}
 	return err
 }

@@ -49,7 +49,17 @@ func saveWorkbook(t *testing.T, sheets ...sheet) string {
 func TestWorkbook(t *testing.T) {
 	at := func(minute int) time.Time { return time.Date(2024, 2, 29, 23, minute, 0, 0, time.UTC) }
 	notes := sheet{"Notes", [][]any{{"Recorded in bay 2"}}}
-	train := sheet{"Train", [][]any{{"Rig 4"}, {}, {"when", "u", "y"}, {at(50), 1.234, "2,5"}, {at(60), 0.123456789012345}, {at(70), -1e-9, "3,5"}}}
+	train := sheet{
+		"Train",
+		[][]any{
+			{"Rig 4"},
+			{},
+			{"when", "u", "y"},
+			{at(50), 1.234, "2,5"},
+			{at(60), 0.123456789012345},
+			{at(70), -1e-9, "3,5"},
+		},
+	}
 	got := mustRead(t, request("u,y", Options{Time: []string{"when"}}), saveWorkbook(t, notes, train))
 	equal(t, values(got), [][]float64{{1.234, 0.123456789012345, -1e-9}, {2.5, gap, 3.5}})
 	equal(t, labels(got, 0), []string{"2024-02-29 23:50:00", "2024-03-01 00:00:00", "2024-03-01 00:10:00"})
@@ -67,7 +77,9 @@ func TestWorkbook(t *testing.T) {
 func TestWorkbookPastTheLimitIsNotUnpacked(t *testing.T) {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: xlsx.MaxBytes + 1})
+	_, err := archive.CreateRaw(
+		&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: xlsx.MaxBytes + 1},
+	)
 	if err != nil || archive.Close() != nil {
 		t.Fatal(err)
 	}
@@ -175,7 +187,14 @@ func TestHugeStructuresAreRefusedAtTheirLimits(t *testing.T) {
 }
 
 func TestNoFlippedBitGivesOtherNumbers(t *testing.T) {
-	sound := []byte(parts{rows: sheetRows("<v>1.5</v>", 45351) + sheetRows("<v>-2</v>", 45352), format: "yyyy-mm-dd"}.pack(t, zip.Deflate))
+	sound := []byte(
+		parts{
+			rows:   sheetRows("<v>1.5</v>", 45351) + sheetRows("<v>-2</v>", 45352),
+			format: "yyyy-mm-dd",
+		}.pack(
+			t, zip.Deflate,
+		),
+	)
 	path := save(t, string(sound))
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
@@ -208,11 +227,18 @@ func TestNoFlippedBitGivesOtherNumbers(t *testing.T) {
 func FuzzWorkbook(f *testing.F) {
 	f.Add(sheetRows("<v>1.5</v>", 45351, 45352, 45354), `<workbookPr date1904="1"/>`, `yyyy\-mm"x"[Red]`, "", false)
 	f.Add(sheetRows("<f>A1</f><v>0</v>", 0.5, 1.5), `<calcPr fullCalcOnLoad="1"/>`, "[h]:mm", "", true)
-	f.Add(`<row r="4" hidden="1"><c r="A4" t="s"><v>2</v></c><c r="B4" t="inlineStr"><is><t>1,5</t></is></c><c r="AA4" t="b"><v>1</v></c></row>`,
-		`<sheet name="b" state="hidden" r:id="c"/>`, "0.0", "<si><t>2024-01-01 10:00 CET</t></si>", true)
+	f.Add(
+		`<row r="4" hidden="1"><c r="A4" t="s"><v>2</v></c><c r="B4" t="inlineStr"><is><t>1,5</t></is></c><c r="AA4" t="b"><v>1</v></c></row>`,
+		`<sheet name="b" state="hidden" r:id="c"/>`,
+		"0.0",
+		"<si><t>2024-01-01 10:00 CET</t></si>",
+		true,
+	)
 	path := filepath.Join(f.TempDir(), "log.xlsx")
 	f.Fuzz(func(t *testing.T, rows, settings, format, shared string, timed bool) {
-		if err := os.WriteFile(path, []byte(parts{rows, settings, format, shared}.pack(t, zip.Store)), 0o600); err != nil {
+		if err := os.WriteFile(
+			path, []byte(parts{rows, settings, format, shared}.pack(t, zip.Store)), 0o600,
+		); err != nil {
 			t.Fatal(err)
 		}
 		var o Options

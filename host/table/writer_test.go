@@ -12,7 +12,19 @@ import (
 
 func TestWriterRoundTrip(t *testing.T) {
 	names := []string{"#n", "=1+1", "'=1+1", "@a", "-x", "+x", "'plain", `a,"b"`, "x;=1", "two\nlines", "<script>"}
-	inSpreadsheet := []string{"#n", "'=1+1", "''=1+1", "'@a", "'-x", "'+x", "'plain", `a,"b"`, "x;=1", "two\nlines", "<script>"}
+	inSpreadsheet := []string{
+		"#n",
+		"'=1+1",
+		"''=1+1",
+		"'@a",
+		"'-x",
+		"'+x",
+		"'plain",
+		`a,"b"`,
+		"x;=1",
+		"two\nlines",
+		"<script>",
+	}
 	var out strings.Builder
 	w := NewWriter(&out)
 	for _, name := range names {

@@ -61,9 +61,17 @@ func TestListShowsWhoWinsAndWhyAFileIsSkipped(t *testing.T) {
 	if want := []string{"--plugin-dir", "GPX_PLUGIN_PATH", "user folder", "beside gpx"}; !slices.Equal(sources, want) {
 		t.Errorf("rbf is found in %q, want %q", sources, want)
 	}
-	u.start("plugin list --plugin-dir", filepath.Dir(winner)).ends(0, "not used, since "+winner+" wins the name",
-		"chatty: it printed", "empty: it serves no component", "typo: it is not named gpx-KIND-NAME", "notes: it is not executable",
-		"damaged: it could not be started", "dangling: it does not exist", "folder: it is not a regular file")
+	u.start("plugin list --plugin-dir", filepath.Dir(winner)).ends(
+		0,
+		"not used, since "+winner+" wins the name",
+		"chatty: it printed",
+		"empty: it serves no component",
+		"typo: it is not named gpx-KIND-NAME",
+		"notes: it is not executable",
+		"damaged: it could not be started",
+		"dangling: it does not exist",
+		"folder: it is not a regular file",
+	)
 	u.start(fit + "--kernel rbf --plugin-dir first").ends(0)
 	u.start(simulate).ends(1, "from plugin gpx-kernel-rbf 1.2.3")
 	u.start("plugin list --plugin-dir absent").ends(1, "plugin folder absent")
@@ -89,7 +97,10 @@ func TestPins(t *testing.T) {
 	sum := fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(radial))))
 	pin := "gpx-kernel-radial=" + sum
 	u.start("plugin describe rbf").ends(0, pin)
-	u.write("job.yaml", "pin:\n  gpx-kernel-radial: "+sum+"\nfit: {data: log.csv, inputs: u, outputs: y, na: 1, nb: 1, nk: 1, kernel: rbf, approximation: vfe, inducing: 12, out: model.gpx}\n")
+	u.write(
+		"job.yaml",
+		"pin:\n  gpx-kernel-radial: "+sum+"\nfit: {data: log.csv, inputs: u, outputs: y, na: 1, nb: 1, nk: 1, kernel: rbf, approximation: vfe, inducing: 12, out: model.gpx}\n",
+	)
 	u.start("run job.yaml").ends(0)
 
 	// An earlier folder cannot take a name from a pinned plugin.

@@ -53,7 +53,14 @@ var badProgram = sync.OnceValue(func() string {
 
 // goEnv keeps Go's caches where they are for a user with another home, and forbids downloads.
 var goEnv = sync.OnceValue(func() []string {
-	env, names := []string{"GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false -ldflags=-s"}, []string{"GOCACHE", "GOMODCACHE"}
+	env, names := []string{
+		"GOPROXY=off",
+		"GOWORK=off",
+		"GOFLAGS=-buildvcs=false -ldflags=-s",
+	}, []string{
+		"GOCACHE",
+		"GOMODCACHE",
+	}
 	for i, value := range strings.Split(strings.TrimSpace(string(must(exec.Command("go", "env", names[0], names[1]).Output()))), "\n") {
 		env = append(env, names[i]+"="+value)
 	}
@@ -75,13 +82,28 @@ type user struct {
 func newUser(t *testing.T) *user {
 	t.Parallel()
 	bin, home := testbin.Dir(t), filepath.Join(t.TempDir(), "my home")
-	u := &user{T: t, gpx: filepath.Join(bin, "gpx"), home: home, dir: home, plugins: filepath.Join(home, "my plugins"), tmp: must(os.MkdirTemp("/tmp", "gpx-test"))}
+	u := &user{
+		T:       t,
+		gpx:     filepath.Join(bin, "gpx"),
+		home:    home,
+		dir:     home,
+		plugins: filepath.Join(home, "my plugins"),
+		tmp:     must(os.MkdirTemp("/tmp", "gpx-test")),
+	}
 	check(os.MkdirAll(u.plugins, 0o777))
 	for _, program := range must(filepath.Glob(filepath.Join(bin, "gpx-*"))) {
 		check(os.Symlink(program, filepath.Join(u.plugins, filepath.Base(program))))
 	}
 	u.env = append(os.Environ(), goEnv()...)
-	u.set("HOME="+home, "XDG_CONFIG_HOME=", "XDG_CACHE_HOME=", "TMPDIR="+u.tmp, "GPX_ATTACH=", "GPX_PLUGIN_PATH="+u.plugins, "BAD_STUCK="+filepath.Join(home, "stuck"))
+	u.set(
+		"HOME="+home,
+		"XDG_CONFIG_HOME=",
+		"XDG_CACHE_HOME=",
+		"TMPDIR="+u.tmp,
+		"GPX_ATTACH=",
+		"GPX_PLUGIN_PATH="+u.plugins,
+		"BAD_STUCK="+filepath.Join(home, "stuck"),
+	)
 	u.write("log.csv", plantLog(240))
 	t.Cleanup(func() {
 		defer os.RemoveAll(u.tmp)
@@ -95,7 +117,9 @@ func plantLog(rows int) string {
 	random, text, y := sdk.Key(1).Rand(), []byte("u,y,c\n"), 0.0
 	for t := range rows {
 		u := random.NormFloat64()
-		text = fmt.Appendf(text, "%.4f,%.4f,%.4f\n", u, y+0.02*random.NormFloat64(), math.Exp(math.Sin(math.Pi*float64(t)/6))+0.1*random.NormFloat64())
+		text = fmt.Appendf(text,
+			"%.4f,%.4f,%.4f\n", u, y+0.02*random.NormFloat64(),
+			math.Exp(math.Sin(math.Pi*float64(t)/6))+0.1*random.NormFloat64())
 		y = 0.7*y + math.Tanh(u)
 	}
 	return string(text)
@@ -168,7 +192,11 @@ func (r *running) ends(code int, phrases ...string) string {
 // processes lists the user's running plugins.
 func (u *user) processes() (pids []int) {
 	for line := range strings.Lines(string(must(exec.Command("ps", "-A", "-ww", "-o", "pid=,args=").Output()))) {
-		if pid, args, _ := strings.Cut(strings.TrimSpace(line), " "); strings.HasPrefix(strings.TrimSpace(args), u.plugins) {
+		if pid, args, _ := strings.Cut(
+			strings.TrimSpace(line), " ",
+		); strings.HasPrefix(
+			strings.TrimSpace(args), u.plugins,
+		) {
 			pids = append(pids, must(strconv.Atoi(pid)))
 		}
 	}

@@ -39,7 +39,13 @@ func Workloads(t testing.TB, k sdk.Kernel) []Workload {
 	}
 	weights := plugintest.Points(3, 256, 300)
 	req := sdk.PullbackRequest{
-		X: plugintest.Points(1, 256, dim), Z: plugintest.Points(2, 300, dim), Weights: weights.Clone(), Params: gradient, Points: linalg.New(300, dim),
+		X: plugintest.Points(
+			1, 256, dim,
+		),
+		Z:       plugintest.Points(2, 300, dim),
+		Weights: weights.Clone(),
+		Params:  gradient,
+		Points:  linalg.New(300, dim),
 	}
 	return []Workload{block("Block", 100, 300), block("Row", 1, 3000), {"Pullback", len(weights.Data), func() {
 		req.Weights.CopyFrom(weights)

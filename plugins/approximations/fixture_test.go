@@ -48,8 +48,16 @@ func request(data linalg.Matrix, dim int, kernels ...sdk.Kernel) sdk.FitRequest 
 	}
 	expr := sdk.InProcess(dim, kernels...)
 	return sdk.FitRequest{
-		Job: sdk.Job{Workers: 1}, Kernel: expr, Layout: sdk.NewLayout(dim, data.Cols-dim, 0, 1, 0), Segments: []linalg.Matrix{data},
-		Params: expr.Hypers(), Noise: sdk.Hyper{Value: 0.1, Min: 1e-10, Max: 10}, Jitter: 1e-6, Inducing: 20,
+		Job: sdk.Job{
+			Workers: 1,
+		},
+		Kernel:   expr,
+		Layout:   sdk.NewLayout(dim, data.Cols-dim, 0, 1, 0),
+		Segments: []linalg.Matrix{data},
+		Params:   expr.Hypers(),
+		Noise:    sdk.Hyper{Value: 0.1, Min: 1e-10, Max: 10},
+		Jitter:   1e-6,
+		Inducing: 20,
 	}
 }
 

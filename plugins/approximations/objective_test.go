@@ -46,7 +46,9 @@ func checkGradient(t *testing.T, a sdk.Approximation, req sdk.FitRequest) {
 }
 
 func TestGradientsOverSeveralChunks(t *testing.T) {
-	forEach(t, func(t *testing.T, a sdk.Approximation) { checkGradient(t, a, request(sample(1, 280, 2, 0.2, wave), 2)) })
+	forEach(
+		t, func(t *testing.T, a sdk.Approximation) { checkGradient(t, a, request(sample(1, 280, 2, 0.2, wave), 2)) },
+	)
 }
 
 // Rows beyond the cache of A are whitened again in the second pass, and in tasks of several chunks.
@@ -69,7 +71,8 @@ func TestSparseEqualsExactWhenEveryRowInduces(t *testing.T) {
 	for _, a := range []sdk.Approximation{vfe.Approximation{}, fitc.Approximation{}, svgp.Approximation{}} {
 		got := fit(t, a, req)
 		mean, variance := predict(t, req, got.Posterior, x)
-		diff := cmp.Diff([][]float64{{want.Objective}, wantMean, wantVariance}, [][]float64{{got.Objective}, mean, variance}, cmpopts.EquateApprox(0, 1e-6))
+		diff := cmp.Diff([][]float64{{want.Objective}, wantMean, wantVariance},
+			[][]float64{{got.Objective}, mean, variance}, cmpopts.EquateApprox(0, 1e-6))
 		if diff != "" || got.Stop != sdk.StopHeld {
 			t.Errorf("%s stopped with %q: %s", a.Describe().Name, got.Stop, diff)
 		}
@@ -79,7 +82,13 @@ func TestSparseEqualsExactWhenEveryRowInduces(t *testing.T) {
 func TestWorkersDoNotChangeTheBits(t *testing.T) {
 	forEach(t, func(t *testing.T, a sdk.Approximation) {
 		req := request(sample(5, 560, 2, 0.2, wave), 2)
-		req.Options = sdk.Options{set("iterations", 2), set("subset", 100), set("refine", 1), set("batch", 530), set("train-inducing", 1)}
+		req.Options = sdk.Options{
+			set("iterations", 2),
+			set("subset", 100),
+			set("refine", 1),
+			set("batch", 530),
+			set("train-inducing", 1),
+		}
 		req.WantGradient = true
 		want := fit(t, a, req)
 		for _, req.Workers = range []int{2, 7} {
@@ -100,7 +109,9 @@ func TestJitterRisesUntilThePriorFactorises(t *testing.T) {
 
 func TestSizes(t *testing.T) {
 	forEach(t, func(t *testing.T, a sdk.Approximation) {
-		size, err := a.(sdk.Sizer).Size(t.Context(), sdk.SizeRequest{Job: sdk.Job{Workers: 2}, Rows: 80000, Inducing: 300, Dim: 10, Outputs: 1})
+		size, err := a.(sdk.Sizer).Size(
+			t.Context(), sdk.SizeRequest{Job: sdk.Job{Workers: 2}, Rows: 80000, Inducing: 300, Dim: 10, Outputs: 1},
+		)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -42,14 +42,21 @@ func (Additive) Size(_ context.Context, req sdk.SizeRequest) (int64, error) {
 // FitSeries implements [sdk.SeriesModel].
 func (Additive) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
 	if req.GeneralKernel {
-		return sdk.SeriesFit{}, errors.New("the general kernel is the paper's model's; give --series paper, or another kernel")
+		return sdk.SeriesFit{}, errors.New(
+			"the general kernel is the paper's model's; give --series paper, or another kernel",
+		)
 	}
 	kernel, err := shape.Open(ctx, req.Kernel, req.Params)
 	if err != nil {
 		return sdk.SeriesFit{}, err
 	}
 	defer kernel.Close()
-	spec := additive.Spec{Shape: orRough(kernel), Periods: req.Periods, Imposed: req.PeriodsGiven, Siblings: req.Siblings}
+	spec := additive.Spec{
+		Shape:    orRough(kernel),
+		Periods:  req.Periods,
+		Imposed:  req.PeriodsGiven,
+		Siblings: req.Siblings,
+	}
 	data := additive.Data{Covariates: req.Covariates, Values: req.Series}
 	if req.Teach {
 		lesson, err := additive.Teach(ctx, data, spec)
@@ -64,21 +71,32 @@ func (Additive) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Se
 		return sdk.SeriesFit{}, err
 	}
 	first := m.Members[0]
-	fit := sdk.SeriesFit{Terms: m.Kept(data), State: append(slices.Concat(estimates(cycle, kernel), m.State()),
+	fit := sdk.SeriesFit{Terms: m.Kept(data), State: append(
+		slices.Concat(estimates(cycle, kernel), m.State()),
 		sdk.Scalar("log_likelihood", m.LogLikelihood, "of the likeliest member, without outliers"),
-		sdk.Scalar("bic", float64(len(first.Params))*math.Log(float64(first.Observed))-2*m.LogLikelihood, "lower is better"))}
+		sdk.Scalar(
+			"bic", float64(len(first.Params))*math.Log(float64(first.Observed))-2*m.LogLikelihood, "lower is better",
+		),
+	)}
 	if period := int(math.Round(cycle.Period)); period <= len(req.Series) {
 		fit.Period = period
 	}
 	for _, p := range spec.Periods {
 		if spec.Imposed && !slices.Contains(slices.Concat(m.Periods, m.LongPeriods), p) {
-			fit.Notes = append(fit.Notes, fmt.Sprintf("The series is no longer than the period %g, so that cycle is left out.", p))
+			fit.Notes = append(
+				fit.Notes, fmt.Sprintf("The series is no longer than the period %g, so that cycle is left out.", p),
+			)
 		}
 	}
 	if first.Spread == 0 {
-		fit.Notes = append(fit.Notes, fmt.Sprintf("Every value is %g, so that is the forecast, and its band has no width.", first.Centre))
+		fit.Notes = append(
+			fit.Notes,
+			fmt.Sprintf("Every value is %g, so that is the forecast, and its band has no width.", first.Centre),
+		)
 	} else if !slices.ContainsFunc(req.Series, func(v float64) bool { return math.Abs(v-first.Centre) > 0 }) {
-		fit.Notes = append(fit.Notes, fmt.Sprintf("Every value is %g, and they are few, so the band is a guess.", first.Centre))
+		fit.Notes = append(
+			fit.Notes, fmt.Sprintf("Every value is %g, and they are few, so the band is a guess.", first.Centre),
+		)
 	}
 	if kernel == nil {
 		fit.State = append(fit.State, sdk.Word("kernel", "built in", ""))
@@ -148,7 +166,11 @@ func apply(ctx context.Context, req sdk.SeriesRequest, do func(*additive.Model, 
 
 // newForecasts returns forecasts to fill, and the function that sets one of them.
 func newForecasts(rows, cols int, probabilities []float64) (sdk.Forecasts, func(i, j int, y additive.Distribution)) {
-	f := sdk.Forecasts{Mean: linalg.New(rows, cols), Variance: linalg.New(rows, cols), LatentVariance: linalg.New(rows, cols)}
+	f := sdk.Forecasts{
+		Mean:           linalg.New(rows, cols),
+		Variance:       linalg.New(rows, cols),
+		LatentVariance: linalg.New(rows, cols),
+	}
 	var scores []float64
 	for _, p := range probabilities {
 		scores, f.Quantiles = append(scores, distuv.UnitNormal.Quantile(p)), append(f.Quantiles, linalg.New(rows, cols))

@@ -47,7 +47,8 @@ type trial struct {
 
 func trialOf(req sdk.SeriesFitRequest) (t trial, ok bool) {
 	count, calendar := len(req.Series), slices.Min(append([]float64{math.Inf(1)}, req.Periods...))
-	if req.PeriodsGiven || len(req.Regressors) > 0 || count < fewestRows || calendar < signal.FewestInCycle*calendarReach {
+	if req.PeriodsGiven || len(req.Regressors) > 0 || count < fewestRows ||
+		calendar < signal.FewestInCycle*calendarReach {
 		return t, false
 	}
 	period := signal.Echo(req.Series[max(count-echoRows, 0):])
@@ -96,20 +97,32 @@ func (t trial) fit(ctx context.Context) (variant, sdk.SeriesFit, error) {
 	var words []string
 	for _, e := range []entry{sum, wave, blocks} {
 		if e.loss < lost {
-			words = append(words, fmt.Sprintf("%s %.2f", e.Describe().Name, e.loss-min(sum.loss, wave.loss, blocks.loss)))
+			words = append(
+				words, fmt.Sprintf("%s %.2f", e.Describe().Name, e.loss-min(sum.loss, wave.loss, blocks.loss)),
+			)
 		}
 	}
 	best := slices.MinFunc([]entry{sum, wave, blocks}, func(a, b entry) int { return cmp.Compare(a.loss, b.loss) })
 	if best.variant != sum.variant {
 		fit, err = best.FitSeries(ctx, best.req)
 	}
-	fit.State = append(fit.State, sdk.Word("weighed", strings.Join(words, ", "), "loss on the last rows with its allowance, in nats above the least"))
+	fit.State = append(
+		fit.State,
+		sdk.Word(
+			"weighed", strings.Join(words, ", "), "loss on the last rows with its allowance, in nats above the least",
+		),
+	)
 	return best, fit, err
 }
 
 // weigh fits an entry without the held-out rows, and sets its loss unless it fails or finds no cycle.
 func (t trial) weigh(ctx context.Context, e *entry) sdk.SeriesFit {
-	earlier := sdk.SeriesFitRequest{Job: e.req.Job, Kernel: t.Kernel, Params: t.Params, Series: t.Series[t.from:t.split]}
+	earlier := sdk.SeriesFitRequest{
+		Job:    e.req.Job,
+		Kernel: t.Kernel,
+		Params: t.Params,
+		Series: t.Series[t.from:t.split],
+	}
 	fit, err := e.FitSeries(ctx, earlier)
 	if err == nil && fit.Period > 0 {
 		e.loss = t.loss(ctx, e, sdk.SeriesRequest{Fit: fit, History: t.Series[t.from:]})
@@ -132,7 +145,11 @@ func (t trial) loss(ctx context.Context, v variant, req sdk.SeriesRequest) float
 	if errNext != nil || errFar != nil {
 		return math.Inf(1)
 	}
-	loss := meanLoss(held, next.Mean.Data[split:], next.Variance.Data[split:]) + meanLoss(later, far.Mean.Data, far.Variance.Data)
+	loss := meanLoss(
+		held, next.Mean.Data[split:], next.Variance.Data[split:],
+	) + meanLoss(
+		later, far.Mean.Data, far.Variance.Data,
+	)
 	if math.IsNaN(loss) {
 		return math.Inf(1)
 	}
@@ -155,7 +172,13 @@ func meanLoss(values, means, variances []float64) float64 {
 	var sum, count float64
 	for i, y := range values {
 		if !math.IsNaN(y) {
-			sum -= distuv.StudentsT{Mu: means[i], Sigma: math.Sqrt(variances[i] * (freedom - 2) / freedom), Nu: freedom}.LogProb(y)
+			sum -= distuv.StudentsT{
+				Mu:    means[i],
+				Sigma: math.Sqrt(variances[i] * (freedom - 2) / freedom),
+				Nu:    freedom,
+			}.LogProb(
+				y,
+			)
 			count++
 		}
 	}

@@ -65,7 +65,8 @@ func variantOf(fit sdk.SeriesFit) variant {
 func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.SeriesFit, error) {
 	for _, t := range req.Kernel.Terms {
 		if !t.Info.Has(sdk.Periodic) {
-			return sdk.SeriesFit{}, fmt.Errorf("kernel %q is not periodic; name a periodic kernel, or general", t.Info.Name)
+			return sdk.SeriesFit{}, fmt.Errorf("kernel %q is not periodic; name a periodic kernel, or general",
+				t.Info.Name)
 		}
 	}
 	if p := paper.Period(req.Options); p > 0 {
@@ -85,8 +86,10 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 func choose(ctx context.Context, req sdk.SeriesFitRequest) (chosen variant, fit sdk.SeriesFit, err error) {
 	switch uneven := len(req.Elapsed) > 0; {
 	case uneven && (paper.Asked(req) || len(req.Regressors) > 0):
-		return paper.Model{}, fit, errors.New("the times are uneven, and holidays and the options of the paper's model " +
-			"need even ones; leave those out, or give --resample STEP")
+		return paper.Model{}, fit, errors.New(
+			"the times are uneven, and holidays and the options of the paper's model " +
+				"need even ones; leave those out, or give --resample STEP",
+		)
 	case uneven:
 		chosen = signal.Series{}
 	case paper.Asked(req):

@@ -55,8 +55,14 @@ func newRequest(layout sdk.Layout, inducing, steps, count int) sdk.SimulateReque
 		}
 		root.AddDiagonal(0.4)
 		req.Posteriors = append(req.Posteriors, sdk.Posterior{
-			Params: append([]float64{0.02 / float64(dim), 0.5}, slices.Repeat([]float64{1.2 + float64(output)}, dim)...),
-			Jitter: 1e-6, Noise: 0.01, Inducing: normals(inducing, dim, 1), Mean: normals(1, inducing, 0.7).Data, Root: root,
+			Params: append(
+				[]float64{0.02 / float64(dim), 0.5},
+				slices.Repeat([]float64{1.2 + float64(output)}, dim)...),
+			Jitter:   1e-6,
+			Noise:    0.01,
+			Inducing: normals(inducing, dim, 1),
+			Mean:     normals(1, inducing, 0.7).Data,
+			Root:     root,
 		})
 	}
 	return req
@@ -80,7 +86,9 @@ func simulate(t *testing.T, s sdk.Simulator, req sdk.SimulateRequest) result {
 		err error
 	)
 	for range req.Layout.Outputs {
-		r.values = append(r.values, linalg.Wrap(rows, req.Reported(), slices.Repeat([]float64{math.NaN()}, rows*req.Reported())))
+		r.values = append(
+			r.values, linalg.Wrap(rows, req.Reported(), slices.Repeat([]float64{math.NaN()}, rows*req.Reported())),
+		)
 	}
 	r.SimulateResponse, err = s.Simulate(t.Context(), req, func(b sdk.Block) error {
 		mu.Lock()

@@ -53,14 +53,27 @@ func TestBitsDependOnlyOnSeedTrajectoryAndRun(t *testing.T) {
 				t.Error(diff)
 			}
 		}
-		samePart(t, "the horizon", vary(func(r *sdk.SimulateRequest) { r.Runs = []sdk.Run{{Start: 2, Steps: 20, Skip: 4}} }), whole, 0, 4)
+		samePart(
+			t,
+			"the horizon",
+			vary(func(r *sdk.SimulateRequest) { r.Runs = []sdk.Run{{Start: 2, Steps: 20, Skip: 4}} }),
+			whole,
+			0,
+			4,
+		)
 		samePart(t, "leaving out a run", vary(func(r *sdk.SimulateRequest) { r.Runs = r.Runs[1:] }), whole, 0, 37)
 		if s.Describe().Has(sdk.Moments) {
 			return
 		}
-		samePart(t, "a split", vary(func(r *sdk.SimulateRequest) { r.First, r.Count, r.Workers = 13, 6, 2 }), whole, 13, 0)
+		samePart(
+			t, "a split", vary(func(r *sdk.SimulateRequest) { r.First, r.Count, r.Workers = 13, 6, 2 }), whole, 13, 0,
+		)
 		samePart(t, "running alone", vary(func(r *sdk.SimulateRequest) { r.First, r.Count = 138, 1 }), whole, 138, 0)
-		if vary(func(r *sdk.SimulateRequest) { r.Seed, r.Count = 4, 1 }).values[0].At(0, 0) == whole.values[0].At(0, 0) {
+		if vary(func(r *sdk.SimulateRequest) { r.Seed, r.Count = 4, 1 }).values[0].At(
+			0, 0,
+		) == whole.values[0].At(
+			0, 0,
+		) {
 			t.Error("the seed changed nothing")
 		}
 	})
@@ -72,10 +85,13 @@ func TestMemoryChangesNothingUntilOneTrajectoryCannotFit(t *testing.T) {
 	req.Runs = []sdk.Run{{Start: 5, Steps: 40, Skip: 3}, {Start: 1, Steps: steps, Skip: 70}, {Start: 9, Steps: 8}}
 	s := tcmc.FCMC()
 	want := simulate(t, s, req)
-	if got := want.Counters[0]; got.Name != "retained" || floats.Min(got.Values) != steps || floats.Max(got.Values) != steps {
+	if got := want.Counters[0]; got.Name != "retained" || floats.Min(got.Values) != steps ||
+		floats.Max(got.Values) != steps {
 		t.Errorf("the counter is %v", got)
 	}
-	least, err := s.(sdk.Sizer).Size(t.Context(), sdk.SizeRequest{Steps: steps, Inducing: 6, Dim: req.Layout.Dim(), Outputs: 2})
+	least, err := s.(sdk.Sizer).Size(
+		t.Context(), sdk.SizeRequest{Steps: steps, Inducing: 6, Dim: req.Layout.Dim(), Outputs: 2},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +105,8 @@ func TestMemoryChangesNothingUntilOneTrajectoryCannotFit(t *testing.T) {
 		}
 		req.Memory = least - 1
 		_, err := s.Simulate(t.Context(), req, func(sdk.Block) error { return nil })
-		if err == nil || !strings.Contains(err.Error(), "needs at least") || !strings.Contains(err.Error(), "pathwise") {
+		if err == nil || !strings.Contains(err.Error(), "needs at least") ||
+			!strings.Contains(err.Error(), "pathwise") {
 			t.Errorf("too little memory gave %v", err)
 		}
 	}
@@ -126,9 +143,15 @@ func TestReplacingForgetsOnlyThatPoint(t *testing.T) {
 	steps := simulate(t, replacing(0), req).values[0].Transposed()
 	apart := func(i, j int) float64 { return floats.Distance(steps.Row(i), steps.Row(j), math.Inf(1)) }
 	if apart(2, 3) > 0.01 || apart(1, 4) > 0.01 || apart(0, 5) < 0.5 {
-		t.Errorf("second visits differ by %g and %g at retained points, and %g at the forgotten one", apart(2, 3), apart(1, 4), apart(0, 5))
+		t.Errorf("second visits differ by %g and %g at retained points, and %g at the forgotten one",
+			apart(2, 3), apart(1, 4), apart(0, 5))
 	}
-	if _, err := replacing(2).Simulate(t.Context(), req, nil); err == nil || !strings.Contains(err.Error(), "point 2 of 2") {
+	if _, err := replacing(
+		2,
+	).Simulate(
+		t.Context(), req, nil,
+	); err == nil ||
+		!strings.Contains(err.Error(), "point 2 of 2") {
 		t.Errorf("replacing a point that is not there gave %v", err)
 	}
 }
@@ -164,7 +187,13 @@ func TestUnstableModelsEndInInfinity(t *testing.T) {
 	req.Kernel = sdk.InProcess(1, linear.Linear)
 	// y_t ≈ 3·y_(t−1), which overflows a float64 within 650 steps.
 	req.Posteriors[0] = sdk.Posterior{
-		Params: []float64{1}, Jitter: 1e-9, Inducing: linalg.Identity(1), Mean: []float64{3}, Root: linalg.FromRows([][]float64{{1e-3}}),
+		Params: []float64{
+			1,
+		},
+		Jitter:   1e-9,
+		Inducing: linalg.Identity(1),
+		Mean:     []float64{3},
+		Root:     linalg.FromRows([][]float64{{1e-3}}),
 	}
 	req.Segments[0].Set(0, 0, 1)
 	forEach(t, all, func(t *testing.T, s sdk.Simulator) {
@@ -173,7 +202,8 @@ func TestUnstableModelsEndInInfinity(t *testing.T) {
 			got := simulate(t, s, req).values[0]
 			for i := range got.Rows {
 				if row := got.Row(i); !vec.Finite(row[:first]) || !math.IsInf(slices.Min(row[first:]), 1) {
-					t.Errorf("bounds %v: row %d begins %v, and should be +Inf from step %d", bounds, i, row[:first+1], first)
+					t.Errorf("bounds %v: row %d begins %v, and should be +Inf from step %d",
+						bounds, i, row[:first+1], first)
 				}
 			}
 		}
@@ -181,20 +211,24 @@ func TestUnstableModelsEndInInfinity(t *testing.T) {
 }
 
 func TestStepsAllocateNothing(t *testing.T) {
-	forEach(t, []sdk.Simulator{tcmc.PIMC(), cimc.Simulator{}, pathwise.Simulator{}}, func(t *testing.T, s sdk.Simulator) {
-		allocations := func(steps int) float64 {
-			req := newRequest(sdk.NewLayout(1, 1, 2, 2, 1), 20, steps, 9)
-			req.Noisy = true
-			return testing.AllocsPerRun(1, func() {
-				if _, err := s.Simulate(t.Context(), req, func(sdk.Block) error { return nil }); err != nil {
-					t.Fatal(err)
-				}
-			})
-		}
-		if short, long := allocations(10), allocations(2010); long > short+200 {
-			t.Errorf("%v allocations for 10 steps, and %v for 2,010", short, long)
-		}
-	})
+	forEach(
+		t,
+		[]sdk.Simulator{tcmc.PIMC(), cimc.Simulator{}, pathwise.Simulator{}},
+		func(t *testing.T, s sdk.Simulator) {
+			allocations := func(steps int) float64 {
+				req := newRequest(sdk.NewLayout(1, 1, 2, 2, 1), 20, steps, 9)
+				req.Noisy = true
+				return testing.AllocsPerRun(1, func() {
+					if _, err := s.Simulate(t.Context(), req, func(sdk.Block) error { return nil }); err != nil {
+						t.Fatal(err)
+					}
+				})
+			}
+			if short, long := allocations(10), allocations(2010); long > short+200 {
+				t.Errorf("%v allocations for 10 steps, and %v for 2,010", short, long)
+			}
+		},
+	)
 }
 
 func TestAJacobianHasTheSameBitsForAnyWorkers(t *testing.T) {

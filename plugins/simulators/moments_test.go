@@ -103,7 +103,11 @@ func TestStaticSamplesMatchTheClosedForm(t *testing.T) {
 			}, cov)
 			checkSamples(t, got.values[output], mean, cov)
 		}
-		if r := stat.Correlation(got.values[0].Transposed().Row(0), got.values[1].Transposed().Row(0), nil); math.Abs(r) > 0.07 {
+		if r := stat.Correlation(
+			got.values[0].Transposed().Row(0), got.values[1].Transposed().Row(0), nil,
+		); math.Abs(
+			r,
+		) > 0.07 {
 			t.Errorf("the outputs have correlation %.3f", r)
 		}
 	})
@@ -139,5 +143,7 @@ func TestPathwiseWithPolynomialFeatures(t *testing.T) {
 	req.Posteriors[0].Params = append(req.Kernel.Terms[0].Defaults().Values, 0.5)
 	req.Posteriors[0].Jitter = 0.3
 	want := simulate(t, naive.FCN(), req)
-	checkSamples(t, simulate(t, pathwise.Simulator{}, req).values[0], want.values[0].Row(0), want.Covariances[0].Dense())
+	checkSamples(
+		t, simulate(t, pathwise.Simulator{}, req).values[0], want.values[0].Row(0), want.Covariances[0].Dense(),
+	)
 }

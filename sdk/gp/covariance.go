@@ -9,7 +9,9 @@ import (
 )
 
 // Covariance returns the joint latent covariance K(x, x) − A·Aᵀ + A·S·Aᵀ of the rows of x.
-func Covariance(ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior, x linalg.Matrix, workers int) (c linalg.Matrix, err error) {
+func Covariance(
+	ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior, x linalg.Matrix, workers int,
+) (c linalg.Matrix, err error) {
 	k, err := kernel.OpenBound(ctx, expr, p.Params)
 	if err != nil {
 		return c, err

@@ -11,7 +11,9 @@ import (
 )
 
 // Predict returns the latent mean aᵀμ and variance k(z,z) − aᵀa + aᵀSa at each row of x.
-func Predict(ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior, x linalg.Matrix, workers int) (mean, variance []float64, err error) {
+func Predict(
+	ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior, x linalg.Matrix, workers int,
+) (mean, variance []float64, err error) {
 	pool, err := kernel.OpenPool(ctx, expr, min(workers, Chunks(x.Rows)))
 	if err != nil {
 		return nil, nil, err
@@ -28,13 +30,17 @@ func Predict(ctx context.Context, expr sdk.KernelExpr, p sdk.Posterior, x linalg
 }
 
 // Predict is the function of that name, for a caller that has factorised the prior and bound a pool.
-func (w *Whitener) Predict(ctx context.Context, pool kernel.Pool, p sdk.Posterior, x linalg.Matrix) (mean, variance []float64, err error) {
+func (w *Whitener) Predict(
+	ctx context.Context, pool kernel.Pool, p sdk.Posterior, x linalg.Matrix,
+) (mean, variance []float64, err error) {
 	root := linalg.PackLower(linalg.NoTrans, p.Root)
 	mean, variance = make([]float64, x.Rows), make([]float64, x.Rows)
 	scratch := make([]linalg.Matrix, len(pool))
 	err = parallel.Each(ctx, len(pool), Chunks(x.Rows), func(worker, chunk int) error {
 		from := chunk * Chunk
-		k, err := pool[worker].Evaluate(kernel.Query{X: x.RowRange(from, min(from+Chunk, x.Rows)), Z: p.Inducing, Diagonal: true})
+		k, err := pool[worker].Evaluate(
+			kernel.Query{X: x.RowRange(from, min(from+Chunk, x.Rows)), Z: p.Inducing, Diagonal: true},
+		)
 		if err != nil {
 			return err
 		}

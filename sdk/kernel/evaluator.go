@@ -61,7 +61,9 @@ func Open(ctx context.Context, expr sdk.KernelExpr) (*Evaluator, error) {
 		e.terms = append(e.terms, t)
 	}
 	e.divideTerms()
-	if err := exchange(e.terms, func(t *term) error { return frame.Encode(t.line, frame.OpOpen, encodeOpenRequest(t.Term)) }); err != nil {
+	if err := exchange(
+		e.terms, func(t *term) error { return frame.Encode(t.line, frame.OpOpen, encodeOpenRequest(t.Term)) },
+	); err != nil {
 		e.Close()
 		return nil, err
 	}
@@ -107,7 +109,11 @@ func (e *Evaluator) Features(count int, key sdk.Key) ([]sdk.Basis, error) {
 		return nil, errors.New("the kernel offers no random features")
 	}
 	err := exchange(e.terms, func(t *term) error {
-		return frame.Encode(t.line, frame.OpFeatures, encodeFeaturesRequest(sdk.FeaturesRequest{Count: count, Key: key.With(slices.Index(e.terms, t))}))
+		return frame.Encode(
+			t.line,
+			frame.OpFeatures,
+			encodeFeaturesRequest(sdk.FeaturesRequest{Count: count, Key: key.With(slices.Index(e.terms, t))}),
+		)
 	})
 	if err != nil {
 		return nil, err

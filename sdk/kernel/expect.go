@@ -74,8 +74,13 @@ func (m Moments) ask(blocks []Uncertain) error {
 }
 
 func (t *term) expect(first, second sdk.UncertainBlock) (e sdk.Expectations, err error) {
-	req := &pb.ExpectRequest{First: encodeUncertainBlock(t.narrow(first)), Second: encodeUncertainBlock(t.narrow(second))}
-	if err := exchange([]*term{t}, func(t *term) error { return frame.Encode(t.line, frame.OpExpect, req) }); err != nil {
+	req := &pb.ExpectRequest{
+		First:  encodeUncertainBlock(t.narrow(first)),
+		Second: encodeUncertainBlock(t.narrow(second)),
+	}
+	if err := exchange(
+		[]*term{t}, func(t *term) error { return frame.Encode(t.line, frame.OpExpect, req) },
+	); err != nil {
 		return e, err
 	}
 	var answer pb.Expectations

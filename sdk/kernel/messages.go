@@ -11,7 +11,9 @@ import (
 func encodeOpenRequest(t sdk.Term) *pb.OpenRequest {
 	m := &pb.OpenRequest{Component: t.Info.Name, Dim: int64(len(t.Columns))}
 	for _, s := range t.Options {
-		m.Options = append(m.Options, &pb.Setting{Name: s.Name, Value: &pb.Value{Number: s.Number, Extent: s.Extent, Text: s.Text}})
+		m.Options = append(
+			m.Options, &pb.Setting{Name: s.Name, Value: &pb.Value{Number: s.Number, Extent: s.Extent, Text: s.Text}},
+		)
 	}
 	return m
 }
@@ -21,7 +23,12 @@ func encodeFeaturesRequest(r sdk.FeaturesRequest) *pb.FeaturesRequest {
 }
 
 func decodeBasis(m *pb.Basis) sdk.Basis {
-	return sdk.Basis{Degree: int(m.GetDegree()), Amplitudes: m.GetAmplitudes(), Slopes: wire.DecodeMatrix(m.GetSlopes()), Offsets: m.GetOffsets()}
+	return sdk.Basis{
+		Degree:     int(m.GetDegree()),
+		Amplitudes: m.GetAmplitudes(),
+		Slopes:     wire.DecodeMatrix(m.GetSlopes()),
+		Offsets:    m.GetOffsets(),
+	}
 }
 
 func encodeUncertainBlock(b sdk.UncertainBlock) *pb.UncertainBlock {

@@ -21,7 +21,11 @@ type recorder struct {
 }
 
 func (*recorder) Describe() sdk.Info {
-	return sdk.Info{Name: "recorder", Offers: []sdk.Capability{sdk.Features}, Parameters: []sdk.Parameter{{Name: "p", PerRegressor: true}}}
+	return sdk.Info{
+		Name:       "recorder",
+		Offers:     []sdk.Capability{sdk.Features},
+		Parameters: []sdk.Parameter{{Name: "p", PerRegressor: true}},
+	}
 }
 
 func (r *recorder) Bind(_ context.Context, req sdk.BindRequest) (sdk.Covariance, error) {
@@ -52,7 +56,10 @@ func TestEveryFieldCrossesASlot(t *testing.T) {
 			t.Fatal(err)
 		}
 		asked.Key = asked.Key.With(0) // Each term has its own.
-		bound := sdk.BindRequest{Options: expr.Terms[0].Options, Params: sdk.Params{Declared: k.Describe().Parameters, Dim: 2, Values: []float64{1, 2}}}
+		bound := sdk.BindRequest{
+			Options: expr.Terms[0].Options,
+			Params:  sdk.Params{Declared: k.Describe().Parameters, Dim: 2, Values: []float64{1, 2}},
+		}
 		if diff := cmp.Diff(bound, k.bound) + cmp.Diff(asked, k.asked) + cmp.Diff(k.basis, bases[0]); diff != "" {
 			t.Errorf("-sent +received:\n%s", diff)
 		}

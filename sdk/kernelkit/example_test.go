@@ -40,8 +40,12 @@ func ExampleRadial() {
 
 func ExamplePeriodic() {
 	poisson := kernelkit.Periodic{
-		Name: "poisson", Version: "1.0.0", Help: "harmonics whose power falls by the factor rho",
-		Parameters: []sdk.Parameter{{Name: "rho", Help: "ratio of successive harmonics", Default: 0.5, Min: 0.01, Max: 0.99}},
+		Name:    "poisson",
+		Version: "1.0.0",
+		Help:    "harmonics whose power falls by the factor rho",
+		Parameters: []sdk.Parameter{
+			{Name: "rho", Help: "ratio of successive harmonics", Default: 0.5, Min: 0.01, Max: 0.99},
+		},
 		Profile: func(r float64, s kernelkit.Settings) float64 {
 			rho := s.Scalar("rho")
 			return 1 / (1 + 4*rho*r*r/((1-rho)*(1-rho)))

@@ -27,7 +27,9 @@ const (
 
 // newCurve returns the curve of a kernel that is given in either of the two ways. Its profile is never
 // called beyond the farthest distance, which rounding in s and the nodes of a table would otherwise pass.
-func newCurve(curve func(Settings) Curve, profile Profile, gradient ProfileGradient, s Settings, farthest float64) (Curve, error) {
+func newCurve(
+	curve func(Settings) Curve, profile Profile, gradient ProfileGradient, s Settings, farthest float64,
+) (Curve, error) {
 	if (curve == nil) == (profile == nil) {
 		return nil, errors.New("the kernel must set exactly one of Profile and Curve")
 	}

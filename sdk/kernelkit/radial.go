@@ -51,10 +51,14 @@ func (k Radial) Describe() sdk.Info {
 // Bind implements [sdk.Kernel].
 func (k Radial) Bind(_ context.Context, req sdk.BindRequest) (sdk.Covariance, error) {
 	if i := slices.IndexFunc(k.Parameters, func(p sdk.Parameter) bool { return p.PerRegressor }); i >= 0 {
-		return nil, fmt.Errorf("parameter %q of a radial profile cannot be PerRegressor; use kernelkit.Pairwise", k.Parameters[i].Name)
+		return nil, fmt.Errorf("parameter %q of a radial profile cannot be PerRegressor; use kernelkit.Pairwise",
+			k.Parameters[i].Name)
 	}
 	dim, values := req.Params.Dim, slices.Clone(req.Params.Values)
-	settings := Settings{Params: sdk.Params{Declared: k.Parameters, Dim: dim, Values: values[1+dim:]}, Options: req.Options}
+	settings := Settings{
+		Params:  sdk.Params{Declared: k.Parameters, Dim: dim, Values: values[1+dim:]},
+		Options: req.Options,
+	}
 	curve, err := newCurve(k.Curve, k.Profile, k.Gradient, settings, math.Inf(1))
 	if err != nil {
 		return nil, err
@@ -63,7 +67,12 @@ func (k Radial) Bind(_ context.Context, req sdk.BindRequest) (sdk.Covariance, er
 	if k.Curve != nil {
 		stretch = cmp.Or(k.Stretch, 1)
 	}
-	c := &radial{curve: curve, variance: values[0], lengthscales: values[1 : 1+dim], own: make([]float64, len(k.Parameters))}
+	c := &radial{
+		curve:        curve,
+		variance:     values[0],
+		lengthscales: values[1 : 1+dim],
+		own:          make([]float64, len(k.Parameters)),
+	}
 	for _, l := range c.lengthscales {
 		c.scale = append(c.scale, stretch/l)
 	}

@@ -31,20 +31,36 @@ func stored(t blas.Transpose, rows, cols int, data []float64, stride int) Matrix
 	return Matrix{rows, cols, data, stride}
 }
 
-func (tunedBLAS) Dgemm(tA, tB blas.Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64, c []float64, ldc int) {
+func (tunedBLAS) Dgemm(
+	tA, tB blas.Transpose, m, n, k int, alpha float64, a []float64, lda int, b []float64, ldb int, beta float64,
+	c []float64, ldc int,
+) {
 	if m > 0 && n > 0 { // LAPACK may pass short slices along with an empty result
-		Gemm(transposeOf(tA), transposeOf(tB), alpha, stored(tA, m, k, a, lda), stored(tB, k, n, b, ldb), beta, Matrix{m, n, c, ldc})
+		Gemm(
+			transposeOf(tA),
+			transposeOf(tB),
+			alpha,
+			stored(tA, m, k, a, lda),
+			stored(tB, k, n, b, ldb),
+			beta,
+			Matrix{m, n, c, ldc},
+		)
 	}
 }
 
-func (tunedBLAS) Dsyrk(ul blas.Uplo, t blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int) {
+func (tunedBLAS) Dsyrk(
+	ul blas.Uplo, t blas.Transpose, n, k int, alpha float64, a []float64, lda int, beta float64, c []float64, ldc int,
+) {
 	left := op(transposeOf(t), stored(t, n, k, a, lda))
 	update := product{alpha: alpha, beta: beta, c: Matrix{n, n, c, ldc}, part: halfOf(ul)}
 	update.mustFit(left, left.transposed())
 	update.run(left, left.transposed())
 }
 
-func (impl tunedBLAS) Dtrmm(s blas.Side, ul blas.Uplo, t blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
+func (impl tunedBLAS) Dtrmm(
+	s blas.Side, ul blas.Uplo, t blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int,
+	b []float64, ldb int,
+) {
 	if d == blas.Unit || alpha == 0 || m == 0 || n == 0 {
 		impl.Implementation.Dtrmm(s, ul, t, d, m, n, alpha, a, lda, b, ldb)
 		return
@@ -52,7 +68,10 @@ func (impl tunedBLAS) Dtrmm(s blas.Side, ul blas.Uplo, t blas.Transpose, d blas.
 	applyTriangle(triangle.multiply, s, ul, t, alpha, a, lda, Matrix{m, n, b, ldb})
 }
 
-func (impl tunedBLAS) Dtrsm(s blas.Side, ul blas.Uplo, t blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int, b []float64, ldb int) {
+func (impl tunedBLAS) Dtrsm(
+	s blas.Side, ul blas.Uplo, t blas.Transpose, d blas.Diag, m, n int, alpha float64, a []float64, lda int,
+	b []float64, ldb int,
+) {
 	if d == blas.Unit || alpha == 0 || m == 0 || n == 0 {
 		impl.Implementation.Dtrsm(s, ul, t, d, m, n, alpha, a, lda, b, ldb)
 		return
@@ -60,7 +79,10 @@ func (impl tunedBLAS) Dtrsm(s blas.Side, ul blas.Uplo, t blas.Transpose, d blas.
 	applyTriangle(triangle.solve, s, ul, t, alpha, a, lda, Matrix{m, n, b, ldb})
 }
 
-func applyTriangle(apply func(triangle, operand), s blas.Side, ul blas.Uplo, t blas.Transpose, alpha float64, a []float64, lda int, b Matrix) {
+func applyTriangle(
+	apply func(triangle, operand), s blas.Side, ul blas.Uplo, t blas.Transpose, alpha float64, a []float64, lda int,
+	b Matrix,
+) {
 	side, n := Left, b.Rows
 	if s == blas.Right {
 		side, n = Right, b.Cols

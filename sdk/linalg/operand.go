@@ -21,7 +21,8 @@ type operand struct {
 
 // op checks that m lies within its data, which the assembly takes on trust.
 func op(t Transpose, m Matrix) operand {
-	if m.Rows < 0 || m.Cols < 0 || m.Stride < 0 || m.Rows > 0 && m.Cols > 0 && len(m.Data) < (m.Rows-1)*m.Stride+m.Cols {
+	if m.Rows < 0 || m.Cols < 0 || m.Stride < 0 ||
+		m.Rows > 0 && m.Cols > 0 && len(m.Data) < (m.Rows-1)*m.Stride+m.Cols {
 		panic("linalg: matrix is larger than its data")
 	}
 	return operand{m, t}

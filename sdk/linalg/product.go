@@ -121,7 +121,9 @@ func (p *product) rows(a operand, b *block, from, to int) {
 	lanes := micro.Lanes()
 	for tiles := (to - from + lanes - 1) / lanes; tiles > 0; tiles-- {
 		rows := (to - from + tiles - 1) / tiles
-		p.tiles(&strip{data: a.m.Data[from*stride:], stride: stride, step: step, row: from, rows: rows, more: tiles > 1}, b)
+		p.tiles(
+			&strip{data: a.m.Data[from*stride:], stride: stride, step: step, row: from, rows: rows, more: tiles > 1}, b,
+		)
 		from += rows
 	}
 }
@@ -140,7 +142,10 @@ func (p *product) packedRows(a operand, w *workspace, from, to int) {
 			source := &left.panels[i]
 			for r := 0; r < source.cols; r += lanes {
 				rows := min(lanes, source.cols-r)
-				p.tiles(&strip{data: source.data[r:], first: source.first, stride: 1, step: width, row: from, rows: rows}, &w.right)
+				p.tiles(
+					&strip{data: source.data[r:], first: source.first, stride: 1, step: width, row: from, rows: rows},
+					&w.right,
+				)
 				from += rows
 			}
 		}
@@ -149,7 +154,14 @@ func (p *product) packedRows(a operand, w *workspace, from, to int) {
 
 // tiles multiplies a strip with every panel of a block.
 func (p *product) tiles(a *strip, b *block) {
-	t := micro.Tile{Rows: a.rows, AStride: a.stride, AStep: a.step, CStride: p.c.Stride, Alpha: p.alpha, Distance: p.distance}
+	t := micro.Tile{
+		Rows:     a.rows,
+		AStride:  a.stride,
+		AStep:    a.step,
+		CStride:  p.c.Stride,
+		Alpha:    p.alpha,
+		Distance: p.distance,
+	}
 	c := p.c.Data[a.row*p.c.Stride:]
 	for i := 0; i < len(b.panels); i++ {
 		panel := &b.panels[i]

@@ -40,7 +40,8 @@ func TestStripsMultiplyAsDenseMatricesDo(t *testing.T) {
 		got := make([]float64, cols)
 		for i := range rows {
 			to.Row(got, i)
-			if i < first && floats.Norm(got, 1) != 0 || i >= first && !floats.EqualApprox(got, want.RawRowView(i-first), 1e-12) {
+			if i < first && floats.Norm(got, 1) != 0 ||
+				i >= first && !floats.EqualApprox(got, want.RawRowView(i-first), 1e-12) {
 				t.Fatalf("row %d of %d × %d, from row %d: %v", i, rows, cols, first, got)
 			}
 		}

@@ -83,7 +83,8 @@ func compare(t *testing.T, what string, got, want Matrix, equal func(a, b float6
 	for i := range want.Rows {
 		for j := range want.Cols {
 			if !equal(got.At(i, j), want.At(i, j)) {
-				t.Fatalf("%s: element (%d, %d) of %d × %d is %v, want %v", what, i, j, want.Rows, want.Cols, got.At(i, j), want.At(i, j))
+				t.Fatalf("%s: element (%d, %d) of %d × %d is %v, want %v",
+					what, i, j, want.Rows, want.Cols, got.At(i, j), want.At(i, j))
 			}
 		}
 	}
@@ -108,6 +109,9 @@ func referenceGemm(tA, tB Transpose, alpha float64, a, b Matrix, beta float64, c
 		reference.Dscal(len(c.Data), beta, c.Data, 1)
 		return c
 	}
-	reference.Dgemm(tA.blas(), tB.blas(), c.Rows, c.Cols, k, alpha, a.Data, max(a.Stride, 1), b.Data, max(b.Stride, 1), beta, c.Data, max(c.Stride, 1))
+	reference.Dgemm(
+		tA.blas(), tB.blas(), c.Rows, c.Cols, k, alpha, a.Data, max(a.Stride, 1), b.Data, max(b.Stride, 1), beta,
+		c.Data, max(c.Stride, 1),
+	)
 	return c
 }

@@ -27,7 +27,8 @@ var ErrNotFinite = errors.New("the objective is not finite")
 // Infeasible reports whether err blames the point of evaluation, so that another may do. Such an error
 // ends an optimiser only at its starting point. Any other error ends it at once.
 func Infeasible(err error) bool {
-	return errors.Is(err, ErrNotFinite) || errors.Is(err, kernel.ErrNotFinite) || errors.Is(err, linalg.ErrNotPositiveDefinite)
+	return errors.Is(err, ErrNotFinite) || errors.Is(err, kernel.ErrNotFinite) ||
+		errors.Is(err, linalg.ErrNotPositiveDefinite)
 }
 
 // Bounds limit each coordinate, and may be infinite. A side that is nil has no limits.

@@ -42,7 +42,8 @@ func TestLBFGSFindsKnownMinima(t *testing.T) {
 		for _, cost := range []minimise.Cost{rosenbrock, minimise.Differences(value, c.Bounds)} {
 			start := []float64{-1.2, 1}
 			got, err := minimise.LBFGS{Bounds: c.Bounds, Tolerance: 1e-12}.Minimise(cost, start, 200)
-			if err != nil || !floats.EqualApprox(got.X, c.want, 1e-3) || got.Stop == sdk.StopIterations || start[0] != -1.2 {
+			if err != nil || !floats.EqualApprox(got.X, c.want, 1e-3) || got.Stop == sdk.StopIterations ||
+				start[0] != -1.2 {
 				t.Errorf("%s: got %+v and %v, want %v", name, got, err, c.want)
 			}
 		}
@@ -77,7 +78,8 @@ func TestOnlyInfeasiblePointsAreBackedAwayFrom(t *testing.T) {
 			"Marquardt": func(x ...float64) (minimise.Result, error) { return minimise.Marquardt{}.Minimise(squares, x, 100) },
 		} {
 			got, err := from(1)
-			if errors.Is(outside, fatal) != errors.Is(err, fatal) || !errors.Is(outside, fatal) && (err != nil || math.Abs(got.X[0]-0.01) > 1e-6) {
+			if errors.Is(outside, fatal) != errors.Is(err, fatal) ||
+				!errors.Is(outside, fatal) && (err != nil || math.Abs(got.X[0]-0.01) > 1e-6) {
 				t.Errorf("%s, %v: got %+v and %v", name, outside, got, err)
 			}
 			if _, err := from(-1); err == nil {

@@ -41,7 +41,9 @@ func Each(ctx context.Context, workers, n int, do func(worker, task int) error) 
 
 // Ordered is Each with a second phase, gather, which runs on the same worker, alone, and in the order
 // of the tasks. A sum formed there has the same bits for any number of workers.
-func Ordered(ctx context.Context, workers, n int, do func(worker, task int) error, gather func(worker, task int)) error {
+func Ordered(
+	ctx context.Context, workers, n int, do func(worker, task int) error, gather func(worker, task int),
+) error {
 	turn := sync.NewCond(&sync.Mutex{})
 	next, failed := 0, false
 	return Each(ctx, workers, n, func(worker, task int) error {

@@ -13,7 +13,14 @@ import (
 	"github.com/gpx/gpx/sdk/linalg"
 )
 
-var wandering = Disturbance{White: 0.04, Weights: [2]float64{1.2, -0.5}, Drive: 0.1, Pole: 0.99, Drift: 0.5 * (1 - 0.99*0.99), Level: 0.5}
+var wandering = Disturbance{
+	White:   0.04,
+	Weights: [2]float64{1.2, -0.5},
+	Drive:   0.1,
+	Pole:    0.99,
+	Drift:   0.5 * (1 - 0.99*0.99),
+	Level:   0.5,
+}
 
 func sample(p Disturbance, key sdk.Key, rows int) []float64 {
 	random, system := key.Rand(), p.System([]Belief{p.Prior()}, 1)
@@ -63,7 +70,10 @@ func TestFilterMatchesDenseConditioning(t *testing.T) {
 		t.Fatal(err)
 	}
 	mean, variance := mat.Dot(&w, mat.NewVecDense(len(seen), values)), covariance(0, 0)-mat.Dot(&w, cross)
-	if belief := p.Whiten(errors); math.Abs(belief.Mean.Error()-mean) > 1e-12 || math.Abs(p.Variance(&belief)-variance) > 1e-12 {
+	if belief := p.Whiten(
+		errors,
+	); math.Abs(belief.Mean.Error()-mean) > 1e-12 ||
+		math.Abs(p.Variance(&belief)-variance) > 1e-12 {
 		t.Errorf("got %g and %g, want %g and %g", belief.Mean.Error(), p.Variance(&belief), mean, variance)
 	}
 }
@@ -106,7 +116,9 @@ func TestAStreamIsTheFilter(t *testing.T) {
 		w.Step(&stream, row, got[row:row+1], 1)
 	}
 	wandering.Whiten(want)
-	if !floats.EqualFunc(got, want, func(a, b float64) bool { return !(math.Abs(a-b) > 1e-9) && math.IsNaN(a) == math.IsNaN(b) }) {
+	if !floats.EqualFunc(
+		got, want, func(a, b float64) bool { return !(math.Abs(a-b) > 1e-9) && math.IsNaN(a) == math.IsNaN(b) },
+	) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

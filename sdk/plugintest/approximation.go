@@ -41,10 +41,19 @@ type fitting struct {
 
 func checkApproximation(ctx context.Context, a sdk.Approximation, term sdk.Term) (r Report) {
 	layout := sdk.NewLayout(1, 2, 1, 1, 0)
-	f := fitting{ctx, a, sdk.FitRequest{
-		Job: firstJob, Kernel: alone(term, layout.Dim()), Layout: layout, Segments: []linalg.Matrix{knownPlant(1, 70), knownPlant(2, 50)},
-		Noise: sdk.Hyper{Value: 0.1, Min: 1e-6, Max: 10}, Jitter: 1e-6, Inducing: 20,
-	}}
+	f := fitting{
+		ctx,
+		a,
+		sdk.FitRequest{
+			Job:      firstJob,
+			Kernel:   alone(term, layout.Dim()),
+			Layout:   layout,
+			Segments: []linalg.Matrix{knownPlant(1, 70), knownPlant(2, 50)},
+			Noise:    sdk.Hyper{Value: 0.1, Min: 1e-6, Max: 10},
+			Jitter:   1e-6,
+			Inducing: 20,
+		},
+	}
 	if a.Describe().Has(sdk.Wired) {
 		return f.checkWired(term)
 	}
@@ -89,7 +98,9 @@ func (f fitting) wellFormed(fitted sdk.Fitted) error {
 	case m == 0 || p.Noise <= 0 || p.Jitter < 0:
 		return fmt.Errorf("it has %d inducing values, noise %g and jitter %g", m, p.Noise, p.Jitter)
 	}
-	if err := cmp.Or(isFinite("Inducing", p.Inducing, m, f.req.Kernel.Dim), isFinite("Root", p.Root, m, m)); err != nil {
+	if err := cmp.Or(
+		isFinite("Inducing", p.Inducing, m, f.req.Kernel.Dim), isFinite("Root", p.Root, m, m),
+	); err != nil {
 		return err
 	}
 	for i := range m {
@@ -143,7 +154,8 @@ func (f fitting) keepsBounds() error {
 	}
 	for _, fitted := range outputs {
 		if p := fitted.Posterior; p.Params[0] != f.req.Params[0].Value || p.Noise < f.req.Noise.Min*(1-1e-9) {
-			return fmt.Errorf("a parameter fixed at %g ended at %g, and a noise of at least %g at %g", f.req.Params[0].Value, p.Params[0], f.req.Noise.Min, p.Noise)
+			return fmt.Errorf("a parameter fixed at %g ended at %g, and a noise of at least %g at %g",
+				f.req.Params[0].Value, p.Params[0], f.req.Noise.Min, p.Noise)
 		}
 	}
 	return nil
@@ -154,7 +166,15 @@ func (f fitting) holds() error {
 	outputs, err := f.fit()
 	want := append(f.req.Kernel.Terms[0].Defaults().Values, f.req.Noise.Value)
 	for _, fitted := range outputs {
-		err = cmp.Or(err, Near("the held parameters and noise", append(slices.Clone(fitted.Posterior.Params), fitted.Posterior.Noise), want, 0))
+		err = cmp.Or(
+			err,
+			Near(
+				"the held parameters and noise",
+				append(slices.Clone(fitted.Posterior.Params), fitted.Posterior.Noise),
+				want,
+				0,
+			),
+		)
 	}
 	return err
 }

@@ -11,7 +11,10 @@ import (
 
 // A cosine of the distance is a covariance on a line, but not over several regressors.
 func ExampleCheck() {
-	wave := kernelkit.Radial{Name: "wave", Profile: func(r float64, _ kernelkit.Settings) float64 { return math.Cos(r) }}
+	wave := kernelkit.Radial{
+		Name:    "wave",
+		Profile: func(r float64, _ kernelkit.Settings) float64 { return math.Cos(r) },
+	}
 	for _, result := range plugintest.Check(context.Background(), wave) {
 		if result.Err != nil {
 			fmt.Println("fails:", result.Property)

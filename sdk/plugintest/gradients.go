@@ -82,7 +82,9 @@ func (d differences) byParameters() error {
 			params[i] = v
 			return d.objective(params)
 		})
-		if err := cmp.Or(err, d.agree(fmt.Sprintf("parameter %q", names(d.Expr)[i]), d.pullback.Params[i], want)); err != nil {
+		if err := cmp.Or(
+			err, d.agree(fmt.Sprintf("parameter %q", names(d.Expr)[i]), d.pullback.Params[i], want),
+		); err != nil {
 			return err
 		}
 	}

@@ -94,7 +94,14 @@ func knownMean(regressor int, gain float64) sdk.PriorMean {
 	return sdk.PriorMean{
 		Term: sdk.Term{Info: info, Columns: []int{regressor}}, Params: []sdk.Hyper{{Value: gain, Min: -100, Max: 100}},
 		Formula: []sdk.Instruction{
-			{Op: sdk.PushParameter}, {Op: sdk.PushVariable}, {Op: "sin"}, {Op: "*"}, {Op: sdk.PushNumber, Operand: 5}, {Op: "+"},
+			{
+				Op: sdk.PushParameter,
+			},
+			{Op: sdk.PushVariable},
+			{Op: "sin"},
+			{Op: "*"},
+			{Op: sdk.PushNumber, Operand: 5},
+			{Op: "+"},
 		},
 		Offsets: []float64{1, 5}, Scales: []float64{2, 4},
 	}

@@ -25,7 +25,9 @@ func expect[C sdk.Component](t *testing.T, components map[string]C) {
 		t.Run(property, func(t *testing.T) {
 			t.Parallel()
 			report := plugintest.Check(t.Context(), c)
-			failed := slices.ContainsFunc(report, func(r plugintest.Result) bool { return r.Property == property && r.Err != nil })
+			failed := slices.ContainsFunc(
+				report, func(r plugintest.Result) bool { return r.Property == property && r.Err != nil },
+			)
 			if property == "" && report.Err() != nil || property != "" && !failed {
 				t.Errorf("the failures are: %v", report.Err())
 			}
@@ -86,17 +88,23 @@ func TestKernels(t *testing.T) {
 		"symmetry":                   altered{block: func(out, x linalg.Matrix) { out.Data[1] += 1e-9 * x.Data[0] }},
 		"positive semi-definiteness": radial(math.Cos), // valid over one regressor only
 		"diagonal":                   altered{diagonal: 1e-6},
-		"row independence":           altered{block: func(out, x linalg.Matrix) { floats.Scale(1+1e-15*float64(x.Rows), out.Data) }},
-		"gradients":                  altered{byPoints: 0.01},
-		"periodicity":                altered{offers: []sdk.Capability{sdk.Periodic}},
-		"features":                   wrongTail,
+		"row independence": altered{
+			block: func(out, x linalg.Matrix) { floats.Scale(1+1e-15*float64(x.Rows), out.Data) },
+		},
+		"gradients":   altered{byPoints: 0.01},
+		"periodicity": altered{offers: []sdk.Capability{sdk.Periodic}},
+		"features":    wrongTail,
 	})
 }
 
 func TestAFormulaIsCompared(t *testing.T) {
-	c := plugintest.KernelCase{Expr: sdk.InProcess(1, gaussian), Params: []float64{2, 1}, Formula: func(a, b, p []float64) float64 {
-		return p[0] * math.Exp(-math.Abs(a[0]-b[0])/p[1])
-	}}
+	c := plugintest.KernelCase{
+		Expr:   sdk.InProcess(1, gaussian),
+		Params: []float64{2, 1},
+		Formula: func(a, b, p []float64) float64 {
+			return p[0] * math.Exp(-math.Abs(a[0]-b[0])/p[1])
+		},
+	}
 	if result := c.Check(t.Context())[1]; result.Property != "formula" || result.Err == nil {
 		t.Errorf("got %+v", result)
 	}
@@ -107,7 +115,9 @@ type simulator func(*sdk.SimulateRequest)
 
 func (simulator) Describe() sdk.Info { return sdk.Info{Name: "s"} }
 
-func (change simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
+func (change simulator) Simulate(
+	ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error,
+) (sdk.SimulateResponse, error) {
 	req.Posteriors, req.Layout.Regressors = slices.Clone(req.Posteriors), slices.Clone(req.Layout.Regressors)
 	change(&req)
 	return tcmc.PIMC().Simulate(ctx, req, emit)
@@ -150,8 +160,10 @@ func (a approximation) Fit(ctx context.Context, req sdk.FitRequest) (sdk.FitResp
 
 func TestApproximations(t *testing.T) {
 	expect(t, map[string]approximation{
-		"":                             {},
-		"posterior":                    {after: func(f *sdk.Fitted) { f.Posterior.Root = f.Posterior.Root.Transposed() }},
+		"": {},
+		"posterior": {
+			after: func(f *sdk.Fitted) { f.Posterior.Root = f.Posterior.Root.Transposed() },
+		},
 		"worker independence":          {before: func(r *sdk.FitRequest) { r.Jitter *= float64(r.Workers) }},
 		"predictions":                  {after: func(f *sdk.Fitted) { f.Posterior.Noise *= 10 }},
 		"fixed and bounded parameters": {before: func(r *sdk.FitRequest) { r.Params = r.Kernel.Hypers() }},
@@ -185,9 +197,11 @@ func TestSeriesModels(t *testing.T) {
 		forecasts = sdk.Forecasts
 	)
 	expect(t, map[string]sdk.SeriesModel{
-		"":               qpgp.Model{},
-		"forecasts":      series{change: func(_ request, f forecasts) { floats.AddConst(1, f.Mean.Data) }},
-		"causality":      series{change: func(r request, f forecasts) { f.Mean.Data[0] += 1e-6 * floats.Sum(r.History) }},
+		"":          qpgp.Model{},
+		"forecasts": series{change: func(_ request, f forecasts) { floats.AddConst(1, f.Mean.Data) }},
+		"causality": series{
+			change: func(r request, f forecasts) { f.Mean.Data[0] += 1e-6 * floats.Sum(r.History) },
+		},
 		"gaps":           series{change: func(r request, f forecasts) { f.Mean.Data[0] += 0 * r.History[0] }},
 		"predictions":    series{change: func(_ request, f forecasts) { floats.Scale(1.001, f.Variance.Data) }},
 		"samples":        series{change: func(_ request, f forecasts) { floats.Scale(2, f.Variance.Data) }},

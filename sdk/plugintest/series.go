@@ -94,7 +94,9 @@ func (f forecasting) forecast(first, last, horizon int) (sdk.Forecasts, error) {
 
 // wellFormed returns a dense copy of a call's forecasts, or what is wrong with them.
 func wellFormed(f sdk.Forecasts, err error, rows, cols int) (sdk.Forecasts, error) {
-	if err := cmp.Or(err, isFinite("Mean", f.Mean, rows, cols), isFinite("Variance", f.Variance, rows, cols)); err != nil {
+	if err := cmp.Or(
+		err, isFinite("Mean", f.Mean, rows, cols), isFinite("Variance", f.Variance, rows, cols),
+	); err != nil {
 		return sdk.Forecasts{}, err
 	}
 	f = sdk.Forecasts{Mean: f.Mean.Clone(), Variance: f.Variance.Clone()}
@@ -105,7 +107,10 @@ func wellFormed(f sdk.Forecasts, err error, rows, cols int) (sdk.Forecasts, erro
 }
 
 func agree(what string, got, want sdk.Forecasts) error {
-	return cmp.Or(Near("the means "+what, got.Mean.Data, want.Mean.Data, 1e-8), Near("the variances "+what, got.Variance.Data, want.Variance.Data, 1e-8))
+	return cmp.Or(
+		Near("the means "+what, got.Mean.Data, want.Mean.Data, 1e-8),
+		Near("the variances "+what, got.Variance.Data, want.Variance.Data, 1e-8),
+	)
 }
 
 func (f forecasting) accurate() error {
@@ -135,7 +140,9 @@ func (f forecasting) learns() error {
 func (f forecasting) ordered() error {
 	const horizon = 5
 	f.Probabilities = []float64{0.01, 0.5, 0.99}
-	got, err := f.model.Forecast(f.ctx, sdk.ForecastRequest{SeriesRequest: f.SeriesRequest, Origins: []int{seriesRows}, Horizon: horizon})
+	got, err := f.model.Forecast(
+		f.ctx, sdk.ForecastRequest{SeriesRequest: f.SeriesRequest, Origins: []int{seriesRows}, Horizon: horizon},
+	)
 	if err != nil || len(got.Quantiles) == 0 {
 		return err
 	}
@@ -203,7 +210,9 @@ func (f forecasting) sample(job sdk.Job) (linalg.Matrix, error) {
 	const count, steps = 1000, 30
 	f.Job = job
 	want, errForecast := f.forecast(seriesRows, seriesRows, steps)
-	paths, err := f.model.(sdk.SeriesSampler).Sample(f.ctx, sdk.SampleRequest{SeriesRequest: f.SeriesRequest, Steps: steps, Count: count})
+	paths, err := f.model.(sdk.SeriesSampler).Sample(
+		f.ctx, sdk.SampleRequest{SeriesRequest: f.SeriesRequest, Steps: steps, Count: count},
+	)
 	if err := cmp.Or(errForecast, err, isFinite("the matrix of paths", paths, count, steps)); err != nil {
 		return paths, err
 	}
@@ -212,9 +221,16 @@ func (f forecasting) sample(job sdk.Job) (linalg.Matrix, error) {
 
 func (f forecasting) bootstrap(job sdk.Job) ([]sdk.Replicates, error) {
 	const count = 8
-	all, err := f.model.(sdk.SeriesBootstrapper).Bootstrap(f.ctx, sdk.BootstrapRequest{SeriesFitRequest: f.training(job), Fit: f.Fit, Count: count})
+	all, err := f.model.(sdk.SeriesBootstrapper).Bootstrap(
+		f.ctx, sdk.BootstrapRequest{SeriesFitRequest: f.training(job), Fit: f.Fit, Count: count},
+	)
 	for _, r := range all {
-		err = cmp.Or(err, isFinite(fmt.Sprintf("the matrix of replicates of %q", r.Name), r.Values, count, len(f.Fit.State.Array(r.Name))))
+		err = cmp.Or(
+			err,
+			isFinite(
+				fmt.Sprintf("the matrix of replicates of %q", r.Name), r.Values, count, len(f.Fit.State.Array(r.Name)),
+			),
+		)
 	}
 	return all, err
 }

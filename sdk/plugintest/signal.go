@@ -29,7 +29,13 @@ func knownSignal(job sdk.Job) (req sdk.SignalRequest, truth []float64) {
 		if truth = append(truth, value); i%5 == 2 {
 			value = math.NaN()
 		}
-		req.Times, req.Values, req.Errors = append(req.Times, time), append(req.Values, value), append(req.Errors, spread)
+		req.Times, req.Values, req.Errors = append(
+			req.Times, time,
+		), append(
+			req.Values, value,
+		), append(
+			req.Errors, spread,
+		)
 	}
 	return req, truth
 }
@@ -125,7 +131,13 @@ func (f forecasting) smooths() error {
 	var hidden, means, variances []float64
 	for i, v := range req.Values {
 		if math.IsNaN(v) {
-			hidden, means, variances = append(hidden, truth[i]), append(means, got.Mean[i]), append(variances, got.Variance[i])
+			hidden, means, variances = append(
+				hidden, truth[i],
+			), append(
+				means, got.Mean[i],
+			), append(
+				variances, got.Variance[i],
+			)
 		}
 	}
 	return forecastsWell(hidden, means, variances, 0.7)

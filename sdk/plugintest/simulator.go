@@ -87,8 +87,12 @@ func (s simulation) request(layout sdk.Layout, scale float64, count int) sdk.Sim
 	params.Vector(params.Declared[variance].Name)[0] = scale * scale
 	for o := range layout.Outputs {
 		p := sdk.Posterior{
-			Params: params.Values, Jitter: 1e-6 * scale * scale, Noise: 0.25, Inducing: Points(sdk.Key(10+o), inducing, layout.Dim()),
-			Mean: Points(sdk.Key(20+o), 1, inducing).Data, Root: linalg.New(inducing, inducing),
+			Params:   params.Values,
+			Jitter:   1e-6 * scale * scale,
+			Noise:    0.25,
+			Inducing: Points(sdk.Key(10+o), inducing, layout.Dim()),
+			Mean:     Points(sdk.Key(20+o), 1, inducing).Data,
+			Root:     linalg.New(inducing, inducing),
 		}
 		floats.Scale(0.7/scale, p.Mean)
 		for i := range inducing {
@@ -119,7 +123,8 @@ func (s simulation) run(req sdk.SimulateRequest) ([]linalg.Matrix, error) {
 		v, row := b.Values, b.Trajectory-req.First
 		if b.Output < 0 || b.Output >= len(outputs) || row < 0 || b.Position < 0 || v.Rows < 1 || v.Cols < 1 ||
 			row+v.Rows > rows || b.Position+v.Cols > steps || hasShape("", v, v.Rows, v.Cols) != nil {
-			return fmt.Errorf("a block of %d × %d at trajectory %d, step %d, output %d does not fit the job", v.Rows, v.Cols, b.Trajectory, b.Position, b.Output)
+			return fmt.Errorf("a block of %d × %d at trajectory %d, step %d, output %d does not fit the job",
+				v.Rows, v.Cols, b.Trajectory, b.Position, b.Output)
 		}
 		outputs[b.Output].Slice(row, row+v.Rows, b.Position, b.Position+v.Cols).CopyFrom(v)
 		emitted += v.Rows * v.Cols
@@ -200,7 +205,9 @@ func (s simulation) divergence() error {
 		return err
 	}
 	req.Bounds = []float64{0.9 * floats.Norm(want, math.Inf(1))}
-	floats.AddConst(math.Inf(1), want[slices.IndexFunc(want, func(v float64) bool { return math.Abs(v) > req.Bounds[0] }):])
+	floats.AddConst(
+		math.Inf(1), want[slices.IndexFunc(want, func(v float64) bool { return math.Abs(v) > req.Bounds[0] }):],
+	)
 	got, err := s.run(req)
 	return cmp.Or(err, Near("a path that passes its bound", got[0].Row(0), want, 1e-3))
 }

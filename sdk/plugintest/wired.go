@@ -50,7 +50,9 @@ func (f fitting) checkWired(term sdk.Term) (r Report) {
 func (f fitting) fitWired() (sdk.WiredFit, error) {
 	resp, err := f.approximation.Fit(f.ctx, f.req)
 	if err != nil || len(resp.Wired) != 1 {
-		return sdk.WiredFit{}, cmp.Or(err, fmt.Errorf("%d models with hidden states were returned, want 1", len(resp.Wired)))
+		return sdk.WiredFit{}, cmp.Or(
+			err, fmt.Errorf("%d models with hidden states were returned, want 1", len(resp.Wired)),
+		)
 	}
 	fit := resp.Wired[0]
 	err = plant.CheckOwn(f.approximation.Describe(), f.req, fit)
@@ -86,7 +88,9 @@ func (f fitting) runsWell(fit sdk.WiredFit) error {
 	}
 	for o, noise := range fit.Wiring.Noise {
 		means := course.Outputs.Transposed().Row(o)[lead:]
-		if err := forecastsWell(measured.Row(o)[lead:], means, slices.Repeat([]float64{noise}, len(means)), 1.5*plantNoise); err != nil {
+		if err := forecastsWell(
+			measured.Row(o)[lead:], means, slices.Repeat([]float64{noise}, len(means)), 1.5*plantNoise,
+		); err != nil {
 			return fmt.Errorf("output %d: %w", o+1, err)
 		}
 	}
@@ -109,7 +113,15 @@ func (f fitting) goesOn(start sdk.WiredFit) error {
 	}
 	for k, p := range fit.Curves {
 		held := start.Curves[k]
-		err = cmp.Or(err, Near("a curve's held parameters and inducing inputs", slices.Concat(p.Params, p.Inducing.Data), slices.Concat(held.Params, held.Inducing.Data), 0))
+		err = cmp.Or(
+			err,
+			Near(
+				"a curve's held parameters and inducing inputs",
+				slices.Concat(p.Params, p.Inducing.Data),
+				slices.Concat(held.Params, held.Inducing.Data),
+				0,
+			),
+		)
 	}
 	return cmp.Or(err, f.runsWell(fit))
 }
@@ -118,7 +130,14 @@ func (f fitting) goesOn(start sdk.WiredFit) error {
 func (s simulation) hiddenStates() error {
 	req := s.request(sdk.NewLayout(1, 2, 0, 1, 1), 1e-5, 2)
 	req.Runs[0].Steps, req.Noisy = 12, !s.moments
-	w := &sdk.Wiring{M: Points(30, 5, 5), P: Points(31, 2, 5), B: Points(32, 5, 2), Gain: Points(33, 3, 2), Noise: []float64{0.04, 0.09}, Visited: Points(34, 1, 3)}
+	w := &sdk.Wiring{
+		M:       Points(30, 5, 5),
+		P:       Points(31, 2, 5),
+		B:       Points(32, 5, 2),
+		Gain:    Points(33, 3, 2),
+		Noise:   []float64{0.04, 0.09},
+		Visited: Points(34, 1, 3),
+	}
 	for _, m := range []linalg.Matrix{w.M, w.P, w.B} {
 		floats.Scale(0.3, m.Data)
 	}
@@ -134,7 +153,15 @@ func (s simulation) hiddenStates() error {
 		system.Step(next, v)
 		copy(v, next[:w.States()])
 		for o, y := range next[w.States():] {
-			err = cmp.Or(err, Near(fmt.Sprintf("step %d of a model with hidden states", step), []float64{got[o].At(0, step)}, []float64{y}, 1e-3))
+			err = cmp.Or(
+				err,
+				Near(
+					fmt.Sprintf("step %d of a model with hidden states", step),
+					[]float64{got[o].At(0, step)},
+					[]float64{y},
+					1e-3,
+				),
+			)
 			for i := 0; req.Noisy && i < w.States(); i++ {
 				v[i] += w.Gain.At(i, o) * math.Sqrt(w.Noise[o]) * sdk.ObservationNoise(req.StepKey(run, step), 0, o)
 			}

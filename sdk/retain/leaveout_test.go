@@ -65,7 +65,8 @@ func TestValuesAndLeaveOneOutVariancesFollowEveryChange(t *testing.T) {
 		for i := 0; i < set.Len() && step >= 30 && step%3 != 0; i++ {
 			got, want := set.LeaveOneOut(i), denseLeaveOneOut(t, set.points, i, jitter)
 			if !(math.Abs(got-want) < 1e-5*(want+jitter)) || !(math.Abs(set.Value(i)-values[i]) < 1e-9) {
-				t.Fatalf("step %d, point %d: variance %g and value %g, want %g and %g", step, i, got, set.Value(i), want, values[i])
+				t.Fatalf("step %d, point %d: variance %g and value %g, want %g and %g",
+					step, i, got, set.Value(i), want, values[i])
 			}
 		}
 		if step == 200 {

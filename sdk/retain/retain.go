@@ -67,7 +67,9 @@ type simulator struct {
 
 func (s simulator) Describe() sdk.Info { return s.info }
 
-func (s simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
+func (s simulator) Simulate(
+	ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error,
+) (sdk.SimulateResponse, error) {
 	rule := s.newRule(req)
 	return rollout.Sample(ctx, req, func(m *rollout.Model) rollout.NewSampler {
 		return func(g rollout.Group) (rollout.Sampler, error) { return newSampler(m, g, rule), nil }

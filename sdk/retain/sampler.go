@@ -55,7 +55,9 @@ func (s *sampler) Truncate(lanes int) {
 }
 
 func (s *sampler) Step(step rollout.Step) error {
-	k, err := s.kernel.Evaluate(kernel.Query{X: step.Points, Z: s.model.Inducing, Diagonal: true, Own: s.retainedPoints(&step)})
+	k, err := s.kernel.Evaluate(
+		kernel.Query{X: step.Points, Z: s.model.Inducing, Diagonal: true, Own: s.retainedPoints(&step)},
+	)
 	if err != nil {
 		return err
 	}
@@ -115,7 +117,8 @@ func (s *sampler) draw(step *rollout.Step, k *kernel.Result, row int, a []float6
 	}
 	decision, normal := s.rule(c), step.Normal(row)
 	if decision.replace && (decision.index < 0 || decision.index >= set.Len()) {
-		return fmt.Errorf("at step %d the retention rule replaces point %d of %d", step.Index, decision.index, set.Len())
+		return fmt.Errorf("at step %d the retention rule replaces point %d of %d",
+			step.Index, decision.index, set.Len())
 	}
 	// A value with no variance and no jitter is already implied by the set.
 	if !decision.keep || variance+c.Jitter == 0 {

@@ -165,7 +165,9 @@ func (g *group) flush() error {
 	}
 	for output, block := range g.blocks {
 		values := block.Slice(0, g.count, 0, g.filled)
-		if err := g.job.emit(sdk.Block{Output: output, Trajectory: g.first, Position: g.position, Values: values}); err != nil {
+		if err := g.job.emit(
+			sdk.Block{Output: output, Trajectory: g.first, Position: g.position, Values: values},
+		); err != nil {
 			return err
 		}
 	}

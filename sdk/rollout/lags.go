@@ -22,7 +22,13 @@ type lags struct {
 func newLags(l *lanes, req sdk.SimulateRequest) *lags {
 	count, outputs, depth := len(l.runs), req.Layout.Outputs, 1<<bits.Len(uint(req.Layout.MaxLag()))
 	l.points, l.drawn = slices.Repeat([]linalg.Matrix{linalg.New(count, req.Layout.Dim())}, outputs), l.values
-	return &lags{lanes: l, layout: req.Layout, posteriors: req.Posteriors, past: linalg.New(count, depth*outputs), mask: depth - 1}
+	return &lags{
+		lanes:      l,
+		layout:     req.Layout,
+		posteriors: req.Posteriors,
+		past:       linalg.New(count, depth*outputs),
+		mask:       depth - 1,
+	}
 }
 
 func (*lags) restart(int, int) {}

@@ -135,7 +135,8 @@ func check(req sdk.SimulateRequest) error {
 			return err
 		}
 		if req.States.Rows != len(req.Runs) || req.States.Cols != w.States() {
-			return fmt.Errorf("%d runs need %d states each; got %d × %d", len(req.Runs), w.States(), req.States.Rows, req.States.Cols)
+			return fmt.Errorf("%d runs need %d states each; got %d × %d",
+				len(req.Runs), w.States(), req.States.Rows, req.States.Cols)
 		}
 	}
 	for _, m := range req.Means {
@@ -159,7 +160,8 @@ func check(req sdk.SimulateRequest) error {
 		case run.Skip < 0 || run.Skip > run.Steps:
 			return fmt.Errorf("run %d skips %d of %d steps", i, run.Skip, run.Steps)
 		case run.Start+run.Steps > req.Segments[run.Segment].Rows:
-			return fmt.Errorf("run %d ends at row %d of a segment with %d", i, run.Start+run.Steps, req.Segments[run.Segment].Rows)
+			return fmt.Errorf("run %d ends at row %d of a segment with %d",
+				i, run.Start+run.Steps, req.Segments[run.Segment].Rows)
 		}
 	}
 	return nil

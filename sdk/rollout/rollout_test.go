@@ -150,7 +150,11 @@ func TestFeedbackMatchesAPlainLoop(t *testing.T) {
 			{Column: 2, Lag: 8}, {Column: 0, Lag: 0}, {Column: 1, Lag: 2}, {Column: 0, Lag: 5}, {Column: 2, Lag: 1},
 		}},
 	}
-	long := []sdk.Run{{Start: 8, Steps: 600, Skip: 47}, {Segment: 1, Start: 9, Steps: 3, Skip: 3}, {Segment: 1, Start: 20, Steps: 250}}
+	long := []sdk.Run{
+		{Start: 8, Steps: 600, Skip: 47},
+		{Segment: 1, Start: 9, Steps: 3, Skip: 3},
+		{Segment: 1, Start: 20, Steps: 250},
+	}
 	var short []sdk.Run
 	for start := 8; start < 300; start++ {
 		short = append(short, sdk.Run{Start: start, Steps: 4, Skip: 3})
@@ -182,7 +186,8 @@ func TestDivergenceEndsOneRunOfOneTrajectory(t *testing.T) {
 	}
 	got := sample(t, req, known(f))
 	compare(t, got, plainLoop(req, f))
-	if !math.IsInf(got[cell{0, 3, 299}], 1) || !math.IsInf(got[cell{1, 5, 299}], 1) || math.IsInf(got[cell{0, 3, 300}], 0) {
+	if !math.IsInf(got[cell{0, 3, 299}], 1) || !math.IsInf(got[cell{1, 5, 299}], 1) ||
+		math.IsInf(got[cell{0, 3, 300}], 0) {
 		t.Error("trajectories 3 and 5 should diverge, and 3 should start afresh in the second run")
 	}
 }
@@ -190,7 +195,11 @@ func TestDivergenceEndsOneRunOfOneTrajectory(t *testing.T) {
 func TestFailureAndCancellationStopAllWorkers(t *testing.T) {
 	req := request(sdk.NewLayout(1, 1, 1, 1, 1), sdk.Run{Start: 1, Steps: 699})
 	full := errors.New("disk full")
-	if _, err := rollout.Sample(t.Context(), req, known(wave), func(sdk.Block) error { return full }); !errors.Is(err, full) {
+	if _, err := rollout.Sample(
+		t.Context(), req, known(wave), func(sdk.Block) error { return full },
+	); !errors.Is(
+		err, full,
+	) {
 		t.Errorf("a failed emit gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -35,7 +35,9 @@ type job struct {
 }
 
 // Sample answers a request with a method. It is the whole of a Monte Carlo simulator's Simulate.
-func Sample(ctx context.Context, req sdk.SimulateRequest, method Method, emit func(sdk.Block) error) (resp sdk.SimulateResponse, err error) {
+func Sample(
+	ctx context.Context, req sdk.SimulateRequest, method Method, emit func(sdk.Block) error,
+) (resp sdk.SimulateResponse, err error) {
 	if err := check(req); err != nil {
 		return resp, err
 	}

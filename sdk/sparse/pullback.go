@@ -44,16 +44,20 @@ func (s *Sweep) Pullback(ctx context.Context, inner linalg.Matrix, weigh func(Ch
 		s.workers[i].slope, s.workers[i].form = s.zeroGradient(), linalg.New(dim, dim)
 	}
 	total, form := s.zeroGradient(), linalg.New(dim, dim)
-	added, err := s.each(ctx, func(w *worker, from, to int) error { return s.pullChunk(w, from, to, weigh) }, func(w *worker) {
-		vec.Add(total.Params, total.Params, w.slope.Params)
-		vec.Add(total.Inducing.Data, total.Inducing.Data, w.slope.Inducing.Data)
-		vec.Add(form.Data, form.Data, w.form.Data)
-		total.Noise += w.slope.Noise
-		clear(w.form.Data)
-		clear(w.slope.Params)
-		clear(w.slope.Inducing.Data)
-		w.slope.Noise = 0
-	})
+	added, err := s.each(
+		ctx,
+		func(w *worker, from, to int) error { return s.pullChunk(w, from, to, weigh) },
+		func(w *worker) {
+			vec.Add(total.Params, total.Params, w.slope.Params)
+			vec.Add(total.Inducing.Data, total.Inducing.Data, w.slope.Inducing.Data)
+			vec.Add(form.Data, form.Data, w.form.Data)
+			total.Noise += w.slope.Noise
+			clear(w.form.Data)
+			clear(w.slope.Params)
+			clear(w.slope.Inducing.Data)
+			w.slope.Noise = 0
+		},
+	)
 	if err != nil {
 		return sdk.Gradient{}, err
 	}
@@ -107,14 +111,18 @@ func (s *Sweep) pullPrior(inner linalg.Matrix, total sdk.Gradient, form linalg.M
 		vec.Scale(inner.Row(i), -0.5, inner.Row(i))
 	}
 	z, points := s.pass.At.Inducing, s.zeroGradient().Inducing
-	err := s.pool[0].Pullback(kernel.Pullback{X: z, Z: z, Weights: inner, Params: total.Params, Points: points, Form: form})
+	err := s.pool[0].Pullback(
+		kernel.Pullback{X: z, Z: z, Weights: inner, Params: total.Params, Points: points, Form: form},
+	)
 	vec.Axpy(2, points.Data, total.Inducing.Data) // Z stands on both sides
 	return err
 }
 
 // PullbackExpected is Pullback for −precision/2 · Σ w·E_q(y − f)², with q = N(mean, covariance) held.
 // G then has the rows precision·w·(r·μ + (I − S)·a), for residuals r = y − aᵀμ. It leaves out the noise.
-func (s *Sweep) PullbackExpected(ctx context.Context, precision float64, mean []float64, covariance, inner linalg.Matrix) (sdk.Gradient, error) {
+func (s *Sweep) PullbackExpected(
+	ctx context.Context, precision float64, mean []float64, covariance, inner linalg.Matrix,
+) (sdk.Gradient, error) {
 	const strip = 16 // rows that are finished while they are in cache
 	m := len(mean)
 	// Since r·μᵀ = y·μᵀ − aᵀμ·μᵀ cancels badly, the residual stays out of the packed product.

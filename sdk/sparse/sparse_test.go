@@ -54,7 +54,11 @@ func eachWeighting(t *testing.T, test func(*testing.T, train.Data)) {
 	var weights []float64
 	for i := range rows {
 		data.X.Data[i] = random.NormFloat64()
-		data.Y, weights = append(data.Y, math.Sin(2*data.X.Data[i])+0.3*random.NormFloat64()), append(weights, random.ExpFloat64()*float64(min(i%10, 1)))
+		data.Y, weights = append(
+			data.Y, math.Sin(2*data.X.Data[i])+0.3*random.NormFloat64(),
+		), append(
+			weights, random.ExpFloat64()*float64(min(i%10, 1)),
+		)
 	}
 	t.Run("plain", func(t *testing.T) { test(t, data) })
 	data.Weights = weights
@@ -106,11 +110,20 @@ func TestSumsMatchTheDenseModel(t *testing.T) {
 		for _, corrected := range []bool{false, true} {
 			sums := must(sweep.Sum(t.Context(), sparse.Pass{At: at, Data: data, Corrected: corrected}))
 			q, pivot := must(sparse.Condition(sweep.On, sums.P, sums.B)), at.Params[0]+at.Jitter
-			got := []float64{sums.LogMarginal(q), sums.Unexplained, math.Sqrt(pivot) * q.Mean[0], pivot * q.Covariance(sweep.On).At(0, 0)}
+			got := []float64{
+				sums.LogMarginal(q),
+				sums.Unexplained,
+				math.Sqrt(pivot) * q.Mean[0],
+				pivot * q.Covariance(sweep.On).At(0, 0),
+			}
 			logMarginal, trace, mean, variance := dense(at, data, corrected)
 			want := []float64{logMarginal, trace, mean, variance}
 			if !corrected {
-				got, want = append(got, must(sweep.Bound(t.Context(), at, data, train.Want{})).Objective), append(want, logMarginal-trace/(2*at.Noise))
+				got, want = append(
+					got, must(sweep.Bound(t.Context(), at, data, train.Want{})).Objective,
+				), append(
+					want, logMarginal-trace/(2*at.Noise),
+				)
 			}
 			if !floats.EqualApprox(got, want, 1e-9) {
 				t.Errorf("corrected %v: got %v, want %v", corrected, got, want)
@@ -130,7 +143,11 @@ func TestTheBoundsGradientMatchesDifferencesOnAnyNumberOfWorkers(t *testing.T) {
 		if !floats.EqualApprox(got, want, 1e-6) {
 			t.Errorf("got %v, want %v", got, want)
 		}
-		if other := must(open(t, 2).Bound(t.Context(), point(start), data, everything)); !reflect.DeepEqual(other, fitted) {
+		if other := must(
+			open(t, 2).Bound(t.Context(), point(start), data, everything),
+		); !reflect.DeepEqual(
+			other, fitted,
+		) {
 			t.Errorf("two workers give %v, and one %v", other, fitted)
 		}
 	})
@@ -151,7 +168,9 @@ func TestTheBoundIsAccurateAtAnyConditioning(t *testing.T) {
 			want := must(sweep.PullbackExpected(t.Context(), 1/at.Noise, q.Mean, s, sums.Inner(q.Mean, s)))
 			objective := sums.LogMarginal(q) - sums.Unexplained/(2*at.Noise)
 			if math.Abs(got.Objective-objective) > 1e-9*rows || !floats.EqualApprox(got.Posterior.Mean, q.Mean, 1e-9) ||
-				!floats.EqualApprox(got.Gradient.Params, want.Params, 1e-8) || !floats.EqualApprox(got.Gradient.Inducing.Data, want.Inducing.Data, 1e-7) {
+				!floats.EqualApprox(
+					got.Gradient.Params, want.Params, 1e-8,
+				) || !floats.EqualApprox(got.Gradient.Inducing.Data, want.Inducing.Data, 1e-7) {
 				t.Errorf("gap %g: got %v and %v, want %v and %v", gap, got.Objective, got.Gradient, objective, want)
 			}
 			if !slices.Equal(got.Posterior.Mean, q.Mean) {
@@ -167,7 +186,12 @@ func TestTheBoundIsAccurateAtAnyConditioning(t *testing.T) {
 func TestBadWeightsAreRefused(t *testing.T) {
 	for _, weights := range [][]float64{{1}, {1, -1}, {1, math.NaN()}, {1, math.Inf(1)}} {
 		data := train.Data{X: linalg.New(2, 1), Y: []float64{0, 1}, Weights: weights}
-		if _, err := open(t, 1).Sum(t.Context(), sparse.Pass{At: point(start), Data: data}); err == nil || !strings.Contains(err.Error(), "weight") {
+		if _, err := open(
+			t, 1,
+		).Sum(
+			t.Context(), sparse.Pass{At: point(start), Data: data},
+		); err == nil ||
+			!strings.Contains(err.Error(), "weight") {
 			t.Errorf("%v: got %v", weights, err)
 		}
 	}

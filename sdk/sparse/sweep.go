@@ -142,7 +142,9 @@ func (s *Sweep) rawSuffices() bool {
 
 // each visits every chunk, and gathers the workers' sums in the order of the rows. A task is several
 // chunks where there are many, so that workers seldom wait their turn. It returns the sum of squares.
-func (s *Sweep) each(ctx context.Context, visit func(w *worker, from, to int) error, gather func(w *worker)) (linalg.Matrix, error) {
+func (s *Sweep) each(
+	ctx context.Context, visit func(w *worker, from, to int) error, gather func(w *worker),
+) (linalg.Matrix, error) {
 	rows, m := s.pass.Data.X.Rows, s.pass.At.Inducing.Rows
 	chunks := train.Chunks(rows)
 	perTask := min(max(chunks/32, 1), 8)

@@ -10,12 +10,16 @@ import (
 )
 
 // TrainInducing is the option that lets training move the inducing inputs.
-var TrainInducing = sdk.Bool("train-inducing", false, "move the inducing inputs too, instead of keeping the k-means centres")
+var TrainInducing = sdk.Bool(
+	"train-inducing", false, "move the inducing inputs too, instead of keeping the k-means centres",
+)
 
 var (
 	iterations = sdk.Int("iterations", 100, 0, 1e6, "most iterations of the optimiser on the subset")
-	tolerance  = sdk.Float("tolerance", 1e-4, 0, 1, "stop once five iterations gain less than this in the objective per row")
-	restarts   = sdk.Int("restarts", 0, 0, 1000, "further runs from random starting values; the best is kept")
+	tolerance  = sdk.Float(
+		"tolerance", 1e-4, 0, 1, "stop once five iterations gain less than this in the objective per row",
+	)
+	restarts = sdk.Int("restarts", 0, 0, 1000, "further runs from random starting values; the best is kept")
 )
 
 // Plan trains an [Objective] on a random subset of the rows, then on all of them, and ends
@@ -67,7 +71,9 @@ func (p Plan) Options() []sdk.Option {
 
 // Fit answers a request. Given further copies of the objective, which share no scratch space, it trains that many
 // more outputs side by side.
-func (p Plan) Fit(ctx context.Context, req sdk.FitRequest, objective Objective, copies ...Objective) (sdk.FitResponse, error) {
+func (p Plan) Fit(
+	ctx context.Context, req sdk.FitRequest, objective Objective, copies ...Objective,
+) (sdk.FitResponse, error) {
 	objectives := append([]Objective{objective}, copies...)
 	return sideBySide(ctx, req, p.Sparse, len(objectives), func(lane int, t Task) (sdk.Fitted, error) {
 		f := objectives[lane]
@@ -110,7 +116,9 @@ func (r run) train(ctx context.Context, p Plan) (minimise.Result, error) {
 		return minimise.Result{}, err
 	}
 	for n := range restarts.In(r.options) {
-		other, err := r.descend(ctx, fmt.Sprintf("restart %d", n+1), subset, r.scattered(start, r.Key.With(n)), iterations.In(r.options))
+		other, err := r.descend(
+			ctx, fmt.Sprintf("restart %d", n+1), subset, r.scattered(start, r.Key.With(n)), iterations.In(r.options),
+		)
 		if err != nil && !Infeasible(err) {
 			return minimise.Result{}, err
 		}
@@ -127,7 +135,9 @@ func (r run) train(ctx context.Context, p Plan) (minimise.Result, error) {
 }
 
 // descend minimises the negative objective per row.
-func (r run) descend(ctx context.Context, stage string, data Data, start sdk.Posterior, limit int) (minimise.Result, error) {
+func (r run) descend(
+	ctx context.Context, stage string, data Data, start sdk.Posterior, limit int,
+) (minimise.Result, error) {
 	defer r.Report(ctx, stage, limit, limit)
 	scale := -1 / float64(len(data.Y))
 	cost := func(x []float64) (float64, []float64, error) {

@@ -36,7 +36,9 @@ func (t Task) Report(ctx context.Context, stage string, done, total int) {
 // Outputs calls fit for each output in turn. If sparse, a task starts with inducing inputs: those
 // of the request's Start, or else centres of the regressors. For an output with a mean function, it calls fit a few
 // times, each with the residuals as the targets, so an approximation that is built on it may offer [sdk.Means].
-func Outputs(ctx context.Context, req sdk.FitRequest, sparse bool, fit func(Task) (sdk.Fitted, error)) (sdk.FitResponse, error) {
+func Outputs(
+	ctx context.Context, req sdk.FitRequest, sparse bool, fit func(Task) (sdk.Fitted, error),
+) (sdk.FitResponse, error) {
 	return sideBySide(ctx, req, sparse, 1, func(_ int, t Task) (sdk.Fitted, error) { return fit(t) })
 }
 

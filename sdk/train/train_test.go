@@ -36,7 +36,9 @@ func request() (req sdk.FitRequest, y []float64) {
 		y = append(y, 0.5*random.NormFloat64()-2)
 		copy(data.Row(i), []float64{random.NormFloat64(), y[i]})
 	}
-	expr := sdk.InProcess(1, kernelkit.Pairwise{Parameters: []sdk.Parameter{{Name: "mean", Default: 1, Min: -10, Max: 10}}})
+	expr := sdk.InProcess(
+		1, kernelkit.Pairwise{Parameters: []sdk.Parameter{{Name: "mean", Default: 1, Min: -10, Max: 10}}},
+	)
 	return sdk.FitRequest{
 		Kernel: expr, Params: expr.Hypers(), Noise: sdk.Hyper{Value: 1, Min: 1e-6, Max: 100},
 		Layout: sdk.NewLayout(1, 1, 0, 1, 0), Segments: []linalg.Matrix{data},
@@ -67,7 +69,8 @@ func TestAPlanReachesTheClosedForm(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		got := response.Outputs[0]
-		if p := got.Posterior; math.Abs(p.Params[0]-c.mean) > 1e-5 || math.Abs(p.Noise/c.noise-1) > 1e-5 || (got.Stop == sdk.StopHeld) != req.Hold {
+		if p := got.Posterior; math.Abs(p.Params[0]-c.mean) > 1e-5 || math.Abs(p.Noise/c.noise-1) > 1e-5 ||
+			(got.Stop == sdk.StopHeld) != req.Hold {
 			t.Errorf("%s: %s at N(%v, %v), want N(%v, %v)", name, got.Stop, p.Params[0], p.Noise, c.mean, c.noise)
 		}
 	}
@@ -100,13 +103,18 @@ func TestCentresAreTheMeansOfDistantClusters(t *testing.T) {
 
 // Of the rows −2, 0, 0, 0 and 2, the outer ones have the weight 1 + 16/6.4 = 3.5, and the others 1.
 func TestASubsetDrawsWholeRowsByTheirDistance(t *testing.T) {
-	data := train.Data{X: linalg.Wrap(5, 1, []float64{-2, 0, 0, 0, 2}), Y: []float64{0, 1, 2, 3, 4}, Weights: []float64{10, 11, 12, 13, 14}}
+	data := train.Data{
+		X:       linalg.Wrap(5, 1, []float64{-2, 0, 0, 0, 2}),
+		Y:       []float64{0, 1, 2, 3, 4},
+		Weights: []float64{10, 11, 12, 13, 14},
+	}
 	const draws = 5000
 	random, shares := sdk.Key(3).Rand(), make([]float64, 5)
 	for range draws {
 		subset := data.Subset(2, random)
 		row := int(subset.Y[0])
-		if len(subset.Y) != 2 || subset.Y[0] == subset.Y[1] || subset.X.Data[0] != data.X.Data[row] || subset.Weights[0] != data.Weights[row] {
+		if len(subset.Y) != 2 || subset.Y[0] == subset.Y[1] || subset.X.Data[0] != data.X.Data[row] ||
+			subset.Weights[0] != data.Weights[row] {
 			t.Fatalf("got %+v", subset)
 		}
 		shares[row] += 1.0 / draws

@@ -96,7 +96,9 @@ type Route struct {
 
 // Handle returns the route on which serve answers the method that takes a Req. With emit, which is safe
 // for concurrent use, it may send results ahead of the last. A panic becomes a failure of the call.
-func Handle[Req Request, Resp Response](serve func(ctx context.Context, req Req, emit func(Resp) error) (Resp, error)) Route {
+func Handle[Req Request, Resp Response](
+	serve func(ctx context.Context, req Req, emit func(Resp) error) (Resp, error),
+) Route {
 	route := routeOf(empty[Req]())
 	route.stream.Handler = func(_ any, stream grpc.ServerStream) error {
 		req, err := receive[Req](stream)
@@ -133,7 +135,10 @@ func routeOf(req Request) Route {
 		methods := services.Get(i).Methods()
 		for j := range methods.Len() {
 			if m := methods.Get(j); m.Input() == input {
-				return Route{string(m.Parent().FullName()), grpc.StreamDesc{StreamName: string(m.Name()), ClientStreams: true, ServerStreams: true}}
+				return Route{
+					string(m.Parent().FullName()),
+					grpc.StreamDesc{StreamName: string(m.Name()), ClientStreams: true, ServerStreams: true},
+				}
 			}
 		}
 	}

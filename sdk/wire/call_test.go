@@ -30,8 +30,13 @@ func connect(t *testing.T, server *grpc.Server) wire.Conn {
 	listener := bufconn.Listen(1 << 20)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
-	conn, err := grpc.NewClient("passthrough:memory", grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }))
+	conn, err := grpc.NewClient(
+		"passthrough:memory",
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithContextDialer(
+			func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) },
+		),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,11 +66,16 @@ func ramp(n int) *pb.Matrix {
 
 func TestMessagesOfAnySizeCross(t *testing.T) {
 	conn := serving(t, func(_ context.Context, req request, _ func(response) error) (response, error) {
-		return &pb.SimulateResponse{Covariances: req.GetSegments(), Counters: []*pb.Counter{{Name: req.GetComponent()}}}, nil
+		return &pb.SimulateResponse{
+			Covariances: req.GetSegments(),
+			Counters:    []*pb.Counter{{Name: req.GetComponent()}},
+		}, nil
 	})
 	const chunk = 1 << 17 // elements
 	for _, n := range []int{1, chunk - 4, chunk - 3, chunk - 2, chunk, 5*chunk + 1} {
-		resp, err := wire.Call[response](t.Context(), conn, "pimc", &pb.SimulateRequest{Segments: []*pb.Matrix{ramp(n)}})
+		resp, err := wire.Call[response](
+			t.Context(), conn, "pimc", &pb.SimulateRequest{Segments: []*pb.Matrix{ramp(n)}},
+		)
 		if err != nil || !proto.Equal(resp.GetCovariances()[0], ramp(n)) || resp.GetCounters()[0].GetName() != "pimc" {
 			t.Errorf("%d elements did not come back: %v", n, err)
 		}
@@ -158,7 +168,10 @@ func TestABreachOfTheProtocolIsAFailure(t *testing.T) {
 }
 
 func TestAMissingServiceIsUnsupported(t *testing.T) {
-	if err := call(t.Context(), connect(t, grpc.NewServer())); err == nil || wire.FailureOf(err).Code != wire.Unsupported {
+	if err := call(
+		t.Context(), connect(t, grpc.NewServer()),
+	); err == nil ||
+		wire.FailureOf(err).Code != wire.Unsupported {
 		t.Error(err)
 	}
 }

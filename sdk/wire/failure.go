@@ -85,7 +85,11 @@ func EncodeFailure(err error) *pb.Failure {
 
 // DecodeFailure returns the error that a message reports.
 func DecodeFailure(f *pb.Failure) *Failure {
-	return &Failure{Code: cmp.Or(f.GetCode(), Refused), Message: cmp.Or(f.GetMessage(), "failed without a message"), Kernel: f.GetKernel()}
+	return &Failure{
+		Code:    cmp.Or(f.GetCode(), Refused),
+		Message: cmp.Or(f.GetMessage(), "failed without a message"),
+		Kernel:  f.GetKernel(),
+	}
 }
 
 // transportError classifies an error of gRPC's own.

@@ -31,7 +31,11 @@ const (
 var ForeignEnv = []string{"PLUGIN_MULTIPLEX_GRPC", "PLUGIN_CLIENT_CERT", plugin.EnvUnixSocketGroup}
 
 // Handshake is what go-plugin checks before any call.
-var Handshake = plugin.HandshakeConfig{ProtocolVersion: Protocol, MagicCookieKey: "GPX_PLUGIN", MagicCookieValue: "gaussian-process"}
+var Handshake = plugin.HandshakeConfig{
+	ProtocolVersion:  Protocol,
+	MagicCookieKey:   "GPX_PLUGIN",
+	MagicCookieValue: "gaussian-process",
+}
 
 // Plugins returns go-plugin's view of a plugin that serves these routes. The host passes none.
 func Plugins(routes ...Route) plugin.PluginSet {
@@ -85,8 +89,21 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 	if err := listen(dir); err != nil {
 		return err
 	}
-	hclog.SetDefault(hclog.New(&hclog.LoggerOptions{Level: hclog.LevelFromString(os.Getenv(EnvLogLevel)), Output: os.Stderr, JSONFormat: !debug}))
-	config := &plugin.ServeConfig{HandshakeConfig: Handshake, Plugins: Plugins(routes...), GRPCServer: newServer, Logger: hclog.L()}
+	hclog.SetDefault(
+		hclog.New(
+			&hclog.LoggerOptions{
+				Level:      hclog.LevelFromString(os.Getenv(EnvLogLevel)),
+				Output:     os.Stderr,
+				JSONFormat: !debug,
+			},
+		),
+	)
+	config := &plugin.ServeConfig{
+		HandshakeConfig: Handshake,
+		Plugins:         Plugins(routes...),
+		GRPCServer:      newServer,
+		Logger:          hclog.L(),
+	}
 	if debug {
 		announce(config)
 	} else {
@@ -108,10 +125,16 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 func newServer(options []grpc.ServerOption) *grpc.Server {
 	stderr := os.Stderr
 	restore := sync.OnceFunc(func() { os.Stdout, os.Stderr = stderr, stderr })
-	return grpc.NewServer(append(options, grpc.StreamInterceptor(func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-		restore()
-		return handle(service, stream)
-	}))...)
+	return grpc.NewServer(
+		append(
+			options,
+			grpc.StreamInterceptor(
+				func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+					restore()
+					return handle(service, stream)
+				},
+			),
+		)...)
 }
 
 // removeAll tries twice, since go-plugin may be creating its socket during the first attempt.

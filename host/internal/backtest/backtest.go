@@ -14,7 +14,9 @@ import (
 // Run scores forecasts of the last windows of y, each as long as the horizon, beside the seasonal
 // naive one. forecast fits the points before an origin, and gives the median in place of the mean.
 // Windows are left out that have no more than a season, or too few values, before them.
-func Run(y []float64, season, horizon, windows int, forecast func(origin int) (score.Prediction, error)) (*model.Backtest, error) {
+func Run(
+	y []float64, season, horizon, windows int, forecast func(origin int) (score.Prediction, error),
+) (*model.Backtest, error) {
 	b := &model.Backtest{Season: season}
 	var own, naive []score.Scaled
 	for _, origin := range Origins(y, season, horizon, windows) {
@@ -25,7 +27,9 @@ func Run(y []float64, season, horizon, windows int, forecast func(origin int) (s
 		}
 		measured := y[origin : origin+horizon]
 		own = append(own, score.ComputeScaled(measured, p, unit))
-		naive = append(naive, score.ComputeScaled(measured, seasonalNaive(y[:origin], season, horizon, deviation), unit))
+		naive = append(
+			naive, score.ComputeScaled(measured, seasonalNaive(y[:origin], season, horizon, deviation), unit),
+		)
 		b.Forecasts = b.Forecasts.Append(p)
 	}
 	b.Windows, b.Model, b.Naive = len(own), score.MeanScaled(own), score.MeanScaled(naive)

@@ -15,7 +15,11 @@ func TestBacktestScoresAsWorkedByHand(t *testing.T) {
 	b, err := Run(y, 2, 2, 100, func(origin int) (score.Prediction, error) {
 		origins = append(origins, origin)
 		first := y[origin] + 1 // The first row of each window misses its band by 0.5, and the second is exact.
-		return score.Prediction{Mean: []float64{first, 14}, Lower: []float64{first - 0.5, 13.5}, Upper: []float64{first + 0.5, 14.5}}, nil
+		return score.Prediction{
+			Mean:  []float64{first, 14},
+			Lower: []float64{first - 0.5, 13.5},
+			Upper: []float64{first + 0.5, 14.5},
+		}, nil
 	})
 	if err != nil || !slices.Equal(origins, []int{4, 6}) || b.Windows != 2 {
 		t.Fatal(err, origins)

@@ -42,7 +42,10 @@ func newBaselines(y []float64, split, period int) [3]baseline {
 	floats.AddConst(-mean, centred)
 	if ar, err := regress.FitAutoregression(centred, 0, 0, min(max(2*period+1, 20), maxBaselineOrder)); err == nil {
 		q, level := len(ar.Weights), mean*(1-floats.Sum(ar.Weights))
-		rules[2] = baseline{next: func(past []float64) float64 { return level + floats.Dot(ar.Weights, past[len(past)-q:]) }, memory: q}
+		rules[2] = baseline{
+			next:   func(past []float64) float64 { return level + floats.Dot(ar.Weights, past[len(past)-q:]) },
+			memory: q,
+		}
 	}
 	for i := range rules {
 		rules[i].fill(y, mean)
@@ -84,7 +87,13 @@ func (b baseline) rmse(y []float64, origins []int, horizon int) []score.Value {
 }
 
 func scoreBaselines(rules [3]baseline, y []float64, origins []int, horizon int) []Baselines {
-	last, seasonal, ar := rules[0].rmse(y, origins, horizon), rules[1].rmse(y, origins, horizon), rules[2].rmse(y, origins, horizon)
+	last, seasonal, ar := rules[0].rmse(
+		y, origins, horizon,
+	), rules[1].rmse(
+		y, origins, horizon,
+	), rules[2].rmse(
+		y, origins, horizon,
+	)
 	scores := make([]Baselines, horizon)
 	for h := range scores {
 		scores[h] = Baselines{last[h], seasonal[h], ar[h]}

@@ -18,7 +18,11 @@ func Judge(own, naive score.Scaled, windows int) (model.Finding, []model.Finding
 		return model.Finding{Text: "These forecasts have not been tested."},
 			[]model.Finding{{Text: "--backtest 3 scores earlier forecasts, where a series has the rows for them."}}
 	}
-	accuracy := model.Finding{Level: model.Good, Text: fmt.Sprintf("In the backtest the MASE is %s, and %s for the seasonal naive forecast.", own.MASE, naive.MASE)}
+	accuracy := model.Finding{
+		Level: model.Good,
+		Text: fmt.Sprintf("In the backtest the MASE is %s, and %s for the seasonal naive forecast.",
+			own.MASE, naive.MASE),
+	}
 	if own.MASE > clearGap*naive.MASE {
 		accuracy.Level = model.Bad
 	} else if own.MASE > naive.MASE {
@@ -53,7 +57,10 @@ func judgeLead(when string, l Lead) []model.Finding {
 	if b.AR < best {
 		name, best = "an autoregression", b.AR
 	}
-	accuracy := model.Finding{Level: model.Good, Text: fmt.Sprintf("%s the held-out RMSE is %s; the best baseline, %s, has %s.", when, l.RMSE, name, best)}
+	accuracy := model.Finding{
+		Level: model.Good,
+		Text:  fmt.Sprintf("%s the held-out RMSE is %s; the best baseline, %s, has %s.", when, l.RMSE, name, best),
+	}
 	if l.RMSE > clearGap*naive {
 		accuracy.Level = model.Bad
 	} else if l.RMSE > clearGap*best {
@@ -66,7 +73,10 @@ func judgeLead(when string, l Lead) []model.Finding {
 // judgeBand weighs a coverage against chance in some independent trials.
 func judgeBand(when string, coverage score.Value, trials int) model.Finding {
 	likely := score.Wilson(int(float64(coverage)*float64(trials)+0.5), trials, 0.95)
-	v := model.Finding{Level: model.Good, Text: fmt.Sprintf("%s the 95%% band holds %s of the held-out values.", when, words.Percent(float64(coverage)))}
+	v := model.Finding{
+		Level: model.Good,
+		Text:  fmt.Sprintf("%s the 95%% band holds %s of the held-out values.", when, words.Percent(float64(coverage))),
+	}
 	if likely.Upper < 0.8 {
 		v.Level = model.Bad
 	} else if coverage < 0.89 {

@@ -67,8 +67,10 @@ func commit(build *debug.BuildInfo) string {
 }
 
 var defaultsCommand = job.Command{
-	Name: "config defaults", Summary: "Print the built-in defaults, to copy and change", Example: "gpx config defaults > ~/.config/gpx/defaults.yaml",
-	New: answering(func() job.Result { return defaultsFile{defaults.Text} }),
+	Name:    "config defaults",
+	Summary: "Print the built-in defaults, to copy and change",
+	Example: "gpx config defaults > ~/.config/gpx/defaults.yaml",
+	New:     answering(func() job.Result { return defaultsFile{defaults.Text} }),
 }
 
 type defaultsFile struct {
@@ -78,8 +80,10 @@ type defaultsFile struct {
 func (d defaultsFile) Print(w io.Writer) { fmt.Fprint(w, d.YAML) }
 
 var schemaCommand = job.Command{
-	Name: "config schema", Summary: "Print the JSON Schema of a job file, for an editor", Example: "gpx config schema > gpx.schema.json",
-	New: func() job.Task { return &schemaTask{} },
+	Name:    "config schema",
+	Summary: "Print the JSON Schema of a job file, for an editor",
+	Example: "gpx config schema > gpx.schema.json",
+	New:     func() job.Task { return &schemaTask{} },
 }
 
 type schemaTask struct{}

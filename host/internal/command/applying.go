@@ -105,9 +105,14 @@ func (a Applying) ownRows(ctx context.Context, env job.Env, m model.Info, init *
 }
 
 // ahead returns the request for the rows after DATA or, if there is none, after from.
-func (a Applying) ahead(ctx context.Context, env job.Env, m model.Info, horizon int, from string) (req model.Request, err error) {
+func (a Applying) ahead(
+	ctx context.Context, env job.Env, m model.Info, horizon int, from string,
+) (req model.Request, err error) {
 	if len(m.Inputs) > 0 {
-		return req, job.Usagef("--horizon is for a model with no input; this one needs a plan for %q: give it as DATA, with --start-from", m.Inputs[0].Name)
+		return req, job.Usagef(
+			"--horizon is for a model with no input; this one needs a plan for %q: give it as DATA, with --start-from",
+			m.Inputs[0].Name,
+		)
 	}
 	if len(a.Data) == 0 {
 		from = cmp.Or(from, fromTraining)
@@ -123,10 +128,13 @@ type Planning struct {
 }
 
 // after is [Applying.ahead] for a model that may have inputs.
-func (p Planning) after(ctx context.Context, env job.Env, a Applying, m model.Info, horizon int) (req model.Request, err error) {
+func (p Planning) after(
+	ctx context.Context, env job.Env, a Applying, m model.Info, horizon int,
+) (req model.Request, err error) {
 	switch {
 	case p.Future == "" && len(m.Inputs) > 0:
-		return req, job.Usagef("the model needs %q in the rows to forecast; name a file that has it with --future", m.Inputs[0].Name)
+		return req, job.Usagef("the model needs %q in the rows to forecast; name a file that has it with --future",
+			m.Inputs[0].Name)
 	case p.Future != "" && len(m.Inputs) == 0:
 		return req, job.Usagef("the model has no regressors; leave out --future")
 	}
@@ -171,7 +179,9 @@ func (a Applying) planned(ctx context.Context, env job.Env, m model.Info, from s
 func isFile(from string) bool { return from != "" && from != fromTraining && from != fromSteady }
 
 // start reads --start-from. Its file, or else the source's own, is read as the source says.
-func (a Applying) start(ctx context.Context, env job.Env, m model.Info, from string, s model.Source) (start model.Start, err error) {
+func (a Applying) start(
+	ctx context.Context, env job.Env, m model.Info, from string, s model.Source,
+) (start model.Start, err error) {
 	switch start.FirstRow = a.FirstRow; from {
 	case fromTraining:
 		start.From = model.Training

@@ -52,7 +52,15 @@ func All() []job.Command {
 
 // Groups describes the first word of commands that have two.
 var Groups = []job.Command{
-	{Name: "qpgp", Summary: "Model and forecast a quasi-periodic series", Example: "gpx qpgp fit sales.csv --column units -o sales.gpx"},
+	{
+		Name:    "qpgp",
+		Summary: "Model and forecast a quasi-periodic series",
+		Example: "gpx qpgp fit sales.csv --column units -o sales.gpx",
+	},
 	{Name: "plugin", Summary: "List, check, write and install plugins", Example: "gpx plugin list"},
-	{Name: "config", Summary: "Print the job file's schema or the built-in defaults", Example: "gpx config schema > gpx.schema.json"},
+	{
+		Name:    "config",
+		Summary: "Print the job file's schema or the built-in defaults",
+		Example: "gpx config schema > gpx.schema.json",
+	},
 }

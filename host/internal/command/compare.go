@@ -22,7 +22,9 @@ import (
 )
 
 var compareCommand = job.Command{
-	Name: "compare", Summary: "Compare simulators on a model, kernels and approximations by cross-validation, or models of a series", Step: true,
+	Name:    "compare",
+	Summary: "Compare simulators on a model, kernels and approximations by cross-validation, or models of a series",
+	Step:    true,
 	Example: `gpx compare tank.gpx test.csv --rows :300 --simulator 'tcmc(threshold=1e-4)' --simulator pimc --repeats 10
 gpx compare log.csv --inputs valve --outputs level --kernel matern52 --kernel 'linear + matern32' --report kernels.html
 gpx compare log.csv --inputs valve --outputs level --approximation vfe --approximation fitc --folds 10
@@ -96,7 +98,9 @@ func (c *Compare) Validate() error {
 	for _, names := range [][]string{c.Simulator, c.Kernel, c.Approximation, c.Series} {
 		for i, name := range names {
 			if strings.TrimSpace(name) == "" {
-				return errors.New("a candidate has no name; give one after each --simulator, --kernel, --approximation or --series")
+				return errors.New(
+					"a candidate has no name; give one after each --simulator, --kernel, --approximation or --series",
+				)
 			}
 			if slices.Contains(names[:i], name) {
 				return fmt.Errorf("%q is named twice; give each candidate once, or with other options", name)

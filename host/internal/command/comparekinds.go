@@ -18,11 +18,18 @@ import (
 
 func (c *Compare) validateSimulators() error {
 	if len(c.Simulator) == 0 {
-		return errors.New("there is nothing to compare; repeat --simulator, --kernel or --approximation for each candidate")
+		return errors.New(
+			"there is nothing to compare; repeat --simulator, --kernel or --approximation for each candidate",
+		)
 	}
 	return cmp.Or(
-		checkCount("repeats", c.Repeats, compare.MaxTrials), c.Initialising.validate(), c.Drawing.validate(),
-		job.Refuse(config.Fields(&c.Folded), "is for cross-validation, which needs --kernel or --approximation; simulators are compared on a fitted model"),
+		checkCount("repeats", c.Repeats, compare.MaxTrials),
+		c.Initialising.validate(),
+		c.Drawing.validate(),
+		job.Refuse(
+			config.Fields(&c.Folded),
+			"is for cross-validation, which needs --kernel or --approximation; simulators are compared on a fitted model",
+		),
 	)
 }
 
@@ -30,7 +37,9 @@ func (c *Compare) openSimulators(ctx context.Context, env job.Env) (study, error
 	a := Applying{Model: c.Model, Data: c.Data, Inputs: c.Inputs, Outputs: c.Outputs, Options: c.Options}
 	if c.Model == "" { // Only now is it known that no earlier step of a job gave one.
 		if len(c.Data) == 1 {
-			return nil, job.Usagef("simulators are compared on a model and data: gpx compare MODEL DATA --simulator NAME")
+			return nil, job.Usagef(
+				"simulators are compared on a model and data: gpx compare MODEL DATA --simulator NAME",
+			)
 		}
 		a.Model, a.Data = c.Data[0], c.Data[1:]
 	}
@@ -52,15 +61,22 @@ func (c *Compare) openSimulators(ctx context.Context, env job.Env) (study, error
 func (c *Compare) validateModels() error {
 	switch n := c.trials(); {
 	case len(c.Outputs) == 0:
-		return errors.New("--outputs is missing: kernels and approximations are compared on data, not on a model, so name its columns")
+		return errors.New(
+			"--outputs is missing: kernels and approximations are compared on data, not on a model, so name its columns",
+		)
 	case len(c.Simulator) > 1:
-		return errors.New("cross-validation takes one --simulator, for its free runs; compare simulators on a fitted model")
+		return errors.New(
+			"cross-validation takes one --simulator, for its free runs; compare simulators on a fitted model",
+		)
 	case n < 2 || n > compare.MaxTrials:
 		return fmt.Errorf("folds must be between 2 and %d, not %d", compare.MaxTrials, n)
 	}
 	return cmp.Or(
-		job.Refuse(config.Fields(&c.Sampled), "is for comparing simulators, and does not go with --kernel or --approximation"),
-		c.Structure.validate(), c.Drawing.validate(),
+		job.Refuse(
+			config.Fields(&c.Sampled), "is for comparing simulators, and does not go with --kernel or --approximation",
+		),
+		c.Structure.validate(),
+		c.Drawing.validate(),
 	)
 }
 
@@ -69,7 +85,9 @@ func (c *Compare) openModels(ctx context.Context, env job.Env) (_ study, err err
 	if v.Engine.Engine, err = env.Engine(ctx); err != nil {
 		return nil, err
 	}
-	if v.Record, _, err = readTraining(ctx, env, c.Data, c.Inputs, c.Outputs, table.Request{Options: c.Options}); err != nil {
+	if v.Record, _, err = readTraining(
+		ctx, env, c.Data, c.Inputs, c.Outputs, table.Request{Options: c.Options},
+	); err != nil {
 		return nil, err
 	}
 	for _, kernel := range orDefault(c.Kernel) {
@@ -105,7 +123,12 @@ func (c *Compare) validateSeries() error {
 	if len(c.Data) > 1 {
 		return errors.New("--column compares models of one series; name one data file")
 	}
-	others := slices.Concat(c.settings("inputs", "outputs", "simulator", "approximation", "shard"), config.Fields(&c.Sampled), config.Fields(&c.Drawing), config.Fields(&c.Folded))
+	others := slices.Concat(
+		c.settings("inputs", "outputs", "simulator", "approximation", "shard"),
+		config.Fields(&c.Sampled),
+		config.Fields(&c.Drawing),
+		config.Fields(&c.Folded),
+	)
 	return cmp.Or(job.Refuse(others, "is for GP-NARX models, and does not go with --column"), checkHoldout(c.Holdout))
 }
 

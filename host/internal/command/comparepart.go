@@ -79,7 +79,8 @@ func (c *Compare) writePart(ctx context.Context, env job.Env) (job.Result, error
 	}
 	units := c.units()
 	if share.Count > len(units) {
-		return nil, job.Usagef("the comparison has %s, one for each candidate and trial, which cannot fill %d shards", words.Count(len(units), "unit"), share.Count)
+		return nil, job.Usagef("the comparison has %s, one for each candidate and trial, which cannot fill %d shards",
+			words.Count(len(units), "unit"), share.Count)
 	}
 	id, _, err := c.Divide(ctx, env)
 	if err != nil {

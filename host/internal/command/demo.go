@@ -41,8 +41,12 @@ func (d *Demo) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	random, path := sdk.Key(env.Seed).Rand(), filepath.Join(dir, "demo.yaml")
 	err = cmp.Or(
-		atomicfile.Write(filepath.Join(dir, "demo-train.csv"), func(w io.Writer) error { return measure(w, random, 1500) }),
-		atomicfile.Write(filepath.Join(dir, "demo-test.csv"), func(w io.Writer) error { return measure(w, random, 400) }),
+		atomicfile.Write(
+			filepath.Join(dir, "demo-train.csv"), func(w io.Writer) error { return measure(w, random, 1500) },
+		),
+		atomicfile.Write(
+			filepath.Join(dir, "demo-test.csv"), func(w io.Writer) error { return measure(w, random, 400) },
+		),
 		atomicfile.Write(path, func(w io.Writer) error { _, err := w.Write(demoJob); return err }),
 	)
 	if err != nil {

@@ -74,7 +74,13 @@ func (s Structure) with(kernel, approximation string) narx.Structure {
 
 func (f *Fit) structure() narx.Structure {
 	s := f.with(f.Kernel, f.Approximation)
-	s.LongestLag, s.Budget, s.CalibrationSteps, s.Uncalibrated = given(f.Init), given(f.Budget), given(f.CalibrationSteps), f.Uncalibrated
+	s.LongestLag, s.Budget, s.CalibrationSteps, s.Uncalibrated = given(
+		f.Init,
+	), given(
+		f.Budget,
+	), given(
+		f.CalibrationSteps,
+	), f.Uncalibrated
 	s.KeepBadRows, s.Known = f.KeepBadRows, f.Known
 	return s
 }
@@ -82,9 +88,19 @@ func (f *Fit) structure() narx.Structure {
 // Validate implements job.Validator.
 func (f *Fit) Validate() error {
 	return cmp.Or(
-		checkHoldout(f.Holdout), f.Structure.validate(), f.structure().Validate(), checkCount("budget", f.Budget, narx.MaxBudget),
-		checkCount("calibration-steps", f.CalibrationSteps, narx.MaxCalibrationSteps), checkCount("init", f.Init, math.MaxInt),
-		f.validateFrom(), f.Options.Validate(), f.Saving.validate(),
+		checkHoldout(
+			f.Holdout,
+		),
+		f.Structure.validate(),
+		f.structure().Validate(),
+		checkCount("budget", f.Budget, narx.MaxBudget),
+		checkCount(
+			"calibration-steps", f.CalibrationSteps, narx.MaxCalibrationSteps,
+		),
+		checkCount("init", f.Init, math.MaxInt),
+		f.validateFrom(),
+		f.Options.Validate(),
+		f.Saving.validate(),
 	)
 }
 
@@ -147,7 +163,9 @@ func (f *Fit) conclude(
 
 // read returns the inputs and outputs, and the values of the setpoints. One that is named as an input too is none.
 func (f *Fit) read(ctx context.Context, env job.Env) (model.Record, model.Reading, linalg.Matrix, error) {
-	all, reading, err := readColumns(ctx, env, f.Data, f.Inputs, slices.Concat(f.Outputs, f.Setpoint), table.Request{Options: f.Options})
+	all, reading, err := readColumns(
+		ctx, env, f.Data, f.Inputs, slices.Concat(f.Outputs, f.Setpoint), table.Request{Options: f.Options},
+	)
 	if err != nil || len(f.Setpoint) == 0 {
 		return all, reading, linalg.Matrix{}, cmp.Or(err, checkDistinct(all))
 	}
@@ -157,7 +175,8 @@ func (f *Fit) read(ctx context.Context, env job.Env) (model.Record, model.Readin
 	for j, s := range all.Signals[:first] {
 		switch isSetpoint := slices.Contains(all.Signals[first:], s); {
 		case isSetpoint && j >= all.Inputs:
-			err = r.Errorf("column %q is an output, so it cannot be a setpoint; name the column that it follows", s.Name)
+			err = r.Errorf("column %q is an output, so it cannot be a setpoint; name the column that it follows",
+				s.Name)
 		case !isSetpoint:
 			r.Signals, columns = append(r.Signals, s), append(columns, all.Column(j))
 		}
@@ -188,7 +207,10 @@ func (f *Fit) config(env job.Env, c narx.Choice) string {
 // check simulates the held-out rows or, for a picture where there are none, the training rows.
 func (f *Fit) check(ctx context.Context, l loaded, fold folds.Fold) (present.Joined, error) {
 	req := model.Request{Data: fold.Held, Sampling: model.Sampling{Keep: true}}
-	section, rows := present.Section{Key: "holdout", Intro: "On the held-out rows, which the saved model was not trained on:"}, "held-out"
+	section, rows := present.Section{
+		Key:   "holdout",
+		Intro: "On the held-out rows, which the saved model was not trained on:",
+	}, "held-out"
 	if f.Holdout == 0 {
 		if !f.wanted() {
 			return nil, nil

@@ -65,9 +65,16 @@ func (f *FitSeries) Validate() error {
 	case f.Bootstrap != 0 && (f.Bootstrap < 2 || f.Bootstrap > maxReplicates):
 		return fmt.Errorf("bootstrap must be between 2 and %d, not %d", maxReplicates, f.Bootstrap)
 	case f.Horizon != nil && f.Holdout == 0 && !f.wanted():
-		return errors.New("--horizon needs --holdout, --report or --plot; to forecast, fit first and call gpx qpgp forecast")
+		return errors.New(
+			"--horizon needs --holdout, --report or --plot; to forecast, fit first and call gpx qpgp forecast",
+		)
 	}
-	return cmp.Or(checkHoldout(f.Holdout), f.Options.Validate(), checkCount("horizon", f.Horizon, maxHorizon), f.Saving.validate())
+	return cmp.Or(
+		checkHoldout(f.Holdout),
+		f.Options.Validate(),
+		checkCount("horizon", f.Horizon, maxHorizon),
+		f.Saving.validate(),
+	)
 }
 
 // Run implements job.Task.
@@ -76,7 +83,14 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, reading, err := readTraining(ctx, env, []string{f.Data}, f.Regressors, []string{cmp.Or(f.Column, table.Value)}, asSeries(f.Options, len(f.Regressors)))
+	record, reading, err := readTraining(
+		ctx,
+		env,
+		[]string{f.Data},
+		f.Regressors,
+		[]string{cmp.Or(f.Column, table.Value)},
+		asSeries(f.Options, len(f.Regressors)),
+	)
 	err = columnMissing(err, f.Column)
 	if err == nil && f.Holdout > 0 {
 		err = series.CheckHoldout(record, f.Holdout, given(f.Horizon))
@@ -116,7 +130,9 @@ func (f *FitSeries) config(env job.Env) string {
 	return withoutFolders(env.Section("qpgp fit", &again))
 }
 
-func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, training model.Record, holdout *backtest.Rolling) error {
+func (f *FitSeries) picture(
+	ctx context.Context, env job.Env, m model.Model, training model.Record, holdout *backtest.Rolling,
+) error {
 	if !f.wanted() {
 		return nil
 	}
@@ -132,12 +148,18 @@ func (f *FitSeries) picture(ctx context.Context, env job.Env, m model.Model, tra
 	if fit.OneStep, err = l.runner.Run(ctx, each); err != nil {
 		return err
 	}
-	ahead := model.Request{Horizon: cmp.Or(given(f.Horizon), shownCycles*present.CycleRows(l.info)), Start: model.Start{From: model.Training}}
+	ahead := model.Request{
+		Horizon: cmp.Or(given(f.Horizon), shownCycles*present.CycleRows(l.info)),
+		Start:   model.Start{From: model.Training},
+	}
 	ahead.Levels = []float64{0.8, 0.95}
 	if len(l.info.Inputs) == 0 { // The regressors' future is not known.
 		if fit.Ahead, err = l.runner.Run(ctx, ahead); err != nil {
 			return err
 		}
 	}
-	return f.draw(func() (report.Page, error) { return fit.Page(), nil }, func() (chart.Figure, error) { return fit.Figure(), nil })
+	return f.draw(
+		func() (report.Page, error) { return fit.Page(), nil },
+		func() (chart.Figure, error) { return fit.Figure(), nil },
+	)
 }

@@ -81,8 +81,15 @@ func (f *Forecast) Validate() error {
 		return err
 	}
 	_, badTotal := series.ParseTotal(f.Total)
-	return cmp.Or(checkCount("horizon", f.Horizon, maxHorizon), checkCount("backtest", f.Backtest, math.MaxInt), badTotal,
-		f.Options.Validate(), f.Levelling.validate(), f.Publishing.validate(), f.CheckShard(f.Out, f.Merged()))
+	return cmp.Or(
+		checkCount("horizon", f.Horizon, maxHorizon),
+		checkCount("backtest", f.Backtest, math.MaxInt),
+		badTotal,
+		f.Options.Validate(),
+		f.Levelling.validate(),
+		f.Publishing.validate(),
+		f.CheckShard(f.Out, f.Merged()),
+	)
 }
 
 // forecasting is a forecast that is ready to run.
@@ -102,7 +109,12 @@ func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, 
 		return work, err
 	}
 	// A shard cannot know what its merge will be asked for.
-	work.wanted = series.Wanted{Horizon: *f.Horizon, Levels: f.levels(), Backtest: given(f.Backtest), Components: f.Components != "" || f.wanted() || f.Shard != ""}
+	work.wanted = series.Wanted{
+		Horizon:    *f.Horizon,
+		Levels:     f.levels(),
+		Backtest:   given(f.Backtest),
+		Components: f.Components != "" || f.wanted() || f.Shard != "",
+	}
 	work.wanted.Pool = f.Pool
 	if f.Trajectories != "" || f.Shard != "" {
 		work.wanted.Samples = given(f.Samples)
@@ -116,7 +128,14 @@ func (f *Forecast) prepare(ctx context.Context, env job.Env) (work forecasting, 
 	if err := work.engine.CheckForecast(ctx, nil, work.spec, work.wanted); err != nil {
 		return work, asUsage(err)
 	}
-	source := series.Source{Path: f.Data, Options: f.Options, Column: f.Column, ID: f.ID, Regressors: f.Regressors, Future: f.Future}
+	source := series.Source{
+		Path:       f.Data,
+		Options:    f.Options,
+		Column:     f.Column,
+		ID:         f.ID,
+		Regressors: f.Regressors,
+		Future:     f.Future,
+	}
 	source.Memory, source.Reconcile = work.engine.Memory, f.Reconcile
 	if work.Collection, err = series.Read(ctx, source); err == nil {
 		env.Tell(work.Notes...)
@@ -164,7 +183,8 @@ func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks
 	if err := failed.Total(); err != nil {
 		return nil, err
 	}
-	if p.Components != "" && !slices.ContainsFunc(o.Good(), func(one model.Outlook) bool { return one.Components != nil }) {
+	if p.Components != "" &&
+		!slices.ContainsFunc(o.Good(), func(one model.Outlook) bool { return one.Components != nil }) {
 		return nil, errors.New("this series model gives no components; leave out --components, or choose another")
 	}
 	env.Tell(failed.Each()...)
@@ -175,11 +195,15 @@ func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks
 	if err := env.WriteTable(p.Out, func(w resultfile.Cells) error { return o.WriteForecasts(ctx, w) }); err != nil {
 		return nil, err
 	}
-	if err := env.WriteTable(p.Components, func(w resultfile.Cells) error { return o.WriteComponents(ctx, w) }); err != nil {
+	if err := env.WriteTable(
+		p.Components, func(w resultfile.Cells) error { return o.WriteComponents(ctx, w) },
+	); err != nil {
 		return nil, err
 	}
 	o.Values = p.Out == ""
-	err := p.draw(func() (report.Page, error) { return o.Page(), nil }, func() (chart.Figure, error) { return o.Figure(), nil })
+	err := p.draw(
+		func() (report.Page, error) { return o.Page(), nil }, func() (chart.Figure, error) { return o.Figure(), nil },
+	)
 	summary := present.Joined{o, present.Written{p.Out, p.Components, p.Trajectories, p.Report, p.Plot}}
 	if err == nil && len(failed.List) > 0 {
 		return nil, job.PartialError{Result: summary, Cause: failed.String()}

@@ -11,7 +11,9 @@ import (
 )
 
 var forecastModelCommand = job.Command{
-	Name: "qpgp forecast", Summary: "Forecast from the end of the training series, or of newer data, without a refit", Step: true,
+	Name:    "qpgp forecast",
+	Summary: "Forecast from the end of the training series, or of newer data, without a refit",
+	Step:    true,
 	Example: "gpx qpgp forecast sales.gpx --horizon 12\ngpx qpgp forecast sales.gpx today.csv --horizon 12 --level 80,95 -o ahead.csv",
 	New:     func() job.Task { return &ForecastModel{} },
 }
@@ -28,7 +30,12 @@ type ForecastModel struct {
 
 // Validate implements job.Validator.
 func (f *ForecastModel) Validate() error {
-	return cmp.Or(f.Applying.validate(false), checkCount("horizon", f.Horizon, maxHorizon), f.Banding.validate(), Pictures{Plot: f.Plot}.validate())
+	return cmp.Or(
+		f.Applying.validate(false),
+		checkCount("horizon", f.Horizon, maxHorizon),
+		f.Banding.validate(),
+		Pictures{Plot: f.Plot}.validate(),
+	)
 }
 
 // Run implements job.Task.

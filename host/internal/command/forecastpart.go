@@ -114,9 +114,14 @@ func seriesFact(all []series.Series) (shard.Fact, error) {
 // identify returns all that the forecasts depend on.
 func (f *Forecast) identify(env job.Env, work forecasting) (shard.Job, error) {
 	data, errData := seriesFact(work.Series)
-	settings, errSettings := shard.Digest("settings", store.JSON("", work.spec), store.JSON("", work.engine.Defaults.Series), store.JSON("", env.Set),
+	settings, errSettings := shard.Digest(
+		"settings",
+		store.JSON("", work.spec),
+		store.JSON("", work.engine.Defaults.Series),
+		store.JSON("", env.Set),
 		store.JSON("", f.Summing),
-		store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed, f.Pool)}))
+		store.JSON("", []string{f.Total, fmt.Sprint(*f.Horizon, f.Level, given(f.Backtest), env.Seed, f.Pool)}),
+	)
 	return shard.NewJob(forecastCommand.Name, data, settings), errors.Join(errData, errSettings)
 }
 
@@ -140,7 +145,9 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 		return nil, err
 	}
 	return job.PartResult{Shard: share, Units: "series", From: from + 1, To: to, Part: f.Out},
-		env.WritePart(f.Out, id, share, store.Entry{Name: outlooksEntry, Write: part.write}, valuesEntry(recordsOf(all)))
+		env.WritePart(
+			f.Out, id, share, store.Entry{Name: outlooksEntry, Write: part.write}, valuesEntry(recordsOf(all)),
+		)
 }
 
 // mergeForecast presents the parts of a forecast as one run of it would.

@@ -52,7 +52,11 @@ func (d Drawing) validate() error {
 }
 
 func (d Drawing) sampling(simulator string) model.Sampling {
-	return model.Sampling{Simulator: simulator, Samples: given(d.Samples), Feedback: model.Feedback(strings.ToLower(d.Propagate))}
+	return model.Sampling{
+		Simulator: simulator,
+		Samples:   given(d.Samples),
+		Feedback:  model.Feedback(strings.ToLower(d.Propagate)),
+	}
 }
 
 // Levelling says which bands a result has.

@@ -30,7 +30,8 @@ func (p Pictures) validate() error {
 		return errors.New("a report cannot go to standard output; name a file")
 	}
 	if ending := filepath.Ext(p.Report); slices.Contains(notPages, strings.ToLower(ending)) {
-		return fmt.Errorf("%s: a report is a web page, and is not written as %s; end the name in .html", p.Report, ending)
+		return fmt.Errorf("%s: a report is a web page, and is not written as %s; end the name in .html",
+			p.Report, ending)
 	}
 	if p.Plot == "" {
 		return nil
@@ -70,7 +71,12 @@ func (p Pictures) drawRun(ctx context.Context, r result) error {
 		if err != nil {
 			return report.Page{}, err
 		}
-		e := present.Evidence{Model: l.model, Forecast: r.forecast, Verdict: r.verdict, Config: withoutFolders(r.jobText)}
+		e := present.Evidence{
+			Model:    l.model,
+			Forecast: r.forecast,
+			Verdict:  r.verdict,
+			Config:   withoutFolders(r.jobText),
+		}
 		if err := l.addEvidence(ctx, &e, r.request); err != nil {
 			return report.Page{}, err
 		}
@@ -102,7 +108,9 @@ func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.
 	if !req.HasData() {
 		return nil
 	}
-	e.OneStep, err = l.runner.Run(ctx, model.Request{Data: req.Data, Ahead: 1, Start: model.Start{FirstRow: req.Start.FirstRow}})
+	e.OneStep, err = l.runner.Run(
+		ctx, model.Request{Data: req.Data, Ahead: 1, Start: model.Start{FirstRow: req.Start.FirstRow}},
+	)
 	if _, unmeasured := errors.AsType[model.DataError](err); unmeasured {
 		return nil
 	}

@@ -58,7 +58,14 @@ func (*pluginList) Run(ctx context.Context, env job.Env) (job.Result, error) {
 			listing.Skipped = append(listing.Skipped, Skipped{file.Path, file.Problem})
 		}
 		for _, info := range file.Components {
-			listed := Listed{Kind: info.Kind, Name: info.Name, Version: info.Version, Help: info.Help, Path: file.Path, Source: file.Source}
+			listed := Listed{
+				Kind:    info.Kind,
+				Name:    info.Name,
+				Version: info.Version,
+				Help:    info.Help,
+				Path:    file.Path,
+				Source:  file.Source,
+			}
 			if _, winner, err := session.Find(ctx, info.Kind, info.Name); err == nil && winner.Path != file.Path {
 				listed.ShadowedBy = winner.Path
 			}

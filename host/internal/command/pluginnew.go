@@ -38,7 +38,11 @@ func (n *pluginNew) Validate() error {
 	if !slices.Contains(kinds, n.Kind) {
 		return suggest.Unknown("kind", n.Kind, kinds)
 	}
-	if languages := []string{"go", "python"}; n.Language != "" && !slices.Contains(languages, strings.ToLower(n.Language)) {
+	if languages := []string{
+		"go",
+		"python",
+	}; n.Language != "" &&
+		!slices.Contains(languages, strings.ToLower(n.Language)) {
 		return suggest.Unknown("language", n.Language, languages)
 	}
 	if n.inPython() && n.SDK != "" {
@@ -65,7 +69,12 @@ func (n *pluginNew) Run(ctx context.Context, _ job.Env) (job.Result, error) {
 	kind, describe := sdk.Kind(n.Kind), "gpx plugin describe "+n.Name
 	program, quoted := scaffold.Program(kind, n.Name), "'"+strings.ReplaceAll(install, "'", `'\''`)+"/'"
 	if n.inPython() {
-		commands := []string{"gpx plugin check ./" + program, "mkdir -p " + quoted, `ln -s "$PWD/` + program + `" ` + quoted, describe}
+		commands := []string{
+			"gpx plugin check ./" + program,
+			"mkdir -p " + quoted,
+			`ln -s "$PWD/` + program + `" ` + quoted,
+			describe,
+		}
 		return Scripted{program, commands}, scaffold.WriteScript(program, kind, n.Name)
 	}
 	source, err := sdkSource(ctx, n.SDK)
@@ -100,6 +109,10 @@ type Scripted struct {
 
 // Print implements job.Result.
 func (s Scripted) Print(w io.Writer) {
-	fmt.Fprintf(w, "Wrote %s, which runs on the python3 in your PATH and needs gpx.plugin there.\nPut your idea in it. To check it and install it for gpx:\n\n  %s\n",
-		s.File, strings.Join(s.Commands, "\n  "))
+	fmt.Fprintf(
+		w,
+		"Wrote %s, which runs on the python3 in your PATH and needs gpx.plugin there.\nPut your idea in it. To check it and install it for gpx:\n\n  %s\n",
+		s.File,
+		strings.Join(s.Commands, "\n  "),
+	)
 }

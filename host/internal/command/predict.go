@@ -15,12 +15,16 @@ import (
 
 var (
 	predictCommand = job.Command{
-		Name: "predict", Summary: "Predict each row from the measurements one or K rows before it", Step: true,
+		Name:    "predict",
+		Summary: "Predict each row from the measurements one or K rows before it",
+		Step:    true,
 		Example: "gpx predict tank.gpx test.csv -o one-step.csv\ngpx predict tank.gpx test.csv --steps 10\ngpx predict tank.gpx today.csv --alarm 0.001 --report today.html",
 		New:     func() job.Task { return &Predict{} },
 	}
 	predictSeriesCommand = job.Command{
-		Name: "qpgp predict", Summary: "Predict each row of a series from the rows before it, as gpx predict does", Step: true,
+		Name:    "qpgp predict",
+		Summary: "Predict each row of a series from the rows before it, as gpx predict does",
+		Step:    true,
 		Example: "gpx qpgp predict sales.gpx sales.csv -o one-step.csv",
 		New:     func() job.Task { return &Predict{} },
 	}
@@ -47,7 +51,8 @@ func (p *Predict) Validate() error {
 	case given(p.Steps) <= 1 && p.Simulator == "" && p.Samples != nil:
 		return errors.New("one step ahead is in closed form, so --samples needs --steps above 1, or --simulator")
 	case p.Alarm != nil && (*p.Alarm < alarm.MinRate || *p.Alarm > alarm.MaxRate):
-		return fmt.Errorf("alarm is a share of the rows between %g and %g, such as 0.001, not %g", alarm.MinRate, alarm.MaxRate, *p.Alarm)
+		return fmt.Errorf("alarm is a share of the rows between %g and %g, such as 0.001, not %g",
+			alarm.MinRate, alarm.MaxRate, *p.Alarm)
 	case p.Alarm != nil && given(p.Steps) > 1:
 		return errors.New("--alarm needs independent errors, which only those one step ahead are; leave out --steps")
 	}

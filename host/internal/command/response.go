@@ -21,7 +21,9 @@ import (
 )
 
 var responseCommand = job.Command{
-	Name: "response", Summary: "Show a model's gains, delays and poles, and its step, frequency or static response", Step: true,
+	Name:    "response",
+	Summary: "Show a model's gains, delays and poles, and its step, frequency or static response",
+	Step:    true,
 	Example: `gpx response tank.gpx --plot step.png
 gpx response tank.gpx --at valve=0.4 --kind frequency -o bode.csv --plot bode.png
 gpx response tank.gpx --json    # linear.A, B, C, D and dt are ready for python-control or MATLAB`,
@@ -44,7 +46,13 @@ func (r *Response) kind() response.Kind {
 
 // Validate implements job.Validator.
 func (r *Response) Validate() error {
-	if kinds := []string{string(response.Step), string(response.Frequency), string(response.Static)}; !slices.Contains(kinds, string(r.kind())) {
+	if kinds := []string{
+		string(response.Step),
+		string(response.Frequency),
+		string(response.Static),
+	}; !slices.Contains(
+		kinds, string(r.kind()),
+	) {
 		return suggest.Unknown("kind", r.Kind, kinds)
 	}
 	return Pictures{Plot: r.Plot}.validate()

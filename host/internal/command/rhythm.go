@@ -30,7 +30,9 @@ gpx period stars.csv --time mjd --column mag --id star --between 0.2:1.2 -o peri
 		New: func() job.Task { return &Rhythms{} },
 	}
 	smoothCommand = job.Command{
-		Name: smoothName, Summary: "Fill the gaps of each signal, and give its phase, its local period and odd cycles", Step: true,
+		Name:    smoothName,
+		Summary: "Fill the gaps of each signal, and give its phase, its local period and odd cycles",
+		Step:    true,
 		Example: "gpx smooth ecg.csv --time seconds --column mv -o smooth.csv --report beats.html",
 		New:     func() job.Task { return &Rhythms{smooths: true} },
 	}
@@ -73,7 +75,10 @@ func (r *Rhythms) seeking() (series.Seeking, error) {
 	}
 	s.Shortest = bound(low)
 	if s.Longest = bound(high); !fine || strings.TrimSpace(high) != "" && s.Longest <= s.Shortest {
-		return s, fmt.Errorf("--between %q: write the shortest and the longest period as LO:HI, such as 0.2:1.2 or 20h:2d", r.Between)
+		return s, fmt.Errorf(
+			"--between %q: write the shortest and the longest period as LO:HI, such as 0.2:1.2 or 20h:2d",
+			r.Between,
+		)
 	}
 	return s, nil
 }
@@ -86,7 +91,9 @@ func (r *Rhythms) Validate() error {
 	case r.Shard != "" && r.ID == "":
 		return errors.New("shards split the signals of a file, so --shard needs --id")
 	case r.Error != "" && r.Resample != "":
-		return errors.New("the mean of a step has no known standard error; leave out --resample, which a signal does not need")
+		return errors.New(
+			"the mean of a step has no known standard error; leave out --resample, which a signal does not need",
+		)
 	}
 	_, err := r.seeking()
 	return cmp.Or(err, r.Options.Validate(), r.Pictures.validate(), r.CheckShard(r.Out, r.Merged()))
@@ -176,7 +183,9 @@ func publishRhythms(ctx context.Context, env job.Env, t Tabling, r present.Rhyth
 		return nil, err
 	}
 	r.Values = t.Out == ""
-	err := t.draw(func() (report.Page, error) { return r.Page(), nil }, func() (chart.Figure, error) { return r.Figure(), nil })
+	err := t.draw(
+		func() (report.Page, error) { return r.Page(), nil }, func() (chart.Figure, error) { return r.Figure(), nil },
+	)
 	summary := present.Joined{r, present.Written{t.Out, t.Report, t.Plot}}
 	if err == nil && len(failed.List) > 0 {
 		return nil, job.PartialError{Result: summary, Cause: failed.String()}

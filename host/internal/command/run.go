@@ -14,7 +14,8 @@ import (
 )
 
 var runCommand = job.Command{
-	Name: "run", Summary: "Run the steps of a job file, here or on Slurm",
+	Name:    "run",
+	Summary: "Run the steps of a job file, here or on Slurm",
 	Example: "gpx run job.yaml --seed 3\ngpx run job.yaml --executor slurm --shards 40 --partition short --time 30 --mem 2G",
 	New:     func() job.Task { return &runTask{} },
 }
@@ -73,7 +74,9 @@ func (r *runTask) executor(p placement, steps []job.Step) (job.Executor, error) 
 	switch strings.ToLower(p.Executor) {
 	case "":
 		if p.Options != (slurm.Options{}) { // Guessing local would run a large study on a login node.
-			return nil, job.Usagef("shards, partition, time and mem are for Slurm; add --executor slurm, or --executor local to run here")
+			return nil, job.Usagef(
+				"shards, partition, time and mem are for Slurm; add --executor slurm, or --executor local to run here",
+			)
 		}
 		return job.Do, nil
 	case "local":
@@ -83,7 +86,12 @@ func (r *runTask) executor(p placement, steps []job.Step) (job.Executor, error) 
 		if err != nil {
 			return nil, err
 		}
-		cluster := slurm.Executor{Options: p.Options, Program: program, Merge: config.Fields(&Merge{}), Folder: strings.TrimSuffix(r.Job, filepath.Ext(r.Job)) + ".shards"}
+		cluster := slurm.Executor{
+			Options: p.Options,
+			Program: program,
+			Merge:   config.Fields(&Merge{}),
+			Folder:  strings.TrimSuffix(r.Job, filepath.Ext(r.Job)) + ".shards",
+		}
 		return cluster.Do, cluster.Check(steps)
 	}
 	return nil, job.UsageError{Err: suggest.Unknown("executor", p.Executor, []string{"local", "slurm"})}

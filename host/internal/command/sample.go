@@ -14,7 +14,9 @@ import (
 )
 
 var sampleCommand = job.Command{
-	Name: "qpgp sample", Summary: "Draw sample paths: fresh series, or possible futures", Step: true,
+	Name:    "qpgp sample",
+	Summary: "Draw sample paths: fresh series, or possible futures",
+	Step:    true,
 	Example: "gpx qpgp sample sales.gpx --samples 5 -o paths.csv\ngpx qpgp sample sales.gpx --horizon 12 --samples 1000 -o futures.csv",
 	New:     func() job.Task { return &Sample{} },
 }
@@ -37,7 +39,12 @@ func (s *Sample) Validate() error {
 	case (len(s.Data) > 0 || s.Future != "") && s.Horizon == nil:
 		return errors.New("--horizon is missing: the number of rows to draw after DATA")
 	}
-	return cmp.Or(s.validate(false), checkCount("samples", s.Samples, maxHorizon), checkCount("length", s.Length, maxHorizon), checkCount("horizon", s.Horizon, maxHorizon))
+	return cmp.Or(
+		s.validate(false),
+		checkCount("samples", s.Samples, maxHorizon),
+		checkCount("length", s.Length, maxHorizon),
+		checkCount("horizon", s.Horizon, maxHorizon),
+	)
 }
 
 // Run implements job.Task.
@@ -62,7 +69,9 @@ func (s *Sample) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	defer f.Close()
 	summary := present.Joined{sampled{f.Samples, len(f.Rows)}, present.Written{s.Out}, l.provenance()}
-	return summary, env.Write(cmp.Or(s.Out, "-"), func(w io.Writer) error { return present.WriteTrajectories(ctx, w, s.Out, f) })
+	return summary, env.Write(
+		cmp.Or(s.Out, "-"), func(w io.Writer) error { return present.WriteTrajectories(ctx, w, s.Out, f) },
+	)
 }
 
 type sampled struct {

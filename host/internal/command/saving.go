@@ -30,7 +30,8 @@ func readColumns(
 ) (r model.Record, reading model.Reading, err error) {
 	columns := slices.Concat(inputs, outputs)
 	if len(columns) > narx.MaxColumns {
-		return r, reading, fmt.Errorf("%d columns are named, and the limit for a model is %d", len(columns), narx.MaxColumns)
+		return r, reading, fmt.Errorf("%d columns are named, and the limit for a model is %d",
+			len(columns), narx.MaxColumns)
 	}
 	req.Columns, req.Inputs, req.Memory = columns, len(inputs), env.MemoryBytes()
 	t, err := table.Read(ctx, paths, req)
@@ -54,7 +55,10 @@ func checkDistinct(r model.Record) error {
 	names := model.Names(r.Signals)
 	for j, name := range names {
 		if slices.Contains(names[:j], name) {
-			return r.Errorf("column %q is named twice among the inputs and outputs; give each once, and each its own name", name)
+			return r.Errorf(
+				"column %q is named twice among the inputs and outputs; give each once, and each its own name",
+				name,
+			)
 		}
 	}
 	return nil
@@ -75,7 +79,9 @@ func (s Saving) validate() error {
 
 // save writes a model as soon as it exists, and only then checks it, so that no failure loses the fit.
 // failure is one that the fit itself met after it had a model. check returns the rest of the summary.
-func (s Saving) save(m model.Model, failure error, check func(path string) (present.Joined, error)) (job.Result, error) {
+func (s Saving) save(
+	m model.Model, failure error, check func(path string) (present.Joined, error),
+) (job.Result, error) {
 	path, err := s.Out, error(nil)
 	if path == "" {
 		path, err = atomicfile.WriteNew("model", ".gpx", m.Encode)
@@ -92,7 +98,10 @@ func (s Saving) save(m model.Model, failure error, check func(path string) (pres
 	if failure != nil {
 		return nil, fmt.Errorf("the model is saved as %s, but %w", path, failure)
 	}
-	return fitted{slices.Concat(present.Joined{present.Model{Model: m}}, rest, present.Joined{savedAs{path}}), path}, nil
+	return fitted{
+		slices.Concat(present.Joined{present.Model{Model: m}}, rest, present.Joined{savedAs{path}}),
+		path,
+	}, nil
 }
 
 // fitted is the summary of a fit.

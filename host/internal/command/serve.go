@@ -11,7 +11,8 @@ import (
 )
 
 var serveCommand = job.Command{
-	Name: "serve", Summary: "Answer forecast requests, one line of JSON each, on standard input and output",
+	Name:    "serve",
+	Summary: "Answer forecast requests, one line of JSON each, on standard input and output",
 	Example: `echo '{"past": {"valve": [0.2, 0.2], "level": [4.1, 4.2]}, "plan": {"valve": [0.5, 0.5, 0.5]}}' | gpx serve tank.gpx
 echo '{"describe": true}' | gpx serve tank.gpx`,
 	New: func() job.Task { return &Serve{} },
@@ -47,7 +48,12 @@ func (s *Serve) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	server := &serve.Server{Engine: engine, Model: m, Defaults: &s.Asking, Blank: func() serve.Settings { return &Asking{} }}
+	server := &serve.Server{
+		Engine:   engine,
+		Model:    m,
+		Defaults: &s.Asking,
+		Blank:    func() serve.Settings { return &Asking{} },
+	}
 	if err := server.Connect(ctx); err != nil {
 		return nil, err
 	}

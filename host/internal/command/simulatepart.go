@@ -54,15 +54,21 @@ func (s *Simulate) Divide(ctx context.Context, env job.Env) (shard.Job, int, err
 }
 
 // identify returns all that a simulation's samples depend on, and their number.
-func identify(ctx context.Context, l loaded, drawer sampling.Drawer, req model.Request) (id shard.Job, samples int, err error) {
+func identify(
+	ctx context.Context, l loaded, drawer sampling.Drawer, req model.Request,
+) (id shard.Job, samples int, err error) {
 	settled, err := drawer.Settle(ctx, req)
 	if err != nil {
 		return id, 0, err
 	}
-	options := slices.SortedStableFunc(slices.Values(settled.Simulator.Options), func(a, b sdk.Setting) int { return cmp.Compare(a.Name, b.Name) })
+	options := slices.SortedStableFunc(
+		slices.Values(settled.Simulator.Options), func(a, b sdk.Setting) int { return cmp.Compare(a.Name, b.Name) },
+	)
 	m, errModel := modelFact(l.model)
 	data, errData := dataFact("data", req.Data)
-	past, errPast := dataFact("start", req.Start.Past, store.JSON("from", req.Start.From), store.JSON("runs", settled.Runs))
+	past, errPast := dataFact(
+		"start", req.Start.Past, store.JSON("from", req.Start.From), store.JSON("runs", settled.Runs),
+	)
 	option, errOption := shard.Digest("simulator options", store.JSON("options", options))
 	return shard.NewJob("simulate", m, data, past, option,
 		shard.Fact{Name: "simulator", Value: settled.Simulator.Name + " " + settled.Simulator.Version},
@@ -134,8 +140,14 @@ func mergeSimulation(ctx context.Context, env job.Env, p Presenting, parts shard
 	call.Simulate.Sharding, call.Simulate.Presenting, call.Request.Data.Values = job.Sharding{}, p, f.Record.Values
 	env.Seed = call.Common.Seed // The report makes draws of its own.
 	return p.present(ctx, env, result{
-		info: m.Info(), request: call.Request, forecast: f, verdict: verdict.Judge(f, m.Info().Findings, call.Linear),
-		jobText: call.Simulate.config(call.Common, m.Info(), f), load: func() (loaded, error) { return load(ctx, env, m) },
+		info:     m.Info(),
+		request:  call.Request,
+		forecast: f,
+		verdict:  verdict.Judge(f, m.Info().Findings, call.Linear),
+		jobText: call.Simulate.config(
+			call.Common, m.Info(), f,
+		),
+		load: func() (loaded, error) { return load(ctx, env, m) },
 	})
 }
 

@@ -19,9 +19,20 @@ func partsOf(t *testing.T, figures ...[]float64) ([]compare.Unit, []compare.Part
 	for _, u := range slices.Backward(units) {
 		v := figures[u.Candidate][u.Trial]
 		parts = append(parts, compare.Part{
-			Unit: u, Name: string(rune('a' + u.Candidate)), Reference: "a", Diverged: math.IsNaN(v), Seconds: float64(u.Trial),
-			Counters: compare.Counters{{Name: "kept", Value: []compare.Count{{Steps: 9, Mean: float64(2 * u.Trial), Max: float64(7 - u.Trial)}}}},
-			Outputs:  []compare.Measured{{Name: "y", Distance: score.Value(v), FreeRun: &score.Scores{RMSE: score.Value(v)}}},
+			Unit:      u,
+			Name:      string(rune('a' + u.Candidate)),
+			Reference: "a",
+			Diverged:  math.IsNaN(v),
+			Seconds:   float64(u.Trial),
+			Counters: compare.Counters{
+				{
+					Name:  "kept",
+					Value: []compare.Count{{Steps: 9, Mean: float64(2 * u.Trial), Max: float64(7 - u.Trial)}},
+				},
+			},
+			Outputs: []compare.Measured{
+				{Name: "y", Distance: score.Value(v), FreeRun: &score.Scores{RMSE: score.Value(v)}},
+			},
 		})
 	}
 	text, err := json.Marshal(parts)

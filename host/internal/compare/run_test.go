@@ -29,7 +29,11 @@ func newEngine(t *testing.T) narx.Engine {
 }
 
 func simulators(t *testing.T, structure narx.Structure, record narx.Record, candidates ...string) *compare.Simulators {
-	s := &compare.Simulators{Engine: newEngine(t), Candidates: candidates, Request: model.Request{Data: record, Sampling: model.Sampling{Samples: 20}}}
+	s := &compare.Simulators{
+		Engine:     newEngine(t),
+		Candidates: candidates,
+		Request:    model.Request{Data: record, Sampling: model.Sampling{Samples: 20}},
+	}
 	s.Model = testplant.Train(t, s.Engine, testplant.Record(80, 1), structure).Model
 	if err := s.Check(t.Context()); err != nil {
 		t.Fatal(err)
@@ -76,7 +80,10 @@ func TestDistanceToTheClosedFormInTheDataUnits(t *testing.T) {
 func TestEachSideAndEachTrialHasItsOwnSeed(t *testing.T) {
 	s := simulators(t, dynamic, testplant.Record(20, 2))
 	first, second, again := run(t, s, 0, 0), run(t, s, 0, 1), run(t, s, 0, 0)
-	if a, b, c := first.Outputs[0].Distance, second.Outputs[0].Distance, again.Outputs[0].Distance; a < 1e-2 || b < 1e-2 || a == b || a != c {
+	if a, b, c := first.Outputs[0].Distance, second.Outputs[0].Distance, again.Outputs[0].Distance; a < 1e-2 ||
+		b < 1e-2 ||
+		a == b ||
+		a != c {
 		t.Errorf("the yardstick's distances in trials 0, 1 and 0 are %v, %v and %v", a, b, c)
 	}
 }
@@ -88,7 +95,10 @@ func TestRetainedPointsFollowTheHorizon(t *testing.T) {
 	all, _ := run(t, s, 0, 0).Counters.Get("retained")
 	none, _ := run(t, s, 1, 0).Counters.Get("retained")
 	for i, steps := range []int{2, 4, 8, 16, 32} {
-		if n := float64(steps); all[i] != (compare.Count{Steps: steps, Mean: n, Max: n}) || none[i] != (compare.Count{Steps: steps}) {
+		if n := float64(
+			steps,
+		); all[i] != (compare.Count{Steps: steps, Mean: n, Max: n}) ||
+			none[i] != (compare.Count{Steps: steps}) {
 			t.Errorf("after %d steps fcmc holds %v and pimc %v", steps, all[i], none[i])
 		}
 	}
@@ -153,7 +163,11 @@ func TestAFoldIsAFitThatNeverSawItsRows(t *testing.T) {
 
 	m := testplant.Train(t, engine, rowsOf(record, model.Span{To: 130}, model.Span{From: 160, To: 190}), dynamic).Model
 	held := rowsOf(record, model.Span{From: 130, To: 160})
-	oneStep, freeRun := forecast(t, engine, m, model.Request{Data: held, Ahead: 1}), forecast(t, engine, m, model.Request{Data: held, Sampling: v.Sampling})
+	oneStep, freeRun := forecast(
+		t, engine, m, model.Request{Data: held, Ahead: 1},
+	), forecast(
+		t, engine, m, model.Request{Data: held, Sampling: v.Sampling},
+	)
 	got := part.Outputs[0]
 	if *got.OneStep != oneStep.Scores(0) || *got.FreeRun != freeRun.Scores(0) || part.Steps != 29 {
 		t.Errorf("the fold scored %+v and %+v, unlike a fit on the other rows", got.OneStep, got.FreeRun)

@@ -13,8 +13,13 @@ func TestParseKernel(t *testing.T) {
 	const text = ` (a + b-c(on=[u, "x,)"], v=fixed(1))) * d+e `
 	got, err := ParseKernel(text)
 	want := Kernel{
-		Text:     text,
-		Terms:    []Call{{Name: "a"}, {"b-c", []Arg{{"on", `[u, "x,)"]`}, {"v", "fixed(1)"}}}, {Name: "d"}, {Name: "e"}},
+		Text: text,
+		Terms: []Call{
+			{Name: "a"},
+			{"b-c", []Arg{{"on", `[u, "x,)"]`}, {"v", "fixed(1)"}}},
+			{Name: "d"},
+			{Name: "e"},
+		},
 		Products: [][]int{{0, 2}, {1, 2}, {3}},
 	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -74,7 +79,8 @@ func FuzzKernel(f *testing.F) {
 			}
 			for _, arg := range call.Args {
 				h := []sdk.Hyper{{Value: 1, Min: 0.1, Max: 10}}
-				if SetHypers(h, arg.Value) == nil && !(0 < h[0].Min && h[0].Min <= h[0].Value && h[0].Value <= h[0].Max) {
+				if SetHypers(h, arg.Value) == nil &&
+					!(0 < h[0].Min && h[0].Min <= h[0].Value && h[0].Value <= h[0].Max) {
 					t.Errorf("%q gives %+v", arg.Value, h[0])
 				}
 			}

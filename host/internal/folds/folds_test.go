@@ -16,7 +16,12 @@ func TestNoFoldTrainsOnTheRowsThatItScores(t *testing.T) {
 		random := sdk.Key(seed).Rand()
 		rows := 1 + random.IntN(9000)
 		join := random.IntN(rows)
-		r := model.Record{Signals: make([]model.Signal, 2), Inputs: 1, Values: linalg.New(rows, 2), Experiments: []model.Span{{To: join}, {From: join, To: rows}}}
+		r := model.Record{
+			Signals:     make([]model.Signal, 2),
+			Inputs:      1,
+			Values:      linalg.New(rows, 2),
+			Experiments: []model.Span{{To: join}, {From: join, To: rows}},
+		}
 		for range random.IntN(20) {
 			r.Values.Set(random.IntN(rows), random.IntN(2), math.NaN())
 		}

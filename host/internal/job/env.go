@@ -111,7 +111,11 @@ func (h *Host) PluginOptions() plugins.Options {
 	if level == hclog.NoLevel {
 		level = hclog.Warn
 	}
-	return plugins.Options{Dirs: h.PluginDir, Pins: h.Pin, Logger: hclog.New(&hclog.LoggerOptions{Level: level, Output: h.Stderr})}
+	return plugins.Options{
+		Dirs:   h.PluginDir,
+		Pins:   h.Pin,
+		Logger: hclog.New(&hclog.LoggerOptions{Level: level, Output: h.Stderr}),
+	}
 }
 
 // Plugins returns the run's session, which the first call opens.

@@ -41,16 +41,21 @@ func checkFiles(fields []config.Field) error {
 func wouldLose(out config.Field, fields []config.Field) string {
 	path := out.String()
 	for _, other := range fields {
-		if other.Name != out.Name && other.Is("path") && slices.ContainsFunc(pathsOf(other), func(p string) bool { return sameFile(p, path) }) {
+		if other.Name != out.Name && other.Is("path") &&
+			slices.ContainsFunc(pathsOf(other), func(p string) bool { return sameFile(p, path) }) {
 			return Spelling(other) + ", which is the same file"
 		}
 	}
 	for _, other := range fields {
-		if other.Is("path") && !other.Is("out") && slices.ContainsFunc(pathsOf(other), func(p string) bool { return holds(p, path) }) {
+		if other.Is("path") && !other.Is("out") &&
+			slices.ContainsFunc(pathsOf(other), func(p string) bool { return holds(p, path) }) {
 			return "or join the parts in the folder of " + Spelling(other)
 		}
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 || atomicfile.IsStdout(path) {
+	if info, err := os.Stat(
+		path,
+	); err != nil || !info.Mode().IsRegular() || info.Size() == 0 ||
+		atomicfile.IsStdout(path) {
 		return ""
 	}
 	switch isModel := holdsModel(path); {
@@ -131,10 +136,15 @@ func checkStepFiles(steps []Step) error {
 				switch {
 				case !f.Is("path") || atomicfile.IsStdout(path):
 				case f.Is("out") && among(sources, path):
-					return UsageError{s.entry.Errorf("%s: %s %s would overwrite a file that the job reads; choose another name", s.Name, f.Name, path)}
+					return UsageError{
+						s.entry.Errorf("%s: %s %s would overwrite a file that the job reads; choose another name",
+							s.Name, f.Name, path),
+					}
 				case f.Is("out") && among(unused, path):
-					return UsageError{s.entry.Errorf("%s: %s %s is the same file as a result of an earlier step; choose another name",
-						s.Name, f.Name, path)}
+					return UsageError{
+						s.entry.Errorf("%s: %s %s is the same file as a result of an earlier step; choose another name",
+							s.Name, f.Name, path),
+					}
 				case f.Is("out"):
 					if results, unused = append(results, path), append(unused, path); f.Is("model") {
 						model = path

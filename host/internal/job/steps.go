@@ -33,7 +33,12 @@ func Load(ctx context.Context, path string, env Env, commands []Command, own ...
 	if err != nil {
 		return nil, UsageError{err}
 	}
-	l := loader{file: path, env: env, own: own, commands: slices.DeleteFunc(slices.Clone(commands), func(c Command) bool { return !c.Step })}
+	l := loader{
+		file:     path,
+		env:      env,
+		own:      own,
+		commands: slices.DeleteFunc(slices.Clone(commands), func(c Command) bool { return !c.Step }),
+	}
 	if err := l.load(ctx, entries); err != nil {
 		return nil, UsageError{err}
 	}
@@ -215,7 +220,9 @@ func Schema(ctx context.Context, host *Host, commands []Command, own ...config.F
 			}
 			parent, name = top.Properties[group], member
 		}
-		parent.Properties[name] = config.OneOrMany(config.SchemaOf(slices.Concat(config.Fields(task), config.Fields(&Common{}))))
+		parent.Properties[name] = config.OneOrMany(
+			config.SchemaOf(slices.Concat(config.Fields(task), config.Fields(&Common{}))),
+		)
 		parent.Properties[name].Description = c.Summary
 	}
 	return top, nil

@@ -19,7 +19,10 @@ type Listing struct {
 // MarshalJSON implements json.Marshaler.
 func (l Listing) MarshalJSON() ([]byte, error) {
 	f, first := l.Forecast, l.Forecast.Rows[0]
-	summary := ordered.Object{ordered.Member("horizon", len(f.Rows)), ordered.Member("first_row", f.Record.RowNumber(first))}
+	summary := ordered.Object{
+		ordered.Member("horizon", len(f.Rows)),
+		ordered.Member("first_row", f.Record.RowNumber(first)),
+	}
 	if f.Record.Time != nil {
 		summary = append(summary, ordered.Member("first_time", f.Record.Time.Label(first)))
 	}

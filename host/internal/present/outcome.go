@@ -81,8 +81,16 @@ type LimitOutcome struct {
 // OutcomeOf scores a forecast against what its record holds.
 func OutcomeOf(f *model.Forecast, verdict verdict.Verdict) *Outcome {
 	o := &Outcome{
-		Steps: len(f.Rows), Ahead: f.Ahead, Simulator: f.Simulator, Propagate: f.Feedback, Samples: f.Samples,
-		StartedFrom: f.StartedFrom, Calibrated: f.Factors != nil, TrainedRows: f.TrainedRows, Diverged: f.Diverged, Verdict: verdict,
+		Steps:       len(f.Rows),
+		Ahead:       f.Ahead,
+		Simulator:   f.Simulator,
+		Propagate:   f.Feedback,
+		Samples:     f.Samples,
+		StartedFrom: f.StartedFrom,
+		Calibrated:  f.Factors != nil,
+		TrainedRows: f.TrainedRows,
+		Diverged:    f.Diverged,
+		Verdict:     verdict,
 	}
 	o.simulatedBy = f.SimulatedBy
 	for output, c := range f.OutputColumns() {
@@ -145,7 +153,9 @@ func (o *Outcome) Print(w io.Writer) {
 		}
 	}
 	for _, l := range o.limits {
-		fmt.Fprintf(w, "%s at any step: %s; at the worst step, row %d: %s\n", l.Limit, chance(l.AnyStep), l.WorstRow, chance(l.WorstStep))
+		fmt.Fprintf(w,
+			"%s at any step: %s; at the worst step, row %d: %s\n", l.Limit, chance(l.AnyStep), l.WorstRow,
+			chance(l.WorstStep))
 	}
 	fmt.Fprintln(w, o.Verdict.Text)
 	for _, reason := range o.Verdict.Reasons {
@@ -177,7 +187,13 @@ func (o *Outcome) printScores(w io.Writer) {
 	for _, e := range o.Outputs {
 		if s := e.Value; s.ScoredRows > 0 {
 			rows = append(rows, []string{
-				e.Name, s.RMSE.String(), s.SMSE.String(), s.MSLL.String(), s.FitPercent.String(), words.Percent(float64(s.Coverage95)), strconv.Itoa(s.ScoredRows),
+				e.Name,
+				s.RMSE.String(),
+				s.SMSE.String(),
+				s.MSLL.String(),
+				s.FitPercent.String(),
+				words.Percent(float64(s.Coverage95)),
+				strconv.Itoa(s.ScoredRows),
 			})
 		}
 	}
@@ -189,5 +205,6 @@ func (o *Outcome) printScores(w io.Writer) {
 }
 
 func chance(p score.Interval) string {
-	return fmt.Sprintf("%s (%s to %s)", words.Percent(float64(p.Estimate)), words.Percent(float64(p.Lower)), words.Percent(float64(p.Upper)))
+	return fmt.Sprintf("%s (%s to %s)",
+		words.Percent(float64(p.Estimate)), words.Percent(float64(p.Lower)), words.Percent(float64(p.Upper)))
 }

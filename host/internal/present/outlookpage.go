@@ -38,9 +38,14 @@ func (o Outlooks) Page() report.Page {
 	verdict := o.verdict()
 	page := report.Page{Title: o.headline(), Headline: verdict.Finding, Verdicts: verdict.Reasons}
 	if b := o.backtest(); b != nil && b.Windows > 0 {
-		section := report.Section{Title: "Backtest", Blocks: []report.Block{report.Prose(b.heading()), report.TableOf(b.table(), 1)}}
+		section := report.Section{
+			Title:  "Backtest",
+			Blocks: []report.Block{report.Prose(b.heading()), report.TableOf(b.table(), 1)},
+		}
 		if o.IDColumn != "" {
-			section.Blocks = append(section.Blocks, report.Heading("Series, worst first"), report.TableOf(o.ranking(rankedSeries), 1))
+			section.Blocks = append(
+				section.Blocks, report.Heading("Series, worst first"), report.TableOf(o.ranking(rankedSeries), 1),
+			)
 		}
 		page.Sections = append(page.Sections, section)
 	}
@@ -54,7 +59,10 @@ func (o Outlooks) Page() report.Page {
 
 func seriesSection(one model.Outlook) report.Section {
 	const mostRows = 12
-	section := report.Section{Title: "Forecast", Blocks: []report.Block{report.FigureOf("The rows after the last one measured.", forecastPanel(one))}}
+	section := report.Section{
+		Title:  "Forecast",
+		Blocks: []report.Block{report.FigureOf("The rows after the last one measured.", forecastPanel(one))},
+	}
 	if one.ID != "" {
 		section.Title = "Series " + one.ID
 	}
@@ -64,10 +72,15 @@ func seriesSection(one model.Outlook) report.Section {
 	section.Blocks = append(section.Blocks, report.TableOf(firstRows(result(one), 0, mostRows), 1))
 	if tested(one) {
 		section.Blocks = append(section.Blocks, report.FigureOf(
-			fmt.Sprintf("The backtest: %s of the horizon, end to end.", words.Count(one.Backtest.Windows, "forecast")), backtestPanel(one)))
+			fmt.Sprintf("The backtest: %s of the horizon, end to end.",
+				words.Count(one.Backtest.Windows, "forecast")),
+			backtestPanel(one),
+		))
 	}
 	if one.Components != nil {
-		figure := report.FigureOf("The components add up to the series. Outliers were set aside, and at a break the level steps.", componentPanels(one)...)
+		figure := report.FigureOf(
+			"The components add up to the series. Outliers were set aside, and at a break the level steps.",
+			componentPanels(one)...)
 		figure.Chart.SharedX = true
 		section.Blocks = append(section.Blocks, figure)
 	}
@@ -118,7 +131,15 @@ func componentPanels(one model.Outlook) []chart.Panel {
 	mark("break", one.Components.Breaks, chart.Orange)
 	panels := []chart.Panel{first}
 	for _, part := range slices.Concat(parts[1:], Columns{{Name: "residual", Value: residualOf(one)}}) {
-		panels = append(panels, chart.Panel{Title: part.Name, X: axis, Height: 0.6, Marks: []chart.Mark{chart.Line{X: x, Y: part.Value, Color: chart.Blue}}})
+		panels = append(
+			panels,
+			chart.Panel{
+				Title:  part.Name,
+				X:      axis,
+				Height: 0.6,
+				Marks:  []chart.Mark{chart.Line{X: x, Y: part.Value, Color: chart.Blue}},
+			},
+		)
 	}
 	return panels
 }

@@ -85,7 +85,9 @@ func (o Outlooks) worstFirst() []model.Outlook {
 		}
 		return math.Inf(-1)
 	}
-	return slices.SortedStableFunc(slices.Values(o.Good()), func(a, b model.Outlook) int { return cmp.Compare(mase(b), mase(a)) })
+	return slices.SortedStableFunc(
+		slices.Values(o.Good()), func(a, b model.Outlook) int { return cmp.Compare(mase(b), mase(a)) },
+	)
 }
 
 // backtestScores are those of one series, or their means over several.
@@ -104,7 +106,11 @@ func (o Outlooks) backtest() *backtestScores {
 	}
 	var own, naive []score.Scaled
 	for _, one := range good {
-		all.Windows, own, naive = all.Windows+one.Backtest.Windows, append(own, one.Backtest.Model), append(naive, one.Backtest.Naive)
+		all.Windows, own, naive = all.Windows+one.Backtest.Windows, append(
+			own, one.Backtest.Model,
+		), append(
+			naive, one.Backtest.Naive,
+		)
 	}
 	all.Model, all.Naive = score.MeanScaled(own), score.MeanScaled(naive)
 	return all
@@ -114,7 +120,8 @@ func (b backtestScores) heading() string {
 	if b.Windows == 0 {
 		return "There are too few rows for a backtest of this horizon."
 	}
-	return fmt.Sprintf("Backtest of %s, each from a fit to the rows before it; lower MASE and MSIS are better.", words.Count(b.Windows, "earlier forecast"))
+	return fmt.Sprintf("Backtest of %s, each from a fit to the rows before it; lower MASE and MSIS are better.",
+		words.Count(b.Windows, "earlier forecast"))
 }
 
 func (b backtestScores) table() [][]string {
@@ -138,7 +145,14 @@ func (o Outlooks) ranking(most int) [][]string {
 	rows := [][]string{{o.IDColumn, "rows", "MASE", "in 95% band", "MSIS", "seasonal naive MASE"}}
 	for _, one := range o.worstFirst() {
 		if tested(one) && len(rows) <= most {
-			rows = append(rows, slices.Concat([]string{one.ID, strconv.Itoa(one.Past.Values.Rows)}, scaledCells(one.Backtest.Model), []string{one.Backtest.Naive.MASE.String()}))
+			rows = append(
+				rows,
+				slices.Concat(
+					[]string{one.ID, strconv.Itoa(one.Past.Values.Rows)},
+					scaledCells(one.Backtest.Model),
+					[]string{one.Backtest.Naive.MASE.String()},
+				),
+			)
 		}
 	}
 	return rows
@@ -190,7 +204,9 @@ func (o Outlooks) terms() []string {
 // cautions returns the reasons to doubt some forecasts.
 func (o Outlooks) cautions() []string {
 	all := sentences(o.IDColumn, o.All, func(one model.Outlook) (string, []string) { return one.ID, one.Cautions })
-	return slices.DeleteFunc(append(all, o.otherSteps(), o.Failed().String()), func(text string) bool { return text == "" })
+	return slices.DeleteFunc(
+		append(all, o.otherSteps(), o.Failed().String()), func(text string) bool { return text == "" },
+	)
 }
 
 // otherSteps words which series have which step, or is empty if all have one.
@@ -326,7 +342,11 @@ func (o Outlooks) MarshalJSON() ([]byte, error) {
 	for i, one := range good {
 		each[i] = o.summaryOf(one)
 	}
-	summary := ordered.Object{ordered.Member("column", nameOf(good[0])), ordered.Member("horizon", len(good[0].Ahead.Rows)), ordered.Member("failed", o.Failed().List)}
+	summary := ordered.Object{
+		ordered.Member("column", nameOf(good[0])),
+		ordered.Member("horizon", len(good[0].Ahead.Rows)),
+		ordered.Member("failed", o.Failed().List),
+	}
 	if b := o.backtest(); b != nil {
 		summary = append(summary, ordered.Member("backtest", b))
 	}
@@ -346,7 +366,12 @@ func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 		period = &one.Period
 	}
 	s = append(s, ordered.Member("variant", one.Component), ordered.Member("terms", termsOf(one)))
-	s = append(s, ordered.Member("rows", one.Past.Values.Rows), ordered.Member("period", period), ordered.Member("notes", append(append([]string{}, one.Cautions...), one.Notes...)))
+	s = append(
+		s,
+		ordered.Member("rows", one.Past.Values.Rows),
+		ordered.Member("period", period),
+		ordered.Member("notes", append(append([]string{}, one.Cautions...), one.Notes...)),
+	)
 	if t := one.Ahead.Record.Time; t != nil {
 		s = append(s, ordered.Member("first_time", t.Label(0)))
 	}
@@ -354,7 +379,9 @@ func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 		s = append(s, ordered.Member("backtest", backtestScores{b.Windows, b.Season, b.Model, b.Naive}))
 	}
 	if o.Values {
-		s = append(s, ordered.Member("forecast", slices.Concat(withBands(result(one).Outputs[0]), totalColumns(one, ""))))
+		s = append(
+			s, ordered.Member("forecast", slices.Concat(withBands(result(one).Outputs[0]), totalColumns(one, ""))),
+		)
 	}
 	return s
 }

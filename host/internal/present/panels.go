@@ -49,7 +49,9 @@ func oneStepPanels(m model.Info, f *model.Forecast) []chart.Panel {
 // AheadPanels shows each output's forecast of the rows that lie ahead, after its latest measurements.
 func AheadPanels(m model.Info, f *model.Forecast) (panels []chart.Panel) {
 	x, axis := times(f.Record)
-	history := f.History.RowRange(max(0, f.History.Rows-max(zoomCycles*CycleRows(m), len(x))), f.History.Rows).Transposed()
+	history := f.History.RowRange(
+		max(0, f.History.Rows-max(zoomCycles*CycleRows(m), len(x))), f.History.Rows,
+	).Transposed()
 	before := make([]float64, history.Cols)
 	for i := range before { // Counted back from the forecast, whose times the history may lack.
 		if before[i] = x[0] + float64(i-len(before)); f.HistoryTime != nil {
@@ -63,11 +65,15 @@ func AheadPanels(m model.Info, f *model.Forecast) (panels []chart.Panel) {
 		panel := chart.Panel{Title: "Forecast", X: axis, Y: valueAxis(f.Columns[j].Signal)}
 		widestFirst := func(a, b model.Band) int { return cmp.Compare(b.Level, a.Level) }
 		for _, b := range slices.SortedFunc(slices.Values(shownBands(out)), widestFirst) {
-			panel.Marks = append(panel.Marks, chart.Band{Label: bandName(b), X: x, Lower: b.Lower, Upper: b.Upper, Color: chart.Blue})
+			panel.Marks = append(
+				panel.Marks, chart.Band{Label: bandName(b), X: x, Lower: b.Lower, Upper: b.Upper, Color: chart.Blue},
+			)
 		}
 		panel.Marks = append(panel.Marks, chart.Line{Label: "forecast", X: x, Y: out.Mean, Color: chart.Blue})
 		if len(before) > 0 {
-			panel.Marks = append(panel.Marks, chart.Line{Label: "measured", X: before, Y: history.Row(j), Color: chart.Black})
+			panel.Marks = append(
+				panel.Marks, chart.Line{Label: "measured", X: before, Y: history.Row(j), Color: chart.Black},
+			)
 		}
 		panels = append(panels, panel)
 	}
@@ -77,9 +83,16 @@ func AheadPanels(m model.Info, f *model.Forecast) (panels []chart.Panel) {
 // CurvePanels draws what a model has learnt.
 func CurvePanels(curves []model.Curve) (panels []chart.Panel) {
 	for _, c := range curves {
-		panel := chart.Panel{Title: c.Title, X: chart.Axis{Label: c.XLabel}, Y: chart.Axis{Label: c.YLabel}, Height: 0.8}
+		panel := chart.Panel{
+			Title:  c.Title,
+			X:      chart.Axis{Label: c.XLabel},
+			Y:      chart.Axis{Label: c.YLabel},
+			Height: 0.8,
+		}
 		if len(c.Lower) > 0 {
-			panel.Marks = []chart.Mark{chart.Band{Label: c.Band, X: c.X, Lower: c.Lower, Upper: c.Upper, Color: chart.Blue}}
+			panel.Marks = []chart.Mark{
+				chart.Band{Label: c.Band, X: c.X, Lower: c.Lower, Upper: c.Upper, Color: chart.Blue},
+			}
 		}
 		if c.Search == nil {
 			panel.Marks = append(panel.Marks, chart.Line{Label: "estimate", X: c.X, Y: c.Y, Color: chart.Blue})
@@ -97,7 +110,11 @@ func addSearch(p *chart.Panel, c model.Curve) {
 	if i := s.Chosen; i >= 0 {
 		p.Marks = append(p.Marks, chart.Points{Label: "chosen", X: c.X[i : i+1], Y: c.Y[i : i+1], Color: chart.Orange})
 	}
-	if low, high := floats.Min(c.Y), floats.Max(c.Y); s.RivalsAt < high+3*(high-low) { // Far above, the line would flatten the candidates.
+	if low, high := floats.Min(
+		c.Y,
+	), floats.Max(
+		c.Y,
+	); s.RivalsAt < high+3*(high-low) { // Far above, the line would flatten the candidates.
 		p.Marks = append(p.Marks, chart.Limit{Label: s.Rival, Y: s.RivalsAt})
 	} else {
 		p.Title += fmt.Sprintf(", and %s scores %s", s.Rival, words.Figure(math.Round(s.RivalsAt)))

@@ -37,7 +37,16 @@ func (r Response) poles() []Pole {
 	poles := []Pole{}
 	for _, z := range r.Poles {
 		if s := cmplx.Log(z) / complex(r.Interval, 0); cmplx.Abs(z) > 1e-6 {
-			poles = append(poles, Pole{real(z), imag(z), score.Value(-1 / real(s)), score.Value(2 * math.Pi / math.Abs(imag(s))), score.Value(-real(s) / cmplx.Abs(s))})
+			poles = append(
+				poles,
+				Pole{
+					real(z),
+					imag(z),
+					score.Value(-1 / real(s)),
+					score.Value(2 * math.Pi / math.Abs(imag(s))),
+					score.Value(-real(s) / cmplx.Abs(s)),
+				},
+			)
 		}
 	}
 	return poles
@@ -81,8 +90,13 @@ func (r Response) MarshalJSON() ([]byte, error) {
 		ordered.Member("process_models", byPair(r, func(p response.Pair) *process.Model { return p.Process })),
 	}
 	if r.Detailed {
-		summary = append(summary, ordered.Member("steps", byColumn(r.Inputs, r.Steps)), ordered.Member("poles", r.poles()), ordered.Member("linear", r.Linear()),
-			ordered.Member("findings", append([]model.Finding{}, r.Findings...)))
+		summary = append(
+			summary,
+			ordered.Member("steps", byColumn(r.Inputs, r.Steps)),
+			ordered.Member("poles", r.poles()),
+			ordered.Member("linear", r.Linear()),
+			ordered.Member("findings", append([]model.Finding{}, r.Findings...)),
+		)
 	}
 	return summary.MarshalJSON()
 }
@@ -102,10 +116,12 @@ func (r Response) heading() string {
 	}
 	text := fmt.Sprintf("At %s the model rests at %s.", strings.Join(inputs, ", "), strings.Join(outputs, ", "))
 	if r.Stability != response.Stable {
-		text = fmt.Sprintf("About %s the model is %s, so it has no gain.", strings.Join(slices.Concat(inputs, outputs), ", "), r.Stability)
+		text = fmt.Sprintf("About %s the model is %s, so it has no gain.",
+			strings.Join(slices.Concat(inputs, outputs), ", "), r.Stability)
 	}
 	if len(beyond) > 0 {
-		text += fmt.Sprintf(" That is outside the training range of %s, where the model guesses.", strings.Join(beyond, ", "))
+		text += fmt.Sprintf(" That is outside the training range of %s, where the model guesses.",
+			strings.Join(beyond, ", "))
 	}
 	return text + " Times are in " + r.Unit + "."
 }
@@ -124,7 +140,10 @@ func (r Response) table() [][]string {
 				}
 			}
 			overshoot := words.Percent(math.Round(10*float64(p.Overshoot)) / 1000)
-			rows = append(rows, []string{output.Name, input.Name, gain, interval, p.Delay.String(), p.RiseTime.String(), overshoot})
+			rows = append(
+				rows,
+				[]string{output.Name, input.Name, gain, interval, p.Delay.String(), p.RiseTime.String(), overshoot},
+			)
 		}
 	}
 	return rows
@@ -150,7 +169,15 @@ func (r Response) Print(w io.Writer) {
 		if p.Imaginary == 0 {
 			rows = append(rows, []string{words.Number(p.Real), p.TimeConstant.String()})
 		} else if p.Imaginary > 0 {
-			rows = append(rows, []string{fmt.Sprintf("%.4g ± %.4gi", p.Real, p.Imaginary), p.TimeConstant.String(), p.Period.String(), p.Damping.String()})
+			rows = append(
+				rows,
+				[]string{
+					fmt.Sprintf("%.4g ± %.4gi", p.Real, p.Imaginary),
+					p.TimeConstant.String(),
+					p.Period.String(),
+					p.Damping.String(),
+				},
+			)
 		}
 	}
 	if r.Detailed && len(rows) > 1 {

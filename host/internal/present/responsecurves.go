@@ -9,7 +9,11 @@ import (
 )
 
 // abscissas names what each kind of response runs along, in its CSV.
-var abscissas = map[response.Kind]string{response.Step: "time", response.Frequency: "frequency", response.Static: "value"}
+var abscissas = map[response.Kind]string{
+	response.Step:      "time",
+	response.Frequency: "frequency",
+	response.Static:    "value",
+}
 
 // WriteResponses writes curves one after another.
 func WriteResponses(out resultfile.Cells, a *response.Analysis, kind response.Kind, curves []response.Curve) {
@@ -54,15 +58,24 @@ func ResponseFigure(a *response.Analysis, kind response.Kind, curves []response.
 				p.Title += ", a step of " + words.Number(a.Steps[c.Input])
 				p.X, p.Y = chart.Axis{Label: "time (" + a.Unit + ")"}, chart.Axis{Label: "change for each unit"}
 			case response.Frequency:
-				p.X, p.Y = chart.Axis{Label: "frequency (radians; time in " + a.Unit + ")", Log: true}, chart.Axis{Label: v.Name, Log: v.Name == "magnitude"}
+				p.X, p.Y = chart.Axis{
+					Label: "frequency (radians; time in " + a.Unit + ")",
+					Log:   true,
+				}, chart.Axis{
+					Label: v.Name,
+					Log:   v.Name == "magnitude",
+				}
 			case response.Static:
 				p.X, p.Y = valueAxis(input.Signal), valueAxis(output.Signal)
 			}
 			if stretches := report.Stretches(c.X, c.Outside); len(stretches) > 0 {
 				p.Marks = []chart.Mark{report.OutsideShade(stretches)}
 			}
-			p.Marks = append(p.Marks, chart.Band{Label: "95% band", X: c.X, Lower: v.Value.Lower, Upper: v.Value.Upper, Color: chart.Blue},
-				chart.Line{X: c.X, Y: v.Value.Value, Color: chart.Blue})
+			p.Marks = append(
+				p.Marks,
+				chart.Band{Label: "95% band", X: c.X, Lower: v.Value.Lower, Upper: v.Value.Upper, Color: chart.Blue},
+				chart.Line{X: c.X, Y: v.Value.Value, Color: chart.Blue},
+			)
 			figure.Panels = append(figure.Panels, p)
 		}
 	}
@@ -75,7 +88,10 @@ func ResponseFigure(a *response.Analysis, kind response.Kind, curves []response.
 func responseSection(a *response.Analysis, steps, bode []response.Curve) report.Section {
 	summary := Response{Analysis: a}
 	section := report.Section{Title: "Step responses", Blocks: []report.Block{
-		report.Figure{Chart: ResponseFigure(a, response.Step, steps), Caption: summary.heading() + " The band holds the doubt about the model, and no noise."},
+		report.Figure{
+			Chart:   ResponseFigure(a, response.Step, steps),
+			Caption: summary.heading() + " The band holds the doubt about the model, and no noise.",
+		},
 		report.TableOf(summary.table(), 2),
 	}}
 	if rows := summary.processTable(); len(rows) > 1 {
@@ -86,8 +102,10 @@ func responseSection(a *response.Analysis, steps, bode []response.Curve) report.
 		Chart: ResponseFigure(a, response.Frequency, bode), Caption: "Of the linearisation, with the phase in degrees.",
 	})
 	if len(a.Curves) > 0 {
-		curves := report.FigureOf("The static bends that join the model's linear dynamics. Each reads a mixture of states and inputs, "+
-			"so only its shape has a meaning.", CurvePanels(a.Curves)...)
+		curves := report.FigureOf(
+			"The static bends that join the model's linear dynamics. Each reads a mixture of states and inputs, "+
+				"so only its shape has a meaning.",
+			CurvePanels(a.Curves)...)
 		curves.Chart.Columns = min(len(a.Curves), 2)
 		section.Blocks = append(section.Blocks, report.Heading("Curves"), curves)
 	}

@@ -43,16 +43,23 @@ func (r Rhythms) Page() report.Page {
 		page.Verdicts = append(page.Verdicts, model.Finding{Text: note})
 	}
 	if r.IDColumn != "" {
-		page.Sections = []report.Section{{Title: "Periods", Blocks: []report.Block{report.TableOf(r.catalogue(rankedSeries), 1)}}}
+		page.Sections = []report.Section{
+			{Title: "Periods", Blocks: []report.Block{report.TableOf(r.catalogue(rankedSeries), 1)}},
+		}
 	}
 	page.Sections = append(page.Sections, r.Failed().sections()...)
 	for _, one := range r.shown() {
-		section := report.Section{Title: strings.TrimSpace("Signal " + one.ID), Blocks: []report.Block{report.TableOf(rivalTable(one), 2)}}
+		section := report.Section{
+			Title:  strings.TrimSpace("Signal " + one.ID),
+			Blocks: []report.Block{report.TableOf(rivalTable(one), 2)},
+		}
 		for _, figure := range rhythmFigures(one) {
 			section.Blocks = append(section.Blocks, figure)
 		}
 		if odd := oddCycles(one); len(odd) > 0 {
-			section.Blocks = append(section.Blocks, report.Heading("The oddest cycles"), report.TableOf(oddTable(odd), 2))
+			section.Blocks = append(
+				section.Blocks, report.Heading("The oddest cycles"), report.TableOf(oddTable(odd), 2),
+			)
 		}
 		page.Sections = append(page.Sections, section)
 	}
@@ -67,13 +74,20 @@ func rhythmFigures(one model.Rhythm) []report.Figure {
 	if one.Smoothed.Values.Rows == 0 {
 		return figures
 	}
-	figures = append(figures, report.FigureOf("The signal given all rows, with the band of a measurement.", signalPanel(one)))
+	figures = append(
+		figures, report.FigureOf("The signal given all rows, with the band of a measurement.", signalPanel(one)),
+	)
 	if len(cycleStarts(one.Smoothed)) == 0 {
 		return figures
 	}
-	return append(figures,
+	return append(
+		figures,
 		report.FigureOf("Every cycle on top of the others, each stretched to its own length.", foldedPanel(one)),
-		report.FigureOf("One over the length of each cycle. Odd ones differ from their neighbours in length or shape.", ratePanel(one)))
+		report.FigureOf(
+			"One over the length of each cycle. Odd ones differ from their neighbours in length or shape.",
+			ratePanel(one),
+		),
+	)
 }
 
 func evidencePanel(one model.Rhythm) chart.Panel {
@@ -82,12 +96,26 @@ func evidencePanel(one model.Rhythm) chart.Panel {
 	if p.Shortest > 0 && p.Longest > p.Shortest {
 		x.Range = chart.Range{Min: p.Shortest, Max: p.Longest}
 	}
-	marks := []chart.Mark{chart.Points{Label: "period", X: p.Tried, Y: p.Evidence, Color: chart.Blue}, chart.Limit{Label: "no cycle"}}
+	marks := []chart.Mark{
+		chart.Points{Label: "period", X: p.Tried, Y: p.Evidence, Color: chart.Blue},
+		chart.Limit{Label: "no cycle"},
+	}
 	if hasPeriod(one) && len(p.Evidence) > 0 {
-		chosen := chart.Points{Label: "chosen", X: []float64{p.Best.Period}, Y: []float64{slices.Max(p.Evidence)}, Color: chart.Orange}
+		chosen := chart.Points{
+			Label: "chosen",
+			X:     []float64{p.Best.Period},
+			Y:     []float64{slices.Max(p.Evidence)},
+			Color: chart.Orange,
+		}
 		marks = append(marks, chosen)
 	}
-	return chart.Panel{Title: "Evidence over periods", X: x, Y: chart.Axis{Label: "log evidence"}, Marks: marks, Height: 0.8}
+	return chart.Panel{
+		Title:  "Evidence over periods",
+		X:      x,
+		Y:      chart.Axis{Label: "log evidence"},
+		Marks:  marks,
+		Height: 0.8,
+	}
 }
 
 func signalPanel(one model.Rhythm) chart.Panel {
@@ -101,8 +129,15 @@ func signalPanel(one model.Rhythm) chart.Panel {
 	panel := chart.Panel{Title: "Signal", X: axis, Y: valueAxis(one.Signal), Marks: []chart.Mark{measured}}
 	if 2*len(cycleStarts(r)) < len(x) { // A line between rows that are cycles apart would mislead.
 		panel.Marks = []chart.Mark{
-			chart.Band{Label: "95% band", X: x, Lower: r.Column(model.SmoothLower), Upper: r.Column(model.SmoothUpper), Color: chart.Blue},
-			measured, chart.Line{Label: "smoothed", X: x, Y: r.Column(model.SmoothMean), Color: chart.Blue},
+			chart.Band{
+				Label: "95% band",
+				X:     x,
+				Lower: r.Column(model.SmoothLower),
+				Upper: r.Column(model.SmoothUpper),
+				Color: chart.Blue,
+			},
+			measured,
+			chart.Line{Label: "smoothed", X: x, Y: r.Column(model.SmoothMean), Color: chart.Blue},
 		}
 	}
 	return panel
@@ -127,7 +162,12 @@ func foldedPanel(one model.Rhythm) chart.Panel {
 			line.X, line.Y = append(line.X, bin.phase/bin.count), append(line.Y, bin.mean/bin.count)
 		}
 	}
-	return chart.Panel{Title: "Folded", X: chart.Axis{Label: "phase"}, Y: valueAxis(one.Signal), Marks: []chart.Mark{dots, line}}
+	return chart.Panel{
+		Title: "Folded",
+		X:     chart.Axis{Label: "phase"},
+		Y:     valueAxis(one.Signal),
+		Marks: []chart.Mark{dots, line},
+	}
 }
 
 func ratePanel(one model.Rhythm) chart.Panel {

@@ -75,7 +75,10 @@ func periodCells(p sdk.Period) []string {
 	}
 	digits := int(min(max(math.Log10(p.Period/(p.Upper-p.Lower))+3, 3), 15))
 	digits = max(digits, int(math.Log10(p.Upper))+1)
-	return []string{fmt.Sprintf("%.*g", digits, p.Period), fmt.Sprintf("%.*g to %.*g", digits, p.Lower, digits, p.Upper)}
+	return []string{
+		fmt.Sprintf("%.*g", digits, p.Period),
+		fmt.Sprintf("%.*g to %.*g", digits, p.Lower, digits, p.Upper),
+	}
 }
 
 func probabilityCell(p float64) string { return strings.TrimPrefix(fmt.Sprintf("%.3f", p), "NaN") }
@@ -85,7 +88,8 @@ func (r Rhythms) headline() string {
 	one := good[0]
 	if r.IDColumn != "" {
 		found := len(slices.DeleteFunc(good, func(one model.Rhythm) bool { return !hasPeriod(one) }))
-		return fmt.Sprintf("%q has a period in %d of %d series, by %s", one.Name, found, len(r.All)-len(r.Failed().List), one.Component)
+		return fmt.Sprintf("%q has a period in %d of %d series, by %s",
+			one.Name, found, len(r.All)-len(r.Failed().List), one.Component)
 	}
 	if !hasPeriod(one) {
 		return fmt.Sprintf("The period of %q is none, by %s", one.Name, one.Component)
@@ -122,7 +126,9 @@ func (r Rhythms) catalogue(most int) [][]string {
 		if !hasPeriod(one) {
 			best.Probability = noCycle(one)
 		}
-		rows = append(rows, slices.Concat([]string{one.ID}, periodCells(best), []string{probabilityCell(best.Probability)}))
+		rows = append(
+			rows, slices.Concat([]string{one.ID}, periodCells(best), []string{probabilityCell(best.Probability)}),
+		)
 	}
 	return rows
 }
@@ -171,9 +177,12 @@ func oddTable(odd []oddCycle) [][]string {
 }
 
 func (r Rhythms) notes() []string {
-	notes := sentences(r.IDColumn, r.All, func(one model.Rhythm) (string, []string) { return one.ID, one.Periods.Notes })
+	notes := sentences(
+		r.IDColumn, r.All, func(one model.Rhythm) (string, []string) { return one.ID, one.Periods.Notes },
+	)
 	if one := r.good()[0]; r.IDColumn == "" && one.Periods.Longest > one.Periods.Shortest {
-		searched := fmt.Sprintf("Searched from %.4g to %.4g; --between sets that.", one.Periods.Shortest, one.Periods.Longest)
+		searched := fmt.Sprintf("Searched from %.4g to %.4g; --between sets that.",
+			one.Periods.Shortest, one.Periods.Longest)
 		notes = append(notes, searched)
 	} else if r.IDColumn != "" && one.TimeUnit != "" {
 		notes = append(notes, "The periods are in "+one.TimeUnit+".")
@@ -213,19 +222,32 @@ func (r Rhythms) MarshalJSON() ([]byte, error) {
 			each[i].Add("id", ordered.Of(one.ID))
 		}
 		best, rivals := peaks(one)
-		each[i] = append(each[i], ordered.Member("rows", one.Rows),
-			ordered.Member("period", score.Value(best.Period)), ordered.Member("lower", score.Value(best.Lower)),
-			ordered.Member("upper", score.Value(best.Upper)), ordered.Member("probability", score.Value(best.Probability)),
-			ordered.Member("none", score.Value(noCycle(one))), ordered.Member("rivals", rivals),
+		each[i] = append(
+			each[i],
+			ordered.Member("rows", one.Rows),
+			ordered.Member("period", score.Value(best.Period)),
+			ordered.Member("lower", score.Value(best.Lower)),
+			ordered.Member(
+				"upper", score.Value(best.Upper),
+			),
+			ordered.Member("probability", score.Value(best.Probability)),
+			ordered.Member("none", score.Value(noCycle(one))),
+			ordered.Member("rivals", rivals),
 			ordered.Member("searched", [...]float64{one.Periods.Shortest, one.Periods.Longest}),
-			ordered.Member("notes", append([]string{}, one.Periods.Notes...)))
+			ordered.Member("notes", append([]string{}, one.Periods.Notes...)),
+		)
 		if r.Smoothed {
 			each[i].Add("odd_cycles", ordered.Of(oddCycles(one)))
 		}
 	}
 	return json.Marshal(ordered.Object{
-		ordered.Member("column", good[0].Name), ordered.Member("variant", good[0].Component),
-		ordered.Member("unit", good[0].TimeUnit), ordered.Member("failed", r.Failed().List), ordered.Member("series", each),
+		ordered.Member("column", good[0].Name),
+		ordered.Member("variant", good[0].Component),
+		ordered.Member(
+			"unit", good[0].TimeUnit,
+		),
+		ordered.Member("failed", r.Failed().List),
+		ordered.Member("series", each),
 		ordered.Member("provenance", r.Provenance),
 	})
 }

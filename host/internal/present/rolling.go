@@ -30,7 +30,8 @@ func (h Rolling) table() [][]string {
 	const mostLeads = 24
 	leads := []backtest.Lead{h.OneStep()}
 	for _, l := range h.Leads {
-		if stride := (len(h.Leads) + mostLeads - 1) / mostLeads; l.Lead > 1 && (l.Lead%stride == 0 || l.Lead == len(h.Leads)) {
+		if stride := (len(h.Leads) + mostLeads - 1) / mostLeads; l.Lead > 1 &&
+			(l.Lead%stride == 0 || l.Lead == len(h.Leads)) {
 			leads = append(leads, l)
 		}
 	}

@@ -42,15 +42,26 @@ func (s SeriesFit) forecastSection() report.Section {
 		return report.Section{}
 	}
 	return report.Section{Title: "Forecast", Blocks: []report.Block{
-		report.FigureOf("The rows after the last one measured.", s.aheadPanels()...), report.TableOf(firstRows(s.Ahead, 0, 12), 1)}}
+		report.FigureOf(
+			"The rows after the last one measured.",
+			s.aheadPanels()...),
+		report.TableOf(firstRows(s.Ahead, 0, 12), 1),
+	}}
 }
 
 // Page builds the report.
 func (s SeriesFit) Page() report.Page {
 	page := report.Page{
-		Title: fmt.Sprintf("%s in %s", s.Info.Outputs[0].Name, s.OneStep.Record.Source), Facts: facts(s.Description), Verdicts: s.verdicts(),
+		Title: fmt.Sprintf("%s in %s",
+			s.Info.Outputs[0].Name, s.OneStep.Record.Source),
+		Facts:    facts(s.Description),
+		Verdicts: s.verdicts(),
 		Sections: []report.Section{
-			s.forecastSection(), s.holdoutSection(), s.fitSection(), s.modelSection(), report.ConfigSection(s.Info.Config),
+			s.forecastSection(),
+			s.holdoutSection(),
+			s.fitSection(),
+			s.modelSection(),
+			report.ConfigSection(s.Info.Config),
 		},
 	}
 	page.Sections = slices.DeleteFunc(page.Sections, func(s report.Section) bool { return len(s.Blocks) == 0 })
@@ -78,7 +89,11 @@ func (s SeriesFit) headline(verdicts []model.Finding) model.Finding {
 func (s SeriesFit) verdicts() []model.Finding {
 	var verdicts []model.Finding
 	if h := s.Holdout; h == nil {
-		verdicts = []model.Finding{{Text: "Every score here is on rows that the model was trained on. Add --holdout 0.2 --horizon H to test it."}}
+		verdicts = []model.Finding{
+			{
+				Text: "Every score here is on rows that the model was trained on. Add --holdout 0.2 --horizon H to test it.",
+			},
+		}
 	} else {
 		verdicts = h.Findings()
 	}
@@ -95,7 +110,10 @@ func (s SeriesFit) holdoutSection() report.Section {
 	}
 	section.Blocks = []report.Block{report.Prose(h.Heading()), report.TableOf(h.table(), 1)}
 	if len(h.Leads) > 1 {
-		section.Blocks = append(section.Blocks, report.FigureOf("Forecasts start all through the held-out rows, with no refit.", leadPanel(h.Leads)))
+		section.Blocks = append(
+			section.Blocks,
+			report.FigureOf("Forecasts start all through the held-out rows, with no refit.", leadPanel(h.Leads)),
+		)
 	}
 	return section
 }
@@ -109,13 +127,19 @@ func (s SeriesFit) fitSection() report.Section {
 	residuals := floats.SubTo(make([]float64, len(measured)), measured, prediction.Mean)
 	floats.Div(residuals, prediction.SD)
 	lags := max(1, min(2*CycleRows(s.Info), len(residuals)/4, 400))
-	checks := report.FigureOf("One-step errors on "+rows+". Many lags past the bounds mean a pattern that the model misses; "+
-		"a curve below the diagonal means bands that are too narrow.",
+	checks := report.FigureOf(
+		"One-step errors on "+rows+". Many lags past the bounds mean a pattern that the model misses; "+
+			"a curve below the diagonal means bands that are too narrow.",
 		report.CorrelationPanel("Errors with themselves", score.Autocorrelation(residuals, lags)),
-		report.CalibrationPanel("Calibration", measured, prediction))
+		report.CalibrationPanel("Calibration", measured, prediction),
+	)
 	checks.Chart.Columns = 2
 	return report.Section{Title: "Fit", Blocks: []report.Block{
-		report.FigureOf("Each row predicted from those before it, by the saved model, which was trained on them.", oneStepPanels(s.Info, f)...), checks}}
+		report.FigureOf(
+			"Each row predicted from those before it, by the saved model, which was trained on them.",
+			oneStepPanels(s.Info, f)...),
+		checks,
+	}}
 }
 
 func (s SeriesFit) modelSection() report.Section {
@@ -123,7 +147,8 @@ func (s SeriesFit) modelSection() report.Section {
 	section := report.Section{Title: "Model", Blocks: []report.Block{report.TableOf(d.Estimates, 2)}}
 	if len(d.Curves) > 0 {
 		section.Blocks = append(section.Blocks, report.FigureOf(
-			"With --bootstrap, a band holds percentiles of the replicates, each value on its own, with the period taken as known.", CurvePanels(d.Curves)...))
+			"With --bootstrap, a band holds percentiles of the replicates, each value on its own, with the period taken as known.",
+			CurvePanels(d.Curves)...))
 	}
 	return section
 }

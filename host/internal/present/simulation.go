@@ -44,7 +44,9 @@ func (e Evidence) Page(ctx context.Context) (report.Page, error) {
 	s := simulationOf(f)
 	s.Model, s.Facts, s.Verdict, s.Config = e.Model.Info().Title, facts(e.Model.Describe()), e.Verdict, e.Config
 	if f.Simulator != "" {
-		s.Facts = append(s.Facts, report.Fact{Name: "Simulator", Value: fmt.Sprintf("%s, %s feedback", f.Simulator, f.Feedback)})
+		s.Facts = append(
+			s.Facts, report.Fact{Name: "Simulator", Value: fmt.Sprintf("%s, %s feedback", f.Simulator, f.Feedback)},
+		)
 	}
 	var uses []string
 	for _, use := range f.Provenance(e.Model.Info()) {
@@ -59,7 +61,11 @@ func (e Evidence) Page(ctx context.Context) (report.Page, error) {
 			out.OneStep = predictionByRow(e.OneStep.Scope, e.OneStep.Prediction(o))
 		}
 		if len(e.LinearFreeRun) > 0 {
-			out.LinearFreeRun, out.LinearOneStep = predictionByRow(f.Scope, e.LinearFreeRun[o]), predictionByRow(f.Scope, e.LinearOneStep[o])
+			out.LinearFreeRun, out.LinearOneStep = predictionByRow(
+				f.Scope, e.LinearFreeRun[o],
+			), predictionByRow(
+				f.Scope, e.LinearOneStep[o],
+			)
 		}
 		if len(e.Shares) > 0 {
 			out.Shares = e.Shares[o]
@@ -89,7 +95,12 @@ func byRow(s model.Scope, values []float64) []float64 {
 }
 
 func predictionByRow(s model.Scope, p model.Prediction) model.Prediction {
-	return model.Prediction{Mean: byRow(s, p.Mean), SD: byRow(s, p.SD), Lower: byRow(s, p.Lower), Upper: byRow(s, p.Upper)}
+	return model.Prediction{
+		Mean:  byRow(s, p.Mean),
+		SD:    byRow(s, p.SD),
+		Lower: byRow(s, p.Lower),
+		Upper: byRow(s, p.Upper),
+	}
 }
 
 // simulationOf returns what both a plot and a page need.
@@ -98,11 +109,23 @@ func simulationOf(f *model.Forecast) report.Simulation {
 	s := report.Simulation{Title: title(f), StartedFrom: f.StartedFrom, Ahead: f.Ahead, TrainedRows: f.TrainedRows}
 	s.Time, s.TimeAxis = times(r)
 	for _, run := range f.Runs {
-		s.Runs = append(s.Runs, report.Run{Name: r.Experiment(run.From), From: run.From - used.From, To: run.To - used.From, Start: run.Start})
+		s.Runs = append(
+			s.Runs,
+			report.Run{
+				Name:  r.Experiment(run.From),
+				From:  run.From - used.From,
+				To:    run.To - used.From,
+				Start: run.Start,
+			},
+		)
 	}
 	columns := make([]report.Column, len(f.Columns))
 	for j, c := range f.Columns {
-		columns[j] = report.Column{Name: c.Name, Values: r.Column(j)[used.From:used.To], Training: chart.Range{Min: c.Min, Max: c.Max}}
+		columns[j] = report.Column{
+			Name:     c.Name,
+			Values:   r.Column(j)[used.From:used.To],
+			Training: chart.Range{Min: c.Min, Max: c.Max},
+		}
 	}
 	for _, e := range verdict.Excursions(f) {
 		c := &columns[e.Column]
@@ -137,14 +160,20 @@ func title(f *model.Forecast) string {
 
 func outputOf(f *model.Forecast, output int, column report.Column) report.Output {
 	c := f.OutputColumns()[output]
-	out := report.Output{Column: column, Baseline: score.Baseline{Mean: c.Mean, Variance: c.Variance}, FreeRun: predictionByRow(f.Scope, f.Prediction(output))}
+	out := report.Output{
+		Column:   column,
+		Baseline: score.Baseline{Mean: c.Mean, Variance: c.Variance},
+		FreeRun:  predictionByRow(f.Scope, f.Prediction(output)),
+	}
 	for _, row := range f.Rows[:f.Unscored] {
 		row -= f.Record.Used().From
 		out.FreeRun.Mean[row], out.FreeRun.Lower[row], out.FreeRun.Upper[row] = math.NaN(), math.NaN(), math.NaN()
 	}
 	out.Residuals, out.Alarms = byRow(f.Scope, f.Outputs[output].Residual), byRow(f.Scope, f.Outputs[output].Alarm)
 	for _, b := range f.Outputs[output].Bands {
-		out.Bands = append(out.Bands, report.Band{Level: b.Level, Lower: byRow(f.Scope, b.Lower), Upper: byRow(f.Scope, b.Upper)})
+		out.Bands = append(
+			out.Bands, report.Band{Level: b.Level, Lower: byRow(f.Scope, b.Lower), Upper: byRow(f.Scope, b.Upper)},
+		)
 	}
 	if f.Factors != nil {
 		out.BandFactor = f.Factors[output]
@@ -176,7 +205,9 @@ func addTrajectories(ctx context.Context, s *report.Simulation, f *model.Forecas
 	used := f.Record.Used()
 	for o := range s.Outputs {
 		for range min(ShownTrajectories, f.Samples) {
-			s.Outputs[o].Trajectories = append(s.Outputs[o].Trajectories, slices.Repeat([]float64{math.NaN()}, used.Len()))
+			s.Outputs[o].Trajectories = append(
+				s.Outputs[o].Trajectories, slices.Repeat([]float64{math.NaN()}, used.Len()),
+			)
 		}
 	}
 	return f.Trajectories.Each(ctx, func(t int, values linalg.Matrix) error {

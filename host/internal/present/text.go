@@ -75,7 +75,11 @@ type Written []string
 
 // Print implements [Summary].
 func (paths Written) Print(w io.Writer) {
-	if files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "" || path == "-" }); len(files) > 0 {
+	if files := slices.DeleteFunc(
+		slices.Clone(paths), func(path string) bool { return path == "" || path == "-" },
+	); len(
+		files,
+	) > 0 {
 		fmt.Fprintf(w, "Wrote %s\n", strings.Join(files, ", "))
 	}
 }

@@ -43,7 +43,8 @@ func NamesTable(name string) bool {
 // Check refuses a name that promises a format which a table cannot have.
 func Check(name string) error {
 	if format := Format(name); slices.Contains(unwritten, format) {
-		return fmt.Errorf("%s: a result is not written as %s; end the name in .csv, .tsv, .xlsx, .parquet or .csv.gz", name, format)
+		return fmt.Errorf("%s: a result is not written as %s; end the name in .csv, .tsv, .xlsx, .parquet or .csv.gz",
+			name, format)
 	}
 	return nil
 }

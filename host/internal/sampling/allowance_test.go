@@ -8,7 +8,10 @@ import (
 
 // scopeOf returns one run of an input that was trained on from 0 to 10.
 func scopeOf(inputs ...float64) model.Scope {
-	s := model.Scope{Record: model.Blank(make([]model.Signal, 2), 1, len(inputs), 0, nil), Columns: []model.Column{{Max: 10}, {Max: 1}}}
+	s := model.Scope{
+		Record:  model.Blank(make([]model.Signal, 2), 1, len(inputs), 0, nil),
+		Columns: []model.Column{{Max: 10}, {Max: 1}},
+	}
 	for row, u := range inputs {
 		s.Record.Values.Set(row, 0, u)
 		s.Rows = append(s.Rows, row)

@@ -18,7 +18,10 @@ import (
 // Collect runs the job of each member of a model, and keeps the samples. The members divide all the
 // trajectories among them by weight, of which shape says the range to draw here. For a simulator that gives
 // moments, the draw has those of the members' mixture.
-func (d *Draw) Collect(ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, weights []float64, trajectories int, shape spool.Shape) error {
+func (d *Draw) Collect(
+	ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, weights []float64, trajectories int,
+	shape spool.Shape,
+) error {
 	samples, err := spool.New(shape)
 	if err != nil {
 		return err
@@ -47,7 +50,9 @@ func Shares(weights []float64, trajectories int) (shares []int) {
 	return shares
 }
 
-func (d *Draw) drawShares(ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, into *spool.Spool) error {
+func (d *Draw) drawShares(
+	ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, into *spool.Spool,
+) error {
 	for i, job := range jobs {
 		job.First = max(d.Shares[i], into.First)
 		if job.Count = min(d.Shares[i+1], into.First+into.Count) - job.First; job.Count <= 0 {
@@ -81,7 +86,9 @@ type moments struct {
 	covariances []linalg.Matrix
 }
 
-func (d *Draw) mixMoments(ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, weights []float64, into *spool.Spool) (err error) {
+func (d *Draw) mixMoments(
+	ctx context.Context, simulator sdk.Simulator, jobs []sdk.SimulateRequest, weights []float64, into *spool.Spool,
+) (err error) {
 	members := make([]moments, len(jobs))
 	for i, job := range jobs {
 		if members[i], err = d.momentsOf(ctx, simulator, job, into.Shape); err != nil {
@@ -101,7 +108,9 @@ func (d *Draw) mixMoments(ctx context.Context, simulator sdk.Simulator, jobs []s
 	return nil
 }
 
-func (d *Draw) momentsOf(ctx context.Context, simulator sdk.Simulator, job sdk.SimulateRequest, shape spool.Shape) (m moments, err error) {
+func (d *Draw) momentsOf(
+	ctx context.Context, simulator sdk.Simulator, job sdk.SimulateRequest, shape spool.Shape,
+) (m moments, err error) {
 	own, err := spool.New(shape)
 	if err != nil {
 		return m, err
@@ -155,7 +164,8 @@ func (d *Draw) mix(members []moments, weights []float64, output int) linalg.Matr
 func checkResponse(resp sdk.SimulateResponse, req sdk.SimulateRequest) error {
 	for _, c := range resp.Counters {
 		if len(c.Values) != req.Count {
-			return fmt.Errorf("%w: counter %q has the wrong shape: %d values for %d trajectories", spool.ErrBadBlock, c.Name, len(c.Values), req.Count)
+			return fmt.Errorf("%w: counter %q has the wrong shape: %d values for %d trajectories",
+				spool.ErrBadBlock, c.Name, len(c.Values), req.Count)
 		}
 		if !vec.Finite(c.Values) {
 			return fmt.Errorf("%w: counter %q holds NaN or infinity", spool.ErrBadBlock, c.Name)
@@ -163,7 +173,8 @@ func checkResponse(resp sdk.SimulateResponse, req sdk.SimulateRequest) error {
 	}
 	for _, c := range resp.Covariances {
 		if steps := req.Reported(); c.Rows != steps || c.Cols != steps || floats.HasNaN(c.Data) {
-			return fmt.Errorf("%w: a covariance of %d steps has the wrong shape, or holds NaN", spool.ErrBadBlock, steps)
+			return fmt.Errorf("%w: a covariance of %d steps has the wrong shape, or holds NaN",
+				spool.ErrBadBlock, steps)
 		}
 	}
 	return nil

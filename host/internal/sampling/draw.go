@@ -83,7 +83,9 @@ func Kept(s model.Sampling, trajectories int) (int, error) {
 
 // Forecast summarises the draw. This is the one place where a calibration is applied. Closing a
 // forecast that keeps trajectories closes the draw.
-func (d *Draw) Forecast(ctx context.Context, b model.Bands, keeping model.Sampling, workers int) (*model.Forecast, error) {
+func (d *Draw) Forecast(
+	ctx context.Context, b model.Bands, keeping model.Sampling, workers int,
+) (*model.Forecast, error) {
 	f := &model.Forecast{Scope: d.Scope, Origin: d.Origin}
 	req := request{Outputs: slices.Clone(d.Scalings), Levels: slices.Clone(b.Levels), Workers: workers}
 	if b.Raw {
@@ -126,7 +128,12 @@ func (d *Draw) Forecast(ctx context.Context, b model.Bands, keeping model.Sampli
 	for _, series := range s.series {
 		usual := slices.Index(req.Levels, 0.95)
 		out := model.Output{LatentSD: series.LatentSD}
-		out.Prediction = model.Prediction{Mean: series.Mean, SD: series.SD, Lower: series.Lower[usual], Upper: series.Upper[usual]}
+		out.Prediction = model.Prediction{
+			Mean:  series.Mean,
+			SD:    series.SD,
+			Lower: series.Lower[usual],
+			Upper: series.Upper[usual],
+		}
 		for l, level := range b.Levels {
 			out.Bands = append(out.Bands, model.Band{Level: level, Lower: series.Lower[l], Upper: series.Upper[l]})
 		}

@@ -26,7 +26,11 @@ const (
 func (d *Draw) Entries() []store.Entry {
 	samples := d.Samples[0]
 	return []store.Entry{
-		store.JSON(drawEntry, d), store.JSON(shapeEntry, samples.Shape), store.Matrix(recordEntry, d.Scope.Record.Values),
+		store.JSON(
+			drawEntry, d,
+		),
+		store.JSON(shapeEntry, samples.Shape),
+		store.Matrix(recordEntry, d.Scope.Record.Values),
 		store.Matrix(shiftEntry, d.Shift),
 		{Name: samplesEntry, Write: func(w io.Writer) error {
 			_, err := io.Copy(w, io.NewSectionReader(samples.Data, 0, samples.Bytes()))

@@ -57,7 +57,9 @@ func Find(ctx context.Context) (Source, error) {
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Path == modulePath && build.Main.Sum != "" {
 		return published(ctx, build.Main.Version)
 	}
-	return Source{}, errors.New("the SDK's source is not installed with this gpx; pass --sdk with a checkout or an unpacked release")
+	return Source{}, errors.New(
+		"the SDK's source is not installed with this gpx; pass --sdk with a checkout or an unpacked release",
+	)
 }
 
 func published(ctx context.Context, version string) (Source, error) {
@@ -69,7 +71,8 @@ func published(ctx context.Context, version string) (Source, error) {
 		err = json.Unmarshal(out, &module)
 	}
 	if err != nil {
-		return Source{}, fmt.Errorf("go mod download %s@%s: %w; pass --sdk with a checkout or an unpacked release", modulePath, version, err)
+		return Source{}, fmt.Errorf("go mod download %s@%s: %w; pass --sdk with a checkout or an unpacked release",
+			modulePath, version, err)
 	}
 	sums := fmt.Sprintf("%s %s %s\n%[1]s %[2]s/go.mod %[4]s\n", modulePath, version, module.Sum, module.GoModSum)
 	return Source{Dir: module.Dir, version: version, sums: sums}, nil

@@ -32,7 +32,11 @@ func TestAPublishedSDKIsRequiredWithItsChecksums(t *testing.T) {
 	}
 	proxy, stem := t.TempDir(), modulePath+"/@v/"+version
 	if err := errors.Join(w.Close(), os.CopyFS(proxy, fstest.MapFS{
-		stem + ".zip": {Data: archive.Bytes()}, stem + ".mod": {Data: goMod}, stem + ".info": {Data: []byte(`{"Version":"` + version + `"}`)},
+		stem + ".zip": {
+			Data: archive.Bytes(),
+		},
+		stem + ".mod":  {Data: goMod},
+		stem + ".info": {Data: []byte(`{"Version":"` + version + `"}`)},
 	})); err != nil {
 		t.Fatal(err)
 	}

@@ -44,5 +44,9 @@ func MeanScaled(all []Scaled) Scaled {
 		}
 		return sum / count
 	}
-	return Scaled{mean(func(s Scaled) Value { return s.MASE }), mean(func(s Scaled) Value { return s.Coverage95 }), mean(func(s Scaled) Value { return s.MSIS })}
+	return Scaled{
+		mean(func(s Scaled) Value { return s.MASE }),
+		mean(func(s Scaled) Value { return s.Coverage95 }),
+		mean(func(s Scaled) Value { return s.MSIS }),
+	}
 }

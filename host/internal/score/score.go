@@ -148,7 +148,12 @@ func present(values []float64) []float64 {
 
 // Append returns p followed by q. Like append, it may write past the ends of p's slices.
 func (p Prediction) Append(q Prediction) Prediction {
-	return Prediction{append(p.Mean, q.Mean...), append(p.SD, q.SD...), append(p.Lower, q.Lower...), append(p.Upper, q.Upper...)}
+	return Prediction{
+		append(p.Mean, q.Mean...),
+		append(p.SD, q.SD...),
+		append(p.Lower, q.Lower...),
+		append(p.Upper, q.Upper...),
+	}
 }
 
 // From returns the prediction without its first rows.

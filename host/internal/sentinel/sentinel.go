@@ -32,7 +32,9 @@ type Range struct {
 
 // RangeOf returns that of the finite values that cannot be sentinels.
 func RangeOf(values []float64) Range {
-	others := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) || hasForm(v) })
+	others := slices.DeleteFunc(
+		slices.Clone(values), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) || hasForm(v) },
+	)
 	if len(others) == 0 || !slices.ContainsFunc(values, hasForm) { // Nothing is then excluded.
 		return Range{math.Inf(-1), math.Inf(1), 0}
 	}

@@ -87,7 +87,12 @@ type limit struct {
 
 func bandsOf(ctx context.Context, m model.Info, f *model.Forecast) (*bands, error) {
 	paths, err := pathsOf(ctx, f)
-	b := &bands{Time: timesOf(f.Scope), Diverged: f.Diverged, BeyondRange: verdict.BeyondRange(f), Verdict: verdict.Judge(f, m.Findings, nil)}
+	b := &bands{
+		Time:        timesOf(f.Scope),
+		Diverged:    f.Diverged,
+		BeyondRange: verdict.BeyondRange(f),
+		Verdict:     verdict.Judge(f, m.Findings, nil),
+	}
 	for o, c := range f.OutputColumns() {
 		members := outputOf(m, f.Outputs[o])
 		if paths != nil {

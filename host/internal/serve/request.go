@@ -38,14 +38,25 @@ func (s *Server) parse(line []byte) (r request, err error) {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(line, &members); err != nil || members == nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return r, fmt.Errorf("the request is not JSON at byte %d: %w; write one object on one line, with null for a gap", syntax.Offset, err)
+			return r, fmt.Errorf(
+				"the request is not JSON at byte %d: %w; write one object on one line, with null for a gap",
+				syntax.Offset, err,
+			)
 		}
 		return r, errors.New(`a request is a JSON object, such as {"describe": true}`)
 	}
 	maps.DeleteFunc(members, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	r.id, r.past, r.plan, r.plans = members["id"], members["past"], members["plan"], members["plans"]
 	r.appended, r.settings = members["append"], s.Blank()
-	fields, keys := slices.Concat(config.Fields(r.settings), config.Fields(&r.options)), []string{"id", "past", "plan", "plans", "append"}
+	fields, keys := slices.Concat(
+		config.Fields(r.settings), config.Fields(&r.options),
+	), []string{
+		"id",
+		"past",
+		"plan",
+		"plans",
+		"append",
+	}
 	for _, f := range fields {
 		if keys = append(keys, f.Name); members[f.Name] == nil {
 			continue

@@ -82,7 +82,9 @@ func (s *Server) Connect(ctx context.Context) error {
 // Rehearse runs one step with the default settings. That finds those that the model cannot follow, and
 // starts what the first request would otherwise wait for.
 func (s *Server) Rehearse(ctx context.Context) error {
-	typical := model.Blank(model.Signals(s.info.Inputs, s.info.Outputs), len(s.info.Inputs), s.info.Lag+1, 0, nil).Values
+	typical := model.Blank(
+		model.Signals(s.info.Inputs, s.info.Outputs), len(s.info.Inputs), s.info.Lag+1, 0, nil,
+	).Values
 	for j, c := range slices.Concat(s.info.Inputs, s.info.Outputs) {
 		for i := range typical.Rows {
 			typical.Set(i, j, c.Mean)
@@ -118,7 +120,8 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, bufio.ErrTooLong):
-			r.Error = fmt.Sprintf("the request is longer than %d MiB, the limit; send only the latest rows", MaxLineBytes>>20)
+			r.Error = fmt.Sprintf("the request is longer than %d MiB, the limit; send only the latest rows",
+				MaxLineBytes>>20)
 		case err != nil:
 			return err
 		case len(line) == 0:

@@ -43,7 +43,8 @@ func newFolder(t *testing.T, fit string) folder {
 	f, random, log, y := folder{t, t.TempDir()}, sdk.Key(1).Rand(), "u,y,s\n", 0.0
 	for i := range 200 {
 		u := random.NormFloat64()
-		log += fmt.Sprintf("%.3f,%.3f,%.3f\n", u, y+0.02*random.NormFloat64(), math.Sin(float64(i)*math.Pi/5)+0.1*random.NormFloat64())
+		log += fmt.Sprintf("%.3f,%.3f,%.3f\n",
+			u, y+0.02*random.NormFloat64(), math.Sin(float64(i)*math.Pi/5)+0.1*random.NormFloat64())
 		y = 0.7*y + math.Tanh(u)
 	}
 	for name, text := range map[string]string{"log.csv": log, "past.csv": "u,y,s\n0.1,0.5,1\n-0.3,0.25,2\n", "plan.csv": "u\n0.5\n1\n-1\n0\n"} {
@@ -171,11 +172,15 @@ func (c client) plugins() (pids []int) {
 func TestRepliesAreTheNumbersOfSimulate(t *testing.T) {
 	c := newFolder(t, fitNARX).serve("--samples 30 --seed 4 --level 50")
 	const simulate = "simulate m.gpx plan.csv --start-from past.csv "
-	c.matches(`{"seed": 0, "samples": 41, "simulator": "tcmc", "propagate": "noisy", "level": [80, 99], "limit": "y>0.62", `+good[1:],
-		simulate+"--samples 41 --simulator tcmc --propagate noisy --level 80,99 --limit y>0.62")
+	c.matches(
+		`{"seed": 0, "samples": 41, "simulator": "tcmc", "propagate": "noisy", "level": [80, 99], "limit": "y>0.62", `+good[1:],
+		simulate+"--samples 41 --simulator tcmc --propagate noisy --level 80,99 --limit y>0.62",
+	)
 	c.matches(`{"simulator": "cin", `+good[1:], simulate+"--simulator cin --level 50")
 	c.matches("\ufeff"+good+"\r", simulate+"--samples 30 --seed 4 --level 50")
-	if got, want := c.ask("\n"+`{"describe": true, "id": "a"}`), `{"id":"a","model":{"kind":"narx","inputs":["u"],"outputs":["y"],"lag":2}}`+"\n"; got != want {
+	if got, want := c.ask(
+		"\n"+`{"describe": true, "id": "a"}`,
+	), `{"id":"a","model":{"kind":"narx","inputs":["u"],"outputs":["y"],"lag":2}}`+"\n"; got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -190,7 +195,10 @@ func TestAModelWithNoInputTakesAHorizon(t *testing.T) {
 func TestASeriesModelGivesTheNumbersOfForecast(t *testing.T) {
 	c := newFolder(t, fitSeries).serve("")
 	c.matches(`{"horizon": 12, "level": 80}`, "qpgp forecast m.gpx --horizon 12 --level 80")
-	c.matches(`{"horizon": 12, "past": {"s": [1, 2]}, "first-row": 203}`, "qpgp forecast m.gpx past.csv --horizon 12 --first-row 203")
+	c.matches(
+		`{"horizon": 12, "past": {"s": [1, 2]}, "first-row": 203}`,
+		"qpgp forecast m.gpx past.csv --horizon 12 --first-row 203",
+	)
 	c.refuses(`{"horizon": 12, "past": {"s": [1, 2]}}`, "first-row 200 if it follows")
 	c.refuses(`{"horizon": 12, "samples": 5}`, "samples is for a GP-NARX model")
 }
@@ -288,7 +296,8 @@ func TestRequestsLeaveMemoryAndDescriptorsFlat(t *testing.T) {
 	}
 	kib, descriptors, mappings := after(max(*requests/10, 300))
 	laterKiB, laterDescriptors, laterMappings := after(*requests)
-	t.Logf("over %d requests: %d → %d KiB, %d → %d descriptors, %d → %d mappings", *requests, kib, laterKiB, descriptors, laterDescriptors, mappings, laterMappings)
+	t.Logf("over %d requests: %d → %d KiB, %d → %d descriptors, %d → %d mappings",
+		*requests, kib, laterKiB, descriptors, laterDescriptors, mappings, laterMappings)
 	// The slack is for the collector's cycle, and for the last request's connections, which may still be closing.
 	if laterKiB > kib+16<<10 || laterDescriptors > descriptors+20 || laterMappings > mappings+60 {
 		t.Error("they grew")
@@ -315,7 +324,16 @@ func TestTheJacobianIsTheSlopeBetweenPlansOnTheSameRandomNumbers(t *testing.T) {
 		t.Errorf("%d trajectories end at %g, and the mean at %g", len(y.Trajectories), sum/20, y.Mean[3])
 	}
 	var several struct{ Plans []answer }
-	c.must(json.Unmarshal([]byte(c.ask(`{`+past+`, "plans": [{"u": [0.5, 1, -1, 0]}, {"u": [0.5, 1.01, -1, 0]}, {"u": [0.5, 0.99, -1, 0]}]}`)), &several))
+	c.must(
+		json.Unmarshal(
+			[]byte(
+				c.ask(
+					`{`+past+`, "plans": [{"u": [0.5, 1, -1, 0]}, {"u": [0.5, 1.01, -1, 0]}, {"u": [0.5, 0.99, -1, 0]}]}`,
+				),
+			),
+			&several,
+		),
+	)
 	if !slices.Equal(several.Plans[0].Outputs["y"].Mean, y.Mean) {
 		t.Error("a plan has another mean among others than alone")
 	}

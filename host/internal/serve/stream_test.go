@@ -33,10 +33,15 @@ func TestAStreamOfAPlantIsItsLogGrown(t *testing.T) {
 	c.must(json.Unmarshal([]byte(c.ask(`{"stream": "a", "append": {"u": 0.1, "y": 0.5}}`)), &reply))
 	predicted := c.columns("predict m.gpx grown.csv")
 	row := len(predicted["y_mean"]) - 2
-	if want := (0.5 - predicted["y_mean"][row]) / predicted["y_sd"][row]; fmt.Sprintf("%.4g", reply.Surprise["y"][0]) != fmt.Sprintf("%.4g", want) {
+	if want := (0.5 - predicted["y_mean"][row]) / predicted["y_sd"][row]; fmt.Sprintf("%.4g",
+		reply.Surprise["y"][0]) != fmt.Sprintf("%.4g",
+		want) {
 		t.Errorf("the surprise is %v, want %v", reply.Surprise, want)
 	}
-	c.matches(`{"stream": "a", "append": {"u": -0.3, "y": 0.25}, `+plan+`}`, "simulate m.gpx plan.csv --start-from grown.csv")
+	c.matches(
+		`{"stream": "a", "append": {"u": -0.3, "y": 0.25}, `+plan+`}`,
+		"simulate m.gpx plan.csv --start-from grown.csv",
+	)
 }
 
 func TestAStreamOfASeriesIsItsLogGrown(t *testing.T) {
@@ -44,8 +49,14 @@ func TestAStreamOfASeriesIsItsLogGrown(t *testing.T) {
 		t.Run(component, func(t *testing.T) {
 			c := newFolder(t, fitSeries+" --series "+component).serve("")
 			c.grown("0,0,0.1\n0,0,\n0,0,0.9\n")
-			c.expects(`{"stream": "a", "append": {"s": [0.1, null]}}`, `^{"stream":"a","rows":2,"surprise":{"s":\[[-0-9.e]+,null\]}}`)
-			c.matches(`{"stream": "a", "append": {"s": 0.9}, "horizon": 4}`, "qpgp forecast m.gpx grown.csv --horizon 4")
+			c.expects(
+				`{"stream": "a", "append": {"s": [0.1, null]}}`,
+				`^{"stream":"a","rows":2,"surprise":{"s":\[[-0-9.e]+,null\]}}`,
+			)
+			c.matches(
+				`{"stream": "a", "append": {"s": 0.9}, "horizon": 4}`,
+				"qpgp forecast m.gpx grown.csv --horizon 4",
+			)
 		})
 	}
 }
@@ -58,7 +69,10 @@ func TestTimesPlaceTheRowsOfAStream(t *testing.T) {
 			c.expects(`{"stream": "a", "append": {"time": 201, "s": 0.5}}`, `"error":.*201.*"rows":2`)
 			timed := c.ask(`{"stream": "a", "append": {"time": 204, "s": 0.6}, "horizon": 2}`)
 			gapped := c.ask(`{"stream": "b", "append": {"s": [0.1, 0.5, null, null, 0.6]}, "horizon": 2}`)
-			if outputs := regexp.MustCompile(`"outputs":.*?}`); outputs.FindString(timed) != outputs.FindString(gapped) || !strings.Contains(timed, `"rows":3`) {
+			if outputs := regexp.MustCompile(
+				`"outputs":.*?}`,
+			); outputs.FindString(timed) != outputs.FindString(gapped) ||
+				!strings.Contains(timed, `"rows":3`) {
 				t.Errorf("skipped times give %s, and gaps %s", timed, gapped)
 			}
 		})

@@ -141,8 +141,10 @@ func (s *Spool) check(b sdk.Block) error {
 	if b.Output < 0 || b.Output >= s.Outputs || v.Rows < 1 || v.Cols < 1 ||
 		b.Trajectory < s.First || v.Rows > s.First+s.Count-b.Trajectory || b.Position < 0 || v.Cols > s.Steps-b.Position ||
 		v.Stride < v.Cols || len(v.Data) < (v.Rows-1)*v.Stride+v.Cols {
-		return fmt.Errorf("%w: a block has the wrong shape: %d × %d at trajectory %d, step %d, output %d, in a job of %d × %d",
-			ErrBadBlock, v.Rows, v.Cols, b.Trajectory, b.Position, b.Output, s.Count, s.Steps)
+		return fmt.Errorf(
+			"%w: a block has the wrong shape: %d × %d at trajectory %d, step %d, output %d, in a job of %d × %d",
+			ErrBadBlock, v.Rows, v.Cols, b.Trajectory, b.Position, b.Output, s.Count, s.Steps,
+		)
 	}
 	for i := range v.Rows {
 		if vec.Finite(v.Row(i)) {
@@ -159,8 +161,10 @@ func (s *Spool) check(b sdk.Block) error {
 func (s *Spool) Complete() error {
 	for i, t := range s.filled {
 		if t != (tally{s.Steps, s.Steps * (s.Steps - 1) / 2}) {
-			return fmt.Errorf("%w: the result has the wrong shape: trajectory %d got %d values for %d steps, or some twice",
-				ErrBadBlock, s.First+i%s.Count, t.count, s.Steps)
+			return fmt.Errorf(
+				"%w: the result has the wrong shape: trajectory %d got %d values for %d steps, or some twice",
+				ErrBadBlock, s.First+i%s.Count, t.count, s.Steps,
+			)
 		}
 	}
 	return nil

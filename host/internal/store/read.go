@@ -106,8 +106,10 @@ func (r *Reader) readManifest() error {
 	case err != nil:
 		return r.Damaged(fmt.Errorf("%s: %w", manifestName, err))
 	case r.Format > Format:
-		return fmt.Errorf("%s has %s format %d, from gpx %s; this gpx %s reads formats up to %d, so install a newer one",
-			r.Path, r.noun, r.Format, r.Version, sdk.Version, Format)
+		return fmt.Errorf(
+			"%s has %s format %d, from gpx %s; this gpx %s reads formats up to %d, so install a newer one",
+			r.Path, r.noun, r.Format, r.Version, sdk.Version, Format,
+		)
 	case r.Format < 1:
 		return r.Damaged(errors.New("it states no format"))
 	}
@@ -202,7 +204,8 @@ func (r *Reader) array(name string, dims int) (shape []int, values []float64, er
 	defer entry.Close()
 	if info, err := entry.Stat(); err == nil {
 		// gpx stores arrays uncompressed, so this refuses only a file made to unpack hugely.
-		if header, ok := info.Sys().(*zip.FileHeader); ok && header.UncompressedSize64 > 1<<20+20*header.CompressedSize64 {
+		if header, ok := info.Sys().(*zip.FileHeader); ok &&
+			header.UncompressedSize64 > 1<<20+20*header.CompressedSize64 {
 			return nil, nil, r.Damaged(fmt.Errorf("%s.npy unpacks to more than 20 times its size", name))
 		}
 	}

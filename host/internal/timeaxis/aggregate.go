@@ -48,7 +48,8 @@ func (r *Resampling) Sums(values []float64) (out Resampled) {
 		}
 	}
 	for step, sum := range out.Values {
-		if sum == Lost || rowCounts[step] > 0 && readings[step] == 0 && !r.tagged || 2*complete >= steps && isShort(step) {
+		if sum == Lost || rowCounts[step] > 0 && readings[step] == 0 && !r.tagged ||
+			2*complete >= steps && isShort(step) {
 			out.Values[step] = math.NaN()
 			out.Silent++
 		} else if readings[step] == 0 {

@@ -64,8 +64,12 @@ func (b *Builder) checkOrder(starts []int) error {
 		before := math.Inf(-1)
 		for _, i := range rows {
 			if b.times[i] < before {
-				return errorAt(i, "the time goes backwards, from %s to %s; sort the rows, mark separate runs with --experiment, or give --zone if the clocks changed",
-					c.format(before), c.format(b.times[i]))
+				return errorAt(
+					i,
+					"the time goes backwards, from %s to %s; sort the rows, mark separate runs with --experiment, or give --zone if the clocks changed",
+					c.format(before),
+					c.format(b.times[i]),
+				)
 			} else if !math.IsNaN(b.times[i]) {
 				before = b.times[i]
 			}

@@ -221,7 +221,8 @@ func (b *Builder) addStamp(s stamp, text string) error {
 	case (s.precision == clockOnly) != (b.form.precision == clockOnly):
 		return fmt.Errorf("%q: some times have a date and some do not; write them all one way", text)
 	case s.precision == toMonth && s.shortYear && s.fields[1] == b.last.fields[1] && s.fields != b.last.fields:
-		return fmt.Errorf("%q is ambiguous: a day or a year of that month; write the dates with their years in full", text)
+		return fmt.Errorf("%q is ambiguous: a day or a year of that month; write the dates with their years in full",
+			text)
 	}
 	b.last = s
 	b.form.precision, b.form.hasClock = max(b.form.precision, s.precision), b.form.hasClock || s.hasClock
@@ -233,7 +234,10 @@ func (b *Builder) addStamp(s stamp, text string) error {
 		b.swapped = append(b.swapped, wall-float64(s.offset))
 	}
 	if !ok && s.unordered {
-		return fmt.Errorf("%q is not a date in the order of the others; correct it, or give --date-order dmy, mdy or ymd", text)
+		return fmt.Errorf(
+			"%q is not a date in the order of the others; correct it, or give --date-order dmy, mdy or ymd",
+			text,
+		)
 	} else if !ok {
 		return fmt.Errorf("%q is not a date in the calendar", text)
 	}
@@ -257,7 +261,10 @@ func (b *Builder) weighOrders(s stamp, text string) (float64, bool) {
 	if dmyOK == mdyOK {
 		b.swapped = append(b.swapped, mdy-float64(s.offset))
 		if dmy != mdy && b.doubt == nil {
-			b.doubt = &SampleError{len(b.times), fmt.Sprintf("%q is ambiguous: day first or month first; give --date-order dmy or mdy", text)}
+			b.doubt = &SampleError{
+				len(b.times),
+				fmt.Sprintf("%q is ambiguous: day first or month first; give --date-order dmy or mdy", text),
+			}
 		}
 		return dmy, dmyOK
 	}

@@ -74,7 +74,9 @@ func (c Clock) Value(i int) float64 {
 		t := toDate(c.First, c.Location())
 		month := t.Month() + time.Month(i*c.Months)
 		day := min(max(c.MonthDay, t.Day()), daysIn(t.Year(), month))
-		return toSeconds(time.Date(t.Year(), month, day, t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), t.Location()))
+		return toSeconds(
+			time.Date(t.Year(), month, day, t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), t.Location()),
+		)
 	case c.Days > 0:
 		return toSeconds(toDate(c.First, c.Location()).AddDate(0, 0, i*c.Days))
 	}
@@ -157,7 +159,8 @@ func (c Clock) MeanStep() float64 {
 // an error if the two differ in kind or step, or other starts between samples.
 func (c Clock) StepsTo(other Clock) (int, error) {
 	if c.IsDate() != other.IsDate() {
-		return 0, fmt.Errorf("the times %s and %s cannot be compared: one is a date and one a number", c.Label(0), other.Label(0))
+		return 0, fmt.Errorf("the times %s and %s cannot be compared: one is a date and one a number",
+			c.Label(0), other.Label(0))
 	}
 	if !c.SameStep(other) {
 		return 0, fmt.Errorf("the time steps differ: %s and %s", c.Every(), other.Every())

@@ -35,7 +35,9 @@ func IsDayCount(v float64) bool { return v >= 18264 && v < 73051 }
 // DayOfCount returns the date that a spreadsheet shows for a number.
 func DayOfCount(v float64) time.Time { return toDate((v-unixEpoch)*secondsPerDay, time.UTC) }
 
-var dateName = regexp.MustCompile(`(?i:(?:^|[ _.-])(?:date(?:time)?|datum|fecha)(?:$|[ _.-])|^(?:ds|day|week|month|quarter|period)$)|[a-z]Date`)
+var dateName = regexp.MustCompile(
+	`(?i:(?:^|[ _.-])(?:date(?:time)?|datum|fecha)(?:$|[ _.-])|^(?:ds|day|week|month|quarter|period)$)|[a-z]Date`,
+)
 
 // NamesDates reports whether a column's name says that it holds dates. One called time may count anything.
 func NamesDates(name string) bool { return dateName.MatchString(name) }
@@ -106,7 +108,8 @@ func (b *Builder) readPackedDates(expected bool) {
 func (b *Builder) readDayCounts() {
 	_, hasUnit, _ := parseStep("", b.spec.Every+b.spec.Resample)
 	counted := b.spec.Every+b.spec.Resample != "" && !hasUnit || b.assumed != nil && !b.assumed.IsDate()
-	if b.isDate || counted || !NamesDates(b.name) || !IsDayCount(slices.Min(b.times)) || !IsDayCount(slices.Max(b.times)) {
+	if b.isDate || counted || !NamesDates(b.name) || !IsDayCount(slices.Min(b.times)) ||
+		!IsDayCount(slices.Max(b.times)) {
 		return
 	}
 	decimals := 0

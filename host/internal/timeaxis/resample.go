@@ -40,13 +40,23 @@ func (b *Builder) Resample(starts []int, limit int) (*Resampling, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Resampling{Axis: &Axis{Name: b.name}, Bounds: []int{0}, times: b.times, rows: rows, samples: make([]int, len(b.times)), silence: silence.MeanStep()}
+	r := &Resampling{
+		Axis:    &Axis{Name: b.name},
+		Bounds:  []int{0},
+		times:   b.times,
+		rows:    rows,
+		samples: make([]int, len(b.times)),
+		silence: silence.MeanStep(),
+	}
 	r.tagged = b.signals != nil
 	for k, experiment := range rows {
 		c := b.alignedClock(step, b.times[experiment[0]])
 		last := b.times[experiment[len(experiment)-1]]
 		if steps := (last - c.First) / c.MeanStep(); !(steps < float64(limit-r.Bounds[k])) || c.Validate() != nil {
-			return nil, fmt.Errorf("--resample %s makes more than %d samples, the limit; give a longer step, or read a part with --rows", b.spec.Resample, limit)
+			return nil, fmt.Errorf(
+				"--resample %s makes more than %d samples, the limit; give a longer step, or read a part with --rows",
+				b.spec.Resample, limit,
+			)
 		}
 		// A time that rounding has put just before the start of a step belongs to that step.
 		slack := min(max(1e-9*c.MeanStep(), 0x1p-51*math.Abs(last)), Tolerance*c.MeanStep())
@@ -54,7 +64,8 @@ func (b *Builder) Resample(starts []int, limit int) (*Resampling, error) {
 		for _, i := range experiment {
 			for ; b.times[i]+slack >= next; next = c.Value(n + 1) {
 				if n++; n > limit {
-					return nil, fmt.Errorf("--resample %s is finer than the times' last digit; give a longer step", b.spec.Resample)
+					return nil, fmt.Errorf("--resample %s is finer than the times' last digit; give a longer step",
+						b.spec.Resample)
 				}
 			}
 			r.samples[i] = r.Bounds[k] + n

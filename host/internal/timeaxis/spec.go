@@ -67,7 +67,10 @@ func (s Spec) Clock() (Clock, error) {
 		return c, fmt.Errorf("--start %q is not a number, or a date such as 2024-03-01 or 2024-03-01T08:00", s.Start)
 	}
 	if !hasUnit {
-		return c, fmt.Errorf("--every %s needs a unit when --start is a date, as in %[1]ss, %[1]sh, %[1]sd or %[1]smonth", s.Every)
+		return c, fmt.Errorf(
+			"--every %s needs a unit when --start is a date, as in %[1]ss, %[1]sh, %[1]sd or %[1]smonth",
+			s.Every,
+		)
 	}
 	return s.dateClock(c, first)
 }
@@ -114,7 +117,8 @@ func parseStep(flag, text string) (step Clock, hasUnit bool, err error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return step, false, nil
 	}
-	bad := fmt.Errorf("%s %q is not a time step; give a positive number, or such as 10ms, 15min, 1h, 1d, 1month, 1year", flag, text)
+	bad := fmt.Errorf("%s %q is not a time step; give a positive number, or such as 10ms, 15min, 1h, 1d, 1month, 1year",
+		flag, text)
 	if v, err := strconv.ParseFloat(text, 64); err == nil {
 		if !(v > 0) || math.IsInf(v, 0) {
 			return step, false, bad

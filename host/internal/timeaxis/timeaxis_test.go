@@ -117,7 +117,10 @@ func TestFaultsNameTheSample(t *testing.T) {
 		{Spec{Zone: "Europe/Berlin"}, "2024-03-31 01:00|2024-03-31 02:00", 1, "does not exist"},
 	} {
 		_, err := build(c.spec, c.times)
-		if at, ok := errors.AsType[*SampleError](err); !ok || at.Sample != c.sample || !strings.Contains(at.Cause, c.want) {
+		if at, ok := errors.AsType[*SampleError](
+			err,
+		); !ok || at.Sample != c.sample ||
+			!strings.Contains(at.Cause, c.want) {
 			t.Errorf("%s: got %#v, want %q at sample %d", c.times, err, c.want, c.sample)
 		}
 	}
@@ -195,7 +198,10 @@ func TestStoredClockAligns(t *testing.T) {
 		t.Fatal(err)
 	}
 	var stored Clock
-	if data, err := json.Marshal(axis.Clock()); err != nil || json.Unmarshal(data, &stored) != nil || stored.Validate() != nil {
+	if data, err := json.Marshal(
+		axis.Clock(),
+	); err != nil || json.Unmarshal(data, &stored) != nil ||
+		stored.Validate() != nil {
 		t.Fatalf("the clock %s does not come back: %v", data, err)
 	}
 	if got, want := stored.Value(14), time.Date(1959, 3, 1, 0, 0, 0, 0, time.UTC).Unix(); got != float64(want) {

@@ -97,7 +97,10 @@ func (j *judge) headline() model.Finding {
 func (j *judge) evidence() {
 	switch rows := words.Count(j.scored, "row"); {
 	case j.scored == 0:
-		j.add(model.Note, "No output was measured here. To judge the model, fit with --holdout or simulate a measured record.")
+		j.add(
+			model.Note,
+			"No output was measured here. To judge the model, fit with --holdout or simulate a measured record.",
+		)
 		return
 	case j.Ahead > 0:
 		j.add(model.Note, "Judged on %s, each %s ahead.", rows, words.Count(j.Ahead, "step"))
@@ -120,15 +123,31 @@ func (j *judge) accuracy(name string, s score.Scores) {
 	case !s.RMSE.Defined():
 		j.add(model.Bad, "%s: the %s ran away.", name, j.run)
 	case !s.FitPercent.Defined():
-		j.add(model.Caution, "%s: the measurements are constant, so they do not test the dynamics (RMSE %v).", name, s.RMSE)
+		j.add(
+			model.Caution,
+			"%s: the measurements are constant, so they do not test the dynamics (RMSE %v).",
+			name,
+			s.RMSE,
+		)
 	case s.FitPercent >= goodFit:
 		j.add(model.Good, "%s: the %s follows the measurements closely %s", name, j.run, figures)
 	case j.Record.Inputs > 0 && s.Coverage95 >= goodCoverage && s.FitPercent > 0:
 		j.add(model.Note, "%s: the inputs explain only part of it %s The band foresaw the rest.", name, figures)
 	case s.FitPercent >= poorFit:
-		j.add(model.Caution, "%s: the %s follows the measurements only roughly %s Noise also lowers the fit.", name, j.run, figures)
+		j.add(
+			model.Caution,
+			"%s: the %s follows the measurements only roughly %s Noise also lowers the fit.",
+			name,
+			j.run,
+			figures,
+		)
 	case j.Record.Inputs == 0:
-		j.add(model.Caution, "%s: the mean does not follow the measurements %s With no input to go by, rely on the bands.", name, figures)
+		j.add(
+			model.Caution,
+			"%s: the mean does not follow the measurements %s With no input to go by, rely on the bands.",
+			name,
+			figures,
+		)
 	case s.Coverage95 >= goodCoverage:
 		j.add(model.Caution, "%s: the mean does not follow the measurements %s The band foresaw that.", name, figures)
 	default:

@@ -31,7 +31,11 @@ func exactRun() *judged {
 		mean[t], f.Rows = math.Sin(float64(t)/9), append(f.Rows, t)
 		copy(values.Row(t), []float64{math.Cos(float64(t) / 9), mean[t] + 0.05*sdk.Key(t).Normal()})
 	}
-	f.Record, f.Runs = model.RecordOf([]string{"valve"}, []string{"y"}, values), []model.Run{{Span: model.Span{To: rows}}}
+	f.Record, f.Runs = model.RecordOf(
+		[]string{"valve"}, []string{"y"}, values,
+	), []model.Run{
+		{Span: model.Span{To: rows}},
+	}
 	for _, s := range f.Record.Signals {
 		f.Columns = append(f.Columns, model.Column{Signal: s, Variance: 1, Min: -10, Max: 10})
 	}

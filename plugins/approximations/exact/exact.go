@@ -52,7 +52,9 @@ type likelihood struct {
 	weights []linalg.Matrix // a chunk for each worker
 }
 
-func (l *likelihood) evaluate(ctx context.Context, at sdk.Posterior, data train.Data, want train.Want) (fitted sdk.Fitted, err error) {
+func (l *likelihood) evaluate(
+	ctx context.Context, at sdk.Posterior, data train.Data, want train.Want,
+) (fitted sdk.Fitted, err error) {
 	if err := l.pool.Bind(at.Params); err != nil {
 		return fitted, err
 	}
@@ -109,7 +111,9 @@ func (l *likelihood) gradient(ctx context.Context, x linalg.Matrix, alpha []floa
 		from, to := train.ChunkRows(chunk, n)
 		l.weights[worker].Resize(to-from, to)
 		w, part := l.weights[worker], sdk.Gradient{Params: make([]float64, params)}
-		linalg.Gemm(linalg.Trans, linalg.NoTrans, -1, inverse.Slice(from, n, from, to), inverse.Slice(from, n, 0, to), 0, w)
+		linalg.Gemm(
+			linalg.Trans, linalg.NoTrans, -1, inverse.Slice(from, n, from, to), inverse.Slice(from, n, 0, to), 0, w,
+		)
 		for i := from; i < to; i++ {
 			row := w.Row(i - from)
 			vec.Axpy(alpha[i], alpha[:to], row)
@@ -117,7 +121,9 @@ func (l *likelihood) gradient(ctx context.Context, x linalg.Matrix, alpha []floa
 			part.Noise += row[i]
 		}
 		parts[worker] = part
-		return l.pool[worker].Pullback(kernel.Pullback{X: x.RowRange(from, to), Z: x.RowRange(0, to), Weights: w, Params: part.Params})
+		return l.pool[worker].Pullback(
+			kernel.Pullback{X: x.RowRange(from, to), Z: x.RowRange(0, to), Weights: w, Params: part.Params},
+		)
 	}, func(worker, _ int) {
 		vec.Add(total.Params, total.Params, parts[worker].Params)
 		total.Noise += parts[worker].Noise

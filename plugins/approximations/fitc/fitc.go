@@ -40,7 +40,9 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (sdk.FitRespon
 
 type likelihood struct{ *sparse.Sweep }
 
-func (l likelihood) evaluate(ctx context.Context, at sdk.Posterior, data train.Data, want train.Want) (sdk.Fitted, error) {
+func (l likelihood) evaluate(
+	ctx context.Context, at sdk.Posterior, data train.Data, want train.Want,
+) (sdk.Fitted, error) {
 	sums, err := l.Sum(ctx, sparse.Pass{At: at, Data: data, Want: want, Corrected: true})
 	if err != nil {
 		return sdk.Fitted{}, err

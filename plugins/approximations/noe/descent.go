@@ -19,7 +19,10 @@ type descent struct {
 }
 
 func (m *model) newDescent() descent {
-	return descent{model: m, method: minimise.Marquardt{Ridge: prior.In(m.Options), Tolerance: 1e-4, Attempts: 6, Workers: m.Workers}}
+	return descent{
+		model:  m,
+		method: minimise.Marquardt{Ridge: prior.In(m.Options), Tolerance: 1e-4, Attempts: 6, Workers: m.Workers},
+	}
 }
 
 func (d *descent) cost(p path) float64 { return d.method.Cost(p.mean, vec.Dot(d.weights, p.errors)) }

@@ -40,7 +40,12 @@ func openModel(ctx context.Context, req sdk.FitRequest, trained sdk.FitResponse)
 		means = append(means, mean.Trained(trained.Outputs[mean.Output].Estimates))
 	}
 	for o, fitted := range trained.Outputs {
-		out := output{Posterior: fitted.Posterior, from: m.size, to: m.size + len(fitted.Posterior.Mean), span: span(req.Segments, req.Layout.Inputs+o)}
+		out := output{
+			Posterior: fitted.Posterior,
+			from:      m.size,
+			to:        m.size + len(fitted.Posterior.Mean),
+			span:      span(req.Segments, req.Layout.Inputs+o),
+		}
 		if out.pool, err = kernel.OpenPool(ctx, req.Kernel, len(m.workers)); err != nil {
 			return nil, err
 		}

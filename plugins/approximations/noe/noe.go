@@ -29,9 +29,11 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "noe", Version: sdk.Version, Options: append(plan.Options(), horizon.Option, mostRows.Option, steps.Option, prior.Option),
-		Help:   "nonlinear output error: the variational posterior, refined on the error of free runs",
-		Offers: []sdk.Capability{sdk.Means},
+		Name:    "noe",
+		Version: sdk.Version,
+		Options: append(plan.Options(), horizon.Option, mostRows.Option, steps.Option, prior.Option),
+		Help:    "nonlinear output error: the variational posterior, refined on the error of free runs",
+		Offers:  []sdk.Capability{sdk.Means},
 	}
 }
 
@@ -40,8 +42,16 @@ func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error)
 	const matrices = 5 + mostFolds // Hessians over all outputs' inducing values, and factors of them
 	joint := min(req.Inducing, req.Rows) * max(req.Outputs, 1)
 	const paths = 2 * (mostFolds + 1) // current and proposed, of each fold and of their average
-	runs := 8 * int64(max(min(req.Rows, mostRows.In(req.Options))*3, min(req.Rows, manyRows)*paths)) * int64(req.Dim+req.Outputs)
-	return sparse.Size(req) + runs + train.Size(sdk.SizeRequest{Job: req.Job}, joint, matrices+max(req.Workers, 1)*req.Outputs), nil
+	runs := 8 * int64(
+		max(min(req.Rows, mostRows.In(req.Options))*3, min(req.Rows, manyRows)*paths),
+	) * int64(
+		req.Dim+req.Outputs,
+	)
+	return sparse.Size(
+		req,
+	) + runs + train.Size(
+		sdk.SizeRequest{Job: req.Job}, joint, matrices+max(req.Workers, 1)*req.Outputs,
+	), nil
 }
 
 // Fit implements [sdk.Approximation]. The objective and its gradient are those of the bound.

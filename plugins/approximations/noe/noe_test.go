@@ -76,7 +76,12 @@ func TestRunsAndSensitivitiesAcrossChunksAndOutputs(t *testing.T) {
 	at := must(m.simulate(t.Context(), [][]float64{mean}, runs))[0]
 
 	want := must(rollout.FollowMeans(t.Context(), sdk.SimulateRequest{
-		Job: req.Job, Kernel: req.Kernel, Posteriors: posteriors, Layout: req.Layout, Segments: req.Segments, Runs: runs,
+		Job:        req.Job,
+		Kernel:     req.Kernel,
+		Posteriors: posteriors,
+		Layout:     req.Layout,
+		Segments:   req.Segments,
+		Runs:       runs,
 	}))
 	for i, v := range want.Points.Data {
 		if got := at.runs[0].points.Data[i]; math.Abs(got-v) > 1e-7 {
@@ -96,8 +101,10 @@ func TestRunsAndSensitivitiesAcrossChunksAndOutputs(t *testing.T) {
 			slope := (r - paths[1].runs[0].residuals.Data[k]) / (2 * h)
 			curvature += weights[k/runs[0].Steps] * slope * slope
 		}
-		if math.Abs(n.Pull[i]-pull) > 1e-3*(1+math.Abs(pull)) || math.Abs(n.Hessian.At(i, i)-curvature) > 1e-3*curvature {
-			t.Errorf("μ[%d]: pull %g and curvature %g; differences give %g and %g", i, n.Pull[i], n.Hessian.At(i, i), pull, curvature)
+		if math.Abs(n.Pull[i]-pull) > 1e-3*(1+math.Abs(pull)) ||
+			math.Abs(n.Hessian.At(i, i)-curvature) > 1e-3*curvature {
+			t.Errorf("μ[%d]: pull %g and curvature %g; differences give %g and %g",
+				i, n.Pull[i], n.Hessian.At(i, i), pull, curvature)
 		}
 	}
 }
@@ -114,7 +121,9 @@ func TestWorkersAndHold(t *testing.T) {
 	req.Segments = []linalg.Matrix{req.Segments[0].RowRange(0, 300)}
 	for o, held := range must(Approximation{}.Fit(t.Context(), req)).Outputs {
 		got, start := held.Posterior, req.Start[o]
-		if !slices.Equal(got.Params, start.Params) || got.Noise != start.Noise || !reflect.DeepEqual(got.Inducing, start.Inducing) || slices.Equal(got.Mean, start.Mean) {
+		if !slices.Equal(got.Params, start.Params) || got.Noise != start.Noise ||
+			!reflect.DeepEqual(got.Inducing, start.Inducing) ||
+			slices.Equal(got.Mean, start.Mean) {
 			t.Errorf("output %d: holding must move q(v), and nothing else", o)
 		}
 	}

@@ -41,14 +41,20 @@ func (m *model) lineariseRun(id int, run *course, weights []float64) error {
 	for from := 0; from < run.kept; from += gp.Chunk {
 		points := run.points.RowRange(from, min(from+gp.Chunk, run.kept))
 		for o := range m.outputs {
-			if err := m.differentiate(id, o, points, run.coefficients[o], w.sensitivities[o].RowRange(past, past+points.Rows)); err != nil {
+			if err := m.differentiate(
+				id, o, points, run.coefficients[o], w.sensitivities[o].RowRange(past, past+points.Rows),
+			); err != nil {
 				return err
 			}
 		}
 		for t := range points.Rows {
 			for j, r := range m.Layout.Regressors {
 				for o := 0; o < len(m.outputs) && r.Column >= m.Layout.Inputs && r.Lag <= from+t; o++ {
-					vec.Axpy(w.slopes[o].At(t, j), w.sensitivities[r.Column-m.Layout.Inputs].Row(past+t-r.Lag), w.sensitivities[o].Row(past+t))
+					vec.Axpy(
+						w.slopes[o].At(t, j),
+						w.sensitivities[r.Column-m.Layout.Inputs].Row(past+t-r.Lag),
+						w.sensitivities[o].Row(past+t),
+					)
 				}
 			}
 		}
@@ -67,7 +73,13 @@ func (m *model) lineariseRun(id int, run *course, weights []float64) error {
 
 func (w *worker) reset(outputs, size, past int) {
 	if w.Pull == nil {
-		w.Normal, w.sensitivities, w.slopes = minimise.NewNormal(size), make([]linalg.Matrix, outputs), make([]linalg.Matrix, outputs)
+		w.Normal, w.sensitivities, w.slopes = minimise.NewNormal(
+			size,
+		), make(
+			[]linalg.Matrix, outputs,
+		), make(
+			[]linalg.Matrix, outputs,
+		)
 	}
 	w.Hessian.Zero()
 	clear(w.Pull)
@@ -99,7 +111,15 @@ func (m *model) differentiate(id, o int, points linalg.Matrix, coefficients []fl
 	if err := out.priors[id].AddSlopes(w.slopes[o], points); err != nil {
 		return err
 	}
-	return out.pool[id].Pullback(kernel.Pullback{X: out.Inducing, Z: points, Weights: w.seeds, Params: make([]float64, len(out.Params)), Points: w.slopes[o]})
+	return out.pool[id].Pullback(
+		kernel.Pullback{
+			X:       out.Inducing,
+			Z:       points,
+			Weights: w.seeds,
+			Params:  make([]float64, len(out.Params)),
+			Points:  w.slopes[o],
+		},
+	)
 }
 
 func (m *model) feedbackLag() (lag int) {

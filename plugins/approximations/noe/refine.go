@@ -100,7 +100,9 @@ func (m *model) split(runs int) []*fold {
 
 // start returns the means that the request gives, or else those that predict one step ahead the rows
 // that are not held out.
-func (m *model) start(ctx context.Context, sweep *sparse.Sweep, runs []sdk.Run, held []bool) (mean []float64, err error) {
+func (m *model) start(
+	ctx context.Context, sweep *sparse.Sweep, runs []sdk.Run, held []bool,
+) (mean []float64, err error) {
 	var pieces []linalg.Matrix
 	for i, run := range runs {
 		if !held[i] {
@@ -151,7 +153,9 @@ func oneStepMean(on linalg.Parallel, sums sparse.Sums) (mean []float64, err erro
 }
 
 // descend steps the folds together, and returns their means at the step with the least held-out error.
-func (m *model) descend(ctx context.Context, folds []*fold, means [][]float64, runs []sdk.Run) (best [][]float64, err error) {
+func (m *model) descend(
+	ctx context.Context, folds []*fold, means [][]float64, runs []sdk.Run,
+) (best [][]float64, err error) {
 	limit := steps.In(m.Options)
 	report := func(done int) {
 		sdk.Report(ctx, sdk.Progress{Stage: "refining on free runs", Done: int64(done), Total: int64(limit)})

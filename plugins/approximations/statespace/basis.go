@@ -45,7 +45,9 @@ func newBasis(k *kernel.Evaluator, params []float64, inducing linalg.Matrix) (*b
 }
 
 // factorised binds the kernel, and returns the prior with the least jitter at which it has the factor L.
-func factorised(k *kernel.Evaluator, params []float64, inducing linalg.Matrix) (prior sdk.Posterior, l linalg.Matrix, err error) {
+func factorised(
+	k *kernel.Evaluator, params []float64, inducing linalg.Matrix,
+) (prior sdk.Posterior, l linalg.Matrix, err error) {
 	if err := k.Bind(params); err != nil {
 		return prior, l, err
 	}

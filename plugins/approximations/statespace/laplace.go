@@ -19,7 +19,9 @@ const keptStates = 100
 // export returns a trained model with its Laplace posterior. M and each curve are given their
 // uncertainty with the rest held: the parts multiply one another and trade scale, so that a joint
 // Gaussian would draw models far from any that fit.
-func (p *problem) export(k *kernel.Evaluator, m model, earlier []plant.Colour, key sdk.Key) (fit sdk.WiredFit, err error) {
+func (p *problem) export(
+	k *kernel.Evaluator, m model, earlier []plant.Colour, key sdk.Key,
+) (fit sdk.WiredFit, err error) {
 	fit = sdk.WiredFit{Iterations: m.iterations, Stop: m.stop}
 	coloured, e, at, err := p.disturb(&fit, m, earlier)
 	if err != nil {

@@ -74,13 +74,26 @@ func (m *model) gain() linalg.Matrix {
 
 // with returns the model with one more curve, untrained.
 func (m model) with(b, p, v []float64, of *basis) model {
-	return model{shape: m.shape, theta: slices.Concat(m.theta, b, p, v), bases: append(slices.Clone(m.bases), of), starts: m.starts, colours: m.colours}
+	return model{
+		shape:   m.shape,
+		theta:   slices.Concat(m.theta, b, p, v),
+		bases:   append(slices.Clone(m.bases), of),
+		starts:  m.starts,
+		colours: m.colours,
+	}
 }
 
 func (m *model) failed() bool { return !(m.loss < math.Inf(1)) }
 
 func (m *model) system() *plant.System {
-	s := &plant.System{Wiring: sdk.Wiring{M: m.matrix(), Gain: m.gain(), P: linalg.New(len(m.bases), m.cols()), B: linalg.New(m.rows(), len(m.bases))}}
+	s := &plant.System{
+		Wiring: sdk.Wiring{
+			M:    m.matrix(),
+			Gain: m.gain(),
+			P:    linalg.New(len(m.bases), m.cols()),
+			B:    linalg.New(m.rows(), len(m.bases)),
+		},
+	}
 	for k, basis := range m.bases {
 		c := m.curve(k, m.theta)
 		copy(s.P.Row(k), c.p)

@@ -37,7 +37,15 @@ var training atomic.Int64
 func (p *problem) hasSpareWorker() bool { return 2*training.Load() <= int64(p.workers) }
 
 func newProblem(pieces []plant.Rows, noise sdk.Hyper, whitens bool, memory []float64) *problem {
-	p := &problem{pieces: pieces, noise: noise, whitens: whitens, share: 1, rows: totalRows(pieces), memory: memory, measured: make([]float64, len(memory))}
+	p := &problem{
+		pieces:   pieces,
+		noise:    noise,
+		whitens:  whitens,
+		share:    1,
+		rows:     totalRows(pieces),
+		memory:   memory,
+		measured: make([]float64, len(memory)),
+	}
 	for _, piece := range pieces {
 		for t := range piece.Len() {
 			for o, y := range piece.Y.Row(t) {
@@ -156,7 +164,14 @@ const startRows = 60
 func (p *problem) started(m model, visited linalg.Matrix, noise []float64) model {
 	s := m.system()
 	s.Visited, s.Noise = visited, noise
-	m = model{shape: m.shape, theta: m.theta, bases: m.bases, colours: m.colours, starts: linalg.New(len(p.pieces), m.states), iterations: m.iterations}
+	m = model{
+		shape:      m.shape,
+		theta:      m.theta,
+		bases:      m.bases,
+		colours:    m.colours,
+		starts:     linalg.New(len(p.pieces), m.states),
+		iterations: m.iterations,
+	}
 	for i, piece := range p.pieces {
 		copy(m.starts.Row(i), s.Estimate(piece.Range(0, min(piece.Len(), max(startRows, 4*m.states))), nil))
 	}

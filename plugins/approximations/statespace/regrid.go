@@ -32,7 +32,12 @@ func (p *problem) regridded(k *kernel.Evaluator, m model, inducing int) (model, 
 		right.Set(i, m.cols()-1, offset)
 	}
 	whiten := func(of linalg.Matrix) { linalg.Trsm(linalg.Left, linalg.NoTrans, root, of.RowRange(0, n)) }
-	next := model{shape: m.shape, theta: slices.Clone(m.theta[:m.linear()]), starts: m.starts.Clone(), colours: m.colours}
+	next := model{
+		shape:   m.shape,
+		theta:   slices.Clone(m.theta[:m.linear()]),
+		starts:  m.starts.Clone(),
+		colours: m.colours,
+	}
 	linalg.Gemm(linalg.NoTrans, linalg.NoTrans, 1, m.matrix(), right, 0, next.matrix())
 	for i, offset := range mean {
 		next.matrix().Row(i)[m.cols()-1] -= offset

@@ -39,7 +39,9 @@ const (
 	spreadKey
 )
 
-var errTooFewRows = errors.New("too few rows without a gap in the inputs to estimate a state; give more data, or choose another approximation")
+var errTooFewRows = errors.New(
+	"too few rows without a gap in the inputs to estimate a state; give more data, or choose another approximation",
+)
 
 // search is one fit.
 type search struct {
@@ -126,7 +128,10 @@ func (s *search) resume(ctx context.Context, pieces []plant.Rows) ([]sdk.WiredFi
 	s.learnMemory(started)
 	steps := min(max(40_000/totalRows(pieces), 4), 15) // The more rows, the nearer the start is already.
 	all, err := s.each(ctx, []model{m}, func(k *kernel.Evaluator, m model) (model, error) {
-		if m = s.adapted(ctx, m, start.Wiring.Visited, start.Wiring.Innovations(), steps); s.req.Hold || len(m.bases) == 0 {
+		if m = s.adapted(
+			ctx, m, start.Wiring.Visited, start.Wiring.Innovations(), steps,
+		); s.req.Hold ||
+			len(m.bases) == 0 {
 			return m, nil
 		}
 		return s.refined(ctx, k, m, m.bases[0].table.Cols, 12)
@@ -221,7 +226,9 @@ func (s *search) within(multiple float64, m, best model) bool {
 	return m.score <= best.score+s.observations()*math.Log(multiple)
 }
 
-var errNoModel = errors.New("every model ran away on the training rows; if the plant is unstable or under feedback, set criterion=prediction")
+var errNoModel = errors.New(
+	"every model ran away on the training rows; if the plant is unstable or under feedback, set criterion=prediction",
+)
 
 func (s *search) exportAll(ctx context.Context, models []model, earlier []plant.Colour) ([]sdk.WiredFit, error) {
 	fits, failures := make([]sdk.WiredFit, len(models)), make([]error, len(models))

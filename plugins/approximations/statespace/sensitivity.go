@@ -32,8 +32,13 @@ type sensitivity struct {
 func newSensitivity(m *model, s *plant.System) *sensitivity {
 	n, size, curves := m.states, len(m.theta)+m.states, len(m.bases)
 	d := &sensitivity{
-		model: m, system: s, now: linalg.NewStrips(curves+m.rows(), size), next: linalg.NewStrips(curves+m.rows(), size),
-		left: linalg.New(m.rows(), curves+n), vw: make([]float64, m.cols()+curves), own: make([]float64, size),
+		model:  m,
+		system: s,
+		now:    linalg.NewStrips(curves+m.rows(), size),
+		next:   linalg.NewStrips(curves+m.rows(), size),
+		left:   linalg.New(m.rows(), curves+n),
+		vw:     make([]float64, m.cols()+curves),
+		own:    make([]float64, size),
 	}
 	d.v, d.w = d.vw[:m.cols()], d.vw[m.cols():]
 	d.v[len(d.v)-1] = 1
@@ -52,7 +57,9 @@ func newSensitivity(m *model, s *plant.System) *sensitivity {
 	}
 	for o := 0; m.observes && o < m.outputs; o++ {
 		for i := range n {
-			d.corrected = append(d.corrected, append(d.places(i, n+o), d.now.Place(curves+i, m.rows()*m.cols()+i*m.outputs+o)))
+			d.corrected = append(
+				d.corrected, append(d.places(i, n+o), d.now.Place(curves+i, m.rows()*m.cols()+i*m.outputs+o)),
+			)
 		}
 	}
 	return d
@@ -187,7 +194,11 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 // eliminate takes the last rows of all, which are those of the state x₀, out of it by a Schur complement.
 func (e *equations) eliminate(all minimise.Normal, x []float64) error {
 	size, end := len(e.Pull), len(all.Pull)
-	own := elimination{all.Hessian.Slice(size, end, size, end).Clone(), all.Hessian.Slice(size, end, 0, size).Clone(), make([]float64, len(x))}
+	own := elimination{
+		all.Hessian.Slice(size, end, size, end).Clone(),
+		all.Hessian.Slice(size, end, 0, size).Clone(),
+		make([]float64, len(x)),
+	}
 	copy(own.pull, all.Pull[size:])
 	vec.Axpy(-startPrecision, x, own.pull)
 	all.Hessian.RowRange(size, end).Zero()

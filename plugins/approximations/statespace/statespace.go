@@ -28,8 +28,12 @@ var criteria = []string{whitened, freeRun, prediction}
 var (
 	states    = sdk.Int("states", 0, 0, mostStates, "number of hidden states; 0 chooses it")
 	curves    = sdk.Int("curves", -1, -1, mostCurves, "number of curves; -1 adds them for as long as they pay")
-	criterion = sdk.Choice("criterion", whitened, criteria,
-		"the error to minimise: that of a free run, whitened for a disturbance or as it is, or that of prediction, which suits a log under feedback")
+	criterion = sdk.Choice(
+		"criterion",
+		whitened,
+		criteria,
+		"the error to minimise: that of a free run, whitened for a disturbance or as it is, or that of prediction, which suits a log under feedback",
+	)
 	mostRows = sdk.Int("rows", 30_000, 100, sdk.Unbounded, "most rows to train on, which are spread over the data")
 	subset   = sdk.Int("subset", 4000, 100, sdk.Unbounded, "most rows on which the states and curves are chosen")
 )
@@ -49,7 +53,12 @@ func (Approximation) Describe() sdk.Info {
 // Size implements [sdk.Sizer].
 func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error) {
 	const hessians, traces = 5, 4
-	s := shape{states: max(states.In(req.Options), slices.Max(orders)), dim: req.Dim, outputs: req.Outputs, observes: true}
+	s := shape{
+		states:   max(states.In(req.Options), slices.Max(orders)),
+		dim:      req.Dim,
+		outputs:  req.Outputs,
+		observes: true,
+	}
 	size := int64(s.linear() + max(curves.In(req.Options), addedCurves)*(s.rows()+s.cols()+fineInducing))
 	each := hessians*size*size + traces*int64(min(req.Rows, mostRows.In(req.Options))*s.cols())
 	return 8 * (int64(req.Rows*(req.Dim+req.Outputs)) + int64(max(req.Workers, 1))*each), nil
@@ -64,7 +73,11 @@ func (Approximation) Fit(ctx context.Context, req sdk.FitRequest) (resp sdk.FitR
 		return resp, fmt.Errorf("a curve has one variable, and the kernel reads %d", req.Kernel.Dim)
 	}
 	s := &search{req: req, key: sdk.Key(req.Seed).With(slices.Index(criteria, criterion.In(req.Options)))}
-	s.shape = shape{dim: req.Layout.Dim(), outputs: req.Layout.Outputs, observes: criterion.In(req.Options) == prediction}
+	s.shape = shape{
+		dim:      req.Layout.Dim(),
+		outputs:  req.Layout.Outputs,
+		observes: criterion.In(req.Options) == prediction,
+	}
 	all := piecesOf(req)
 	pieces := thinned(all, mostRows.In(req.Options), mostRows.In(req.Options)/4, s.key.With(thinKey))
 	if len(pieces) == 0 {

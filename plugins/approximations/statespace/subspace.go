@@ -29,7 +29,10 @@ func newSubspace(pieces []plant.Rows, depth, most int) *subspace {
 	if count < past+depth*dim+4 {
 		return nil
 	}
-	s := &subspace{steps: plant.Rows{Z: linalg.New(count, dim), Y: linalg.New(count, outputs)}, last: make([]bool, count)}
+	s := &subspace{
+		steps: plant.Rows{Z: linalg.New(count, dim), Y: linalg.New(count, outputs)},
+		last:  make([]bool, count),
+	}
 	known, future := linalg.New(count, past+depth*dim+1), linalg.New(count, depth*outputs)
 	i := 0
 	for _, piece := range pieces {
@@ -46,7 +49,15 @@ func newSubspace(pieces []plant.Rows, depth, most int) *subspace {
 		}
 	}
 	coefficients := leastSquares(known, future)
-	linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, known.Slice(0, count, 0, past), coefficients.Slice(0, future.Cols, 0, past), 0, future)
+	linalg.Gemm(
+		linalg.NoTrans,
+		linalg.Trans,
+		1,
+		known.Slice(0, count, 0, past),
+		coefficients.Slice(0, future.Cols, 0, past),
+		0,
+		future,
+	)
 	centre(future)
 	covariance := linalg.New(future.Cols, future.Cols)
 	linalg.Syrk(linalg.Trans, 1/float64(count), future, 0, covariance)

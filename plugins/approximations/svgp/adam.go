@@ -11,7 +11,9 @@ import (
 )
 
 // ascend takes the minibatch steps, and returns the last point that could be evaluated.
-func ascend(ctx context.Context, sweep *sparse.Sweep, t train.Task, space train.Space, options sdk.Options) (sdk.Posterior, error) {
+func ascend(
+	ctx context.Context, sweep *sparse.Sweep, t train.Task, space train.Space, options sdk.Options,
+) (sdk.Posterior, error) {
 	steps, rate := iterations.In(options), learningRate.In(options)
 	source := batches{data: t.Data, size: batchSize.In(options), rng: t.Key.Rand()}
 	first := source.next()

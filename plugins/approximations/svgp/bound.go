@@ -43,7 +43,10 @@ func (e *bound) evaluate(ctx context.Context, at sdk.Posterior, batch train.Data
 	misfit := sums.YY - vec.Dot(sums.B, q.Mean) - vec.Dot(pull, q.Mean)
 	expected := misfit + vec.Dot(s.Data, sums.P.Data) + sums.Unexplained/at.Noise // Σ E_q(y − f)²/σ²
 	divergence := (sparse.Trace(s) + vec.Dot(q.Mean, q.Mean) - float64(m) - q.LogDet()) / 2
-	fitted := sdk.Fitted{Objective: -(rows*math.Log(2*math.Pi*noise)+expected)/2 - divergence, Posterior: q.Posterior(sums.At)}
+	fitted := sdk.Fitted{
+		Objective: -(rows*math.Log(2*math.Pi*noise)+expected)/2 - divergence,
+		Posterior: q.Posterior(sums.At),
+	}
 	fitted.Posterior.Noise = noise
 	if !want.Gradient {
 		return fitted, nil

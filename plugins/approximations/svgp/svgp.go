@@ -17,8 +17,20 @@ import (
 var (
 	iterations   = sdk.Int("iterations", 500, 0, 1e9, "minibatch steps")
 	batchSize    = sdk.Int("batch", 1024, 1, sdk.Unbounded, "rows in a minibatch")
-	learningRate = sdk.Float("learning-rate", 0.3, 1e-9, 10, "Adam's first step in the logarithm of a parameter; it falls to 0 along a cosine")
-	naturalRate  = sdk.Float("natural-rate", 0.1, 1e-9, 1, "first step of the natural gradient for q; it falls likewise, to the minibatch's share of the rows")
+	learningRate = sdk.Float(
+		"learning-rate",
+		0.3,
+		1e-9,
+		10,
+		"Adam's first step in the logarithm of a parameter; it falls to 0 along a cosine",
+	)
+	naturalRate = sdk.Float(
+		"natural-rate",
+		0.1,
+		1e-9,
+		1,
+		"first step of the natural gradient for q; it falls likewise, to the minibatch's share of the rows",
+	)
 )
 
 // Approximation is the component svgp.
@@ -27,9 +39,17 @@ type Approximation struct{}
 // Describe implements [sdk.Component].
 func (Approximation) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "svgp", Version: sdk.Version, Offers: []sdk.Capability{sdk.Means},
+		Name:    "svgp",
+		Version: sdk.Version,
+		Offers:  []sdk.Capability{sdk.Means},
 		Help:    "stochastic variational GP: the bound of vfe, trained on minibatches of all rows",
-		Options: []sdk.Option{iterations.Option, batchSize.Option, learningRate.Option, naturalRate.Option, train.TrainInducing.Option},
+		Options: []sdk.Option{
+			iterations.Option,
+			batchSize.Option,
+			learningRate.Option,
+			naturalRate.Option,
+			train.TrainInducing.Option,
+		},
 	}
 }
 

@@ -48,5 +48,10 @@ func (constant) DiagonalPullback(params sdk.Params, _ linalg.Matrix, weights []f
 
 // Features is the one function √variance, which is exact.
 func (c constant) Features(sdk.FeaturesRequest) sdk.Basis {
-	return sdk.Basis{Degree: 1, Amplitudes: []float64{math.Sqrt(c.variance)}, Slopes: linalg.New(1, c.dim), Offsets: []float64{1}}
+	return sdk.Basis{
+		Degree:     1,
+		Amplitudes: []float64{math.Sqrt(c.variance)},
+		Slopes:     linalg.New(1, c.dim),
+		Offsets:    []float64{1},
+	}
 }

@@ -98,5 +98,10 @@ func (c *linear) DiagonalPullback(params sdk.Params, x linalg.Matrix, weights []
 // Features are the regressors themselves, which is exact.
 func (c *linear) Features(sdk.FeaturesRequest) sdk.Basis {
 	dim := len(c.scale)
-	return sdk.Basis{Degree: 1, Amplitudes: slices.Clone(c.scale), Slopes: linalg.Identity(dim), Offsets: make([]float64, dim)}
+	return sdk.Basis{
+		Degree:     1,
+		Amplitudes: slices.Clone(c.scale),
+		Slopes:     linalg.Identity(dim),
+		Offsets:    make([]float64, dim),
+	}
 }

@@ -22,7 +22,11 @@ var Polynomial sdk.Kernel = family{
 		{Name: "offset", Help: "weight of the lower powers", Default: 1, Min: 1e-10, Max: 1e5},
 	},
 	bind: func(req sdk.BindRequest) sdk.Covariance {
-		return &polynomial{inner: newLinear(req.Params), offset: req.Params.Scalar("offset"), degree: Degree.In(req.Options)}
+		return &polynomial{
+			inner:  newLinear(req.Params),
+			offset: req.Params.Scalar("offset"),
+			degree: Degree.In(req.Options),
+		}
 	},
 }
 

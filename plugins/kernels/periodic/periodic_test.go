@@ -99,7 +99,13 @@ func TestWholePeriodsApart(t *testing.T) {
 		params := []float64{2, 12, 0.8}[:len(expr.Hypers())]
 		e := kerneltest.Open(t, expr, params)
 		kerneltest.Near(t, "values", kerneltest.Block(t, e, x, z).Data, slices.Repeat([]float64{2}, 5), 0)
-		p := kernel.Pullback{X: x, Z: z, Weights: linalg.Wrap(1, 5, []float64{1, 1, 1, 1, 1}), Params: make([]float64, len(params)), Points: linalg.New(5, 1)}
+		p := kernel.Pullback{
+			X:       x,
+			Z:       z,
+			Weights: linalg.Wrap(1, 5, []float64{1, 1, 1, 1, 1}),
+			Params:  make([]float64, len(params)),
+			Points:  linalg.New(5, 1),
+		}
 		if err := e.Pullback(p); err != nil {
 			t.Fatal(err)
 		}

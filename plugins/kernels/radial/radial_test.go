@@ -82,7 +82,13 @@ func TestClosePoints(t *testing.T) {
 			name, f := fmt.Sprint(c.kernel.Describe().Name, " at ", gap), c.profile(r, c.extra)
 			kerneltest.Near(t, name, kerneltest.Block(t, e, x, z).Data, []float64{1.4 * f}, 1e-13)
 
-			p := kernel.Pullback{X: x, Z: z, Weights: linalg.Identity(1), Params: make([]float64, 4+len(c.extra)), Points: linalg.New(1, 3)}
+			p := kernel.Pullback{
+				X:       x,
+				Z:       z,
+				Weights: linalg.Identity(1),
+				Params:  make([]float64, 4+len(c.extra)),
+				Points:  linalg.New(1, 3),
+			}
 			if err := e.Pullback(p); err != nil {
 				t.Fatal(name, err)
 			}
@@ -108,7 +114,13 @@ func TestFiniteAtTheBounds(t *testing.T) {
 				params[i] = []float64{h.Min, h.Max}[corner>>i&1]
 			}
 			e := kerneltest.Open(t, expr, params)
-			p := kernel.Pullback{X: x, Z: x, Weights: kerneltest.Block(t, e, x, x), Params: make([]float64, len(params)), Points: x.Clone()}
+			p := kernel.Pullback{
+				X:       x,
+				Z:       x,
+				Weights: kerneltest.Block(t, e, x, x),
+				Params:  make([]float64, len(params)),
+				Points:  x.Clone(),
+			}
 			if err := e.Pullback(p); err != nil {
 				t.Error(params, err)
 			}

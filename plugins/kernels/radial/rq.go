@@ -13,7 +13,9 @@ import (
 
 // RQ is the rational quadratic.
 var RQ sdk.Kernel = kernelkit.Radial{
-	Name: "rq", Version: sdk.Version, Help: "rational quadratic, a mixture of lengthscales: variance·(1 + r²/(2·alpha))^−alpha",
+	Name:    "rq",
+	Version: sdk.Version,
+	Help:    "rational quadratic, a mixture of lengthscales: variance·(1 + r²/(2·alpha))^−alpha",
 	Parameters: []sdk.Parameter{
 		{Name: "alpha", Help: "how narrow the mixture is; a large value gives rbf", Default: 1, Min: 1e-3, Max: 1e4},
 	},

@@ -42,7 +42,12 @@ func forecast(t *testing.T, m *Model, d Data, horizon int) (o outlook) {
 	t.Helper()
 	err := m.Forecast(t.Context(), d, []int{len(d.Values)}, horizon, func(_, _ int, y Distribution) {
 		mean, variance, _ := y.Moments()
-		o = outlook{append(o.mean, mean), append(o.deviation, math.Sqrt(variance)), append(o.lower, y.At(-1.96)), append(o.upper, y.At(1.96))}
+		o = outlook{
+			append(o.mean, mean),
+			append(o.deviation, math.Sqrt(variance)),
+			append(o.lower, y.At(-1.96)),
+			append(o.upper, y.At(1.96)),
+		}
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -90,7 +95,9 @@ func TestBandsHoldOnShortWanderingSeries(t *testing.T) {
 	const series, rows, horizon = 100, 48, 12
 	inside := 0
 	for i := range series {
-		steps := floats.CumSum(make([]float64, rows+horizon), noisy(2*i, rows+horizon, 0.7, func(float64) float64 { return 0.2 }))
+		steps := floats.CumSum(
+			make([]float64, rows+horizon), noisy(2*i, rows+horizon, 0.7, func(float64) float64 { return 0.2 }),
+		)
 		y := noisy(2*i+1, rows+horizon, 1, func(t float64) float64 { return steps[int(t)] + 3*wave(t, 12) })
 		d := Data{Values: y[:rows]}
 		o := forecast(t, fitted(t, d, 12), d, horizon)
@@ -105,7 +112,15 @@ func TestBandsHoldOnShortWanderingSeries(t *testing.T) {
 
 func TestNoiseGetsNoStructure(t *testing.T) {
 	for seed := range 20 {
-		if m := fitted(t, Data{Values: noisy(seed, 300, 1, func(float64) float64 { return 0 })}); len(m.Periods)+len(m.Lines)+len(m.Terms) > 0 {
+		if m := fitted(
+			t, Data{Values: noisy(seed, 300, 1, func(float64) float64 { return 0 })},
+		); len(
+			m.Periods,
+		)+len(
+			m.Lines,
+		)+len(
+			m.Terms,
+		) > 0 {
 			t.Errorf("seed %d: periods %v, lines %v, terms %v", seed, m.Periods, m.Lines, m.Terms)
 		}
 	}
@@ -142,14 +157,16 @@ func TestSamplesAgreeWithForecastsAndWithShorterSamples(t *testing.T) {
 	if errLong != nil || errFew != nil {
 		t.Fatal(errLong, errFew)
 	}
-	if !slices.Equal(few.Row(1), paths.Row(1)[:5]) || !slices.Equal(forecast(t, m, d, 5).upper, forecast(t, m, d, 40).upper[:5]) {
+	if !slices.Equal(few.Row(1), paths.Row(1)[:5]) ||
+		!slices.Equal(forecast(t, m, d, 5).upper, forecast(t, m, d, 40).upper[:5]) {
 		t.Error("the first steps depend on the horizon or on the number of paths")
 	}
 	o, byLead := forecast(t, m, d, 40), paths.Transposed()
 	for _, h := range []int{0, 39} {
 		mean, deviation := stat.MeanStdDev(byLead.Row(h), nil)
 		if math.Abs(mean-o.mean[h]) > 0.06*deviation || math.Abs(deviation/o.deviation[h]-1) > 0.06 {
-			t.Errorf("lead %d: samples have %g ± %g, and the forecast %g ± %g", h, mean, deviation, o.mean[h], o.deviation[h])
+			t.Errorf("lead %d: samples have %g ± %g, and the forecast %g ± %g",
+				h, mean, deviation, o.mean[h], o.deviation[h])
 		}
 	}
 }
@@ -162,7 +179,14 @@ func TestComponentsAreThoseThatWereAdded(t *testing.T) {
 		"cycle_7":      func(t float64) float64 { return 5 * wave(t, 7) },
 		"effect_price": func(t float64) float64 { return -3 * price[int(t)] },
 	}
-	d := Data{Values: noisy(1, n, 1, func(t float64) float64 { return truth[level](t) + truth["cycle_7"](t) + truth["effect_price"](t) })}
+	d := Data{
+		Values: noisy(
+			1,
+			n,
+			1,
+			func(t float64) float64 { return truth[level](t) + truth["cycle_7"](t) + truth["effect_price"](t) },
+		),
+	}
 	d.Values[700], d.Regressors = 60, []sdk.SeriesRegressor{{Name: "price", Values: price}}
 	got, err := fitted(t, d, 7).Decompose(t.Context(), d)
 	if err != nil || len(got.Parts) != 3 || fmt.Sprint(got.Outliers, got.Breaks) != "[700] [1500]" {
@@ -203,7 +227,11 @@ func TestHabitsFollowTheWallClock(t *testing.T) {
 			var d Data
 			start := float64(time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC).Unix())
 			for i := range rows + horizon {
-				d.Times, d.Offsets = append(d.Times, start+hour*float64(i)), append(d.Offsets, change*indicator(i >= at))
+				d.Times, d.Offsets = append(
+					d.Times, start+hour*float64(i),
+				), append(
+					d.Offsets, change*indicator(i >= at),
+				)
 			}
 			truth := func(t float64) float64 { return math.Mod(t+d.Offsets[int(t)]/hour, 24) }
 			d.Values = noisy(1, rows, 0.1, truth)
@@ -262,7 +290,10 @@ func TestOmegaOfADriftingCycle(t *testing.T) {
 		}
 	}
 	// An autoregression's estimate has the standard error √((1 − ω²)/n), which is 0.011.
-	if mean, deviation := stat.MeanStdDev(omegas, nil); math.Abs(mean-c.Omega) > 0.02 || deviation < 0.005 || deviation > 0.03 {
+	if mean, deviation := stat.MeanStdDev(
+		omegas, nil,
+	); math.Abs(mean-c.Omega) > 0.02 || deviation < 0.005 ||
+		deviation > 0.03 {
 		t.Errorf("the replicates have %.3f ± %.3f", mean, deviation)
 	}
 }
@@ -314,7 +345,13 @@ func TestTheMeanOfLumpyDemandIsItsRate(t *testing.T) {
 			for i := range d.Values {
 				d.Values[i] = indicator(source.Float64() < 0.1) * math.Exp(2+0.8*source.NormFloat64())
 			}
-			measured, predicted = measured+floats.Sum(d.Values)/float64(rows), predicted+floats.Sum(forecast(t, fitted(t, d), d, horizon).mean)/horizon
+			measured, predicted = measured+floats.Sum(
+				d.Values,
+			)/float64(
+				rows,
+			), predicted+floats.Sum(
+				forecast(t, fitted(t, d), d, horizon).mean,
+			)/horizon
 		}
 		if ratio := predicted / measured; math.Abs(ratio-1) > 0.15 {
 			t.Errorf("%d rows: the forecasts are %.2f times the rate", rows, ratio)

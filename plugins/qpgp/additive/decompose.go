@@ -125,7 +125,11 @@ func (r *run) smooth(ctx context.Context, member *Member, d Data) (parts, error)
 		}
 		for _, t := range c.terms {
 			if t.component != residual {
-				vec.Axpy(c.value(t.variance), q.Toeplitz(t.values, alpha)[done-start:end-start], own.of(t.component, n)[done:end])
+				vec.Axpy(
+					c.value(t.variance),
+					q.Toeplitz(t.values, alpha)[done-start:end-start],
+					own.of(t.component, n)[done:end],
+				)
 			}
 		}
 		done = end

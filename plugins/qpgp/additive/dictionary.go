@@ -50,7 +50,9 @@ func (t *trial) findTerms() float64 {
 	if t.Observed < fewestForTerms {
 		return 0
 	}
-	p := t.newPass(t.Data, t.points, t.detrended(), stationary.NewPrecision(t.covariance.Total, len(t.y), &t.correlator))
+	p := t.newPass(
+		t.Data, t.points, t.detrended(), stationary.NewPrecision(t.covariance.Total, len(t.y), &t.correlator),
+	)
 	p.squares, p.freedom = t.Scale*float64(t.Observed-1), float64(t.Observed-1)
 	if !mostlyTied(observed(t.y)) {
 		p.stockEvents()
@@ -238,7 +240,8 @@ func (p *pass) run() (sizes map[Term]float64) {
 		for j, x := range p.columns(t, p.data, p.points) {
 			solved := p.solve(x)
 			pull, energy := vec.Dot(x, p.pull), vec.Dot(x, solved)
-			if !(energy > stationary.LeastScale) || j == 0 && (p.gain(pull, energy) <= c.price || slices.Contains(p.Terms, t)) {
+			if !(energy > stationary.LeastScale) ||
+				j == 0 && (p.gain(pull, energy) <= c.price || slices.Contains(p.Terms, t)) {
 				break
 			}
 			if j == 0 {

@@ -38,7 +38,14 @@ const (
 // to 0 would add to the mean. So the quantiles are spread out, with the top of the band held, until E max(y, 0)
 // is the mean again.
 func (r *run) distribution(members []gaussian) Distribution {
-	d := Distribution{members: members, floor: r.least(), held: r.Floor, ceiling: r.Ceiling, whole: r.Whole, rule: hermite}
+	d := Distribution{
+		members: members,
+		floor:   r.least(),
+		held:    r.Floor,
+		ceiling: r.Ceiling,
+		whole:   r.Whole,
+		rule:    hermite,
+	}
 	if r.Lumpy || !math.IsInf(r.Floor, -1) || !math.IsInf(r.Ceiling, 1) {
 		d.rule = trapezoid
 	}

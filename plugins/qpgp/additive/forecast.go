@@ -6,7 +6,9 @@ import (
 
 // Forecast calls visit with the distribution of each point from each origin, given the points before
 // that origin. The origins rise. The distribution is valid during the call.
-func (m *Model) Forecast(ctx context.Context, d Data, origins []int, horizon int, visit func(i, lead int, y Distribution)) error {
+func (m *Model) Forecast(
+	ctx context.Context, d Data, origins []int, horizon int, visit func(i, lead int, y Distribution),
+) error {
 	from := max(origins[0]-Window, 0)
 	d = m.own(d, from, origins[len(origins)-1])
 	g, leads := newGrid(d, len(d.Values)+horizon), 0

@@ -55,7 +55,11 @@ func (m *Model) State() sdk.State {
 	for _, o := range m.Outliers {
 		outliers = append(outliers, float64(o.Time), o.Value)
 	}
-	state := sdk.State{sdk.Scalar(keyRows, float64(m.Rows), ""), sdk.Scalar(keySkipped, float64(m.Skipped), ""), sdk.Scalar(keyNonNegative, indicator(m.NonNegative), "")}
+	state := sdk.State{
+		sdk.Scalar(keyRows, float64(m.Rows), ""),
+		sdk.Scalar(keySkipped, float64(m.Skipped), ""),
+		sdk.Scalar(keyNonNegative, indicator(m.NonNegative), ""),
+	}
 	add := func(name string, values []float64, help string) {
 		if len(values) > 0 {
 			state = append(state, sdk.Array(name, values, help))
@@ -83,7 +87,11 @@ func (m *Model) State() sdk.State {
 	scalar(!math.IsInf(m.Floor, 0), keyFloor, m.Floor, "at which values are held")
 	scalar(!math.IsInf(m.Ceiling, 0), keyCeiling, m.Ceiling, "at which values are held")
 	if m.Counts != (dispersion{}) {
-		add(keyCounts, []float64{m.Counts.Size, m.Counts.Power}, "a and p, where a count of mean m has the variance m + a·m^p")
+		add(
+			keyCounts,
+			[]float64{m.Counts.Size, m.Counts.Power},
+			"a and p, where a count of mean m has the variance m + a·m^p",
+		)
 	}
 	scalar(len(m.Shared.Seasons) > 0, keyShared, m.Shared.Variance, "")
 	for _, season := range m.Shared.Seasons {
@@ -93,14 +101,32 @@ func (m *Model) State() sdk.State {
 		state = append(state, sdk.Word(monthDays, "yes", "the day of the month has an effect"))
 	}
 	if len(m.Lines) > 0 {
-		state = append(state, sdk.Scalar(keyLineLeads, indicator(m.LineLeads), ""), sdk.Scalar("waves", float64(len(m.Lines)), "single sinusoids, as of a tide"))
+		state = append(
+			state,
+			sdk.Scalar(keyLineLeads, indicator(m.LineLeads), ""),
+			sdk.Scalar("waves", float64(len(m.Lines)), "single sinusoids, as of a tide"),
+		)
 	}
 	state = append(state,
 		sdk.Scalar("outliers", float64(len(m.Outliers)), "values set aside"),
 		sdk.Scalar("breaks", float64(m.count(func(t Term) bool { return t.Kind == step })), "steps in the level"))
 	for i, member := range m.Members {
 		numbers, params, priors := memberKeys(i)
-		add(numbers, []float64{member.Power, member.Centre, member.Spread, member.Top, float64(member.From), member.Scale, float64(member.Observed), member.Weight, indicator(member.Restless)}, "")
+		add(
+			numbers,
+			[]float64{
+				member.Power,
+				member.Centre,
+				member.Spread,
+				member.Top,
+				float64(member.From),
+				member.Scale,
+				float64(member.Observed),
+				member.Weight,
+				indicator(member.Restless),
+			},
+			"",
+		)
 		add(params, member.Params, "")
 		add(priors, member.Priors, "")
 		add(numbers+suffixLoudness, member.Loudness, "")
@@ -127,9 +153,17 @@ func FromState(state sdk.State, shape shape.Shape) (*Model, error) {
 		}
 	}
 	units, outliers := state.Array(keyUnits), state.Array(keyOutliers)
-	if len(units) != 2 || len(outliers)%2 != 0 || len(m.Lines) != len(m.LineShares) || len(m.Centres) != len(m.Spreads) || m.Rows < 1 ||
-		slices.ContainsFunc(slices.Concat(units, m.Periods), func(p float64) bool { return p < 1 || p > longestDrifting }) ||
-		slices.ContainsFunc(slices.Concat(m.LongPeriods, m.Lines), func(p float64) bool { return p < 1 || p > math.MaxInt32 }) {
+	if len(units) != 2 || len(outliers)%2 != 0 || len(m.Lines) != len(m.LineShares) ||
+		len(m.Centres) != len(m.Spreads) ||
+		m.Rows < 1 ||
+		slices.ContainsFunc(
+			slices.Concat(units, m.Periods),
+			func(p float64) bool { return p < 1 || p > longestDrifting },
+		) ||
+		slices.ContainsFunc(
+			slices.Concat(m.LongPeriods, m.Lines),
+			func(p float64) bool { return p < 1 || p > math.MaxInt32 },
+		) {
 		return nil, damaged
 	}
 	m.Short, m.Long = units[0], units[1]
@@ -155,12 +189,28 @@ func FromState(state sdk.State, shape shape.Shape) (*Model, error) {
 			break
 		}
 		member := Member{
-			Transform: Transform{v[0], v[1], v[2], v[3]}, From: int(v[4]), Scale: v[5], Observed: int(v[6]), Weight: v[7], Restless: v[8] != 0,
-			Params: state.Array(params), Priors: state.Array(priors),
-			Loudness: state.Array(numbers + suffixLoudness), Strength: state.Scalar(numbers + suffixStrength),
+			Transform: Transform{
+				v[0],
+				v[1],
+				v[2],
+				v[3],
+			},
+			From:     int(v[4]),
+			Scale:    v[5],
+			Observed: int(v[6]),
+			Weight:   v[7],
+			Restless: v[8] != 0,
+			Params:   state.Array(params),
+			Priors:   state.Array(priors),
+			Loudness: state.Array(numbers + suffixLoudness),
+			Strength: state.Scalar(numbers + suffixStrength),
 		}
 		if len(member.Loudness) > 0 && len(m.Periods) == 0 ||
-			len(member.Params) != m.cycleAt(len(m.Periods)) || min(member.Scale, member.Weight) <= 0 || member.Spread < 0 || member.Observed < 1 {
+			len(
+				member.Params,
+			) != m.cycleAt(
+				len(m.Periods),
+			) || min(member.Scale, member.Weight) <= 0 || member.Spread < 0 || member.Observed < 1 {
 			return nil, damaged
 		}
 		m.Members = append(m.Members, member)
@@ -173,8 +223,13 @@ func FromState(state sdk.State, shape shape.Shape) (*Model, error) {
 
 func observationIn(state sdk.State) Observation {
 	o := Observation{
-		Floor: math.Inf(-1), Ceiling: math.Inf(1),
-		NonNegative: state.Scalar(keyNonNegative) != 0, Whole: state.Scalar(keyWhole) != 0, Lumpy: state.Scalar(keyLumpy) != 0,
+		Floor:   math.Inf(-1),
+		Ceiling: math.Inf(1),
+		NonNegative: state.Scalar(
+			keyNonNegative,
+		) != 0,
+		Whole: state.Scalar(keyWhole) != 0,
+		Lumpy: state.Scalar(keyLumpy) != 0,
 	}
 	if len(state.Array(keyFloor)) > 0 {
 		o.Floor = state.Scalar(keyFloor)

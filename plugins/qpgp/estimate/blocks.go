@@ -59,8 +59,11 @@ func Cut(y []float64, p, origin int) (*Blocks, error) {
 	}
 	for _, r := range b.runs {
 		if r.size() > maxRunSize {
-			return nil, fmt.Errorf("the gaps in %d consecutive periods of %d points need more than 2 GB to treat exactly; "+
-				"choose rows with fewer gaps, or average to a coarser step", len(r.phases), p)
+			return nil, fmt.Errorf(
+				"the gaps in %d consecutive periods of %d points need more than 2 GB to treat exactly; "+
+					"choose rows with fewer gaps, or average to a coarser step",
+				len(r.phases), p,
+			)
 		}
 	}
 	return b, nil

@@ -20,7 +20,9 @@ const minBootstrapBlocks = 6
 // Bootstrap resamples the centred residual blocks of the fitted model m, rebuilds the series from
 // its first block, with the same gaps and partial blocks, and estimates it again, count times.
 // A replicate depends only on the seed and its index. Keep is called concurrently.
-func (e Estimator) Bootstrap(ctx context.Context, b *Blocks, m Model, job sdk.Job, count int, keep func(i int, m Model)) error {
+func (e Estimator) Bootstrap(
+	ctx context.Context, b *Blocks, m Model, job sdk.Job, count int, keep func(i int, m Model),
+) error {
 	if b.coef.Rows < minBootstrapBlocks {
 		return fmt.Errorf("the bootstrap needs at least %d periods of data and there are %d; leave out --bootstrap",
 			minBootstrapBlocks, b.coef.Rows)
@@ -41,7 +43,9 @@ func (e Estimator) Bootstrap(ctx context.Context, b *Blocks, m Model, job sdk.Jo
 		series, rng, own := scratch[worker], key.With(i).Rand(), e
 		copy(series.coef.Row(0), whole.Row(0))
 		for k := 1; k < whole.Rows; k++ {
-			floats.AddScaledTo(series.coef.Row(k), residuals.Row(rng.IntN(residuals.Rows)), m.Omega, series.coef.Row(k-1))
+			floats.AddScaledTo(
+				series.coef.Row(k), residuals.Row(rng.IntN(residuals.Rows)), m.Omega, series.coef.Row(k-1),
+			)
 		}
 		own.worker = worker
 		replicate, err := own.refit(ctx, series, m)

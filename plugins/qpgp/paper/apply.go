@@ -84,7 +84,10 @@ func (Model) Forecast(ctx context.Context, req sdk.ForecastRequest) (sdk.Forecas
 	if err != nil {
 		return sdk.Forecasts{}, err
 	}
-	f := sdk.Forecasts{Mean: linalg.New(len(req.Origins), req.Horizon), Variance: linalg.New(len(req.Origins), req.Horizon)}
+	f := sdk.Forecasts{
+		Mean:     linalg.New(len(req.Origins), req.Horizon),
+		Variance: linalg.New(len(req.Origins), req.Horizon),
+	}
 	for i, origin := range req.Origins {
 		if err := ctx.Err(); err != nil {
 			return f, err

@@ -47,7 +47,11 @@ func (t *training) choosePeriod(ctx context.Context) error {
 	}
 	t.criterion = sdk.Criterion{Name: "BIC", NoPeriod: result.NoiseBIC}
 	for _, c := range result.Candidates {
-		t.criterion.Periods, t.criterion.Values = append(t.criterion.Periods, c.Period), append(t.criterion.Values, c.BIC)
+		t.criterion.Periods, t.criterion.Values = append(
+			t.criterion.Periods, c.Period,
+		), append(
+			t.criterion.Values, c.BIC,
+		)
 	}
 	switch {
 	case !periodic:
@@ -67,8 +71,10 @@ func (t *training) candidates() ([]int, error) {
 	first, last := periodOption.In(t.Options)
 	longest := t.observed / period.MinBlocks
 	if first > longest {
-		return nil, fmt.Errorf("%d values are fewer than three periods of %d; give more rows, or a period of at most %d",
-			t.observed, first, longest)
+		return nil, fmt.Errorf(
+			"%d values are fewer than three periods of %d; give more rows, or a period of at most %d",
+			t.observed, first, longest,
+		)
 	}
 	if last > longest {
 		t.note("Periods above %d were not searched, since the series holds fewer than three of them.", longest)

@@ -38,7 +38,9 @@ type knob struct {
 	given      bool
 }
 
-func openFamily(ctx context.Context, req sdk.SeriesFitRequest, p int, unit float64, workers int) (f *family, err error) {
+func openFamily(
+	ctx context.Context, req sdk.SeriesFitRequest, p int, unit float64, workers int,
+) (f *family, err error) {
 	f = &family{lags: linalg.New(p/2+1, 1), unit: unit}
 	for d := range f.lags.Data {
 		f.lags.Data[d] = float64(d) / float64(p)

@@ -58,20 +58,29 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 		return sdk.SeriesFit{}, err
 	}
 	if estimator.TwoStage && !blocks.Unconstrained() {
-		t.note("With so few periods of data stage I cannot leave K free, so K was projected onto periodic kernels inside its loop.")
+		t.note(
+			"With so few periods of data stage I cannot leave K free, so K was projected onto periodic kernels inside its loop.",
+		)
 	}
 	if family != nil && estimator.Nugget != nil && m.Singular() {
-		t.note("The kernel is singular with this nugget, so its parameters and intervals rest on a numerical floor. Leave --nugget out to fit it.")
+		t.note(
+			"The kernel is singular with this nugget, so its parameters and intervals rest on a numerical floor. Leave --nugget out to fit it.",
+		)
 	}
 	return t.result(m, family)
 }
 
 func newTraining(req sdk.SeriesFitRequest, terms int) (*training, error) {
 	if len(req.Regressors) > 0 {
-		return nil, errors.New("the paper's model takes no regressors or holidays; leave out the options that select it")
+		return nil, errors.New(
+			"the paper's model takes no regressors or holidays; leave out the options that select it",
+		)
 	}
 	if req.PeriodsGiven && Period(req.Options) == 0 {
-		return nil, fmt.Errorf("the paper's model takes one whole period of 2 to %d; give one, or leave out the options that select that model", period.Max)
+		return nil, fmt.Errorf(
+			"the paper's model takes one whole period of 2 to %d; give one, or leave out the options that select that model",
+			period.Max,
+		)
 	}
 	t := &training{SeriesFitRequest: req, rest: make([]float64, len(req.Series))}
 	low, high := math.Inf(1), math.Inf(-1)
@@ -85,9 +94,15 @@ func newTraining(req sdk.SeriesFitRequest, terms int) (*training, error) {
 	case t.observed < 2*period.MinBlocks:
 		return nil, fmt.Errorf("%d values are fewer than three periods of any length; give more rows", t.observed)
 	case low == high:
-		return nil, fmt.Errorf("every value is %g, and a constant series has no period; choose another column or other rows", low)
+		return nil, fmt.Errorf(
+			"every value is %g, and a constant series has no period; choose another column or other rows",
+			low,
+		)
 	case t.largest > 1e50 || t.largest < 1e-50:
-		return nil, fmt.Errorf("the values reach %g, outside 1e-50 to 1e50; rescale them, or mark a code for a gap with --missing", t.largest)
+		return nil, fmt.Errorf(
+			"the values reach %g, outside 1e-50 to 1e50; rescale them, or mark a code for a gap with --missing",
+			t.largest,
+		)
 	}
 	return t, t.detrend(terms)
 }
@@ -104,7 +119,9 @@ func (t *training) detrend(terms int) (err error) {
 		}
 	}
 	if math.Sqrt(t.variance) < 1e-12*t.largest {
-		return errors.New("the series is a smooth trend with nothing else in it, so it has no period; choose another column")
+		return errors.New(
+			"the series is a smooth trend with nothing else in it, so it has no period; choose another column",
+		)
 	}
 	return nil
 }
@@ -164,7 +181,11 @@ func (t *training) result(m estimate.Model, f *family) (sdk.SeriesFit, error) {
 	if t.period > 1 {
 		fit.Period = t.period
 		if ls := leastSquaresOmega(t.rest, t.period); math.Abs(ls-m.Omega) > misfit {
-			t.note("Least squares puts ω at %.2f, far from %.2f: the cycle's harmonics do not share one ω, so read it and its interval with care.", ls, m.Omega)
+			t.note(
+				"Least squares puts ω at %.2f, far from %.2f: the cycle's harmonics do not share one ω, so read it and its interval with care.",
+				ls,
+				m.Omega,
+			)
 		}
 	}
 	fit.Notes = t.notes

@@ -58,7 +58,12 @@ func shapeOf(state sdk.State) shape {
 	s := shape{period: len(state.Array(keyKappa)), origin: int(state.Scalar(keyOrigin)), trend: state.Array(keyTrend)}
 	s.cycle = state.Array(keyCycle)
 	if weights := state.Array(keyCarryWeights); len(weights) > 0 {
-		s.carry = &regress.Autoregression{Season: s.period, Omega: state.Scalar(keyCarryOmega), Weights: weights, Variance: state.Scalar(keyCarryVariance)}
+		s.carry = &regress.Autoregression{
+			Season:   s.period,
+			Omega:    state.Scalar(keyCarryOmega),
+			Weights:  weights,
+			Variance: state.Scalar(keyCarryVariance),
+		}
 	}
 	return s
 }
@@ -66,8 +71,12 @@ func shapeOf(state sdk.State) shape {
 // processOf rebuilds the process from a state that may have come from a damaged file.
 func processOf(state sdk.State) (*process.Process, shape, error) {
 	s := shapeOf(state)
-	badCarry := s.carry != nil && (len(s.carry.Weights) > s.period || s.carry.Variance <= 0 || math.Abs(s.carry.Omega) >= 1)
-	if origin := state.Scalar(keyOrigin); s.period > period.Max || !(origin >= 0 && origin < float64(s.period)) || badCarry {
+	badCarry := s.carry != nil &&
+		(len(s.carry.Weights) > s.period || s.carry.Variance <= 0 || math.Abs(s.carry.Omega) >= 1)
+	if origin := state.Scalar(
+		keyOrigin,
+	); s.period > period.Max || !(origin >= 0 && origin < float64(s.period)) ||
+		badCarry {
 		return nil, s, errors.New("the model is damaged: its period, origin or carry is out of range; fit it again")
 	}
 	p, err := process.New(state.Scalar(keyOmega), state.Array(keyKappa), s.carry)

@@ -83,7 +83,12 @@ func condition(cov *mat.SymDense, y []float64, h int) (mean, variance []float64)
 func TestForecastsAndSamplesMatchDenseConditioning(t *testing.T) {
 	const n, h, omega = 70, 17, 0.7
 	rng, kappa := rand.New(rand.NewPCG(2, 2)), testseries.MacKay(6, 2, 1.5)
-	carry := &regress.Autoregression{Season: 6, Omega: 0.8, Weights: []float64{0.1, 0, 0, 0.1, -0.3, 0.7}, Variance: 0.4}
+	carry := &regress.Autoregression{
+		Season:   6,
+		Omega:    0.8,
+		Weights:  []float64{0.1, 0, 0, 0.1, -0.3, 0.7},
+		Variance: 0.4,
+	}
 	for _, c := range []struct {
 		carry *regress.Autoregression
 		phase int

@@ -26,7 +26,13 @@ func example(count int) ([]float64, Rows) {
 		if i%7 == 3 {
 			value = math.NaN()
 		}
-		r.Times, r.Values, r.Noise = append(r.Times, time), append(r.Values, value), append(r.Noise, 0.01+random.Float64())
+		r.Times, r.Values, r.Noise = append(
+			r.Times, time,
+		), append(
+			r.Values, value,
+		), append(
+			r.Noise, 0.01+random.Float64(),
+		)
 		s1, c1 := math.Sincos(9 * time)
 		s2, c2 := math.Sincos(2 * time)
 		copy(r.U.Row(i), []float64{3, c1 + s1, s1 - c1, c2 / 2, s2 / 2})
@@ -68,7 +74,15 @@ func TestPosteriorIsTheDenseOne(t *testing.T) {
 	if err := p.Solve(rates, r); err != nil {
 		t.Fatal(err)
 	}
-	if want := mat.Dot(y, &weights) + root.LogDet() + float64(len(seen))*math.Log(2*math.Pi); math.Abs(p.Deviance-want) > 1e-9 {
+	if want := mat.Dot(
+		y, &weights,
+	) + root.LogDet() + float64(
+		len(seen),
+	)*math.Log(
+		2*math.Pi,
+	); math.Abs(
+		p.Deviance-want,
+	) > 1e-9 {
 		t.Errorf("the deviance is %v, want %v", p.Deviance, want)
 	}
 	variances := p.Variances()
@@ -102,7 +116,8 @@ func TestOneRowAtATimeIsAllAtOnce(t *testing.T) {
 			t.Fatal(err)
 		}
 		if math.Abs(one.Mean[0]-all.Mean[i]) > 1e-11 || math.Abs(one.Variance[0]-all.Variance[i]) > 1e-11 {
-			t.Errorf("row %d has %v and %v, want %v and %v", i, one.Mean[0], one.Variance[0], all.Mean[i], all.Variance[i])
+			t.Errorf("row %d has %v and %v, want %v and %v",
+				i, one.Mean[0], one.Variance[0], all.Mean[i], all.Variance[i])
 		}
 	}
 }

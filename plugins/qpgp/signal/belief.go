@@ -110,7 +110,9 @@ func (m *Model) passageOver(interval float64) passage {
 		q.Set(atWander, atWander, wander*lost*(2-lost))
 		q.Set(atPhase, atWander, wander*time*lost*lost)
 		q.Set(atWander, atPhase, wander*time*lost*lost)
-		q.Set(atPhase, atPhase, wander*time*time*max(2*(cycles/time-lost)-lost*lost, 0)+math.Exp(2*m.Params[slip])*cycles)
+		q.Set(
+			atPhase, atPhase, wander*time*time*max(2*(cycles/time-lost)-lost*lost, 0)+math.Exp(2*m.Params[slip])*cycles,
+		)
 	}
 	return p
 }

@@ -74,7 +74,8 @@ func (a analysis) periods() sdk.Periods {
 		p.Tried, p.Evidence = append(p.Tried, 1/m.Frequency), append(p.Evidence, m.Evidence)
 	}
 	if a.Shortest >= a.Longest || len(a.record.observed().Times) < fewestValues {
-		note := fmt.Sprintf("No period was sought: that takes %d values, and one of at most half the record.", fewestValues)
+		note := fmt.Sprintf("No period was sought: that takes %d values, and one of at most half the record.",
+			fewestValues)
 		return sdk.Periods{Unsought: true, Notes: []string{note}}
 	}
 	if a.Wild > 0 {
@@ -114,7 +115,12 @@ func (Series) Smooth(ctx context.Context, req sdk.SignalRequest) (sdk.Smoothed, 
 		}
 	}
 	return sdk.Smoothed{
-		Periods: a.periods(), Mean: s.Mean, Variance: s.Variance, Quantiles: s.Quantiles, Phase: s.Phase, Surprise: s.Surprise,
+		Periods:   a.periods(),
+		Mean:      s.Mean,
+		Variance:  s.Variance,
+		Quantiles: s.Quantiles,
+		Phase:     s.Phase,
+		Surprise:  s.Surprise,
 	}, nil
 }
 

@@ -78,7 +78,11 @@ func (m *Model) bind(s Spectrum) error {
 	if err := s.Powers(m.Shape, m.variances); err != nil {
 		return err
 	}
-	vec.Scale(m.variances, math.Exp(2*m.Params[cycleSize])/max(vec.Sum(m.variances), math.SmallestNonzeroFloat64), m.variances)
+	vec.Scale(
+		m.variances,
+		math.Exp(2*m.Params[cycleSize])/max(vec.Sum(m.variances), math.SmallestNonzeroFloat64),
+		m.variances,
+	)
 	return nil
 }
 

@@ -57,7 +57,11 @@ func TestBothFiltersAreTheDenseProcess(t *testing.T) {
 	var r Record
 	for range count {
 		time += random.ExpFloat64()
-		r = Record{append(r.Times, time), append(r.Values, random.NormFloat64()/3), append(r.Noise, random.Float64()/10)}
+		r = Record{
+			append(r.Times, time),
+			append(r.Values, random.NormFloat64()/3),
+			append(r.Noise, random.Float64()/10),
+		}
 	}
 	dense, y := mat.NewSymDense(count, nil), mat.NewVecDense(count, r.Values)
 	for i := range count {
@@ -131,7 +135,8 @@ func TestTwoIntervalsAreTheirSum(t *testing.T) {
 	transition.Mul(second.transition.Dense(), first.transition.Dense())
 	noise.Product(second.transition.Dense(), first.noise.Dense(), second.transition.Dense().T())
 	noise.Add(&noise, second.noise.Dense())
-	if !mat.EqualApprox(&transition, whole.transition.Dense(), 1e-12) || !mat.EqualApprox(&noise, whole.noise.Dense(), 1e-12) {
+	if !mat.EqualApprox(&transition, whole.transition.Dense(), 1e-12) ||
+		!mat.EqualApprox(&noise, whole.noise.Dense(), 1e-12) {
 		t.Errorf("the noise is\n%.4g, want\n%.4g", mat.Formatted(&noise), mat.Formatted(whole.noise.Dense()))
 	}
 }

@@ -124,7 +124,11 @@ func (p periodogram) lines(ctx context.Context, low, high float64, most int) []l
 			if power <= least || power < before || power < after {
 				continue
 			}
-			if peaks = append(peaks, line{from + step*(float64(k)+vertex(before, power, after)), power}); len(peaks) == 4*most {
+			if peaks = append(
+				peaks, line{from + step*(float64(k)+vertex(before, power, after)), power},
+			); len(
+				peaks,
+			) == 4*most {
 				keep()
 			}
 		}

@@ -23,7 +23,8 @@ func (s *search) refine() error {
 		for i, ratio := range ratios {
 			m := best.Model
 			m.Frequency *= ratio
-			if slices.Index(ratios, ratio) < i || ratio == 1 && m.Form == Strict || m.Frequency < s.low || m.Frequency > s.high {
+			if slices.Index(ratios, ratio) < i || ratio == 1 && m.Form == Strict || m.Frequency < s.low ||
+				m.Frequency > s.high {
 				continue
 			}
 			if m.Params[cycleSize] = min(m.Params[cycleSize], 0); ratio > 1 {

@@ -88,8 +88,11 @@ func (o Search) in(ctx context.Context, r Record) (*search, error) {
 	}
 	s.low, s.high = 1/s.Longest, 1/s.Shortest
 	if s.high-s.low > beyondAffordable/affordable {
-		return nil, fmt.Errorf("the periods from %.3g are too many to search over so long a time; start at %.2g or above, "+
-			"or give a narrower range", s.Shortest, 1.05*affordable/beyondAffordable)
+		return nil, fmt.Errorf(
+			"the periods from %.3g are too many to search over so long a time; start at %.2g or above, "+
+				"or give a narrower range",
+			s.Shortest, 1.05*affordable/beyondAffordable,
+		)
 	}
 	levels, err := s.withoutCycle()
 	if err != nil || s.low >= s.high || len(r.Times) < fewestValues {
@@ -142,7 +145,9 @@ func (s *search) extend(all Record) {
 	s.Modes = s.Modes[:1]
 	m, wider := &s.Modes[0], s.fitter
 	if m.Form == Wandering {
-		if ends := register(all, s.interval, 1/m.Frequency, []float64{all.Times[0], all.Times[len(all.Times)-1]}); ends != nil {
+		if ends := register(
+			all, s.interval, 1/m.Frequency, []float64{all.Times[0], all.Times[len(all.Times)-1]},
+		); ends != nil {
 			m.Frequency = (ends[1] - ends[0]) / all.span()
 			m.Deviation *= math.Sqrt(s.record.span() / all.span())
 		}

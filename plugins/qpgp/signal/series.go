@@ -32,7 +32,9 @@ func (Series) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Seri
 	signal.Times = timesOf(req.Covariates, 0, len(req.Series))
 	switch {
 	case req.GeneralKernel:
-		return sdk.SeriesFit{}, errors.New("the general kernel is the paper's model's; give --series paper, or another kernel")
+		return sdk.SeriesFit{}, errors.New(
+			"the general kernel is the paper's model's; give --series paper, or another kernel",
+		)
 	case req.PeriodsGiven && len(req.Periods) > 1:
 		return sdk.SeriesFit{}, errors.New("a signal has one cycle; give --period one length")
 	case req.PeriodsGiven:
@@ -55,7 +57,9 @@ func (Series) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Seri
 	}
 	fit.State, fit.Notes = f.state(lags), a.periods().Notes
 	if whole, peaks := a.Periods(); f.Form != Aperiodic && peaks[0].Probability < 0.95*whole.Probability {
-		fit.Notes = append(fit.Notes, "Other periods fit too, and the band does not allow for them; gpx period lists them.")
+		fit.Notes = append(
+			fit.Notes, "Other periods fit too, and the band does not allow for them; gpx period lists them.",
+		)
 	}
 	if a.kernel == nil {
 		fit.State = append(fit.State, sdk.Word("kernel", "built in", ""))
@@ -102,7 +106,11 @@ func (c *following) until(ctx context.Context, end int, each func(i int, mean, v
 
 // forecasts returns some to fill, and the function that sets one.
 func (c *following) forecasts(rows, cols int) (sdk.Forecasts, func(i int, mean, variance, noise float64)) {
-	f := sdk.Forecasts{Mean: linalg.New(rows, cols), Variance: linalg.New(rows, cols), LatentVariance: linalg.New(rows, cols)}
+	f := sdk.Forecasts{
+		Mean:           linalg.New(rows, cols),
+		Variance:       linalg.New(rows, cols),
+		LatentVariance: linalg.New(rows, cols),
+	}
 	scale := c.fitted.Spread * c.fitted.Spread
 	return f, func(i int, mean, variance, noise float64) {
 		f.Mean.Data[i] = c.fitted.Centre + c.fitted.Spread*mean

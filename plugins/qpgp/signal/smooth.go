@@ -135,7 +135,11 @@ func (w *window) add(m *Model, weight float64, start course) error {
 	var gap recount
 	w.posterior.Each(func(i int, earlier, later []float64) {
 		v, phase := w.rows.V.Row(i), c.phaseAt(m, r, i)
-		value := normal{weight, vec.Dot(w.rows.U.Row(i), earlier) + vec.Dot(v, later), math.Sqrt(variances[i] + w.rows.Noise[i])}
+		value := normal{
+			weight,
+			vec.Dot(w.rows.U.Row(i), earlier) + vec.Dot(v, later),
+			math.Sqrt(variances[i] + w.rows.Noise[i]),
+		}
 		m.coefficients(coefficients, earlier, later)
 		w.phases, w.cycle = append(w.phases, phase), append(w.cycle, vec.Dot(coefficients, v[:len(coefficients)]))
 		if i == len(r.Times)/2 {

@@ -29,7 +29,13 @@ type predictor struct {
 func newPredictor(covariance []float64) *predictor {
 	m := len(covariance) - 1
 	space := make([]float64, 3*m)
-	return &predictor{covariance: covariance, variance: covariance[0], byLag: space[:m], byTime: space[m : 2*m], scratch: space[2*m:]}
+	return &predictor{
+		covariance: covariance,
+		variance:   covariance[0],
+		byLag:      space[:m],
+		byTime:     space[m : 2*m],
+		scratch:    space[2*m:],
+	}
 }
 
 // fork returns a predictor that grows apart from p.

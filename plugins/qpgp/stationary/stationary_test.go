@@ -131,7 +131,12 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 func TestAnUncertainReadingIsANoisyMeasurement(t *testing.T) {
 	const n, at, certainty, mean = 20, 12, 0.6, 3.0
 	ones := slices.Repeat([]float64{1}, n+1)
-	r := Regression{Covariance: seasonal(n + 1), Columns: [][]float64{ones}, Priors: []float64{2}, Means: []float64{mean}}
+	r := Regression{
+		Covariance: seasonal(n + 1),
+		Columns:    [][]float64{ones},
+		Priors:     []float64{2},
+		Means:      []float64{mean},
+	}
 	y, k := noise(1, n), dense(r, n+1)
 	f := NewFilter(r, y, 1)
 	for i := range n {
@@ -183,7 +188,13 @@ func TestLikelihoodAndItsGradient(t *testing.T) {
 		logDet, _ := mat.LogDet(k)
 		return ((n-1)*(math.Log(floats.Dot(alpha.RawVector().Data, y)/(n-1))+1) + logDet - math.Log(1e6)) / 2
 	}
-	near(t, "cost", (&Likelihood{Stretches: [][]float64{y}, Observed: n}).At(covariance, slope).Value, restricted(slope), 1e-6)
+	near(
+		t,
+		"cost",
+		(&Likelihood{Stretches: [][]float64{y}, Observed: n}).At(covariance, slope).Value,
+		restricted(slope),
+		1e-6,
+	)
 
 	l := Likelihood{Stretches: [][]float64{y, noise(2, n)}, Observed: 2*n - 3}
 	at := l.At(covariance, slope)

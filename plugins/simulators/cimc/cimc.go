@@ -30,7 +30,9 @@ func (Simulator) Describe() sdk.Info {
 }
 
 // Simulate implements [sdk.Simulator].
-func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
+func (Simulator) Simulate(
+	ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error,
+) (sdk.SimulateResponse, error) {
 	return rollout.Sample(ctx, req, func(m *rollout.Model) rollout.NewSampler {
 		shared, err := rollout.Remember(m, struct{}{}, func() (factors, int64, error) {
 			f := factors{weights: m.Weights(m.Mean), folded: fold(m, req.Workers)}
@@ -40,7 +42,12 @@ func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit fun
 			return f, 8 * int64(len(m.Root.Data)), nil
 		})
 		return func(g rollout.Group) (rollout.Sampler, error) {
-			return &sampler{factors: shared, model: m, kernel: g.Kernel, product: linalg.New(min(rollout.Tile, g.Count), len(m.Mean))}, err
+			return &sampler{
+				factors: shared,
+				model:   m,
+				kernel:  g.Kernel,
+				product: linalg.New(min(rollout.Tile, g.Count), len(m.Mean)),
+			}, err
 		}
 	}, emit)
 }

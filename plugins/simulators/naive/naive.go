@@ -16,12 +16,19 @@ import (
 
 // CIN treats the steps as independent.
 func CIN() sdk.Simulator {
-	return simulator{name: "cin", help: "conditionally independent naive: feeds back the mean, and gives each step's variance"}
+	return simulator{
+		name: "cin",
+		help: "conditionally independent naive: feeds back the mean, and gives each step's variance",
+	}
 }
 
 // FCN has the means and variances of [CIN], and gives the covariance between steps when asked.
 func FCN() sdk.Simulator {
-	return simulator{name: "fcn", help: "fully correlated naive: feeds back the mean, and gives the joint Gaussian of all steps", joint: true}
+	return simulator{
+		name:  "fcn",
+		help:  "fully correlated naive: feeds back the mean, and gives the joint Gaussian of all steps",
+		joint: true,
+	}
 }
 
 type simulator struct {
@@ -34,7 +41,9 @@ func (s simulator) Describe() sdk.Info {
 	return sdk.Info{Name: s.name, Version: sdk.Version, Help: s.help, Offers: offers}
 }
 
-func (s simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (resp sdk.SimulateResponse, err error) {
+func (s simulator) Simulate(
+	ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error,
+) (resp sdk.SimulateResponse, err error) {
 	if req.WantJacobian {
 		resp.Jacobian, err = rollout.MeanJacobian(ctx, req)
 		return resp, err
@@ -85,7 +94,9 @@ func sources(req sdk.SimulateRequest, output int) (all []source) {
 }
 
 // momentsAlong returns an output's means above its variances and, if joint, its covariance.
-func momentsAlong(ctx context.Context, req sdk.SimulateRequest, path rollout.Path, output int, joint bool) (moments, c linalg.Matrix, err error) {
+func momentsAlong(
+	ctx context.Context, req sdk.SimulateRequest, path rollout.Path, output int, joint bool,
+) (moments, c linalg.Matrix, err error) {
 	means := path.Means.Row(output)
 	variances, from := make([]float64, len(means)), sources(req, output)
 	for _, s := range from {
@@ -116,7 +127,9 @@ func covarianceBytes(req sdk.SimulateRequest) int64 {
 
 // covariance returns the joint covariance with the given diagonal. A step that has diverged is
 // uncorrelated with the others.
-func covariance(ctx context.Context, req sdk.SimulateRequest, path rollout.Path, from []source, variances []float64) (c linalg.Matrix, err error) {
+func covariance(
+	ctx context.Context, req sdk.SimulateRequest, path rollout.Path, from []source, variances []float64,
+) (c linalg.Matrix, err error) {
 	if len(from) == 0 {
 		c = linalg.New(len(variances), len(variances))
 	}

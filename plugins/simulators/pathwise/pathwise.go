@@ -19,8 +19,20 @@ import (
 )
 
 var (
-	features = sdk.Int("features", 256, 1, 1<<16, "random features for each term of the kernel; unless it is given, a curve of one variable takes 48")
-	share    = sdk.Int("share", 8, 1, 1<<30, "consecutive trajectories that share a set of features; sharing among many biases the band")
+	features = sdk.Int(
+		"features",
+		256,
+		1,
+		1<<16,
+		"random features for each term of the kernel; unless it is given, a curve of one variable takes 48",
+	)
+	share = sdk.Int(
+		"share",
+		8,
+		1,
+		1<<30,
+		"consecutive trajectories that share a set of features; sharing among many biases the band",
+	)
 )
 
 // The indices under a model's key.
@@ -35,7 +47,8 @@ type Simulator struct{}
 // Describe implements [sdk.Component].
 func (Simulator) Describe() sdk.Info {
 	return sdk.Info{
-		Name: "pathwise", Version: sdk.Version,
+		Name:    "pathwise",
+		Version: sdk.Version,
 		Help:    "draws a whole function for each trajectory from random features: fully correlated at a constant cost a step",
 		Options: []sdk.Option{features.Option, share.Option},
 		Offers:  []sdk.Capability{sdk.Wired, sdk.Means, sdk.Differentiates},
@@ -44,7 +57,9 @@ func (Simulator) Describe() sdk.Info {
 }
 
 // Simulate implements [sdk.Simulator].
-func (Simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
+func (Simulator) Simulate(
+	ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error,
+) (sdk.SimulateResponse, error) {
 	d := design{features: features.In(req.Options), share: share.In(req.Options)}
 	if d.curves = req.Wiring != nil; d.curves && !features.Given(req.Options) {
 		d.features = rollout.CurveFeatures

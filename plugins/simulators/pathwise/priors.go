@@ -57,7 +57,9 @@ func drawPriors(bases []sdk.Basis, dim, first int, streams []*rand.Rand) (*prior
 			vec.Scale(forms.Data, 1/math.Pi, forms.Data)
 		}
 		if b.Degree != 1 {
-			p.curved = append(p.curved, expansion{b.Degree, linalg.Pack(linalg.Trans, forms), forms.Transposed(), weights})
+			p.curved = append(
+				p.curved, expansion{b.Degree, linalg.Pack(linalg.Trans, forms), forms.Transposed(), weights},
+			)
 			continue
 		}
 		for lane := range streams {

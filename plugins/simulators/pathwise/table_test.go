@@ -34,13 +34,23 @@ func (c *compared) Step(step rollout.Step) error {
 func TestATableGivesTheFunctionsThatWereDrawn(t *testing.T) {
 	const inducing, steps = 12, 200
 	expr, data := sdk.InProcess(1, radial.Matern52), plugintest.Points(1, steps, 2)
-	p := sdk.Posterior{Params: expr.Terms[0].Defaults().Values, Inducing: linalg.New(inducing, 1), Mean: plugintest.Points(2, 1, inducing).Data, Root: linalg.Identity(inducing), Jitter: 1e-9}
+	p := sdk.Posterior{
+		Params:   expr.Terms[0].Defaults().Values,
+		Inducing: linalg.New(inducing, 1),
+		Mean:     plugintest.Points(2, 1, inducing).Data,
+		Root:     linalg.Identity(inducing),
+		Jitter:   1e-9,
+	}
 	for i := range inducing {
 		p.Inducing.Data[i] = float64(i)/inducing - 0.5
 	}
 	req := sdk.SimulateRequest{
-		Kernel: expr, Posteriors: []sdk.Posterior{p}, Layout: sdk.NewLayout(1, 1, 0, 1, 0), Segments: []linalg.Matrix{data},
-		Runs: []sdk.Run{{Steps: steps}}, Count: 20,
+		Kernel:     expr,
+		Posteriors: []sdk.Posterior{p},
+		Layout:     sdk.NewLayout(1, 1, 0, 1, 0),
+		Segments:   []linalg.Matrix{data},
+		Runs:       []sdk.Run{{Steps: steps}},
+		Count:      20,
 	}
 	var worst float64
 	_, err := rollout.Sample(t.Context(), req, func(m *rollout.Model) rollout.NewSampler {

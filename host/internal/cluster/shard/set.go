@@ -51,12 +51,15 @@ func (s Set) checkJob() error {
 	meant := slices.MaxFunc(s, func(a, b *Part) int { return votes[key(a)] - votes[key(b)] })
 	for _, p := range s {
 		if names := p.differences(meant.Identity); len(names) > 0 {
-			return fmt.Errorf("%s belongs to another job than %s: it differs in %s; leave it out, or run its shard again",
-				p.Path, meant.Path, strings.Join(names, ", "))
+			return fmt.Errorf(
+				"%s belongs to another job than %s: it differs in %s; leave it out, or run its shard again",
+				p.Path, meant.Path, strings.Join(names, ", "),
+			)
 		}
 	}
 	if meant.Job.Version != sdk.Version {
-		return fmt.Errorf("%s was written by gpx %s; merge it with that release, not with %s", meant.Path, meant.Job.Version, sdk.Version)
+		return fmt.Errorf("%s was written by gpx %s; merge it with that release, not with %s",
+			meant.Path, meant.Job.Version, sdk.Version)
 	}
 	return nil
 }
@@ -66,7 +69,8 @@ func (s Set) checkShards() error {
 	holders := make([]*Part, count+1)
 	for _, p := range s {
 		if earlier := holders[p.Shard.Index]; earlier != nil {
-			return fmt.Errorf("shard %s is repeated: %s and %s both hold it; give it once", p.Shard, earlier.Path, p.Path)
+			return fmt.Errorf("shard %s is repeated: %s and %s both hold it; give it once",
+				p.Shard, earlier.Path, p.Path)
 		}
 		holders[p.Shard.Index] = p
 	}
@@ -80,7 +84,9 @@ func (s Set) checkShards() error {
 	case 0:
 		return nil
 	case 1:
-		return fmt.Errorf("shard %[1]s is missing; name its part too, or make it with --shard %[1]s", Shard{missing[0], count})
+		return fmt.Errorf("shard %[1]s is missing; name its part too, or make it with --shard %[1]s",
+			Shard{missing[0], count})
 	}
-	return fmt.Errorf("shards %s of %d are missing; name their parts too, or make them with --shard I/%[2]d", Ranges(missing), count)
+	return fmt.Errorf("shards %s of %d are missing; name their parts too, or make them with --shard I/%[2]d",
+		Ranges(missing), count)
 }

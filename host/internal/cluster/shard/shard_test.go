@@ -45,12 +45,18 @@ func TestEveryCutAndEveryChangedByteIsRefusedOrHarmless(t *testing.T) {
 		return set[0].Job.Facts[0].Value + string(values), err
 	}
 	for i := range whole {
-		if _, err := read(whole[:i]); err == nil || !strings.HasPrefix(err.Error(), path+" is not a gpx part file, or is damaged or cut short") {
+		if _, err := read(
+			whole[:i],
+		); err == nil ||
+			!strings.HasPrefix(err.Error(), path+" is not a gpx part file, or is damaged or cut short") {
 			t.Fatalf("cut to %d bytes: %v", i, err)
 		}
 		changed := bytes.Clone(whole)
 		changed[i] ^= 1
-		if got, err := read(changed); err == nil && got != "1[1,2,3]\n" || err != nil && !strings.HasPrefix(err.Error(), path) {
+		if got, err := read(
+			changed,
+		); err == nil && got != "1[1,2,3]\n" ||
+			err != nil && !strings.HasPrefix(err.Error(), path) {
 			t.Fatalf("byte %d changed: got %q, %v", i, got, err)
 		}
 	}
@@ -79,7 +85,8 @@ func TestCheckWantsThisShardOfThisJob(t *testing.T) {
 	if err := Check(t.Context(), path, study, Shard{2, 3}); err != nil {
 		t.Error(err)
 	}
-	if Check(t.Context(), path, study, Shard{1, 3}) == nil || Check(t.Context(), path, NewJob("simulate", Fact{"seed", "2"}), Shard{2, 3}) == nil {
+	if Check(t.Context(), path, study, Shard{1, 3}) == nil ||
+		Check(t.Context(), path, NewJob("simulate", Fact{"seed", "2"}), Shard{2, 3}) == nil {
 		t.Error("another shard or job passed")
 	}
 }

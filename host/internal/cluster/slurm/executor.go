@@ -37,10 +37,14 @@ func (e Executor) Check(steps []job.Step) error {
 		divisible = true
 		for _, f := range config.Fields(s.Task) {
 			if f.Name == "shard" && f.IsSet() {
-				return job.Usagef("%s: on Slurm gpx makes the shards itself; leave out shard, and give their number as shards", s.Name)
+				return job.Usagef(
+					"%s: on Slurm gpx makes the shards itself; leave out shard, and give their number as shards",
+					s.Name,
+				)
 			}
 			if f.Is("path") && slices.Contains(f.Items(), "-") {
-				return job.Usagef("%s: %s is -, but a task on Slurm has no standard input or output; name a file", s.Name, f.Name)
+				return job.Usagef("%s: %s is -, but a task on Slurm has no standard input or output; name a file",
+					s.Name, f.Name)
 			}
 		}
 	}
@@ -49,7 +53,9 @@ func (e Executor) Check(steps []job.Step) error {
 			"benchmark, and only those run on Slurm; use --executor local")
 	}
 	if _, err := exec.LookPath("sbatch"); err != nil {
-		return errors.New("sbatch is not on the PATH; run this on a node that submits to Slurm, or use --executor local")
+		return errors.New(
+			"sbatch is not on the PATH; run this on a node that submits to Slurm, or use --executor local",
+		)
 	}
 	return nil
 }
@@ -154,7 +160,11 @@ func (e Executor) split(task job.Task) (drawn, merged []config.Field) {
 // plugin's author rebuilds without a new version. The model's name is left out: a fit may take a new one.
 func (s *study) locate(parent string, drawn []config.Field, programs []string) error {
 	named := slices.DeleteFunc(slices.Clone(drawn), func(f config.Field) bool { return f.Name == "model" })
-	entries := []store.Entry{store.JSON("job", s.id), store.JSON("shards", s.count), store.JSON("settings", config.Format(named, ""))}
+	entries := []store.Entry{
+		store.JSON("job", s.id),
+		store.JSON("shards", s.count),
+		store.JSON("settings", config.Format(named, "")),
+	}
 	for _, program := range programs {
 		entries = append(entries, store.Entry{Write: func(w io.Writer) error { return copyFile(w, program) }})
 	}
@@ -166,7 +176,10 @@ func (s *study) locate(parent string, drawn []config.Field, programs []string) e
 		return err
 	}
 	// The same job in another folder must have another name in the queue.
-	s.queue = queue{name: fmt.Sprintf("gpx-%s-%.6x", s.id.Command, sha256.Sum256([]byte(s.folder))), endings: map[taskID]string{}}
+	s.queue = queue{
+		name:    fmt.Sprintf("gpx-%s-%.6x", s.id.Command, sha256.Sum256([]byte(s.folder))),
+		endings: map[taskID]string{},
+	}
 	if err := os.MkdirAll(s.folder, 0o777); err != nil {
 		return fmt.Errorf("cannot make the folder %s: %w", s.folder, errors.Unwrap(err))
 	}

@@ -44,7 +44,8 @@ func (s *study) shardCommand(program string, fields []config.Field) string {
 	const index = `"$SLURM_ARRAY_TASK_ID"`
 	flags, args := argumentsOf(fields)
 	part := quote(s.path(partPrefix)) + index + partSuffix
-	return fmt.Sprintf("exec %s %s --shard=%s/%d --out=%s -- %s", quote(program, s.id.Command), quote(flags...), index, s.count, part, quote(args...))
+	return fmt.Sprintf("exec %s %s --shard=%s/%d --out=%s -- %s",
+		quote(program, s.id.Command), quote(flags...), index, s.count, part, quote(args...))
 }
 
 // mergeCommands leave a summary only if the merge succeeds. A setting that no shard read may be for another step
@@ -56,5 +57,6 @@ func (s *study) mergeCommands(program string, fields []config.Field) string {
 	for i := range parts {
 		parts[i] = s.part(i + 1)
 	}
-	return fmt.Sprintf("%s %s -- %s > %s.new\nmv %[4]s.new %[4]s", quote(program, "merge"), quote(flags...), quote(parts...), quote(s.path(summaryName)))
+	return fmt.Sprintf("%s %s -- %s > %s.new\nmv %[4]s.new %[4]s",
+		quote(program, "merge"), quote(flags...), quote(parts...), quote(s.path(summaryName)))
 }

@@ -128,10 +128,18 @@ func (s *study) submit(ctx context.Context, missing []int) (array, merge string,
 	}
 	var after []string
 	if len(missing) > 0 {
-		if array, err = s.submitScript(ctx, "shard.sh", s.shardScript, "--array="+shard.Ranges(missing), s.logFlag(s.shardLog("%a"))); err != nil {
+		if array, err = s.submitScript(
+			ctx, "shard.sh", s.shardScript, "--array="+shard.Ranges(missing), s.logFlag(s.shardLog("%a")),
+		); err != nil {
 			return array, "", err
 		}
-		s.say("submitted %s of %d as Slurm job %s, with parts and logs in %s", shards(missing), s.count, s.named(array), s.folder)
+		s.say(
+			"submitted %s of %d as Slurm job %s, with parts and logs in %s",
+			shards(missing),
+			s.count,
+			s.named(array),
+			s.folder,
+		)
 		// After a hangup the array goes on, and so needs its merge.
 		if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, job.ErrHangup) {
 			return "", "", ctx.Err()
@@ -199,7 +207,10 @@ func (s *study) awaitShards(ctx context.Context, array string, submitted []int) 
 				waiting++
 			}
 		}
-		s.show(fmt.Sprintf("%d waiting%s, %d running, %d of %d ended", waiting, reasons(tasks), len(tasks)-waiting, s.count-len(tasks), s.count))
+		s.show(
+			fmt.Sprintf("%d waiting%s, %d running, %d of %d ended",
+				waiting, reasons(tasks), len(tasks)-waiting, s.count-len(tasks), s.count),
+		)
 		return len(tasks) == 0
 	})
 	if err != nil {
@@ -231,7 +242,8 @@ func (s *study) awaitMerge(ctx context.Context, merge string) (job.Result, error
 	}
 	end := ending{s.queue.endings[taskID{job: merge}], s.path(mergeLog)}
 	if !end.left(ctx, s.path(summaryName), time.Now().Add(cacheDelay)) {
-		return nil, fmt.Errorf("the merge (Slurm job %s) %s; the shards are kept, so running this again only merges", s.named(merge), end)
+		return nil, fmt.Errorf("the merge (Slurm job %s) %s; the shards are kept, so running this again only merges",
+			s.named(merge), end)
 	}
 	text, err := os.ReadFile(s.path(summaryName))
 	return summary(text), err

@@ -99,7 +99,10 @@ func Match(mean Step) *Fit {
 	if !(peak > 0) || !vec.Finite(mean.Values) {
 		return nil
 	}
-	t := target{response: floats.ScaleTo(make([]float64, len(mean.Values)), 1/peak, mean.Values), gain: mean.Gain / peak}
+	t := target{
+		response: floats.ScaleTo(make([]float64, len(mean.Values)), 1/peak, mean.Values),
+		gain:     mean.Gain / peak,
+	}
 	t.onset, t.lag = outline(mean.Settling())
 	t.rows = fittedRows(len(t.response), int(t.onset))
 	for _, row := range t.rows {

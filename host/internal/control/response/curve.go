@@ -52,7 +52,10 @@ func (a *Analysis) curves(ctx context.Context, kind Kind) (curves []Curve, err e
 	of := a.stepCurves
 	if kind == Static {
 		if of = a.staticCurves; a.Stability != Stable {
-			return nil, fmt.Errorf("the model is %s, so it has no steady state to draw; try --kind step, or another point with --at", a.Stability)
+			return nil, fmt.Errorf(
+				"the model is %s, so it has no steady state to draw; try --kind step, or another point with --at",
+				a.Stability,
+			)
 		}
 	}
 	for input := range a.Inputs {

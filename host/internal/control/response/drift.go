@@ -102,7 +102,11 @@ func (b *member) modesBeyond(steps float64) (modes []mode) {
 		}
 		var slow mode
 		for i := range b.states {
-			slow.right, slow.left = append(slow.right, rights.At(i, k)), append(slow.left, cmplx.Conj(lefts.At(i, k))/product)
+			slow.right, slow.left = append(
+				slow.right, rights.At(i, k),
+			), append(
+				slow.left, cmplx.Conj(lefts.At(i, k))/product,
+			)
 		}
 		modes = append(modes, slow)
 	}

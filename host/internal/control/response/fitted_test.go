@@ -76,10 +76,14 @@ func logged(random *rand.Rand, inputs, outputs [][]float64, noise float64) model
 	}
 	columns := slices.Concat(inputs, outputs)
 	values := linalg.Wrap(len(columns), len(inputs[0]), slices.Concat(columns...)).Transposed()
-	return model.RecordOf([]string{"u", "v"}[:len(inputs)], []string{"y", "z"}[:len(outputs)], values.RowRange(100, values.Rows).Clone())
+	return model.RecordOf(
+		[]string{"u", "v"}[:len(inputs)], []string{"y", "z"}[:len(outputs)], values.RowRange(100, values.Rows).Clone(),
+	)
 }
 
-func analyse(t *testing.T, session *plugins.Session, r model.Record, s narx.Structure) (*response.Analysis, narx.Engine, *narx.Runner) {
+func analyse(
+	t *testing.T, session *plugins.Session, r model.Record, s narx.Structure,
+) (*response.Analysis, narx.Engine, *narx.Runner) {
 	t.Helper()
 	e, err := narx.NewEngine(session)
 	if err != nil {
@@ -154,16 +158,20 @@ func TestTheDefaultFitFindsTheResponsesOfLinearPlants(t *testing.T) {
 					peak = max(peak, cmplx.Abs(h.at(omega)))
 				}
 				for k, omega := range c.X {
-					off := cmplx.Abs(cmplx.Rect(c.Values[0].Value.Value[k], c.Values[1].Value.Value[k]*math.Pi/180) - h.at(omega))
+					off := cmplx.Abs(
+						cmplx.Rect(c.Values[0].Value.Value[k], c.Values[1].Value.Value[k]*math.Pi/180) - h.at(omega),
+					)
 					if bodeError = max(bodeError, off/peak); cmplx.Abs(h.at(omega)) > peak/10 {
 						relativeError = max(relativeError, off/cmplx.Abs(h.at(omega)))
 					}
 				}
 			}
 		}
-		fmt.Printf("| %s | %.1f%% | %.1f%% | %.1f%% | %d of %d |\n", plant.name, 100*gainError, 100*bodeError, 100*relativeError, held-heldBefore, gains-gainsBefore)
+		fmt.Printf("| %s | %.1f%% | %.1f%% | %.1f%% | %d of %d |\n",
+			plant.name, 100*gainError, 100*bodeError, 100*relativeError, held-heldBefore, gains-gainsBefore)
 		if !(gainError <= 0.03 && bodeError <= 0.03 && (relativeError <= 0.03 || len(plant.pairs[0]) > 1)) {
-			t.Errorf("%s: the gain is off by %.3f, and the frequency response by %.3f of its peak and %.3f of itself", plant.name, gainError, bodeError, relativeError)
+			t.Errorf("%s: the gain is off by %.3f, and the frequency response by %.3f of its peak and %.3f of itself",
+				plant.name, gainError, bodeError, relativeError)
 		}
 	}
 	if gains >= 40 && float64(held) < 0.85*float64(gains) {
@@ -192,7 +200,8 @@ func TestInputsThatMovedTogetherHaveNoGains(t *testing.T) {
 	}
 	y := transfer{[]float64{0, 0.2}, []float64{-0.8}}.filter(u)
 	a, _, _ := analyse(t, testbin.Plugins(t), logged(random, [][]float64{u, v}, [][]float64{y}, 0.03), narx.Structure{})
-	if a.Pairs[0][0].Gain.Estimate.Defined() || a.Pairs[0][1].Gain.Estimate.Defined() || slices.Contains(curves(t, a, response.Step)[0].Outside, false) {
+	if a.Pairs[0][0].Gain.Estimate.Defined() || a.Pairs[0][1].Gain.Estimate.Defined() ||
+		slices.Contains(curves(t, a, response.Step)[0].Outside, false) {
 		t.Errorf("got %+v", a.Pairs)
 	}
 }
@@ -227,7 +236,14 @@ func TestTheDefaultFitFindsTheStaticCurveOfATank(t *testing.T) {
 // The three share no code but the kernel: the simulator gives the runs, and the host the linearisation.
 func TestLinearisationAndJacobianAreTheSlopeBetweenTwoRuns(t *testing.T) {
 	outside := t.TempDir()
-	build := exec.Command("go", "build", "-C", filepath.Join(testbin.Root(t), "examples", "plugins", "gpx-kernel-wendland"), "-o", outside)
+	build := exec.Command(
+		"go",
+		"build",
+		"-C",
+		filepath.Join(testbin.Root(t), "examples", "plugins", "gpx-kernel-wendland"),
+		"-o",
+		outside,
+	)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -237,7 +253,15 @@ func TestLinearisationAndJacobianAreTheSlopeBetweenTwoRuns(t *testing.T) {
 	}
 	defer session.Close()
 	lagged := func(kernel string) narx.Structure {
-		return narx.Structure{NA: new(2), NB: new(2), NK: new(1), Kernel: kernel, Approximation: "vfe", Inducing: 20, Uncalibrated: true}
+		return narx.Structure{
+			NA:            new(2),
+			NB:            new(2),
+			NK:            new(1),
+			Kernel:        kernel,
+			Approximation: "vfe",
+			Inducing:      20,
+			Uncalibrated:  true,
+		}
 	}
 	for name, s := range map[string]narx.Structure{
 		"lags": lagged("matern52"), "outside kernel": lagged("linear + wendland"),
@@ -250,7 +274,11 @@ func TestLinearisationAndJacobianAreTheSlopeBetweenTwoRuns(t *testing.T) {
 			plan[1] += first
 			data := model.Blank(model.Signals(a.Inputs, a.Outputs), 1, len(plan), 0, nil)
 			data.Values.Slice(0, len(plan), 0, 1).CopyFrom(linalg.Wrap(len(plan), 1, plan))
-			return model.Request{Data: data, Start: model.Start{From: model.Steady}, Sampling: model.Sampling{Samples: 400}}
+			return model.Request{
+				Data:     data,
+				Start:    model.Start{From: model.Steady},
+				Sampling: model.Sampling{Samples: 400},
+			}
 		}
 		held, errHeld := runner.Run(t.Context(), request(0))
 		above, errAbove := runner.Run(t.Context(), request(nudge))
@@ -264,9 +292,13 @@ func TestLinearisationAndJacobianAreTheSlopeBetweenTwoRuns(t *testing.T) {
 		l := a.Linear()
 		x, linear := slices.Concat(l.B...), l.D[0][0]
 		for i := 1; i <= steps; i++ {
-			slope, jacobian := (above.Outputs[0].Mean[i]-below.Outputs[0].Mean[i])/(2*nudge), held.Outputs[0].Jacobian[0].At(i, 1)
+			slope, jacobian := (above.Outputs[0].Mean[i]-below.Outputs[0].Mean[i])/(2*nudge), held.Outputs[0].Jacobian[0].At(
+				i,
+				1,
+			)
 			if math.Abs(jacobian-slope) > 0.003 || math.Abs(linear-slope) > 0.03 || i == 3 && slope < 0.5 {
-				t.Errorf("%s, step %d: the slope is %.4f, the Jacobian %.4f and the linearisation %.4f", name, i, slope, jacobian, linear)
+				t.Errorf("%s, step %d: the slope is %.4f, the Jacobian %.4f and the linearisation %.4f",
+					name, i, slope, jacobian, linear)
 			}
 			next := make([]float64, len(x))
 			for k := range next {

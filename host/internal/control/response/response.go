@@ -156,7 +156,11 @@ func (a *Analysis) measure(ctx context.Context) error {
 			pair.Gain = score.Interval{Estimate: undefined, Lower: undefined, Upper: undefined}
 			if a.Stability == Stable && a.MovedAlone(input) {
 				g := gains[o]
-				pair.Gain = score.Interval{Estimate: score.Value(g.Value[input]), Lower: score.Value(g.Lower[input]), Upper: score.Value(g.Upper[input])}
+				pair.Gain = score.Interval{
+					Estimate: score.Value(g.Value[input]),
+					Lower:    score.Value(g.Lower[input]),
+					Upper:    score.Value(g.Upper[input]),
+				}
 			}
 			a.Pairs[o], a.horizon[input] = append(a.Pairs[o], pair), max(a.horizon[input], worthShowing(mean.Value))
 		}

@@ -35,7 +35,12 @@ func (a *Analysis) staticCurves(ctx context.Context, input int) ([]Curve, error)
 	}
 	var curves []Curve
 	for o, steady := range p.estimates() {
-		curve := Curve{Input: input, Output: o, X: levels, Values: ordered.Map[Estimate]{{Name: "steady", Value: steady}}}
+		curve := Curve{
+			Input:  input,
+			Output: o,
+			X:      levels,
+			Values: ordered.Map[Estimate]{{Name: "steady", Value: steady}},
+		}
 		for k, y := range steady.Value {
 			const rounding = 1e-9 // of the levels at the very ends of the range
 			inside := c.Min-rounding*margin <= levels[k] && levels[k] <= c.Max+rounding*margin

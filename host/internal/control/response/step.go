@@ -79,7 +79,11 @@ func (a *Analysis) stepCurves(ctx context.Context, input int) ([]Curve, error) {
 		u := a.U[input]
 		for t, v := range r.Value {
 			c.X = append(c.X, float64(t)*a.Interval)
-			c.Outside = append(c.Outside, a.Inputs[input].Outside(u) || a.Inputs[input].Outside(u+a.Steps[input]) || a.Outputs[o].Outside(a.Y[o]+v*a.Steps[input]))
+			c.Outside = append(
+				c.Outside,
+				a.Inputs[input].Outside(u) || a.Inputs[input].Outside(u+a.Steps[input]) ||
+					a.Outputs[o].Outside(a.Y[o]+v*a.Steps[input]),
+			)
 		}
 		curves[o] = c
 	}
@@ -122,6 +126,10 @@ func shapeOf(response []float64, interval float64, settles bool) Pair {
 		}
 		return float64(t) - (shares[t]-share)/(shares[t]-shares[t-1])
 	}
-	p.RiseTime, p.Overshoot = score.Value((reaches(0.9)-reaches(0.1))*interval), score.Value(100*max(slices.Max(shares)-1, 0))
+	p.RiseTime, p.Overshoot = score.Value(
+		(reaches(0.9)-reaches(0.1))*interval,
+	), score.Value(
+		100*max(slices.Max(shares)-1, 0),
+	)
 	return p
 }

@@ -39,7 +39,11 @@ func gallery() Figure {
 			Points{Label: "measured", X: x, Y: y, Color: Black},
 			Limit{Label: "limit", Y: 24},
 		}},
-		{Height: 0.7, X: Axis{Label: "lag"}, Marks: []Mark{Stems{Label: "stems", Y: []float64{1, -0.5, 0.2, nan, 0.1}}}},
+		{
+			Height: 0.7,
+			X:      Axis{Label: "lag"},
+			Marks:  []Mark{Stems{Label: "stems", Y: []float64{1, -0.5, 0.2, nan, 0.1}}},
+		},
 		{Height: 0.7, X: Axis{Log: true}, Y: Axis{Log: true}, Marks: []Mark{
 			Line{Label: "a", X: []float64{1, 10, 300}, Y: []float64{1e-6, 1e-3, 1}},
 			Line{Label: "b", X: []float64{1, 10, 300}, Y: []float64{0, 1e-2, 1e-4}, Dashed: true},
@@ -89,8 +93,10 @@ func TestRefusals(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	const name = `</text><script>"&`
 	label := name + "\x00\xff\n"
-	svg, err := SVG(Figure{Title: label, Panels: []Panel{{Title: label, X: Axis{Label: label}, Y: Axis{Label: label}, Height: 1,
-		Marks: []Mark{ErrorBars{Label: label, Names: []string{label}, Values: []float64{1}}}}}})
+	svg, err := SVG(
+		Figure{Title: label, Panels: []Panel{{Title: label, X: Axis{Label: label}, Y: Axis{Label: label}, Height: 1,
+			Marks: []Mark{ErrorBars{Label: label, Names: []string{label}, Values: []float64{1}}}}}},
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +141,16 @@ func TestLongSeriesKeepSpikesAndGaps(t *testing.T) {
 		}
 		return count
 	}
-	if spike, beside, gap, line := blue(30, 40, 10, 20), blue(45, 100, 0, 70), blue(73, 77, 0, 100), blue(60, 64, 0, 100); spike == 0 || beside > 0 || gap > 0 || line == 0 {
+	if spike, beside, gap, line := blue(
+		30, 40, 10, 20,
+	), blue(
+		45, 100, 0, 70,
+	), blue(
+		73, 77, 0, 100,
+	), blue(
+		60, 64, 0, 100,
+	); spike == 0 || beside > 0 || gap > 0 ||
+		line == 0 {
 		t.Errorf("blue pixels: %d at the spike, %d beside it, %d in the gap, %d on the line", spike, beside, gap, line)
 	}
 	figure.Panels[0].Marks = []Mark{Line{Y: y}, Band{Lower: y, Upper: y}, Points{Y: y}, Stems{Y: y}}

@@ -132,7 +132,9 @@ func (s sheet) draw(canvas vg.CanvasSizer) {
 	page.Fill(page.Path())
 	top := page.Max.Y - gutter
 	if s.title != "" {
-		page.FillText(heading(13), vg.Point{X: gutter, Y: top - 12}, fitText(s.title, heading(13), figureWidth-2*gutter))
+		page.FillText(
+			heading(13), vg.Point{X: gutter, Y: top - 12}, fitText(s.title, heading(13), figureWidth-2*gutter),
+		)
 		top -= rowHeight + gutter
 	}
 	width := columnWidth(len(s.rows[0]))
@@ -141,7 +143,10 @@ func (s sheet) draw(canvas vg.CanvasSizer) {
 		for j, c := range row {
 			x := gutter + vg.Length(j)*(width+gutter)
 			area := page
-			area.Rectangle = vg.Rectangle{Min: vg.Point{X: x, Y: top - header - body}, Max: vg.Point{X: x + width, Y: top - header}}
+			area.Rectangle = vg.Rectangle{
+				Min: vg.Point{X: x, Y: top - header - body},
+				Max: vg.Point{X: x + width, Y: top - header},
+			}
 			area = s.aligned(area, c, j)
 			c.axes.Draw(area)
 			c.legend.draw(page, vg.Point{X: min(c.axes.DataCanvas(area).Min.X, x+legendIndent), Y: top})

@@ -39,7 +39,12 @@ func newLegend(c *cell, width vg.Length) legend {
 		if label == "" {
 			continue
 		}
-		k := key{label: fitText(label, lettering(9), width-2*sampleWidth), sample: mark.sample(), color: c.colors[i], layers: 1}
+		k := key{
+			label:  fitText(label, lettering(9), width-2*sampleWidth),
+			sample: mark.sample(),
+			color:  c.colors[i],
+			layers: 1,
+		}
 		if _, ok := mark.(Band); ok {
 			bands[k.color]++
 			k.layers = bands[k.color]

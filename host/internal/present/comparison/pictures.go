@@ -19,7 +19,9 @@ func (r *Result) Figure() chart.Figure {
 func (r *Result) Page(config string) report.Page {
 	var tables [][]report.Block
 	for _, s := range r.sheets() {
-		tables = append(tables, []report.Block{report.Heading(s.title), report.Table{Header: s.rows[0], Rows: s.rows[1:]}})
+		tables = append(
+			tables, []report.Block{report.Heading(s.title), report.Table{Header: s.rows[0], Rows: s.rows[1:]}},
+		)
 	}
 	cost := len(tables) - 1
 	accuracyCaption, costCaption := "Mean RMSE on the held-out folds, with its 95% interval. Lower is better.", "Time to fit one fold."
@@ -30,8 +32,19 @@ func (r *Result) Page(config string) report.Page {
 	return report.Page{
 		Title: "Comparison", Headline: model.Finding{Text: r.headline() + "."}, Verdicts: r.notes(),
 		Sections: []report.Section{
-			{Title: "Accuracy", Blocks: append(slices.Concat(tables[:cost]...), report.Figure{Chart: chart.Figure{Panels: r.accuracyPanels()}, Caption: accuracyCaption})},
-			{Title: "Cost", Blocks: append(tables[cost][1:], report.Figure{Chart: chart.Figure{Panels: r.costPanels()}, Caption: costCaption})},
+			{
+				Title: "Accuracy",
+				Blocks: append(
+					slices.Concat(tables[:cost]...),
+					report.Figure{Chart: chart.Figure{Panels: r.accuracyPanels()}, Caption: accuracyCaption},
+				),
+			},
+			{
+				Title: "Cost",
+				Blocks: append(
+					tables[cost][1:], report.Figure{Chart: chart.Figure{Panels: r.costPanels()}, Caption: costCaption},
+				),
+			},
 			report.ConfigSection(config),
 		},
 	}
@@ -41,12 +54,23 @@ func (r *Result) accuracyPanels() []chart.Panel {
 	var panels []chart.Panel
 	for o, out := range r.Candidates[0].Outputs {
 		if r.ofSimulators() {
-			panels = append(panels, r.intervals(o, "distance to "+r.Reference, func(out compare.Output) score.Interval { return *out.Distance }))
+			panels = append(
+				panels,
+				r.intervals(
+					o, "distance to "+r.Reference, func(out compare.Output) score.Interval { return *out.Distance },
+				),
+			)
 			continue
 		}
-		panels = append(panels, r.intervals(o, "one-step RMSE", func(out compare.Output) score.Interval { return out.OneStep.RMSE }))
+		panels = append(
+			panels,
+			r.intervals(o, "one-step RMSE", func(out compare.Output) score.Interval { return out.OneStep.RMSE }),
+		)
 		if out.FreeRun != nil {
-			panels = append(panels, r.intervals(o, "free-run RMSE", func(out compare.Output) score.Interval { return out.FreeRun.RMSE }))
+			panels = append(
+				panels,
+				r.intervals(o, "free-run RMSE", func(out compare.Output) score.Interval { return out.FreeRun.RMSE }),
+			)
 		}
 	}
 	return panels
@@ -62,7 +86,11 @@ func (r *Result) intervals(output int, label string, of func(compare.Output) sco
 		bars.Names, bars.Values = append(bars.Names, name), append(bars.Values, float64(i.Estimate))
 		bars.Lower, bars.Upper = append(bars.Lower, float64(i.Lower)), append(bars.Upper, float64(i.Upper))
 	}
-	return chart.Panel{Title: r.Candidates[0].Outputs[output].Name, X: chart.Axis{Label: label}, Marks: []chart.Mark{bars}}
+	return chart.Panel{
+		Title: r.Candidates[0].Outputs[output].Name,
+		X:     chart.Axis{Label: label},
+		Marks: []chart.Mark{bars},
+	}
 }
 
 func (r *Result) costPanels() []chart.Panel {

@@ -52,7 +52,8 @@ func (r *Result) headline() string {
 		return fmt.Sprintf("Compared %s with %s over %s and %s", words.Count(len(r.Candidates)-1, "simulator"),
 			r.Reference, words.Count(r.Candidates[0].Steps/r.Trials, "step"), words.Count(r.Trials, "seed"))
 	}
-	return fmt.Sprintf("Cross-validated %s on %d folds of consecutive rows", words.Count(len(r.Candidates), "model"), r.Trials)
+	return fmt.Sprintf("Cross-validated %s on %d folds of consecutive rows",
+		words.Count(len(r.Candidates), "model"), r.Trials)
 }
 
 // label tells the yardstick from a candidate of the same name.
@@ -98,7 +99,14 @@ func (r *Result) distances(output int) sheet {
 			return diverged(len(header))
 		}
 		s := out.FreeRun
-		return []string{plusMinus(*out.Distance), figure("%.2f", *out.Ratio), s.RMSE.Estimate.String(), s.SMSE.Estimate.String(), s.MSLL.Estimate.String(), coverage(s)}
+		return []string{
+			plusMinus(*out.Distance),
+			figure("%.2f", *out.Ratio),
+			s.RMSE.Estimate.String(),
+			s.SMSE.Estimate.String(),
+			s.MSLL.Estimate.String(),
+			coverage(s),
+		}
 	})
 }
 
@@ -157,10 +165,18 @@ func (r *Result) counters() (names []string) {
 func (r *Result) notes() []model.Finding {
 	var notes []model.Finding
 	if r.ofSimulators() {
-		notes = append(notes, model.Finding{Text: "The yardstick's distance is Monte Carlo error alone, so a ratio near 1 is as close as these samples can show."})
+		notes = append(
+			notes,
+			model.Finding{
+				Text: "The yardstick's distance is Monte Carlo error alone, so a ratio near 1 is as close as these samples can show.",
+			},
+		)
 	}
 	if r.Trials > 1 {
-		notes = append(notes, model.Finding{Text: fmt.Sprintf("± is the 95%% confidence interval of the mean over the %ss.", r.trial())})
+		notes = append(
+			notes,
+			model.Finding{Text: fmt.Sprintf("± is the 95%% confidence interval of the mean over the %ss.", r.trial())},
+		)
 	} else {
 		notes = append(notes, model.Finding{Text: "One seed gives no confidence interval; --repeats 10 does."})
 	}
@@ -170,7 +186,8 @@ func (r *Result) notes() []model.Finding {
 				r.label(c), len(row.Diverged), words.Count(r.Trials, r.trial()), list(row.Diverged))
 			notes = append(notes, model.Finding{Level: model.Bad, Text: text})
 		} else if row.Lost > 0 {
-			text := fmt.Sprintf("%s: %d of the trajectories ran away, and are left out of the scores from there.", r.label(c), row.Lost)
+			text := fmt.Sprintf("%s: %d of the trajectories ran away, and are left out of the scores from there.",
+				r.label(c), row.Lost)
 			notes = append(notes, model.Finding{Level: model.Caution, Text: text})
 		}
 	}

@@ -68,7 +68,10 @@ func (r *record) rangeSection() Section {
 	if len(r.ranges) == 0 {
 		return section
 	}
-	table := Table{Header: []string{"Column", "Role", "In training", "In this run", "Rows outside", "First outside at"}, TextColumns: 2}
+	table := Table{
+		Header:      []string{"Column", "Role", "In training", "In this run", "Rows outside", "First outside at"},
+		TextColumns: 2,
+	}
 	figure := chart.Figure{SharedX: true}
 	for _, e := range r.ranges {
 		role, first := "simulated mean", "never"
@@ -78,7 +81,9 @@ func (r *record) rangeSection() Section {
 		if e.rows > 0 {
 			first = r.place(e.first)
 		}
-		table.Rows = append(table.Rows, []string{e.Name, role, fromTo(e.Training), fromTo(e.seen), integer(e.rows), first})
+		table.Rows = append(
+			table.Rows, []string{e.Name, role, fromTo(e.Training), fromTo(e.seen), integer(e.rows), first},
+		)
 		if (e.isInput || e.rows > 0) && len(figure.Panels) < mostPanels {
 			figure.Panels = append(figure.Panels, r.rangePanel(e))
 		}
@@ -104,7 +109,9 @@ func (r *record) rangePanel(e excursion) chart.Panel {
 	if e.isInput {
 		color = chart.Grey
 	}
-	p.Marks = append(p.Marks, r.line("", e.Values, color), chart.Limit{Y: e.Training.Min}, chart.Limit{Y: e.Training.Max})
+	p.Marks = append(
+		p.Marks, r.line("", e.Values, color), chart.Limit{Y: e.Training.Min}, chart.Limit{Y: e.Training.Max},
+	)
 	return p
 }
 

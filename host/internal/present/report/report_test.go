@@ -53,15 +53,33 @@ func example(rows int, names ...string) Simulation {
 		return y
 	}
 	wide := chart.Range{Min: -10, Max: 10}
-	s := Simulation{Title: "Heater", Facts: []Fact{{"Data", "log.csv"}, {"Kernel", "linear + matern52"}},
-		Inputs: []Column{{Name: "valve", Values: u, Training: wide, Outside: make([]bool, rows)}}, Config: "fit:\n  na: 1\n"}
+	s := Simulation{
+		Title: "Heater",
+		Facts: []Fact{{"Data", "log.csv"}, {"Kernel", "linear + matern52"}},
+		Inputs: []Column{
+			{Name: "valve", Values: u, Training: wide, Outside: make([]bool, rows)},
+		},
+		Config: "fit:\n  na: 1\n",
+	}
 	for _, name := range names {
 		free := gaussian(respond(math.Tanh, 0), 0.05)
 		linear := gaussian(respond(func(u float64) float64 { return 0.6 * u }, 0), 0.2)
 		s.Outputs = append(s.Outputs, Output{
-			Column: Column{Name: name, Values: respond(math.Tanh, 0.05), Training: wide}, Baseline: score.Baseline{Variance: 1},
-			FreeRun: free, OneStep: free, LinearFreeRun: linear, LinearOneStep: linear, BandFactor: 1.3,
-			Bands:        []Band{{0.8, shifted(free.Mean, -0.064), shifted(free.Mean, 0.064)}, {0.95, free.Lower, free.Upper}},
+			Column: Column{
+				Name:     name,
+				Values:   respond(math.Tanh, 0.05),
+				Training: wide,
+			},
+			Baseline:      score.Baseline{Variance: 1},
+			FreeRun:       free,
+			OneStep:       free,
+			LinearFreeRun: linear,
+			LinearOneStep: linear,
+			BandFactor:    1.3,
+			Bands: []Band{
+				{0.8, shifted(free.Mean, -0.064), shifted(free.Mean, 0.064)},
+				{0.95, free.Lower, free.Upper},
+			},
 			Trajectories: [][]float64{respond(math.Tanh, 0.03), respond(math.Tanh, 0.03), respond(math.Tanh, 0.03)},
 			Shares:       []float64{1},
 		})
@@ -87,9 +105,14 @@ func render(t *testing.T, s Simulation) string {
 
 func TestThePageOpensWithTheVerdictAndShowsItsEvidence(t *testing.T) {
 	s := example(500, "y")
-	s.Verdict = verdict.Verdict{Finding: model.Finding{Level: model.Bad, Text: "The answer."}, Reasons: []model.Finding{{Text: "A reason."}}}
+	s.Verdict = verdict.Verdict{
+		Finding: model.Finding{Level: model.Bad, Text: "The answer."},
+		Reasons: []model.Finding{{Text: "A reason."}},
+	}
 	s.TrainedRows, s.Runs, s.Inputs[0].Outside[99] = 100, []Run{{"a", 0, 200, 10}, {"b", 200, 500, 5}}, true
-	s.Limits = []Limit{{Text: "y>1", Output: "y", Threshold: 1, PerStep: make([]float64, 500), AnyStep: score.Wilson(3, 20, 0.95)}}
+	s.Limits = []Limit{
+		{Text: "y>1", Output: "y", Threshold: 1, PerStep: make([]float64, 500), AnyStep: score.Wilson(3, 20, 0.95)},
+	}
 	html := render(t, s)
 	for _, want := range []string{
 		`headline bad">The answer.`, "A reason.", "including 100 rows that the model was trained on", "190 to 295 steps",
@@ -143,7 +166,11 @@ func TestLongPageIsSmallAndSelfContained(t *testing.T) {
 	if len(html) > 3_000_000 {
 		t.Errorf("the page has %d bytes", len(html))
 	}
-	if reference := regexp.MustCompile(`src=|href="[^#]|url\(|@import|<script|<link`).FindString(html); reference != "" {
+	if reference := regexp.MustCompile(
+		`src=|href="[^#]|url\(|@import|<script|<link`,
+	).FindString(
+		html,
+	); reference != "" {
 		t.Errorf("the page holds %s", reference)
 	}
 }

@@ -23,7 +23,18 @@ func (r *record) outputSection(o output) Section {
 
 func (r *record) scoreBlocks(o output) []Block {
 	table := Table{TextColumns: 4, Header: []string{
-		"Prediction", "Model", "Horizon", "Start window", "RMSE", "Fit", "SMSE", "MSLL", "In 95% band", "Half-width", "Rows"}}
+		"Prediction",
+		"Model",
+		"Horizon",
+		"Start window",
+		"RMSE",
+		"Fit",
+		"SMSE",
+		"MSLL",
+		"In 95% band",
+		"Half-width",
+		"Rows",
+	}}
 	kind, horizon, start := "free run", r.horizon(), r.startWindow()
 	if r.Ahead > 0 {
 		kind, horizon, start, o.OneStep = "prediction", counted(r.Ahead, "step"), "measured outputs", score.Prediction{}
@@ -39,9 +50,21 @@ func (r *record) scoreBlocks(o output) []Block {
 	} {
 		if len(row.Mean) > 0 {
 			s := score.Compute(o.scored, row.Prediction, o.Baseline)
-			table.Rows = append(table.Rows, []string{row.kind, row.model, row.horizon, row.start, s.RMSE.String(),
-				words.Percent(float64(s.FitPercent) / 100), s.SMSE.String(), s.MSLL.String(), words.Percent(float64(s.Coverage95)),
-				s.HalfWidth95.String(), integer(s.ScoredRows)})
+			table.Rows = append(table.Rows, []string{
+				row.kind,
+				row.model,
+				row.horizon,
+				row.start,
+				s.RMSE.String(),
+				words.Percent(
+					float64(s.FitPercent) / 100,
+				),
+				s.SMSE.String(),
+				s.MSLL.String(),
+				words.Percent(float64(s.Coverage95)),
+				s.HalfWidth95.String(),
+				integer(s.ScoredRows),
+			})
 		}
 	}
 	title := "Scores"
@@ -88,11 +111,17 @@ func CorrelationPanel(title string, c score.Correlation) chart.Panel {
 	for i, lag := range c.Lags {
 		lags[i] = float64(lag)
 	}
-	return chart.Panel{Title: title, X: chart.Axis{Label: "lag"}, Y: chart.Axis{Label: "correlation"}, Height: 0.75, Marks: []chart.Mark{
-		chart.Stems{X: lags, Y: c.Values},
-		chart.Limit{Y: c.Bound, Label: fmt.Sprintf("%d of %d lags past the 99%% bound", c.Outside(), len(lags))},
-		chart.Limit{Y: -c.Bound},
-	}}
+	return chart.Panel{
+		Title:  title,
+		X:      chart.Axis{Label: "lag"},
+		Y:      chart.Axis{Label: "correlation"},
+		Height: 0.75,
+		Marks: []chart.Mark{
+			chart.Stems{X: lags, Y: c.Values},
+			chart.Limit{Y: c.Bound, Label: fmt.Sprintf("%d of %d lags past the 99%% bound", c.Outside(), len(lags))},
+			chart.Limit{Y: -c.Bound},
+		},
+	}
 }
 
 func (r *record) residualBlocks(o output) []Block {
@@ -110,7 +139,9 @@ func (r *record) residualBlocks(o output) []Block {
 	var tests []test
 	for _, input := range r.Inputs {
 		if s := span(input.Values); s.Min < s.Max {
-			tests = append(tests, test{input.Name, score.CrossCorrelation(residuals, r.parted(input.Values, lags), lags)})
+			tests = append(
+				tests, test{input.Name, score.CrossCorrelation(residuals, r.parted(input.Values, lags), lags)},
+			)
 		}
 	}
 	caption := "Correlations of the one-step errors. A model that has used all there is leaves about one lag in a hundred past the bounds. " +
@@ -120,13 +151,17 @@ func (r *record) residualBlocks(o output) []Block {
 	}
 	if len(tests) > mostInputs {
 		slices.SortStableFunc(tests, func(a, b test) int { return cmp.Compare(b.Outside(), a.Outside()) })
-		caption += fmt.Sprintf(" Of %d inputs, the %d with the most lags past the bounds are shown.", len(tests), mostInputs)
+		caption += fmt.Sprintf(" Of %d inputs, the %d with the most lags past the bounds are shown.",
+			len(tests), mostInputs)
 		tests = tests[:mostInputs]
 	}
 	for _, t := range tests {
 		panels = append(panels, CorrelationPanel("With "+t.input, t.Correlation))
 	}
-	return []Block{Heading("Residuals"), Figure{Chart: chart.Figure{Panels: panels, Columns: min(2, len(panels))}, Caption: caption}}
+	return []Block{
+		Heading("Residuals"),
+		Figure{Chart: chart.Figure{Panels: panels, Columns: min(2, len(panels))}, Caption: caption},
+	}
 }
 
 // CalibrationPanel draws the share of the measurements in each Gaussian band against the band's level.
@@ -152,7 +187,10 @@ func (r *record) calibrationBlocks(o output) []Block {
 	}
 	text := "The free run's bands are uncalibrated: they are the model's own, which on real plants are often too narrow."
 	if o.BandFactor > 0 {
-		text = fmt.Sprintf("The free run's bands are calibrated on held-out training rows. The model's own spread enters times %.3g.", o.BandFactor)
+		text = fmt.Sprintf(
+			"The free run's bands are calibrated on held-out training rows. The model's own spread enters times %.3g.",
+			o.BandFactor,
+		)
 	}
 	blocks := []Block{Heading("Calibration"), Prose(text)}
 	if o.scores.ScoredRows == 0 || len(o.FreeRun.SD) == 0 {
@@ -168,7 +206,9 @@ func (r *record) calibrationBlocks(o output) []Block {
 	if len(o.OneStep.SD) > 0 {
 		panels = append(panels, CalibrationPanel("One step", o.scored, o.OneStep))
 	}
-	return append(blocks, Figure{Chart: chart.Figure{Panels: panels, Columns: len(panels)}, Caption: calibrationCaption})
+	return append(
+		blocks, Figure{Chart: chart.Figure{Panels: panels, Columns: len(panels)}, Caption: calibrationCaption},
+	)
 }
 
 func (r *record) shareBlocks(o output) []Block {
@@ -179,9 +219,13 @@ func (r *record) shareBlocks(o output) []Block {
 	for _, input := range r.Inputs {
 		bars.Names = append(bars.Names, input.Name)
 	}
-	return []Block{Heading("Which inputs matter"), FigureOf(
-		"How much of the simulated variation goes when an input is held at its mean. An input that barely moves in this run has a small share, whatever its gain.",
-		chart.Panel{X: chart.Axis{Label: "share of the variation (%)"}, Marks: []chart.Mark{bars}})}
+	return []Block{
+		Heading("Which inputs matter"),
+		FigureOf(
+			"How much of the simulated variation goes when an input is held at its mean. An input that barely moves in this run has a small share, whatever its gain.",
+			chart.Panel{X: chart.Axis{Label: "share of the variation (%)"}, Marks: []chart.Mark{bars}},
+		),
+	}
 }
 
 // runSection scores the runs one by one, since a pooled score can hide a bad experiment.
@@ -199,12 +243,16 @@ func (r *record) runSection() Section {
 	for i, run := range r.Runs[:min(len(r.Runs), mostRows)] {
 		row := []string{cmp.Or(run.Name, integer(i+1)), r.place(run.From), integer(run.Start), integer(run.steps())}
 		for _, o := range measured {
-			s := score.Compute(o.scored[run.From:run.To], score.Prediction{Mean: o.FreeRun.Mean[run.From:run.To]}, o.Baseline)
+			s := score.Compute(
+				o.scored[run.From:run.To], score.Prediction{Mean: o.FreeRun.Mean[run.From:run.To]}, o.Baseline,
+			)
 			row = append(row, s.RMSE.String())
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	text := "The record holds " + counted(len(r.Runs), "free run") + ": each experiment, and each stretch after a gap, starts afresh."
+	text := "The record holds " + counted(
+		len(r.Runs), "free run",
+	) + ": each experiment, and each stretch after a gap, starts afresh."
 	if len(r.Runs) > mostRows {
 		text += fmt.Sprintf(" The first %d are listed.", mostRows)
 	}
@@ -216,7 +264,10 @@ func (r *record) runSection() Section {
 func ConfigSection(config string) Section {
 	section := Section{Title: "Config"}
 	if config != "" {
-		section.Blocks = []Block{Prose("To repeat this, save the text as job.yaml beside the data, and call gpx run job.yaml."), Code(config)}
+		section.Blocks = []Block{
+			Prose("To repeat this, save the text as job.yaml beside the data, and call gpx run job.yaml."),
+			Code(config),
+		}
 	}
 	return section
 }

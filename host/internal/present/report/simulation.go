@@ -103,8 +103,11 @@ func (s Simulation) Page() (Page, error) {
 	p := Page{Title: cmp.Or(s.Title, "Simulation report"), Facts: s.Facts}
 	p.Headline, p.Verdicts = s.Verdict.Finding, slices.Clone(s.Verdict.Reasons)
 	for _, limit := range s.Limits {
-		p.Verdicts = append(p.Verdicts, model.Finding{Text: fmt.Sprintf("%s happens at some step with probability %s (Monte Carlo interval %s).",
-			limit.Text, words.Percent(float64(limit.AnyStep.Estimate)), limit.interval())})
+		p.Verdicts = append(
+			p.Verdicts,
+			model.Finding{Text: fmt.Sprintf("%s happens at some step with probability %s (Monte Carlo interval %s).",
+				limit.Text, words.Percent(float64(limit.AnyStep.Estimate)), limit.interval())},
+		)
 	}
 	for _, o := range r.outputs {
 		p.Sections = append(p.Sections, r.outputSection(o))
@@ -140,7 +143,8 @@ func (s Simulation) rows() (int, error) {
 	check := func(name string, series ...[]float64) {
 		for _, values := range series {
 			if len(values) != 0 && len(values) != n {
-				err = fmt.Errorf("cannot report %q: one of its series has %d rows, and the record %d", name, len(values), n)
+				err = fmt.Errorf("cannot report %q: one of its series has %d rows, and the record %d",
+					name, len(values), n)
 			}
 		}
 	}
@@ -162,14 +166,16 @@ func (s Simulation) rows() (int, error) {
 		}
 		for _, band := range o.Bands {
 			if len(band.Lower) != n || len(band.Upper) != n {
-				return 0, fmt.Errorf("cannot report %q: its %s band does not span the %d rows", o.Name, level(band.Level), n)
+				return 0, fmt.Errorf("cannot report %q: its %s band does not span the %d rows",
+					o.Name, level(band.Level), n)
 			}
 		}
 	}
 	end := 0
 	for _, run := range s.Runs {
 		if run.From < end || run.To <= run.From || run.To > n || run.Start < 0 {
-			return 0, fmt.Errorf("cannot report a run over rows %d:%d: runs must be in order within the %d rows", run.From, run.To, n)
+			return 0, fmt.Errorf("cannot report a run over rows %d:%d: runs must be in order within the %d rows",
+				run.From, run.To, n)
 		}
 		end = run.To
 	}

@@ -20,7 +20,13 @@ func (r *record) line(label string, values []float64, color chart.Color) chart.L
 }
 
 func (r *record) band(label string, lower, upper []float64) chart.Band {
-	return chart.Band{Label: label, X: r.parted(r.x, 1), Lower: r.parted(lower, 1), Upper: r.parted(upper, 1), Color: chart.Blue}
+	return chart.Band{
+		Label: label,
+		X:     r.parted(r.x, 1),
+		Lower: r.parted(lower, 1),
+		Upper: r.parted(upper, 1),
+		Color: chart.Blue,
+	}
 }
 
 func (r *record) verb() string {
@@ -56,7 +62,12 @@ func (r *record) alarmPanel(o output) chart.Panel {
 			sounded.X, sounded.Y = append(sounded.X, r.x[i]), append(sounded.Y, o.Residuals[i])
 		}
 	}
-	return chart.Panel{X: r.xAxis, Y: chart.Axis{Label: "error ÷ sd"}, Height: 0.7, Marks: []chart.Mark{r.line("", o.Residuals, chart.Grey), sounded}}
+	return chart.Panel{
+		X:      r.xAxis,
+		Y:      chart.Axis{Label: "error ÷ sd"},
+		Height: 0.7,
+		Marks:  []chart.Mark{r.line("", o.Residuals, chart.Grey), sounded},
+	}
 }
 
 // tracePanel shows the rows from from to to. The y axis ignores single trajectories: one that ran away
@@ -176,8 +187,14 @@ func (r *record) limitSection() Section {
 	if len(r.Limits) == 0 {
 		return section
 	}
-	table := Table{Header: []string{"Limit", "Crossed at any step", "95% Monte Carlo interval", "Highest at one step", "At"}}
-	panel := chart.Panel{X: r.xAxis, Y: chart.Axis{Label: "probability", Range: chart.Range{Min: -0.03, Max: 1.03}}, Height: 0.8}
+	table := Table{
+		Header: []string{"Limit", "Crossed at any step", "95% Monte Carlo interval", "Highest at one step", "At"},
+	}
+	panel := chart.Panel{
+		X:      r.xAxis,
+		Y:      chart.Axis{Label: "probability", Range: chart.Range{Min: -0.03, Max: 1.03}},
+		Height: 0.8,
+	}
 	for _, limit := range r.Limits {
 		peak, place := math.NaN(), ""
 		for i, p := range limit.PerStep {
@@ -188,8 +205,16 @@ func (r *record) limitSection() Section {
 		if peak == 0 {
 			place = "never"
 		}
-		table.Rows = append(table.Rows,
-			[]string{limit.Text, words.Percent(float64(limit.AnyStep.Estimate)), limit.interval(), words.Percent(peak), place})
+		table.Rows = append(
+			table.Rows,
+			[]string{
+				limit.Text,
+				words.Percent(float64(limit.AnyStep.Estimate)),
+				limit.interval(),
+				words.Percent(peak),
+				place,
+			},
+		)
 		if len(limit.PerStep) > 0 {
 			panel.Marks = append(panel.Marks, r.line(limit.Text, limit.PerStep, chart.Auto))
 		}

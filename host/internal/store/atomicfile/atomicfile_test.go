@@ -87,7 +87,13 @@ func TestAReplacedFileKeepsItsMode(t *testing.T) {
 
 func TestWhatCannotBeWrittenIsRefusedAndKept(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, os.WriteFile("kept", []byte("earlier"), 0o444), os.Symlink("kept", "link"), os.Symlink("loop", "loop"), os.Symlink("absent/out", "astray"))
+	must(
+		t,
+		os.WriteFile("kept", []byte("earlier"), 0o444),
+		os.Symlink("kept", "link"),
+		os.Symlink("loop", "loop"),
+		os.Symlink("absent/out", "astray"),
+	)
 	input, err := os.Open("kept")
 	must(t, err)
 	defer input.Close()
@@ -109,7 +115,13 @@ func TestWhatCannotBeWrittenIsRefusedAndKept(t *testing.T) {
 func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 	onEachSystem(t, func(t *testing.T) {
 		// The second link's ".." is the parent of the folder that it really lies in.
-		must(t, os.MkdirAll("a/b", 0o777), os.Symlink("a/b", "short"), os.Symlink("short/next", "latest"), os.Symlink("../out", "a/b/next"))
+		must(
+			t,
+			os.MkdirAll("a/b", 0o777),
+			os.Symlink("a/b", "short"),
+			os.Symlink("short/next", "latest"),
+			os.Symlink("../out", "a/b/next"),
+		)
 		must(t, Check("latest"), Write("latest", text("first")))
 		holds(t, "a/out", "first")
 		must(t, Write("latest", text("second")))
@@ -129,7 +141,16 @@ func TestADescriptorIsWrittenWhereItStands(t *testing.T) {
 			file, err := os.OpenFile("out", os.O_WRONLY|flag, 0)
 			must(t, err)
 			path := fmt.Sprint(folder, "/", file.Fd())
-			must(t, os.Symlink(path, "link"), text("1")(file), Check(path), Write(path, text("2")), Write("link", text("3")), text("4")(file), file.Close())
+			must(
+				t,
+				os.Symlink(path, "link"),
+				text("1")(file),
+				Check(path),
+				Write(path, text("2")),
+				Write("link", text("3")),
+				text("4")(file),
+				file.Close(),
+			)
 			holds(t, "out", kept+"1234")
 		}
 	}

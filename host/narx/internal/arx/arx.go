@@ -107,7 +107,8 @@ func (m Model) Validate() error {
 		ok = len(m.Weights[o]) == m.Layout.Dim() && len(m.Noise[o]) == outputs
 	}
 	if !ok {
-		return fmt.Errorf("the linear model's coefficients do not fit its %d outputs and %d regressors", outputs, m.Layout.Dim())
+		return fmt.Errorf("the linear model's coefficients do not fit its %d outputs and %d regressors",
+			outputs, m.Layout.Dim())
 	}
 	return nil
 }

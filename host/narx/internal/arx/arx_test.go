@@ -117,16 +117,30 @@ func TestDegenerateData(t *testing.T) {
 
 	series := linalg.Wrap(5, 1, []float64{1, 2, 4, 8, 16})
 	same(t, "no input", fit(t, sdk.NewLayout(0, 1, 1, 0, 0), series).Weights[0], []float64{2}, 1e-9)
-	same(t, "no regressor", fit(t, sdk.Layout{Outputs: 1}, series).Predict(series, 1).Mean.Row(0)[:1], []float64{6.2}, 1e-9)
+	same(
+		t,
+		"no regressor",
+		fit(t, sdk.Layout{Outputs: 1}, series).Predict(series, 1).Mean.Row(0)[:1],
+		[]float64{6.2},
+		1e-9,
+	)
 	for rows := range 4 {
-		if p := m.Predict(twins.RowRange(0, rows), 1); p.Mean.Cols != rows || floats.Count(math.IsNaN, p.Mean.Data) != rows {
+		if p := m.Predict(
+			twins.RowRange(0, rows), 1,
+		); p.Mean.Cols != rows ||
+			floats.Count(math.IsNaN, p.Mean.Data) != rows {
 			t.Errorf("%d rows gave %v", rows, p)
 		}
 	}
 }
 
 func TestUnstableRunIsNoGap(t *testing.T) {
-	m := Model{Layout: sdk.NewLayout(0, 1, 2, 0, 0), Weights: [][]float64{{5, -6}}, Intercepts: []float64{1}, Noise: [][]float64{{1}}}
+	m := Model{
+		Layout:     sdk.NewLayout(0, 1, 2, 0, 0),
+		Weights:    [][]float64{{5, -6}},
+		Intercepts: []float64{1},
+		Noise:      [][]float64{{1}},
+	}
 	if p := m.FreeRun(linalg.New(2000, 1), 2); floats.HasNaN(p.Mean.Data[2:]) || !math.IsInf(p.Mean.At(0, 1999), 0) {
 		t.Errorf("the run ends at %v", p.Mean.At(0, 1999))
 	}

@@ -48,7 +48,10 @@ func Ties(r model.Record) []*model.Tie {
 			continue
 		}
 		// New rows may be rounded otherwise, so the slack has a floor.
-		tie := &model.Tie{Weights: make([]float64, j), Slack: floats.Norm(d.rows, math.Inf(1)) + tightness*sizes[j]/math.Sqrt(float64(len(d.rows)))}
+		tie := &model.Tie{
+			Weights: make([]float64, j),
+			Slack:   floats.Norm(d.rows, math.Inf(1)) + tightness*sizes[j]/math.Sqrt(float64(len(d.rows))),
+		}
 		for k, weight := range d.weights[:j] {
 			if math.Abs(weight)*sizes[k] > tightness/10*sizes[j] {
 				tie.Weights[k] = -weight

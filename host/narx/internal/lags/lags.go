@@ -53,7 +53,8 @@ func given(order *int, otherwise int) int { return *cmp.Or(order, &otherwise) }
 func (g Given) filled(r model.Record, na, nb, nk int) (sdk.Layout, error) {
 	if l := g.Layout; l.Dim() > 0 {
 		if l.Inputs != r.Inputs || l.Outputs != r.Outputs() {
-			return l, fmt.Errorf("the layout has %d inputs and %d outputs, and the record %d and %d", l.Inputs, l.Outputs, r.Inputs, r.Outputs())
+			return l, fmt.Errorf("the layout has %d inputs and %d outputs, and the record %d and %d",
+				l.Inputs, l.Outputs, r.Inputs, r.Outputs())
 		}
 		return l, Check(l)
 	}
@@ -72,7 +73,9 @@ func (g Given) filled(r model.Record, na, nb, nk int) (sdk.Layout, error) {
 		if err != nil {
 			return layout, fmt.Errorf("lags %q: %w", set, err)
 		}
-		layout.Regressors = slices.DeleteFunc(layout.Regressors, func(r sdk.Regressor) bool { return r.Column == column })
+		layout.Regressors = slices.DeleteFunc(
+			layout.Regressors, func(r sdk.Regressor) bool { return r.Column == column },
+		)
 		for _, lag := range lags {
 			layout.Regressors = append(layout.Regressors, sdk.Regressor{Column: column, Lag: lag})
 		}
@@ -146,7 +149,8 @@ func Check(l sdk.Layout) error {
 	for _, r := range l.Regressors {
 		switch {
 		case r.Column < 0 || r.Column >= l.Inputs+l.Outputs || r.Lag < 0 || r.Lag > MaxLag:
-			return fmt.Errorf("column %d at lag %d is out of range; the limit for a lag is %d", r.Column+1, r.Lag, MaxLag)
+			return fmt.Errorf("column %d at lag %d is out of range; the limit for a lag is %d",
+				r.Column+1, r.Lag, MaxLag)
 		case r.Column >= l.Inputs && r.Lag == 0:
 			return errors.New("an output cannot be its own regressor at lag 0; output lags start at 1")
 		}
@@ -179,7 +183,8 @@ func Choose(layout sdk.Layout, signals []model.Signal, on string) ([]int, error)
 			}
 		}
 		if len(chosen)-before < max(len(lags), 1) {
-			return nil, fmt.Errorf("%q is not among the regressors, which are %s", item, strings.Join(Format(layout, signals), " "))
+			return nil, fmt.Errorf("%q is not among the regressors, which are %s",
+				item, strings.Join(Format(layout, signals), " "))
 		}
 	}
 	if len(chosen) == 0 {

@@ -22,7 +22,10 @@ func TestLagSets(t *testing.T) {
 		t.Error("a lag that is no regressor was chosen")
 	}
 	for set, want := range map[string]string{"y=0": "lag 0", "u=3-1": "range", "w=1": "unknown column", "u=0-5000": "limit"} {
-		if _, err := (Given{NA: new(1), Sets: []string{set}}).Plain(r); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := (Given{NA: new(1), Sets: []string{set}}).Plain(
+			r,
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", set, err)
 		}
 	}

@@ -66,9 +66,13 @@ func TestOneOpenSaturdayLeavesTheOthersClosed(t *testing.T) {
 			present, first := make([]bool, len(times)), times[0].AddDate(0, 0, int(time.Saturday-times[0].Weekday()))
 			for i, at := range times {
 				day := at.Weekday()
-				present[i] = at.Hour() < 8 && day != time.Sunday && (day != time.Saturday || at.Before(first.AddDate(0, 0, 7*saturdays)))
+				present[i] = at.Hour() < 8 && day != time.Sunday &&
+					(day != time.Saturday || at.Before(first.AddDate(0, 0, 7*saturdays)))
 			}
-			if closed := FindClosure(times, present, step.Seconds()); closed.Has(first) != want || closed.Has(first.AddDate(0, 0, -1)) {
+			if closed := FindClosure(
+				times, present, step.Seconds(),
+			); closed.Has(first) != want ||
+				closed.Has(first.AddDate(0, 0, -1)) {
 				t.Errorf("steps of %v, %d Saturdays: got %v", step, saturdays, closed)
 			}
 		}

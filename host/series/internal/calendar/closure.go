@@ -78,7 +78,8 @@ func FindClosure(times []time.Time, present []bool, step float64) Closure {
 	}
 	// Nothing is an exception where most points are missing, or in a slot that has lately opened.
 	for at, count := range slots {
-		count.regular = count.present > 0 && (exceptional*count.present > count.times || 2*gaps > open || count.running > 1 || at == first)
+		count.regular = count.present > 0 &&
+			(exceptional*count.present > count.times || 2*gaps > open || count.running > 1 || at == first)
 		slots[at] = count
 	}
 	closed := map[int]bool{}
@@ -94,13 +95,18 @@ func FindClosure(times []time.Time, present []bool, step float64) Closure {
 		places := map[int]tally{}
 		for at, count := range slots {
 			if sum := places[view.place(at)]; !closed[at] || view.perVisit > 1 {
-				places[view.place(at)] = tally{times: sum.times + count.times, present: sum.present + count.present, regular: sum.regular || count.regular}
+				places[view.place(at)] = tally{
+					times:   sum.times + count.times,
+					present: sum.present + count.present,
+					regular: sum.regular || count.regular,
+				}
 			}
 		}
 		for at := 0; at < week; at += slot {
 			count := places[view.place(at)]
 			chance := distuv.Binomial{N: float64(count.times), P: 1 - gaps/open}
-			if !count.regular && count.times >= 2*view.perVisit && float64(len(places))*chance.CDF(float64(count.present)) < coincidence {
+			if !count.regular && count.times >= 2*view.perVisit &&
+				float64(len(places))*chance.CDF(float64(count.present)) < coincidence {
 				closed[at] = true
 			}
 		}

@@ -105,7 +105,9 @@ func (h Holidays) Regressors(times []time.Time, step float64) []sdk.SeriesRegres
 			sdk.SeriesRegressor{Name: "after " + e.Name, Group: "after_holidays", Values: after})
 		if len(e.Lieu) > 0 && rows.areDays() { // What is true of Christmas need not be of the day off for it.
 			lieu := rows.mark(rows.near(e.Lieu), 0, sharing)
-			regressors = append(regressors, sdk.SeriesRegressor{Name: "in lieu of " + e.Name, Group: "days_in_lieu", Values: lieu})
+			regressors = append(
+				regressors, sdk.SeriesRegressor{Name: "in lieu of " + e.Name, Group: "days_in_lieu", Values: lieu},
+			)
 		}
 	}
 	return regressors

@@ -33,7 +33,23 @@ type Gaps struct {
 }
 
 // usualGaps are those of spreadsheets, data frames, databases and statistical offices. A dash may mean 0, and is none.
-var usualGaps = []string{"NaN", "NA", "N/A", "#N/A", "-NaN", "<NA>", "NaT", "null", "None", "undefined", `\N`, ".", "..", "...", ":"}
+var usualGaps = []string{
+	"NaN",
+	"NA",
+	"N/A",
+	"#N/A",
+	"-NaN",
+	"<NA>",
+	"NaT",
+	"null",
+	"None",
+	"undefined",
+	`\N`,
+	".",
+	"..",
+	"...",
+	":",
+}
 
 // NewGaps adds words and numbers to the usual marks.
 func NewGaps(missing []string) Gaps {
@@ -81,7 +97,9 @@ const Uncalculated = "#UNCALCULATED!"
 
 // errorValue matches #DIV/0!, #N/A and their translations, such as #¡VALOR!, #N/D and #Н/Д. They are in
 // capitals, and all but a few have a slash or end in ! or ?.
-var errorValue = regexp.MustCompile(`^#(?:[¡¿]?\p{Lu}[\p{Lu}/0_.]*[!?]|\p{Lu}+/\p{Lu}+|NV|YOK|HIÁNYZIK|NEDOSTUPNÝ|\p{Lu}+_K_DISPOZICI|GETTING_DATA)$`)
+var errorValue = regexp.MustCompile(
+	`^#(?:[¡¿]?\p{Lu}[\p{Lu}/0_.]*[!?]|\p{Lu}+/\p{Lu}+|NV|YOK|HIÁNYZIK|NEDOSTUPNÝ|\p{Lu}+_K_DISPOZICI|GETTING_DATA)$`,
+)
 
 // IsError reports whether text is a spreadsheet's error value, in any language.
 func IsError(text []byte) bool { return len(text) > 0 && text[0] == '#' && errorValue.Match(text) }
@@ -91,7 +109,16 @@ func StartsComment(text []byte) bool {
 	return len(text) > 0 && (text[0] == '#' || text[0] == '%' || bytes.HasPrefix(text, []byte("//")))
 }
 
-var states = map[string]float64{"on": 1, "off": 0, "yes": 1, "no": 0, "open": 1, "closed": 0, "running": 1, "stopped": 0}
+var states = map[string]float64{
+	"on":      1,
+	"off":     0,
+	"yes":     1,
+	"no":      0,
+	"open":    1,
+	"closed":  0,
+	"running": 1,
+	"stopped": 0,
+}
 
 // State reads the position of a switch as 1 or 0. Kind calls these words text, since they also head columns.
 func State(text []byte) (v float64, ok bool) {

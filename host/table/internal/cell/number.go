@@ -33,7 +33,15 @@ func Plain(cell []byte, mark byte) (float64, bool) {
 
 var (
 	respell = strings.NewReplacer("−", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'")
-	spelled = map[string]float64{"true": 1, "false": 0, "inf": math.Inf(1), "+inf": math.Inf(1), "-inf": math.Inf(-1), "infinity": math.Inf(1), "-infinity": math.Inf(-1)}
+	spelled = map[string]float64{
+		"true":      1,
+		"false":     0,
+		"inf":       math.Inf(1),
+		"+inf":      math.Inf(1),
+		"-inf":      math.Inf(-1),
+		"infinity":  math.Inf(1),
+		"-infinity": math.Inf(-1),
+	}
 )
 
 // Number is Plain that also reads thousands in groups of three, a typographic minus, a currency's sign, TRUE and FALSE.
@@ -54,7 +62,8 @@ func Number(cell []byte, mark byte) (float64, bool) {
 	if i := strings.IndexAny(digits, ".,' "); i >= 0 {
 		groups := strings.Split(digits, digits[i:i+1])
 		for k, group := range groups {
-			if k == 0 && (i == 0 || i > 3 || group[0] == '0') || k > 0 && len(group) != 3 || strings.Trim(group, "0123456789") != "" {
+			if k == 0 && (i == 0 || i > 3 || group[0] == '0') || k > 0 && len(group) != 3 ||
+				strings.Trim(group, "0123456789") != "" {
 				return 0, false
 			}
 		}

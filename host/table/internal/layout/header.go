@@ -36,7 +36,8 @@ func (s *Sample) Apply(f *source.File) error {
 	f.Top = s.Rows[data:]
 	t.setHeader()
 	// A terminal's capture, which may have a title, begins wherever the device has got to.
-	if top := f.Top; t.names == nil && s.Separator != 0 && len(top) > 1 && (len(top[0].Cells) < t.minCells || data > 0 && f.LacksDigits(&top[0], 0)) {
+	if top := f.Top; t.names == nil && s.Separator != 0 && len(top) > 1 &&
+		(len(top[0].Cells) < t.minCells || data > 0 && f.LacksDigits(&top[0], 0)) {
 		f.NoteCut(top[0].Line)
 		t.dataLine, f.Top = top[1].Line, top[1:]
 	}
@@ -110,7 +111,8 @@ func (t *table) headerCandidates() (candidates []int) {
 	}
 	for k := 1; k < len(candidates); k++ {
 		r, above := t.Rows[candidates[0]], t.Rows[candidates[k]]
-		adds := t.isUnits(r) || t.repeatsOneWord(r) && t.Width > 1 || words(r) < words(above) && above.Filled() <= t.Width
+		adds := t.isUnits(r) || t.repeatsOneWord(r) && t.Width > 1 ||
+			words(r) < words(above) && above.Filled() <= t.Width
 		if candidates[k] == candidates[0]-1 && adds {
 			candidates[0], candidates[k] = candidates[k], candidates[0]
 		}
@@ -127,14 +129,16 @@ func (t *table) namesColumns(comment source.Row) bool {
 	}
 	names := t.headerCells(comment)
 	n := len(names)
-	if n == 0 || t.Width == 1 && strings.Contains(names[0], " ") || slices.ContainsFunc(names, func(name string) bool { return t.isValue([]byte(name)) }) {
+	if n == 0 || t.Width == 1 && strings.Contains(names[0], " ") ||
+		slices.ContainsFunc(names, func(name string) bool { return t.isValue([]byte(name)) }) {
 		return false
 	}
 	fits := n == t.Width || n == t.valueWidth
 	// A # that fills a cell of a CSV line heads the row numbers.
 	numbered := string(comment.Cell(0)) == "#" && (t.Separator == ',' || t.Separator == ';') && n >= t.valueWidth
 	if t.names != nil {
-		return (fits || numbered) && t.hasWanted(comment) && (!t.hasWanted(*t.names) || numbered && t.names.Filled() < t.valueWidth)
+		return (fits || numbered) && t.hasWanted(comment) &&
+			(!t.hasWanted(*t.names) || numbered && t.names.Filled() < t.valueWidth)
 	}
 	return fits || numbered
 }
@@ -178,7 +182,10 @@ func (s *Sample) headerCells(r source.Row) []string {
 				continue
 			}
 		}
-		if last := len(names) - 1; s.Separator == ' ' && last >= 0 && source.IsBracketed(name) && !source.IsBracketed(names[last]) {
+		if last := len(
+			names,
+		) - 1; s.Separator == ' ' && last >= 0 && source.IsBracketed(name) &&
+			!source.IsBracketed(names[last]) {
 			names[last] += " " + name
 		} else {
 			names = append(names, name)
@@ -190,7 +197,10 @@ func (s *Sample) headerCells(r source.Row) []string {
 // headerOf returns the header that r makes. A first name such as %time answers with or without its comment mark.
 func (s *Sample) headerOf(r source.Row, units []string) source.Header {
 	header := source.NewHeader(s.headerCells(r), units)
-	if first := string(r.Cell(0)); r.Comment && len(header) > 0 && header[0].Name == header[0].Written && strings.HasSuffix(first, header[0].Name) {
+	if first := string(
+		r.Cell(0),
+	); r.Comment && len(header) > 0 && header[0].Name == header[0].Written &&
+		strings.HasSuffix(first, header[0].Name) {
 		header[0].Written = first
 	}
 	return header

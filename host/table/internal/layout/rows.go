@@ -75,7 +75,10 @@ func (t *table) startsWithID() bool {
 
 // check finds fault with a row whose cells may stand in the wrong columns, or that sums up the others.
 func (t *table) check(r *source.Row, used []int) error {
-	if first := firstFilled(r); first >= 0 && t.isSummary(r, first) && (t.settings.ID == "" || !slices.Contains(used, first)) {
+	if first := firstFilled(
+		r,
+	); first >= 0 && t.isSummary(r, first) &&
+		(t.settings.ID == "" || !slices.Contains(used, first)) {
 		return fmt.Errorf("is a summary (%q), not a sample; delete it", r.Cells[first])
 	}
 	if t.Separator == 0 { // A worksheet's cells know their columns.
@@ -86,22 +89,30 @@ func (t *table) check(r *source.Row, used []int) error {
 		return fmt.Errorf("has only %d of %d cells; complete it (NaN marks a gap)", len(r.Cells), width)
 	}
 	// Remarks in an unused last column may hold the separator.
-	if last := width - 1; r.Filled() <= t.maxCells || !slices.Contains(used, last) && !t.isValueColumn(last) && t.IsText(r.Cell(last)) {
+	if last := width - 1; r.Filled() <= t.maxCells ||
+		!slices.Contains(used, last) && !t.isValueColumn(last) && t.IsText(r.Cell(last)) {
 		return nil
 	}
-	return fmt.Errorf("has %d cells, and the table has %d columns; quote cells that hold the separator, give --separator or --header", r.Filled(), width)
+	return fmt.Errorf(
+		"has %d cells, and the table has %d columns; quote cells that hold the separator, give --separator or --header",
+		r.Filled(), width,
+	)
 }
 
 func firstFilled(r *source.Row) int {
 	return slices.IndexFunc(r.Cells, func(c []byte) bool { return len(c) > 0 })
 }
 
-var summary = regexp.MustCompile(`^(?i:(?:grand |sub)?totals?|sum|summe|mean|average|avg|median|min(?:imum)?|max(?:imum)?|std|stdev|count):?$`)
+var summary = regexp.MustCompile(
+	`^(?i:(?:grand |sub)?totals?|sum|summe|mean|average|avg|median|min(?:imum)?|max(?:imum)?|std|stdev|count):?$`,
+)
 
 // isSummary reports whether cell j says Total or the like, in a column whose samples do not.
 func (t *table) isSummary(r *source.Row, j int) bool {
 	text, top := r.Cells[j], t.file.Top
 	// The tests before the pattern only save time.
-	return text[0] >= 'A' && len(text) < 16 && bytes.IndexByte([]byte("gstmac"), text[0]|0x20) >= 0 && summary.Match(text) &&
-		len(top) > 0 && !summary.Match(top[0].Cell(j))
+	return text[0] >= 'A' && len(text) < 16 && bytes.IndexByte([]byte("gstmac"), text[0]|0x20) >= 0 &&
+		summary.Match(text) &&
+		len(top) > 0 &&
+		!summary.Match(top[0].Cell(j))
 }

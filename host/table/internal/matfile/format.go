@@ -66,13 +66,18 @@ func (Format) Open(_ context.Context, in source.Input, settings source.Settings)
 		if signals == 1 {
 			names[len(names)-1] = v.Name
 		} else {
-			f.Refuse(v.Name, fmt.Sprintf("variable %q holds %d signals; choose one by its number, as gpx inspect lists them", v.Name, signals))
+			f.Refuse(
+				v.Name,
+				fmt.Sprintf("variable %q holds %d signals; choose one by its number, as gpx inspect lists them",
+					v.Name, signals),
+			)
 		}
 	}
 	if len(columns) == 0 {
 		return nil, fmt.Errorf("%s: %s", in.Name, append(f.Notes, "holds no variables")[0])
 	}
-	if len(columns) > 1 && columns[0].variable == columns[len(columns)-1].variable || len(settings.Names) > 0 && settings.NoHeader {
+	if len(columns) > 1 && columns[0].variable == columns[len(columns)-1].variable ||
+		len(settings.Names) > 0 && settings.NoHeader {
 		names = nil // One matrix is a table without a header.
 	}
 	f.SetHeader(names, nil, len(columns))
@@ -90,8 +95,10 @@ func (Format) Open(_ context.Context, in source.Input, settings source.Settings)
 func load(f *source.File, m *File, columns []column, used []int, memory int64) (func() (*source.Row, error), error) {
 	for _, j := range used {
 		if a, b := columns[used[0]], columns[j]; a.length() != b.length() {
-			return nil, fmt.Errorf("%s: %s has length %d and %s %d, so they are not one record; choose variables of one length",
-				f.Name, a.variable.Name, a.length(), b.variable.Name, b.length())
+			return nil, fmt.Errorf(
+				"%s: %s has length %d and %s %d, so they are not one record; choose variables of one length",
+				f.Name, a.variable.Name, a.length(), b.variable.Name, b.length(),
+			)
 		}
 	}
 	if len(used) == 0 {
@@ -111,7 +118,10 @@ func load(f *source.File, m *File, columns []column, used []int, memory int64) (
 		return nil, fmt.Errorf("%s: %w", f.Name, source.ErrManyRows)
 	}
 	if total > MaxElements {
-		return nil, fmt.Errorf("%s: the variables hold %d numbers, and the limit is %d; save the signals needed as vectors", f.Name, total, MaxElements)
+		return nil, fmt.Errorf(
+			"%s: the variables hold %d numbers, and the limit is %d; save the signals needed as vectors",
+			f.Name, total, MaxElements,
+		)
 	}
 	if need := 8 * int64(total); need > memory {
 		return nil, fmt.Errorf("%s: %w", f.Name, &source.MemoryError{

@@ -71,7 +71,9 @@ func HasHeader(head []byte) bool {
 func Open(r io.ReaderAt, size int64) (*File, error) {
 	head := make([]byte, HeaderBytes)
 	if _, err := r.ReadAt(head, 0); err != nil || !HasHeader(head) {
-		return nil, errors.New("not a MATLAB level-5 file; save it with save -v7 (a text file needs another extension than .mat)")
+		return nil, errors.New(
+			"not a MATLAB level-5 file; save it with save -v7 (a text file needs another extension than .mat)",
+		)
 	}
 	f := &File{r: r, size: size, order: binary.LittleEndian}
 	if bytes.HasSuffix(head, []byte("MI")) {
@@ -182,7 +184,8 @@ func (f *File) list(s *stream, element int64, name string, depth int) error {
 
 func (f *File) listFields(s *stream, parent Variable, depth int) error {
 	if f.structBytes > MaxStructBytes {
-		return fmt.Errorf("its structs hold more than %d MiB, the limit; save the signals as plain variables", MaxStructBytes>>20)
+		return fmt.Errorf("its structs hold more than %d MiB, the limit; save the signals as plain variables",
+			MaxStructBytes>>20)
 	}
 	width, names := s.short(), s.short()
 	if s.failed || len(width) != 4 {
@@ -190,7 +193,9 @@ func (f *File) listFields(s *stream, parent Variable, depth int) error {
 	}
 	for step := int(s.order.Uint32(width)); step > 0 && len(names) >= step; names = names[step:] {
 		field, _, _ := bytes.Cut(names[:step], []byte{0})
-		if err := f.list(s, parent.element, parent.Name+"."+string(field[:min(len(field), maxName)]), depth+1); err != nil {
+		if err := f.list(
+			s, parent.element, parent.Name+"."+string(field[:min(len(field), maxName)]), depth+1,
+		); err != nil {
 			return err
 		}
 	}

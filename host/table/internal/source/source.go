@@ -21,8 +21,9 @@ const (
 
 // The errors for a file past the limits.
 var (
-	ErrManyColumns = fmt.Errorf("more than %d columns, the limit; samples go in rows and signals in columns", MaxColumns)
-	ErrManyRows    = fmt.Errorf("more than %d rows, the limit; split it", MaxRows)
+	ErrManyColumns = fmt.Errorf("more than %d columns, the limit; samples go in rows and signals in columns",
+		MaxColumns)
+	ErrManyRows = fmt.Errorf("more than %d rows, the limit; split it", MaxRows)
 )
 
 // A Format is a kind of data file.
@@ -69,7 +70,14 @@ type Settings struct {
 const NoSeparator = '\n'
 
 // SeparatorNames spells the separators as --separator does.
-var SeparatorNames = map[byte]string{',': "comma", ';': "semicolon", '\t': "tab", ' ': "space", '|': "pipe", NoSeparator: "none"}
+var SeparatorNames = map[byte]string{
+	',':         "comma",
+	';':         "semicolon",
+	'\t':        "tab",
+	' ':         "space",
+	'|':         "pipe",
+	NoSeparator: "none",
+}
 
 // A File is an open table.
 type File struct {

@@ -96,7 +96,14 @@ func (d document) openPairs(f *source.File, settings source.Settings) bool {
 	if 2*len(lines) <= seen || len(uses) >= source.MaxColumns {
 		return false
 	}
-	p := &pairFile{document: d, file: f, columns: map[string]int{}, stamped: 2*stamps > len(lines), firstLine: lines[0].number, spread: 2*singles > len(lines)}
+	p := &pairFile{
+		document:  d,
+		file:      f,
+		columns:   map[string]int{},
+		stamped:   2*stamps > len(lines),
+		firstLine: lines[0].number,
+		spread:    2*singles > len(lines),
+	}
 	var names []string
 	if p.stamped {
 		if names = []string{stampName}; uses[stampName] > 0 {

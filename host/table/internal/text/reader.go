@@ -87,7 +87,10 @@ func (t *reader) next() (*source.Row, error) {
 		return nil, err
 	}
 	if t.line == 1 && bytes.IndexByte(line, 0) >= 0 {
-		return nil, fmt.Errorf("%s is not UTF-8 text, xlsx, Parquet or a MATLAB level-5 file; unpack it or save it as one of these", t.name)
+		return nil, fmt.Errorf(
+			"%s is not UTF-8 text, xlsx, Parquet or a MATLAB level-5 file; unpack it or save it as one of these",
+			t.name,
+		)
 	}
 	r := &t.row
 	*r = source.Row{Line: t.line, Cells: r.Cells[:0], Comment: cell.StartsComment(bytes.TrimSpace(line))}

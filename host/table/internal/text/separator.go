@@ -83,14 +83,17 @@ func twoOrOne(name string, split, whole *layout.Sample, settings source.Settings
 	}
 	body := whole.Body()
 	r := body[max(slices.IndexFunc(body, func(r source.Row) bool { return bytes.IndexByte(r.Cells[0], split.Separator) >= 0 }), 0)]
-	return nil, fmt.Errorf("%s line %d: %q is ambiguous: two columns, or one number; give --separator %s or --separator none",
-		name, r.Line, r.Cells[0], source.SeparatorNames[split.Separator])
+	return nil, fmt.Errorf(
+		"%s line %d: %q is ambiguous: two columns, or one number; give --separator %s or --separator none",
+		name, r.Line, r.Cells[0], source.SeparatorNames[split.Separator],
+	)
 }
 
 // splitsValues reports whether most rows fall into several cells, a value among them.
 func splitsValues(s *layout.Sample) bool {
 	return most(s, func(r source.Row) bool {
-		return len(r.Cells) > 1 && slices.ContainsFunc(r.Cells, func(c []byte) bool { return len(c) > 0 && !s.IsText(c) })
+		return len(r.Cells) > 1 &&
+			slices.ContainsFunc(r.Cells, func(c []byte) bool { return len(c) > 0 && !s.IsText(c) })
 	})
 }
 
@@ -98,7 +101,8 @@ func splitsValues(s *layout.Sample) bool {
 func joinsCommaCells(s *layout.Sample) bool {
 	return most(s, func(r source.Row) bool {
 		return slices.ContainsFunc(r.Cells, func(c []byte) bool {
-			return bytes.ContainsRune(c, ',') && (s.IsText(c) || len(r.Cells) == 2 && cell.IsDate(c)) // 2024-03-01 08:00:00,5
+			return bytes.ContainsRune(c, ',') &&
+				(s.IsText(c) || len(r.Cells) == 2 && cell.IsDate(c)) // 2024-03-01 08:00:00,5
 		})
 	})
 }

@@ -80,7 +80,8 @@ type LineCounter struct {
 // SpareLines is the room, beyond source.MaxRows, for titles and comments.
 const SpareLines = 10_000
 
-var errLongLine = fmt.Errorf("a row of more than %d bytes, the limit; each sample needs a line of its own", source.MaxLineBytes)
+var errLongLine = fmt.Errorf("a row of more than %d bytes, the limit; each sample needs a line of its own",
+	source.MaxLineBytes)
 
 func (c *LineCounter) Write(p []byte) (int, error) {
 	feeds, returns := bytes.Count(p, []byte("\n")), 0

@@ -28,9 +28,13 @@ const (
 )
 
 var (
-	errDamaged  = errors.New("the workbook is damaged, or is another kind of zip file; get a sound copy, or save it as xlsx or CSV")
-	errTooLarge = fmt.Errorf("larger, unpacked, than the limits of %d MiB for a workbook and %d MiB for its formats; save the sheet as CSV",
-		MaxBytes>>20, maxListBytes>>20)
+	errDamaged = errors.New(
+		"the workbook is damaged, or is another kind of zip file; get a sound copy, or save it as xlsx or CSV",
+	)
+	errTooLarge = fmt.Errorf(
+		"larger, unpacked, than the limits of %d MiB for a workbook and %d MiB for its formats; save the sheet as CSV",
+		MaxBytes>>20, maxListBytes>>20,
+	)
 )
 
 // An archive is the parts of a workbook, by their names in lower case.

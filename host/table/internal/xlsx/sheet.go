@@ -144,7 +144,8 @@ func (s *sheetReader) readRow(p *part, r *source.Row) {
 func (s *sheetReader) content(ctx context.Context, c storedCell) (text []byte, number float64, err error) {
 	text, number = bytes.TrimSpace(c.value), math.NaN()
 	// A formula may give the empty string. Some libraries store 0 for each formula that they write.
-	if c.hasFormula && (!c.hasValue || len(text) == 0 && c.kind != "str" || s.uncalculated && isZero(text) && !s.isCalculated(ctx, c.column)) {
+	if c.hasFormula &&
+		(!c.hasValue || len(text) == 0 && c.kind != "str" || s.uncalculated && isZero(text) && !s.isCalculated(ctx, c.column)) {
 		return []byte(cell.Uncalculated), number, nil
 	}
 	switch {

@@ -92,14 +92,18 @@ func (b *book) evidentSheet(ctx context.Context, settings source.Settings) (shee
 	case len(fitting) == 1:
 		return fitting[0], nil
 	case len(fitting) > 1:
-		return sheet{}, fmt.Errorf("%s has several sheets with data (%s); choose one with --sheet", b.name, source.List(sheetNames(fitting)))
+		return sheet{}, fmt.Errorf("%s has several sheets with data (%s); choose one with --sheet",
+			b.name, source.List(sheetNames(fitting)))
 	case len(withValues) == 1:
 		return withValues[0], nil
 	case len(withValues) > 1:
-		return sheet{}, fmt.Errorf("%s has no sheet with the columns %s; correct their names, or choose one of %s with --sheet",
-			b.name, source.List(settings.Wanted), source.List(sheetNames(withValues)))
+		return sheet{}, fmt.Errorf(
+			"%s has no sheet with the columns %s; correct their names, or choose one of %s with --sheet",
+			b.name, source.List(settings.Wanted), source.List(sheetNames(withValues)),
+		)
 	}
-	return sheet{}, fmt.Errorf("%s has no visible sheet with numbers; choose one of %s with --sheet", b.name, source.List(sheetNames(b.sheets)))
+	return sheet{}, fmt.Errorf("%s has no visible sheet with numbers; choose one of %s with --sheet",
+		b.name, source.List(sheetNames(b.sheets)))
 }
 
 func (b *book) openSheet(ctx context.Context, s sheet, settings source.Settings) (*source.File, *layout.Sample, error) {

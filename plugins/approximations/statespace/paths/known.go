@@ -31,8 +31,11 @@ func (d *data) know(req sdk.FitRequest, output int) error {
 		}
 		in.lags.most, in.lags.known = min(allowed.most, k.Delay.Most+1), k.Delay.Most+1 <= allowed.most
 		if in.lags.least > in.lags.most {
-			return fmt.Errorf("input %d may be read from %g to %g rows back, which leaves no room for its known delay; "+
-				"give more rows, or leave its lags open", k.Input+1, allowed.least, allowed.most)
+			return fmt.Errorf(
+				"input %d may be read from %g to %g rows back, which leaves no room for its known delay; "+
+					"give more rows, or leave its lags open",
+				k.Input+1, allowed.least, allowed.most,
+			)
 		}
 	}
 	return nil

@@ -118,7 +118,12 @@ func TestTheGradientMatchesCentralDifferences(t *testing.T) {
 }
 
 func TestAFitGoesOnOnlyFromItsOwnNumbers(t *testing.T) {
-	m := model{noise: []float64{1, 2, 3, 4, 5}, steep: true, paths: []path{{}, started(secondOrderLead, true, 1, 5, 0.4)}, drifts: true}
+	m := model{
+		noise:  []float64{1, 2, 3, 4, 5},
+		steep:  true,
+		paths:  []path{{}, started(secondOrderLead, true, 1, 5, 0.4)},
+		drifts: true,
+	}
 	numbers := start{m, [][]path{{m.paths[1], {}}, nil}}.encode(nil)
 	got, err := decode(numbers, 2, 1)
 	if err != nil || !got[0].drifts || !slices.Equal(got[0].encode(nil), numbers) {

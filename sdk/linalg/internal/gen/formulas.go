@@ -82,7 +82,9 @@ func cos(x *expr) *expr {
 func weighedCosPi(x *expr) *expr {
 	t := add(x, number(rounder))
 	r := sub(x, sub(t, number(rounder)))
-	square := atMost(mul(r, r), 0.25)                                  // which only an x beyond the rounder's range exceeds
+	square := atMost(
+		mul(r, r), 0.25,
+	) // which only an x beyond the rounder's range exceeds
 	signed := node(opXor, node(opShiftLeft, t).with(63), element("y")) // Loading y late spares a register.
 	series := make([]float64, 27)
 	series[0] = 1

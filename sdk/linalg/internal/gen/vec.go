@@ -51,7 +51,12 @@ func routines(m machine) []routine {
 	return []routine{
 		{name: "dot", slices: []string{"x", "y"}, results: []string{"xy"}, sums: [][]int{{0, 1}}},
 		{name: "sum", slices: []string{"x"}, results: []string{"sum"}, sums: [][]int{{0}}},
-		{name: "squareAndDot", slices: []string{"x", "y"}, results: []string{"xx", "xy"}, sums: [][]int{{0, 0}, {0, 1}}},
+		{
+			name:    "squareAndDot",
+			slices:  []string{"x", "y"},
+			results: []string{"xx", "xy"},
+			sums:    [][]int{{0, 0}, {0, 1}},
+		},
 		{name: "cosPiDot", slices: []string{"x", "y"}, results: []string{"sum"}, formula: weighedCosPi(x)},
 		{name: "axpy", slices: unary, scalars: alpha, formula: fma(x, scalar("alpha"), element("dst"))},
 		{name: "scale", slices: unary, scalars: alpha, formula: mul(x, scalar("alpha"))},
@@ -61,7 +66,12 @@ func routines(m machine) []routine {
 		{name: "exp", slices: unary, formula: exp(x)},
 		{name: "log", slices: unary, formula: logarithm(x)},
 		{name: "cos", slices: unary, formula: cos(x)},
-		{name: "dampedQuadratic", slices: unary, scalars: []string{"c0", "c1", "c2"}, formula: dampedQuadratic(x, m.hasRsqrt())},
+		{
+			name:    "dampedQuadratic",
+			slices:  unary,
+			scalars: []string{"c0", "c1", "c2"},
+			formula: dampedQuadratic(x, m.hasRsqrt()),
+		},
 	}
 }
 
@@ -150,7 +160,13 @@ func writeSums(m machine, r routine) {
 					if len(factors) == 1 {
 						m.emit(step{expr: node(opAdd), dst: sum, src: []int{sum, loaded + factors[0]}})
 					} else {
-						m.emit(step{expr: node(opFMA), dst: sum, src: []int{loaded + factors[0], loaded + factors[1], sum}})
+						m.emit(
+							step{
+								expr: node(opFMA),
+								dst:  sum,
+								src:  []int{loaded + factors[0], loaded + factors[1], sum},
+							},
+						)
 					}
 				}
 			}
