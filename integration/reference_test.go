@@ -62,13 +62,15 @@ func (r *reference) write() {
 	help := r.gpx("--help")
 
 	r.add("# Reference")
-	r.add("`make docs` writes this page from `gpx COMMAND --help`, `gpx config` and `gpx plugin describe`. Do not edit it.")
+	r.add("`make docs` writes this page from `gpx COMMAND --help`, `gpx config` and `gpx plugin describe`. " +
+		"Do not edit it.")
 	r.add("[Common flags](#common-flags) · [Data flags](#data-flags) · [Commands](#commands) · " +
 		"[Components](#components) · [Defaults](#defaults)")
 	r.add("## Common flags")
 	r.add("Every command takes these. A [job file](commands.md#job-files) names a flag without its dashes.")
 	r.table(options(help))
-	topLevel := slices.DeleteFunc(keys(&r.job), func(key string) bool { return slices.Contains(commands(help), key) })
+	isSection := func(key string) bool { return slices.Contains(commands(help), key) }
+	topLevel := slices.DeleteFunc(keys(&r.job), isSection)
 	r.add("Beside its sections, a job file takes the keys %s.", quoted(topLevel))
 	r.add("## Data flags")
 	r.add("These say how a [data file](data.md) is read.")
@@ -114,7 +116,8 @@ func (r *reference) command(words []string, section *jsonschema.Schema) {
 		further := slices.DeleteFunc(keys(section.AnyOf[0]), func(key string) bool {
 			return slices.ContainsFunc(all, func(o option) bool { return o.name == key })
 		})
-		r.add("In a job it is the section `%s`, whose keys are its flags and %s.", strings.Join(words, "."), quoted(further))
+		name := strings.Join(words, ".")
+		r.add("In a job it is the section `%s`, whose keys are its flags and %s.", name, quoted(further))
 	}
 }
 
