@@ -17,21 +17,17 @@ func (a *app) complete(cmd *cobra.Command, flags []config.Field) {
 		if !slices.Contains(job.Kinds, kind) {
 			continue
 		}
-		cobra.CheckErr(
-			cmd.RegisterFlagCompletionFunc(
-				f.Name,
-				func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-					session, err := a.env.Plugins(cmd.Context())
-					if err != nil {
-						return nil, cobra.ShellCompDirectiveError
-					}
-					var names []string
-					for _, info := range session.Components(kind) {
-						names = append(names, cobra.CompletionWithDesc(info.Name, info.Help))
-					}
-					return names, cobra.ShellCompDirectiveNoFileComp
-				},
-			),
-		)
+		installed := func(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+			session, err := a.env.Plugins(cmd.Context())
+			if err != nil {
+				return nil, cobra.ShellCompDirectiveError
+			}
+			var names []string
+			for _, info := range session.Components(kind) {
+				names = append(names, cobra.CompletionWithDesc(info.Name, info.Help))
+			}
+			return names, cobra.ShellCompDirectiveNoFileComp
+		}
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(f.Name, installed))
 	}
 }

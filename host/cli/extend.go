@@ -14,8 +14,8 @@ import (
 // extend gives the command that args call, or ask about, the flags that plugins describe. That must come
 // before the arguments are parsed, so the flags that say where plugins are get read once beforehand.
 func (a *app) extend(ctx context.Context, root *cobra.Command, args []string) error {
-	if len(args) > 0 &&
-		slices.Contains([]string{"help", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}, args[0]) {
+	prefixes := []string{"help", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
+	if len(args) > 0 && slices.Contains(prefixes, args[0]) {
 		args = args[1:]
 	}
 	cmd, _, _ := root.Find(args)

@@ -29,7 +29,9 @@ func (a *app) root() *cobra.Command {
 	root := group(job.Command{
 		Name:    "gpx",
 		Summary: "Learn Gaussian-process models of dynamical systems and quasi-periodic signals, and simulate them",
-		Example: "gpx demo\ngpx fit log.csv --inputs valve --outputs level -o tank.gpx\ngpx simulate tank.gpx test.csv --report result.html",
+		Example: "gpx demo\n" +
+			"gpx fit log.csv --inputs valve --outputs level -o tank.gpx\n" +
+			"gpx simulate tank.gpx test.csv --report result.html",
 	})
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(flagError)

@@ -48,13 +48,10 @@ func (b *bars) report(p sdk.Progress) {
 		if b.bar != nil {
 			b.bar.Abort(true)
 		}
-		b.bar = b.display.AddBar(
-			p.Total,
-			mpb.PrependDecorators(decor.Name(words.Printable(p.Stage)+" ")),
-			mpb.AppendDecorators(
-				decor.Percentage(decor.WCSyncSpace), decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace),
-			),
-		)
+		stage := decor.Name(words.Printable(p.Stage) + " ")
+		share := decor.Percentage(decor.WCSyncSpace)
+		elapsed := decor.Elapsed(decor.ET_STYLE_GO, decor.WCSyncSpace)
+		b.bar = b.display.AddBar(p.Total, mpb.PrependDecorators(stage), mpb.AppendDecorators(share, elapsed))
 	}
 	b.bar.SetCurrent(p.Done)
 	b.last = p

@@ -94,10 +94,8 @@ func (e Engine) try(
 		}
 	}
 	if i := slices.IndexFunc(c.Info.Needs, func(need sdk.Capability) bool { return !kernel.Has(need) }); i >= 0 {
-		return c, UnsuitedError{
-			fmt.Errorf("%s %q needs a kernel that offers %q, and this one does not",
-				kind, c.Info.Name, c.Info.Needs[i]),
-		}
+		const format = "%s %q needs a kernel that offers %q, and this one does not"
+		return c, UnsuitedError{fmt.Errorf(format, kind, c.Info.Name, c.Info.Needs[i])}
 	}
 	for ; ; c.Job.Workers /= 2 {
 		size.Job = c.Job

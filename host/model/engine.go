@@ -123,9 +123,8 @@ func (e Engine) Installed(ctx context.Context, kind sdk.Kind, entries []string) 
 			return nil, fmt.Errorf("%s: %w", e.Defaults.File, err)
 		}
 		absent := slices.IndexFunc(parsed.Terms, func(call expr.Call) bool {
-			return !slices.ContainsFunc(
-				available, func(info sdk.Info) bool { return strings.EqualFold(info.Name, call.Name) },
-			)
+			isCalled := func(info sdk.Info) bool { return strings.EqualFold(info.Name, call.Name) }
+			return !slices.ContainsFunc(available, isCalled)
 		})
 		if absent >= 0 && !slices.Contains(e.Defaults.Added[kind], entry) {
 			continue

@@ -126,11 +126,9 @@ type Trajectories interface {
 func Gaussian(mean, sd, latentSD, levels []float64) Output {
 	band := func(level float64) Band {
 		z, n := distuv.UnitNormal.Quantile(0.5+level/2), len(mean)
-		return Band{
-			level,
-			floats.AddScaledTo(make([]float64, n), mean, -z, sd),
-			floats.AddScaledTo(make([]float64, n), mean, z, sd),
-		}
+		lower := floats.AddScaledTo(make([]float64, n), mean, -z, sd)
+		upper := floats.AddScaledTo(make([]float64, n), mean, z, sd)
+		return Band{level, lower, upper}
 	}
 	usual := band(0.95)
 	out := Output{
@@ -168,11 +166,8 @@ func (s Scope) Measured(output int) []float64 {
 // Scores compares one output with its measurements.
 func (f *Forecast) Scores(output int) Scores {
 	c := f.OutputColumns()[output]
-	return score.Compute(
-		f.Measured(output)[f.Unscored:],
-		f.Prediction(output).From(f.Unscored),
-		score.Baseline{Mean: c.Mean, Variance: c.Variance},
-	)
+	baseline := score.Baseline{Mean: c.Mean, Variance: c.Variance}
+	return score.Compute(f.Measured(output)[f.Unscored:], f.Prediction(output).From(f.Unscored), baseline)
 }
 
 // DivergedError reports that most trajectories ran away.

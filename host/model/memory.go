@@ -20,10 +20,8 @@ func (e Engine) CheckMemory(who string, need int64, work string) error {
 	if need <= e.limit() {
 		return nil
 	}
-	return UnsuitedError{
-		fmt.Errorf("%s needs %s for %s, and --memory allows %s",
-			who, humanize.IBytes(uint64(need)), work, humanize.IBytes(uint64(e.limit()))),
-	}
+	needed, allowed := humanize.IBytes(uint64(need)), humanize.IBytes(uint64(e.limit()))
+	return UnsuitedError{fmt.Errorf("%s needs %s for %s, and --memory allows %s", who, needed, work, allowed)}
 }
 
 // CheckHorizon refuses a request whose rows, which no file bounds, would take more than the memory limit.
@@ -34,9 +32,8 @@ func (e Engine) CheckHorizon(req Request, outputs int) error {
 	// A value is held by the plugin, in transit and as a result, and freed memory is not returned at once.
 	const bytesEach = 24
 	values := outputs * (6 + 2*len(req.Levels) + 3*len(req.Limits))
-	return e.CheckMemory(
-		"the forecast", bytesEach*int64(values)*int64(req.Horizon), fmt.Sprintf("%d steps", req.Horizon),
-	)
+	need := bytesEach * int64(values) * int64(req.Horizon)
+	return e.CheckMemory("the forecast", need, fmt.Sprintf("%d steps", req.Horizon))
 }
 
 // Hold waits until the memory of a chosen call is free, and takes it until release is called. A call

@@ -83,10 +83,8 @@ func (m Info) Read(ctx context.Context, s Source) (_ Record, notes []string, _ e
 		case len(s.Outputs) == 0 && slices.Contains(outputs, unknown.Name) && len(inputs) == 0:
 			err = fmt.Errorf("%w (it is the model's series; name the column to use with --column)", err)
 		case len(s.Outputs) == 0 && slices.Contains(outputs, unknown.Name):
-			err = fmt.Errorf(
-				"%w (it is an output of the model; name the columns to use with --outputs, or simulate a plan with --start-from)",
-				err,
-			)
+			err = fmt.Errorf("%w (it is an output of the model; "+
+				"name the columns to use with --outputs, or simulate a plan with --start-from)", err)
 		}
 	}
 	if err != nil {
@@ -142,8 +140,8 @@ func (m Info) checkColumns(t *table.Table, s Source) error {
 		c, flag, mapped := t.Columns[j], "--inputs", s.Inputs
 		if j >= inputs {
 			flag, mapped = "--outputs", s.Outputs
-			if c.Present &&
-				slices.ContainsFunc(t.Columns[:inputs], func(input table.Column) bool { return input.Name == c.Name }) {
+			sameName := func(input table.Column) bool { return input.Name == c.Name }
+			if c.Present && slices.ContainsFunc(t.Columns[:inputs], sameName) {
 				return fmt.Errorf(
 					"column %q stands for both an input and an output; give each its own with --inputs and --outputs",
 					c.Name,
@@ -177,15 +175,12 @@ func (m Info) checkStep(t *table.Table) error {
 		return nil
 	}
 	own, given := *m.Clock, t.Time.Clock()
-	if own.IsDate() != given.IsDate() || !own.IsDate() && !strings.EqualFold(own.Name, given.Name) ||
-		own.SameStep(given) {
+	sameKind := own.IsDate() == given.IsDate() && (own.IsDate() || strings.EqualFold(own.Name, given.Name))
+	if !sameKind || own.SameStep(given) {
 		return nil
 	}
-	return fmt.Errorf(
-		"the time step is %s, and the model was trained at %s; give --resample STEP or, if only the unit differs, --time none",
-		given.Every(),
-		own.Every(),
-	)
+	return fmt.Errorf("the time step is %s, and the model was trained at %s; "+
+		"give --resample STEP or, if only the unit differs, --time none", given.Every(), own.Every())
 }
 
 func columnsFor(flag string, columns []Column, mapped []string) ([]string, error) {

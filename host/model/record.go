@@ -154,12 +154,8 @@ func (r Record) CheckSizes(limit func(column int) float64) error {
 		for _, e := range r.Experiments {
 			for i := e.From; i < e.To; i++ {
 				if v := r.Values.At(i, j); math.Abs(v) > most {
-					return r.Errorf(
-						"row %d, column %q: %g is too large to compute with; correct it or, if it marks a gap, give it with --missing",
-						r.RowNumber(i),
-						s.Name,
-						v,
-					)
+					return r.Errorf("row %d, column %q: %g is too large to compute with; "+
+						"correct it or, if it marks a gap, give it with --missing", r.RowNumber(i), s.Name, v)
 				}
 			}
 		}

@@ -39,15 +39,9 @@ func (r Request) HasData() bool { return len(r.Data.Experiments) > 0 }
 func (m Info) Planned(past, plan linalg.Matrix) (Request, error) {
 	signals, inputs := Signals(m.Inputs, m.Outputs), len(m.Inputs)
 	if past.Cols != len(signals) || plan.Cols != inputs || plan.Rows < 1 {
-		return Request{}, fmt.Errorf(
-			"the past is %d × %d and the plan %d × %d; the model needs %d columns in the past, and a plan of %d with at least one row",
-			past.Rows,
-			past.Cols,
-			plan.Rows,
-			plan.Cols,
-			len(signals),
-			inputs,
-		)
+		return Request{}, fmt.Errorf("the past is %d × %d and the plan %d × %d; "+
+			"the model needs %d columns in the past, and a plan of %d with at least one row",
+			past.Rows, past.Cols, plan.Rows, plan.Cols, len(signals), inputs)
 	}
 	before := Record{
 		Signals:     signals,
@@ -94,7 +88,12 @@ const (
 
 // String words the start, as in "a run from …". It is empty for OwnRows.
 func (s Start) String() string {
-	return [...]string{PastRows: "the end of " + s.Past.Source, Training: "the end of the training data", Steady: "the steady state", Prior: "nothing"}[s.From]
+	return [...]string{
+		PastRows: "the end of " + s.Past.Source,
+		Training: "the end of the training data",
+		Steady:   "the steady state",
+		Prior:    "nothing",
+	}[s.From]
 }
 
 // Sampling says how to draw trajectories. The zero value uses the defaults.

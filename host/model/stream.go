@@ -12,8 +12,8 @@ import (
 // Streamer is a runner that takes rows as they come. Those of both families are.
 type Streamer interface {
 	// Append returns the stream after some more rows, which hold every input and output. They follow its last row,
-	// or lie where their times say. The surprises, rows × outputs, are the errors with which they were foretold one step
-	// ahead, in standard deviations; NaN is one that could not be told.
+	// or lie where their times say. The surprises, rows × outputs, are the errors with which they were foretold one
+	// step ahead, in standard deviations; NaN is one that could not be told.
 	Append(ctx context.Context, s Stream, rows Record) (_ Stream, surprises linalg.Matrix, _ error)
 }
 
@@ -101,9 +101,9 @@ func (r Record) CheckAppended(columns []Column) error {
 	case r.Values.Rows == 0 || len(r.Experiments) != 1 || r.Experiments[0].Len() != r.Values.Rows:
 		return r.Errorf("a stream takes one or more rows of one experiment")
 	}
-	return r.CheckSizes(
-		func(j int) float64 { return min(MaxValue, math.Abs(columns[j].Mean)+1e20*columns[j].Spread()) },
-	)
+	return r.CheckSizes(func(j int) float64 {
+		return min(MaxValue, math.Abs(columns[j].Mean)+1e20*columns[j].Spread())
+	})
 }
 
 // Overlaps is the error of rows whose times a stream has passed.

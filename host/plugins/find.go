@@ -72,7 +72,13 @@ func (s *Session) lookup(kind sdk.Kind, name string) (info sdk.Info, file File, 
 	for _, f := range slices.Backward(s.Files()) {
 		if i := slices.IndexFunc(f.Components, named(kind, name)); i >= 0 {
 			info, file, found = f.Components[i], f, true
-		} else if f.failed && (slices.ContainsFunc(f.former, named(kind, name)) || f.isNamedAfter(kind, name) || found && f.Name() == file.Name()) {
+			continue
+		}
+		if !f.failed {
+			continue
+		}
+		onceDid := slices.ContainsFunc(f.former, named(kind, name))
+		if onceDid || f.isNamedAfter(kind, name) || found && f.Name() == file.Name() {
 			info, file, found = sdk.Info{Kind: kind, Name: name}, f, true
 		}
 	}

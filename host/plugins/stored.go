@@ -94,11 +94,10 @@ func (k Kernel) Validate(dim int) error {
 		distinct := slices.Compact(slices.Sorted(slices.Values(indices)))
 		return len(indices) > 0 && len(distinct) == len(indices) && distinct[0] >= 0 && distinct[len(distinct)-1] < n
 	}
-	if len(k.Terms) > expr.MaxTerms || len(k.Products) == 0 || len(k.Products) > 1<<expr.MaxTerms ||
-		slices.ContainsFunc(k.Products, func(p []int) bool { return !valid(p, len(k.Terms)) }) ||
-		slices.ContainsFunc(
-			k.Terms, func(t Term) bool { return !valid(t.Regressors, dim) || len(t.Parameters) > maxParameters },
-		) {
+	badProduct := func(p []int) bool { return !valid(p, len(k.Terms)) }
+	badTerm := func(t Term) bool { return !valid(t.Regressors, dim) || len(t.Parameters) > maxParameters }
+	badCounts := len(k.Terms) > expr.MaxTerms || len(k.Products) == 0 || len(k.Products) > 1<<expr.MaxTerms
+	if badCounts || slices.ContainsFunc(k.Products, badProduct) || slices.ContainsFunc(k.Terms, badTerm) {
 		return errors.New("its kernel refers to terms or regressors that it lacks")
 	}
 	return nil
@@ -126,9 +125,8 @@ func (s *Session) Measure(
 	}
 	values := make([][]float64, len(live.Terms))
 	for i, own := range live.Split(params) {
-		k, err := kernel.OpenBound(
-			ctx, sdk.KernelExpr{Dim: live.Dim, Terms: live.Terms[i : i+1], Products: [][]int{{0}}}, own.Values,
-		)
+		alone := sdk.KernelExpr{Dim: live.Dim, Terms: live.Terms[i : i+1], Products: [][]int{{0}}}
+		k, err := kernel.OpenBound(ctx, alone, own.Values)
 		if err != nil {
 			return nil, s.Explain(ctx, live.Terms[i].Info, err)
 		}
@@ -168,8 +166,8 @@ func (s *Session) LoadKernel(ctx context.Context, k Kernel, dim int, probes ...P
 		}
 		for i, want := range p.Values {
 			// The tolerance allows for another processor's rounding.
-			if len(want) != len(values[i]) ||
-				floats.Distance(want, values[i], math.Inf(1)) > 1e-9*floats.Norm(want, math.Inf(1)) {
+			tolerance := 1e-9 * floats.Norm(want, math.Inf(1))
+			if len(want) != len(values[i]) || floats.Distance(want, values[i], math.Inf(1)) > tolerance {
 				return live, changed(i, "computes different values")
 			}
 		}

@@ -64,9 +64,7 @@ func Describe(ctx context.Context, path string, asked Request) (*Description, er
 	}
 	defer f.close()
 	d := &Description{
-		Source: cmp.Or(
-			when(path != "-", path), f.Name,
-		),
+		Source:      cmp.Or(when(path != "-", path), f.Name),
 		Format:      f.Format,
 		Sheet:       f.Sheet,
 		Separator:   source.SeparatorNames[f.Separator],
@@ -104,9 +102,8 @@ func Describe(ctx context.Context, path string, asked Request) (*Description, er
 	}
 	err = d.addTime(ctx, path, req)
 	if guessed && o.Resample == "" && err != nil && ctx.Err() == nil && s.time.columns != nil {
-		d.Notes = append(
-			d.Notes, fmt.Sprintf("column %q cannot serve as --time: %v", f.Header[s.time.columns[0]].Name, err),
-		)
+		note := fmt.Sprintf("column %q cannot serve as --time: %v", f.Header[s.time.columns[0]].Name, err)
+		d.Notes = append(d.Notes, note)
 		req.Time, req.BlankRows = []string{NoTime}, "skip"
 		err = d.addTime(ctx, path, req)
 	}

@@ -188,10 +188,8 @@ func (f *file) walk(ctx context.Context, s selection, visit func(dataRow) error)
 		if len(s.time.columns) > 0 || f.req.BlankRows == "skip" || label != row.label || r.Seam != source.NoSeam {
 			f.Skipped, blanks = f.Skipped+blanks, 0
 		} else if blanks > 0 && f.req.BlankRows == "" {
-			return fmt.Errorf(
-				"%s is empty, which is ambiguous: a missing sample, or only spacing; give --blank-rows gap or --blank-rows skip",
-				f.Place(firstBlank),
-			)
+			return fmt.Errorf("%s is empty, which is ambiguous: a missing sample, or only spacing; "+
+				"give --blank-rows gap or --blank-rows skip", f.Place(firstBlank))
 		}
 		for ; blanks > 0; blanks-- {
 			if err := emit(&source.Row{Line: firstBlank}); err != nil {

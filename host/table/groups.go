@@ -131,7 +131,8 @@ func (g *groupLoader) add(f *file, s selection, r dataRow, readers []numberReade
 func finishGroups(groups []*groupLoader, room int, all *Groups) (*Groups, error) {
 	var first *groupLoader
 	unfits := 0 // Columns that only look like times are given up if they fail most groups.
-	for _, g := range slices.SortedStableFunc(slices.Values(groups), func(a, b *groupLoader) int { return b.Len() - a.Len() }) {
+	longerFirst := func(a, b *groupLoader) int { return b.Len() - a.Len() }
+	for _, g := range slices.SortedStableFunc(slices.Values(groups), longerFirst) {
 		if g.Err == nil && g.Len() == 0 {
 			g.Err = fmt.Errorf("%s has no row of it with a time or a value", g.Source)
 		}

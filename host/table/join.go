@@ -12,7 +12,8 @@ import (
 var errNoJoin = errors.New("the files are not one for each signal")
 
 // readJoined reads files that each hold some of the signals, as the rows of a long file hold one each.
-// It returns errNoJoin unless they have times, and all signals between them, and any two have the same signals or none in common.
+// It returns errNoJoin unless they have times, and all signals between them, and any two have the same signals or
+// none in common.
 func readJoined(ctx context.Context, paths []string, req Request) (*Table, error) {
 	l := newLoader(req, false)
 	l.joins = true
@@ -35,8 +36,8 @@ func (l *loader) join(f *file, s *selection) (err error) {
 	}
 	own := s.signals()
 	for _, other := range l.sets {
-		if !slices.Equal(own, other) &&
-			slices.ContainsFunc(own, func(k int) bool { return slices.Contains(other, k) }) {
+		overlaps := slices.ContainsFunc(own, func(k int) bool { return slices.Contains(other, k) })
+		if overlaps && !slices.Equal(own, other) {
 			return errNoJoin
 		}
 	}

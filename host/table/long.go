@@ -59,10 +59,11 @@ func (f *file) findTags(ctx context.Context, wanted []string) (*longForm, error)
 			break // The reading proper reports it, if it gets that far.
 		}
 		for _, j := range candidates {
-			if _, seen := units[j][string(r.Cell(j))]; !seen && len(units[j]) < maxTags && len(r.Cell(j)) > 0 &&
-				len(r.Cell(j)) < 256 {
-				if units[j][string(r.Cell(j))] = ""; unit >= 0 {
-					units[j][string(r.Cell(j))] = string(r.Cell(unit))
+			tag := r.Cell(j)
+			if _, seen := units[j][string(tag)]; !seen && len(units[j]) < maxTags && len(tag) > 0 && len(tag) < 256 {
+				units[j][string(tag)] = ""
+				if unit >= 0 {
+					units[j][string(tag)] = string(r.Cell(unit))
 				}
 			}
 		}
@@ -96,11 +97,8 @@ func (f *file) findValueColumn(used []int) (int, error) {
 		}
 	}
 	if len(numeric) != 1 {
-		return 0, fmt.Errorf(
-			"%s has a row for each tag and time, but %d columns of numbers; name the one that holds the readings \"value\"",
-			f.Name,
-			len(numeric),
-		)
+		return 0, fmt.Errorf("%s has a row for each tag and time, but %d columns of numbers; "+
+			"name the one that holds the readings \"value\"", f.Name, len(numeric))
 	}
 	return numeric[0], nil
 }

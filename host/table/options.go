@@ -53,9 +53,8 @@ func (o Options) Validate() error {
 		return err
 	}
 	if _, ok := separators[strings.ToLower(o.Separator)]; !ok && o.Separator != "" {
-		return suggest.Unknown(
-			"--separator", o.Separator, []string{"comma", "semicolon", "tab", "space", "pipe", "none"},
-		)
+		choices := []string{"comma", "semicolon", "tab", "space", "pipe", "none"}
+		return suggest.Unknown("--separator", o.Separator, choices)
 	}
 	if _, ok := decimalMarks[strings.ToLower(o.Decimal)]; !ok && o.Decimal != "" {
 		return suggest.Unknown("--decimal", o.Decimal, []string{"point", "comma"})
@@ -66,11 +65,8 @@ func (o Options) Validate() error {
 	if choices := []string{"gap", "skip"}; o.BlankRows != "" && !slices.Contains(choices, o.BlankRows) {
 		return suggest.Unknown("--blank-rows", o.BlankRows, choices)
 	}
-	if choices := []string{
-		absentGap,
-		absentZero,
-	}; o.Absent != "" &&
-		!slices.Contains(choices, strings.ToLower(o.Absent)) {
+	choices := []string{absentGap, absentZero}
+	if o.Absent != "" && !slices.Contains(choices, strings.ToLower(o.Absent)) {
 		return suggest.Unknown("--absent", o.Absent, choices)
 	}
 	for _, entry := range o.Aggregate {

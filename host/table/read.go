@@ -144,12 +144,10 @@ func (l *loader) load(ctx context.Context, f *file) error {
 			}
 		}
 		if l.Len() == first || r.label != label {
-			if label = r.label; labels[label] {
-				return fmt.Errorf(
-					"%s: experiment %.40q comes back after another; keep each experiment's rows together, under a label of its own",
-					f.Place(r.Line),
-					label,
-				)
+			label = r.label
+			if labels[label] {
+				return fmt.Errorf("%s: experiment %.40q comes back after another; "+
+					"keep each experiment's rows together, under a label of its own", f.Place(r.Line), label)
 			}
 			labels[label] = true
 			b := rowBreak{l.Len(), r.Line, l.experimentName(f, label), place, source.NoSeam}
@@ -282,10 +280,8 @@ func (l *loader) divide() {
 			l.note("%s: the header repeats and the count starts again, so a new experiment begins there", b.file.Name)
 		case b.seam != source.NoSeam && l.times == nil && !joined:
 			joined = true
-			l.note(
-				"%s follows a repeated header, and is read as the next sample; if a new run begins there, give each run as a file of its own",
-				b.file.Place(b.line),
-			)
+			l.note("%s follows a repeated header, and is read as the next sample; "+
+				"if a new run begins there, give each run as a file of its own", b.file.Place(b.line))
 		}
 	}
 }

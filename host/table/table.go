@@ -109,12 +109,8 @@ func (e *UnknownColumnError) Error() string {
 		return fmt.Sprintf("%s has no column %s: its columns are numbered 1 to %d", e.Source, e.Name, len(e.Available))
 	}
 	if e.Headerless {
-		return fmt.Sprintf(
-			"%s: unknown column %q; the file has no header, so give a number from 1 to %d, or name the columns with --names",
-			e.Source,
-			e.Name,
-			len(e.Available),
-		)
+		return fmt.Sprintf("%s: unknown column %q; the file has no header, so give a number from 1 to %d, "+
+			"or name the columns with --names", e.Source, e.Name, len(e.Available))
 	}
 	return fmt.Sprintf("%s: %v", e.Source, suggest.Unknown("column", e.Name, e.Available))
 }

@@ -97,10 +97,10 @@ func (l *loader) finishTime() (err error) {
 	dayDropped := false
 	if len(l.req.Time) == 0 {
 		l.note("the time is taken from %s; --time names another, or none", l.timeNames())
-		if dayDropped = l.times.DropDoubtfulDay(); dayDropped {
-			l.note(
-				"only the times of day are kept, as the one date could be day first or month first; --date-order says which",
-			)
+		dayDropped = l.times.DropDoubtfulDay()
+		if dayDropped {
+			l.note("only the times of day are kept, as the one date could be day first or month first; " +
+				"--date-order says which")
 		}
 		if l.Len() == 1 && l.basis == evident { // One row has no spacing to be wrong about.
 			l.basis = likely
@@ -124,7 +124,8 @@ func (l *loader) finishTime() (err error) {
 	} else if err != nil {
 		return l.timeError(fmt.Errorf("%s: %w", l.Source, err))
 	}
-	if l.DateOrder = l.times.DateOrder(); dayDropped { // Named in Options.Time, these columns would be refused as ambiguous.
+	l.DateOrder = l.times.DateOrder()
+	if dayDropped { // Named in Options.Time, these columns would be refused as ambiguous.
 		l.TimeColumns = nil
 	}
 	return nil
@@ -168,9 +169,8 @@ func (l *loader) placeRows(starts []int) error {
 	}
 	l.Time = axis
 	if stray := slices.Index(samples, -1); stray >= 0 {
-		l.note(
-			"%s and any like it are left out: they hold no value, and their times fall between samples", l.place(stray),
-		)
+		l.note("%s and any like it are left out: they hold no value, and their times fall between samples",
+			l.place(stray))
 	} else if !l.long && samples[len(samples)-1] == len(samples)-1 {
 		return nil
 	}
@@ -225,23 +225,14 @@ func (l *loader) spread(c *Column, samples []int, length int) error {
 			continue
 		}
 		if earlier := out[samples[i]]; !math.IsNaN(earlier) && earlier != v {
-			return &timeaxis.SampleError{
-				Sample: i,
-				Cause: fmt.Sprintf(
-					"%q has a second value at this time; remove one, or take their mean with --resample STEP",
-					c.Name,
-				),
-			}
+			const format = "%q has a second value at this time; remove one, or take their mean with --resample STEP"
+			return &timeaxis.SampleError{Sample: i, Cause: fmt.Sprintf(format, c.Name)}
 		}
 		out[samples[i]], count = v, count+1
 	}
 	if l.long && c.Present && 2*count <= length+1 {
-		l.note(
-			"%q has a value at only %d of %d times; --resample STEP puts tags of different rates on one grid",
-			c.Name,
-			count,
-			length,
-		)
+		l.note("%q has a value at only %d of %d times; --resample STEP puts tags of different rates on one grid",
+			c.Name, count, length)
 	}
 	c.Values = out
 	return nil

@@ -65,7 +65,8 @@ func (f *file) guessTime(used []int) timeChoice {
 		return timeChoice{dates, evident}
 	case len(dates) > 1:
 		return timeChoice{dates[:1], likely}
-	case len(clocks) > 0 && f.kind(clocks[0]) == cell.KindDate: // They may be durations, or a terminal's stamps of when lines arrived.
+	case len(clocks) > 0 && f.kind(clocks[0]) == cell.KindDate:
+		// They may be durations, or a terminal's stamps of when lines arrived.
 		return timeChoice{clocks[:1], likely}
 	}
 	if columns := f.datesInNumbers(used); f.changes(columns) > 0 {
@@ -116,28 +117,22 @@ func (f *file) named(used []int, is func(name string) bool) int {
 func (f *file) datesInNumbers(used []int) (columns []int) {
 	for j, h := range f.Header {
 		name := source.Fold(h.Name)
-		if len(f.Top) == 0 || slices.Contains(used, j) ||
-			!timeaxis.NamesDates(name) && name != "time" && name != "timestamp" {
+		namesTime := timeaxis.NamesDates(name) || name == "time" || name == "timestamp"
+		if len(f.Top) == 0 || slices.Contains(used, j) || !namesTime {
 			continue
 		}
 		v, _ := cell.Either(f.Top[0].Text(j))
 		_, packed := timeaxis.PackedDate(v)
-		if hour := f.named(
-			used, timeaxis.NamesHours,
-		); packed && hour >= 0 &&
-			f.changes([]int{hour}) > f.changes([]int{j}) {
+		hour := f.named(used, timeaxis.NamesHours)
+		if packed && hour >= 0 && f.changes([]int{hour}) > f.changes([]int{j}) {
 			return []int{j, hour}
 		}
 		if packed || timeaxis.IsDayCount(v) && h.Unit == "" {
 			return []int{j}
 		}
 	}
-	if year, week := f.called(
-		used, "year",
-	), f.named(
-		used, timeaxis.NamesWeeks,
-	); min(year, week) >= 0 &&
-		f.called(used, "day") < 0 {
+	year, week := f.called(used, "year"), f.named(used, timeaxis.NamesWeeks)
+	if min(year, week) >= 0 && f.called(used, "day") < 0 {
 		return []int{year, week}
 	}
 	for _, names := range [][]string{{"year"}, {"month", "quarter"}, {"day"}, {"hour"}, {"minute"}, {"second"}} {
@@ -176,10 +171,9 @@ func (l *loader) timeError(err error) error {
 		return fmt.Errorf("%w (the time is taken from %s; --time none reads the rows as they stand)",
 			err, l.timeNames())
 	case likely:
-		return &unfitTimesError{
-			fmt.Sprintf("the rows are taken as evenly spaced, since %s cannot serve as --time: %v", l.timeNames(), err),
-			err,
-		}
+		note := fmt.Sprintf("the rows are taken as evenly spaced, since %s cannot serve as --time: %v",
+			l.timeNames(), err)
+		return &unfitTimesError{note, err}
 	}
 	return err
 }

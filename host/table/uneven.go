@@ -38,9 +38,8 @@ func (l *loader) keepTimes() error {
 		}
 	}
 	if !slices.IsSorted(order) || 3*repeats > len(order) {
-		l.note(
-			"%s: the times go back or repeat; if the rows are of several series, tell those apart with --id", l.Source,
-		)
+		l.note("%s: the times go back or repeat; if the rows are of several series, tell those apart with --id",
+			l.Source)
 	}
 	l.Time, l.Uneven, l.Row = axis, true, picked(l.Row, order)
 	l.Experiments = []Experiment{{l.Experiments[0].Name, 0, len(order)}}

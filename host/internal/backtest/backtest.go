@@ -27,9 +27,8 @@ func Run(
 		}
 		measured := y[origin : origin+horizon]
 		own = append(own, score.ComputeScaled(measured, p, unit))
-		naive = append(
-			naive, score.ComputeScaled(measured, seasonalNaive(y[:origin], season, horizon, deviation), unit),
-		)
+		repeated := seasonalNaive(y[:origin], season, horizon, deviation)
+		naive = append(naive, score.ComputeScaled(measured, repeated, unit))
 		b.Forecasts = b.Forecasts.Append(p)
 	}
 	b.Windows, b.Model, b.Naive = len(own), score.MeanScaled(own), score.MeanScaled(naive)

@@ -87,13 +87,9 @@ func (b baseline) rmse(y []float64, origins []int, horizon int) []score.Value {
 }
 
 func scoreBaselines(rules [3]baseline, y []float64, origins []int, horizon int) []Baselines {
-	last, seasonal, ar := rules[0].rmse(
-		y, origins, horizon,
-	), rules[1].rmse(
-		y, origins, horizon,
-	), rules[2].rmse(
-		y, origins, horizon,
-	)
+	last := rules[0].rmse(y, origins, horizon)
+	seasonal := rules[1].rmse(y, origins, horizon)
+	ar := rules[2].rmse(y, origins, horizon)
 	scores := make([]Baselines, horizon)
 	for h := range scores {
 		scores[h] = Baselines{last[h], seasonal[h], ar[h]}

@@ -30,7 +30,11 @@ func Judge(own, naive score.Scaled, windows int) (model.Finding, []model.Finding
 	}
 	band := judgeBand("In the backtest", own.Coverage95, windows)
 	level := max(accuracy.Level, band.Level)
-	text := [...]string{model.Good: "Earlier forecasts held up well.", model.Caution: "Use these forecasts with care.", model.Bad: "Do not rely on these forecasts."}[level]
+	text := [...]string{
+		model.Good:    "Earlier forecasts held up well.",
+		model.Caution: "Use these forecasts with care.",
+		model.Bad:     "Do not rely on these forecasts.",
+	}[level]
 	return model.Finding{Level: level, Text: text}, []model.Finding{accuracy, band}
 }
 

@@ -22,14 +22,13 @@ func (c *Compare) validateSimulators() error {
 			"there is nothing to compare; repeat --simulator, --kernel or --approximation for each candidate",
 		)
 	}
+	const misplaced = "is for cross-validation, which needs --kernel or --approximation; " +
+		"simulators are compared on a fitted model"
 	return cmp.Or(
 		checkCount("repeats", c.Repeats, compare.MaxTrials),
 		c.Initialising.validate(),
 		c.Drawing.validate(),
-		job.Refuse(
-			config.Fields(&c.Folded),
-			"is for cross-validation, which needs --kernel or --approximation; simulators are compared on a fitted model",
-		),
+		job.Refuse(config.Fields(&c.Folded), misplaced),
 	)
 }
 
@@ -61,9 +60,8 @@ func (c *Compare) openSimulators(ctx context.Context, env job.Env) (study, error
 func (c *Compare) validateModels() error {
 	switch n := c.trials(); {
 	case len(c.Outputs) == 0:
-		return errors.New(
-			"--outputs is missing: kernels and approximations are compared on data, not on a model, so name its columns",
-		)
+		return errors.New("--outputs is missing: kernels and approximations are compared on data, not on a model, " +
+			"so name its columns")
 	case len(c.Simulator) > 1:
 		return errors.New(
 			"cross-validation takes one --simulator, for its free runs; compare simulators on a fitted model",
@@ -71,13 +69,8 @@ func (c *Compare) validateModels() error {
 	case n < 2 || n > compare.MaxTrials:
 		return fmt.Errorf("folds must be between 2 and %d, not %d", compare.MaxTrials, n)
 	}
-	return cmp.Or(
-		job.Refuse(
-			config.Fields(&c.Sampled), "is for comparing simulators, and does not go with --kernel or --approximation",
-		),
-		c.Structure.validate(),
-		c.Drawing.validate(),
-	)
+	const misplaced = "is for comparing simulators, and does not go with --kernel or --approximation"
+	return cmp.Or(job.Refuse(config.Fields(&c.Sampled), misplaced), c.Structure.validate(), c.Drawing.validate())
 }
 
 func (c *Compare) openModels(ctx context.Context, env job.Env) (_ study, err error) {
@@ -85,9 +78,8 @@ func (c *Compare) openModels(ctx context.Context, env job.Env) (_ study, err err
 	if v.Engine.Engine, err = env.Engine(ctx); err != nil {
 		return nil, err
 	}
-	if v.Record, _, err = readTraining(
-		ctx, env, c.Data, c.Inputs, c.Outputs, table.Request{Options: c.Options},
-	); err != nil {
+	v.Record, _, err = readTraining(ctx, env, c.Data, c.Inputs, c.Outputs, table.Request{Options: c.Options})
+	if err != nil {
 		return nil, err
 	}
 	for _, kernel := range orDefault(c.Kernel) {

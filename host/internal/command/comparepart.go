@@ -38,7 +38,8 @@ func (c *Compare) Divide(ctx context.Context, env job.Env) (shard.Job, int, erro
 		return shard.Job{}, 0, err
 	}
 	settings := *c // without the files, which count by their contents
-	settings.Data, settings.Model, settings.Options, settings.Sharding, settings.Tabling = nil, "", table.Options{}, job.Sharding{}, Tabling{}
+	settings.Data, settings.Model, settings.Options = nil, "", table.Options{}
+	settings.Sharding, settings.Tabling = job.Sharding{}, Tabling{}
 	text := job.Common{Set: env.Set, Memory: env.Memory}.Section("compare", &settings)
 	defaults := config.Format(config.Fields(&engine.Defaults), "")
 

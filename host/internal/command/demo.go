@@ -40,13 +40,12 @@ func (d *Demo) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		return nil, fmt.Errorf("cannot make the folder %s: %w", dir, errors.Unwrap(err))
 	}
 	random, path := sdk.Key(env.Seed).Rand(), filepath.Join(dir, "demo.yaml")
+	writeLog := func(name string, rows int) error {
+		return atomicfile.Write(filepath.Join(dir, name), func(w io.Writer) error { return measure(w, random, rows) })
+	}
 	err = cmp.Or(
-		atomicfile.Write(
-			filepath.Join(dir, "demo-train.csv"), func(w io.Writer) error { return measure(w, random, 1500) },
-		),
-		atomicfile.Write(
-			filepath.Join(dir, "demo-test.csv"), func(w io.Writer) error { return measure(w, random, 400) },
-		),
+		writeLog("demo-train.csv", 1500),
+		writeLog("demo-test.csv", 400),
 		atomicfile.Write(path, func(w io.Writer) error { _, err := w.Write(demoJob); return err }),
 	)
 	if err != nil {

@@ -74,13 +74,8 @@ func (s Structure) with(kernel, approximation string) narx.Structure {
 
 func (f *Fit) structure() narx.Structure {
 	s := f.with(f.Kernel, f.Approximation)
-	s.LongestLag, s.Budget, s.CalibrationSteps, s.Uncalibrated = given(
-		f.Init,
-	), given(
-		f.Budget,
-	), given(
-		f.CalibrationSteps,
-	), f.Uncalibrated
+	s.LongestLag, s.Budget = given(f.Init), given(f.Budget)
+	s.CalibrationSteps, s.Uncalibrated = given(f.CalibrationSteps), f.Uncalibrated
 	s.KeepBadRows, s.Known = f.KeepBadRows, f.Known
 	return s
 }
@@ -88,15 +83,11 @@ func (f *Fit) structure() narx.Structure {
 // Validate implements job.Validator.
 func (f *Fit) Validate() error {
 	return cmp.Or(
-		checkHoldout(
-			f.Holdout,
-		),
+		checkHoldout(f.Holdout),
 		f.Structure.validate(),
 		f.structure().Validate(),
 		checkCount("budget", f.Budget, narx.MaxBudget),
-		checkCount(
-			"calibration-steps", f.CalibrationSteps, narx.MaxCalibrationSteps,
-		),
+		checkCount("calibration-steps", f.CalibrationSteps, narx.MaxCalibrationSteps),
 		checkCount("init", f.Init, math.MaxInt),
 		f.validateFrom(),
 		f.Options.Validate(),
@@ -163,9 +154,8 @@ func (f *Fit) conclude(
 
 // read returns the inputs and outputs, and the values of the setpoints. One that is named as an input too is none.
 func (f *Fit) read(ctx context.Context, env job.Env) (model.Record, model.Reading, linalg.Matrix, error) {
-	all, reading, err := readColumns(
-		ctx, env, f.Data, f.Inputs, slices.Concat(f.Outputs, f.Setpoint), table.Request{Options: f.Options},
-	)
+	outputs := slices.Concat(f.Outputs, f.Setpoint)
+	all, reading, err := readColumns(ctx, env, f.Data, f.Inputs, outputs, table.Request{Options: f.Options})
 	if err != nil || len(f.Setpoint) == 0 {
 		return all, reading, linalg.Matrix{}, cmp.Or(err, checkDistinct(all))
 	}
@@ -207,10 +197,8 @@ func (f *Fit) config(env job.Env, c narx.Choice) string {
 // check simulates the held-out rows or, for a picture where there are none, the training rows.
 func (f *Fit) check(ctx context.Context, l loaded, fold folds.Fold) (present.Joined, error) {
 	req := model.Request{Data: fold.Held, Sampling: model.Sampling{Keep: true}}
-	section, rows := present.Section{
-		Key:   "holdout",
-		Intro: "On the held-out rows, which the saved model was not trained on:",
-	}, "held-out"
+	section := present.Section{Key: "holdout", Intro: "On the held-out rows, which the saved model was not trained on:"}
+	rows := "held-out"
 	if f.Holdout == 0 {
 		if !f.wanted() {
 			return nil, nil

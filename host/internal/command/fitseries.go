@@ -83,14 +83,9 @@ func (f *FitSeries) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	record, reading, err := readTraining(
-		ctx,
-		env,
-		[]string{f.Data},
-		f.Regressors,
-		[]string{cmp.Or(f.Column, table.Value)},
-		asSeries(f.Options, len(f.Regressors)),
-	)
+	outputs := []string{cmp.Or(f.Column, table.Value)}
+	req := asSeries(f.Options, len(f.Regressors))
+	record, reading, err := readTraining(ctx, env, []string{f.Data}, f.Regressors, outputs, req)
 	err = columnMissing(err, f.Column)
 	if err == nil && f.Holdout > 0 {
 		err = series.CheckHoldout(record, f.Holdout, given(f.Horizon))

@@ -183,8 +183,8 @@ func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks
 	if err := failed.Total(); err != nil {
 		return nil, err
 	}
-	if p.Components != "" &&
-		!slices.ContainsFunc(o.Good(), func(one model.Outlook) bool { return one.Components != nil }) {
+	hasComponents := func(one model.Outlook) bool { return one.Components != nil }
+	if p.Components != "" && !slices.ContainsFunc(o.Good(), hasComponents) {
 		return nil, errors.New("this series model gives no components; leave out --components, or choose another")
 	}
 	env.Tell(failed.Each()...)
@@ -195,14 +195,14 @@ func (p Publishing) publish(ctx context.Context, env job.Env, o present.Outlooks
 	if err := env.WriteTable(p.Out, func(w resultfile.Cells) error { return o.WriteForecasts(ctx, w) }); err != nil {
 		return nil, err
 	}
-	if err := env.WriteTable(
-		p.Components, func(w resultfile.Cells) error { return o.WriteComponents(ctx, w) },
-	); err != nil {
+	components := func(w resultfile.Cells) error { return o.WriteComponents(ctx, w) }
+	if err := env.WriteTable(p.Components, components); err != nil {
 		return nil, err
 	}
 	o.Values = p.Out == ""
 	err := p.draw(
-		func() (report.Page, error) { return o.Page(), nil }, func() (chart.Figure, error) { return o.Figure(), nil },
+		func() (report.Page, error) { return o.Page(), nil },
+		func() (chart.Figure, error) { return o.Figure(), nil },
 	)
 	summary := present.Joined{o, present.Written{p.Out, p.Components, p.Trajectories, p.Report, p.Plot}}
 	if err == nil && len(failed.List) > 0 {

@@ -14,8 +14,9 @@ var forecastModelCommand = job.Command{
 	Name:    "qpgp forecast",
 	Summary: "Forecast from the end of the training series, or of newer data, without a refit",
 	Step:    true,
-	Example: "gpx qpgp forecast sales.gpx --horizon 12\ngpx qpgp forecast sales.gpx today.csv --horizon 12 --level 80,95 -o ahead.csv",
-	New:     func() job.Task { return &ForecastModel{} },
+	Example: "gpx qpgp forecast sales.gpx --horizon 12\n" +
+		"gpx qpgp forecast sales.gpx today.csv --horizon 12 --level 80,95 -o ahead.csv",
+	New: func() job.Task { return &ForecastModel{} },
 }
 
 // ForecastModel predicts the rows after the last, and shows them unless they go to a file.

@@ -114,8 +114,7 @@ func seriesFact(all []series.Series) (shard.Fact, error) {
 // identify returns all that the forecasts depend on.
 func (f *Forecast) identify(env job.Env, work forecasting) (shard.Job, error) {
 	data, errData := seriesFact(work.Series)
-	settings, errSettings := shard.Digest(
-		"settings",
+	settings, errSettings := shard.Digest("settings",
 		store.JSON("", work.spec),
 		store.JSON("", work.engine.Defaults.Series),
 		store.JSON("", env.Set),
@@ -144,10 +143,9 @@ func (f *Forecast) writePart(ctx context.Context, env job.Env, work forecasting)
 	if part.Provenance, err = work.provenance(ctx); err != nil {
 		return nil, err
 	}
-	return job.PartResult{Shard: share, Units: "series", From: from + 1, To: to, Part: f.Out},
-		env.WritePart(
-			f.Out, id, share, store.Entry{Name: outlooksEntry, Write: part.write}, valuesEntry(recordsOf(all)),
-		)
+	outlooks := store.Entry{Name: outlooksEntry, Write: part.write}
+	err = env.WritePart(f.Out, id, share, outlooks, valuesEntry(recordsOf(all)))
+	return job.PartResult{Shard: share, Units: "series", From: from + 1, To: to, Part: f.Out}, err
 }
 
 // mergeForecast presents the parts of a forecast as one run of it would.

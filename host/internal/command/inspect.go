@@ -33,9 +33,8 @@ func (i *Inspect) Run(ctx context.Context, env job.Env) (job.Result, error) {
 		d, err := table.Describe(ctx, i.File, table.Request{Options: i.Options, Memory: env.MemoryBytes()})
 		return dataResult{d}, err
 	}
-	if err := job.Refuse(
-		config.Fields(&i.Options), "says how to read a data file, and "+i.File+" is a model",
-	); err != nil {
+	misplaced := "says how to read a data file, and " + i.File + " is a model"
+	if err := job.Refuse(config.Fields(&i.Options), misplaced); err != nil {
 		return nil, err
 	}
 	file, err := store.Open(i.File, "model")
@@ -73,28 +72,17 @@ func (d dataResult) Print(w io.Writer) {
 		facts = append(facts, []string{"experiments", strconv.Itoa(d.Experiments)})
 	}
 	if t := d.Time; t != nil {
-		facts = append(
-			facts, []string{"time", fmt.Sprintf("%s to %s, every %s, %d skipped", t.First, t.Last, t.Step, t.Skipped)},
-		)
+		span := fmt.Sprintf("%s to %s, every %s, %d skipped", t.First, t.Last, t.Step, t.Skipped)
+		facts = append(facts, []string{"time", span})
 	}
 	present.Table(w, facts...)
 	fmt.Fprintln(w)
 	rows, notes := [][]string{{"#", "name", "unit", "kind", "values", "gaps", "min", "mean", "max"}}, d.Notes
 	for j, c := range d.Columns {
-		rows = append(
-			rows,
-			[]string{
-				strconv.Itoa(j + 1),
-				c.Name,
-				c.Unit,
-				c.Kind,
-				strconv.Itoa(c.Count),
-				strconv.Itoa(c.Gaps),
-				number(c.Min),
-				number(c.Mean),
-				number(c.Max),
-			},
-		)
+		rows = append(rows, []string{
+			strconv.Itoa(j + 1), c.Name, c.Unit, c.Kind, strconv.Itoa(c.Count), strconv.Itoa(c.Gaps),
+			number(c.Min), number(c.Mean), number(c.Max),
+		})
 		if c.Problem != "" {
 			notes = append(notes, c.Problem)
 		}

@@ -108,9 +108,8 @@ func (l loaded) addEvidence(ctx context.Context, e *present.Evidence, req model.
 	if !req.HasData() {
 		return nil
 	}
-	e.OneStep, err = l.runner.Run(
-		ctx, model.Request{Data: req.Data, Ahead: 1, Start: model.Start{FirstRow: req.Start.FirstRow}},
-	)
+	oneStep := model.Request{Data: req.Data, Ahead: 1, Start: model.Start{FirstRow: req.Start.FirstRow}}
+	e.OneStep, err = l.runner.Run(ctx, oneStep)
 	if _, unmeasured := errors.AsType[model.DataError](err); unmeasured {
 		return nil
 	}

@@ -74,9 +74,8 @@ func (c *pluginCheck) Run(ctx context.Context, env job.Env) (job.Result, error) 
 				passed.Properties = append(passed.Properties, r.Property)
 			} else {
 				cause, crashed := explain(ctx, session, info, r.Err)
-				if failures = append(
-					failures, fmt.Sprintf("%s %q: %s: %s", info.Kind, info.Name, r.Property, cause),
-				); crashed {
+				failures = append(failures, fmt.Sprintf("%s %q: %s: %s", info.Kind, info.Name, r.Property, cause))
+				if crashed {
 					break // Its other failures only follow from this one.
 				}
 			}
@@ -151,9 +150,8 @@ func installedKernel(ctx context.Context, env job.Env, user sdk.Info) (sdk.Term,
 			}
 		}
 	}
-	return sdk.Term{}, errors.New(
-		"no installed kernel can carry its known cases; keep the gpx-kernel-* programs beside gpx, or pass --plugin-dir",
-	)
+	return sdk.Term{}, errors.New("no installed kernel can carry its known cases; " +
+		"keep the gpx-kernel-* programs beside gpx, or pass --plugin-dir")
 }
 
 // explain words a failure, with the exit state and last log lines of a plugin that has died.

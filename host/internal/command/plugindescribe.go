@@ -50,9 +50,9 @@ func (d *pluginDescribe) Run(ctx context.Context, env job.Env) (job.Result, erro
 	for _, file := range session.Files() {
 		for _, info := range file.Components {
 			names = append(names, info.Name)
-			shadowed := slices.ContainsFunc(
-				found, func(c Described) bool { return c.Kind == info.Kind && strings.EqualFold(c.Name, info.Name) },
-			)
+			shadowed := slices.ContainsFunc(found, func(c Described) bool {
+				return c.Kind == info.Kind && strings.EqualFold(c.Name, info.Name)
+			})
 			if !shadowed && (strings.EqualFold(info.Name, d.Name) || file.Name() == d.Name) {
 				pin, err := file.Pin()
 				if err != nil {
@@ -89,8 +89,8 @@ func (d Descriptions) Print(w io.Writer) {
 			{"pin", c.Pin},
 			{"offers", capabilityNames(c.Offers)},
 			{"needs of its kernel", capabilityNames(c.Needs)},
+			{"variables", strings.Join(c.Variables, ", ")},
 		}
-		facts = append(facts, []string{"variables", strings.Join(c.Variables, ", ")})
 		present.Table(w, slices.DeleteFunc(facts, func(row []string) bool { return row[1] == "" })...)
 		printSection(w, []string{"option", "default", "takes", ""}, c.Options, optionRow)
 		printSection(w, []string{"parameter", "starts at", "bounds", ""}, c.Parameters, parameterRow)

@@ -38,11 +38,8 @@ func (n *pluginNew) Validate() error {
 	if !slices.Contains(kinds, n.Kind) {
 		return suggest.Unknown("kind", n.Kind, kinds)
 	}
-	if languages := []string{
-		"go",
-		"python",
-	}; n.Language != "" &&
-		!slices.Contains(languages, strings.ToLower(n.Language)) {
+	languages := []string{"go", "python"}
+	if n.Language != "" && !slices.Contains(languages, strings.ToLower(n.Language)) {
 		return suggest.Unknown("language", n.Language, languages)
 	}
 	if n.inPython() && n.SDK != "" {
@@ -109,10 +106,6 @@ type Scripted struct {
 
 // Print implements job.Result.
 func (s Scripted) Print(w io.Writer) {
-	fmt.Fprintf(
-		w,
-		"Wrote %s, which runs on the python3 in your PATH and needs gpx.plugin there.\nPut your idea in it. To check it and install it for gpx:\n\n  %s\n",
-		s.File,
-		strings.Join(s.Commands, "\n  "),
-	)
+	fmt.Fprintf(w, "Wrote %s, which runs on the python3 in your PATH and needs gpx.plugin there.\n"+
+		"Put your idea in it. To check it and install it for gpx:\n\n  %s\n", s.File, strings.Join(s.Commands, "\n  "))
 }

@@ -18,8 +18,10 @@ var (
 		Name:    "predict",
 		Summary: "Predict each row from the measurements one or K rows before it",
 		Step:    true,
-		Example: "gpx predict tank.gpx test.csv -o one-step.csv\ngpx predict tank.gpx test.csv --steps 10\ngpx predict tank.gpx today.csv --alarm 0.001 --report today.html",
-		New:     func() job.Task { return &Predict{} },
+		Example: "gpx predict tank.gpx test.csv -o one-step.csv\n" +
+			"gpx predict tank.gpx test.csv --steps 10\n" +
+			"gpx predict tank.gpx today.csv --alarm 0.001 --report today.html",
+		New: func() job.Task { return &Predict{} },
 	}
 	predictSeriesCommand = job.Command{
 		Name:    "qpgp predict",

@@ -46,13 +46,8 @@ func (r *Response) kind() response.Kind {
 
 // Validate implements job.Validator.
 func (r *Response) Validate() error {
-	if kinds := []string{
-		string(response.Step),
-		string(response.Frequency),
-		string(response.Static),
-	}; !slices.Contains(
-		kinds, string(r.kind()),
-	) {
+	kinds := []string{string(response.Step), string(response.Frequency), string(response.Static)}
+	if !slices.Contains(kinds, string(r.kind())) {
 		return suggest.Unknown("kind", r.Kind, kinds)
 	}
 	return Pictures{Plot: r.Plot}.validate()

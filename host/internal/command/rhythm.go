@@ -74,7 +74,8 @@ func (r *Rhythms) seeking() (series.Seeking, error) {
 		return length
 	}
 	s.Shortest = bound(low)
-	if s.Longest = bound(high); !fine || strings.TrimSpace(high) != "" && s.Longest <= s.Shortest {
+	s.Longest = bound(high)
+	if !fine || strings.TrimSpace(high) != "" && s.Longest <= s.Shortest {
 		return s, fmt.Errorf(
 			"--between %q: write the shortest and the longest period as LO:HI, such as 0.2:1.2 or 20h:2d",
 			r.Between,
@@ -111,7 +112,8 @@ type listening struct {
 	provenance []plugins.Use
 }
 
-// rhythms takes the signals from one index to another. Those that a picture would show are smoothed, if it may be wanted.
+// rhythms takes the signals from one index to another.
+// Those that a picture would show are smoothed, if it may be wanted.
 func (l listening) rhythms(ctx context.Context, from, to int, pictured bool) ([]model.Rhythm, error) {
 	switch {
 	case l.smooths:
@@ -184,7 +186,8 @@ func publishRhythms(ctx context.Context, env job.Env, t Tabling, r present.Rhyth
 	}
 	r.Values = t.Out == ""
 	err := t.draw(
-		func() (report.Page, error) { return r.Page(), nil }, func() (chart.Figure, error) { return r.Figure(), nil },
+		func() (report.Page, error) { return r.Page(), nil },
+		func() (chart.Figure, error) { return r.Figure(), nil },
 	)
 	summary := present.Joined{r, present.Written{t.Out, t.Report, t.Plot}}
 	if err == nil && len(failed.List) > 0 {

@@ -30,11 +30,8 @@ func (r *Rhythms) Divide(ctx context.Context, env job.Env) (shard.Job, int, erro
 // identify returns all that the rhythms depend on.
 func (r *Rhythms) identify(env job.Env, work listening) (shard.Job, error) {
 	data, errData := seriesFact(work.Series)
-	settings, errSettings := shard.Digest(
-		"settings",
-		store.JSON(
-			"", work.seeking,
-		),
+	settings, errSettings := shard.Digest("settings",
+		store.JSON("", work.seeking),
 		store.JSON("", work.engine.Defaults.Signal),
 		store.JSON("", env.Set),
 		store.JSON("", env.Seed),

@@ -16,8 +16,9 @@ import (
 var runCommand = job.Command{
 	Name:    "run",
 	Summary: "Run the steps of a job file, here or on Slurm",
-	Example: "gpx run job.yaml --seed 3\ngpx run job.yaml --executor slurm --shards 40 --partition short --time 30 --mem 2G",
-	New:     func() job.Task { return &runTask{} },
+	Example: "gpx run job.yaml --seed 3\n" +
+		"gpx run job.yaml --executor slurm --shards 40 --partition short --time 30 --mem 2G",
+	New: func() job.Task { return &runTask{} },
 }
 
 type runTask struct {

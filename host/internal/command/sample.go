@@ -17,8 +17,9 @@ var sampleCommand = job.Command{
 	Name:    "qpgp sample",
 	Summary: "Draw sample paths: fresh series, or possible futures",
 	Step:    true,
-	Example: "gpx qpgp sample sales.gpx --samples 5 -o paths.csv\ngpx qpgp sample sales.gpx --horizon 12 --samples 1000 -o futures.csv",
-	New:     func() job.Task { return &Sample{} },
+	Example: "gpx qpgp sample sales.gpx --samples 5 -o paths.csv\n" +
+		"gpx qpgp sample sales.gpx --horizon 12 --samples 1000 -o futures.csv",
+	New: func() job.Task { return &Sample{} },
 }
 
 // Sample draws sample paths.
@@ -69,9 +70,8 @@ func (s *Sample) Run(ctx context.Context, env job.Env) (job.Result, error) {
 	}
 	defer f.Close()
 	summary := present.Joined{sampled{f.Samples, len(f.Rows)}, present.Written{s.Out}, l.provenance()}
-	return summary, env.Write(
-		cmp.Or(s.Out, "-"), func(w io.Writer) error { return present.WriteTrajectories(ctx, w, s.Out, f) },
-	)
+	write := func(w io.Writer) error { return present.WriteTrajectories(ctx, w, s.Out, f) }
+	return summary, env.Write(cmp.Or(s.Out, "-"), write)
 }
 
 type sampled struct {

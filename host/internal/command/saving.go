@@ -98,10 +98,8 @@ func (s Saving) save(
 	if failure != nil {
 		return nil, fmt.Errorf("the model is saved as %s, but %w", path, failure)
 	}
-	return fitted{
-		slices.Concat(present.Joined{present.Model{Model: m}}, rest, present.Joined{savedAs{path}}),
-		path,
-	}, nil
+	summary := slices.Concat(present.Joined{present.Model{Model: m}}, rest, present.Joined{savedAs{path}})
+	return fitted{summary, path}, nil
 }
 
 // fitted is the summary of a fit.

@@ -13,8 +13,9 @@ import (
 var serveCommand = job.Command{
 	Name:    "serve",
 	Summary: "Answer forecast requests, one line of JSON each, on standard input and output",
-	Example: `echo '{"past": {"valve": [0.2, 0.2], "level": [4.1, 4.2]}, "plan": {"valve": [0.5, 0.5, 0.5]}}' | gpx serve tank.gpx
-echo '{"describe": true}' | gpx serve tank.gpx`,
+	Example: `echo '{"past": {"valve": [0.2, 0.2], "level": [4.1, 4.2]}, "plan": {"valve": [0.5, 0.5, 0.5]}}'` +
+		" | gpx serve tank.gpx\n" +
+		`echo '{"describe": true}' | gpx serve tank.gpx`,
 	New: func() job.Task { return &Serve{} },
 }
 

@@ -58,9 +58,8 @@ func (s *Simulate) Validate() error {
 	case s.Horizon > 0 && s.StartFrom != "" && len(s.Data) > 0:
 		return errors.New("--horizon goes on from DATA or from --start-from; give only one")
 	case s.Horizon == 0 && s.Rows != "" && slices.Contains(s.Data, s.StartFrom):
-		return errors.New(
-			"--start-from takes the end of the whole file, not the rows before --rows; to start from those, leave it out and begin --rows earlier",
-		)
+		return errors.New("--start-from takes the end of the whole file, not the rows before --rows; " +
+			"to start from those, leave it out and begin --rows earlier")
 	}
 	return cmp.Or(s.Applying.validate(isFile(s.StartFrom)), s.Initialising.validate(), s.Drawing.validate(),
 		s.Presenting.Validate(), s.CheckShard(s.Out, config.Fields(&s.Presenting)))
@@ -141,9 +140,8 @@ func (p Presenting) present(ctx context.Context, env job.Env, r result) (job.Res
 	if err := p.drawRun(ctx, r); err != nil {
 		return nil, err
 	}
-	if err := env.Write(
-		p.Trajectories, func(w io.Writer) error { return present.WriteTrajectories(ctx, w, p.Trajectories, f) },
-	); err != nil {
+	trajectories := func(w io.Writer) error { return present.WriteTrajectories(ctx, w, p.Trajectories, f) }
+	if err := env.Write(p.Trajectories, trajectories); err != nil {
 		return nil, err
 	}
 	summary := present.Joined{r.outcome(), present.Written{p.Out, p.Trajectories, p.Report, p.Plot}}

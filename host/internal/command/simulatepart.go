@@ -61,14 +61,12 @@ func identify(
 	if err != nil {
 		return id, 0, err
 	}
-	options := slices.SortedStableFunc(
-		slices.Values(settled.Simulator.Options), func(a, b sdk.Setting) int { return cmp.Compare(a.Name, b.Name) },
-	)
+	byName := func(a, b sdk.Setting) int { return cmp.Compare(a.Name, b.Name) }
+	options := slices.SortedStableFunc(slices.Values(settled.Simulator.Options), byName)
 	m, errModel := modelFact(l.model)
 	data, errData := dataFact("data", req.Data)
-	past, errPast := dataFact(
-		"start", req.Start.Past, store.JSON("from", req.Start.From), store.JSON("runs", settled.Runs),
-	)
+	from, runs := store.JSON("from", req.Start.From), store.JSON("runs", settled.Runs)
+	past, errPast := dataFact("start", req.Start.Past, from, runs)
 	option, errOption := shard.Digest("simulator options", store.JSON("options", options))
 	return shard.NewJob("simulate", m, data, past, option,
 		shard.Fact{Name: "simulator", Value: settled.Simulator.Name + " " + settled.Simulator.Version},
@@ -144,10 +142,8 @@ func mergeSimulation(ctx context.Context, env job.Env, p Presenting, parts shard
 		request:  call.Request,
 		forecast: f,
 		verdict:  verdict.Judge(f, m.Info().Findings, call.Linear),
-		jobText: call.Simulate.config(
-			call.Common, m.Info(), f,
-		),
-		load: func() (loaded, error) { return load(ctx, env, m) },
+		jobText:  call.Simulate.config(call.Common, m.Info(), f),
+		load:     func() (loaded, error) { return load(ctx, env, m) },
 	})
 }
 

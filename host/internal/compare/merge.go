@@ -39,9 +39,8 @@ type Row struct {
 // MarshalJSON gives each counter under its own name.
 func (r Row) MarshalJSON() ([]byte, error) {
 	type fields Row // without this method
-	counters := slices.DeleteFunc(
-		slices.Clone(r.Counters), func(c ordered.Entry[[]Count]) bool { return c.Name == "outputs" },
-	)
+	isOutputs := func(c ordered.Entry[[]Count]) bool { return c.Name == "outputs" }
+	counters := slices.DeleteFunc(slices.Clone(r.Counters), isOutputs)
 	return ordered.Join(ordered.Of(fields(r)), counters, ordered.Object{ordered.Member("outputs", r.Outputs)})
 }
 
@@ -96,17 +95,16 @@ func arrange(units []Unit, parts []Part) ([][]Part, error) {
 	if len(parts) != len(units) || len(units) == 0 {
 		return nil, fmt.Errorf("the comparison has %d units, but there are %d parts", len(units), len(parts))
 	}
-	parts = slices.SortedFunc(
-		slices.Values(parts), func(a, b Part) int { return cmp.Or(a.Trial-b.Trial, a.Candidate-b.Candidate) },
-	)
+	byUnit := func(a, b Part) int { return cmp.Or(a.Trial-b.Trial, a.Candidate-b.Candidate) }
+	parts = slices.SortedFunc(slices.Values(parts), byUnit)
 	trials := make([][]Part, units[len(units)-1].Candidate+1)
 	for i, p := range parts {
 		if p.Unit != units[i] {
 			return nil, fmt.Errorf("the parts do not hold candidate %d in trial %d exactly once",
 				units[i].Candidate+1, units[i].Trial+1)
 		}
-		if p.Name != parts[p.Candidate].Name || p.Reference != parts[0].Reference ||
-			!slices.EqualFunc(p.Outputs, parts[0].Outputs, alike) {
+		sameNames := p.Name == parts[p.Candidate].Name && p.Reference == parts[0].Reference
+		if !sameNames || !slices.EqualFunc(p.Outputs, parts[0].Outputs, alike) {
 			return nil, errors.New("the parts come from different comparisons")
 		}
 		trials[p.Candidate] = append(trials[p.Candidate], p)
@@ -174,9 +172,8 @@ func pool(trials [][]Part, scores func(Part) *score.Scores) []*Scores {
 		}
 	}
 	for c, own := range trials {
-		pooled[c].Excess = over(
-			own, func(p Part) score.Value { return scores(p).RMSE - scores(trials[best][p.Trial]).RMSE },
-		)
+		excess := func(p Part) score.Value { return scores(p).RMSE - scores(trials[best][p.Trial]).RMSE }
+		pooled[c].Excess = over(own, excess)
 	}
 	return pooled
 }

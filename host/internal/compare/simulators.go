@@ -68,10 +68,8 @@ func (s *Simulators) Check(ctx context.Context) (err error) {
 		return fmt.Errorf("the reference: %w; compare on fewer rows with --rows, or name another with --reference", err)
 	}
 	if settled.Samples == 0 {
-		return fmt.Errorf(
-			"simulator %q draws no samples, so two of its runs cannot show the Monte Carlo error; name another with --reference",
-			settled.Simulator.Name,
-		)
+		return fmt.Errorf("simulator %q draws no samples, so two of its runs cannot show the Monte Carlo error; "+
+			"name another with --reference", settled.Simulator.Name)
 	}
 	s.steps, s.horizon = 0, 0
 	for _, run := range settled.Runs {

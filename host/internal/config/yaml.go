@@ -49,9 +49,8 @@ func parseYAML(path string, text []byte) (*node, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	// The parser makes a document of a directive such as %YAML 1.2.
-	documents := slices.DeleteFunc(
-		parsed.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType },
-	)
+	isEmpty := func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType }
+	documents := slices.DeleteFunc(parsed.Docs, isEmpty)
 	if len(documents) != 1 {
 		return nil, fmt.Errorf("%s holds %d YAML documents; it must hold one", path, len(documents))
 	}
@@ -90,10 +89,8 @@ func checkSize(tokens token.Tokens) (line int, err error) {
 			return line, fmt.Errorf("brackets or lists nest more than %d deep, the limit", maxDepth)
 		}
 		if brackets == 0 && (t.Type == token.MappingValueType || t.Type == token.MappingKeyType) {
-			if open = slices.DeleteFunc(
-				open, func(l level) bool { return l.column > start },
-			); len(open) == 0 ||
-				open[len(open)-1].column < start {
+			open = slices.DeleteFunc(open, func(l level) bool { return l.column > start })
+			if len(open) == 0 || open[len(open)-1].column < start {
 				open = append(open, level{column: start})
 			}
 			if open[len(open)-1].keys++; open[len(open)-1].keys > maxKeys {

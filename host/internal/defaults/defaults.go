@@ -76,9 +76,8 @@ func Load(path string) (Defaults, error) {
 	d.narrowSearch(given)
 	d.File, d.Added = path, d.components()
 	for kind, shipped := range builtIn.components() {
-		d.Added[kind] = slices.DeleteFunc(
-			d.Added[kind], func(entry string) bool { return slices.Contains(shipped, entry) },
-		)
+		isShipped := func(entry string) bool { return slices.Contains(shipped, entry) }
+		d.Added[kind] = slices.DeleteFunc(d.Added[kind], isShipped)
 	}
 	return d, nil
 }

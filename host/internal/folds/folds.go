@@ -46,13 +46,8 @@ func Blocks(r model.Record, count, lag int) ([]Fold, error) {
 		}
 	}
 	if len(rows) < count*(lag+2) {
-		return nil, r.Errorf(
-			"too few rows: %d folds of a model that looks %d rows back need %d complete rows, and there are %d; use fewer --folds or fewer lags",
-			count,
-			lag,
-			count*(lag+2),
-			len(rows),
-		)
+		return nil, r.Errorf("too few rows: %d folds of a model that looks %d rows back need %d complete rows, "+
+			"and there are %d; use fewer --folds or fewer lags", count, lag, count*(lag+2), len(rows))
 	}
 	folds := make([]Fold, count)
 	for k := range folds {
@@ -121,10 +116,9 @@ func Thin(segments []model.Span, limit, lead, length int) []model.Span {
 	pieces := spread(cut(segments, lead, max(length, 2*lead)), limit)
 	var kept []model.Span
 	for _, p := range pieces {
-		if last := len(
-			kept,
-		) - 1; last >= 0 && kept[last].To == p.From &&
-			!slices.ContainsFunc(segments, func(s model.Span) bool { return s.To == p.From }) {
+		last := len(kept) - 1
+		endsSegment := slices.ContainsFunc(segments, func(s model.Span) bool { return s.To == p.From })
+		if last >= 0 && kept[last].To == p.From && !endsSegment {
 			kept[last].To = p.To
 		} else {
 			kept = append(kept, model.Span{From: p.From - lead, To: p.To})
@@ -138,9 +132,8 @@ func cut(segments []model.Span, lead, length int) (blocks []model.Span) {
 	for _, s := range segments {
 		rows := s.Len() - lead
 		for k, count := 0, ceilDiv(rows, length); k < count; k++ {
-			blocks = append(
-				blocks, model.Span{From: s.From + lead + rows*k/count, To: s.From + lead + rows*(k+1)/count},
-			)
+			block := model.Span{From: s.From + lead + rows*k/count, To: s.From + lead + rows*(k+1)/count}
+			blocks = append(blocks, block)
 		}
 	}
 	return blocks

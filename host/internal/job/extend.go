@@ -31,13 +31,8 @@ func Extend(ctx context.Context, host *Host, task Task) error {
 		for _, o := range info.Options {
 			taken := slices.Concat(config.Fields(task), config.Fields(&Common{}), config.Fields(&Global{}))
 			if o.Name != "help" && !slices.ContainsFunc(taken, func(f config.Field) bool { return f.Name == o.Name }) {
-				*extras = append(
-					*extras,
-					config.Extra{
-						Name: o.Name,
-						Help: fmt.Sprintf("%s: %s (default %s)", info.Name, o.Help, o.Format(o.Default)),
-					},
-				)
+				help := fmt.Sprintf("%s: %s (default %s)", info.Name, o.Help, o.Format(o.Default))
+				*extras = append(*extras, config.Extra{Name: o.Name, Help: help})
 			}
 		}
 	}

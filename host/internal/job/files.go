@@ -40,22 +40,20 @@ func checkFiles(fields []config.Field) error {
 // wouldLose words what a result would replace, unless that is an earlier result of its own kind.
 func wouldLose(out config.Field, fields []config.Field) string {
 	path := out.String()
+	isIt := func(p string) bool { return sameFile(p, path) }
 	for _, other := range fields {
-		if other.Name != out.Name && other.Is("path") &&
-			slices.ContainsFunc(pathsOf(other), func(p string) bool { return sameFile(p, path) }) {
+		if other.Name != out.Name && other.Is("path") && slices.ContainsFunc(pathsOf(other), isIt) {
 			return Spelling(other) + ", which is the same file"
 		}
 	}
+	holdsIt := func(p string) bool { return holds(p, path) }
 	for _, other := range fields {
-		if other.Is("path") && !other.Is("out") &&
-			slices.ContainsFunc(pathsOf(other), func(p string) bool { return holds(p, path) }) {
+		if other.Is("path") && !other.Is("out") && slices.ContainsFunc(pathsOf(other), holdsIt) {
 			return "or join the parts in the folder of " + Spelling(other)
 		}
 	}
-	if info, err := os.Stat(
-		path,
-	); err != nil || !info.Mode().IsRegular() || info.Size() == 0 ||
-		atomicfile.IsStdout(path) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || atomicfile.IsStdout(path) {
 		return ""
 	}
 	switch isModel := holdsModel(path); {
@@ -136,17 +134,14 @@ func checkStepFiles(steps []Step) error {
 				switch {
 				case !f.Is("path") || atomicfile.IsStdout(path):
 				case f.Is("out") && among(sources, path):
-					return UsageError{
-						s.entry.Errorf("%s: %s %s would overwrite a file that the job reads; choose another name",
-							s.Name, f.Name, path),
-					}
+					const format = "%s: %s %s would overwrite a file that the job reads; choose another name"
+					return UsageError{s.entry.Errorf(format, s.Name, f.Name, path)}
 				case f.Is("out") && among(unused, path):
-					return UsageError{
-						s.entry.Errorf("%s: %s %s is the same file as a result of an earlier step; choose another name",
-							s.Name, f.Name, path),
-					}
+					const format = "%s: %s %s is the same file as a result of an earlier step; choose another name"
+					return UsageError{s.entry.Errorf(format, s.Name, f.Name, path)}
 				case f.Is("out"):
-					if results, unused = append(results, path), append(unused, path); f.Is("model") {
+					results, unused = append(results, path), append(unused, path)
+					if f.Is("model") {
 						model = path
 					}
 				case !among(results, path):

@@ -64,7 +64,10 @@ func (l *loader) load(ctx context.Context, entries []config.Entry) error {
 	for _, e := range entries {
 		if slices.Contains(names, e.Key) {
 			sections = append(sections, e)
-		} else if err := e.Assign(slices.Concat(config.Fields(&l.common), config.Fields(&global), l.own), names...); err != nil {
+			continue
+		}
+		fields := slices.Concat(config.Fields(&l.common), config.Fields(&global), l.own)
+		if err := e.Assign(fields, names...); err != nil {
 			return err
 		}
 	}
@@ -220,9 +223,8 @@ func Schema(ctx context.Context, host *Host, commands []Command, own ...config.F
 			}
 			parent, name = top.Properties[group], member
 		}
-		parent.Properties[name] = config.OneOrMany(
-			config.SchemaOf(slices.Concat(config.Fields(task), config.Fields(&Common{}))),
-		)
+		fields := slices.Concat(config.Fields(task), config.Fields(&Common{}))
+		parent.Properties[name] = config.OneOrMany(config.SchemaOf(fields))
 		parent.Properties[name].Description = c.Summary
 	}
 	return top, nil

@@ -35,8 +35,7 @@ func (c Choice) Print(w io.Writer) {
 	if c.Predictive {
 		by = "predictions one step ahead"
 	}
-	fmt.Fprintf(w,
-		"\nChosen from %s by %s of held-out training rows (--json lists all)\n",
+	fmt.Fprintf(w, "\nChosen from %s by %s of held-out training rows (--json lists all)\n",
 		words.Count(len(c.Candidates), "candidate"), by)
 	rows := [][]string{{"", "RMSE", "lags", "kernel", "approximation", "size"}}
 	add := func(label string, t model.Trial) {

@@ -105,9 +105,9 @@ func WriteTrajectories(ctx context.Context, w io.Writer, name string, f *model.F
 		if err := npy.WriteHeader(w, len(f.Rows), f.Samples, len(f.Outputs)); err != nil {
 			return err
 		}
-		return f.Trajectories.Each(
-			ctx, func(_ int, values linalg.Matrix) error { return npy.WriteValues(w, values.Data) },
-		)
+		return f.Trajectories.Each(ctx, func(_ int, values linalg.Matrix) error {
+			return npy.WriteValues(w, values.Data)
+		})
 	}
 	return resultfile.Write(w, name, func(cells resultfile.Cells) error { return writePaths(ctx, cells, f) })
 }

@@ -153,9 +153,8 @@ func (o *Outcome) Print(w io.Writer) {
 		}
 	}
 	for _, l := range o.limits {
-		fmt.Fprintf(w,
-			"%s at any step: %s; at the worst step, row %d: %s\n", l.Limit, chance(l.AnyStep), l.WorstRow,
-			chance(l.WorstStep))
+		fmt.Fprintf(w, "%s at any step: %s; at the worst step, row %d: %s\n",
+			l.Limit, chance(l.AnyStep), l.WorstRow, chance(l.WorstStep))
 	}
 	fmt.Fprintln(w, o.Verdict.Text)
 	for _, reason := range o.Verdict.Reasons {

@@ -43,9 +43,8 @@ func (o Outlooks) Page() report.Page {
 			Blocks: []report.Block{report.Prose(b.heading()), report.TableOf(b.table(), 1)},
 		}
 		if o.IDColumn != "" {
-			section.Blocks = append(
-				section.Blocks, report.Heading("Series, worst first"), report.TableOf(o.ranking(rankedSeries), 1),
-			)
+			ranking := report.TableOf(o.ranking(rankedSeries), 1)
+			section.Blocks = append(section.Blocks, report.Heading("Series, worst first"), ranking)
 		}
 		page.Sections = append(page.Sections, section)
 	}
@@ -71,16 +70,13 @@ func seriesSection(one model.Outlook) report.Section {
 	}
 	section.Blocks = append(section.Blocks, report.TableOf(firstRows(result(one), 0, mostRows), 1))
 	if tested(one) {
-		section.Blocks = append(section.Blocks, report.FigureOf(
-			fmt.Sprintf("The backtest: %s of the horizon, end to end.",
-				words.Count(one.Backtest.Windows, "forecast")),
-			backtestPanel(one),
-		))
+		forecasts := words.Count(one.Backtest.Windows, "forecast")
+		caption := fmt.Sprintf("The backtest: %s of the horizon, end to end.", forecasts)
+		section.Blocks = append(section.Blocks, report.FigureOf(caption, backtestPanel(one)))
 	}
 	if one.Components != nil {
-		figure := report.FigureOf(
-			"The components add up to the series. Outliers were set aside, and at a break the level steps.",
-			componentPanels(one)...)
+		caption := "The components add up to the series. Outliers were set aside, and at a break the level steps."
+		figure := report.FigureOf(caption, componentPanels(one)...)
 		figure.Chart.SharedX = true
 		section.Blocks = append(section.Blocks, figure)
 	}
@@ -131,15 +127,12 @@ func componentPanels(one model.Outlook) []chart.Panel {
 	mark("break", one.Components.Breaks, chart.Orange)
 	panels := []chart.Panel{first}
 	for _, part := range slices.Concat(parts[1:], Columns{{Name: "residual", Value: residualOf(one)}}) {
-		panels = append(
-			panels,
-			chart.Panel{
-				Title:  part.Name,
-				X:      axis,
-				Height: 0.6,
-				Marks:  []chart.Mark{chart.Line{X: x, Y: part.Value, Color: chart.Blue}},
-			},
-		)
+		panels = append(panels, chart.Panel{
+			Title:  part.Name,
+			X:      axis,
+			Height: 0.6,
+			Marks:  []chart.Mark{chart.Line{X: x, Y: part.Value, Color: chart.Blue}},
+		})
 	}
 	return panels
 }

@@ -85,9 +85,8 @@ func (o Outlooks) worstFirst() []model.Outlook {
 		}
 		return math.Inf(-1)
 	}
-	return slices.SortedStableFunc(
-		slices.Values(o.Good()), func(a, b model.Outlook) int { return cmp.Compare(mase(b), mase(a)) },
-	)
+	worseFirst := func(a, b model.Outlook) int { return cmp.Compare(mase(b), mase(a)) }
+	return slices.SortedStableFunc(slices.Values(o.Good()), worseFirst)
 }
 
 // backtestScores are those of one series, or their means over several.
@@ -106,11 +105,9 @@ func (o Outlooks) backtest() *backtestScores {
 	}
 	var own, naive []score.Scaled
 	for _, one := range good {
-		all.Windows, own, naive = all.Windows+one.Backtest.Windows, append(
-			own, one.Backtest.Model,
-		), append(
-			naive, one.Backtest.Naive,
-		)
+		all.Windows += one.Backtest.Windows
+		own = append(own, one.Backtest.Model)
+		naive = append(naive, one.Backtest.Naive)
 	}
 	all.Model, all.Naive = score.MeanScaled(own), score.MeanScaled(naive)
 	return all
@@ -145,14 +142,10 @@ func (o Outlooks) ranking(most int) [][]string {
 	rows := [][]string{{o.IDColumn, "rows", "MASE", "in 95% band", "MSIS", "seasonal naive MASE"}}
 	for _, one := range o.worstFirst() {
 		if tested(one) && len(rows) <= most {
-			rows = append(
-				rows,
-				slices.Concat(
-					[]string{one.ID, strconv.Itoa(one.Past.Values.Rows)},
-					scaledCells(one.Backtest.Model),
-					[]string{one.Backtest.Naive.MASE.String()},
-				),
-			)
+			row := []string{one.ID, strconv.Itoa(one.Past.Values.Rows)}
+			row = append(row, scaledCells(one.Backtest.Model)...)
+			row = append(row, one.Backtest.Naive.MASE.String())
+			rows = append(rows, row)
 		}
 	}
 	return rows
@@ -204,9 +197,8 @@ func (o Outlooks) terms() []string {
 // cautions returns the reasons to doubt some forecasts.
 func (o Outlooks) cautions() []string {
 	all := sentences(o.IDColumn, o.All, func(one model.Outlook) (string, []string) { return one.ID, one.Cautions })
-	return slices.DeleteFunc(
-		append(all, o.otherSteps(), o.Failed().String()), func(text string) bool { return text == "" },
-	)
+	all = append(all, o.otherSteps(), o.Failed().String())
+	return slices.DeleteFunc(all, func(text string) bool { return text == "" })
 }
 
 // otherSteps words which series have which step, or is empty if all have one.
@@ -366,8 +358,7 @@ func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 		period = &one.Period
 	}
 	s = append(s, ordered.Member("variant", one.Component), ordered.Member("terms", termsOf(one)))
-	s = append(
-		s,
+	s = append(s,
 		ordered.Member("rows", one.Past.Values.Rows),
 		ordered.Member("period", period),
 		ordered.Member("notes", append(append([]string{}, one.Cautions...), one.Notes...)),
@@ -379,9 +370,8 @@ func (o Outlooks) summaryOf(one model.Outlook) (s ordered.Object) {
 		s = append(s, ordered.Member("backtest", backtestScores{b.Windows, b.Season, b.Model, b.Naive}))
 	}
 	if o.Values {
-		s = append(
-			s, ordered.Member("forecast", slices.Concat(withBands(result(one).Outputs[0]), totalColumns(one, ""))),
-		)
+		columns := slices.Concat(withBands(result(one).Outputs[0]), totalColumns(one, ""))
+		s = append(s, ordered.Member("forecast", columns))
 	}
 	return s
 }

@@ -49,9 +49,8 @@ func oneStepPanels(m model.Info, f *model.Forecast) []chart.Panel {
 // AheadPanels shows each output's forecast of the rows that lie ahead, after its latest measurements.
 func AheadPanels(m model.Info, f *model.Forecast) (panels []chart.Panel) {
 	x, axis := times(f.Record)
-	history := f.History.RowRange(
-		max(0, f.History.Rows-max(zoomCycles*CycleRows(m), len(x))), f.History.Rows,
-	).Transposed()
+	shown := max(zoomCycles*CycleRows(m), len(x))
+	history := f.History.RowRange(max(0, f.History.Rows-shown), f.History.Rows).Transposed()
 	before := make([]float64, history.Cols)
 	for i := range before { // Counted back from the forecast, whose times the history may lack.
 		if before[i] = x[0] + float64(i-len(before)); f.HistoryTime != nil {
@@ -65,15 +64,13 @@ func AheadPanels(m model.Info, f *model.Forecast) (panels []chart.Panel) {
 		panel := chart.Panel{Title: "Forecast", X: axis, Y: valueAxis(f.Columns[j].Signal)}
 		widestFirst := func(a, b model.Band) int { return cmp.Compare(b.Level, a.Level) }
 		for _, b := range slices.SortedFunc(slices.Values(shownBands(out)), widestFirst) {
-			panel.Marks = append(
-				panel.Marks, chart.Band{Label: bandName(b), X: x, Lower: b.Lower, Upper: b.Upper, Color: chart.Blue},
-			)
+			band := chart.Band{Label: bandName(b), X: x, Lower: b.Lower, Upper: b.Upper, Color: chart.Blue}
+			panel.Marks = append(panel.Marks, band)
 		}
 		panel.Marks = append(panel.Marks, chart.Line{Label: "forecast", X: x, Y: out.Mean, Color: chart.Blue})
 		if len(before) > 0 {
-			panel.Marks = append(
-				panel.Marks, chart.Line{Label: "measured", X: before, Y: history.Row(j), Color: chart.Black},
-			)
+			measured := chart.Line{Label: "measured", X: before, Y: history.Row(j), Color: chart.Black}
+			panel.Marks = append(panel.Marks, measured)
 		}
 		panels = append(panels, panel)
 	}
@@ -110,11 +107,8 @@ func addSearch(p *chart.Panel, c model.Curve) {
 	if i := s.Chosen; i >= 0 {
 		p.Marks = append(p.Marks, chart.Points{Label: "chosen", X: c.X[i : i+1], Y: c.Y[i : i+1], Color: chart.Orange})
 	}
-	if low, high := floats.Min(
-		c.Y,
-	), floats.Max(
-		c.Y,
-	); s.RivalsAt < high+3*(high-low) { // Far above, the line would flatten the candidates.
+	low, high := floats.Min(c.Y), floats.Max(c.Y)
+	if s.RivalsAt < high+3*(high-low) { // Far above, the line would flatten the candidates.
 		p.Marks = append(p.Marks, chart.Limit{Label: s.Rival, Y: s.RivalsAt})
 	} else {
 		p.Title += fmt.Sprintf(", and %s scores %s", s.Rival, words.Figure(math.Round(s.RivalsAt)))

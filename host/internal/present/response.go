@@ -37,16 +37,13 @@ func (r Response) poles() []Pole {
 	poles := []Pole{}
 	for _, z := range r.Poles {
 		if s := cmplx.Log(z) / complex(r.Interval, 0); cmplx.Abs(z) > 1e-6 {
-			poles = append(
-				poles,
-				Pole{
-					real(z),
-					imag(z),
-					score.Value(-1 / real(s)),
-					score.Value(2 * math.Pi / math.Abs(imag(s))),
-					score.Value(-real(s) / cmplx.Abs(s)),
-				},
-			)
+			poles = append(poles, Pole{
+				Real:         real(z),
+				Imaginary:    imag(z),
+				TimeConstant: score.Value(-1 / real(s)),
+				Period:       score.Value(2 * math.Pi / math.Abs(imag(s))),
+				Damping:      score.Value(-real(s) / cmplx.Abs(s)),
+			})
 		}
 	}
 	return poles
@@ -90,8 +87,7 @@ func (r Response) MarshalJSON() ([]byte, error) {
 		ordered.Member("process_models", byPair(r, func(p response.Pair) *process.Model { return p.Process })),
 	}
 	if r.Detailed {
-		summary = append(
-			summary,
+		summary = append(summary,
 			ordered.Member("steps", byColumn(r.Inputs, r.Steps)),
 			ordered.Member("poles", r.poles()),
 			ordered.Member("linear", r.Linear()),
@@ -140,10 +136,8 @@ func (r Response) table() [][]string {
 				}
 			}
 			overshoot := words.Percent(math.Round(10*float64(p.Overshoot)) / 1000)
-			rows = append(
-				rows,
-				[]string{output.Name, input.Name, gain, interval, p.Delay.String(), p.RiseTime.String(), overshoot},
-			)
+			row := []string{output.Name, input.Name, gain, interval, p.Delay.String(), p.RiseTime.String(), overshoot}
+			rows = append(rows, row)
 		}
 	}
 	return rows
@@ -169,15 +163,8 @@ func (r Response) Print(w io.Writer) {
 		if p.Imaginary == 0 {
 			rows = append(rows, []string{words.Number(p.Real), p.TimeConstant.String()})
 		} else if p.Imaginary > 0 {
-			rows = append(
-				rows,
-				[]string{
-					fmt.Sprintf("%.4g ± %.4gi", p.Real, p.Imaginary),
-					p.TimeConstant.String(),
-					p.Period.String(),
-					p.Damping.String(),
-				},
-			)
+			pair := fmt.Sprintf("%.4g ± %.4gi", p.Real, p.Imaginary)
+			rows = append(rows, []string{pair, p.TimeConstant.String(), p.Period.String(), p.Damping.String()})
 		}
 	}
 	if r.Detailed && len(rows) > 1 {

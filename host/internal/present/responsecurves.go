@@ -58,21 +58,15 @@ func ResponseFigure(a *response.Analysis, kind response.Kind, curves []response.
 				p.Title += ", a step of " + words.Number(a.Steps[c.Input])
 				p.X, p.Y = chart.Axis{Label: "time (" + a.Unit + ")"}, chart.Axis{Label: "change for each unit"}
 			case response.Frequency:
-				p.X, p.Y = chart.Axis{
-					Label: "frequency (radians; time in " + a.Unit + ")",
-					Log:   true,
-				}, chart.Axis{
-					Label: v.Name,
-					Log:   v.Name == "magnitude",
-				}
+				p.X = chart.Axis{Label: "frequency (radians; time in " + a.Unit + ")", Log: true}
+				p.Y = chart.Axis{Label: v.Name, Log: v.Name == "magnitude"}
 			case response.Static:
 				p.X, p.Y = valueAxis(input.Signal), valueAxis(output.Signal)
 			}
 			if stretches := report.Stretches(c.X, c.Outside); len(stretches) > 0 {
 				p.Marks = []chart.Mark{report.OutsideShade(stretches)}
 			}
-			p.Marks = append(
-				p.Marks,
+			p.Marks = append(p.Marks,
 				chart.Band{Label: "95% band", X: c.X, Lower: v.Value.Lower, Upper: v.Value.Upper, Color: chart.Blue},
 				chart.Line{X: c.X, Y: v.Value.Value, Color: chart.Blue},
 			)
@@ -102,10 +96,9 @@ func responseSection(a *response.Analysis, steps, bode []response.Curve) report.
 		Chart: ResponseFigure(a, response.Frequency, bode), Caption: "Of the linearisation, with the phase in degrees.",
 	})
 	if len(a.Curves) > 0 {
-		curves := report.FigureOf(
-			"The static bends that join the model's linear dynamics. Each reads a mixture of states and inputs, "+
-				"so only its shape has a meaning.",
-			CurvePanels(a.Curves)...)
+		caption := "The static bends that join the model's linear dynamics. " +
+			"Each reads a mixture of states and inputs, so only its shape has a meaning."
+		curves := report.FigureOf(caption, CurvePanels(a.Curves)...)
 		curves.Chart.Columns = min(len(a.Curves), 2)
 		section.Blocks = append(section.Blocks, report.Heading("Curves"), curves)
 	}

@@ -67,13 +67,9 @@ func resultColumns(f *model.Forecast) (columns Columns) {
 func Probabilities(f *model.Forecast, c model.Crossing) (lower, share, upper []float64) {
 	for _, count := range c.PerStep {
 		p := score.Wilson(count, f.Samples, 0.95)
-		lower, share, upper = append(
-			lower, float64(p.Lower),
-		), append(
-			share, float64(p.Estimate),
-		), append(
-			upper, float64(p.Upper),
-		)
+		lower = append(lower, float64(p.Lower))
+		share = append(share, float64(p.Estimate))
+		upper = append(upper, float64(p.Upper))
 	}
 	return lower, share, upper
 }

@@ -57,9 +57,8 @@ func (r Rhythms) Page() report.Page {
 			section.Blocks = append(section.Blocks, figure)
 		}
 		if odd := oddCycles(one); len(odd) > 0 {
-			section.Blocks = append(
-				section.Blocks, report.Heading("The oddest cycles"), report.TableOf(oddTable(odd), 2),
-			)
+			table := report.TableOf(oddTable(odd), 2)
+			section.Blocks = append(section.Blocks, report.Heading("The oddest cycles"), table)
 		}
 		page.Sections = append(page.Sections, section)
 	}
@@ -74,20 +73,16 @@ func rhythmFigures(one model.Rhythm) []report.Figure {
 	if one.Smoothed.Values.Rows == 0 {
 		return figures
 	}
-	figures = append(
-		figures, report.FigureOf("The signal given all rows, with the band of a measurement.", signalPanel(one)),
-	)
+	signal := report.FigureOf("The signal given all rows, with the band of a measurement.", signalPanel(one))
+	figures = append(figures, signal)
 	if len(cycleStarts(one.Smoothed)) == 0 {
 		return figures
 	}
-	return append(
-		figures,
-		report.FigureOf("Every cycle on top of the others, each stretched to its own length.", foldedPanel(one)),
-		report.FigureOf(
-			"One over the length of each cycle. Odd ones differ from their neighbours in length or shape.",
-			ratePanel(one),
-		),
+	const (
+		folded = "Every cycle on top of the others, each stretched to its own length."
+		rate   = "One over the length of each cycle. Odd ones differ from their neighbours in length or shape."
 	)
+	return append(figures, report.FigureOf(folded, foldedPanel(one)), report.FigureOf(rate, ratePanel(one)))
 }
 
 func evidencePanel(one model.Rhythm) chart.Panel {

@@ -126,9 +126,8 @@ func (r Rhythms) catalogue(most int) [][]string {
 		if !hasPeriod(one) {
 			best.Probability = noCycle(one)
 		}
-		rows = append(
-			rows, slices.Concat([]string{one.ID}, periodCells(best), []string{probabilityCell(best.Probability)}),
-		)
+		row := slices.Concat([]string{one.ID}, periodCells(best), []string{probabilityCell(best.Probability)})
+		rows = append(rows, row)
 	}
 	return rows
 }
@@ -177,9 +176,8 @@ func oddTable(odd []oddCycle) [][]string {
 }
 
 func (r Rhythms) notes() []string {
-	notes := sentences(
-		r.IDColumn, r.All, func(one model.Rhythm) (string, []string) { return one.ID, one.Periods.Notes },
-	)
+	notesOf := func(one model.Rhythm) (string, []string) { return one.ID, one.Periods.Notes }
+	notes := sentences(r.IDColumn, r.All, notesOf)
 	if one := r.good()[0]; r.IDColumn == "" && one.Periods.Longest > one.Periods.Shortest {
 		searched := fmt.Sprintf("Searched from %.4g to %.4g; --between sets that.",
 			one.Periods.Shortest, one.Periods.Longest)
@@ -222,14 +220,11 @@ func (r Rhythms) MarshalJSON() ([]byte, error) {
 			each[i].Add("id", ordered.Of(one.ID))
 		}
 		best, rivals := peaks(one)
-		each[i] = append(
-			each[i],
+		each[i] = append(each[i],
 			ordered.Member("rows", one.Rows),
 			ordered.Member("period", score.Value(best.Period)),
 			ordered.Member("lower", score.Value(best.Lower)),
-			ordered.Member(
-				"upper", score.Value(best.Upper),
-			),
+			ordered.Member("upper", score.Value(best.Upper)),
 			ordered.Member("probability", score.Value(best.Probability)),
 			ordered.Member("none", score.Value(noCycle(one))),
 			ordered.Member("rivals", rivals),
@@ -243,9 +238,7 @@ func (r Rhythms) MarshalJSON() ([]byte, error) {
 	return json.Marshal(ordered.Object{
 		ordered.Member("column", good[0].Name),
 		ordered.Member("variant", good[0].Component),
-		ordered.Member(
-			"unit", good[0].TimeUnit,
-		),
+		ordered.Member("unit", good[0].TimeUnit),
 		ordered.Member("failed", r.Failed().List),
 		ordered.Member("series", each),
 		ordered.Member("provenance", r.Provenance),

@@ -29,9 +29,9 @@ func (h Rolling) Print(w io.Writer) { Table(w, h.table()...) }
 func (h Rolling) table() [][]string {
 	const mostLeads = 24
 	leads := []backtest.Lead{h.OneStep()}
+	stride := (len(h.Leads) + mostLeads - 1) / mostLeads
 	for _, l := range h.Leads {
-		if stride := (len(h.Leads) + mostLeads - 1) / mostLeads; l.Lead > 1 &&
-			(l.Lead%stride == 0 || l.Lead == len(h.Leads)) {
+		if l.Lead > 1 && (l.Lead%stride == 0 || l.Lead == len(h.Leads)) {
 			leads = append(leads, l)
 		}
 	}

@@ -42,9 +42,7 @@ func (s SeriesFit) forecastSection() report.Section {
 		return report.Section{}
 	}
 	return report.Section{Title: "Forecast", Blocks: []report.Block{
-		report.FigureOf(
-			"The rows after the last one measured.",
-			s.aheadPanels()...),
+		report.FigureOf("The rows after the last one measured.", s.aheadPanels()...),
 		report.TableOf(firstRows(s.Ahead, 0, 12), 1),
 	}}
 }
@@ -52,8 +50,7 @@ func (s SeriesFit) forecastSection() report.Section {
 // Page builds the report.
 func (s SeriesFit) Page() report.Page {
 	page := report.Page{
-		Title: fmt.Sprintf("%s in %s",
-			s.Info.Outputs[0].Name, s.OneStep.Record.Source),
+		Title:    fmt.Sprintf("%s in %s", s.Info.Outputs[0].Name, s.OneStep.Record.Source),
 		Facts:    facts(s.Description),
 		Verdicts: s.verdicts(),
 		Sections: []report.Section{
@@ -89,11 +86,8 @@ func (s SeriesFit) headline(verdicts []model.Finding) model.Finding {
 func (s SeriesFit) verdicts() []model.Finding {
 	var verdicts []model.Finding
 	if h := s.Holdout; h == nil {
-		verdicts = []model.Finding{
-			{
-				Text: "Every score here is on rows that the model was trained on. Add --holdout 0.2 --horizon H to test it.",
-			},
-		}
+		text := "Every score here is on rows that the model was trained on. Add --holdout 0.2 --horizon H to test it."
+		verdicts = []model.Finding{{Text: text}}
 	} else {
 		verdicts = h.Findings()
 	}
@@ -110,10 +104,8 @@ func (s SeriesFit) holdoutSection() report.Section {
 	}
 	section.Blocks = []report.Block{report.Prose(h.Heading()), report.TableOf(h.table(), 1)}
 	if len(h.Leads) > 1 {
-		section.Blocks = append(
-			section.Blocks,
-			report.FigureOf("Forecasts start all through the held-out rows, with no refit.", leadPanel(h.Leads)),
-		)
+		figure := report.FigureOf("Forecasts start all through the held-out rows, with no refit.", leadPanel(h.Leads))
+		section.Blocks = append(section.Blocks, figure)
 	}
 	return section
 }
@@ -134,21 +126,18 @@ func (s SeriesFit) fitSection() report.Section {
 		report.CalibrationPanel("Calibration", measured, prediction),
 	)
 	checks.Chart.Columns = 2
-	return report.Section{Title: "Fit", Blocks: []report.Block{
-		report.FigureOf(
-			"Each row predicted from those before it, by the saved model, which was trained on them.",
-			oneStepPanels(s.Info, f)...),
-		checks,
-	}}
+	const caption = "Each row predicted from those before it, by the saved model, which was trained on them."
+	predicted := report.FigureOf(caption, oneStepPanels(s.Info, f)...)
+	return report.Section{Title: "Fit", Blocks: []report.Block{predicted, checks}}
 }
 
 func (s SeriesFit) modelSection() report.Section {
 	d := s.Description
 	section := report.Section{Title: "Model", Blocks: []report.Block{report.TableOf(d.Estimates, 2)}}
 	if len(d.Curves) > 0 {
-		section.Blocks = append(section.Blocks, report.FigureOf(
-			"With --bootstrap, a band holds percentiles of the replicates, each value on its own, with the period taken as known.",
-			CurvePanels(d.Curves)...))
+		const caption = "With --bootstrap, a band holds percentiles of the replicates, each value on its own, " +
+			"with the period taken as known."
+		section.Blocks = append(section.Blocks, report.FigureOf(caption, CurvePanels(d.Curves)...))
 	}
 	return section
 }

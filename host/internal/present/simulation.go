@@ -44,9 +44,8 @@ func (e Evidence) Page(ctx context.Context) (report.Page, error) {
 	s := simulationOf(f)
 	s.Model, s.Facts, s.Verdict, s.Config = e.Model.Info().Title, facts(e.Model.Describe()), e.Verdict, e.Config
 	if f.Simulator != "" {
-		s.Facts = append(
-			s.Facts, report.Fact{Name: "Simulator", Value: fmt.Sprintf("%s, %s feedback", f.Simulator, f.Feedback)},
-		)
+		simulator := report.Fact{Name: "Simulator", Value: fmt.Sprintf("%s, %s feedback", f.Simulator, f.Feedback)}
+		s.Facts = append(s.Facts, simulator)
 	}
 	var uses []string
 	for _, use := range f.Provenance(e.Model.Info()) {
@@ -61,11 +60,8 @@ func (e Evidence) Page(ctx context.Context) (report.Page, error) {
 			out.OneStep = predictionByRow(e.OneStep.Scope, e.OneStep.Prediction(o))
 		}
 		if len(e.LinearFreeRun) > 0 {
-			out.LinearFreeRun, out.LinearOneStep = predictionByRow(
-				f.Scope, e.LinearFreeRun[o],
-			), predictionByRow(
-				f.Scope, e.LinearOneStep[o],
-			)
+			out.LinearFreeRun = predictionByRow(f.Scope, e.LinearFreeRun[o])
+			out.LinearOneStep = predictionByRow(f.Scope, e.LinearOneStep[o])
 		}
 		if len(e.Shares) > 0 {
 			out.Shares = e.Shares[o]
@@ -109,15 +105,12 @@ func simulationOf(f *model.Forecast) report.Simulation {
 	s := report.Simulation{Title: title(f), StartedFrom: f.StartedFrom, Ahead: f.Ahead, TrainedRows: f.TrainedRows}
 	s.Time, s.TimeAxis = times(r)
 	for _, run := range f.Runs {
-		s.Runs = append(
-			s.Runs,
-			report.Run{
-				Name:  r.Experiment(run.From),
-				From:  run.From - used.From,
-				To:    run.To - used.From,
-				Start: run.Start,
-			},
-		)
+		s.Runs = append(s.Runs, report.Run{
+			Name:  r.Experiment(run.From),
+			From:  run.From - used.From,
+			To:    run.To - used.From,
+			Start: run.Start,
+		})
 	}
 	columns := make([]report.Column, len(f.Columns))
 	for j, c := range f.Columns {
@@ -171,9 +164,8 @@ func outputOf(f *model.Forecast, output int, column report.Column) report.Output
 	}
 	out.Residuals, out.Alarms = byRow(f.Scope, f.Outputs[output].Residual), byRow(f.Scope, f.Outputs[output].Alarm)
 	for _, b := range f.Outputs[output].Bands {
-		out.Bands = append(
-			out.Bands, report.Band{Level: b.Level, Lower: byRow(f.Scope, b.Lower), Upper: byRow(f.Scope, b.Upper)},
-		)
+		band := report.Band{Level: b.Level, Lower: byRow(f.Scope, b.Lower), Upper: byRow(f.Scope, b.Upper)}
+		out.Bands = append(out.Bands, band)
 	}
 	if f.Factors != nil {
 		out.BandFactor = f.Factors[output]
@@ -205,9 +197,8 @@ func addTrajectories(ctx context.Context, s *report.Simulation, f *model.Forecas
 	used := f.Record.Used()
 	for o := range s.Outputs {
 		for range min(ShownTrajectories, f.Samples) {
-			s.Outputs[o].Trajectories = append(
-				s.Outputs[o].Trajectories, slices.Repeat([]float64{math.NaN()}, used.Len()),
-			)
+			gaps := slices.Repeat([]float64{math.NaN()}, used.Len())
+			s.Outputs[o].Trajectories = append(s.Outputs[o].Trajectories, gaps)
 		}
 	}
 	return f.Trajectories.Each(ctx, func(t int, values linalg.Matrix) error {

@@ -75,11 +75,8 @@ type Written []string
 
 // Print implements [Summary].
 func (paths Written) Print(w io.Writer) {
-	if files := slices.DeleteFunc(
-		slices.Clone(paths), func(path string) bool { return path == "" || path == "-" },
-	); len(
-		files,
-	) > 0 {
+	files := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "" || path == "-" })
+	if len(files) > 0 {
 		fmt.Fprintf(w, "Wrote %s\n", strings.Join(files, ", "))
 	}
 }

@@ -105,9 +105,7 @@ func (t Tuning) forms() [][]string {
 		series = row("series", times, s.Kp, s.Ti, s.Td)
 	}
 	return [][]string{
-		row(
-			"standard", times, t.Kp, t.Ti, t.Td,
-		),
+		row("standard", times, t.Kp, t.Ti, t.Td),
 		row("parallel", [3]string{"Kp", "Ki", "Kd"}, p.Kp, p.Ki, p.Kd),
 		series,
 	}

@@ -33,9 +33,8 @@ func (p *parquetFile) add(of pq.Node, v pq.Value) {
 	if v.IsNull() {
 		defined = 0
 	} else if p.types[column].Type().Kind() != v.Kind() {
-		p.err = cmp.Or(
-			p.err, fmt.Errorf("column %q mixes kinds of value, which Parquet cannot; write CSV", p.names[column]),
-		)
+		mixed := fmt.Errorf("column %q mixes kinds of value, which Parquet cannot; write CSV", p.names[column])
+		p.err = cmp.Or(p.err, mixed)
 	}
 	p.row = append(p.row, v.Level(0, defined, column))
 }

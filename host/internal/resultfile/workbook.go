@@ -61,21 +61,19 @@ func (b *workbook) Time(label string) {
 func (b *workbook) style(length int) int {
 	const longest = "yyyy-mm-dd hh:mm:ss.000"
 	if _, made := b.styles[length]; !made && b.err == nil {
-		b.styles[length], b.err = b.file.NewStyle(
-			&excelize.Style{CustomNumFmt: new(longest[:min(length, len(longest))])},
-		)
+		style := &excelize.Style{CustomNumFmt: new(longest[:min(length, len(longest))])}
+		b.styles[length], b.err = b.file.NewStyle(style)
 	}
 	return b.styles[length]
 }
 
 func (b *workbook) EndRow() {
 	const width = 19 // A date that does not fit its column shows as ####.
-	if b.rows++; b.rows > excelize.TotalRows || len(b.row) > excelize.MaxColumns {
-		b.err = cmp.Or(
-			b.err,
-			fmt.Errorf("a sheet holds %d rows of %d columns, and the result is larger; write .csv or .parquet",
-				excelize.TotalRows, excelize.MaxColumns),
-		)
+	b.rows++
+	if b.rows > excelize.TotalRows || len(b.row) > excelize.MaxColumns {
+		tooLarge := fmt.Errorf("a sheet holds %d rows of %d columns, and the result is larger; write .csv or .parquet",
+			excelize.TotalRows, excelize.MaxColumns)
+		b.err = cmp.Or(b.err, tooLarge)
 	}
 	if b.err == nil && b.rows == 1 {
 		b.err = b.sheet.SetColWidth(1, len(b.row), width)

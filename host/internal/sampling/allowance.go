@@ -147,7 +147,8 @@ type terms struct {
 	model         float64 // standard deviation of the last, from the factor, a trend and beyond the data
 }
 
-// trendDoubt is the standard deviation of a trend's future slope, as a share of its past one. The 95% band then allows for its end.
+// trendDoubt is the standard deviation of a trend's future slope, as a share of its past one.
+// The 95% band then allows for its end.
 const trendDoubt = 0.6
 
 // fullyBeyond is the distance from which calibration no longer narrows a band.

@@ -26,9 +26,7 @@ const (
 func (d *Draw) Entries() []store.Entry {
 	samples := d.Samples[0]
 	return []store.Entry{
-		store.JSON(
-			drawEntry, d,
-		),
+		store.JSON(drawEntry, d),
 		store.JSON(shapeEntry, samples.Shape),
 		store.Matrix(recordEntry, d.Scope.Record.Values),
 		store.Matrix(shiftEntry, d.Shift),

@@ -9,8 +9,8 @@ import (
 	"strconv"
 )
 
-// form matches nines, such as -99.9 or 9999, runs of eights or sevens, the ends of 16- and 32-bit integers, and huge numbers
-// such as 9.9e37. Those beyond what any model can square are left to be refused.
+// form matches nines, such as -99.9 or 9999, runs of eights or sevens, the ends of 16- and 32-bit integers, and
+// huge numbers such as 9.9e37. Those beyond what any model can square are left to be refused.
 var form = regexp.MustCompile(`^-?(99+(\.9+|\.25)?|8888+|7777+|3276[78]|65535|214748364[78]|4294967295|\d{20,140})$`)
 
 func hasForm(v float64) bool {
@@ -32,9 +32,8 @@ type Range struct {
 
 // RangeOf returns that of the finite values that cannot be sentinels.
 func RangeOf(values []float64) Range {
-	others := slices.DeleteFunc(
-		slices.Clone(values), func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) || hasForm(v) },
-	)
+	suspect := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) || hasForm(v) }
+	others := slices.DeleteFunc(slices.Clone(values), suspect)
 	if len(others) == 0 || !slices.ContainsFunc(values, hasForm) { // Nothing is then excluded.
 		return Range{math.Inf(-1), math.Inf(1), 0}
 	}

@@ -48,17 +48,11 @@ func (s *Server) parse(line []byte) (r request, err error) {
 	maps.DeleteFunc(members, func(_ string, value json.RawMessage) bool { return string(value) == "null" })
 	r.id, r.past, r.plan, r.plans = members["id"], members["past"], members["plan"], members["plans"]
 	r.appended, r.settings = members["append"], s.Blank()
-	fields, keys := slices.Concat(
-		config.Fields(r.settings), config.Fields(&r.options),
-	), []string{
-		"id",
-		"past",
-		"plan",
-		"plans",
-		"append",
-	}
+	fields := slices.Concat(config.Fields(r.settings), config.Fields(&r.options))
+	keys := []string{"id", "past", "plan", "plans", "append"}
 	for _, f := range fields {
-		if keys = append(keys, f.Name); members[f.Name] == nil {
+		keys = append(keys, f.Name)
+		if members[f.Name] == nil {
 			continue
 		}
 		if err := assign(f, members[f.Name]); err != nil {

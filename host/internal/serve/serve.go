@@ -82,9 +82,8 @@ func (s *Server) Connect(ctx context.Context) error {
 // Rehearse runs one step with the default settings. That finds those that the model cannot follow, and
 // starts what the first request would otherwise wait for.
 func (s *Server) Rehearse(ctx context.Context) error {
-	typical := model.Blank(
-		model.Signals(s.info.Inputs, s.info.Outputs), len(s.info.Inputs), s.info.Lag+1, 0, nil,
-	).Values
+	signals := model.Signals(s.info.Inputs, s.info.Outputs)
+	typical := model.Blank(signals, len(s.info.Inputs), s.info.Lag+1, 0, nil).Values
 	for j, c := range slices.Concat(s.info.Inputs, s.info.Outputs) {
 		for i := range typical.Rows {
 			typical.Set(i, j, c.Mean)
@@ -169,8 +168,8 @@ func (s *Server) answer(ctx context.Context, line []byte) reply {
 	return r
 }
 
-// follow takes a request's rows, if it names a stream, and answers each of its plans. Rows are taken only from a request
-// that is well formed, and stay taken if its forecast fails.
+// follow takes a request's rows, if it names a stream, and answers each of its plans.
+// Rows are taken only from a request that is well formed, and stay taken if its forecast fails.
 func (s *Server) follow(ctx context.Context, req request, r *reply) error {
 	if err := req.checkStream(); err != nil {
 		return err

@@ -51,11 +51,8 @@ func (s stream) read(t timing, b block) (measured, error) {
 	}
 	t.step = s.step
 	joined := b
-	joined.times, joined.values = slices.Concat(
-		s.last.times, b.times,
-	), model.Stack(
-		model.Gaps(1, b.values.Cols), b.values,
-	)
+	joined.times = slices.Concat(s.last.times, b.times)
+	joined.values = model.Stack(model.Gaps(1, b.values.Cols), b.values)
 	rows, err := t.measured(joined)
 	if err != nil {
 		return rows, fmt.Errorf("%w (row 0 is the stream's last)", err)

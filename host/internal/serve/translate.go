@@ -85,17 +85,11 @@ func (s *Server) checkSize(r request, plans []block, samples int, b model.Bands)
 	}
 	switch {
 	case values > MaxValues:
-		return fmt.Errorf(
-			"the reply would have %.3g numbers, more than the %d that one reply can hold; use gpx simulate, or gpx qpgp forecast",
-			values,
-			MaxValues,
-		)
+		return fmt.Errorf("the reply would have %.3g numbers, more than the %d that one reply can hold; "+
+			"use gpx simulate, or gpx qpgp forecast", values, MaxValues)
 	case s.draws && draws > MaxDraws:
-		return fmt.Errorf(
-			"its runs would draw %.3g values, more than %d, the limit for a request; lower samples, or use gpx simulate",
-			draws,
-			MaxDraws,
-		)
+		return fmt.Errorf("its runs would draw %.3g values, more than %d, the limit for a request; "+
+			"lower samples, or use gpx simulate", draws, MaxDraws)
 	}
 	return nil
 }

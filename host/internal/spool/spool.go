@@ -138,9 +138,11 @@ func (s *Spool) store(piece linalg.Matrix, offset int64, stride int) error {
 
 func (s *Spool) check(b sdk.Block) error {
 	v := b.Values
-	if b.Output < 0 || b.Output >= s.Outputs || v.Rows < 1 || v.Cols < 1 ||
-		b.Trajectory < s.First || v.Rows > s.First+s.Count-b.Trajectory || b.Position < 0 || v.Cols > s.Steps-b.Position ||
-		v.Stride < v.Cols || len(v.Data) < (v.Rows-1)*v.Stride+v.Cols {
+	badOutput := b.Output < 0 || b.Output >= s.Outputs
+	badRows := v.Rows < 1 || b.Trajectory < s.First || v.Rows > s.First+s.Count-b.Trajectory
+	badCols := v.Cols < 1 || b.Position < 0 || v.Cols > s.Steps-b.Position
+	badData := v.Stride < v.Cols || len(v.Data) < (v.Rows-1)*v.Stride+v.Cols
+	if badOutput || badRows || badCols || badData {
 		return fmt.Errorf(
 			"%w: a block has the wrong shape: %d × %d at trajectory %d, step %d, output %d, in a job of %d × %d",
 			ErrBadBlock, v.Rows, v.Cols, b.Trajectory, b.Position, b.Output, s.Count, s.Steps,

@@ -204,8 +204,8 @@ func (r *Reader) array(name string, dims int) (shape []int, values []float64, er
 	defer entry.Close()
 	if info, err := entry.Stat(); err == nil {
 		// gpx stores arrays uncompressed, so this refuses only a file made to unpack hugely.
-		if header, ok := info.Sys().(*zip.FileHeader); ok &&
-			header.UncompressedSize64 > 1<<20+20*header.CompressedSize64 {
+		header, ok := info.Sys().(*zip.FileHeader)
+		if ok && header.UncompressedSize64 > 1<<20+20*header.CompressedSize64 {
 			return nil, nil, r.Damaged(fmt.Errorf("%s.npy unpacks to more than 20 times its size", name))
 		}
 	}

@@ -88,9 +88,8 @@ func EncodeAs[M any](w io.Writer, format int, kind string, body M, entries ...En
 		if total += e.values; total > MaxValues {
 			return fmt.Errorf("it would hold more than %d values, the limit for a file", MaxValues)
 		}
-		entry, err := archive.CreateHeader(
-			&zip.FileHeader{Name: e.Name, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)},
-		)
+		header := &zip.FileHeader{Name: e.Name, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)}
+		entry, err := archive.CreateHeader(header)
 		if err == nil {
 			err = e.Write(entry)
 		}

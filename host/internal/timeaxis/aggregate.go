@@ -21,7 +21,8 @@ type Resampled struct {
 }
 
 // Sums gives each step the sum of its readings, which is 0 without any. It is a gap if one is Lost, if its rows are
-// all empty, or if a meter that reads round the clock has missed some. The signal has a value, NaN or Lost for each time.
+// all empty, or if a meter that reads round the clock has missed some.
+// The signal has a value, NaN or Lost for each time.
 func (r *Resampling) Sums(values []float64) (out Resampled) {
 	steps := r.Bounds[len(r.rows)]
 	out.Values = make([]float64, steps)
@@ -48,8 +49,8 @@ func (r *Resampling) Sums(values []float64) (out Resampled) {
 		}
 	}
 	for step, sum := range out.Values {
-		if sum == Lost || rowCounts[step] > 0 && readings[step] == 0 && !r.tagged ||
-			2*complete >= steps && isShort(step) {
+		allEmpty := rowCounts[step] > 0 && readings[step] == 0 && !r.tagged
+		if sum == Lost || allEmpty || 2*complete >= steps && isShort(step) {
 			out.Values[step] = math.NaN()
 			out.Silent++
 		} else if readings[step] == 0 {
@@ -155,7 +156,8 @@ func (r *Resampling) written(values []float64) (times []float64, rows []int) {
 }
 
 // regular returns the places of the readings that were taken at a steady rate, of one a step or fewer, if most were.
-// Such a reading is a sample of its whole step, and no change at that time: that of 23:30 does not belong to the next day.
+// Such a reading is a sample of its whole step, and no change at that time:
+// that of 23:30 does not belong to the next day.
 func regular(times []float64, usual, step float64) (places []int) {
 	if usual < (1-Tolerance)*step || !isSteady(times, usual) {
 		return nil

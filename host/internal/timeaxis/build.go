@@ -64,12 +64,9 @@ func (b *Builder) checkOrder(starts []int) error {
 		before := math.Inf(-1)
 		for _, i := range rows {
 			if b.times[i] < before {
-				return errorAt(
-					i,
-					"the time goes backwards, from %s to %s; sort the rows, mark separate runs with --experiment, or give --zone if the clocks changed",
-					c.format(before),
-					c.format(b.times[i]),
-				)
+				return errorAt(i, "the time goes backwards, from %s to %s; "+
+					"sort the rows, mark separate runs with --experiment, or give --zone if the clocks changed",
+					c.format(before), c.format(b.times[i]))
 			} else if !math.IsNaN(b.times[i]) {
 				before = b.times[i]
 			}
@@ -103,7 +100,8 @@ func (b *Builder) dropStrayRows(rows [][]int) {
 			}
 			steps := g.steps(filled[max(next-1, 0)], t)
 			fits := math.Abs(steps-math.Round(steps)) <= onGrid &&
-				(math.IsInf(before, 0) || g.steps(before, t) > 0.5) && (next == len(filled) || g.steps(t, filled[next]) > 0.5)
+				(math.IsInf(before, 0) || g.steps(before, t) > 0.5) &&
+				(next == len(filled) || g.steps(t, filled[next]) > 0.5)
 			if fits {
 				before = t
 			}

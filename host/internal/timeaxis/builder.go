@@ -261,10 +261,8 @@ func (b *Builder) weighOrders(s stamp, text string) (float64, bool) {
 	if dmyOK == mdyOK {
 		b.swapped = append(b.swapped, mdy-float64(s.offset))
 		if dmy != mdy && b.doubt == nil {
-			b.doubt = &SampleError{
-				len(b.times),
-				fmt.Sprintf("%q is ambiguous: day first or month first; give --date-order dmy or mdy", text),
-			}
+			cause := fmt.Sprintf("%q is ambiguous: day first or month first; give --date-order dmy or mdy", text)
+			b.doubt = &SampleError{len(b.times), cause}
 		}
 		return dmy, dmyOK
 	}

@@ -74,9 +74,8 @@ func (c Clock) Value(i int) float64 {
 		t := toDate(c.First, c.Location())
 		month := t.Month() + time.Month(i*c.Months)
 		day := min(max(c.MonthDay, t.Day()), daysIn(t.Year(), month))
-		return toSeconds(
-			time.Date(t.Year(), month, day, t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), t.Location()),
-		)
+		date := time.Date(t.Year(), month, day, t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), t.Location())
+		return toSeconds(date)
 	case c.Days > 0:
 		return toSeconds(toDate(c.First, c.Location()).AddDate(0, 0, i*c.Days))
 	}
@@ -172,7 +171,8 @@ func (c Clock) StepsTo(other Clock) (int, error) {
 	return int(steps), nil
 }
 
-// SameStep reports whether two clocks tick alike. It allows for the error of a step estimated from a few jittered times.
+// SameStep reports whether two clocks tick alike.
+// It allows for the error of a step estimated from a few jittered times.
 func (c Clock) SameStep(other Clock) bool {
 	return math.Abs(other.MeanStep()/c.MeanStep()-1) <= drift
 }

@@ -166,51 +166,31 @@ func (g *grid) place(times []float64, places []int, room int) error {
 		case even && whole == 1:
 			ahead, behind = max(ahead+slip-drift, 0), max(behind-slip-drift, 0)
 		case g.zoneless && atClockChange(times[i-1], times[i], g.clock.MeanStep()):
-			return errorAt(
-				i,
-				"%s follows %s, as at a daylight-saving change; give the zone, as in --zone Europe/Berlin (or --zone UTC if the clock did not change)",
-				g.clock.format(times[i]),
-				g.clock.format(times[i-1]),
-			)
+			return errorAt(i, "%s follows %s, as at a daylight-saving change; "+
+				"give the zone, as in --zone Europe/Berlin (or --zone UTC if the clock did not change)",
+				g.clock.format(times[i]), g.clock.format(times[i-1]))
 		case times[i] <= times[i-1]:
 			return g.notAfter(times, i)
 		case whole-1 > float64(room):
-			return errorAt(
-				i,
-				"%s follows %s, which skips %.6g samples, too many to fill with gaps; correct the time, or split the record with --rows or --experiment",
-				g.clock.format(times[i]),
-				g.clock.format(times[i-1]),
-				whole-1,
-			)
+			return errorAt(i, "%s follows %s, which skips %.6g samples, too many to fill with gaps; "+
+				"correct the time, or split the record with --rows or --experiment",
+				g.clock.format(times[i]), g.clock.format(times[i-1]), whole-1)
 		case !even:
-			return errorAt(
-				i,
-				"the times are uneven: %s comes %s after %s, and the step is %s (±%.0f%%); give --resample STEP, state the step with --time and --every, or give --absent zero if times without a row are 0",
-				g.clock.format(
-					times[i],
-				),
-				g.clock.span(times[i]-times[i-1]),
-				g.clock.format(times[i-1]),
-				g.clock.Every(),
-				100*Tolerance,
-			)
+			return errorAt(i, "the times are uneven: %s comes %s after %s, and the step is %s (±%.0f%%); "+
+				"give --resample STEP, state the step with --time and --every, "+
+				"or give --absent zero if times without a row are 0",
+				g.clock.format(times[i]), g.clock.span(times[i]-times[i-1]), g.clock.format(times[i-1]),
+				g.clock.Every(), 100*Tolerance)
 		case checkDigits && clockDigits(times, i, g.clock.Step):
-			return errorAt(
-				i,
-				"%s follows %s, so the times look like clock digits (hhmm) and not a count; write them as dates, or use --start and --every in place of --time",
-				g.clock.format(times[i]),
-				g.clock.format(times[i-1]),
-			)
+			return errorAt(i, "%s follows %s, so the times look like clock digits (hhmm) and not a count; "+
+				"write them as dates, or use --start and --every in place of --time",
+				g.clock.format(times[i]), g.clock.format(times[i-1]))
 		default:
 			checkDigits = false
 		}
 		if max(ahead, behind) > 1 {
-			return errorAt(
-				i,
-				"the times are uneven: up to %s the rate strays from one sample every %s; give --resample STEP, or pick a part with --rows",
-				g.clock.format(times[i]),
-				g.clock.Every(),
-			)
+			return errorAt(i, "the times are uneven: up to %s the rate strays from one sample every %s; "+
+				"give --resample STEP, or pick a part with --rows", g.clock.format(times[i]), g.clock.Every())
 		}
 		places[i], room = places[i-1]+int(whole), room-int(whole-1)
 	}
@@ -263,13 +243,9 @@ func (g *grid) checkRounding(times []float64, places []int) error {
 		regular := count + stretches[length+1]
 		if regular >= 2 && 5*regular >= 4*(len(skips)-1) && 5*(regular+2)*(length+1) >= 4*len(times) {
 			i := skips[0]
-			return errorAt(
-				i,
-				"%s follows %s, and such skips recur evenly, as when times are rounded; save them with more digits, or if samples are missing there give --time with --every %s",
-				g.clock.format(times[i]),
-				g.clock.format(times[i-1]),
-				g.clock.Every(),
-			)
+			return errorAt(i, "%s follows %s, and such skips recur evenly, as when times are rounded; "+
+				"save them with more digits, or if samples are missing there give --time with --every %s",
+				g.clock.format(times[i]), g.clock.format(times[i-1]), g.clock.Every())
 		}
 	}
 	return nil
@@ -284,18 +260,12 @@ func clockDigits(times []float64, i int, step float64) bool {
 func (g *grid) notAfter(times []float64, i int) error {
 	now, before := g.clock.format(times[i]), g.clock.format(times[i-1])
 	if times[i] == times[i-1] {
-		return errorAt(
-			i,
-			"the time %s repeats; remove the repeated row, name all the time's columns in --time, or forecast several series with --id",
-			now,
-		)
+		return errorAt(i, "the time %s repeats; remove the repeated row, name all the time's columns in --time, "+
+			"or forecast several series with --id", now)
 	}
-	return errorAt(
-		i,
-		"the time goes backwards, from %s to %s; sort the rows, name all the time's columns in --time, mark separate runs with --experiment, or forecast several series with --id",
-		before,
-		now,
-	)
+	return errorAt(i, "the time goes backwards, from %s to %s; "+
+		"sort the rows, name all the time's columns in --time, mark separate runs with --experiment, "+
+		"or forecast several series with --id", before, now)
 }
 
 // fill returns the run that has times at their places, and even times between.

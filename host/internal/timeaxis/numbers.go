@@ -108,8 +108,10 @@ func (b *Builder) readPackedDates(expected bool) {
 func (b *Builder) readDayCounts() {
 	_, hasUnit, _ := parseStep("", b.spec.Every+b.spec.Resample)
 	counted := b.spec.Every+b.spec.Resample != "" && !hasUnit || b.assumed != nil && !b.assumed.IsDate()
-	if b.isDate || counted || !NamesDates(b.name) || !IsDayCount(slices.Min(b.times)) ||
-		!IsDayCount(slices.Max(b.times)) {
+	if b.isDate || counted || !NamesDates(b.name) {
+		return
+	}
+	if !IsDayCount(slices.Min(b.times)) || !IsDayCount(slices.Max(b.times)) {
 		return
 	}
 	decimals := 0

@@ -34,7 +34,8 @@ func (b *Builder) refine(g *grid, times []float64) {
 // onGrid is the most that a time which is meant to be on the grid lies off it, in steps.
 const onGrid = 0.01
 
-// isOwn reports whether the step recurs, and most intervals are whole steps. A few may have been moved, as by a holiday.
+// isOwn reports whether the step recurs, and most intervals are whole steps.
+// A few may have been moved, as by a holiday.
 func (g *grid) isOwn(times []float64) bool {
 	var single, whole int
 	for i, slip := range g.slips(times) {

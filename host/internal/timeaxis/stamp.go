@@ -78,8 +78,8 @@ func (s stamp) wall(o order) (float64, bool) {
 	if s.shortYear { // POSIX: 69 to 99 are in the 1900s.
 		year = 1969 + (year+31)%100
 	}
-	if year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 ||
-		day > 28 && day > daysIn(year, time.Month(month)) {
+	inRange := 1 <= year && year <= 9999 && 1 <= month && month <= 12 && 1 <= day
+	if !inRange || day > 28 && day > daysIn(year, time.Month(month)) {
 		return 0, false
 	}
 	return float64(time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC).Unix()) + s.seconds, true

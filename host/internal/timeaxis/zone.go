@@ -72,12 +72,9 @@ func (b *Builder) localise(rows []int, zone *time.Location) error {
 		first, last, exists := instants(b.times[i], zone)
 		if !exists && b.form.hasClock {
 			if !b.isEmpty(i) {
-				return errorAt(
-					i,
-					"%s does not exist in %s, whose clocks skip it; if the logger ignores daylight saving, give its offset, as in --zone +01:00",
-					toDate(b.times[i], time.UTC).Format(time.DateTime),
-					zone,
-				)
+				return errorAt(i, "%s does not exist in %s, whose clocks skip it; "+
+					"if the logger ignores daylight saving, give its offset, as in --zone +01:00",
+					toDate(b.times[i], time.UTC).Format(time.DateTime), zone)
 			}
 			b.times[i] = math.NaN()
 			continue
@@ -93,24 +90,11 @@ func (b *Builder) localise(rows []int, zone *time.Location) error {
 
 // savingZones has a zone for each widely used pair of daylight-saving rule and offset.
 var savingZones = []string{
-	"Europe/Berlin",
-	"Europe/London",
-	"Europe/Lisbon",
-	"Europe/Helsinki",
-	"America/New_York",
-	"America/Chicago",
-	"America/Denver",
-	"America/Los_Angeles",
-	"America/Anchorage",
-	"America/Halifax",
-	"Australia/Sydney",
-	"Australia/Adelaide",
-	"Pacific/Auckland",
-	"America/Santiago",
-	"America/Sao_Paulo",
-	"America/Mexico_City",
-	"Asia/Jerusalem",
-	"Africa/Cairo",
+	"Europe/Berlin", "Europe/London", "Europe/Lisbon", "Europe/Helsinki",
+	"America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles",
+	"America/Anchorage", "America/Halifax",
+	"Australia/Sydney", "Australia/Adelaide", "Pacific/Auckland",
+	"America/Santiago", "America/Sao_Paulo", "America/Mexico_City", "Asia/Jerusalem", "Africa/Cairo",
 }
 
 // A namedZone is what a name such as CEST stands for.

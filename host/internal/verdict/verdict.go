@@ -86,9 +86,11 @@ func (j *judge) headline() model.Finding {
 		text = "Not validated: the model was scored on its own training rows."
 	case worst == model.Caution:
 	case j.Ahead > 0:
-		level, text = model.Good, "The model predicts well on data that it was not trained on. A free run is the harder test."
+		level = model.Good
+		text = "The model predicts well on data that it was not trained on. A free run is the harder test."
 	default:
-		level, text = model.Good, "The model holds up on data that it was not trained on. Trust it under conditions like these."
+		level = model.Good
+		text = "The model holds up on data that it was not trained on. Trust it under conditions like these."
 	}
 	return model.Finding{Level: level, Text: text}
 }
@@ -97,10 +99,8 @@ func (j *judge) headline() model.Finding {
 func (j *judge) evidence() {
 	switch rows := words.Count(j.scored, "row"); {
 	case j.scored == 0:
-		j.add(
-			model.Note,
-			"No output was measured here. To judge the model, fit with --holdout or simulate a measured record.",
-		)
+		j.add(model.Note, "No output was measured here. "+
+			"To judge the model, fit with --holdout or simulate a measured record.")
 		return
 	case j.Ahead > 0:
 		j.add(model.Note, "Judged on %s, each %s ahead.", rows, words.Count(j.Ahead, "step"))
@@ -123,31 +123,18 @@ func (j *judge) accuracy(name string, s score.Scores) {
 	case !s.RMSE.Defined():
 		j.add(model.Bad, "%s: the %s ran away.", name, j.run)
 	case !s.FitPercent.Defined():
-		j.add(
-			model.Caution,
-			"%s: the measurements are constant, so they do not test the dynamics (RMSE %v).",
-			name,
-			s.RMSE,
-		)
+		j.add(model.Caution, "%s: the measurements are constant, so they do not test the dynamics (RMSE %v).",
+			name, s.RMSE)
 	case s.FitPercent >= goodFit:
 		j.add(model.Good, "%s: the %s follows the measurements closely %s", name, j.run, figures)
 	case j.Record.Inputs > 0 && s.Coverage95 >= goodCoverage && s.FitPercent > 0:
 		j.add(model.Note, "%s: the inputs explain only part of it %s The band foresaw the rest.", name, figures)
 	case s.FitPercent >= poorFit:
-		j.add(
-			model.Caution,
-			"%s: the %s follows the measurements only roughly %s Noise also lowers the fit.",
-			name,
-			j.run,
-			figures,
-		)
+		j.add(model.Caution, "%s: the %s follows the measurements only roughly %s Noise also lowers the fit.",
+			name, j.run, figures)
 	case j.Record.Inputs == 0:
-		j.add(
-			model.Caution,
-			"%s: the mean does not follow the measurements %s With no input to go by, rely on the bands.",
-			name,
-			figures,
-		)
+		j.add(model.Caution, "%s: the mean does not follow the measurements %s With no input to go by, "+
+			"rely on the bands.", name, figures)
 	case s.Coverage95 >= goodCoverage:
 		j.add(model.Caution, "%s: the mean does not follow the measurements %s The band foresaw that.", name, figures)
 	default:
@@ -182,7 +169,8 @@ func (j *judge) coverage(name string, s score.Scores) {
 		j.add(model.Caution, "%s: it is too narrow.", holds)
 	case s.HalfWidth95 > wideBand*s.RMSE:
 		level := model.Note
-		if spread := s.RMSE / (1 - s.FitPercent/100); !(s.HalfWidth95 < 2*spread) { // It says no more than the data's own.
+		spread := s.RMSE / (1 - s.FitPercent/100)
+		if !(s.HalfWidth95 < 2*spread) { // It says no more than the data's own.
 			level = model.Caution
 		}
 		j.add(level, "%s, but is much wider than the errors (half-width %v).", holds, s.HalfWidth95)

@@ -15,9 +15,9 @@ const Kind = "part"
 
 // Write stores a part, whole or not at all.
 func Write(path string, job Job, s Shard, entries ...store.Entry) error {
-	return atomicfile.Write(
-		path, func(w io.Writer) error { return store.Encode(w, Kind, Identity{job, s}, entries...) },
-	)
+	return atomicfile.Write(path, func(w io.Writer) error {
+		return store.Encode(w, Kind, Identity{job, s}, entries...)
+	})
 }
 
 // Part is an open part file, whose checksums hold. Its errors name the file.

@@ -49,7 +49,8 @@ func (e ending) String() string {
 	case "COMPLETED":
 		how = "completed, but its result is not here (does its node share this folder?)"
 	case "":
-		how = "left no result, and Slurm no longer lists it (it forgets a job after MinJobAge; sacct may know how it ended)"
+		how = "left no result, and Slurm no longer lists it " +
+			"(it forgets a job after MinJobAge; sacct may know how it ended)"
 	}
 	text, err := os.ReadFile(e.log)
 	if err != nil {

@@ -44,31 +44,21 @@ type task struct {
 
 // finalStates are those of squeue(1) in which a job has ended.
 var finalStates = []string{
-	"BOOT_FAIL",
-	"CANCELLED",
-	"COMPLETED",
-	"DEADLINE",
-	"FAILED",
-	"NODE_FAIL",
-	"OUT_OF_MEMORY",
-	"PREEMPTED",
-	"REVOKED",
-	"TIMEOUT",
+	"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED",
+	"NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "TIMEOUT",
 }
 
 // call runs one of Slurm's programs, and returns its standard output.
 func call(ctx context.Context, program string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, program, args...)
 	// The user's own filters would hide jobs, or make scancel ask questions.
-	cmd.Env = slices.DeleteFunc(
-		os.Environ(),
-		func(v string) bool { return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SCANCEL_") },
-	)
+	isFilter := func(v string) bool { return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SCANCEL_") }
+	cmd.Env = slices.DeleteFunc(os.Environ(), isFilter)
 	cmd.SysProcAttr = ownGroup() // out of the reach of Ctrl-C
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		return "", fmt.Errorf("%s failed (%w): %s",
-			program, err, strings.ReplaceAll(strings.TrimSpace(string(exit.Stderr)), "\n", "; "))
+		complaint := strings.ReplaceAll(strings.TrimSpace(string(exit.Stderr)), "\n", "; ")
+		return "", fmt.Errorf("%s failed (%w): %s", program, err, complaint)
 	}
 	return string(out), err
 }
@@ -88,15 +78,9 @@ func (q *queue) selectors() []string {
 // submit queues a script and returns its job's id. It is not interrupted, so that cancel finds the job.
 // Given several clusters, sbatch chooses one, and later jobs follow the first, on which they depend.
 func (q *queue) submit(ctx context.Context, script string, flags ...string) (string, error) {
-	out, err := call(
-		context.WithoutCancel(ctx),
-		"sbatch",
-		slices.Concat(
-			[]string{"--parsable", "--job-name=" + q.name, "--export=ALL", "--ignore-pbs"},
-			q.where(),
-			flags,
-			[]string{script},
-		)...)
+	always := []string{"--parsable", "--job-name=" + q.name, "--export=ALL", "--ignore-pbs"}
+	args := slices.Concat(always, q.where(), flags, []string{script})
+	out, err := call(context.WithoutCancel(ctx), "sbatch", args...)
 	if err != nil {
 		return "", err
 	}
@@ -135,10 +119,8 @@ func (q *queue) cancel(ctx context.Context) error {
 
 // list returns the tasks that have not ended, and notes the endings of the others.
 func (q *queue) list(ctx context.Context) ([]task, error) {
-	out, err := call(
-		ctx,
-		"squeue",
-		append([]string{"--all", "--array", "--noheader", "--states=all", "--format=%F|%K|%T|%r"}, q.selectors()...)...)
+	flags := []string{"--all", "--array", "--noheader", "--states=all", "--format=%F|%K|%T|%r"}
+	out, err := call(ctx, "squeue", append(flags, q.selectors()...)...)
 	var tasks []task
 	for line := range strings.Lines(out) {
 		fields := strings.SplitN(strings.TrimSpace(line), "|", 4)

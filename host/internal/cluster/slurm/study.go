@@ -128,18 +128,13 @@ func (s *study) submit(ctx context.Context, missing []int) (array, merge string,
 	}
 	var after []string
 	if len(missing) > 0 {
-		if array, err = s.submitScript(
-			ctx, "shard.sh", s.shardScript, "--array="+shard.Ranges(missing), s.logFlag(s.shardLog("%a")),
-		); err != nil {
+		indices := "--array=" + shard.Ranges(missing)
+		array, err = s.submitScript(ctx, "shard.sh", s.shardScript, indices, s.logFlag(s.shardLog("%a")))
+		if err != nil {
 			return array, "", err
 		}
-		s.say(
-			"submitted %s of %d as Slurm job %s, with parts and logs in %s",
-			shards(missing),
-			s.count,
-			s.named(array),
-			s.folder,
-		)
+		s.say("submitted %s of %d as Slurm job %s, with parts and logs in %s",
+			shards(missing), s.count, s.named(array), s.folder)
 		// After a hangup the array goes on, and so needs its merge.
 		if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, job.ErrHangup) {
 			return "", "", ctx.Err()
@@ -207,10 +202,9 @@ func (s *study) awaitShards(ctx context.Context, array string, submitted []int) 
 				waiting++
 			}
 		}
-		s.show(
-			fmt.Sprintf("%d waiting%s, %d running, %d of %d ended",
-				waiting, reasons(tasks), len(tasks)-waiting, s.count-len(tasks), s.count),
-		)
+		running, ended := len(tasks)-waiting, s.count-len(tasks)
+		s.show(fmt.Sprintf("%d waiting%s, %d running, %d of %d ended",
+			waiting, reasons(tasks), running, ended, s.count))
 		return len(tasks) == 0
 	})
 	if err != nil {

@@ -75,11 +75,8 @@ func (c *closed) row(t int) error {
 	}
 	for i, control := range c.controllers {
 		c.measured[i] = c.output(i)[c.trial.Output] - c.start[i]
-		if move := control(
-			c.trial.Setpoint, c.measured[i],
-		); math.Abs(
-			move,
-		) < farState*c.inputs[c.trial.Input].Spread() {
+		move := control(c.trial.Setpoint, c.measured[i])
+		if math.Abs(move) < farState*c.inputs[c.trial.Input].Spread() {
 			c.moves[i][t] = move
 		} else {
 			c.usable[i] = false

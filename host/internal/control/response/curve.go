@@ -51,12 +51,11 @@ func (a *Analysis) curves(ctx context.Context, kind Kind) (curves []Curve, err e
 	}
 	of := a.stepCurves
 	if kind == Static {
-		if of = a.staticCurves; a.Stability != Stable {
-			return nil, fmt.Errorf(
-				"the model is %s, so it has no steady state to draw; try --kind step, or another point with --at",
-				a.Stability,
-			)
+		if a.Stability != Stable {
+			return nil, fmt.Errorf("the model is %s, so it has no steady state to draw; "+
+				"try --kind step, or another point with --at", a.Stability)
 		}
+		of = a.staticCurves
 	}
 	for input := range a.Inputs {
 		own, err := of(ctx, input)

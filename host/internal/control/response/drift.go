@@ -102,11 +102,8 @@ func (b *member) modesBeyond(steps float64) (modes []mode) {
 		}
 		var slow mode
 		for i := range b.states {
-			slow.right, slow.left = append(
-				slow.right, rights.At(i, k),
-			), append(
-				slow.left, cmplx.Conj(lefts.At(i, k))/product,
-			)
+			slow.right = append(slow.right, rights.At(i, k))
+			slow.left = append(slow.left, cmplx.Conj(lefts.At(i, k))/product)
 		}
 		modes = append(modes, slow)
 	}

@@ -64,12 +64,8 @@ func (a *Analysis) frequencyCurves(ctx context.Context) ([]Curve, error) {
 			phase += math.Remainder(cmplx.Phase(h)+omega*lag-phase, 2*math.Pi)
 			for i, version := range append([][][]complex128{mean}, drawn...) {
 				own := version[k][pair]
-				polar.add(
-					whole,
-					i,
-					k,
-					[]float64{cmplx.Abs(own), (phase - omega*lag + cmplx.Phase(own*cmplx.Conj(h))) * 180 / math.Pi},
-				)
+				degrees := (phase - omega*lag + cmplx.Phase(own*cmplx.Conj(h))) * 180 / math.Pi
+				polar.add(whole, i, k, []float64{cmplx.Abs(own), degrees})
 			}
 			// A cycle longer than the training data has never been seen whole.
 			c.X, c.Outside = append(c.X, omega/a.Interval), append(c.Outside, omega*float64(a.Rows) < 2*math.Pi)

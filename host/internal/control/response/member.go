@@ -139,11 +139,8 @@ func solve(lu *mat.LU, right []float64) []float64 {
 		return x
 	}
 	// A poor condition is what a slow plant has; only a singular matrix leaves no answer.
-	if err := lu.SolveVecTo(
-		mat.NewVecDense(len(x), x), false, mat.NewVecDense(len(x), right),
-	); errors.Is(
-		err, mat.Condition(math.Inf(1)),
-	) {
+	err := lu.SolveVecTo(mat.NewVecDense(len(x), x), false, mat.NewVecDense(len(x), right))
+	if errors.Is(err, mat.Condition(math.Inf(1))) {
 		floats.AddConst(math.NaN(), x)
 	}
 	return x

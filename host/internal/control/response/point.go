@@ -96,8 +96,8 @@ func (b *member) classify(longest float64) error {
 		return nil
 	}
 	var eigen mat.Eigen
-	if !vec.Finite(b.jacobians[0].Data) ||
-		!eigen.Factorize(b.jacobians[0].Slice(0, b.states, 0, b.states).Dense(), mat.EigenNone) {
+	jacobian := b.jacobians[0]
+	if !vec.Finite(jacobian.Data) || !eigen.Factorize(jacobian.Slice(0, b.states, 0, b.states).Dense(), mat.EigenNone) {
 		return errors.New("the poles of the model cannot be found at this operating point")
 	}
 	b.poles = eigen.Values(nil)

@@ -79,11 +79,9 @@ func (a *Analysis) stepCurves(ctx context.Context, input int) ([]Curve, error) {
 		u := a.U[input]
 		for t, v := range r.Value {
 			c.X = append(c.X, float64(t)*a.Interval)
-			c.Outside = append(
-				c.Outside,
-				a.Inputs[input].Outside(u) || a.Inputs[input].Outside(u+a.Steps[input]) ||
-					a.Outputs[o].Outside(a.Y[o]+v*a.Steps[input]),
-			)
+			inputOutside := a.Inputs[input].Outside(u) || a.Inputs[input].Outside(u+a.Steps[input])
+			outputOutside := a.Outputs[o].Outside(a.Y[o] + v*a.Steps[input])
+			c.Outside = append(c.Outside, inputOutside || outputOutside)
 		}
 		curves[o] = c
 	}
@@ -126,10 +124,7 @@ func shapeOf(response []float64, interval float64, settles bool) Pair {
 		}
 		return float64(t) - (shares[t]-share)/(shares[t]-shares[t-1])
 	}
-	p.RiseTime, p.Overshoot = score.Value(
-		(reaches(0.9)-reaches(0.1))*interval,
-	), score.Value(
-		100*max(slices.Max(shares)-1, 0),
-	)
+	p.RiseTime = score.Value((reaches(0.9) - reaches(0.1)) * interval)
+	p.Overshoot = score.Value(100 * max(slices.Max(shares)-1, 0))
 	return p
 }

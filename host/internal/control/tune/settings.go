@@ -56,9 +56,8 @@ func (s Settings) along(contour []complex128) []complex128 {
 	values := make([]complex128, len(contour))
 	for k, point := range contour {
 		d := 1 - cmplx.Exp(-point)
-		values[k] = complex(
-			s.Kp, 0,
-		) * (1 + 1/(complex(s.Ti, 0)*d) + complex(s.Td, 0)*d) / (1 + complex(s.Filter(), 0)*d)
+		terms := 1 + 1/(complex(s.Ti, 0)*d) + complex(s.Td, 0)*d
+		values[k] = complex(s.Kp, 0) * terms / (1 + complex(s.Filter(), 0)*d)
 	}
 	return values
 }

@@ -132,9 +132,8 @@ func (s sheet) draw(canvas vg.CanvasSizer) {
 	page.Fill(page.Path())
 	top := page.Max.Y - gutter
 	if s.title != "" {
-		page.FillText(
-			heading(13), vg.Point{X: gutter, Y: top - 12}, fitText(s.title, heading(13), figureWidth-2*gutter),
-		)
+		title := fitText(s.title, heading(13), figureWidth-2*gutter)
+		page.FillText(heading(13), vg.Point{X: gutter, Y: top - 12}, title)
 		top -= rowHeight + gutter
 	}
 	width := columnWidth(len(s.rows[0]))

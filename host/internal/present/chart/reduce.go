@@ -125,10 +125,8 @@ func (f frame) dot(p vg.Point, radius vg.Length) {
 }
 
 func (f frame) box(x0, y0, x1, y1 vg.Length, opacity float64) {
-	f.FillPolygon(
-		f.color.ink(opacity),
-		f.ClipPolygonXY([]vg.Point{{X: x0, Y: y0}, {X: x1, Y: y0}, {X: x1, Y: y1}, {X: x0, Y: y1}}),
-	)
+	corners := []vg.Point{{X: x0, Y: y0}, {X: x1, Y: y0}, {X: x1, Y: y1}, {X: x0, Y: y1}}
+	f.FillPolygon(f.color.ink(opacity), f.ClipPolygonXY(corners))
 }
 
 func segment(x0, y0, x1, y1 vg.Length) []vg.Point {

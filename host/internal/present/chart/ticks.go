@@ -106,9 +106,8 @@ func dateTicks(lo, hi, count float64, zone *time.Location) []plot.Tick {
 func clockTicks(lo, hi, least float64, start time.Time) []plot.Tick {
 	step, layout := time.Duration(max(1e3, math.Round(1e9*roundStep(least)))), "15:04:05.999999"
 	if least > 1 {
-		seconds, _ := firstStep(
-			least, 2, 5, 10, 15, 30, minute, 2*minute, 5*minute, 10*minute, 15*minute, 30*minute, hour,
-		)
+		seconds, _ := firstStep(least,
+			2, 5, 10, 15, 30, minute, 2*minute, 5*minute, 10*minute, 15*minute, 30*minute, hour)
 		step = time.Duration(seconds) * time.Second
 		start = start.Add(-time.Duration(start.Minute()*minute+start.Second()) * time.Second)
 	}

@@ -19,32 +19,26 @@ func (r *Result) Figure() chart.Figure {
 func (r *Result) Page(config string) report.Page {
 	var tables [][]report.Block
 	for _, s := range r.sheets() {
-		tables = append(
-			tables, []report.Block{report.Heading(s.title), report.Table{Header: s.rows[0], Rows: s.rows[1:]}},
-		)
+		table := report.Table{Header: s.rows[0], Rows: s.rows[1:]}
+		tables = append(tables, []report.Block{report.Heading(s.title), table})
 	}
 	cost := len(tables) - 1
-	accuracyCaption, costCaption := "Mean RMSE on the held-out folds, with its 95% interval. Lower is better.", "Time to fit one fold."
+	accuracyCaption := "Mean RMSE on the held-out folds, with its 95% interval. Lower is better."
+	costCaption := "Time to fit one fold."
 	if r.ofSimulators() {
-		accuracyCaption = "2-Wasserstein distance of the latent trajectories to " + r.Reference + ". A simulator level with the yardstick cannot be told from it."
+		accuracyCaption = "2-Wasserstein distance of the latent trajectories to " + r.Reference +
+			". A simulator level with the yardstick cannot be told from it."
 		costCaption = "Time for one run, and what each simulator counts as it goes."
 	}
+	accuracyFigure := report.Figure{Chart: chart.Figure{Panels: r.accuracyPanels()}, Caption: accuracyCaption}
+	costFigure := report.Figure{Chart: chart.Figure{Panels: r.costPanels()}, Caption: costCaption}
 	return report.Page{
-		Title: "Comparison", Headline: model.Finding{Text: r.headline() + "."}, Verdicts: r.notes(),
+		Title:    "Comparison",
+		Headline: model.Finding{Text: r.headline() + "."},
+		Verdicts: r.notes(),
 		Sections: []report.Section{
-			{
-				Title: "Accuracy",
-				Blocks: append(
-					slices.Concat(tables[:cost]...),
-					report.Figure{Chart: chart.Figure{Panels: r.accuracyPanels()}, Caption: accuracyCaption},
-				),
-			},
-			{
-				Title: "Cost",
-				Blocks: append(
-					tables[cost][1:], report.Figure{Chart: chart.Figure{Panels: r.costPanels()}, Caption: costCaption},
-				),
-			},
+			{Title: "Accuracy", Blocks: append(slices.Concat(tables[:cost]...), accuracyFigure)},
+			{Title: "Cost", Blocks: append(tables[cost][1:], costFigure)},
 			report.ConfigSection(config),
 		},
 	}
@@ -54,23 +48,15 @@ func (r *Result) accuracyPanels() []chart.Panel {
 	var panels []chart.Panel
 	for o, out := range r.Candidates[0].Outputs {
 		if r.ofSimulators() {
-			panels = append(
-				panels,
-				r.intervals(
-					o, "distance to "+r.Reference, func(out compare.Output) score.Interval { return *out.Distance },
-				),
-			)
+			distance := func(out compare.Output) score.Interval { return *out.Distance }
+			panels = append(panels, r.intervals(o, "distance to "+r.Reference, distance))
 			continue
 		}
-		panels = append(
-			panels,
-			r.intervals(o, "one-step RMSE", func(out compare.Output) score.Interval { return out.OneStep.RMSE }),
-		)
+		oneStep := func(out compare.Output) score.Interval { return out.OneStep.RMSE }
+		panels = append(panels, r.intervals(o, "one-step RMSE", oneStep))
 		if out.FreeRun != nil {
-			panels = append(
-				panels,
-				r.intervals(o, "free-run RMSE", func(out compare.Output) score.Interval { return out.FreeRun.RMSE }),
-			)
+			freeRun := func(out compare.Output) score.Interval { return out.FreeRun.RMSE }
+			panels = append(panels, r.intervals(o, "free-run RMSE", freeRun))
 		}
 	}
 	return panels

@@ -165,18 +165,13 @@ func (r *Result) counters() (names []string) {
 func (r *Result) notes() []model.Finding {
 	var notes []model.Finding
 	if r.ofSimulators() {
-		notes = append(
-			notes,
-			model.Finding{
-				Text: "The yardstick's distance is Monte Carlo error alone, so a ratio near 1 is as close as these samples can show.",
-			},
-		)
+		text := "The yardstick's distance is Monte Carlo error alone, " +
+			"so a ratio near 1 is as close as these samples can show."
+		notes = append(notes, model.Finding{Text: text})
 	}
 	if r.Trials > 1 {
-		notes = append(
-			notes,
-			model.Finding{Text: fmt.Sprintf("± is the 95%% confidence interval of the mean over the %ss.", r.trial())},
-		)
+		text := fmt.Sprintf("± is the 95%% confidence interval of the mean over the %ss.", r.trial())
+		notes = append(notes, model.Finding{Text: text})
 	} else {
 		notes = append(notes, model.Finding{Text: "One seed gives no confidence interval; --repeats 10 does."})
 	}

@@ -42,13 +42,13 @@ func (s Series) MarshalJSON() ([]byte, error) {
 	for i, f := range s {
 		parts := []json.Marshaler{ordered.Object{ordered.Member("name", f.Name)}}
 		if f.Err != nil {
-			parts = append(
-				parts, ordered.Object{ordered.Member("kernel", f.Kernel), ordered.Member("error", f.Err.Error())},
-			)
-		} else if parts = append(parts, f.Model.Describe().Summary); f.Holdout != nil {
-			parts = append(parts, ordered.Object{ordered.Member("holdout", f.Holdout)})
-		}
-		if f.Err == nil {
+			kernel, failure := ordered.Member("kernel", f.Kernel), ordered.Member("error", f.Err.Error())
+			parts = append(parts, ordered.Object{kernel, failure})
+		} else {
+			parts = append(parts, f.Model.Describe().Summary)
+			if f.Holdout != nil {
+				parts = append(parts, ordered.Object{ordered.Member("holdout", f.Holdout)})
+			}
 			uses := plugins.Uses(f.Model.Info().Components)
 			parts = append(parts, ordered.Object{ordered.Member("provenance", uses)})
 		}
@@ -110,20 +110,20 @@ func (s Series) table(format func(float64) string) [][]string {
 func (s Series) findings() []model.Finding {
 	best := s.best()
 	findings := []model.Finding{{Text: best.Name + " has the lowest held-out RMSE."}}
-	if s.ofKernels() &&
-		!slices.ContainsFunc(s.fitted(), func(f compare.SeriesFit) bool { return f.Model.Info().Cycle > 0 }) {
+	hasCycle := func(f compare.SeriesFit) bool { return f.Model.Info().Cycle > 0 }
+	if s.ofKernels() && !slices.ContainsFunc(s.fitted(), hasCycle) {
 		findings[0] = model.Finding{
 			Level: model.Caution,
 			Text:  "No period was found, so the kernels play no part; --period P imposes one.",
 		}
 	} else if best.Holdout == nil {
-		findings[0].Text = best.Name + " has the lowest RMSE on the rows trained on, which favours flexible kernels; add --holdout 0.2 for a fair test."
+		findings[0].Text = best.Name + " has the lowest RMSE on the rows trained on, which favours flexible kernels; " +
+			"add --holdout 0.2 for a fair test."
 	}
 	for _, f := range s {
 		if f.Err != nil {
-			findings = append(
-				findings, model.Finding{Level: model.Bad, Text: fmt.Sprintf("%s failed: %v", f.Name, f.Err)},
-			)
+			text := fmt.Sprintf("%s failed: %v", f.Name, f.Err)
+			findings = append(findings, model.Finding{Level: model.Bad, Text: text})
 		}
 	}
 	return findings
@@ -169,9 +169,7 @@ func (s Series) Page(config string) report.Page {
 	findings := s.findings()
 	return report.Page{Title: s.title(), Headline: findings[0], Verdicts: findings[1:], Sections: []report.Section{
 		{Title: "Scores", Blocks: []report.Block{
-			report.TableOf(
-				s.table(words.Figure), 1,
-			),
+			report.TableOf(s.table(words.Figure), 1),
 			report.FigureOf("Each candidate's score, and the covariance that it fitted.", s.panels()...),
 		}},
 		report.ConfigSection(config),

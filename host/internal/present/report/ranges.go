@@ -81,9 +81,8 @@ func (r *record) rangeSection() Section {
 		if e.rows > 0 {
 			first = r.place(e.first)
 		}
-		table.Rows = append(
-			table.Rows, []string{e.Name, role, fromTo(e.Training), fromTo(e.seen), integer(e.rows), first},
-		)
+		row := []string{e.Name, role, fromTo(e.Training), fromTo(e.seen), integer(e.rows), first}
+		table.Rows = append(table.Rows, row)
 		if (e.isInput || e.rows > 0) && len(figure.Panels) < mostPanels {
 			figure.Panels = append(figure.Panels, r.rangePanel(e))
 		}
@@ -109,9 +108,8 @@ func (r *record) rangePanel(e excursion) chart.Panel {
 	if e.isInput {
 		color = chart.Grey
 	}
-	p.Marks = append(
-		p.Marks, r.line("", e.Values, color), chart.Limit{Y: e.Training.Min}, chart.Limit{Y: e.Training.Max},
-	)
+	low, high := chart.Limit{Y: e.Training.Min}, chart.Limit{Y: e.Training.Max}
+	p.Marks = append(p.Marks, r.line("", e.Values, color), low, high)
 	return p
 }
 

@@ -23,17 +23,8 @@ func (r *record) outputSection(o output) Section {
 
 func (r *record) scoreBlocks(o output) []Block {
 	table := Table{TextColumns: 4, Header: []string{
-		"Prediction",
-		"Model",
-		"Horizon",
-		"Start window",
-		"RMSE",
-		"Fit",
-		"SMSE",
-		"MSLL",
-		"In 95% band",
-		"Half-width",
-		"Rows",
+		"Prediction", "Model", "Horizon", "Start window",
+		"RMSE", "Fit", "SMSE", "MSLL", "In 95% band", "Half-width", "Rows",
 	}}
 	kind, horizon, start := "free run", r.horizon(), r.startWindow()
 	if r.Ahead > 0 {
@@ -51,19 +42,9 @@ func (r *record) scoreBlocks(o output) []Block {
 		if len(row.Mean) > 0 {
 			s := score.Compute(o.scored, row.Prediction, o.Baseline)
 			table.Rows = append(table.Rows, []string{
-				row.kind,
-				row.model,
-				row.horizon,
-				row.start,
-				s.RMSE.String(),
-				words.Percent(
-					float64(s.FitPercent) / 100,
-				),
-				s.SMSE.String(),
-				s.MSLL.String(),
-				words.Percent(float64(s.Coverage95)),
-				s.HalfWidth95.String(),
-				integer(s.ScoredRows),
+				row.kind, row.model, row.horizon, row.start,
+				s.RMSE.String(), words.Percent(float64(s.FitPercent) / 100), s.SMSE.String(), s.MSLL.String(),
+				words.Percent(float64(s.Coverage95)), s.HalfWidth95.String(), integer(s.ScoredRows),
 			})
 		}
 	}
@@ -139,15 +120,16 @@ func (r *record) residualBlocks(o output) []Block {
 	var tests []test
 	for _, input := range r.Inputs {
 		if s := span(input.Values); s.Min < s.Max {
-			tests = append(
-				tests, test{input.Name, score.CrossCorrelation(residuals, r.parted(input.Values, lags), lags)},
-			)
+			correlation := score.CrossCorrelation(residuals, r.parted(input.Values, lags), lags)
+			tests = append(tests, test{input.Name, correlation})
 		}
 	}
-	caption := "Correlations of the one-step errors. A model that has used all there is leaves about one lag in a hundred past the bounds. " +
+	caption := "Correlations of the one-step errors. " +
+		"A model that has used all there is leaves about one lag in a hundred past the bounds. " +
 		"Errors that correlate with themselves call for more output lags, or show coloured noise."
 	if len(tests) > 0 {
-		caption += " Correlation with an input at a positive lag is a response that the model misses; at a negative lag it shows feedback in the experiment."
+		caption += " Correlation with an input at a positive lag is a response that the model misses; " +
+			"at a negative lag it shows feedback in the experiment."
 	}
 	if len(tests) > mostInputs {
 		slices.SortStableFunc(tests, func(a, b test) int { return cmp.Compare(b.Outside(), a.Outside()) })
@@ -185,7 +167,8 @@ func (r *record) calibrationBlocks(o output) []Block {
 	if r.Ahead > 0 {
 		return []Block{Heading("Calibration"), FigureOf(calibrationCaption, CalibrationPanel("", o.scored, o.FreeRun))}
 	}
-	text := "The free run's bands are uncalibrated: they are the model's own, which on real plants are often too narrow."
+	text := "The free run's bands are uncalibrated: they are the model's own, " +
+		"which on real plants are often too narrow."
 	if o.BandFactor > 0 {
 		text = fmt.Sprintf(
 			"The free run's bands are calibrated on held-out training rows. The model's own spread enters times %.3g.",
@@ -206,9 +189,8 @@ func (r *record) calibrationBlocks(o output) []Block {
 	if len(o.OneStep.SD) > 0 {
 		panels = append(panels, CalibrationPanel("One step", o.scored, o.OneStep))
 	}
-	return append(
-		blocks, Figure{Chart: chart.Figure{Panels: panels, Columns: len(panels)}, Caption: calibrationCaption},
-	)
+	figure := chart.Figure{Panels: panels, Columns: len(panels)}
+	return append(blocks, Figure{Chart: figure, Caption: calibrationCaption})
 }
 
 func (r *record) shareBlocks(o output) []Block {
@@ -219,13 +201,10 @@ func (r *record) shareBlocks(o output) []Block {
 	for _, input := range r.Inputs {
 		bars.Names = append(bars.Names, input.Name)
 	}
-	return []Block{
-		Heading("Which inputs matter"),
-		FigureOf(
-			"How much of the simulated variation goes when an input is held at its mean. An input that barely moves in this run has a small share, whatever its gain.",
-			chart.Panel{X: chart.Axis{Label: "share of the variation (%)"}, Marks: []chart.Mark{bars}},
-		),
-	}
+	const caption = "How much of the simulated variation goes when an input is held at its mean. " +
+		"An input that barely moves in this run has a small share, whatever its gain."
+	panel := chart.Panel{X: chart.Axis{Label: "share of the variation (%)"}, Marks: []chart.Mark{bars}}
+	return []Block{Heading("Which inputs matter"), FigureOf(caption, panel)}
 }
 
 // runSection scores the runs one by one, since a pooled score can hide a bad experiment.
@@ -243,16 +222,14 @@ func (r *record) runSection() Section {
 	for i, run := range r.Runs[:min(len(r.Runs), mostRows)] {
 		row := []string{cmp.Or(run.Name, integer(i+1)), r.place(run.From), integer(run.Start), integer(run.steps())}
 		for _, o := range measured {
-			s := score.Compute(
-				o.scored[run.From:run.To], score.Prediction{Mean: o.FreeRun.Mean[run.From:run.To]}, o.Baseline,
-			)
+			predicted := score.Prediction{Mean: o.FreeRun.Mean[run.From:run.To]}
+			s := score.Compute(o.scored[run.From:run.To], predicted, o.Baseline)
 			row = append(row, s.RMSE.String())
 		}
 		table.Rows = append(table.Rows, row)
 	}
-	text := "The record holds " + counted(
-		len(r.Runs), "free run",
-	) + ": each experiment, and each stretch after a gap, starts afresh."
+	text := "The record holds " + counted(len(r.Runs), "free run") +
+		": each experiment, and each stretch after a gap, starts afresh."
 	if len(r.Runs) > mostRows {
 		text += fmt.Sprintf(" The first %d are listed.", mostRows)
 	}

@@ -103,11 +103,9 @@ func (s Simulation) Page() (Page, error) {
 	p := Page{Title: cmp.Or(s.Title, "Simulation report"), Facts: s.Facts}
 	p.Headline, p.Verdicts = s.Verdict.Finding, slices.Clone(s.Verdict.Reasons)
 	for _, limit := range s.Limits {
-		p.Verdicts = append(
-			p.Verdicts,
-			model.Finding{Text: fmt.Sprintf("%s happens at some step with probability %s (Monte Carlo interval %s).",
-				limit.Text, words.Percent(float64(limit.AnyStep.Estimate)), limit.interval())},
-		)
+		text := fmt.Sprintf("%s happens at some step with probability %s (Monte Carlo interval %s).",
+			limit.Text, words.Percent(float64(limit.AnyStep.Estimate)), limit.interval())
+		p.Verdicts = append(p.Verdicts, model.Finding{Text: text})
 	}
 	for _, o := range r.outputs {
 		p.Sections = append(p.Sections, r.outputSection(o))

@@ -205,16 +205,8 @@ func (r *record) limitSection() Section {
 		if peak == 0 {
 			place = "never"
 		}
-		table.Rows = append(
-			table.Rows,
-			[]string{
-				limit.Text,
-				words.Percent(float64(limit.AnyStep.Estimate)),
-				limit.interval(),
-				words.Percent(peak),
-				place,
-			},
-		)
+		anyStep := words.Percent(float64(limit.AnyStep.Estimate))
+		table.Rows = append(table.Rows, []string{limit.Text, anyStep, limit.interval(), words.Percent(peak), place})
 		if len(limit.PerStep) > 0 {
 			panel.Marks = append(panel.Marks, r.line(limit.Text, limit.PerStep, chart.Auto))
 		}

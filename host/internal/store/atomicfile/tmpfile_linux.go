@@ -17,7 +17,6 @@ func openTmpfile(folder string, mode fs.FileMode) (*os.File, error) {
 }
 
 func linkTmpfile(file *os.File, path string) error {
-	return unix.Linkat(
-		unix.AT_FDCWD, fmt.Sprintf("/proc/self/fd/%d", file.Fd()), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW,
-	)
+	unnamed := fmt.Sprintf("/proc/self/fd/%d", file.Fd())
+	return unix.Linkat(unix.AT_FDCWD, unnamed, unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
 }

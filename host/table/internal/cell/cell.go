@@ -34,21 +34,7 @@ type Gaps struct {
 
 // usualGaps are those of spreadsheets, data frames, databases and statistical offices. A dash may mean 0, and is none.
 var usualGaps = []string{
-	"NaN",
-	"NA",
-	"N/A",
-	"#N/A",
-	"-NaN",
-	"<NA>",
-	"NaT",
-	"null",
-	"None",
-	"undefined",
-	`\N`,
-	".",
-	"..",
-	"...",
-	":",
+	"NaN", "NA", "N/A", "#N/A", "-NaN", "<NA>", "NaT", "null", "None", "undefined", `\N`, ".", "..", "...", ":",
 }
 
 // NewGaps adds words and numbers to the usual marks.
@@ -110,14 +96,8 @@ func StartsComment(text []byte) bool {
 }
 
 var states = map[string]float64{
-	"on":      1,
-	"off":     0,
-	"yes":     1,
-	"no":      0,
-	"open":    1,
-	"closed":  0,
-	"running": 1,
-	"stopped": 0,
+	"on": 1, "yes": 1, "open": 1, "running": 1,
+	"off": 0, "no": 0, "closed": 0, "stopped": 0,
 }
 
 // State reads the position of a switch as 1 or 0. Kind calls these words text, since they also head columns.

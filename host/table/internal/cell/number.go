@@ -62,8 +62,8 @@ func Number(cell []byte, mark byte) (float64, bool) {
 	if i := strings.IndexAny(digits, ".,' "); i >= 0 {
 		groups := strings.Split(digits, digits[i:i+1])
 		for k, group := range groups {
-			if k == 0 && (i == 0 || i > 3 || group[0] == '0') || k > 0 && len(group) != 3 ||
-				strings.Trim(group, "0123456789") != "" {
+			misgrouped := k == 0 && (i == 0 || i > 3 || group[0] == '0') || k > 0 && len(group) != 3
+			if misgrouped || strings.Trim(group, "0123456789") != "" {
 				return 0, false
 			}
 		}

@@ -36,10 +36,11 @@ func (s *Sample) Apply(f *source.File) error {
 	f.Top = s.Rows[data:]
 	t.setHeader()
 	// A terminal's capture, which may have a title, begins wherever the device has got to.
-	if top := f.Top; t.names == nil && s.Separator != 0 && len(top) > 1 &&
-		(len(top[0].Cells) < t.minCells || data > 0 && f.LacksDigits(&top[0], 0)) {
-		f.NoteCut(top[0].Line)
-		t.dataLine, f.Top = top[1].Line, top[1:]
+	if top := f.Top; t.names == nil && s.Separator != 0 && len(top) > 1 {
+		if len(top[0].Cells) < t.minCells || data > 0 && f.LacksDigits(&top[0], 0) {
+			f.NoteCut(top[0].Line)
+			t.dataLine, f.Top = top[1].Line, top[1:]
+		}
 	}
 	f.Rows = t.dataRows
 	return nil
@@ -88,7 +89,8 @@ func (t *table) findHeader() (int, error) {
 	}
 	// A device that restarts prints its header after a few lines left over from before.
 	const leftOver = 10
-	for i := t.firstData; i < min(t.firstData+leftOver, len(t.Rows)/2) && len(t.settings.Wanted) > 0 && len(t.settings.Names) == 0; i++ {
+	needsNames := len(t.settings.Wanted) > 0 && len(t.settings.Names) == 0
+	for i := t.firstData; needsNames && i < min(t.firstData+leftOver, len(t.Rows)/2); i++ {
 		if t.isNames(t.Rows[i]) && t.hasWanted(t.Rows[i]) {
 			t.file.Note("%s is the header, and the numbers above it are left out", t.file.Place(t.Rows[i].Line))
 			t.firstData = i + 1
@@ -129,8 +131,8 @@ func (t *table) namesColumns(comment source.Row) bool {
 	}
 	names := t.headerCells(comment)
 	n := len(names)
-	if n == 0 || t.Width == 1 && strings.Contains(names[0], " ") ||
-		slices.ContainsFunc(names, func(name string) bool { return t.isValue([]byte(name)) }) {
+	isValue := func(name string) bool { return t.isValue([]byte(name)) }
+	if n == 0 || t.Width == 1 && strings.Contains(names[0], " ") || slices.ContainsFunc(names, isValue) {
 		return false
 	}
 	fits := n == t.Width || n == t.valueWidth
@@ -182,10 +184,8 @@ func (s *Sample) headerCells(r source.Row) []string {
 				continue
 			}
 		}
-		if last := len(
-			names,
-		) - 1; s.Separator == ' ' && last >= 0 && source.IsBracketed(name) &&
-			!source.IsBracketed(names[last]) {
+		last := len(names) - 1
+		if s.Separator == ' ' && last >= 0 && source.IsBracketed(name) && !source.IsBracketed(names[last]) {
 			names[last] += " " + name
 		} else {
 			names = append(names, name)
@@ -197,10 +197,8 @@ func (s *Sample) headerCells(r source.Row) []string {
 // headerOf returns the header that r makes. A first name such as %time answers with or without its comment mark.
 func (s *Sample) headerOf(r source.Row, units []string) source.Header {
 	header := source.NewHeader(s.headerCells(r), units)
-	if first := string(
-		r.Cell(0),
-	); r.Comment && len(header) > 0 && header[0].Name == header[0].Written &&
-		strings.HasSuffix(first, header[0].Name) {
+	first := string(r.Cell(0))
+	if r.Comment && len(header) > 0 && header[0].Name == header[0].Written && strings.HasSuffix(first, header[0].Name) {
 		header[0].Written = first
 	}
 	return header

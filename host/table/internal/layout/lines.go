@@ -36,10 +36,9 @@ func (s *Sample) numbersChannels(i int) bool {
 	_, texts := s.count(r)
 	units, others := s.countUnits(under)
 	spelledOut := slices.ContainsFunc(under.Cells, func(c []byte) bool { return len(c) > 1 }) // v,w may be names.
+	isMeasurement := func(c []byte) bool { return s.isValue(c) && len(bytes.Trim(c, "0123456789")) > 0 }
 	return texts > 0 && r.Filled() == under.Filled() && units > others && spelledOut &&
-		!slices.ContainsFunc(
-			r.Cells, func(c []byte) bool { return s.isValue(c) && len(bytes.Trim(c, "0123456789")) > 0 },
-		)
+		!slices.ContainsFunc(r.Cells, isMeasurement)
 }
 
 // countsColumns reports whether row i is 0,1,2…, which pandas writes over unnamed
@@ -76,7 +75,8 @@ func (s *Sample) repeatsOneWord(r source.Row) bool {
 
 var unitWord = regexp.MustCompile(
 	`^(?:[\[(].*[\])]|.*[/°%^²³\x{fffd}].*|-|(?i:units?:?|[munµkh]?(?:s|m|g|l|v|a|w|n|j|pa|hz|wh|nm|bar|ohm)|` +
-		`k|c|f|h|d|ts|rn|min|sec|deg ?[cf]?|rad|rpm|pp[mb]|psi|db|(?:second|minute|volt|amp|ampere|watt|meter|metre|degree|count)s?|kelvin|celsius|percent))$`,
+		`k|c|f|h|d|ts|rn|min|sec|deg ?[cf]?|rad|rpm|pp[mb]|psi|db|` +
+		`(?:second|minute|volt|amp|ampere|watt|meter|metre|degree|count)s?|kelvin|celsius|percent))$`,
 )
 
 // isUnits reports whether at least half of r's words are units.

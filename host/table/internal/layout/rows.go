@@ -18,7 +18,7 @@ func (t *table) dataRows(used []int) source.Rows {
 			case err != nil:
 			case r.Filled() == 0 && (len(t.file.Header) > 1 || !r.Quoted): // "" is a gap in a file of one column.
 				r.Blank = true
-			case r.Unended && r.Line > t.dataLine && (len(r.Cells) < t.minCells && !t.IsText(r.Cell(0)) || t.file.LacksDigits(r, len(r.Cells)-1)):
+			case t.isCut(r):
 				t.file.NoteCut(r.Line)
 				t.file.Skipped++
 				continue
@@ -73,12 +73,18 @@ func (t *table) startsWithID() bool {
 	return t.settings.ID == "1" || t.settings.ID != "" && slices.Contains(t.file.Header.Match(t.settings.ID), 0)
 }
 
+// isCut reports whether r is a last line that was not written to its end.
+func (t *table) isCut(r *source.Row) bool {
+	if !r.Unended || r.Line <= t.dataLine {
+		return false
+	}
+	return len(r.Cells) < t.minCells && !t.IsText(r.Cell(0)) || t.file.LacksDigits(r, len(r.Cells)-1)
+}
+
 // check finds fault with a row whose cells may stand in the wrong columns, or that sums up the others.
 func (t *table) check(r *source.Row, used []int) error {
-	if first := firstFilled(
-		r,
-	); first >= 0 && t.isSummary(r, first) &&
-		(t.settings.ID == "" || !slices.Contains(used, first)) {
+	first := firstFilled(r)
+	if first >= 0 && t.isSummary(r, first) && (t.settings.ID == "" || !slices.Contains(used, first)) {
 		return fmt.Errorf("is a summary (%q), not a sample; delete it", r.Cells[first])
 	}
 	if t.Separator == 0 { // A worksheet's cells know their columns.
@@ -89,8 +95,8 @@ func (t *table) check(r *source.Row, used []int) error {
 		return fmt.Errorf("has only %d of %d cells; complete it (NaN marks a gap)", len(r.Cells), width)
 	}
 	// Remarks in an unused last column may hold the separator.
-	if last := width - 1; r.Filled() <= t.maxCells ||
-		!slices.Contains(used, last) && !t.isValueColumn(last) && t.IsText(r.Cell(last)) {
+	last := width - 1
+	if r.Filled() <= t.maxCells || !slices.Contains(used, last) && !t.isValueColumn(last) && t.IsText(r.Cell(last)) {
 		return nil
 	}
 	return fmt.Errorf(
@@ -111,8 +117,6 @@ var summary = regexp.MustCompile(
 func (t *table) isSummary(r *source.Row, j int) bool {
 	text, top := r.Cells[j], t.file.Top
 	// The tests before the pattern only save time.
-	return text[0] >= 'A' && len(text) < 16 && bytes.IndexByte([]byte("gstmac"), text[0]|0x20) >= 0 &&
-		summary.Match(text) &&
-		len(top) > 0 &&
-		!summary.Match(top[0].Cell(j))
+	mayMatch := text[0] >= 'A' && len(text) < 16 && bytes.IndexByte([]byte("gstmac"), text[0]|0x20) >= 0
+	return mayMatch && summary.Match(text) && len(top) > 0 && !summary.Match(top[0].Cell(j))
 }

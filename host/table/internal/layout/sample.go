@@ -104,9 +104,8 @@ func (s *Sample) isValue(text []byte) bool {
 
 // findShape learns from the later rows with values which columns hold them, and so where the data begin.
 func (s *Sample) findShape() {
-	rows := slices.DeleteFunc(
-		slices.Clone(s.Rows), func(r source.Row) bool { return !slices.ContainsFunc(r.Cells, s.isValue) },
-	)
+	lacksValues := func(r source.Row) bool { return !slices.ContainsFunc(r.Cells, s.isValue) }
+	rows := slices.DeleteFunc(slices.Clone(s.Rows), lacksValues)
 	if len(rows) == 0 {
 		rows = s.Rows
 	}

@@ -35,7 +35,8 @@ func (c column) at(values []float64, i int) float64 {
 // Format is MATLAB's level-5 file as a table.
 type Format struct{}
 
-// Detect implements source.Format. It goes by the name too, so that Open can say what is wrong with another kind of .mat file.
+// Detect implements source.Format.
+// It goes by the name too, so that Open can say what is wrong with another kind of .mat file.
 func (Format) Detect(in source.Input) bool {
 	return HasHeader(in.Head(HeaderBytes)) || strings.EqualFold(filepath.Ext(in.Name), ".mat")
 }
@@ -66,18 +67,16 @@ func (Format) Open(_ context.Context, in source.Input, settings source.Settings)
 		if signals == 1 {
 			names[len(names)-1] = v.Name
 		} else {
-			f.Refuse(
-				v.Name,
-				fmt.Sprintf("variable %q holds %d signals; choose one by its number, as gpx inspect lists them",
-					v.Name, signals),
-			)
+			reason := fmt.Sprintf("variable %q holds %d signals; choose one by its number, as gpx inspect lists them",
+				v.Name, signals)
+			f.Refuse(v.Name, reason)
 		}
 	}
 	if len(columns) == 0 {
 		return nil, fmt.Errorf("%s: %s", in.Name, append(f.Notes, "holds no variables")[0])
 	}
-	if len(columns) > 1 && columns[0].variable == columns[len(columns)-1].variable ||
-		len(settings.Names) > 0 && settings.NoHeader {
+	oneMatrix := len(columns) > 1 && columns[0].variable == columns[len(columns)-1].variable
+	if oneMatrix || len(settings.Names) > 0 && settings.NoHeader {
 		names = nil // One matrix is a table without a header.
 	}
 	f.SetHeader(names, nil, len(columns))

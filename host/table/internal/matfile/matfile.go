@@ -193,9 +193,8 @@ func (f *File) listFields(s *stream, parent Variable, depth int) error {
 	}
 	for step := int(s.order.Uint32(width)); step > 0 && len(names) >= step; names = names[step:] {
 		field, _, _ := bytes.Cut(names[:step], []byte{0})
-		if err := f.list(
-			s, parent.element, parent.Name+"."+string(field[:min(len(field), maxName)]), depth+1,
-		); err != nil {
+		name := parent.Name + "." + string(field[:min(len(field), maxName)])
+		if err := f.list(s, parent.element, name, depth+1); err != nil {
 			return err
 		}
 	}

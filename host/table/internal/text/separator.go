@@ -82,7 +82,8 @@ func twoOrOne(name string, split, whole *layout.Sample, settings source.Settings
 		return whole, nil
 	}
 	body := whole.Body()
-	r := body[max(slices.IndexFunc(body, func(r source.Row) bool { return bytes.IndexByte(r.Cells[0], split.Separator) >= 0 }), 0)]
+	hasSeparator := func(r source.Row) bool { return bytes.IndexByte(r.Cells[0], split.Separator) >= 0 }
+	r := body[max(slices.IndexFunc(body, hasSeparator), 0)]
 	return nil, fmt.Errorf(
 		"%s line %d: %q is ambiguous: two columns, or one number; give --separator %s or --separator none",
 		name, r.Line, r.Cells[0], source.SeparatorNames[split.Separator],

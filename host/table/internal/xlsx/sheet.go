@@ -143,10 +143,12 @@ func (s *sheetReader) readRow(p *part, r *source.Row) {
 // content returns a cell's text, and its number or NaN.
 func (s *sheetReader) content(ctx context.Context, c storedCell) (text []byte, number float64, err error) {
 	text, number = bytes.TrimSpace(c.value), math.NaN()
-	// A formula may give the empty string. Some libraries store 0 for each formula that they write.
-	if c.hasFormula &&
-		(!c.hasValue || len(text) == 0 && c.kind != "str" || s.uncalculated && isZero(text) && !s.isCalculated(ctx, c.column)) {
-		return []byte(cell.Uncalculated), number, nil
+	if c.hasFormula {
+		// A formula may give the empty string. Some libraries store 0 for each formula that they write.
+		missing := !c.hasValue || len(text) == 0 && c.kind != "str"
+		if missing || s.uncalculated && isZero(text) && !s.isCalculated(ctx, c.column) {
+			return []byte(cell.Uncalculated), number, nil
+		}
 	}
 	switch {
 	case len(text) == 0:
