@@ -45,8 +45,9 @@ func TestOneSampledStepIsTheClosedForm(t *testing.T) {
 		got, want := f.Outputs[0], exact.Outputs[0]
 		for i, sd := range want.LatentSD {
 			// Standard errors are sd/√n for the mean and sd/√(2n) for the deviation.
-			if math.Abs(got.Mean[i]-want.Mean[i]) > 4.5*sd/math.Sqrt(samples) ||
-				math.Abs(got.LatentSD[i]-sd) > 4.5*sd/math.Sqrt(2*samples) {
+			meanOff := math.Abs(got.Mean[i]-want.Mean[i]) > 4.5*sd/math.Sqrt(samples)
+			sdOff := math.Abs(got.LatentSD[i]-sd) > 4.5*sd/math.Sqrt(2*samples)
+			if meanOff || sdOff {
 				t.Errorf("%s, row %d: %g ± %g, want %g ± %g",
 					name, f.Rows[i], got.Mean[i], got.LatentSD[i], want.Mean[i], sd)
 			}
@@ -59,7 +60,9 @@ func TestEachRowAheadIsTheEndOfAFreeRun(t *testing.T) {
 	r, record := aheadRunner(t), testplant.Record(45, 2)
 	record.Values.Set(outputGap, 1, math.NaN())
 	record.Values.Set(inputGap, 0, math.NaN())
-	for _, s := range []narx.Sampling{{Simulator: "tcmc", Feedback: model.Noisy}, {Simulator: "pathwise"}, {Simulator: "cimc"}, {Simulator: "cin"}} {
+	for _, s := range []narx.Sampling{
+		{Simulator: "tcmc", Feedback: model.Noisy}, {Simulator: "pathwise"}, {Simulator: "cimc"}, {Simulator: "cin"},
+	} {
 		s.Samples = 9
 		ahead := forecastAhead(t, r, record, 2, k, s)
 		if want := 45 - 2 - 3; len(ahead.Rows) != want { // The input's gap costs its row and a new start.

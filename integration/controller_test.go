@@ -27,18 +27,15 @@ func TestTheControllerExampleTracksItsTargetsUnderALoadAndBelowTheRim(t *testing
 	}
 	output(exec.Command("go", "build", "-C", filepath.Join(testbin.Root(t), "examples", "controller"), "-o", program))
 	run := func(period string) []string {
-		return output(
-			exec.Command(
-				program, "-plugins", testbin.Dir(t), "-model", filepath.Join(dir, "tank.gpx"), "-period", period,
-			),
-		)
+		tank := filepath.Join(dir, "tank.gpx")
+		return output(exec.Command(program, "-plugins", testbin.Dir(t), "-model", tank, "-period", period))
 	}
 
 	var levels, risks []float64
 	for _, line := range run("1m") {
 		var target, level, valve, risk float64
-		if _, err := fmt.Sscanf(line,
-			"target %f level %f valve %f risk %f", &target, &level, &valve, &risk); err != nil {
+		_, err := fmt.Sscanf(line, "target %f level %f valve %f risk %f", &target, &level, &valve, &risk)
+		if err != nil {
 			t.Fatalf("%q: %v", line, err)
 		}
 		levels, risks = append(levels, level), append(risks, risk)

@@ -70,9 +70,7 @@ func (r gpReference) request(expr sdk.KernelExpr, approximation string) sdk.FitR
 		copy(segment.Row(i), append(slices.Clone(x), r.Y[i]))
 	}
 	req := sdk.FitRequest{
-		Job: sdk.Job{
-			Workers: 2,
-		},
+		Job:          sdk.Job{Workers: 2},
 		Kernel:       expr,
 		Layout:       sdk.NewLayout(expr.Dim, 1, 0, 1, 0),
 		Segments:     []linalg.Matrix{segment},
@@ -161,8 +159,8 @@ func TestApproximationsMatchGPflow(t *testing.T) {
 				tolerance = 1e-6 // GPflow takes the distance from an expanded square
 			}
 			near := func(what string, got, want []float64, tolerance float64) {
-				if len(got) != len(want) ||
-					!(floats.Distance(got, want, math.Inf(1)) <= tolerance*floats.Norm(want, math.Inf(1))) {
+				limit := tolerance * floats.Norm(want, math.Inf(1))
+				if len(got) != len(want) || !(floats.Distance(got, want, math.Inf(1)) <= limit) {
 					t.Errorf("%s = %v, want %v", what, got, want)
 				}
 			}

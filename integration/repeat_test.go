@@ -85,19 +85,16 @@ func TestWhatIsKeptBetweenCallsNeverChangesAResult(t *testing.T) {
 		var calls sync.WaitGroup
 		for what, change := range changes {
 			cold, req := shortRun(t, r), shortRun(t, r)
-			cold.Kernel = sdk.InProcess(
-				r.layout.Dim(), linear.Linear, radial.Matern52,
-			) // A new kernel has nothing kept.
+			// A new kernel has nothing kept.
+			cold.Kernel = sdk.InProcess(r.layout.Dim(), linear.Linear, radial.Matern52)
 			change(&cold)
 			change(&req)
 			want := samples(t, linked, cold)
 			for range 2 {
 				calls.Go(func() {
 					first := samples(t, remote, req)
-					if again := samples(
-						t, remote, req,
-					); !floats.EqualApprox(first, want, 1e-9) ||
-						!slices.Equal(again, first) {
+					again := samples(t, remote, req)
+					if !floats.EqualApprox(first, want, 1e-9) || !slices.Equal(again, first) {
 						t.Errorf("%s after a change of %s:\n got %v\nthen %v\nwant %v", name, what, first, again, want)
 					}
 				})

@@ -81,11 +81,8 @@ func (r rig) moments(t *testing.T, name string, segment linalg.Matrix, req sdk.S
 		values[output] = linalg.Wrap(rows, req.Reported(), slices.Repeat([]float64{math.NaN()}, rows*req.Reported()))
 	}
 	_, err = simulator.Simulate(t.Context(), req, func(b sdk.Block) error {
-		values[b.Output].Slice(
-			b.Trajectory, b.Trajectory+b.Values.Rows, b.Position, b.Position+b.Values.Cols,
-		).CopyFrom(
-			b.Values,
-		)
+		place := values[b.Output].Slice(b.Trajectory, b.Trajectory+b.Values.Rows, b.Position, b.Position+b.Values.Cols)
+		place.CopyFrom(b.Values)
 		return nil
 	})
 	if err != nil {
@@ -201,15 +198,12 @@ func TestEveryApproximationWithEverySimulator(t *testing.T) {
 	for title, segments := range records {
 		for _, approximation := range approximations {
 			t.Run(title+"/"+approximation.Name, func(t *testing.T) {
-				r, fit, job := lagged, sdk.FitRequest{
-					Segments: segments,
-					Jitter:   1e-8,
-					Inducing: 15,
-				}, sdk.SimulateRequest{
-					Count: 12,
-				}
+				r := lagged
+				fit := sdk.FitRequest{Segments: segments, Jitter: 1e-8, Inducing: 15}
+				job := sdk.SimulateRequest{Count: 12}
 				if approximation.Has(sdk.Wired) {
-					r, fit.Options = hidden, sdk.Options{
+					r = hidden
+					fit.Options = sdk.Options{
 						{Name: "states", Value: sdk.Value{Number: 2}},
 						{Name: "curves", Value: sdk.Value{Number: 1}},
 					}

@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	fitSmall    = "fit log.csv --inputs u --outputs y --na 1 --nb 1 --nk 1 --kernel rbf --approximation vfe --inducing 30 -o"
+	fitSmall = "fit log.csv --inputs u --outputs y --na 1 --nb 1 --nk 1 --kernel rbf --approximation vfe " +
+		"--inducing 30 -o"
 	earlierText = "the earlier file"
 )
 
@@ -48,8 +49,10 @@ func eachWrite(t *testing.T, check func(t *testing.T, dir, name string, args []s
 	}
 	for name, line := range map[string]string{
 		"narx.gpx": fitSmall, "series.gpx": "qpgp fit log.csv --column y --period 10 -o",
-		"result.csv": simulate + "-o", "paths.npy": simulate + "--trajectories", "shard.part": simulate + "--shard 1/2 -o",
-		"plot.png": simulate + "--plot", "report.html": simulate + "--report", "merged.csv": "merge 1.part -o",
+		"result.csv": simulate + "-o",
+		"paths.npy":  simulate + "--trajectories",
+		"shard.part": simulate + "--shard 1/2 -o",
+		"plot.png":   simulate + "--plot", "report.html": simulate + "--report", "merged.csv": "merge 1.part -o",
 	} {
 		t.Run(name, func(t *testing.T) { check(t, dir, name, append([]string{gpx}, strings.Fields(line)...)) })
 	}
@@ -65,22 +68,16 @@ func earlier(name string) string {
 
 func TestAFullDiskLeavesTheEarlierFileWhole(t *testing.T) {
 	inNamespace := func(script string, args ...string) *exec.Cmd {
-		return exec.Command(
-			"unshare",
-			append(
-				[]string{"--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=8k disk "$0" && ` + script},
-				args...)...)
+		flags := []string{"--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=8k disk "$0" && ` + script}
+		return exec.Command("unshare", append(flags, args...)...)
 	}
 	if out, err := inNamespace("true", t.TempDir()).CombinedOutput(); err != nil {
 		t.Skipf("no private mount can be made: %v %s", err, out)
 	}
 	eachWrite(t, func(t *testing.T, dir, name string, args []string) {
 		disk := t.TempDir()
-		script := fmt.Sprintf(
-			`echo %s > "$0/%s" && "$@" "$0/%[2]s"; echo "exit $?"; ls -A "$0"; cat "$0/%[2]s"`,
-			earlier(name),
-			name,
-		)
+		script := fmt.Sprintf(`echo %s > "$0/%s" && "$@" "$0/%[2]s"; echo "exit $?"; ls -A "$0"; cat "$0/%[2]s"`,
+			earlier(name), name)
 		cmd := inNamespace(script, append([]string{disk}, args...)...)
 		cmd.Dir = dir
 		got, err := cmd.CombinedOutput()
@@ -99,15 +96,19 @@ func TestAKillInMidWriteLeavesTheEarlierFileWhole(t *testing.T) {
 		cmd.Dir = dir
 		gate, errGate := cmd.StdinPipe()
 		folder, errOpen := os.Open(filepath.Dir(target))
-		if err := cmp.Or(
-			errGate, errOpen, os.WriteFile(target, []byte(earlier(name)), 0o666), cmd.Start(),
-		); err != nil {
+		errWrite := os.WriteFile(target, []byte(earlier(name)), 0o666)
+		if err := cmp.Or(errGate, errOpen, errWrite, cmd.Start()); err != nil {
 			t.Fatal(err)
 		}
 		defer folder.Close()
 		// The kernel itself kills gpx at its first write into the folder, so there is no race.
 		const dnModify = 2
-		for _, setting := range [][2]int{{unix.F_SETOWN, cmd.Process.Pid}, {unix.F_SETSIG, int(unix.SIGKILL)}, {unix.F_NOTIFY, dnModify}} {
+		settings := [][2]int{
+			{unix.F_SETOWN, cmd.Process.Pid},
+			{unix.F_SETSIG, int(unix.SIGKILL)},
+			{unix.F_NOTIFY, dnModify},
+		}
+		for _, setting := range settings {
 			if _, err := unix.FcntlInt(folder.Fd(), setting[0], setting[1]); err != nil {
 				_, _ = cmd.Process.Kill(), cmd.Wait()
 				t.Skipf("this kernel has no directory notices: %v", err)
@@ -136,16 +137,15 @@ func TestTheNamesOfStandardStreamsAppend(t *testing.T) {
 		if name != "result.csv" && name != "paths.npy" {
 			return
 		}
-		for _, redirection := range []string{"/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/9 9>>", "/proc/self/fd/9 9>>"} {
+		redirections := []string{"/dev/stdout >>", "/dev/stderr 2>>", "/dev/fd/9 9>>", "/proc/self/fd/9 9>>"}
+		for _, redirection := range redirections {
 			target := filepath.Join(t.TempDir(), name)
 			script := fmt.Sprintf(`echo %s > "$0" && "$@" %s "$0"`, earlierText, redirection)
 			cmd := exec.Command("sh", append([]string{"-c", script, target}, args...)...)
 			cmd.Dir = dir
 			out, err := cmd.CombinedOutput()
-			if got, _ := os.ReadFile(
-				target,
-			); err != nil || !strings.HasPrefix(string(got), earlierText) ||
-				len(got) < 4096 {
+			got, _ := os.ReadFile(target)
+			if err != nil || !strings.HasPrefix(string(got), earlierText) || len(got) < 4096 {
 				t.Errorf("%s: %v %s: the file has %d bytes: %.40q", redirection, err, out, len(got), got)
 			}
 		}
@@ -156,9 +156,8 @@ func TestTheNamesOfStandardStreamsAppend(t *testing.T) {
 func TestAHangupInterruptsUnlessUnderNohup(t *testing.T) {
 	for launcher, want := range map[string]int{"env --default-signal=HUP": 130, "nohup": 0} {
 		dir := t.TempDir()
-		args := slices.Concat(
-			strings.Fields(launcher), []string{filepath.Join(testbin.Dir(t), "gpx")}, strings.Fields(fitSmall+" m.gpx"),
-		)
+		gpx := filepath.Join(testbin.Dir(t), "gpx")
+		args := slices.Concat(strings.Fields(launcher), []string{gpx}, strings.Fields(fitSmall+" m.gpx"))
 		cmd := exec.Command(args[0], args[1:]...)
 		cmd.Dir = dir
 		if err := cmp.Or(unix.Mkfifo(filepath.Join(dir, "log.csv"), 0o666), cmd.Start()); err != nil {

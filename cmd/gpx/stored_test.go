@@ -17,33 +17,35 @@ import (
 func TestStoredModels(t *testing.T) {
 	dir := filepath.Join(testbin.Root(t), "testdata", "models")
 	narx, series := []string{"y1_mean", "y1_sd", "y2_mean", "y2_sd"}, []string{"units_mean", "units_sd"}
+	predict := func(model string) []string { return []string{"predict", model, "narx-data.csv"} }
+	simulate := func(model string) []string {
+		return []string{"simulate", model, "narx-data.csv", "--start-from", "training", "--samples", "16"}
+	}
+	forecast := func(model, horizon string) []string {
+		return []string{"qpgp", "forecast", model, "--horizon", horizon}
+	}
 	for stored, c := range map[string]struct{ columns, args []string }{
-		"narx-1-predict.csv":    {narx, []string{"predict", "narx-1.gpx", "narx-data.csv"}},
-		"narx-1-simulate.csv":   {narx, []string{"simulate", "narx-1.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
-		"narx-2-predict.csv":    {narx, []string{"predict", "narx-2.gpx", "narx-data.csv"}},
-		"narx-2-simulate.csv":   {narx, []string{"simulate", "narx-2.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
-		"hidden-2-predict.csv":  {narx, []string{"predict", "hidden-2.gpx", "narx-data.csv"}},
-		"hidden-2-simulate.csv": {narx, []string{"simulate", "hidden-2.gpx", "narx-data.csv", "--start-from", "training", "--samples", "16"}},
-		"series-1.csv":          {series, []string{"qpgp", "forecast", "series-1.gpx", "--horizon", "15"}},
-		"series-2.csv":          {series, []string{"qpgp", "forecast", "series-2.gpx", "--horizon", "15"}},
-		"series-holidays-2.csv": {series, []string{"qpgp", "forecast", "series-holidays-2.gpx", "--horizon", "50"}},
-		"series-kernel-1.csv":   {series, []string{"qpgp", "forecast", "series-kernel-1.gpx", "--horizon", "15"}},
+		"narx-1-predict.csv":    {narx, predict("narx-1.gpx")},
+		"narx-1-simulate.csv":   {narx, simulate("narx-1.gpx")},
+		"narx-2-predict.csv":    {narx, predict("narx-2.gpx")},
+		"narx-2-simulate.csv":   {narx, simulate("narx-2.gpx")},
+		"hidden-2-predict.csv":  {narx, predict("hidden-2.gpx")},
+		"hidden-2-simulate.csv": {narx, simulate("hidden-2.gpx")},
+		"series-1.csv":          {series, forecast("series-1.gpx", "15")},
+		"series-2.csv":          {series, forecast("series-2.gpx", "15")},
+		"series-holidays-2.csv": {series, forecast("series-holidays-2.gpx", "50")},
+		"series-kernel-1.csv":   {series, forecast("series-kernel-1.gpx", "15")},
 	} {
 		t.Run(stored, func(t *testing.T) {
 			fresh := filepath.Join(t.TempDir(), "result.csv")
-			cmd := exec.CommandContext(
-				t.Context(),
-				filepath.Join(testbin.Dir(t), "gpx"),
-				append(c.args, "-o", fresh)...)
+			gpx := filepath.Join(testbin.Dir(t), "gpx")
+			cmd := exec.CommandContext(t.Context(), gpx, append(c.args, "-o", fresh)...)
 			cmd.Dir = dir
 			if out, err := cmd.CombinedOutput(); err != nil {
 				t.Fatalf("%v: %s", err, out)
 			}
-			both, err := table.Read(
-				t.Context(),
-				[]string{filepath.Join(dir, stored), fresh},
-				table.Request{Options: table.Options{Time: []string{table.NoTime}}, Columns: c.columns},
-			)
+			req := table.Request{Options: table.Options{Time: []string{table.NoTime}}, Columns: c.columns}
+			both, err := table.Read(t.Context(), []string{filepath.Join(dir, stored), fresh}, req)
 			if err != nil {
 				t.Fatal(err)
 			}

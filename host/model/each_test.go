@@ -40,24 +40,18 @@ func TestEachRunsEveryTaskOnceAndKeepsToItsWorkers(t *testing.T) {
 		if workers > 1 && workers >= sdk.DefaultWorkers() {
 			limit *= 2
 		}
-		err := Engine{
-			Workers: workers,
-		}.Each(
-			t.Context(),
-			len(calls),
-			4,
-			func(ctx context.Context, e Engine, i int) error {
-				return e.Each(ctx, len(calls[i]), 4, func(_ context.Context, _ Engine, j int) error {
-					defer running.Add(-1)
-					if now := running.Add(1); now > limit {
-						t.Errorf("%d workers ran %d calls at once", workers, now)
-					}
-					runtime.Gosched()
-					calls[i][j].Add(1)
-					return nil
-				})
-			},
-		)
+		engine := Engine{Workers: workers}
+		err := engine.Each(t.Context(), len(calls), 4, func(ctx context.Context, e Engine, i int) error {
+			return e.Each(ctx, len(calls[i]), 4, func(_ context.Context, _ Engine, j int) error {
+				defer running.Add(-1)
+				if now := running.Add(1); now > limit {
+					t.Errorf("%d workers ran %d calls at once", workers, now)
+				}
+				runtime.Gosched()
+				calls[i][j].Add(1)
+				return nil
+			})
+		})
 		for i := range calls {
 			for j := range calls[i] {
 				if count := calls[i][j].Load(); count != 1 || err != nil {

@@ -29,12 +29,10 @@ func TestCallsSideBySideShareTheMemoryLimit(t *testing.T) {
 			}
 			return nil
 		}
-		err := Engine{
-			Workers: 8,
-			Memory:  limit,
-		}.Each(
-			t.Context(), 20, 4, func(ctx context.Context, e Engine, _ int) error { return e.Each(ctx, 5, 4, call) },
-		)
+		engine := Engine{Workers: 8, Memory: limit}
+		err := engine.Each(t.Context(), 20, 4, func(ctx context.Context, e Engine, _ int) error {
+			return e.Each(ctx, 5, 4, call)
+		})
 		if err != nil || most > limit || most < need {
 			t.Errorf("calls of %d held %d at once (%v)", need, most, err)
 		}

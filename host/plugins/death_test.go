@@ -50,21 +50,16 @@ func TestARefusalIsNotRepeated(t *testing.T) {
 		_, err := relay.Fit(t.Context(), sdk.FitRequest{})
 		return s.Explain(t.Context(), relay.Info, err)
 	})
-	if says(
-		t,
-		err,
-		`approximation "relay" (plugin gpx-kernel-pair 1.0): the plant stopped answering`,
-	); runs != 1 ||
-		plugins.Died(err) {
+	says(t, err, `approximation "relay" (plugin gpx-kernel-pair 1.0): the plant stopped answering`)
+	if runs != 1 || plugins.Died(err) {
 		t.Errorf("%d runs, Died %t", runs, plugins.Died(err))
 	}
 }
 
 func TestTheHostsOwnErrorIsNotBlamedOnAPlugin(t *testing.T) {
 	s := open(t, install(t))
-	if err := s.Explain(
-		t.Context(), sdk.Info{}, io.ErrUnexpectedEOF,
-	); err != io.ErrUnexpectedEOF { //nolint:errorlint // It must not be wrapped.
+	err := s.Explain(t.Context(), sdk.Info{}, io.ErrUnexpectedEOF)
+	if err != io.ErrUnexpectedEOF { //nolint:errorlint // It must not be wrapped.
 		t.Error(err)
 	}
 }
@@ -81,13 +76,8 @@ func TestAKernelsDeathIsToldThroughItsCaller(t *testing.T) {
 			must(s.Term(t.Context(), "gauss", 1))
 		}
 		err = s.Explain(t.Context(), relay.Info, err)
-		if says(
-			t,
-			err,
-			`kernel "gauss" (plugin gpx-kernel-pair 1.0): it died in mid-call (signal: killed)`,
-		); !plugins.Died(
-			err,
-		) {
+		says(t, err, `kernel "gauss" (plugin gpx-kernel-pair 1.0): it died in mid-call (signal: killed)`)
+		if !plugins.Died(err) {
 			t.Errorf("replaced %t: it passes for a refusal", replaced)
 		}
 	}

@@ -14,23 +14,16 @@ import (
 
 func TestMAT(t *testing.T) {
 	const path = "internal/matfile/testdata/v7.mat"
-	got := mustRead(
-		t,
-		request("U,row,tall_2,wide_2,run.log.y,low", Options{Missing: []string{"-99.99"}, Time: []string{"tall_1"}}),
-		path,
-	)
-	equal(
-		t,
-		values(got),
-		[][]float64{
-			{0.5, -1.25, 1e-3, gap},
-			{1, 2, 3, 4},
-			{10, 20, 30, 40},
-			{10, 20, 30, 40},
-			{4, 3, 2, 1},
-			{0.5, gap, 2, 3},
-		},
-	)
+	options := Options{Missing: []string{"-99.99"}, Time: []string{"tall_1"}}
+	got := mustRead(t, request("U,row,tall_2,wide_2,run.log.y,low", options), path)
+	equal(t, values(got), [][]float64{
+		{0.5, -1.25, 1e-3, gap},
+		{1, 2, 3, 4},
+		{10, 20, 30, 40},
+		{10, 20, 30, 40},
+		{4, 3, 2, 1},
+		{0.5, gap, 2, 3},
+	})
 	refused(t, "u has length 4 and Ts 1", request("u,Ts", Options{}), path)
 	refused(t, `"cells" is a cell array`, request("cells", Options{}), path)
 	refused(t, "holds 2 signals", request("tall", Options{}), path)
@@ -41,15 +34,10 @@ func TestMAT(t *testing.T) {
 // The files are pyarrow's; see make.py beside them.
 func TestParquet(t *testing.T) {
 	const path = "internal/parquet/testdata/types.parquet"
-	got := mustRead(
-		t, request("double,single,small,huge,flag,money,text,run.u", Options{Time: []string{"local"}}), path,
-	)
+	req := request("double,single,small,huge,flag,money,text,run.u", Options{Time: []string{"local"}})
+	got := mustRead(t, req, path)
 	equal(t, values(got), [][]float64{
-		{
-			0.1,
-			gap,
-			gap,
-		},
+		{0.1, gap, gap},
 		{0.5, 1.5, 2.5},
 		{-1, gap, 3},
 		{1, 2, 1 << 63},
@@ -58,12 +46,13 @@ func TestParquet(t *testing.T) {
 		{1.5, gap, 3},
 		{7, gap, 9},
 	})
-	equal(
-		t,
-		labels(got, 0),
-		[]string{"2024-03-30T00:00:00+01:00", "2024-03-31T00:00:00+01:00", "2024-04-01T00:00:00+02:00"},
-	)
-	for column, want := range map[string]string{"day": "1969-12-31", "naive": "2024-03-01 08:00:00.25", "clock": "08:00:00.5"} {
+	days := []string{"2024-03-30T00:00:00+01:00", "2024-03-31T00:00:00+01:00", "2024-04-01T00:00:00+02:00"}
+	equal(t, labels(got, 0), days)
+	for column, want := range map[string]string{
+		"day":   "1969-12-31",
+		"naive": "2024-03-01 08:00:00.25",
+		"clock": "08:00:00.5",
+	} {
 		equal(t, mustRead(t, request("single", Options{Time: []string{column}}), path).Time.Label(0), want)
 	}
 	refused(t, `column "list" holds lists`, request("list", Options{}), path)
@@ -126,7 +115,14 @@ func TestRealFiles(t *testing.T) {
 		{"sysid/ced.csv", "u12", Options{}, 500, 0, 2.1961},
 		{"sysid/dryer.dat", "2", Options{}, 1000, 0, 4.7660989},
 		{"periodic/co2.csv", "ppm", Options{Time: []string{"month"}}, 612, 5, gap},
-		{"periodic/co2_mm_mlo.txt", "4", Options{Time: []string{"1", "2"}, Missing: []string{"-99.99"}}, 719, 7, 315.71},
+		{
+			"periodic/co2_mm_mlo.txt",
+			"4",
+			Options{Time: []string{"1", "2"}, Missing: []string{"-99.99"}},
+			719,
+			7,
+			315.71,
+		},
 		{"periodic/co2_mm_mlo.txt", "5", Options{Time: []string{"3"}}, 719, 0, 315.71},
 		{"periodic/sunspot_year.csv", "2", Options{Time: []string{"1"}, Rows: "3:"}, 322, 0, 38.3},
 		{"periodic/tide.csv", "value", Options{}, 14400, 0, 3.209},

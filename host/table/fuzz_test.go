@@ -27,16 +27,11 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed, uint8(i))
 	}
 	choices := []Options{
-		{
-			Time: []string{"1"},
-		},
+		{Time: []string{"1"}},
 		{BlankRows: "gap", Rows: "1:"},
 		{Time: []string{"1", "2"}},
 		{Time: []string{"1"}, Zone: "Europe/Berlin"},
-		{
-			Header:  "2",
-			Decimal: "comma",
-		},
+		{Header: "2", Decimal: "comma"},
 		{},
 		{Time: []string{"1"}, Experiment: "2"},
 		{Header: "none", Names: []string{"a", "b"}},
@@ -70,8 +65,8 @@ func checkAnyFile(t *testing.T, path string, o Options) {
 		return
 	}
 	for _, c := range got.Columns {
-		if len(c.Values) != got.Len() ||
-			slices.ContainsFunc(c.Values, func(v float64) bool { return math.IsInf(v, 0) }) {
+		infinite := slices.ContainsFunc(c.Values, func(v float64) bool { return math.IsInf(v, 0) })
+		if len(c.Values) != got.Len() || infinite {
 			t.Errorf("%d samples, and the values %v", got.Len(), c.Values)
 		}
 	}

@@ -12,18 +12,20 @@ import (
 
 func TestGroupsHaveTheirOwnTimesAndFaults(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "shops.csv")
-	text := "Shop,day,y\na,01/11/2024,1\nb,01/02/2024,5\na,01/12/2024,2\nb,01/03/2024,6\nback,01/12/2024,1\na,01/14/2024,4\nback,01/11/2024,1\nTotal,02/01/2024,9\n"
+	text := "Shop,day,y\na,01/11/2024,1\nb,01/02/2024,5\na,01/12/2024,2\nb,01/03/2024,6\n" +
+		"back,01/12/2024,1\na,01/14/2024,4\nback,01/11/2024,1\nTotal,02/01/2024,9\n"
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	all, err := table.ReadGroups(
-		t.Context(), path, "shop", table.Request{Options: table.Options{Time: []string{"day"}}, Columns: []string{"y"}},
-	)
+	req := table.Request{Options: table.Options{Time: []string{"day"}}, Columns: []string{"y"}}
+	all, err := table.ReadGroups(t.Context(), path, "shop", req)
 	if err != nil || all.Column != "Shop" || len(all.Groups) != 4 {
 		t.Fatal(all, err)
 	}
 	// Only a shows that the month comes first, and Total has no step of its own.
-	for i, want := range []string{"a [1 2 NaN 4] 2024-01-15", "b [5 6] 2024-01-04", "line 8: the time goes backwards", "Total [9] 2024-02-02"} {
+	for i, want := range []string{
+		"a [1 2 NaN 4] 2024-01-15", "b [5 6] 2024-01-04", "line 8: the time goes backwards", "Total [9] 2024-02-02",
+	} {
 		g := all.Groups[i]
 		got := fmt.Sprint(g.Err)
 		if g.Err == nil {
@@ -89,21 +91,27 @@ func TestSlowSeriesTakeTheStepOfTheFile(t *testing.T) {
 }
 
 func TestTimesAcrossTheColumns(t *testing.T) {
-	for content, want := range map[string]string{
-		"id,unit,2020,2021,2022,2023|a,t,1,2,3,4|b,t,..,6,7,":                                       "a [1 2 3 4] 2024; b [6 7] 2023",
-		"Source,Office,,|,,,|id,2020,2021,2022|a,1.5,2,3|b,4,5,6":                                   "a [1.5 2 3] 2023; b [4 5 6] 2023",
-		"id,Y2020,Y2020F,Y2021,Y2021F,Y2022,Y2022F|a,1,A,2,A,3,E":                                   "a [1 2 3] 2023",
-		"id,2024-01-03,2024-01-02,2024-01-01|a,3,2,1|b,6,5,4":                                       "a [1 2 3] 2024-01-04; b [4 5 6] 2024-01-04",
-		"id,Year,Q1,Q2,Q3,Q4,Total|a,2022,1,2,3,4,10|a,2023,5,6,,,11":                               "a [1 2 3 4 5 6] 2023-07",
-		"id,2020,2021p,2022*|a,1,2,3":                                                               "a [1 2 3] 2023",
-		"Output|id,2010/11,2011/12,2012/13|a,1,2,3":                                                 "a [1 2 3] 2013",
-		"id,Year,ene,feb,mar,abr,may,jun,jul,ago,sep,oct,nov,dic|a,2022,1,2,3,4,5,6,7,8,9,10,11,12": "a [1 2 3 4 5 6 7 8 9 10 11 12] 2023-01",
-		"id,month,2020,2021,2022|a,Jan,1,3,5|a,Jul,2,4,6":                                           "a [1 2 3 4 5 6] 2023-01",
-		"id,Jahr,Oct,Nov,Dec|a,2022,1,2,3|b,2022,4,5,6":                                             "a [1 2 3] 2023-01; b [4 5 6] 2023-01",
-		"id,day,00:00,08:00,16:00|a,2024-01-01,1,2,3|a,2024-01-02,4,5,6|b,2024-01-02,,7,8":          "a [1 2 3 4 5 6] 2024-01-03 00:00:00; b [7 8] 2024-01-03 00:00:00",
+	for _, c := range []struct{ content, want string }{
+		{"id,unit,2020,2021,2022,2023|a,t,1,2,3,4|b,t,..,6,7,", "a [1 2 3 4] 2024; b [6 7] 2023"},
+		{"Source,Office,,|,,,|id,2020,2021,2022|a,1.5,2,3|b,4,5,6", "a [1.5 2 3] 2023; b [4 5 6] 2023"},
+		{"id,Y2020,Y2020F,Y2021,Y2021F,Y2022,Y2022F|a,1,A,2,A,3,E", "a [1 2 3] 2023"},
+		{"id,2024-01-03,2024-01-02,2024-01-01|a,3,2,1|b,6,5,4", "a [1 2 3] 2024-01-04; b [4 5 6] 2024-01-04"},
+		{"id,Year,Q1,Q2,Q3,Q4,Total|a,2022,1,2,3,4,10|a,2023,5,6,,,11", "a [1 2 3 4 5 6] 2023-07"},
+		{"id,2020,2021p,2022*|a,1,2,3", "a [1 2 3] 2023"},
+		{"Output|id,2010/11,2011/12,2012/13|a,1,2,3", "a [1 2 3] 2013"},
+		{
+			"id,Year,ene,feb,mar,abr,may,jun,jul,ago,sep,oct,nov,dic|a,2022,1,2,3,4,5,6,7,8,9,10,11,12",
+			"a [1 2 3 4 5 6 7 8 9 10 11 12] 2023-01",
+		},
+		{"id,month,2020,2021,2022|a,Jan,1,3,5|a,Jul,2,4,6", "a [1 2 3 4 5 6] 2023-01"},
+		{"id,Jahr,Oct,Nov,Dec|a,2022,1,2,3|b,2022,4,5,6", "a [1 2 3] 2023-01; b [4 5 6] 2023-01"},
+		{
+			"id,day,00:00,08:00,16:00|a,2024-01-01,1,2,3|a,2024-01-02,4,5,6|b,2024-01-02,,7,8",
+			"a [1 2 3 4 5 6] 2024-01-03 00:00:00; b [7 8] 2024-01-03 00:00:00",
+		},
 	} {
-		if got := groupsOf(t, content, table.Request{Columns: []string{table.Value}, AnyOrder: true}); got != want {
-			t.Errorf("%s gives %s, want %s", content, got, want)
+		if got := groupsOf(t, c.content, table.Request{Columns: []string{table.Value}, AnyOrder: true}); got != c.want {
+			t.Errorf("%s gives %s, want %s", c.content, got, c.want)
 		}
 	}
 }

@@ -23,17 +23,23 @@ func TestMoneyAndMarksOfGaps(t *testing.T) {
 }
 
 func TestTimesInNumbersAndInTwoColumns(t *testing.T) {
-	for content, want := range map[string]string{
-		"date,y|45292.5,1|45293.5,2":                                                "2024-01-01 12:00:00|2024-01-03 12:00:00",
-		"Date,y|45292,1|45323,2|45352,3":                                            "2024-01-01|2024-04-01",
-		"date,y|45292,1|45292.042,2|45292.083,3":                                    "2024-01-01 00:00:00|2024-01-01 03:00:00",
-		"time,y|45292,1|45293,2":                                                    "45292|45294",
-		"date,hour,y|2024-01-01,23,1|2024-01-01,24,2|2024-01-02,1,3|2024-01-02,2,3": "2024-01-01 22:00:00|2024-01-02 02:00:00",
-		"date,hour,y|2024-01-01,22,1|2024-01-01,23,2|2024-01-02,0,3|2024-01-02,1,3": "2024-01-01 22:00:00|2024-01-02 02:00:00",
-		"year,week,y|2020,52,1|2020,53,2|2021,1,3":                                  "2020-12-21|2021-01-11",
+	for _, c := range []struct{ content, want string }{
+		{"date,y|45292.5,1|45293.5,2", "2024-01-01 12:00:00|2024-01-03 12:00:00"},
+		{"Date,y|45292,1|45323,2|45352,3", "2024-01-01|2024-04-01"},
+		{"date,y|45292,1|45292.042,2|45292.083,3", "2024-01-01 00:00:00|2024-01-01 03:00:00"},
+		{"time,y|45292,1|45293,2", "45292|45294"},
+		{
+			"date,hour,y|2024-01-01,23,1|2024-01-01,24,2|2024-01-02,1,3|2024-01-02,2,3",
+			"2024-01-01 22:00:00|2024-01-02 02:00:00",
+		},
+		{
+			"date,hour,y|2024-01-01,22,1|2024-01-01,23,2|2024-01-02,0,3|2024-01-02,1,3",
+			"2024-01-01 22:00:00|2024-01-02 02:00:00",
+		},
+		{"year,week,y|2020,52,1|2020,53,2|2021,1,3", "2020-12-21|2021-01-11"},
 	} {
-		got := mustRead(t, request("y", Options{}), piped(t, content))
-		equal(t, got.Time.Label(0)+"|"+got.Time.Label(got.Len()), want)
+		got := mustRead(t, request("y", Options{}), piped(t, c.content))
+		equal(t, got.Time.Label(0)+"|"+got.Time.Label(got.Len()), c.want)
 	}
 	// A model that was trained on the counts goes on with them.
 	req := request("y", Options{})
@@ -82,11 +88,8 @@ func TestWhatAMeterMissedIsNoZero(t *testing.T) {
 	}
 	got := mustRead(t, request("y", Options{Resample: "4", Aggregate: []string{"sum"}}), piped(t, content))
 	equal(t, values(got), [][]float64{{4, gap, gap, gap, 4, 4}})
-	equal(
-		t,
-		values(mustRead(t, request("y", Options{Resample: "4"}), piped(t, content))),
-		[][]float64{{1, 1, 1, 1, 1, 1}},
-	)
+	got = mustRead(t, request("y", Options{Resample: "4"}), piped(t, content))
+	equal(t, values(got), [][]float64{{1, 1, 1, 1, 1, 1}})
 }
 
 func TestLaterRowsNumberTheirHoursAsEarlierOnesDid(t *testing.T) {

@@ -36,7 +36,12 @@ func TestSeriesAsAnalystsSaveThem(t *testing.T) {
 		{"date,y|2024-03,3|2024-02,2|2024-01,1", "", "[1 2 3] 2024-04"},
 		{"year,y|2024,4|2023,3|2022,|2021,1", "", "[1 NaN 3 4] 2025"},
 		{"date,y|2024-03,3|2024-01,1|2024-06,6|2024-02,2|2024-05,5", "", "[1 2 3 NaN 5 6] 2024-07"},
-		{"time,y|2024-10-27 03:00,6|2024-10-27 02:30,5|2024-10-27 02:00,4|2024-10-27 02:30,3|2024-10-27 02:00,2|2024-10-27 01:30,1", "Europe/Paris", "[1 2 3 4 5 6] 2024-10-27T03:30"},
+		{
+			"time,y|2024-10-27 03:00,6|2024-10-27 02:30,5|2024-10-27 02:00,4|" +
+				"2024-10-27 02:30,3|2024-10-27 02:00,2|2024-10-27 01:30,1",
+			"Europe/Paris",
+			"[1 2 3 4 5 6] 2024-10-27T03:30",
+		},
 		{"date,y|2024-01,1|2024-02,2|2025-03,3|2024-04,4|2024-05,5", "", "line 5: the time goes backwards"},
 		{"date,y|2024-03,3|2024-02,2|2024-02,2|2024-01,1", "", "line 3: the time 2024-02 repeats"},
 		{"date,y|01.11.2023,1|01.12.2023,2|01.01.2024,3", "", "[1 2 3] 2024-02-01"},
@@ -49,11 +54,8 @@ func TestSeriesAsAnalystsSaveThem(t *testing.T) {
 		{"week,y|2020-W52,1|2020-W53,2|2021-W01,3|2021-W03,5", "", "[1 2 3 NaN 5] 2021-01-25"},
 	} {
 		req := table.Request{Options: table.Options{Zone: c.zone}, Columns: []string{"y"}, AnyOrder: true}
-		if got := valuesAndNext(
-			table.Read(t.Context(), []string{saveLines(t, c.text)}, req),
-		); !strings.Contains(
-			got, c.want,
-		) {
+		got := valuesAndNext(table.Read(t.Context(), []string{saveLines(t, c.text)}, req))
+		if !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s, want %s", c.text, got, c.want)
 		}
 	}

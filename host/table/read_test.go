@@ -106,7 +106,8 @@ func TestSameTableSavedManyWays(t *testing.T) {
 		"header in comment":  "# made by numpy\n# u y\n" + strings.ReplaceAll(commaRows, ",", " "),
 		"index column":       ",u,y\n0,1.5,-2\n1,2.5,1000.25\n2,3,0.125\n",
 		"hash labels":        "id,u,y\n#1,1.5,-2\nb,2.5,1000.25\nc,3,0.125\n",
-		"unused columns":     "a,u,y,b\n#N/A,1.5,-2,x;1;2\n\"two\nlines, \"\"\",2.5,1000.25,\xff\x00\ninf,3,0.125,5\" pipe, bent\n",
+		"unused columns": "a,u,y,b\n#N/A,1.5,-2,x;1;2\n\"two\nlines, \"\"\",2.5,1000.25,\xff\x00\n" +
+			"inf,3,0.125,5\" pipe, bent\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := mustRead(t, request("u,y", Options{}), save(t, content))
@@ -146,7 +147,12 @@ func TestReadOneColumn(t *testing.T) {
 		{"y\n1\n\n3\n\n", "y", Options{BlankRows: "gap"}, []float64{1, gap, 3}},
 		{"y\n1\n\n3\n", "y", Options{BlankRows: "skip"}, []float64{1, 3}},
 		{"y\n\"\"\n1\n\"\"\n3\n", "y", Options{}, []float64{gap, 1, gap, 3}},
-		{"u,y\n1,\n2,nan\n3,NA\n4,-99.990\n5,bad\n6,7\n", "y", Options{Missing: []string{"-99.99", "BAD"}}, []float64{gap, gap, gap, gap, gap, 7}},
+		{
+			"u,y\n1,\n2,nan\n3,NA\n4,-99.990\n5,bad\n6,7\n",
+			"y",
+			Options{Missing: []string{"-99.99", "BAD"}},
+			[]float64{gap, gap, gap, gap, gap, 7},
+		},
 		{"u,y\n1,TRUE\n2,false\n", "y", Options{}, []float64{1, 0}},
 		{"u;y\n1;1,234\n2;2,345\n", "y", Options{}, []float64{1.234, 2.345}},
 		{"u;y\n1;1.234\n2;987\n", "y", Options{Decimal: "comma"}, []float64{1234, 987}},
@@ -213,9 +219,11 @@ func TestRefusals(t *testing.T) {
 
 func TestValidate(t *testing.T) {
 	for _, o := range []Options{
-		{Rows: "5"}, {Rows: "5:5"}, {Rows: "-1:"}, {Separator: "colon"}, {Decimal: "dot"}, {Header: "0"}, {BlankRows: "drop"},
-		{Names: []string{"a", "a"}}, {Zone: "Mars/Olympus"}, {DateOrder: "dym"}, {Every: "0"}, {Every: "1month"}, {Start: "0"},
-		{Start: "2024-01-01", Every: "1"}, {Start: "01/02/2024", Every: "1d"}, {Start: "0", Every: "1", Time: []string{"t"}},
+		{Rows: "5"}, {Rows: "5:5"}, {Rows: "-1:"},
+		{Separator: "colon"}, {Decimal: "dot"}, {Header: "0"}, {BlankRows: "drop"}, {Names: []string{"a", "a"}},
+		{Zone: "Mars/Olympus"}, {DateOrder: "dym"}, {Every: "0"}, {Every: "1month"}, {Start: "0"},
+		{Start: "2024-01-01", Every: "1"}, {Start: "01/02/2024", Every: "1d"},
+		{Start: "0", Every: "1", Time: []string{"t"}},
 		{Resample: "soon"}, {Silence: "1h"}, {Resample: "1h", Every: "1h"}, {Resample: "1h", Time: []string{NoTime}},
 	} {
 		if o.Validate() == nil {
@@ -225,11 +233,8 @@ func TestValidate(t *testing.T) {
 }
 
 func TestLoggerWithFourHeaderLines(t *testing.T) {
-	got := mustRead(
-		t,
-		request("3", Options{}),
-		save(t, "TOA5,mast,CR1000\nTIMESTAMP,RECORD,Air\nTS,RN,Deg C\n,,Avg\n2024-01-01,0,1.5\n2024-01-02,1,2.5\n"),
-	)
+	const header = "TOA5,mast,CR1000\nTIMESTAMP,RECORD,Air\nTS,RN,Deg C\n,,Avg\n"
+	got := mustRead(t, request("3", Options{}), save(t, header+"2024-01-01,0,1.5\n2024-01-02,1,2.5\n"))
 	equal(t, got.Columns, []Column{{"Air", "Deg C", true, []float64{1.5, 2.5}}})
 }
 

@@ -49,17 +49,14 @@ func saveWorkbook(t *testing.T, sheets ...sheet) string {
 func TestWorkbook(t *testing.T) {
 	at := func(minute int) time.Time { return time.Date(2024, 2, 29, 23, minute, 0, 0, time.UTC) }
 	notes := sheet{"Notes", [][]any{{"Recorded in bay 2"}}}
-	train := sheet{
-		"Train",
-		[][]any{
-			{"Rig 4"},
-			{},
-			{"when", "u", "y"},
-			{at(50), 1.234, "2,5"},
-			{at(60), 0.123456789012345},
-			{at(70), -1e-9, "3,5"},
-		},
-	}
+	train := sheet{"Train", [][]any{
+		{"Rig 4"},
+		{},
+		{"when", "u", "y"},
+		{at(50), 1.234, "2,5"},
+		{at(60), 0.123456789012345},
+		{at(70), -1e-9, "3,5"},
+	}}
 	got := mustRead(t, request("u,y", Options{Time: []string{"when"}}), saveWorkbook(t, notes, train))
 	equal(t, values(got), [][]float64{{1.234, 0.123456789012345, -1e-9}, {2.5, gap, 3.5}})
 	equal(t, labels(got, 0), []string{"2024-02-29 23:50:00", "2024-03-01 00:00:00", "2024-03-01 00:10:00"})
@@ -77,9 +74,8 @@ func TestWorkbook(t *testing.T) {
 func TestWorkbookPastTheLimitIsNotUnpacked(t *testing.T) {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	_, err := archive.CreateRaw(
-		&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: xlsx.MaxBytes + 1},
-	)
+	header := &zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: xlsx.MaxBytes + 1}
+	_, err := archive.CreateRaw(header)
 	if err != nil || archive.Close() != nil {
 		t.Fatal(err)
 	}
@@ -176,25 +172,26 @@ func TestHiddenRowsAreReadAndReported(t *testing.T) {
 // Each of these goes on past the point of refusal with XML that would fail otherwise, or never be missed.
 func TestHugeStructuresAreRefusedAtTheirLimits(t *testing.T) {
 	for want, p := range map[string]parts{
-		"row 1: the workbook is damaged": {rows: strings.Repeat("<a>", 65) + strings.Repeat("</a>", 65) + sheetRows("<v>1</v>", 1)},
+		"row 1: the workbook is damaged": {
+			rows: strings.Repeat("<a>", 65) + strings.Repeat("</a>", 65) + sheetRows("<v>1</v>", 1),
+		},
 		"row 2: more than 4096 columns":  {rows: "<row>" + strings.Repeat("<c/>", 20_000) + "<"},
 		"row 2: the workbook is damaged": {rows: sheetRows("<v>"+strings.Repeat("1", 2<<20)+"</v>", 1)},
-		"row 2: a row of more than":      {rows: "<row>" + strings.Repeat(`<c t="s"><v>2</v></c>`, 4000) + "</row>", strings: "<si><t>" + strings.Repeat("a", 1e5) + "</t></si>"},
-		"row 3: the workbook is damaged": {rows: sheetRows("<v>1</v>", 1, 2) + `<row r="2000000000"><c><v>1</v></c></row>`},
+		"row 2: a row of more than": {
+			rows:    "<row>" + strings.Repeat(`<c t="s"><v>2</v></c>`, 4000) + "</row>",
+			strings: "<si><t>" + strings.Repeat("a", 1e5) + "</t></si>",
+		},
+		"row 3: the workbook is damaged": {
+			rows: sheetRows("<v>1</v>", 1, 2) + `<row r="2000000000"><c><v>1</v></c></row>`,
+		},
 	} {
 		refused(t, want, request("y", Options{}), p.save(t))
 	}
 }
 
 func TestNoFlippedBitGivesOtherNumbers(t *testing.T) {
-	sound := []byte(
-		parts{
-			rows:   sheetRows("<v>1.5</v>", 45351) + sheetRows("<v>-2</v>", 45352),
-			format: "yyyy-mm-dd",
-		}.pack(
-			t, zip.Deflate,
-		),
-	)
+	rows := sheetRows("<v>1.5</v>", 45351) + sheetRows("<v>-2</v>", 45352)
+	sound := []byte(parts{rows: rows, format: "yyyy-mm-dd"}.pack(t, zip.Deflate))
 	path := save(t, string(sound))
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
@@ -207,12 +204,13 @@ func TestNoFlippedBitGivesOtherNumbers(t *testing.T) {
 		}
 	}
 	refusals := 0
+	const want = "[[1.5 -2]] [2024-02-29 2024-03-01]"
 	for at, b := range sound {
 		for bit := range 8 {
 			write(at, b^1<<bit)
 			if got, err := Read(t.Context(), []string{path}, request("y", Options{})); err != nil {
 				refusals++
-			} else if got.Time == nil || fmt.Sprint(values(got), labels(got, 0)) != "[[1.5 -2]] [2024-02-29 2024-03-01]" {
+			} else if got.Time == nil || fmt.Sprint(values(got), labels(got, 0)) != want {
 				t.Errorf("bit %d of byte %d gives %v at %v", bit, at, values(got), got.Time)
 			}
 		}
@@ -236,9 +234,8 @@ func FuzzWorkbook(f *testing.F) {
 	)
 	path := filepath.Join(f.TempDir(), "log.xlsx")
 	f.Fuzz(func(t *testing.T, rows, settings, format, shared string, timed bool) {
-		if err := os.WriteFile(
-			path, []byte(parts{rows, settings, format, shared}.pack(t, zip.Store)), 0o600,
-		); err != nil {
+		content := []byte(parts{rows, settings, format, shared}.pack(t, zip.Store))
+		if err := os.WriteFile(path, content, 0o600); err != nil {
 			t.Fatal(err)
 		}
 		var o Options

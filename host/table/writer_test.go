@@ -13,17 +13,7 @@ import (
 func TestWriterRoundTrip(t *testing.T) {
 	names := []string{"#n", "=1+1", "'=1+1", "@a", "-x", "+x", "'plain", `a,"b"`, "x;=1", "two\nlines", "<script>"}
 	inSpreadsheet := []string{
-		"#n",
-		"'=1+1",
-		"''=1+1",
-		"'@a",
-		"'-x",
-		"'+x",
-		"'plain",
-		`a,"b"`,
-		"x;=1",
-		"two\nlines",
-		"<script>",
+		"#n", "'=1+1", "''=1+1", "'@a", "'-x", "'+x", "'plain", `a,"b"`, "x;=1", "two\nlines", "<script>",
 	}
 	var out strings.Builder
 	w := NewWriter(&out)

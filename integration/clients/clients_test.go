@@ -52,12 +52,8 @@ func TestTheCopiedPythonClient(t *testing.T) { check(t, "python3", "testdata/che
 
 func TestThePythonPackageIsOfThisRelease(t *testing.T) {
 	text, err := os.ReadFile(filepath.Join(testbin.Root(t), "sdk/python/src/gpx/_release.py"))
-	if want := fmt.Sprintf(
-		"__version__ = %q\nPROTOCOL = %d\n",
-		sdk.Version, wire.Protocol,
-	); !strings.Contains(
-		string(text), want,
-	) {
+	want := fmt.Sprintf("__version__ = %q\nPROTOCOL = %d\n", sdk.Version, wire.Protocol)
+	if !strings.Contains(string(text), want) {
 		t.Errorf("_release.py lacks %q (%v); run make version", want, err)
 	}
 }

@@ -44,9 +44,8 @@ func TestTheExamplesAreSelectedByConfigAlone(t *testing.T) {
 		"qpgp:\n  fit: {data: log.csv, column: c, period: 12, kernel: wendland, bootstrap: 0, out: series.gpx}\n",
 	)
 	u.start("run series.yaml").ends(0, "wendland")
-	if s := decode[scores](
-		u.start("qpgp predict series.gpx log.csv --json").ends(0),
-	); !(0 < s.Outputs["c"].SMSE && s.Outputs["c"].SMSE < 0.2) {
+	s := decode[scores](u.start("qpgp predict series.gpx log.csv --json").ends(0))
+	if !(0 < s.Outputs["c"].SMSE && s.Outputs["c"].SMSE < 0.2) {
 		t.Errorf("qpgp: %+v", s)
 	}
 
@@ -77,15 +76,14 @@ func TestCompareSetsTheEvictingExampleBesideTCMC(t *testing.T) {
 		Outputs  []struct{ Ratio float64 }
 		Retained []struct{ Max float64 }
 	}
-	all := decode[struct{ Candidates []candidate }](
-		u.start("compare model.gpx log.csv --rows 0:60 --samples 400 --propagate latent --json " +
-			"--simulator tcmc --simulator evict(points=60) --simulator evict(points=20) --simulator pimc").ends(0),
-	).Candidates
+	const compare = "compare model.gpx log.csv --rows 0:60 --samples 400 --propagate latent --json " +
+		"--simulator tcmc --simulator evict(points=60) --simulator evict(points=20) --simulator pimc"
+	all := decode[struct{ Candidates []candidate }](u.start(compare).ends(0)).Candidates
 	ratio := func(c candidate) float64 { return c.Outputs[0].Ratio }
 	most := func(c candidate) float64 { return c.Retained[len(c.Retained)-1].Max }
 	tcmc, roomy, tight, pimc := all[1], all[2], all[3], all[4]
-	if ratio(roomy) != ratio(tcmc) || most(roomy) != most(tcmc) || most(tcmc) <= 20 || most(tight) != 20 ||
-		!(ratio(tight) < ratio(pimc)) {
+	roomyIsTCMC := ratio(roomy) == ratio(tcmc) && most(roomy) == most(tcmc)
+	if !roomyIsTCMC || most(tcmc) <= 20 || most(tight) != 20 || !(ratio(tight) < ratio(pimc)) {
 		t.Errorf("got %+v", all)
 	}
 	t.Logf("%+v", all)

@@ -107,7 +107,8 @@ func (u *user) endEachWay(fault, job string) {
 		check(syscall.Kill(pid, e.signal))
 		r.ends(e.code)
 		if e.signal == syscall.SIGKILL {
-			// go-plugin makes an empty folder as each plugin starts, which gpx removes at once. A kill can come in between.
+			// go-plugin makes an empty folder as each plugin starts, which gpx removes at once.
+			// A kill can come in between.
 			for _, dir := range must(filepath.Glob(filepath.Join(u.tmp, "plugin-dir*"))) {
 				check(os.Remove(dir))
 			}

@@ -81,7 +81,9 @@ func TestDescribe(t *testing.T) {
 	u := newUser(t)
 	u.install("gpx-kernel-chatty")
 	table := strings.Join(strings.Fields(u.start("plugin describe Periodic-Matern").ends(0)), " ")
-	for _, want := range []string{"kernel periodic-matern", "offers periodic", "nu 3/2 1/2, 3/2, 5/2", "variance 1 1e-10 to 100000"} {
+	for _, want := range []string{
+		"kernel periodic-matern", "offers periodic", "nu 3/2 1/2, 3/2, 5/2", "variance 1 1e-10 to 100000",
+	} {
 		if !strings.Contains(table, want) {
 			t.Errorf("no %q in %s", want, table)
 		}
@@ -97,10 +99,8 @@ func TestPins(t *testing.T) {
 	sum := fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(radial))))
 	pin := "gpx-kernel-radial=" + sum
 	u.start("plugin describe rbf").ends(0, pin)
-	u.write(
-		"job.yaml",
-		"pin:\n  gpx-kernel-radial: "+sum+"\nfit: {data: log.csv, inputs: u, outputs: y, na: 1, nb: 1, nk: 1, kernel: rbf, approximation: vfe, inducing: 12, out: model.gpx}\n",
-	)
+	u.write("job.yaml", "pin:\n  gpx-kernel-radial: "+sum+"\nfit: {data: log.csv, inputs: u, outputs: y, "+
+		"na: 1, nb: 1, nk: 1, kernel: rbf, approximation: vfe, inducing: 12, out: model.gpx}\n")
 	u.start("run job.yaml").ends(0)
 
 	// An earlier folder cannot take a name from a pinned plugin.

@@ -28,7 +28,8 @@ func allowed(t *testing.T, command ...string) {
 
 func TestAwkwardTemporaryFolders(t *testing.T) {
 	u := newUser(t)
-	for _, name := range []string{strings.Repeat("x", 120-len(u.tmp)-1), strings.Repeat("x", 64-len(u.tmp)-1), "with spaces", "a|b"} {
+	ofLength := func(n int) string { return strings.Repeat("x", n-len(u.tmp)-1) }
+	for _, name := range []string{ofLength(120), ofLength(64), "with spaces", "a|b"} {
 		dir := filepath.Join(u.tmp, name)
 		check(os.Mkdir(dir, 0o777))
 		u.set("TMPDIR=" + dir)

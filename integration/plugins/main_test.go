@@ -53,15 +53,10 @@ var badProgram = sync.OnceValue(func() string {
 
 // goEnv keeps Go's caches where they are for a user with another home, and forbids downloads.
 var goEnv = sync.OnceValue(func() []string {
-	env, names := []string{
-		"GOPROXY=off",
-		"GOWORK=off",
-		"GOFLAGS=-buildvcs=false -ldflags=-s",
-	}, []string{
-		"GOCACHE",
-		"GOMODCACHE",
-	}
-	for i, value := range strings.Split(strings.TrimSpace(string(must(exec.Command("go", "env", names[0], names[1]).Output()))), "\n") {
+	env := []string{"GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false -ldflags=-s"}
+	names := []string{"GOCACHE", "GOMODCACHE"}
+	out := must(exec.Command("go", "env", names[0], names[1]).Output())
+	for i, value := range strings.Split(strings.TrimSpace(string(out)), "\n") {
 		env = append(env, names[i]+"="+value)
 	}
 	return env
@@ -117,9 +112,9 @@ func plantLog(rows int) string {
 	random, text, y := sdk.Key(1).Rand(), []byte("u,y,c\n"), 0.0
 	for t := range rows {
 		u := random.NormFloat64()
-		text = fmt.Appendf(text,
-			"%.4f,%.4f,%.4f\n", u, y+0.02*random.NormFloat64(),
-			math.Exp(math.Sin(math.Pi*float64(t)/6))+0.1*random.NormFloat64())
+		measured := y + 0.02*random.NormFloat64()
+		cycle := math.Exp(math.Sin(math.Pi*float64(t)/6)) + 0.1*random.NormFloat64()
+		text = fmt.Appendf(text, "%.4f,%.4f,%.4f\n", u, measured, cycle)
 		y = 0.7*y + math.Tanh(u)
 	}
 	return string(text)
@@ -127,7 +122,8 @@ func plantLog(rows int) string {
 
 // Commands to which a test adds flags.
 const (
-	fit       = "fit log.csv --inputs u --outputs y --na 1 --nb 1 --nk 1 --inducing 12 --kernel matern52 --approximation vfe -o model.gpx "
+	fit = "fit log.csv --inputs u --outputs y --na 1 --nb 1 --nk 1 --inducing 12 --kernel matern52 " +
+		"--approximation vfe -o model.gpx "
 	simulate  = "simulate model.gpx log.csv --samples 20 --simulator pimc "
 	fitSeries = "qpgp fit log.csv --column c --period 12 --bootstrap 0 -o series.gpx "
 )
@@ -192,11 +188,8 @@ func (r *running) ends(code int, phrases ...string) string {
 // processes lists the user's running plugins.
 func (u *user) processes() (pids []int) {
 	for line := range strings.Lines(string(must(exec.Command("ps", "-A", "-ww", "-o", "pid=,args=").Output()))) {
-		if pid, args, _ := strings.Cut(
-			strings.TrimSpace(line), " ",
-		); strings.HasPrefix(
-			strings.TrimSpace(args), u.plugins,
-		) {
+		pid, args, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if strings.HasPrefix(strings.TrimSpace(args), u.plugins) {
 			pids = append(pids, must(strconv.Atoi(pid)))
 		}
 	}

@@ -34,7 +34,8 @@ func TestAMeanPluginAgreesWithItsFormulaAndIsHeldToItsValues(t *testing.T) {
 	build(program)
 	u.start("plugin check", program).ends(0, "use of parameters")
 
-	const fit = "fit tank.csv --inputs pump --outputs level --kernel rbf --inducing 10 --uncalibrated -o model.gpx --mean"
+	const fit = "fit tank.csv --inputs pump --outputs level --kernel rbf --inducing 10 --uncalibrated -o model.gpx " +
+		"--mean"
 	const simulate = "simulate model.gpx tank.csv --samples 20 --json"
 	var errors []float64
 	for _, mean := range []string{

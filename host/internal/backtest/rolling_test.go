@@ -11,10 +11,8 @@ func TestBaselinesOnARamp(t *testing.T) {
 	y := floats.Span(make([]float64, 200), 0, 199)
 	y[10] = math.NaN()
 	for h, b := range scoreBaselines(newBaselines(y, 150, 4), y, every(1, 150, 200), 6) {
-		if want := float64(
-			4 * (h/4 + 1),
-		); float64(b.LastValue) != float64(h+1) || float64(b.SeasonalNaive) != want ||
-			!(b.AR < 0.1) {
+		want := float64(4 * (h/4 + 1))
+		if float64(b.LastValue) != float64(h+1) || float64(b.SeasonalNaive) != want || !(b.AR < 0.1) {
 			t.Errorf("lead %d: got %+v", h+1, b)
 		}
 	}

@@ -18,21 +18,16 @@ func partsOf(t *testing.T, figures ...[]float64) ([]compare.Unit, []compare.Part
 	var parts, decoded []compare.Part
 	for _, u := range slices.Backward(units) {
 		v := figures[u.Candidate][u.Trial]
+		kept := compare.Count{Steps: 9, Mean: float64(2 * u.Trial), Max: float64(7 - u.Trial)}
+		y := compare.Measured{Name: "y", Distance: score.Value(v), FreeRun: &score.Scores{RMSE: score.Value(v)}}
 		parts = append(parts, compare.Part{
 			Unit:      u,
 			Name:      string(rune('a' + u.Candidate)),
 			Reference: "a",
 			Diverged:  math.IsNaN(v),
 			Seconds:   float64(u.Trial),
-			Counters: compare.Counters{
-				{
-					Name:  "kept",
-					Value: []compare.Count{{Steps: 9, Mean: float64(2 * u.Trial), Max: float64(7 - u.Trial)}},
-				},
-			},
-			Outputs: []compare.Measured{
-				{Name: "y", Distance: score.Value(v), FreeRun: &score.Scores{RMSE: score.Value(v)}},
-			},
+			Counters:  compare.Counters{{Name: "kept", Value: []compare.Count{kept}}},
+			Outputs:   []compare.Measured{y},
 		})
 	}
 	text, err := json.Marshal(parts)
@@ -58,7 +53,9 @@ func TestMergeGivesStudentIntervalsAndPairedDifferences(t *testing.T) {
 		t.Fatal(err)
 	}
 	const student = 4.302653 // the 97.5% point with 2 degrees of freedom
-	failed, worse, best := table.Candidates[0], table.Candidates[1].Outputs[0].FreeRun, table.Candidates[2].Outputs[0].FreeRun
+	failed := table.Candidates[0]
+	worse := table.Candidates[1].Outputs[0].FreeRun
+	best := table.Candidates[2].Outputs[0].FreeRun
 	near(t, "the upper end", best.RMSE.Upper, 4+student*2/math.Sqrt(3), 1e-5)
 	near(t, "the best one's excess", best.Excess.Upper, 0, 0)
 	near(t, "the lower end of the excess", worse.Excess.Lower, 0.2-student*0.1/math.Sqrt(3), 1e-5)

@@ -80,10 +80,8 @@ func TestDistanceToTheClosedFormInTheDataUnits(t *testing.T) {
 func TestEachSideAndEachTrialHasItsOwnSeed(t *testing.T) {
 	s := simulators(t, dynamic, testplant.Record(20, 2))
 	first, second, again := run(t, s, 0, 0), run(t, s, 0, 1), run(t, s, 0, 0)
-	if a, b, c := first.Outputs[0].Distance, second.Outputs[0].Distance, again.Outputs[0].Distance; a < 1e-2 ||
-		b < 1e-2 ||
-		a == b ||
-		a != c {
+	a, b, c := first.Outputs[0].Distance, second.Outputs[0].Distance, again.Outputs[0].Distance
+	if a < 1e-2 || b < 1e-2 || a == b || a != c {
 		t.Errorf("the yardstick's distances in trials 0, 1 and 0 are %v, %v and %v", a, b, c)
 	}
 }
@@ -95,10 +93,8 @@ func TestRetainedPointsFollowTheHorizon(t *testing.T) {
 	all, _ := run(t, s, 0, 0).Counters.Get("retained")
 	none, _ := run(t, s, 1, 0).Counters.Get("retained")
 	for i, steps := range []int{2, 4, 8, 16, 32} {
-		if n := float64(
-			steps,
-		); all[i] != (compare.Count{Steps: steps, Mean: n, Max: n}) ||
-			none[i] != (compare.Count{Steps: steps}) {
+		n := float64(steps)
+		if all[i] != (compare.Count{Steps: steps, Mean: n, Max: n}) || none[i] != (compare.Count{Steps: steps}) {
 			t.Errorf("after %d steps fcmc holds %v and pimc %v", steps, all[i], none[i])
 		}
 	}
@@ -163,11 +159,8 @@ func TestAFoldIsAFitThatNeverSawItsRows(t *testing.T) {
 
 	m := testplant.Train(t, engine, rowsOf(record, model.Span{To: 130}, model.Span{From: 160, To: 190}), dynamic).Model
 	held := rowsOf(record, model.Span{From: 130, To: 160})
-	oneStep, freeRun := forecast(
-		t, engine, m, model.Request{Data: held, Ahead: 1},
-	), forecast(
-		t, engine, m, model.Request{Data: held, Sampling: v.Sampling},
-	)
+	oneStep := forecast(t, engine, m, model.Request{Data: held, Ahead: 1})
+	freeRun := forecast(t, engine, m, model.Request{Data: held, Sampling: v.Sampling})
 	got := part.Outputs[0]
 	if *got.OneStep != oneStep.Scores(0) || *got.FreeRun != freeRun.Scores(0) || part.Steps != 29 {
 		t.Errorf("the fold scored %+v and %+v, unlike a fit on the other rows", got.OneStep, got.FreeRun)

@@ -91,10 +91,8 @@ func TestOnlyKeysSideBySideAreLimited(t *testing.T) {
 	for i := range 23_000 {
 		fmt.Fprintf(&keys, " k%d: 1\n", i)
 	}
-	if _, err := Parse(
-		"a.yaml", []byte("fit:\n"+keys.String()),
-	); err == nil ||
-		err.Error() != "a.yaml line 1002: more than 1000 keys side by side, the limit" {
+	_, err := Parse("a.yaml", []byte("fit:\n"+keys.String()))
+	if err == nil || err.Error() != "a.yaml line 1002: more than 1000 keys side by side, the limit" {
 		t.Errorf("got %v", err)
 	}
 	for _, step := range []string{"- a: 1\n  b: 2\n", "  -\n    a: 1\n    b: {c: 1}\n"} {

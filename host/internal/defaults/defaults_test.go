@@ -9,10 +9,11 @@ import (
 
 func TestPlainDefaultsReachTheSearch(t *testing.T) {
 	const plain = "kernels: [rq]\ninducing: 300\njitter: 0.001\n"
+	const changes = "further-candidates: [lags with rbf]\nsearch-inducing: [10, 20]\njitters: [0.1]\n"
 	for text, want := range map[string]string{
-		plain: "[statespace(criterion=free-run) noe] [300] [0.001]",
-		plain + "further-candidates: [lags with rbf]\nsearch-inducing: [10, 20]\njitters: [0.1]\n": "[lags with rbf] [10 20] [0.1]",
-		"samples: 5\n": "[statespace(criterion=free-run) lags with linear + rbf noe] [100 200 400] [1e-06 1e-08]",
+		plain:           "[statespace(criterion=free-run) noe] [300] [0.001]",
+		plain + changes: "[lags with rbf] [10 20] [0.1]",
+		"samples: 5\n":  "[statespace(criterion=free-run) lags with linear + rbf noe] [100 200 400] [1e-06 1e-08]",
 	} {
 		path := filepath.Join(t.TempDir(), "defaults.yaml")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
@@ -36,7 +37,10 @@ func TestCandidatesAreRead(t *testing.T) {
 		}
 	}
 	for text, sound := range map[string]bool{
-		"further-candidates: []": true, "candidates: []": false, `candidates: [""]`: false, "candidates: [lags with]": false,
+		"further-candidates: []":  true,
+		"candidates: []":          false,
+		`candidates: [""]`:        false,
+		"candidates: [lags with]": false,
 	} {
 		path := filepath.Join(t.TempDir(), "defaults.yaml")
 		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {

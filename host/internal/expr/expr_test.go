@@ -59,7 +59,10 @@ func TestSetHypers(t *testing.T) {
 			t.Errorf("%s: got %+v, %v; want %+v", text, got[1], err, want)
 		}
 	}
-	for _, text := range []string{"", "0", "-1", "NaN", "[1, 2, 3]", "[1", "bounded(9, 2)", "bounded(1, 2, 3)", "bounded(1)", "fixed(1", "free(1)"} {
+	for _, text := range []string{
+		"", "0", "-1", "NaN", "[1, 2, 3]", "[1",
+		"bounded(9, 2)", "bounded(1, 2, 3)", "bounded(1)", "fixed(1", "free(1)",
+	} {
 		if SetHypers([]sdk.Hyper{declared, declared}, text) == nil {
 			t.Errorf("%q was accepted", text)
 		}
@@ -79,8 +82,8 @@ func FuzzKernel(f *testing.F) {
 			}
 			for _, arg := range call.Args {
 				h := []sdk.Hyper{{Value: 1, Min: 0.1, Max: 10}}
-				if SetHypers(h, arg.Value) == nil &&
-					!(0 < h[0].Min && h[0].Min <= h[0].Value && h[0].Value <= h[0].Max) {
+				err := SetHypers(h, arg.Value)
+				if err == nil && !(0 < h[0].Min && h[0].Min <= h[0].Value && h[0].Value <= h[0].Max) {
 					t.Errorf("%q gives %+v", arg.Value, h[0])
 				}
 			}

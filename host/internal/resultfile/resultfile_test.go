@@ -30,7 +30,8 @@ func fill(out Cells) error {
 
 func TestEachFormatReadsBack(t *testing.T) {
 	for name, format := range map[string]string{
-		"a.csv": "text", "a.tsv": "text", "a.CSV.gz": "text", "a.XLSX": "xlsx", "a.parquet": "parquet", "a.parquet.gz": "parquet",
+		"a.csv": "text", "a.tsv": "text", "a.CSV.gz": "text",
+		"a.XLSX": "xlsx", "a.parquet": "parquet", "a.parquet.gz": "parquet",
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)

@@ -39,9 +39,8 @@ func drawOf(t *testing.T, o Scaling, shares []int, steps int, value func(traject
 
 func forecast(t *testing.T, d *Draw, level float64, limits ...model.Limit) *model.Forecast {
 	t.Helper()
-	f, err := d.Forecast(
-		t.Context(), model.Bands{Levels: []float64{level}, Limits: limits, Raw: true}, model.Sampling{}, 2,
-	)
+	bands := model.Bands{Levels: []float64{level}, Limits: limits, Raw: true}
+	f, err := d.Forecast(t.Context(), bands, model.Sampling{}, 2)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,9 +58,8 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 func TestGaussianSamples(t *testing.T) {
 	const count = 40_000
 	scaling := Scaling{Offset: 10, Scale: 3, Noise: 0.16, Factor: 2, Span: 5}
-	d := drawOf(
-		t, scaling, []int{0, count}, 2, func(i, step int) float64 { return 0.3 * sdk.Key(i).With(step).Normal() },
-	)
+	value := func(i, step int) float64 { return 0.3 * sdk.Key(i).With(step).Normal() }
+	d := drawOf(t, scaling, []int{0, count}, 2, value)
 	s := forecast(t, d, 0.8, model.Limit{Threshold: 13, Above: true}, model.Limit{Threshold: 4})
 	want, got := distuv.Normal{Mu: 10, Sigma: 3}, s.Outputs[0]
 	near(t, "mean", got.Mean[1], 10, 0.02)
@@ -89,12 +87,8 @@ func TestMixtureQuantilesAgainstTheExactDistribution(t *testing.T) {
 			return sum
 		}
 		for _, p := range []float64{0.005, 0.025, 0.4, 0.975} {
-			if x, slack := m.quantile(
-				p,
-			), 1e-3*math.Sqrt(
-				m.variance+m.noise*m.noise,
-			); cdf(x-slack) > p+1e-6 ||
-				cdf(x+slack) < p-1e-6 {
+			x, slack := m.quantile(p), 1e-3*math.Sqrt(m.variance+m.noise*m.noise)
+			if cdf(x-slack) > p+1e-6 || cdf(x+slack) < p-1e-6 {
 				t.Errorf("seed %d: the %g quantile is not %g, where F is %g", seed, p, x, cdf(x))
 			}
 		}
@@ -116,8 +110,8 @@ func TestRunawaysAreCountedAndLeftOut(t *testing.T) {
 		})
 		f := forecast(t, d, 0.95, model.Limit{Threshold: -100})
 		crossed := f.Limits[0]
-		if f.Diverged != 1 || f.FirstDiverged != 70 || crossed.AnyStep != 1 || crossed.PerStep[69] != 0 ||
-			crossed.PerStep[199] != 1 {
+		crossesThere := crossed.AnyStep == 1 && crossed.PerStep[69] == 0 && crossed.PerStep[199] == 1
+		if f.Diverged != 1 || f.FirstDiverged != 70 || !crossesThere {
 			t.Errorf("%d of %d diverged from %d; crossings %d", f.Diverged, count, f.FirstDiverged, crossed.AnyStep)
 		}
 		for step, mean := range f.Outputs[0].Mean {
@@ -143,9 +137,8 @@ func TestManyTrajectoriesAgreeWithTheirExactSummary(t *testing.T) {
 			}
 			return 3 + size*math.Exp(normal/2)
 		}
-		d := drawOf(
-			t, Scaling{Scale: 1, Noise: size * noise * size * noise, Factor: 1, Span: 100}, shares, steps, value,
-		)
+		scaling := Scaling{Scale: 1, Noise: size * noise * size * noise, Factor: 1, Span: 100}
+		d := drawOf(t, scaling, shares, steps, value)
 		got := forecast(t, d, 0.99).Outputs[0]
 		for step := range steps {
 			samples := make([]float64, count)

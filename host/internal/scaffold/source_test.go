@@ -21,7 +21,8 @@ func TestAPublishedSDKIsRequiredWithItsChecksums(t *testing.T) {
 	goMod, top := []byte("module "+modulePath+"\n\ngo 1.26.0\n"), modulePath+"@"+version
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
-	for name, content := range map[string][]byte{"go.mod": goMod, "go.sum": nil, "sdk/doc.go": []byte("package sdk\n")} {
+	files := map[string][]byte{"go.mod": goMod, "go.sum": nil, "sdk/doc.go": []byte("package sdk\n")}
+	for name, content := range files {
 		file, err := w.Create(top + "/" + name)
 		if err == nil {
 			_, err = file.Write(content)
@@ -31,13 +32,12 @@ func TestAPublishedSDKIsRequiredWithItsChecksums(t *testing.T) {
 		}
 	}
 	proxy, stem := t.TempDir(), modulePath+"/@v/"+version
-	if err := errors.Join(w.Close(), os.CopyFS(proxy, fstest.MapFS{
-		stem + ".zip": {
-			Data: archive.Bytes(),
-		},
+	served := fstest.MapFS{
+		stem + ".zip":  {Data: archive.Bytes()},
 		stem + ".mod":  {Data: goMod},
 		stem + ".info": {Data: []byte(`{"Version":"` + version + `"}`)},
-	})); err != nil {
+	}
+	if err := errors.Join(w.Close(), os.CopyFS(proxy, served)); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("GOPROXY", "file://"+proxy)

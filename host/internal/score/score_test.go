@@ -40,13 +40,14 @@ func TestCompute(t *testing.T) {
 
 func TestUndefinedScoresAreNull(t *testing.T) {
 	constant := []float64{0.1, 0.1, 0.1}
+	empty := Compute(nil, Prediction{}, BaselineOf(nil))
+	exact := Compute(constant, Prediction{Mean: constant}, BaselineOf(constant))
+	certain := Compute(constant, Prediction{Mean: make([]float64, 3), SD: make([]float64, 3)}, Baseline{0, 1})
+	const undefined = `"smse":null,"msll":null,"fit_percent":null`
 	for want, s := range map[string]Scores{
-		`{"rmse":null,"smse":null,"msll":null,"fit_percent":null,"coverage95":null,"half_width95":null,"scored_rows":0}`: Compute(
-			nil, Prediction{}, BaselineOf(nil)),
-		`{"rmse":0,"smse":null,"msll":null,"fit_percent":null,"coverage95":null,"half_width95":null,"scored_rows":3}`: Compute(
-			constant, Prediction{Mean: constant}, BaselineOf(constant)),
-		`{"rmse":0.1,"smse":null,"msll":null,"fit_percent":null,"coverage95":0,"half_width95":0,"scored_rows":3}`: Compute(
-			constant, Prediction{Mean: make([]float64, 3), SD: make([]float64, 3)}, Baseline{0, 1}),
+		`{"rmse":null,` + undefined + `,"coverage95":null,"half_width95":null,"scored_rows":0}`: empty,
+		`{"rmse":0,` + undefined + `,"coverage95":null,"half_width95":null,"scored_rows":3}`:    exact,
+		`{"rmse":0.1,` + undefined + `,"coverage95":0,"half_width95":0,"scored_rows":3}`:        certain,
 	} {
 		var back Scores
 		if err := json.Unmarshal([]byte(want), &back); err != nil {

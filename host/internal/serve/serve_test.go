@@ -47,7 +47,11 @@ func newFolder(t *testing.T, fit string) folder {
 			u, y+0.02*random.NormFloat64(), math.Sin(float64(i)*math.Pi/5)+0.1*random.NormFloat64())
 		y = 0.7*y + math.Tanh(u)
 	}
-	for name, text := range map[string]string{"log.csv": log, "past.csv": "u,y,s\n0.1,0.5,1\n-0.3,0.25,2\n", "plan.csv": "u\n0.5\n1\n-1\n0\n"} {
+	for name, text := range map[string]string{
+		"log.csv":  log,
+		"past.csv": "u,y,s\n0.1,0.5,1\n-0.3,0.25,2\n",
+		"plan.csv": "u\n0.5\n1\n-1\n0\n",
+	} {
 		f.must(os.WriteFile(filepath.Join(f.dir, name), []byte(text), 0o666))
 	}
 	f.run(fit + " -o m.gpx")
@@ -55,7 +59,8 @@ func newFolder(t *testing.T, fit string) folder {
 }
 
 const (
-	fitNARX   = "fit log.csv --inputs u --outputs y --na 2 --nb 2 --nk 1 --kernel linear+rbf --approximation vfe --inducing 15"
+	fitNARX = "fit log.csv --inputs u --outputs y --na 2 --nb 2 --nk 1 --kernel linear+rbf --approximation vfe " +
+		"--inducing 15"
 	fitSeries = "qpgp fit log.csv --column s --period 10"
 )
 
@@ -142,7 +147,8 @@ func (c client) matches(request, command string) {
 	c.must(json.Unmarshal([]byte(line), &reply))
 	got := map[string][]float64{"beyond_range": reply.BeyondRange}
 	for name, o := range reply.Outputs {
-		got[name+"_mean"], got[name+"_sd"], got[name+"_lower"], got[name+"_upper"], got[name+"_latent_sd"] = o.Mean, o.SD, o.Lower, o.Upper, o.LatentSD
+		got[name+"_mean"], got[name+"_sd"], got[name+"_latent_sd"] = o.Mean, o.SD, o.LatentSD
+		got[name+"_lower"], got[name+"_upper"] = o.Lower, o.Upper
 		for _, b := range o.Bands {
 			got[name+"_lower_"+b.Level.String()], got[name+"_upper_"+b.Level.String()] = b.Lower, b.Upper
 		}
@@ -173,14 +179,14 @@ func TestRepliesAreTheNumbersOfSimulate(t *testing.T) {
 	c := newFolder(t, fitNARX).serve("--samples 30 --seed 4 --level 50")
 	const simulate = "simulate m.gpx plan.csv --start-from past.csv "
 	c.matches(
-		`{"seed": 0, "samples": 41, "simulator": "tcmc", "propagate": "noisy", "level": [80, 99], "limit": "y>0.62", `+good[1:],
+		`{"seed": 0, "samples": 41, "simulator": "tcmc", "propagate": "noisy", `+
+			`"level": [80, 99], "limit": "y>0.62", `+good[1:],
 		simulate+"--samples 41 --simulator tcmc --propagate noisy --level 80,99 --limit y>0.62",
 	)
 	c.matches(`{"simulator": "cin", `+good[1:], simulate+"--simulator cin --level 50")
 	c.matches("\ufeff"+good+"\r", simulate+"--samples 30 --seed 4 --level 50")
-	if got, want := c.ask(
-		"\n"+`{"describe": true, "id": "a"}`,
-	), `{"id":"a","model":{"kind":"narx","inputs":["u"],"outputs":["y"],"lag":2}}`+"\n"; got != want {
+	got := c.ask("\n" + `{"describe": true, "id": "a"}`)
+	if want := `{"id":"a","model":{"kind":"narx","inputs":["u"],"outputs":["y"],"lag":2}}` + "\n"; got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -324,16 +330,8 @@ func TestTheJacobianIsTheSlopeBetweenPlansOnTheSameRandomNumbers(t *testing.T) {
 		t.Errorf("%d trajectories end at %g, and the mean at %g", len(y.Trajectories), sum/20, y.Mean[3])
 	}
 	var several struct{ Plans []answer }
-	c.must(
-		json.Unmarshal(
-			[]byte(
-				c.ask(
-					`{`+past+`, "plans": [{"u": [0.5, 1, -1, 0]}, {"u": [0.5, 1.01, -1, 0]}, {"u": [0.5, 0.99, -1, 0]}]}`,
-				),
-			),
-			&several,
-		),
-	)
+	const plans = `"plans": [{"u": [0.5, 1, -1, 0]}, {"u": [0.5, 1.01, -1, 0]}, {"u": [0.5, 0.99, -1, 0]}]`
+	c.must(json.Unmarshal([]byte(c.ask(`{`+past+`, `+plans+`}`)), &several))
 	if !slices.Equal(several.Plans[0].Outputs["y"].Mean, y.Mean) {
 		t.Error("a plan has another mean among others than alone")
 	}

@@ -33,9 +33,8 @@ func TestAStreamOfAPlantIsItsLogGrown(t *testing.T) {
 	c.must(json.Unmarshal([]byte(c.ask(`{"stream": "a", "append": {"u": 0.1, "y": 0.5}}`)), &reply))
 	predicted := c.columns("predict m.gpx grown.csv")
 	row := len(predicted["y_mean"]) - 2
-	if want := (0.5 - predicted["y_mean"][row]) / predicted["y_sd"][row]; fmt.Sprintf("%.4g",
-		reply.Surprise["y"][0]) != fmt.Sprintf("%.4g",
-		want) {
+	want := (0.5 - predicted["y_mean"][row]) / predicted["y_sd"][row]
+	if fmt.Sprintf("%.4g", reply.Surprise["y"][0]) != fmt.Sprintf("%.4g", want) {
 		t.Errorf("the surprise is %v, want %v", reply.Surprise, want)
 	}
 	c.matches(
@@ -69,10 +68,8 @@ func TestTimesPlaceTheRowsOfAStream(t *testing.T) {
 			c.expects(`{"stream": "a", "append": {"time": 201, "s": 0.5}}`, `"error":.*201.*"rows":2`)
 			timed := c.ask(`{"stream": "a", "append": {"time": 204, "s": 0.6}, "horizon": 2}`)
 			gapped := c.ask(`{"stream": "b", "append": {"s": [0.1, 0.5, null, null, 0.6]}, "horizon": 2}`)
-			if outputs := regexp.MustCompile(
-				`"outputs":.*?}`,
-			); outputs.FindString(timed) != outputs.FindString(gapped) ||
-				!strings.Contains(timed, `"rows":3`) {
+			outputs := regexp.MustCompile(`"outputs":.*?}`)
+			if outputs.FindString(timed) != outputs.FindString(gapped) || !strings.Contains(timed, `"rows":3`) {
 				t.Errorf("skipped times give %s, and gaps %s", timed, gapped)
 			}
 		})

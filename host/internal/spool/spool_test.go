@@ -41,9 +41,8 @@ func TestBlocksInAnyOrderReadBack(t *testing.T) {
 		for output := range 2 {
 			for first := 0; first < shape.Count; first += 300 {
 				for at := 0; at < steps; at += 170 {
-					blocks = append(
-						blocks, block(output, shape.First+first, at, min(300, shape.Count-first), min(170, steps-at)),
-					)
+					rows, cols := min(300, shape.Count-first), min(170, steps-at)
+					blocks = append(blocks, block(output, shape.First+first, at, rows, cols))
 				}
 			}
 		}

@@ -31,11 +31,8 @@ func exactRun() *judged {
 		mean[t], f.Rows = math.Sin(float64(t)/9), append(f.Rows, t)
 		copy(values.Row(t), []float64{math.Cos(float64(t) / 9), mean[t] + 0.05*sdk.Key(t).Normal()})
 	}
-	f.Record, f.Runs = model.RecordOf(
-		[]string{"valve"}, []string{"y"}, values,
-	), []model.Run{
-		{Span: model.Span{To: rows}},
-	}
+	f.Record = model.RecordOf([]string{"valve"}, []string{"y"}, values)
+	f.Runs = []model.Run{{Span: model.Span{To: rows}}}
 	for _, s := range f.Record.Signals {
 		f.Columns = append(f.Columns, model.Column{Signal: s, Variance: 1, Min: -10, Max: 10})
 	}
@@ -84,11 +81,18 @@ func TestVerdicts(t *testing.T) {
 		{"much wider", model.Caution, func(j *judged) { j.predict(j.Outputs[0].Mean, 1) }},
 		{"Not validated", model.Caution, func(j *judged) { j.TrainedRows = 500 }},
 		{"trained on 100 of these rows", model.Caution, func(j *judged) { j.TrainedRows = 100 }},
-		{"2 of 200 trajectories diverged, the first at row 77", model.Caution, func(j *judged) { j.Diverged, j.FirstDiverged = 2, 77 }},
+		{"2 of 200 trajectories diverged, the first at row 77", model.Caution, func(j *judged) {
+			j.Diverged, j.FirstDiverged = 2, 77
+		}},
 		{"50 of 200", model.Bad, func(j *judged) { j.Diverged = 50 }},
-		{"guesses: valve in 1 row", model.Caution, func(j *judged) { j.Record.Values.Set(99, 0, 15); j.measure(math.NaN()) }},
+		{"guesses: valve in 1 row", model.Caution, func(j *judged) {
+			j.Record.Values.Set(99, 0, 15)
+			j.measure(math.NaN())
+		}},
 		{"the band held: valve in 1 row", model.Good, func(j *judged) { j.Record.Values.Set(99, 0, 15) }},
-		{"guesses: valve in 500 rows", model.Caution, func(j *judged) { j.Columns[0].Min, j.Columns[0].Max, j.Unscored = 0, 0, 480 }},
+		{"guesses: valve in 500 rows", model.Caution, func(j *judged) {
+			j.Columns[0].Min, j.Columns[0].Max, j.Unscored = 0, 0, 480
+		}},
 		{"slightly outside", model.Good, func(j *judged) { j.Record.Values.Set(99, 0, 10.1) }},
 		{"holds up", model.Good, func(j *judged) { j.Columns[1].Max, j.Columns[1].Unbounded = -5, true }},
 		{"a prediction only", model.Caution, func(j *judged) { j.measure(math.NaN()) }},
@@ -96,7 +100,9 @@ func TestVerdicts(t *testing.T) {
 		{"are constant", model.Bad, func(j *judged) { j.measure(0) }},
 		{"too little to judge by", model.Caution, func(j *judged) { j.Unscored = 480 }},
 		{"the harder test", model.Good, func(j *judged) { j.Ahead = 1 }},
-		{"of the fit", model.Bad, func(j *judged) { j.fit = []model.Finding{{Level: model.Bad, Text: "A finding of the fit."}} }},
+		{"of the fit", model.Bad, func(j *judged) {
+			j.fit = []model.Finding{{Level: model.Bad, Text: "A finding of the fit."}}
+		}},
 	} {
 		j := exactRun()
 		c.change(j)

@@ -45,18 +45,15 @@ func TestEveryCutAndEveryChangedByteIsRefusedOrHarmless(t *testing.T) {
 		return set[0].Job.Facts[0].Value + string(values), err
 	}
 	for i := range whole {
-		if _, err := read(
-			whole[:i],
-		); err == nil ||
-			!strings.HasPrefix(err.Error(), path+" is not a gpx part file, or is damaged or cut short") {
+		_, err := read(whole[:i])
+		want := path + " is not a gpx part file, or is damaged or cut short"
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Fatalf("cut to %d bytes: %v", i, err)
 		}
 		changed := bytes.Clone(whole)
 		changed[i] ^= 1
-		if got, err := read(
-			changed,
-		); err == nil && got != "1[1,2,3]\n" ||
-			err != nil && !strings.HasPrefix(err.Error(), path) {
+		got, err := read(changed)
+		if err == nil && got != "1[1,2,3]\n" || err != nil && !strings.HasPrefix(err.Error(), path) {
 			t.Fatalf("byte %d changed: got %q, %v", i, got, err)
 		}
 	}
@@ -85,8 +82,8 @@ func TestCheckWantsThisShardOfThisJob(t *testing.T) {
 	if err := Check(t.Context(), path, study, Shard{2, 3}); err != nil {
 		t.Error(err)
 	}
-	if Check(t.Context(), path, study, Shard{1, 3}) == nil ||
-		Check(t.Context(), path, NewJob("simulate", Fact{"seed", "2"}), Shard{2, 3}) == nil {
+	other := NewJob("simulate", Fact{"seed", "2"})
+	if Check(t.Context(), path, study, Shard{1, 3}) == nil || Check(t.Context(), path, other, Shard{2, 3}) == nil {
 		t.Error("another shard or job passed")
 	}
 }

@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	fitStep      = "fit: {data: &log 'log $(touch ran) \"1\".csv', inputs: u, outputs: y, na: 1, nb: 1, nk: 1, kernel: rbf, approximation: vfe, inducing: 10}\n"
-	simulateStep = "simulate: {data: *log, simulator: tcmc, samples: 42, limit: 'y>1', out: out.csv, trajectories: out.npy}\n"
+	fitStep = "fit: {data: &log 'log $(touch ran) \"1\".csv', inputs: u, outputs: y, na: 1, nb: 1, nk: 1, " +
+		"kernel: rbf, approximation: vfe, inducing: 10}\n"
+	simulateStep = "simulate: {data: *log, simulator: tcmc, samples: 42, limit: 'y>1', out: out.csv, trajectories: " +
+		"out.npy}\n"
 )
 
 // site is a user's folder and a partition of its own, on the private cluster of make test-slurm.
@@ -34,13 +36,8 @@ func newSite(t *testing.T, job string) site {
 		t.Skip("make test-slurm runs this test")
 	}
 	t.Parallel()
-	s := site{
-		t,
-		filepath.Join(t.TempDir(), `it's a "dir" $(touch ran) 100%j`),
-		t.Name(),
-		filepath.Join(testbin.Dir(t), "gpx"),
-		t.TempDir(),
-	}
+	dir := filepath.Join(t.TempDir(), `it's a "dir" $(touch ran) 100%j`)
+	s := site{t, dir, t.Name(), filepath.Join(testbin.Dir(t), "gpx"), t.TempDir()}
 	s.must(os.Mkdir(s.dir, 0o777))
 	s.exec("scontrol", "create", "PartitionName="+s.partition, "Nodes=node")
 	s.write("job.yaml", job)
@@ -118,10 +115,8 @@ type driver struct {
 
 func (s site) start(args ...string) *driver {
 	d := &driver{site: s}
-	d.cmd = exec.CommandContext(
-		s.Context(),
-		s.gpx,
-		append([]string{"run", "job.yaml", "--executor", "slurm", "--partition", s.partition}, args...)...)
+	run := []string{"run", "job.yaml", "--executor", "slurm", "--partition", s.partition}
+	d.cmd = exec.CommandContext(s.Context(), s.gpx, append(run, args...)...)
 	d.cmd.Dir, d.cmd.Stdout, d.cmd.Stderr = s.dir, &d.stdout, &d.stderr
 	d.cmd.Env = append(os.Environ(), "PATH="+s.wrappers+":"+os.Getenv("PATH"))
 	s.must(d.cmd.Start())
@@ -161,10 +156,8 @@ func (s site) matchesLocalRun(args ...string) string {
 }
 
 func TestForecastsOfManySeriesEqualALocalRun(t *testing.T) {
-	s := newSite(
-		t,
-		"shards: 2\nforecast: {data: shops.csv, column: y, id: shop, period: [4, 8], horizon: 3, level: 80, out: out.csv, components: out.tsv}\n",
-	)
+	s := newSite(t, "shards: 2\nforecast: {data: shops.csv, column: y, id: shop, period: [4, 8], "+
+		"horizon: 3, level: 80, out: out.csv, components: out.tsv}\n")
 	text := "shop,y\n"
 	for i := range 120 {
 		text += fmt.Sprintf("%d,%.3f\n", i%3, float64(i%4)+math.Sin(float64(i*i)))
@@ -182,11 +175,8 @@ func TestShardsEqualALocalRunAndAreReusedOnlyByTheSameJob(t *testing.T) {
 	if want := s.matchesLocalRun("--json"); got != want {
 		t.Errorf("the summary is\n%s, and a local one\n%s", got, want)
 	}
-	if got = s.start().ends(
-		0, "every shard is already in",
-	); !strings.Contains(
-		got, "Simulated 149 steps with tcmc (42 samples",
-	) {
+	got = s.start().ends(0, "every shard is already in")
+	if !strings.Contains(got, "Simulated 149 steps with tcmc (42 samples") {
 		t.Errorf("the summary is %s", got)
 	}
 	s.matchesLocalRun()
@@ -229,10 +219,8 @@ func TestAFailedTaskIsNamedWithItsLog(t *testing.T) {
 	d, _ := s.startHeld()
 	s.take("model.gpx")
 	s.setState("UP")
-	d.ends(
-		1,
-		`shard 1/4 .* failed; its log .*100%j/job.shards/.*/shard-1\.log ends with "gpx: cannot read model.gpx.* only shards 1-4`,
-	)
+	d.ends(1, `shard 1/4 .* failed; its log .*100%j/job.shards/.*/shard-1\.log `+
+		`ends with "gpx: cannot read model.gpx.* only shards 1-4`)
 }
 
 func TestPartsOfAFileThatChangedInTheQueueAreNotUsed(t *testing.T) {
@@ -286,10 +274,8 @@ func TestABackslashInTheFolderStaysText(t *testing.T) {
 	s.must(os.Rename(s.dir, s.dir+`\x`))
 	s.dir += `\x`
 	s.start().ends(0, "submitted shards 1-2 of 2")
-	if log := s.exec(
-		"sh", "-c", "cat job.shards/*/shards.log",
-	); !strings.Contains(log, "1/2") ||
-		!strings.Contains(log, "2/2") {
+	log := s.exec("sh", "-c", "cat job.shards/*/shards.log")
+	if !strings.Contains(log, "1/2") || !strings.Contains(log, "2/2") {
 		t.Errorf("the log holds %q", log)
 	}
 	s.matchesLocalRun()

@@ -83,10 +83,8 @@ func TestALostTerminalLeavesTheJobsToFinish(t *testing.T) {
 
 func TestTheReasonForWaitingIsShown(t *testing.T) {
 	s := newSite(t, "shards: 4\n"+fitStep+simulateStep)
-	s.wrap(
-		"squeue",
-		`[ -e "$notes/listed" ] && touch "$notes/read"; "$real" "$@" | tee "$notes/out"; ! grep -q PartitionDown "$notes/out" || touch "$notes/listed"`,
-	)
+	s.wrap("squeue", `[ -e "$notes/listed" ] && touch "$notes/read"; "$real" "$@" | tee "$notes/out"; `+
+		`! grep -q PartitionDown "$notes/out" || touch "$notes/listed"`)
 	d, _ := s.startHeld()
 	s.awaitNote("read")
 	s.must(d.cmd.Process.Signal(os.Interrupt))

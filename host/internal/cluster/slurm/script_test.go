@@ -12,20 +12,8 @@ import (
 
 func TestAShellSeesEachWordAsText(t *testing.T) {
 	want := []string{
-		"plain.csv",
-		"",
-		"two words",
-		`it's "so"`,
-		"$(echo run)",
-		"`echo run`",
-		"$HOME",
-		"~",
-		"*",
-		`100%a\n`,
-		"a\n#SBATCH b",
-		"x;y&z|w>v",
-		"{a,b}",
-		"ü",
+		"plain.csv", "", "two words", `it's "so"`, "$(echo run)", "`echo run`", "$HOME",
+		"~", "*", `100%a\n`, "a\n#SBATCH b", "x;y&z|w>v", "{a,b}", "ü",
 	}
 	out, err := exec.Command("sh", "-c", script("/", `printf '%s\0' `+quote(want...))).Output()
 	if got := strings.Split(strings.TrimSuffix(string(out), "\x00"), "\x00"); err != nil || !slices.Equal(got, want) {
@@ -53,9 +41,8 @@ func TestFlagsGiveTheSettingsBack(t *testing.T) {
 	flags, _ := argumentsOf(config.Fields(&want))
 	for _, flag := range flags {
 		name, value, _ := strings.Cut(flag, "=")
-		if err := fields[slices.IndexFunc(fields, func(f config.Field) bool { return "--"+f.Name == name })].Set(
-			value,
-		); err != nil {
+		i := slices.IndexFunc(fields, func(f config.Field) bool { return "--"+f.Name == name })
+		if err := fields[i].Set(value); err != nil {
 			t.Fatal(err)
 		}
 	}

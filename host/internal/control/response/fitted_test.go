@@ -76,9 +76,8 @@ func logged(random *rand.Rand, inputs, outputs [][]float64, noise float64) model
 	}
 	columns := slices.Concat(inputs, outputs)
 	values := linalg.Wrap(len(columns), len(inputs[0]), slices.Concat(columns...)).Transposed()
-	return model.RecordOf(
-		[]string{"u", "v"}[:len(inputs)], []string{"y", "z"}[:len(outputs)], values.RowRange(100, values.Rows).Clone(),
-	)
+	inputNames, outputNames := []string{"u", "v"}[:len(inputs)], []string{"y", "z"}[:len(outputs)]
+	return model.RecordOf(inputNames, outputNames, values.RowRange(100, values.Rows).Clone())
 }
 
 func analyse(
@@ -127,8 +126,9 @@ var linearPlants = []struct {
 	}},
 }
 
-// The error of the frequency response is judged against its peak and, for one input, against the response itself. A weak
-// path shares its output's noise with a strong one, and where it is a tenth of its peak that alone can leave more than 3%.
+// The error of the frequency response is judged against its peak and, for one input, against the response itself.
+// A weak path shares its output's noise with a strong one, and where it is a tenth of its peak that alone can leave
+// more than 3%.
 func TestTheDefaultFitFindsTheResponsesOfLinearPlants(t *testing.T) {
 	count, held, gains := max(*seeds, 1), 0, 0
 	for p, plant := range linearPlants {
@@ -158,10 +158,10 @@ func TestTheDefaultFitFindsTheResponsesOfLinearPlants(t *testing.T) {
 					peak = max(peak, cmplx.Abs(h.at(omega)))
 				}
 				for k, omega := range c.X {
-					off := cmplx.Abs(
-						cmplx.Rect(c.Values[0].Value.Value[k], c.Values[1].Value.Value[k]*math.Pi/180) - h.at(omega),
-					)
-					if bodeError = max(bodeError, off/peak); cmplx.Abs(h.at(omega)) > peak/10 {
+					got := cmplx.Rect(c.Values[0].Value.Value[k], c.Values[1].Value.Value[k]*math.Pi/180)
+					off := cmplx.Abs(got - h.at(omega))
+					bodeError = max(bodeError, off/peak)
+					if cmplx.Abs(h.at(omega)) > peak/10 {
 						relativeError = max(relativeError, off/cmplx.Abs(h.at(omega)))
 					}
 				}
@@ -200,8 +200,8 @@ func TestInputsThatMovedTogetherHaveNoGains(t *testing.T) {
 	}
 	y := transfer{[]float64{0, 0.2}, []float64{-0.8}}.filter(u)
 	a, _, _ := analyse(t, testbin.Plugins(t), logged(random, [][]float64{u, v}, [][]float64{y}, 0.03), narx.Structure{})
-	if a.Pairs[0][0].Gain.Estimate.Defined() || a.Pairs[0][1].Gain.Estimate.Defined() ||
-		slices.Contains(curves(t, a, response.Step)[0].Outside, false) {
+	hasGain := a.Pairs[0][0].Gain.Estimate.Defined() || a.Pairs[0][1].Gain.Estimate.Defined()
+	if hasGain || slices.Contains(curves(t, a, response.Step)[0].Outside, false) {
 		t.Errorf("got %+v", a.Pairs)
 	}
 }
@@ -236,14 +236,8 @@ func TestTheDefaultFitFindsTheStaticCurveOfATank(t *testing.T) {
 // The three share no code but the kernel: the simulator gives the runs, and the host the linearisation.
 func TestLinearisationAndJacobianAreTheSlopeBetweenTwoRuns(t *testing.T) {
 	outside := t.TempDir()
-	build := exec.Command(
-		"go",
-		"build",
-		"-C",
-		filepath.Join(testbin.Root(t), "examples", "plugins", "gpx-kernel-wendland"),
-		"-o",
-		outside,
-	)
+	source := filepath.Join(testbin.Root(t), "examples", "plugins", "gpx-kernel-wendland")
+	build := exec.Command("go", "build", "-C", source, "-o", outside)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -292,10 +286,8 @@ func TestLinearisationAndJacobianAreTheSlopeBetweenTwoRuns(t *testing.T) {
 		l := a.Linear()
 		x, linear := slices.Concat(l.B...), l.D[0][0]
 		for i := 1; i <= steps; i++ {
-			slope, jacobian := (above.Outputs[0].Mean[i]-below.Outputs[0].Mean[i])/(2*nudge), held.Outputs[0].Jacobian[0].At(
-				i,
-				1,
-			)
+			slope := (above.Outputs[0].Mean[i] - below.Outputs[0].Mean[i]) / (2 * nudge)
+			jacobian := held.Outputs[0].Jacobian[0].At(i, 1)
 			if math.Abs(jacobian-slope) > 0.003 || math.Abs(linear-slope) > 0.03 || i == 3 && slope < 0.5 {
 				t.Errorf("%s, step %d: the slope is %.4f, the Jacobian %.4f and the linearisation %.4f",
 					name, i, slope, jacobian, linear)

@@ -40,9 +40,7 @@ func (k known) Dynamics(_ context.Context, draws int) (*model.Dynamics, error) {
 func analyse(t *testing.T, k known, clock *table.Clock) *Analysis {
 	t.Helper()
 	info := model.Info{
-		Inputs: []model.Column{
-			{Mean: 0.6, Median: new(0.5), Variance: 0.04, Min: 0.2, Max: 1},
-		},
+		Inputs:  []model.Column{{Mean: 0.6, Median: new(0.5), Variance: 0.04, Min: 0.2, Max: 1}},
 		Outputs: []model.Column{{Min: 0, Max: 20}},
 		Clock:   clock,
 	}
@@ -71,12 +69,8 @@ func near[T ~float64](t *testing.T, what string, got T, want, tolerance float64)
 
 // firstOrder is x⁺ = pole·x + 0.2·u(t − delay), y = x.
 func firstOrder(pole float64, delay int) known {
-	return known{
-		[]sdk.Regressor{{Lag: delay}},
-		[]float64{1},
-		0.05,
-		func(next, x, z []float64) { next[0], next[1] = pole*x[0]+0.2*z[0], x[0] },
-	}
+	step := func(next, x, z []float64) { next[0], next[1] = pole*x[0]+0.2*z[0], x[0] }
+	return known{[]sdk.Regressor{{Lag: delay}}, []float64{1}, 0.05, step}
 }
 
 func TestADelayedLag(t *testing.T) {
@@ -104,10 +98,8 @@ func TestBodeAndLinearisationAreTheTransferFunction(t *testing.T) {
 	for k, omega := range bode.X {
 		q := cmplx.Rect(1, -omega)
 		want := (-0.3 + 0.8*q) * q * q * q * q / (1 - 1.5*q + 0.9*q*q - 0.1*q*q*q)
-		if got := cmplx.Rect(
-			magnitude.Value[k], phase.Value[k]*math.Pi/180,
-		); cmplx.Abs(got-want) > 1e-8 ||
-			magnitude.Lower[k] >= magnitude.Value[k] {
+		got := cmplx.Rect(magnitude.Value[k], phase.Value[k]*math.Pi/180)
+		if cmplx.Abs(got-want) > 1e-8 || magnitude.Lower[k] >= magnitude.Value[k] {
 			t.Fatalf("at %g: got %g, want %g", omega, got, want)
 		}
 	}
@@ -144,8 +136,8 @@ func TestAModelThatDoesNotSettleHasNoGain(t *testing.T) {
 	for pole, want := range map[float64]Stability{1: Integrating, 0.9999: Integrating, 1.05: Unstable, 0.99: Stable} {
 		a := analyse(t, firstOrder(pole, 2), nil)
 		_, err := a.Responses(t.Context(), Static)
-		if stable := want == Stable; a.Stability != want || a.Pairs[0][0].Gain.Estimate.Defined() != stable ||
-			(err == nil) != stable {
+		stable := want == Stable
+		if a.Stability != want || a.Pairs[0][0].Gain.Estimate.Defined() != stable || (err == nil) != stable {
 			t.Errorf("pole %g: %s, %+v, %v", pole, a.Stability, a.Pairs[0][0], err)
 		}
 		near(t, "the response after two steps", curve(t, a, Step).Values[0].Value.Value[4], 0.2*(1+pole), 1e-6)
@@ -170,7 +162,8 @@ func TestADriftIsNoIntegrator(t *testing.T) {
 func TestACycleThatNoInputDrivesIsLeftOut(t *testing.T) {
 	sin, cos := math.Sincos(0.1)
 	a := analyse(t, known{[]sdk.Regressor{{}}, []float64{1, 0, 0}, 0.05, func(next, x, z []float64) {
-		next[0], next[1], next[2], next[3] = 0.9*x[0]+0.2*z[0]+x[1], 1.00001*(cos*x[1]-sin*x[2]), 1.00001*(sin*x[1]+cos*x[2]), x[0]
+		next[0], next[3] = 0.9*x[0]+0.2*z[0]+x[1], x[0]
+		next[1], next[2] = 1.00001*(cos*x[1]-sin*x[2]), 1.00001*(sin*x[1]+cos*x[2])
 	}}, nil)
 	near(t, "the gain", a.Pairs[0][0].Gain.Estimate, 2, 1e-6)
 }

@@ -93,10 +93,9 @@ func TestRefusals(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	const name = `</text><script>"&`
 	label := name + "\x00\xff\n"
-	svg, err := SVG(
-		Figure{Title: label, Panels: []Panel{{Title: label, X: Axis{Label: label}, Y: Axis{Label: label}, Height: 1,
-			Marks: []Mark{ErrorBars{Label: label, Names: []string{label}, Values: []float64{1}}}}}},
-	)
+	bars := ErrorBars{Label: label, Names: []string{label}, Values: []float64{1}}
+	panel := Panel{Title: label, X: Axis{Label: label}, Y: Axis{Label: label}, Height: 1, Marks: []Mark{bars}}
+	svg, err := SVG(Figure{Title: label, Panels: []Panel{panel}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -141,16 +140,8 @@ func TestLongSeriesKeepSpikesAndGaps(t *testing.T) {
 		}
 		return count
 	}
-	if spike, beside, gap, line := blue(
-		30, 40, 10, 20,
-	), blue(
-		45, 100, 0, 70,
-	), blue(
-		73, 77, 0, 100,
-	), blue(
-		60, 64, 0, 100,
-	); spike == 0 || beside > 0 || gap > 0 ||
-		line == 0 {
+	spike, beside, gap, line := blue(30, 40, 10, 20), blue(45, 100, 0, 70), blue(73, 77, 0, 100), blue(60, 64, 0, 100)
+	if spike == 0 || beside > 0 || gap > 0 || line == 0 {
 		t.Errorf("blue pixels: %d at the spike, %d beside it, %d in the gap, %d on the line", spike, beside, gap, line)
 	}
 	figure.Panels[0].Marks = []Mark{Line{Y: y}, Band{Lower: y, Upper: y}, Points{Y: y}, Stems{Y: y}}
@@ -187,14 +178,15 @@ func TestTicks(t *testing.T) {
 	dates := func(from, to string, zone *time.Location) []plot.Tick {
 		return dateTicks(unix(from), unix(to), 4, zone)
 	}
+	east, ten := time.FixedZone("", 3600), unix("2020-01-01 10:00:00")
 	for want, ticks := range map[string][]plot.Tick{
 		"-0.2|0.0|0.2|0.4":                    linearTicks(-0.3, 0.45, 5),
 		"1000.001|1000.002|1000.003":          linearTicks(1000.0005, 1000.0035, 4),
 		"0.001|0.01|0.1|1":                    logTicks(5e-4, 2, 5),
 		"1960|1980|2000":                      dates("1958-03-01 00:00:00", "2019-01-01 00:00:00", time.UTC),
 		"Apr 2020|Jul 2020|Oct 2020":          dates("2020-02-10 00:00:00", "2020-12-01 00:00:00", time.UTC),
-		"23:30\n2020-01-01|00:00\n2020-01-02": dates("2020-01-01 22:10:00", "2020-01-01 23:20:00", time.FixedZone("", 3600)),
-		"10:00:00.5\n2020-01-01|10:00:01":     dateTicks(unix("2020-01-01 10:00:00")+0.1, unix("2020-01-01 10:00:01"), 4, time.UTC),
+		"23:30\n2020-01-01|00:00\n2020-01-02": dates("2020-01-01 22:10:00", "2020-01-01 23:20:00", east),
+		"10:00:00.5\n2020-01-01|10:00:01":     dateTicks(ten+0.1, ten+1, 4, time.UTC),
 		"06:00\n2020-01-01|12:00|18:00":       dates("2020-01-01 01:00:00", "2020-01-01 20:00:00", time.UTC),
 		"2020-02-28|2020-02-29|2020-03-01":    dates("2020-02-27 12:00:00", "2020-03-01 12:00:00", time.UTC),
 	} {

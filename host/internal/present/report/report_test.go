@@ -54,22 +54,16 @@ func example(rows int, names ...string) Simulation {
 	}
 	wide := chart.Range{Min: -10, Max: 10}
 	s := Simulation{
-		Title: "Heater",
-		Facts: []Fact{{"Data", "log.csv"}, {"Kernel", "linear + matern52"}},
-		Inputs: []Column{
-			{Name: "valve", Values: u, Training: wide, Outside: make([]bool, rows)},
-		},
+		Title:  "Heater",
+		Facts:  []Fact{{"Data", "log.csv"}, {"Kernel", "linear + matern52"}},
+		Inputs: []Column{{Name: "valve", Values: u, Training: wide, Outside: make([]bool, rows)}},
 		Config: "fit:\n  na: 1\n",
 	}
 	for _, name := range names {
 		free := gaussian(respond(math.Tanh, 0), 0.05)
 		linear := gaussian(respond(func(u float64) float64 { return 0.6 * u }, 0), 0.2)
 		s.Outputs = append(s.Outputs, Output{
-			Column: Column{
-				Name:     name,
-				Values:   respond(math.Tanh, 0.05),
-				Training: wide,
-			},
+			Column:        Column{Name: name, Values: respond(math.Tanh, 0.05), Training: wide},
 			Baseline:      score.Baseline{Variance: 1},
 			FreeRun:       free,
 			OneStep:       free,
@@ -115,7 +109,8 @@ func TestThePageOpensWithTheVerdictAndShowsItsEvidence(t *testing.T) {
 	}
 	html := render(t, s)
 	for _, want := range []string{
-		`headline bad">The answer.`, "A reason.", "including 100 rows that the model was trained on", "190 to 295 steps",
+		`headline bad">The answer.`, "A reason.",
+		"including 100 rows that the model was trained on", "190 to 295 steps",
 		"probability 15.0% (Monte Carlo interval 5.2% to 36.0%)", "outside the training range", "sample 99",
 	} {
 		if !strings.Contains(html, want) {
@@ -166,11 +161,8 @@ func TestLongPageIsSmallAndSelfContained(t *testing.T) {
 	if len(html) > 3_000_000 {
 		t.Errorf("the page has %d bytes", len(html))
 	}
-	if reference := regexp.MustCompile(
-		`src=|href="[^#]|url\(|@import|<script|<link`,
-	).FindString(
-		html,
-	); reference != "" {
+	reference := regexp.MustCompile(`src=|href="[^#]|url\(|@import|<script|<link`).FindString(html)
+	if reference != "" {
 		t.Errorf("the page holds %s", reference)
 	}
 }
@@ -223,7 +215,8 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestPercentNeverRoundsToNoneOrAll(t *testing.T) {
-	for share, want := range map[float64]string{0: "0%", 1: "100%", 0.9512: "95.1%", 0.0002: "0.02%", 0.99997: "99.997%"} {
+	percents := map[float64]string{0: "0%", 1: "100%", 0.9512: "95.1%", 0.0002: "0.02%", 0.99997: "99.997%"}
+	for share, want := range percents {
 		if got := words.Percent(share); got != want {
 			t.Errorf("%v is %s, want %s", share, got, want)
 		}

@@ -87,8 +87,7 @@ func TestAReplacedFileKeepsItsMode(t *testing.T) {
 
 func TestWhatCannotBeWrittenIsRefusedAndKept(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(
-		t,
+	must(t,
 		os.WriteFile("kept", []byte("earlier"), 0o444),
 		os.Symlink("kept", "link"),
 		os.Symlink("loop", "loop"),
@@ -115,8 +114,7 @@ func TestWhatCannotBeWrittenIsRefusedAndKept(t *testing.T) {
 func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 	onEachSystem(t, func(t *testing.T) {
 		// The second link's ".." is the parent of the folder that it really lies in.
-		must(
-			t,
+		must(t,
 			os.MkdirAll("a/b", 0o777),
 			os.Symlink("a/b", "short"),
 			os.Symlink("short/next", "latest"),
@@ -141,8 +139,7 @@ func TestADescriptorIsWrittenWhereItStands(t *testing.T) {
 			file, err := os.OpenFile("out", os.O_WRONLY|flag, 0)
 			must(t, err)
 			path := fmt.Sprint(folder, "/", file.Fd())
-			must(
-				t,
+			must(t,
 				os.Symlink(path, "link"),
 				text("1")(file),
 				Check(path),

@@ -20,16 +20,12 @@ func TestAnotherReaderAgrees(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got []float64
-	if err := other.Read(
-		&got,
-	); err != nil || !slices.Equal(got, want) ||
-		!slices.Equal(other.Header.Descr.Shape, []int{2, 3}) {
+	err = other.Read(&got)
+	if err != nil || !slices.Equal(got, want) || !slices.Equal(other.Header.Descr.Shape, []int{2, 3}) {
 		t.Errorf("got %v in shape %v, %v", got, other.Header.Descr.Shape, err)
 	}
-	if shape, got, err := Read(
-		bytes.NewReader(b.Bytes()), 6,
-	); err != nil || !slices.Equal(got, want) ||
-		!slices.Equal(shape, []int{2, 3}) {
+	shape, got, err := Read(bytes.NewReader(b.Bytes()), 6)
+	if err != nil || !slices.Equal(got, want) || !slices.Equal(shape, []int{2, 3}) {
 		t.Errorf("got %v in shape %v, %v", got, shape, err)
 	}
 	if _, _, err := Read(bytes.NewReader(b.Bytes()), 5); err == nil {

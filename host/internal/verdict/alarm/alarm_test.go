@@ -56,18 +56,11 @@ func TestFrozenSensor(t *testing.T) {
 			continue
 		}
 		copy(readings[rows-20:], slices.Repeat([]float64{10}, 20))
-		if places := Frozen(
-			readings, sd, 0, 20, rate,
-		); !slices.ContainsFunc(
-			places, func(p int) bool { return p >= rows-20 },
-		) {
+		atEnd := func(p int) bool { return p >= rows-20 }
+		if places := Frozen(readings, sd, 0, 20, rate); !slices.ContainsFunc(places, atEnd) {
 			t.Errorf("%+v: 20 equal readings sound no alarm", c)
 		}
-		if places := Frozen(
-			readings, sd, 10, 20, rate,
-		); slices.ContainsFunc(
-			places, func(p int) bool { return p >= rows-20 },
-		) {
+		if places := Frozen(readings, sd, 10, 20, rate); slices.ContainsFunc(places, atEnd) {
 			t.Errorf("%+v: a reading at its limit sounds at %v", c, places)
 		}
 	}

@@ -62,9 +62,8 @@ func TestFilesFromOctave(t *testing.T) {
 // vectorFile returns a file with the double vector x, of a claimed length, stored in another type.
 func vectorFile[T any](order binary.ByteOrder, kind, rows uint32, values []T) []byte {
 	data, _ := binary.Append(nil, order, values)
-	body, _ := binary.Append(
-		nil, order, []uint32{typeUint32, 8, classDouble, 0, typeInt32, 8, rows, 1, 1<<16 | typeInt8},
-	)
+	tags := []uint32{typeUint32, 8, classDouble, 0, typeInt32, 8, rows, 1, 1<<16 | typeInt8}
+	body, _ := binary.Append(nil, order, tags)
 	body, _ = binary.Append(append(body, "x\x00\x00\x00"...), order, []uint32{kind, uint32(len(data))})
 	body = append(append(body, data...), make([]byte, -len(data)&7)...)
 	file, _ := binary.Append(bytes.Repeat([]byte(" "), 124), order, []uint16{0x0100, 'M'<<8 | 'I'})

@@ -12,7 +12,7 @@ import (
 type kernel struct{ sdk.Kernel }
 
 func newKernel(info sdk.Info) kernel {
-	k := kernelkit.Radial{Name: info.Name, Version: info.Version, Profile: func(r float64, _ kernelkit.Settings) float64 {
+	profile := func(r float64, _ kernelkit.Settings) float64 {
 		switch fault {
 		case "indefinite":
 			return 1 / (1 + r*r*r*r)
@@ -20,7 +20,8 @@ func newKernel(info sdk.Info) kernel {
 			return math.Exp(-1.00001 * r * r)
 		}
 		return math.Exp(-r * r)
-	}}
+	}
+	k := kernelkit.Radial{Name: info.Name, Version: info.Version, Profile: profile}
 	switch fault {
 	case "gradient":
 		k.Gradient = func(r float64, _ kernelkit.Settings, _ []float64) float64 { return -r * math.Exp(-r*r) }
@@ -28,7 +29,8 @@ func newKernel(info sdk.Info) kernel {
 		k.Parameters = []sdk.Parameter{{Name: "extra", Max: 1}}
 	}
 	if info.Name == "cyclic" {
-		return kernel{kernelkit.Periodic{Name: k.Name, Version: k.Version, Parameters: k.Parameters, Profile: k.Profile}}
+		periodic := kernelkit.Periodic{Name: k.Name, Version: k.Version, Parameters: k.Parameters, Profile: k.Profile}
+		return kernel{periodic}
 	}
 	return kernel{k}
 }

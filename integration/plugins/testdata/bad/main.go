@@ -40,7 +40,10 @@ func main() {
 		sdk.Serve()
 	}
 	sdk.Serve(map[string]sdk.Component{
-		"kernel": newKernel(info), "approximation": approximation{info}, "simulator": simulator{info}, "series": series{info},
+		"kernel":        newKernel(info),
+		"approximation": approximation{info},
+		"simulator":     simulator{info},
+		"series":        series{info},
 	}[parts[1]])
 }
 
@@ -62,7 +65,8 @@ func misbehave() {
 		fmt.Println("last words")
 		_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 	case "killed-once":
-		if marker, err := os.OpenFile(os.Getenv("BAD_STUCK"), os.O_CREATE|os.O_EXCL, 0o666); err == nil && marker.Close() == nil {
+		marker, err := os.OpenFile(os.Getenv("BAD_STUCK"), os.O_CREATE|os.O_EXCL, 0o666)
+		if err == nil && marker.Close() == nil {
 			_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
 		}
 	case "stuck":

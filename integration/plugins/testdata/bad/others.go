@@ -39,7 +39,9 @@ type simulator struct{ info sdk.Info }
 
 func (s simulator) Describe() sdk.Info { return s.info }
 
-func (simulator) Simulate(ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error) (sdk.SimulateResponse, error) {
+func (simulator) Simulate(
+	ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error,
+) (sdk.SimulateResponse, error) {
 	if fault == "seedless" {
 		req.Seed = 7
 	}
