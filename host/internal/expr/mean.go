@@ -16,6 +16,12 @@ import (
 	"github.com/gpx/gpx/sdk/priormean"
 )
 
+// Lagged is one column at one lag.
+type Lagged struct {
+	Column string
+	Lag    int
+}
+
 // maxFormula is the most bytes in a formula. A longer one is better a plugin.
 const maxFormula = 4000
 
