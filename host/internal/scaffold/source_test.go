@@ -31,13 +31,16 @@ func TestAPublishedSDKIsRequiredWithItsChecksums(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
 	proxy, stem := t.TempDir(), modulePath+"/@v/"+version
 	served := fstest.MapFS{
 		stem + ".zip":  {Data: archive.Bytes()},
 		stem + ".mod":  {Data: goMod},
 		stem + ".info": {Data: []byte(`{"Version":"` + version + `"}`)},
 	}
-	if err := errors.Join(w.Close(), os.CopyFS(proxy, served)); err != nil {
+	if err := os.CopyFS(proxy, served); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv("GOPROXY", "file://"+proxy)
