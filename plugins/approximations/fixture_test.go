@@ -19,7 +19,8 @@ import (
 )
 
 func forEach(t *testing.T, test func(t *testing.T, a sdk.Approximation)) {
-	for _, a := range []sdk.Approximation{exact.Approximation{}, vfe.Approximation{}, fitc.Approximation{}, svgp.Approximation{}} {
+	all := []sdk.Approximation{exact.Approximation{}, vfe.Approximation{}, fitc.Approximation{}, svgp.Approximation{}}
+	for _, a := range all {
 		t.Run(a.Describe().Name, func(t *testing.T) { test(t, a) })
 	}
 }
@@ -48,9 +49,7 @@ func request(data linalg.Matrix, dim int, kernels ...sdk.Kernel) sdk.FitRequest 
 	}
 	expr := sdk.InProcess(dim, kernels...)
 	return sdk.FitRequest{
-		Job: sdk.Job{
-			Workers: 1,
-		},
+		Job:      sdk.Job{Workers: 1},
 		Kernel:   expr,
 		Layout:   sdk.NewLayout(dim, data.Cols-dim, 0, 1, 0),
 		Segments: []linalg.Matrix{data},

@@ -46,9 +46,9 @@ func checkGradient(t *testing.T, a sdk.Approximation, req sdk.FitRequest) {
 }
 
 func TestGradientsOverSeveralChunks(t *testing.T) {
-	forEach(
-		t, func(t *testing.T, a sdk.Approximation) { checkGradient(t, a, request(sample(1, 280, 2, 0.2, wave), 2)) },
-	)
+	forEach(t, func(t *testing.T, a sdk.Approximation) {
+		checkGradient(t, a, request(sample(1, 280, 2, 0.2, wave), 2))
+	})
 }
 
 // Rows beyond the cache of A are whitened again in the second pass, and in tasks of several chunks.
@@ -109,9 +109,8 @@ func TestJitterRisesUntilThePriorFactorises(t *testing.T) {
 
 func TestSizes(t *testing.T) {
 	forEach(t, func(t *testing.T, a sdk.Approximation) {
-		size, err := a.(sdk.Sizer).Size(
-			t.Context(), sdk.SizeRequest{Job: sdk.Job{Workers: 2}, Rows: 80000, Inducing: 300, Dim: 10, Outputs: 1},
-		)
+		req := sdk.SizeRequest{Job: sdk.Job{Workers: 2}, Rows: 80000, Inducing: 300, Dim: 10, Outputs: 1}
+		size, err := a.(sdk.Sizer).Size(t.Context(), req)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -71,32 +71,24 @@ func (Additive) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Se
 		return sdk.SeriesFit{}, err
 	}
 	first := m.Members[0]
-	fit := sdk.SeriesFit{Terms: m.Kept(data), State: append(
-		slices.Concat(estimates(cycle, kernel), m.State()),
+	bic := float64(len(first.Params))*math.Log(float64(first.Observed)) - 2*m.LogLikelihood
+	fit := sdk.SeriesFit{Terms: m.Kept(data), State: slices.Concat(estimates(cycle, kernel), m.State())}
+	fit.State = append(fit.State,
 		sdk.Scalar("log_likelihood", m.LogLikelihood, "of the likeliest member, without outliers"),
-		sdk.Scalar(
-			"bic", float64(len(first.Params))*math.Log(float64(first.Observed))-2*m.LogLikelihood, "lower is better",
-		),
-	)}
+		sdk.Scalar("bic", bic, "lower is better"))
+	note := func(format string, args ...any) { fit.Notes = append(fit.Notes, fmt.Sprintf(format, args...)) }
 	if period := int(math.Round(cycle.Period)); period <= len(req.Series) {
 		fit.Period = period
 	}
 	for _, p := range spec.Periods {
 		if spec.Imposed && !slices.Contains(slices.Concat(m.Periods, m.LongPeriods), p) {
-			fit.Notes = append(
-				fit.Notes, fmt.Sprintf("The series is no longer than the period %g, so that cycle is left out.", p),
-			)
+			note("The series is no longer than the period %g, so that cycle is left out.", p)
 		}
 	}
 	if first.Spread == 0 {
-		fit.Notes = append(
-			fit.Notes,
-			fmt.Sprintf("Every value is %g, so that is the forecast, and its band has no width.", first.Centre),
-		)
+		note("Every value is %g, so that is the forecast, and its band has no width.", first.Centre)
 	} else if !slices.ContainsFunc(req.Series, func(v float64) bool { return math.Abs(v-first.Centre) > 0 }) {
-		fit.Notes = append(
-			fit.Notes, fmt.Sprintf("Every value is %g, and they are few, so the band is a guess.", first.Centre),
-		)
+		note("Every value is %g, and they are few, so the band is a guess.", first.Centre)
 	}
 	if kernel == nil {
 		fit.State = append(fit.State, sdk.Word("kernel", "built in", ""))
@@ -173,7 +165,8 @@ func newForecasts(rows, cols int, probabilities []float64) (sdk.Forecasts, func(
 	}
 	var scores []float64
 	for _, p := range probabilities {
-		scores, f.Quantiles = append(scores, distuv.UnitNormal.Quantile(p)), append(f.Quantiles, linalg.New(rows, cols))
+		scores = append(scores, distuv.UnitNormal.Quantile(p))
+		f.Quantiles = append(f.Quantiles, linalg.New(rows, cols))
 	}
 	return f, func(i, j int, y additive.Distribution) {
 		f.Mean.Row(i)[j], f.Variance.Row(i)[j], f.LatentVariance.Row(i)[j] = y.Moments()

@@ -21,7 +21,7 @@ import (
 const (
 	// manyCycles leave enough to learn from, once a fifth is held out. The scores of fewer than fewestRows are chance.
 	manyCycles, fewestRows = 12, 300
-	// Signal and paper learn from the last trialRows, or on manyCycles if those are more. An echo is sought in echoRows.
+	// Signal and paper learn from the last trialRows, or manyCycles if those are more. An echo is sought in echoRows.
 	trialRows, echoRows = 3000, 1 << 16
 	// calendarReach is how many times shorter than a day, a week or a year its harmonics may be.
 	calendarReach = 4
@@ -47,8 +47,8 @@ type trial struct {
 
 func trialOf(req sdk.SeriesFitRequest) (t trial, ok bool) {
 	count, calendar := len(req.Series), slices.Min(append([]float64{math.Inf(1)}, req.Periods...))
-	if req.PeriodsGiven || len(req.Regressors) > 0 || count < fewestRows ||
-		calendar < signal.FewestInCycle*calendarReach {
+	onCalendar := calendar < signal.FewestInCycle*calendarReach
+	if req.PeriodsGiven || len(req.Regressors) > 0 || count < fewestRows || onCalendar {
 		return t, false
 	}
 	period := signal.Echo(req.Series[max(count-echoRows, 0):])
@@ -97,21 +97,16 @@ func (t trial) fit(ctx context.Context) (variant, sdk.SeriesFit, error) {
 	var words []string
 	for _, e := range []entry{sum, wave, blocks} {
 		if e.loss < lost {
-			words = append(
-				words, fmt.Sprintf("%s %.2f", e.Describe().Name, e.loss-min(sum.loss, wave.loss, blocks.loss)),
-			)
+			excess := e.loss - min(sum.loss, wave.loss, blocks.loss)
+			words = append(words, fmt.Sprintf("%s %.2f", e.Describe().Name, excess))
 		}
 	}
 	best := slices.MinFunc([]entry{sum, wave, blocks}, func(a, b entry) int { return cmp.Compare(a.loss, b.loss) })
 	if best.variant != sum.variant {
 		fit, err = best.FitSeries(ctx, best.req)
 	}
-	fit.State = append(
-		fit.State,
-		sdk.Word(
-			"weighed", strings.Join(words, ", "), "loss on the last rows with its allowance, in nats above the least",
-		),
-	)
+	const help = "loss on the last rows with its allowance, in nats above the least"
+	fit.State = append(fit.State, sdk.Word("weighed", strings.Join(words, ", "), help))
 	return best, fit, err
 }
 
@@ -145,11 +140,8 @@ func (t trial) loss(ctx context.Context, v variant, req sdk.SeriesRequest) float
 	if errNext != nil || errFar != nil {
 		return math.Inf(1)
 	}
-	loss := meanLoss(
-		held, next.Mean.Data[split:], next.Variance.Data[split:],
-	) + meanLoss(
-		later, far.Mean.Data, far.Variance.Data,
-	)
+	loss := meanLoss(held, next.Mean.Data[split:], next.Variance.Data[split:])
+	loss += meanLoss(later, far.Mean.Data, far.Variance.Data)
 	if math.IsNaN(loss) {
 		return math.Inf(1)
 	}
@@ -172,13 +164,8 @@ func meanLoss(values, means, variances []float64) float64 {
 	var sum, count float64
 	for i, y := range values {
 		if !math.IsNaN(y) {
-			sum -= distuv.StudentsT{
-				Mu:    means[i],
-				Sigma: math.Sqrt(variances[i] * (freedom - 2) / freedom),
-				Nu:    freedom,
-			}.LogProb(
-				y,
-			)
+			scale := math.Sqrt(variances[i] * (freedom - 2) / freedom)
+			sum -= distuv.StudentsT{Mu: means[i], Sigma: scale, Nu: freedom}.LogProb(y)
 			count++
 		}
 	}

@@ -112,11 +112,15 @@ func TestCUDAPIMCFollowsItsTwin(t *testing.T) {
 	hidden.Noisy = true
 
 	for name, req := range map[string]sdk.SimulateRequest{
-		"lags": lagged, "bounds": bounded, "several windows": long, "products of some regressors": withDefaults(product),
-		"a rough kernel": withKernels(lagged, radial.Matern12), "a kernel with a kink": withKernels(lagged, compact),
-		"many strips":   newRequest(sdk.NewLayout(1, 1, 2, 2, 0), 290, 4, 9),
-		"polynomials":   withKernels(hidden, radial.Matern32, linear.Polynomial, linear.Constant),
-		"hidden states": hidden, "no curves": withStates(0, 70),
+		"lags":                        lagged,
+		"bounds":                      bounded,
+		"several windows":             long,
+		"products of some regressors": withDefaults(product),
+		"a rough kernel":              withKernels(lagged, radial.Matern12),
+		"a kernel with a kink":        withKernels(lagged, compact),
+		"many strips":                 newRequest(sdk.NewLayout(1, 1, 2, 2, 0), 290, 4, 9),
+		"polynomials":                 withKernels(hidden, radial.Matern32, linear.Polynomial, linear.Constant),
+		"hidden states":               hidden, "no curves": withStates(0, 70),
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, p := range req.Posteriors {
@@ -203,7 +207,8 @@ func TestCUDADrawsHiddenStatesAsItsTwinDoes(t *testing.T) {
 func TestCUDAGivesTheSameBitsInAnyRange(t *testing.T) {
 	needGPU(t)
 	forEach(t, onGPU, func(t *testing.T, s sdk.Simulator) {
-		for _, req := range []sdk.SimulateRequest{newRequest(sdk.NewLayout(1, 1, 2, 2, 0), 150, 3, 0), withStates(2, 0)} {
+		lagged := newRequest(sdk.NewLayout(1, 1, 2, 2, 0), 150, 3, 0)
+		for _, req := range []sdk.SimulateRequest{lagged, withStates(2, 0)} {
 			req.Count, req.Runs[0].Steps = 2500, 3
 			req.Runs, req.States = req.Runs[:1], req.States.RowRange(0, min(req.States.Rows, 1))
 			if s.Describe().Name == "cuda" {

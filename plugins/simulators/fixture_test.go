@@ -54,10 +54,9 @@ func newRequest(layout sdk.Layout, inducing, steps, count int) sdk.SimulateReque
 			clear(root.Row(i)[i:])
 		}
 		root.AddDiagonal(0.4)
+		lengthscales := slices.Repeat([]float64{1.2 + float64(output)}, dim)
 		req.Posteriors = append(req.Posteriors, sdk.Posterior{
-			Params: append(
-				[]float64{0.02 / float64(dim), 0.5},
-				slices.Repeat([]float64{1.2 + float64(output)}, dim)...),
+			Params:   append([]float64{0.02 / float64(dim), 0.5}, lengthscales...),
 			Jitter:   1e-6,
 			Noise:    0.01,
 			Inducing: normals(inducing, dim, 1),
@@ -86,9 +85,8 @@ func simulate(t *testing.T, s sdk.Simulator, req sdk.SimulateRequest) result {
 		err error
 	)
 	for range req.Layout.Outputs {
-		r.values = append(
-			r.values, linalg.Wrap(rows, req.Reported(), slices.Repeat([]float64{math.NaN()}, rows*req.Reported())),
-		)
+		unset := slices.Repeat([]float64{math.NaN()}, rows*req.Reported())
+		r.values = append(r.values, linalg.Wrap(rows, req.Reported(), unset))
 	}
 	r.SimulateResponse, err = s.Simulate(t.Context(), req, func(b sdk.Block) error {
 		mu.Lock()

@@ -53,27 +53,17 @@ func TestBitsDependOnlyOnSeedTrajectoryAndRun(t *testing.T) {
 				t.Error(diff)
 			}
 		}
-		samePart(
-			t,
-			"the horizon",
-			vary(func(r *sdk.SimulateRequest) { r.Runs = []sdk.Run{{Start: 2, Steps: 20, Skip: 4}} }),
-			whole,
-			0,
-			4,
-		)
+		shorter := vary(func(r *sdk.SimulateRequest) { r.Runs = []sdk.Run{{Start: 2, Steps: 20, Skip: 4}} })
+		samePart(t, "the horizon", shorter, whole, 0, 4)
 		samePart(t, "leaving out a run", vary(func(r *sdk.SimulateRequest) { r.Runs = r.Runs[1:] }), whole, 0, 37)
 		if s.Describe().Has(sdk.Moments) {
 			return
 		}
-		samePart(
-			t, "a split", vary(func(r *sdk.SimulateRequest) { r.First, r.Count, r.Workers = 13, 6, 2 }), whole, 13, 0,
-		)
+		split := vary(func(r *sdk.SimulateRequest) { r.First, r.Count, r.Workers = 13, 6, 2 })
+		samePart(t, "a split", split, whole, 13, 0)
 		samePart(t, "running alone", vary(func(r *sdk.SimulateRequest) { r.First, r.Count = 138, 1 }), whole, 138, 0)
-		if vary(func(r *sdk.SimulateRequest) { r.Seed, r.Count = 4, 1 }).values[0].At(
-			0, 0,
-		) == whole.values[0].At(
-			0, 0,
-		) {
+		reseeded := vary(func(r *sdk.SimulateRequest) { r.Seed, r.Count = 4, 1 })
+		if reseeded.values[0].At(0, 0) == whole.values[0].At(0, 0) {
 			t.Error("the seed changed nothing")
 		}
 	})
@@ -85,13 +75,12 @@ func TestMemoryChangesNothingUntilOneTrajectoryCannotFit(t *testing.T) {
 	req.Runs = []sdk.Run{{Start: 5, Steps: 40, Skip: 3}, {Start: 1, Steps: steps, Skip: 70}, {Start: 9, Steps: 8}}
 	s := tcmc.FCMC()
 	want := simulate(t, s, req)
-	if got := want.Counters[0]; got.Name != "retained" || floats.Min(got.Values) != steps ||
-		floats.Max(got.Values) != steps {
-		t.Errorf("the counter is %v", got)
+	counter := want.Counters[0]
+	if counter.Name != "retained" || floats.Min(counter.Values) != steps || floats.Max(counter.Values) != steps {
+		t.Errorf("the counter is %v", counter)
 	}
-	least, err := s.(sdk.Sizer).Size(
-		t.Context(), sdk.SizeRequest{Steps: steps, Inducing: 6, Dim: req.Layout.Dim(), Outputs: 2},
-	)
+	size := sdk.SizeRequest{Steps: steps, Inducing: 6, Dim: req.Layout.Dim(), Outputs: 2}
+	least, err := s.(sdk.Sizer).Size(t.Context(), size)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,12 +135,8 @@ func TestReplacingForgetsOnlyThatPoint(t *testing.T) {
 		t.Errorf("second visits differ by %g and %g at retained points, and %g at the forgotten one",
 			apart(2, 3), apart(1, 4), apart(0, 5))
 	}
-	if _, err := replacing(
-		2,
-	).Simulate(
-		t.Context(), req, nil,
-	); err == nil ||
-		!strings.Contains(err.Error(), "point 2 of 2") {
+	_, err := replacing(2).Simulate(t.Context(), req, nil)
+	if err == nil || !strings.Contains(err.Error(), "point 2 of 2") {
 		t.Errorf("replacing a point that is not there gave %v", err)
 	}
 }
@@ -187,9 +172,7 @@ func TestUnstableModelsEndInInfinity(t *testing.T) {
 	req.Kernel = sdk.InProcess(1, linear.Linear)
 	// y_t ≈ 3·y_(t−1), which overflows a float64 within 650 steps.
 	req.Posteriors[0] = sdk.Posterior{
-		Params: []float64{
-			1,
-		},
+		Params:   []float64{1},
 		Jitter:   1e-9,
 		Inducing: linalg.Identity(1),
 		Mean:     []float64{3},
@@ -211,24 +194,21 @@ func TestUnstableModelsEndInInfinity(t *testing.T) {
 }
 
 func TestStepsAllocateNothing(t *testing.T) {
-	forEach(
-		t,
-		[]sdk.Simulator{tcmc.PIMC(), cimc.Simulator{}, pathwise.Simulator{}},
-		func(t *testing.T, s sdk.Simulator) {
-			allocations := func(steps int) float64 {
-				req := newRequest(sdk.NewLayout(1, 1, 2, 2, 1), 20, steps, 9)
-				req.Noisy = true
-				return testing.AllocsPerRun(1, func() {
-					if _, err := s.Simulate(t.Context(), req, func(sdk.Block) error { return nil }); err != nil {
-						t.Fatal(err)
-					}
-				})
-			}
-			if short, long := allocations(10), allocations(2010); long > short+200 {
-				t.Errorf("%v allocations for 10 steps, and %v for 2,010", short, long)
-			}
-		},
-	)
+	simulators := []sdk.Simulator{tcmc.PIMC(), cimc.Simulator{}, pathwise.Simulator{}}
+	forEach(t, simulators, func(t *testing.T, s sdk.Simulator) {
+		allocations := func(steps int) float64 {
+			req := newRequest(sdk.NewLayout(1, 1, 2, 2, 1), 20, steps, 9)
+			req.Noisy = true
+			return testing.AllocsPerRun(1, func() {
+				if _, err := s.Simulate(t.Context(), req, func(sdk.Block) error { return nil }); err != nil {
+					t.Fatal(err)
+				}
+			})
+		}
+		if short, long := allocations(10), allocations(2010); long > short+200 {
+			t.Errorf("%v allocations for 10 steps, and %v for 2,010", short, long)
+		}
+	})
 }
 
 func TestAJacobianHasTheSameBitsForAnyWorkers(t *testing.T) {

@@ -103,11 +103,8 @@ func TestStaticSamplesMatchTheClosedForm(t *testing.T) {
 			}, cov)
 			checkSamples(t, got.values[output], mean, cov)
 		}
-		if r := stat.Correlation(
-			got.values[0].Transposed().Row(0), got.values[1].Transposed().Row(0), nil,
-		); math.Abs(
-			r,
-		) > 0.07 {
+		first, second := got.values[0].Transposed().Row(0), got.values[1].Transposed().Row(0)
+		if r := stat.Correlation(first, second, nil); math.Abs(r) > 0.07 {
 			t.Errorf("the outputs have correlation %.3f", r)
 		}
 	})
@@ -143,7 +140,6 @@ func TestPathwiseWithPolynomialFeatures(t *testing.T) {
 	req.Posteriors[0].Params = append(req.Kernel.Terms[0].Defaults().Values, 0.5)
 	req.Posteriors[0].Jitter = 0.3
 	want := simulate(t, naive.FCN(), req)
-	checkSamples(
-		t, simulate(t, pathwise.Simulator{}, req).values[0], want.values[0].Row(0), want.Covariances[0].Dense(),
-	)
+	got := simulate(t, pathwise.Simulator{}, req)
+	checkSamples(t, got.values[0], want.values[0].Row(0), want.Covariances[0].Dense())
 }

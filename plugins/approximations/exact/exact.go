@@ -111,9 +111,8 @@ func (l *likelihood) gradient(ctx context.Context, x linalg.Matrix, alpha []floa
 		from, to := train.ChunkRows(chunk, n)
 		l.weights[worker].Resize(to-from, to)
 		w, part := l.weights[worker], sdk.Gradient{Params: make([]float64, params)}
-		linalg.Gemm(
-			linalg.Trans, linalg.NoTrans, -1, inverse.Slice(from, n, from, to), inverse.Slice(from, n, 0, to), 0, w,
-		)
+		left, right := inverse.Slice(from, n, from, to), inverse.Slice(from, n, 0, to)
+		linalg.Gemm(linalg.Trans, linalg.NoTrans, -1, left, right, 0, w)
 		for i := from; i < to; i++ {
 			row := w.Row(i - from)
 			vec.Axpy(alpha[i], alpha[:to], row)
@@ -121,9 +120,8 @@ func (l *likelihood) gradient(ctx context.Context, x linalg.Matrix, alpha []floa
 			part.Noise += row[i]
 		}
 		parts[worker] = part
-		return l.pool[worker].Pullback(
-			kernel.Pullback{X: x.RowRange(from, to), Z: x.RowRange(0, to), Weights: w, Params: part.Params},
-		)
+		pullback := kernel.Pullback{X: x.RowRange(from, to), Z: x.RowRange(0, to), Weights: w, Params: part.Params}
+		return l.pool[worker].Pullback(pullback)
 	}, func(worker, _ int) {
 		vec.Add(total.Params, total.Params, parts[worker].Params)
 		total.Noise += parts[worker].Noise

@@ -42,16 +42,10 @@ func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error)
 	const matrices = 5 + mostFolds // Hessians over all outputs' inducing values, and factors of them
 	joint := min(req.Inducing, req.Rows) * max(req.Outputs, 1)
 	const paths = 2 * (mostFolds + 1) // current and proposed, of each fold and of their average
-	runs := 8 * int64(
-		max(min(req.Rows, mostRows.In(req.Options))*3, min(req.Rows, manyRows)*paths),
-	) * int64(
-		req.Dim+req.Outputs,
-	)
-	return sparse.Size(
-		req,
-	) + runs + train.Size(
-		sdk.SizeRequest{Job: req.Job}, joint, matrices+max(req.Workers, 1)*req.Outputs,
-	), nil
+	rows := max(min(req.Rows, mostRows.In(req.Options))*3, min(req.Rows, manyRows)*paths)
+	runs := 8 * int64(rows) * int64(req.Dim+req.Outputs)
+	hessians := train.Size(sdk.SizeRequest{Job: req.Job}, joint, matrices+max(req.Workers, 1)*req.Outputs)
+	return sparse.Size(req) + runs + hessians, nil
 }
 
 // Fit implements [sdk.Approximation]. The objective and its gradient are those of the bound.

@@ -101,8 +101,8 @@ func TestRunsAndSensitivitiesAcrossChunksAndOutputs(t *testing.T) {
 			slope := (r - paths[1].runs[0].residuals.Data[k]) / (2 * h)
 			curvature += weights[k/runs[0].Steps] * slope * slope
 		}
-		if math.Abs(n.Pull[i]-pull) > 1e-3*(1+math.Abs(pull)) ||
-			math.Abs(n.Hessian.At(i, i)-curvature) > 1e-3*curvature {
+		pulls := math.Abs(n.Pull[i]-pull) > 1e-3*(1+math.Abs(pull))
+		if pulls || math.Abs(n.Hessian.At(i, i)-curvature) > 1e-3*curvature {
 			t.Errorf("μ[%d]: pull %g and curvature %g; differences give %g and %g",
 				i, n.Pull[i], n.Hessian.At(i, i), pull, curvature)
 		}
@@ -121,9 +121,8 @@ func TestWorkersAndHold(t *testing.T) {
 	req.Segments = []linalg.Matrix{req.Segments[0].RowRange(0, 300)}
 	for o, held := range must(Approximation{}.Fit(t.Context(), req)).Outputs {
 		got, start := held.Posterior, req.Start[o]
-		if !slices.Equal(got.Params, start.Params) || got.Noise != start.Noise ||
-			!reflect.DeepEqual(got.Inducing, start.Inducing) ||
-			slices.Equal(got.Mean, start.Mean) {
+		kept := slices.Equal(got.Params, start.Params) && got.Noise == start.Noise
+		if !kept || !reflect.DeepEqual(got.Inducing, start.Inducing) || slices.Equal(got.Mean, start.Mean) {
 			t.Errorf("output %d: holding must move q(v), and nothing else", o)
 		}
 	}

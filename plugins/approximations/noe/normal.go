@@ -41,20 +41,16 @@ func (m *model) lineariseRun(id int, run *course, weights []float64) error {
 	for from := 0; from < run.kept; from += gp.Chunk {
 		points := run.points.RowRange(from, min(from+gp.Chunk, run.kept))
 		for o := range m.outputs {
-			if err := m.differentiate(
-				id, o, points, run.coefficients[o], w.sensitivities[o].RowRange(past, past+points.Rows),
-			); err != nil {
+			sensitivities := w.sensitivities[o].RowRange(past, past+points.Rows)
+			if err := m.differentiate(id, o, points, run.coefficients[o], sensitivities); err != nil {
 				return err
 			}
 		}
 		for t := range points.Rows {
 			for j, r := range m.Layout.Regressors {
 				for o := 0; o < len(m.outputs) && r.Column >= m.Layout.Inputs && r.Lag <= from+t; o++ {
-					vec.Axpy(
-						w.slopes[o].At(t, j),
-						w.sensitivities[r.Column-m.Layout.Inputs].Row(past+t-r.Lag),
-						w.sensitivities[o].Row(past+t),
-					)
+					earlier := w.sensitivities[r.Column-m.Layout.Inputs].Row(past + t - r.Lag)
+					vec.Axpy(w.slopes[o].At(t, j), earlier, w.sensitivities[o].Row(past+t))
 				}
 			}
 		}
@@ -73,13 +69,9 @@ func (m *model) lineariseRun(id int, run *course, weights []float64) error {
 
 func (w *worker) reset(outputs, size, past int) {
 	if w.Pull == nil {
-		w.Normal, w.sensitivities, w.slopes = minimise.NewNormal(
-			size,
-		), make(
-			[]linalg.Matrix, outputs,
-		), make(
-			[]linalg.Matrix, outputs,
-		)
+		w.Normal = minimise.NewNormal(size)
+		w.sensitivities = make([]linalg.Matrix, outputs)
+		w.slopes = make([]linalg.Matrix, outputs)
 	}
 	w.Hessian.Zero()
 	clear(w.Pull)
@@ -111,15 +103,13 @@ func (m *model) differentiate(id, o int, points linalg.Matrix, coefficients []fl
 	if err := out.priors[id].AddSlopes(w.slopes[o], points); err != nil {
 		return err
 	}
-	return out.pool[id].Pullback(
-		kernel.Pullback{
-			X:       out.Inducing,
-			Z:       points,
-			Weights: w.seeds,
-			Params:  make([]float64, len(out.Params)),
-			Points:  w.slopes[o],
-		},
-	)
+	return out.pool[id].Pullback(kernel.Pullback{
+		X:       out.Inducing,
+		Z:       points,
+		Weights: w.seeds,
+		Params:  make([]float64, len(out.Params)),
+		Points:  w.slopes[o],
+	})
 }
 
 func (m *model) feedbackLag() (lag int) {

@@ -60,12 +60,9 @@ func (m *model) simulate(ctx context.Context, means [][]float64, runs []sdk.Run)
 		}
 	}
 	batches := slices.Collect(slices.Chunk(courses, lanes))
-	err := parallel.Each(
-		ctx,
-		len(m.workers),
-		len(batches),
-		func(id, batch int) error { return m.follow(id, slices.Clone(batches[batch])) },
-	)
+	err := parallel.Each(ctx, len(m.workers), len(batches), func(id, batch int) error {
+		return m.follow(id, slices.Clone(batches[batch]))
+	})
 	paths := make([]path, len(means))
 	for i, mean := range means {
 		paths[i] = m.newPath(mean, courses[i*len(runs):(i+1)*len(runs)])

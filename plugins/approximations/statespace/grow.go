@@ -24,14 +24,13 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 	checked := s.checked(linear)
 	parents := slices.DeleteFunc(slices.Clone(checked), func(m model) bool {
 		// An order above the best is costly. One may be needed, for dynamics that the curves now hide.
+		rivals := func(lower model) bool { return lower.states <= 8 && s.within(1.1, lower, m) }
 		return m.states != simplest && !s.within(2, m, checked[0]) ||
 			m.states > min(max(checked[0].states+2, 6), mostCurved) && states.In(s.req.Options) == 0 ||
-			m.states > 8 &&
-				slices.ContainsFunc(
-					checked, func(lower model) bool { return lower.states <= 8 && s.within(1.1, lower, m) },
-				)
+			m.states > 8 && slices.ContainsFunc(checked, rivals)
 	})
-	if s.rescore(parents); len(parents) == 0 {
+	s.rescore(parents)
+	if len(parents) == 0 {
 		return nil, nil
 	}
 	best, retried := parents[0], false
@@ -46,20 +45,19 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		}
 		short := func(m model) bool { return len(m.bases) < wanted }
 		children = slices.DeleteFunc(children, func(child model) bool {
-			return slices.ContainsFunc(
-				parents,
-				func(m model) bool { return !short(m) && m.states <= child.states && s.within(noGain, m, child) },
-			)
+			return slices.ContainsFunc(parents, func(m model) bool {
+				return !short(m) && m.states <= child.states && s.within(noGain, m, child)
+			})
 		})
 		found = append(found, slices.DeleteFunc(slices.Clone(children), short)...)
 		if len(children) == 0 || !short(children[0]) {
 			stalled := len(children) == 0 || s.within(1.05, best, children[0])
-			// The next round would cost at least as much as this one.
-			if 2*s.work.Load()-before > mostWork ||
-				stalled && (retried || len(best.bases) == 0 || s.leavesNoise(best)) {
+			costly := 2*s.work.Load()-before > mostWork // The next round would cost at least as much as this one.
+			if costly || stalled && (retried || len(best.bases) == 0 || s.leavesNoise(best)) {
 				break
 			}
-			if retried = retried || stalled; len(children) == 0 {
+			retried = retried || stalled
+			if len(children) == 0 {
 				continue
 			}
 		}
@@ -68,10 +66,9 @@ func (s *search) grow(ctx context.Context, linear []model) (found []model, err e
 		best, parents = children[0], s.contenders(children, 1, 3)
 		if s.whole != nil { // Lines that hold only on their own rows end here.
 			checked := s.checked(children)
-			parents = slices.DeleteFunc(
-				s.contenders(checked, 1, 3),
-				func(m model) bool { return m.states > checked[0].states && !s.within(near, m, checked[0]) },
-			)
+			parents = slices.DeleteFunc(s.contenders(checked, 1, 3), func(m model) bool {
+				return m.states > checked[0].states && !s.within(near, m, checked[0])
+			})
 			s.rescore(parents)
 		}
 	}
@@ -110,9 +107,8 @@ func (s *search) race(ctx context.Context, parents []model, key sdk.Key) (runner
 		}
 	}
 	if best := parents[0]; len(best.bases) > 0 && states.In(s.req.Options) == 0 && best.states+2 <= mostCurved {
-		runners = append(
-			runners, best.widened(1, key.With(-1)), best.widened(2, key.With(-2)), best.widened(2, key.With(-3)),
-		)
+		runners = append(runners, best.widened(1, key.With(-1)))
+		runners = append(runners, best.widened(2, key.With(-2)), best.widened(2, key.With(-3)))
 	}
 	for _, heat := range []struct{ steps, each, orders int }{{5, 1 + (s.effort()+1)/2, 4}, {12, 1 + s.effort()/4, 3}} {
 		if runners, err = s.trainEach(ctx, runners, heat.steps); err != nil {
@@ -196,9 +192,10 @@ func (s *search) contenders(models []model, each, orders int) (kept []model) {
 	best, taken := models[0], map[int]int{s.lowestOrder(models): 0}
 	for _, m := range models {
 		count, listed := taken[m.states]
-		if count < each &&
-			(listed || len(taken) < orders && (s.within(higher, m, best) || m.states <= best.states && s.within(lower, m, best))) {
-			kept, taken[m.states] = append(kept, m), count+1
+		contends := s.within(higher, m, best) || m.states <= best.states && s.within(lower, m, best)
+		if count < each && (listed || len(taken) < orders && contends) {
+			kept = append(kept, m)
+			taken[m.states] = count + 1
 		}
 	}
 	return kept
@@ -258,18 +255,15 @@ func (s *search) starts(m model, randomly int, key sdk.Key) (all []model, err er
 		}
 		vec.Scale(p, 1/size, p)
 		flat := func(float64) float64 { return 0 }
-		basis, err := newBasis(
-			s.pool[0],
-			params,
-			knotsFor(flat, slices.Min(z)/size, slices.Max(z)/size, max(min(coarseInducing, s.req.Inducing), 2)),
-		)
+		knots := knotsFor(flat, slices.Min(z)/size, slices.Max(z)/size, max(min(coarseInducing, s.req.Inducing), 2))
+		basis, err := newBasis(s.pool[0], params, knots)
 		if err != nil {
 			return nil, err
 		}
 		mix := normals(2, 0.3)
-		shape := basis.nearest(
-			func(z float64) float64 { return mix[0]*math.Abs(z-mean/size) + mix[1]*math.Tanh(2*(z-mean/size)) },
-		)
+		shape := basis.nearest(func(z float64) float64 {
+			return mix[0]*math.Abs(z-mean/size) + mix[1]*math.Tanh(2*(z-mean/size))
+		})
 		all = append(all, m.with(normals(m.rows(), 1e-6), p, shape, basis))
 	}
 	return all, nil

@@ -64,8 +64,8 @@ func TestTheNoiseIsTheWholeErrorOfAFreeRun(t *testing.T) {
 		x, load = 0.8*x+0.5*data.At(row, 0), 0.9*load+0.1*chance.NormFloat64()
 	}
 	s := fit(t, request(sdk.NewLayout(1, 1, 0, 1, 0), data, states.Set(1), curves.Set(0)))
-	if whole, fresh := s.Noise[0]/(0.01/0.19), s.Innovation[0]/0.01; math.Abs(whole-1) > 0.25 ||
-		math.Abs(fresh-1) > 0.1 {
+	whole, fresh := s.Noise[0]/(0.01/0.19), s.Innovation[0]/0.01
+	if math.Abs(whole-1) > 0.25 || math.Abs(fresh-1) > 0.1 {
 		t.Errorf("the noise is %.2f times the truth, and the innovation %.2f times", whole, fresh)
 	}
 }

@@ -44,7 +44,7 @@ func lasting(pole complex128, rows int) float64 {
 	return min(math.Pow(max(short, 0), 2), most)
 }
 
-// poleCharge returns the negative log prior of a model's poles. Curves or a controller can hold a plant that is unstable.
+// poleCharge returns the negative log prior of a model's poles. Curves or a controller can hold an unstable plant.
 func (p *problem) poleCharge(m *model, of *trace) (charge float64) {
 	for _, pole := range poles(p.meanDynamics(of)) {
 		if charge += ringing(pole); len(m.bases) == 0 && !m.observes {

@@ -22,11 +22,8 @@ func TestTheChargesForPoles(t *testing.T) {
 		{"an echo of changing sign", -0.5, 4 * math.Ln2, 0},
 		{"a delay", 0, 0, 0},
 	} {
-		if r, l := ringing(
-			c.pole,
-		), lasting(
-			c.pole, rows,
-		); !(math.Abs(r-c.ringing) < 1e-9 && math.Abs(l-c.lasting) < 1e-9) {
+		r, l := ringing(c.pole), lasting(c.pole, rows)
+		if !(math.Abs(r-c.ringing) < 1e-9 && math.Abs(l-c.lasting) < 1e-9) {
 			t.Errorf("%s: the charges are %g and %g, want %g and %g", c.name, r, l, c.ringing, c.lasting)
 		}
 	}

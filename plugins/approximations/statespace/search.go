@@ -19,7 +19,7 @@ const (
 	checkedRows               = 100_000
 	addedCurves, growthRounds = 4, 6
 	mostCurved                = 12  // states of a model with curves whose order is open
-	mostLinear                = 400 // parameters of a linear model whose order is open; their cost grows with the square
+	mostLinear                = 400 // parameters of a linear model whose order is open; they cost as their square
 	// Inducing inputs for each curve: while starts race, when one has won, and in the end on many rows.
 	coarseInducing, usualInducing, fineInducing = 12, 20, 40
 	// longestMemory bounds the rows that count as one observation. Errors of a poor model are correlated
@@ -128,10 +128,8 @@ func (s *search) resume(ctx context.Context, pieces []plant.Rows) ([]sdk.WiredFi
 	s.learnMemory(started)
 	steps := min(max(40_000/totalRows(pieces), 4), 15) // The more rows, the nearer the start is already.
 	all, err := s.each(ctx, []model{m}, func(k *kernel.Evaluator, m model) (model, error) {
-		if m = s.adapted(
-			ctx, m, start.Wiring.Visited, start.Wiring.Innovations(), steps,
-		); s.req.Hold ||
-			len(m.bases) == 0 {
+		m = s.adapted(ctx, m, start.Wiring.Visited, start.Wiring.Innovations(), steps)
+		if s.req.Hold || len(m.bases) == 0 {
 			return m, nil
 		}
 		return s.refined(ctx, k, m, m.bases[0].table.Cols, 12)

@@ -57,9 +57,8 @@ func newSensitivity(m *model, s *plant.System) *sensitivity {
 	}
 	for o := 0; m.observes && o < m.outputs; o++ {
 		for i := range n {
-			d.corrected = append(
-				d.corrected, append(d.places(i, n+o), d.now.Place(curves+i, m.rows()*m.cols()+i*m.outputs+o)),
-			)
+			gain := d.now.Place(curves+i, m.rows()*m.cols()+i*m.outputs+o)
+			d.corrected = append(d.corrected, append(d.places(i, n+o), gain))
 		}
 	}
 	return d
@@ -195,9 +194,9 @@ func (p *problem) linearise(m *model, at *trace) (equations, error) {
 func (e *equations) eliminate(all minimise.Normal, x []float64) error {
 	size, end := len(e.Pull), len(all.Pull)
 	own := elimination{
-		all.Hessian.Slice(size, end, size, end).Clone(),
-		all.Hessian.Slice(size, end, 0, size).Clone(),
-		make([]float64, len(x)),
+		root:     all.Hessian.Slice(size, end, size, end).Clone(),
+		coupling: all.Hessian.Slice(size, end, 0, size).Clone(),
+		pull:     make([]float64, len(x)),
 	}
 	copy(own.pull, all.Pull[size:])
 	vec.Axpy(-startPrecision, x, own.pull)

@@ -28,12 +28,9 @@ var criteria = []string{whitened, freeRun, prediction}
 var (
 	states    = sdk.Int("states", 0, 0, mostStates, "number of hidden states; 0 chooses it")
 	curves    = sdk.Int("curves", -1, -1, mostCurves, "number of curves; -1 adds them for as long as they pay")
-	criterion = sdk.Choice(
-		"criterion",
-		whitened,
-		criteria,
-		"the error to minimise: that of a free run, whitened for a disturbance or as it is, or that of prediction, which suits a log under feedback",
-	)
+	criterion = sdk.Choice("criterion", whitened, criteria,
+		"the error to minimise: that of a free run, whitened for a disturbance or as it is, "+
+			"or that of prediction, which suits a log under feedback")
 	mostRows = sdk.Int("rows", 30_000, 100, sdk.Unbounded, "most rows to train on, which are spread over the data")
 	subset   = sdk.Int("subset", 4000, 100, sdk.Unbounded, "most rows on which the states and curves are chosen")
 )

@@ -37,9 +37,8 @@ func madeUp(t *testing.T, observes bool) (*kernel.Evaluator, model, *problem) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		m = m.with(
-			small(sdk.Key(3+c), m.rows()), small(sdk.Key(5+c), m.cols()-1), plugintest.Points(7, 1, 9+c).Data, basis,
-		)
+		b, p := small(sdk.Key(3+c), m.rows()), small(sdk.Key(5+c), m.cols()-1)
+		m = m.with(b, p, plugintest.Points(7, 1, 9+c).Data, basis)
 	}
 	all := plant.Rows{Z: plugintest.Points(8, 90, 2), Y: plugintest.Points(9, 90, 2)}
 	all.Y.Set(4, 0, math.NaN())
@@ -63,13 +62,14 @@ func TestSensitivitiesMatchFiniteDifferences(t *testing.T) {
 		}
 		size, x := len(m.theta), slices.Concat(m.theta, m.starts.Data)
 		residuals := func(x []float64) (r []float64) {
-			moved, run := model{
+			moved := model{
 				shape:   m.shape,
 				bases:   m.bases,
 				colours: m.colours,
 				theta:   x[:size],
 				starts:  linalg.Wrap(2, 3, x[size:]),
-			}, &trace{}
+			}
+			run := &trace{}
 			p.run(&moved, run)
 			for o := range m.outputs {
 				own := run.errors[o].Innovations()
@@ -122,13 +122,8 @@ func TestRegriddingKeepsTheOutputs(t *testing.T) {
 	p.run(&next, &after)
 	kerneltest.Near(t, "the errors", after.errors[1].Innovations(), before.errors[1].Innovations(), 1e-3)
 	mean, root := plant.Moments(p.visited(&after, math.MaxInt).Slice(0, 90, 0, 3))
-	kerneltest.Near(
-		t,
-		"the state's mean and root",
-		slices.Concat(mean, root.Data),
-		slices.Concat(make([]float64, 3), linalg.Identity(3).Data),
-		1e-2,
-	)
+	want := slices.Concat(make([]float64, 3), linalg.Identity(3).Data)
+	kerneltest.Near(t, "the state's mean and root", slices.Concat(mean, root.Data), want, 1e-2)
 }
 
 func TestRootOfInverse(t *testing.T) {
@@ -205,9 +200,8 @@ func TestPredictionErrorFindsAnUnstablePlantUnderControl(t *testing.T) {
 		x = pole*x + gain*r[0]
 	}
 	s := fit(t, request(sdk.NewLayout(1, 1, 0, 1, 1), data, criterion.Set(prediction), states.Set(1), curves.Set(0)))
-	kerneltest.Near(
-		t, "the pole and the first response", []float64{s.M.At(0, 0), s.M.At(1, 1)}, []float64{pole, gain}, 0.005,
-	)
+	got := []float64{s.M.At(0, 0), s.M.At(1, 1)}
+	kerneltest.Near(t, "the pole and the first response", got, []float64{pole, gain}, 0.005)
 }
 
 // Over fresh noise, the estimate of a linear plant's gain must scatter as the spread says.

@@ -49,15 +49,8 @@ func newSubspace(pieces []plant.Rows, depth, most int) *subspace {
 		}
 	}
 	coefficients := leastSquares(known, future)
-	linalg.Gemm(
-		linalg.NoTrans,
-		linalg.Trans,
-		1,
-		known.Slice(0, count, 0, past),
-		coefficients.Slice(0, future.Cols, 0, past),
-		0,
-		future,
-	)
+	history, weights := known.Slice(0, count, 0, past), coefficients.Slice(0, future.Cols, 0, past)
+	linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, history, weights, 0, future)
 	centre(future)
 	covariance := linalg.New(future.Cols, future.Cols)
 	linalg.Syrk(linalg.Trans, 1/float64(count), future, 0, covariance)

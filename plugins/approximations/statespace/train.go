@@ -142,10 +142,8 @@ func (p *problem) adapted(ctx context.Context, m model, visited linalg.Matrix, n
 	const shortest, tolerable = 500, 4 // rows; a multiple of the squared error
 	started, at := p.started(m, visited, noise), &trace{}
 	longest := longestOf(p.pieces).Len()
-	if p.run(
-		&started, at,
-	); longest < 2*shortest ||
-		at.misfit < math.Inf(1) && vec.Sum(at.variance) < tolerable*vec.Sum(noise) {
+	p.run(&started, at)
+	if longest < 2*shortest || at.misfit < math.Inf(1) && vec.Sum(at.variance) < tolerable*vec.Sum(noise) {
 		return p.train(ctx, started, steps)
 	}
 	shorter := p.over(cut(p.pieces, max(longest/4+1, shortest)))

@@ -17,20 +17,10 @@ import (
 var (
 	iterations   = sdk.Int("iterations", 500, 0, 1e9, "minibatch steps")
 	batchSize    = sdk.Int("batch", 1024, 1, sdk.Unbounded, "rows in a minibatch")
-	learningRate = sdk.Float(
-		"learning-rate",
-		0.3,
-		1e-9,
-		10,
-		"Adam's first step in the logarithm of a parameter; it falls to 0 along a cosine",
-	)
-	naturalRate = sdk.Float(
-		"natural-rate",
-		0.1,
-		1e-9,
-		1,
-		"first step of the natural gradient for q; it falls likewise, to the minibatch's share of the rows",
-	)
+	learningRate = sdk.Float("learning-rate", 0.3, 1e-9, 10,
+		"Adam's first step in the logarithm of a parameter; it falls to 0 along a cosine")
+	naturalRate = sdk.Float("natural-rate", 0.1, 1e-9, 1,
+		"first step of the natural gradient for q; it falls likewise, to the minibatch's share of the rows")
 )
 
 // Approximation is the component svgp.

@@ -25,9 +25,8 @@ var MacKay sdk.Kernel = kernelkit.Periodic{
 }
 
 // Nu is the option of [Matern].
-var Nu = sdk.Choice(
-	"nu", "3/2", []string{"1/2", "3/2", "5/2"}, "smoothness: the function is 0, 1 or 2 times differentiable",
-)
+var Nu = sdk.Choice("nu", "3/2", []string{"1/2", "3/2", "5/2"},
+	"smoothness: the function is 0, 1 or 2 times differentiable")
 
 var smoothness = map[string]kernelkit.Smoothness{
 	"1/2": kernelkit.OneHalf, "3/2": kernelkit.ThreeHalves, "5/2": kernelkit.FiveHalves,

@@ -25,13 +25,12 @@ var RBF sdk.Kernel = squaredExponential{kernelkit.Radial{
 
 // The Matérn kernels with ν = 1/2, 3/2 and 5/2.
 var (
-	Matern12 = matern("matern12", kernelkit.OneHalf, "Matérn 1/2, for rough functions: variance·exp(−r)")
-	Matern32 = matern(
-		"matern32", kernelkit.ThreeHalves, "Matérn 3/2, once differentiable: variance·(1 + √3·r)·exp(−√3·r)",
-	)
-	Matern52 = matern(
-		"matern52", kernelkit.FiveHalves, "Matérn 5/2, twice differentiable: variance·(1 + √5·r + 5r²/3)·exp(−√5·r)",
-	)
+	Matern12 = matern("matern12", kernelkit.OneHalf,
+		"Matérn 1/2, for rough functions: variance·exp(−r)")
+	Matern32 = matern("matern32", kernelkit.ThreeHalves,
+		"Matérn 3/2, once differentiable: variance·(1 + √3·r)·exp(−√3·r)")
+	Matern52 = matern("matern52", kernelkit.FiveHalves,
+		"Matérn 5/2, twice differentiable: variance·(1 + √5·r + 5r²/3)·exp(−√5·r)")
 )
 
 // matern has Student frequencies with 2ν degrees of freedom, so 2ν/(2ν + |ω|²) is Beta(ν, dim/2).

@@ -42,12 +42,10 @@ func forecast(t *testing.T, m *Model, d Data, horizon int) (o outlook) {
 	t.Helper()
 	err := m.Forecast(t.Context(), d, []int{len(d.Values)}, horizon, func(_, _ int, y Distribution) {
 		mean, variance, _ := y.Moments()
-		o = outlook{
-			append(o.mean, mean),
-			append(o.deviation, math.Sqrt(variance)),
-			append(o.lower, y.At(-1.96)),
-			append(o.upper, y.At(1.96)),
-		}
+		o.mean = append(o.mean, mean)
+		o.deviation = append(o.deviation, math.Sqrt(variance))
+		o.lower = append(o.lower, y.At(-1.96))
+		o.upper = append(o.upper, y.At(1.96))
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -64,14 +62,30 @@ func TestForecastsComeNearTheTruth(t *testing.T) {
 		truth         func(t float64) float64 // under noise of deviation 1
 		spoil         func(y []float64)
 	}{
-		"a period that is not whole": {400, 60, []float64{52.18}, func(t float64) float64 { return 10*wave(t, 52.18) + 4*wave(t, 52.18/3) }, nil},
-		"two cycles":                 {700, 70, []float64{10, 70}, func(t float64) float64 { return 8*wave(t, 10) + 5*math.Floor(math.Mod(t, 70)/50) }, nil},
-		"a cycle to be found":        {200, 30, nil, func(t float64) float64 { return 0.1*t + 2*math.Mod(t, 9) }, nil},
-		"waves close together":       {900, 100, nil, func(t float64) float64 { return 20*wave(t, 12.42) + 8*wave(t, 12) + 4*wave(t, 25.8) }, nil},
-		"a cycle past the memory":    {6000, 800, []float64{2500}, func(t float64) float64 { return 10 * wave(t, 2500) }, nil},
-		"a break":                    {120, 12, []float64{12}, func(t float64) float64 { return 100 + 5*wave(t, 12) - 50*math.Floor(t/100) }, nil},
-		"an outlier":                 {72, 12, []float64{12}, func(t float64) float64 { return 50 + 5*wave(t, 12) }, func(y []float64) { y[66] = 500 }},
-		"more gaps than the filter keeps open": {1200, 24, []float64{24}, func(t float64) float64 { return 10 * wave(t, 24) }, func(y []float64) {
+		"a period that is not whole": {400, 60, []float64{52.18}, func(t float64) float64 {
+			return 10*wave(t, 52.18) + 4*wave(t, 52.18/3)
+		}, nil},
+		"two cycles": {700, 70, []float64{10, 70}, func(t float64) float64 {
+			return 8*wave(t, 10) + 5*math.Floor(math.Mod(t, 70)/50)
+		}, nil},
+		"a cycle to be found": {200, 30, nil, func(t float64) float64 {
+			return 0.1*t + 2*math.Mod(t, 9)
+		}, nil},
+		"waves close together": {900, 100, nil, func(t float64) float64 {
+			return 20*wave(t, 12.42) + 8*wave(t, 12) + 4*wave(t, 25.8)
+		}, nil},
+		"a cycle past the memory": {6000, 800, []float64{2500}, func(t float64) float64 {
+			return 10 * wave(t, 2500)
+		}, nil},
+		"a break": {120, 12, []float64{12}, func(t float64) float64 {
+			return 100 + 5*wave(t, 12) - 50*math.Floor(t/100)
+		}, nil},
+		"an outlier": {72, 12, []float64{12}, func(t float64) float64 {
+			return 50 + 5*wave(t, 12)
+		}, func(y []float64) { y[66] = 500 }},
+		"more gaps than the filter keeps open": {1200, 24, []float64{24}, func(t float64) float64 {
+			return 10 * wave(t, 24)
+		}, func(y []float64) {
 			for t := range y {
 				if t%5 == 1 || t > 500 && t < 800 {
 					y[t] = math.NaN()
@@ -95,9 +109,8 @@ func TestBandsHoldOnShortWanderingSeries(t *testing.T) {
 	const series, rows, horizon = 100, 48, 12
 	inside := 0
 	for i := range series {
-		steps := floats.CumSum(
-			make([]float64, rows+horizon), noisy(2*i, rows+horizon, 0.7, func(float64) float64 { return 0.2 }),
-		)
+		steps := noisy(2*i, rows+horizon, 0.7, func(float64) float64 { return 0.2 })
+		floats.CumSum(steps, steps)
 		y := noisy(2*i+1, rows+horizon, 1, func(t float64) float64 { return steps[int(t)] + 3*wave(t, 12) })
 		d := Data{Values: y[:rows]}
 		o := forecast(t, fitted(t, d, 12), d, horizon)
@@ -112,15 +125,8 @@ func TestBandsHoldOnShortWanderingSeries(t *testing.T) {
 
 func TestNoiseGetsNoStructure(t *testing.T) {
 	for seed := range 20 {
-		if m := fitted(
-			t, Data{Values: noisy(seed, 300, 1, func(float64) float64 { return 0 })},
-		); len(
-			m.Periods,
-		)+len(
-			m.Lines,
-		)+len(
-			m.Terms,
-		) > 0 {
+		m := fitted(t, Data{Values: noisy(seed, 300, 1, func(float64) float64 { return 0 })})
+		if len(m.Periods)+len(m.Lines)+len(m.Terms) > 0 {
 			t.Errorf("seed %d: periods %v, lines %v, terms %v", seed, m.Periods, m.Lines, m.Terms)
 		}
 	}
@@ -131,14 +137,18 @@ func TestAwkwardSeriesGetFiniteForecasts(t *testing.T) {
 	for _, y := range [][]float64{
 		{0}, {3, 5}, {nan, 2, nan, nan}, {1, 2, 3}, slices.Repeat([]float64{-7}, 40), make([]float64, 40),
 		append(make([]float64, 60), 9, 0, 0),
-		noisy(0, 300, 0, func(t float64) float64 { return 300 - t }), noisy(0, 300, 0, func(t float64) float64 { return math.Mod(t, 12) }),
-		noisy(0, 100, 0, math.Exp), noisy(1, 50, 1e-3, func(float64) float64 { return 1e12 }), append(noisy(1, 30, 1, math.Sqrt), slices.Repeat([]float64{nan}, 700)...),
+		noisy(0, 300, 0, func(t float64) float64 { return 300 - t }),
+		noisy(0, 300, 0, func(t float64) float64 { return math.Mod(t, 12) }),
+		noisy(0, 100, 0, math.Exp),
+		noisy(1, 50, 1e-3, func(float64) float64 { return 1e12 }),
+		append(noisy(1, 30, 1, math.Sqrt), slices.Repeat([]float64{nan}, 700)...),
 	} {
 		for _, periods := range [][]float64{nil, {12}} {
 			d := Data{Values: y}
 			o, floor := forecast(t, fitted(t, d, periods...), d, 40), min(slices.Min(observed(y)), 0)*math.MaxFloat64
 			for h, mean := range o.mean {
-				if !(floor <= o.lower[h] && o.lower[h] <= o.upper[h] && floor <= mean && mean+o.upper[h]+o.deviation[h] < math.Inf(1)) {
+				ordered := floor <= o.lower[h] && o.lower[h] <= o.upper[h] && floor <= mean
+				if !(ordered && mean+o.upper[h]+o.deviation[h] < math.Inf(1)) {
 					t.Fatalf("%.3g, lead %d: %g in %g to %g", y[:min(len(y), 5)], h, mean, o.lower[h], o.upper[h])
 				}
 			}
@@ -157,8 +167,8 @@ func TestSamplesAgreeWithForecastsAndWithShorterSamples(t *testing.T) {
 	if errLong != nil || errFew != nil {
 		t.Fatal(errLong, errFew)
 	}
-	if !slices.Equal(few.Row(1), paths.Row(1)[:5]) ||
-		!slices.Equal(forecast(t, m, d, 5).upper, forecast(t, m, d, 40).upper[:5]) {
+	short, long := forecast(t, m, d, 5), forecast(t, m, d, 40)
+	if !slices.Equal(few.Row(1), paths.Row(1)[:5]) || !slices.Equal(short.upper, long.upper[:5]) {
 		t.Error("the first steps depend on the horizon or on the number of paths")
 	}
 	o, byLead := forecast(t, m, d, 40), paths.Transposed()
@@ -179,14 +189,8 @@ func TestComponentsAreThoseThatWereAdded(t *testing.T) {
 		"cycle_7":      func(t float64) float64 { return 5 * wave(t, 7) },
 		"effect_price": func(t float64) float64 { return -3 * price[int(t)] },
 	}
-	d := Data{
-		Values: noisy(
-			1,
-			n,
-			1,
-			func(t float64) float64 { return truth[level](t) + truth["cycle_7"](t) + truth["effect_price"](t) },
-		),
-	}
+	sum := func(t float64) float64 { return truth[level](t) + truth["cycle_7"](t) + truth["effect_price"](t) }
+	d := Data{Values: noisy(1, n, 1, sum)}
 	d.Values[700], d.Regressors = 60, []sdk.SeriesRegressor{{Name: "price", Values: price}}
 	got, err := fitted(t, d, 7).Decompose(t.Context(), d)
 	if err != nil || len(got.Parts) != 3 || fmt.Sprint(got.Outliers, got.Breaks) != "[700] [1500]" {
@@ -212,7 +216,9 @@ func TestASeriesLongerThanTheWindow(t *testing.T) {
 	}
 	floats.Add(got.Parts[0].Values, got.Parts[1].Values)
 	for name, miss := range map[string]float64{
-		"forecast": rmse(forecast(t, m, d, 20).mean, want[n:]), "prediction": rmse(predicted[100:], want[100:n]), "sum of parts": rmse(got.Parts[0].Values, want[:n]),
+		"forecast":     rmse(forecast(t, m, d, 20).mean, want[n:]),
+		"prediction":   rmse(predicted[100:], want[100:n]),
+		"sum of parts": rmse(got.Parts[0].Values, want[:n]),
 	} {
 		if !(miss < 0.3) {
 			t.Errorf("the %s is off by %.2f", name, miss)
@@ -227,11 +233,8 @@ func TestHabitsFollowTheWallClock(t *testing.T) {
 			var d Data
 			start := float64(time.Date(2024, 3, 1, 0, 0, 0, 0, time.UTC).Unix())
 			for i := range rows + horizon {
-				d.Times, d.Offsets = append(
-					d.Times, start+hour*float64(i),
-				), append(
-					d.Offsets, change*indicator(i >= at),
-				)
+				d.Times = append(d.Times, start+hour*float64(i))
+				d.Offsets = append(d.Offsets, change*indicator(i >= at))
 			}
 			truth := func(t float64) float64 { return math.Mod(t+d.Offsets[int(t)]/hour, 24) }
 			d.Values = noisy(1, rows, 0.1, truth)
@@ -290,10 +293,8 @@ func TestOmegaOfADriftingCycle(t *testing.T) {
 		}
 	}
 	// An autoregression's estimate has the standard error √((1 − ω²)/n), which is 0.011.
-	if mean, deviation := stat.MeanStdDev(
-		omegas, nil,
-	); math.Abs(mean-c.Omega) > 0.02 || deviation < 0.005 ||
-		deviation > 0.03 {
+	mean, deviation := stat.MeanStdDev(omegas, nil)
+	if math.Abs(mean-c.Omega) > 0.02 || deviation < 0.005 || deviation > 0.03 {
 		t.Errorf("the replicates have %.3f ± %.3f", mean, deviation)
 	}
 }
@@ -302,7 +303,8 @@ func TestDamagedStatesAreRefusedOrHarmless(t *testing.T) {
 	d := Data{Values: noisy(1, 60, 1, func(t float64) float64 { return 20 + wave(t, 6) })}
 	state := fitted(t, d, 6).State()
 	for i, q := range state {
-		for _, values := range [][]float64{nil, slices.Repeat([]float64{-1}, len(q.Values)), slices.Repeat([]float64{1e18}, len(q.Values)), slices.Repeat(q.Values, 2)} {
+		filled := func(v float64) []float64 { return slices.Repeat([]float64{v}, len(q.Values)) }
+		for _, values := range [][]float64{nil, filled(-1), filled(1e18), slices.Repeat(q.Values, 2)} {
 			damaged := slices.Clone(state)
 			damaged[i].Values = values
 			if m, err := FromState(damaged, Rough{}); err == nil { // It may fail, but not panic.
@@ -345,13 +347,8 @@ func TestTheMeanOfLumpyDemandIsItsRate(t *testing.T) {
 			for i := range d.Values {
 				d.Values[i] = indicator(source.Float64() < 0.1) * math.Exp(2+0.8*source.NormFloat64())
 			}
-			measured, predicted = measured+floats.Sum(
-				d.Values,
-			)/float64(
-				rows,
-			), predicted+floats.Sum(
-				forecast(t, fitted(t, d), d, horizon).mean,
-			)/horizon
+			measured += floats.Sum(d.Values) / float64(rows)
+			predicted += floats.Sum(forecast(t, fitted(t, d), d, horizon).mean) / horizon
 		}
 		if ratio := predicted / measured; math.Abs(ratio-1) > 0.15 {
 			t.Errorf("%d rows: the forecasts are %.2f times the rate", rows, ratio)

@@ -102,12 +102,10 @@ func (s *Structure) covariance(count int) *covariance {
 
 	c := &covariance{Total: make([]float64, count)}
 	c.add(residual, whiteVariance, nil, func(_, dst []float64) error { clear(dst); dst[0] = 1; return nil })
-	c.add(
-		residual,
-		noiseVariance,
-		[]int{noiseTime},
-		func(x, dst []float64) error { decay(dst, x[noiseTime]); return nil },
-	)
+	c.add(residual, noiseVariance, []int{noiseTime}, func(x, dst []float64) error {
+		decay(dst, x[noiseTime])
+		return nil
+	})
 	c.add(residual, rippleVariance, []int{rippleTime}, matern(rippleTime))
 	c.add(level, walkVariance, nil, func(_, dst []float64) error { copy(dst, walk); return nil })
 	c.add(level, swingVariance, []int{swingTime}, matern(swingTime))
@@ -125,24 +123,17 @@ func (s *Structure) covariance(count int) *covariance {
 	for i, period := range s.Periods {
 		at, k, shape := s.cycleAt(i), len(s.Shape.Priors()), pattern(s.Shape, period, count)
 		fixed, drifting := at+cycleParams, at+cycleParams+k
-		c.add(
-			cycleName(period),
-			at+fixedVariance,
-			indices(fixed, k),
-			func(x, dst []float64) error { return shape(x[fixed:fixed+k], dst) },
-		)
+		c.add(cycleName(period), at+fixedVariance, indices(fixed, k), func(x, dst []float64) error {
+			return shape(x[fixed:fixed+k], dst)
+		})
 		// A pattern that keeps the share ω = exp(−period/time) of itself from one cycle to the next is the QPGP.
-		c.add(
-			cycleName(period),
-			at+driftVariance,
-			append(indices(drifting, k), at+driftTime),
-			func(x, dst []float64) error {
-				err := shape(x[drifting:drifting+k], dst)
-				decay(scratch, x[at+driftTime])
-				vec.Mul(dst, dst, scratch)
-				return err
-			},
-		)
+		params := append(indices(drifting, k), at+driftTime)
+		c.add(cycleName(period), at+driftVariance, params, func(x, dst []float64) error {
+			err := shape(x[drifting:drifting+k], dst)
+			decay(scratch, x[at+driftTime])
+			vec.Mul(dst, dst, scratch)
+			return err
+		})
 	}
 	return c
 }

@@ -47,11 +47,8 @@ func (s *Structure) mainCycle(member Member) (Cycle, error) {
 		}
 	}
 	unit := member.Scale * math.Pow(member.back(0.5)-member.back(-0.5), 2)
-	c.Omega, c.Nugget = math.Exp(
-		-max(c.Period, 1)/math.Exp(member.Params[time]),
-	), unit*math.Exp(
-		member.Params[whiteVariance],
-	)
+	c.Omega = math.Exp(-max(c.Period, 1) / math.Exp(member.Params[time]))
+	c.Nugget = unit * math.Exp(member.Params[whiteVariance])
 	vec.Scale(c.Kappa, (1-c.Omega*c.Omega)*share*unit*math.Exp(member.Params[variance]), c.Kappa)
 	return c, nil
 }

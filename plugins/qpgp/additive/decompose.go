@@ -125,11 +125,8 @@ func (r *run) smooth(ctx context.Context, member *Member, d Data) (parts, error)
 		}
 		for _, t := range c.terms {
 			if t.component != residual {
-				vec.Axpy(
-					c.value(t.variance),
-					q.Toeplitz(t.values, alpha)[done-start:end-start],
-					own.of(t.component, n)[done:end],
-				)
+				part := q.Toeplitz(t.values, alpha)[done-start : end-start]
+				vec.Axpy(c.value(t.variance), part, own.of(t.component, n)[done:end])
 			}
 		}
 		done = end

@@ -45,14 +45,13 @@ func (s *Structure) newPass(d Data, points []int, residual []float64, q stationa
 	return p
 }
 
-// findTerms adds outliers and other terms to the structure, and returns the share of the series' variance that they make.
+// findTerms adds outliers and other terms to the structure, and returns their share of the series' variance.
 func (t *trial) findTerms() float64 {
 	if t.Observed < fewestForTerms {
 		return 0
 	}
-	p := t.newPass(
-		t.Data, t.points, t.detrended(), stationary.NewPrecision(t.covariance.Total, len(t.y), &t.correlator),
-	)
+	precision := stationary.NewPrecision(t.covariance.Total, len(t.y), &t.correlator)
+	p := t.newPass(t.Data, t.points, t.detrended(), precision)
 	p.squares, p.freedom = t.Scale*float64(t.Observed-1), float64(t.Observed-1)
 	if !mostlyTied(observed(t.y)) {
 		p.stockEvents()
@@ -98,7 +97,7 @@ func (p *pass) stockEvents() {
 	}
 }
 
-// stockDays adds each day of each calendar that the series has met twice. Their energies take those days as independent.
+// stockDays adds each day of each calendar that the series has met twice. Their energies take the days as independent.
 func (p *pass) stockDays() {
 	days := p.data.days()
 	if days == 0 {
@@ -189,7 +188,8 @@ func (p *pass) price(s shelf) float64 {
 		known = len(slices.DeleteFunc(slices.Clone(p.Terms), func(t Term) bool { return t.Kind != s.Kind }))
 	}
 	price := decisive + math.Log(s.rivals/float64(known+1))
-	// Over a step of Δ in noise of deviation σ, a random walk leaves a gain near √n·Δ/4σ. It follows a few σ well enough.
+	// Over a step of Δ in noise of deviation σ, a random walk leaves a gain near √n·Δ/4σ.
+	// It follows a few σ well enough.
 	if s.Kind != outlier && s.happensOnce() {
 		price += math.Sqrt(float64(len(p.points)))
 	}
@@ -240,8 +240,10 @@ func (p *pass) run() (sizes map[Term]float64) {
 		for j, x := range p.columns(t, p.data, p.points) {
 			solved := p.solve(x)
 			pull, energy := vec.Dot(x, p.pull), vec.Dot(x, solved)
-			if !(energy > stationary.LeastScale) ||
-				j == 0 && (p.gain(pull, energy) <= c.price || slices.Contains(p.Terms, t)) {
+			if !(energy > stationary.LeastScale) {
+				break
+			}
+			if j == 0 && (p.gain(pull, energy) <= c.price || slices.Contains(p.Terms, t)) {
 				break
 			}
 			if j == 0 {

@@ -17,11 +17,10 @@ func (t *trial) fitLoudness() (loudness []float64) {
 	for i, z := range t.innovations {
 		if z != 0 {
 			part := t.partOf(t.points[0]+i, parts)
-			counts[part], squares[part], total = counts[part]+1, squares[part]+min(
-				z*z, loudest,
-			), total+min(
-				z*z, loudest,
-			)
+			square := min(z*z, loudest)
+			counts[part]++
+			squares[part] += square
+			total += square
 		}
 	}
 	n := float64(t.Observed)

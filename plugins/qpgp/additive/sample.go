@@ -112,9 +112,6 @@ func (s *Structure) noise(params []float64, points int, sources []*rand.Rand) (l
 	if err := c.set(params); err != nil {
 		return linalg.Matrix{}, err
 	}
-	return stationary.NewFilter(
-		stationary.Regression{Covariance: c.Total}, nil, points,
-	).Deviations(
-		points, sources,
-	), nil
+	filter := stationary.NewFilter(stationary.Regression{Covariance: c.Total}, nil, points)
+	return filter.Deviations(points, sources), nil
 }

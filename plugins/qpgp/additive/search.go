@@ -86,8 +86,8 @@ func (t *trial) refine(ctx context.Context) (changed bool, err error) {
 func (t *trial) findCycles(ctx context.Context) (found bool, err error) {
 	for {
 		more, err := t.findCycle(ctx)
-		if err == nil && !more && found &&
-			len(t.Periods) > 1 { // An earlier cycle may only have stood in for a later one.
+		// An earlier cycle may only have stood in for a later one.
+		if err == nil && !more && found && len(t.Periods) > 1 {
 			_, err = t.dropIdleCycles()
 		}
 		if err != nil || !more {

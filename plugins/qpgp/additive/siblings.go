@@ -170,9 +170,8 @@ func (s *Structure) learn(d Data, siblings []sdk.State) {
 		}
 		for _, shares := range each { // Each is set against the others alone.
 			others := floats.SubTo(make([]float64, len(sum)), sum, shares)
-			strengths = append(
-				strengths, float64(len(each)-1)*vec.Dot(shares, others)/cmp.Or(vec.Dot(others, others), 1),
-			)
+			strength := float64(len(each)-1) * vec.Dot(shares, others) / cmp.Or(vec.Dot(others, others), 1)
+			strengths = append(strengths, strength)
 		}
 		vec.Scale(sum, 1/float64(len(each)), sum)
 		s.Shared.Seasons = append(s.Shared.Seasons, Season{length, sum})

@@ -87,11 +87,8 @@ func (m *Model) State() sdk.State {
 	scalar(!math.IsInf(m.Floor, 0), keyFloor, m.Floor, "at which values are held")
 	scalar(!math.IsInf(m.Ceiling, 0), keyCeiling, m.Ceiling, "at which values are held")
 	if m.Counts != (dispersion{}) {
-		add(
-			keyCounts,
-			[]float64{m.Counts.Size, m.Counts.Power},
-			"a and p, where a count of mean m has the variance m + a·m^p",
-		)
+		add(keyCounts, []float64{m.Counts.Size, m.Counts.Power},
+			"a and p, where a count of mean m has the variance m + a·m^p")
 	}
 	scalar(len(m.Shared.Seasons) > 0, keyShared, m.Shared.Variance, "")
 	for _, season := range m.Shared.Seasons {
@@ -101,32 +98,20 @@ func (m *Model) State() sdk.State {
 		state = append(state, sdk.Word(monthDays, "yes", "the day of the month has an effect"))
 	}
 	if len(m.Lines) > 0 {
-		state = append(
-			state,
+		state = append(state,
 			sdk.Scalar(keyLineLeads, indicator(m.LineLeads), ""),
-			sdk.Scalar("waves", float64(len(m.Lines)), "single sinusoids, as of a tide"),
-		)
+			sdk.Scalar("waves", float64(len(m.Lines)), "single sinusoids, as of a tide"))
 	}
 	state = append(state,
 		sdk.Scalar("outliers", float64(len(m.Outliers)), "values set aside"),
 		sdk.Scalar("breaks", float64(m.count(func(t Term) bool { return t.Kind == step })), "steps in the level"))
 	for i, member := range m.Members {
 		numbers, params, priors := memberKeys(i)
-		add(
-			numbers,
-			[]float64{
-				member.Power,
-				member.Centre,
-				member.Spread,
-				member.Top,
-				float64(member.From),
-				member.Scale,
-				float64(member.Observed),
-				member.Weight,
-				indicator(member.Restless),
-			},
-			"",
-		)
+		values := []float64{
+			member.Power, member.Centre, member.Spread, member.Top,
+			float64(member.From), member.Scale, float64(member.Observed), member.Weight, indicator(member.Restless),
+		}
+		add(numbers, values, "")
 		add(params, member.Params, "")
 		add(priors, member.Priors, "")
 		add(numbers+suffixLoudness, member.Loudness, "")
@@ -153,17 +138,16 @@ func FromState(state sdk.State, shape shape.Shape) (*Model, error) {
 		}
 	}
 	units, outliers := state.Array(keyUnits), state.Array(keyOutliers)
-	if len(units) != 2 || len(outliers)%2 != 0 || len(m.Lines) != len(m.LineShares) ||
-		len(m.Centres) != len(m.Spreads) ||
-		m.Rows < 1 ||
-		slices.ContainsFunc(
-			slices.Concat(units, m.Periods),
-			func(p float64) bool { return p < 1 || p > longestDrifting },
-		) ||
-		slices.ContainsFunc(
-			slices.Concat(m.LongPeriods, m.Lines),
-			func(p float64) bool { return p < 1 || p > math.MaxInt32 },
-		) {
+	if len(units) != 2 || len(outliers)%2 != 0 || m.Rows < 1 {
+		return nil, damaged
+	}
+	if len(m.Lines) != len(m.LineShares) || len(m.Centres) != len(m.Spreads) {
+		return nil, damaged
+	}
+	outside := func(longest float64, periods ...[]float64) bool {
+		return slices.ContainsFunc(slices.Concat(periods...), func(p float64) bool { return p < 1 || p > longest })
+	}
+	if outside(longestDrifting, units, m.Periods) || outside(math.MaxInt32, m.LongPeriods, m.Lines) {
 		return nil, damaged
 	}
 	m.Short, m.Long = units[0], units[1]
@@ -189,28 +173,21 @@ func FromState(state sdk.State, shape shape.Shape) (*Model, error) {
 			break
 		}
 		member := Member{
-			Transform: Transform{
-				v[0],
-				v[1],
-				v[2],
-				v[3],
-			},
-			From:     int(v[4]),
-			Scale:    v[5],
-			Observed: int(v[6]),
-			Weight:   v[7],
-			Restless: v[8] != 0,
-			Params:   state.Array(params),
-			Priors:   state.Array(priors),
-			Loudness: state.Array(numbers + suffixLoudness),
-			Strength: state.Scalar(numbers + suffixStrength),
+			Transform: Transform{v[0], v[1], v[2], v[3]},
+			From:      int(v[4]),
+			Scale:     v[5],
+			Observed:  int(v[6]),
+			Weight:    v[7],
+			Restless:  v[8] != 0,
+			Params:    state.Array(params),
+			Priors:    state.Array(priors),
+			Loudness:  state.Array(numbers + suffixLoudness),
+			Strength:  state.Scalar(numbers + suffixStrength),
 		}
-		if len(member.Loudness) > 0 && len(m.Periods) == 0 ||
-			len(
-				member.Params,
-			) != m.cycleAt(
-				len(m.Periods),
-			) || min(member.Scale, member.Weight) <= 0 || member.Spread < 0 || member.Observed < 1 {
+		if len(member.Loudness) > 0 && len(m.Periods) == 0 || len(member.Params) != m.cycleAt(len(m.Periods)) {
+			return nil, damaged
+		}
+		if min(member.Scale, member.Weight) <= 0 || member.Spread < 0 || member.Observed < 1 {
 			return nil, damaged
 		}
 		m.Members = append(m.Members, member)
@@ -223,13 +200,11 @@ func FromState(state sdk.State, shape shape.Shape) (*Model, error) {
 
 func observationIn(state sdk.State) Observation {
 	o := Observation{
-		Floor:   math.Inf(-1),
-		Ceiling: math.Inf(1),
-		NonNegative: state.Scalar(
-			keyNonNegative,
-		) != 0,
-		Whole: state.Scalar(keyWhole) != 0,
-		Lumpy: state.Scalar(keyLumpy) != 0,
+		Floor:       math.Inf(-1),
+		Ceiling:     math.Inf(1),
+		NonNegative: state.Scalar(keyNonNegative) != 0,
+		Whole:       state.Scalar(keyWhole) != 0,
+		Lumpy:       state.Scalar(keyLumpy) != 0,
 	}
 	if len(state.Array(keyFloor)) > 0 {
 		o.Floor = state.Scalar(keyFloor)

@@ -78,9 +78,8 @@ func (s *Structure) columns(t Term, d Data, points []int) [][]float64 {
 	case unrest:
 		var columns [][]float64
 		for k := 0.0; k < min(2*t.Span, longestRush); k++ {
-			columns = append(
-				columns, since(func(age float64) float64 { return indicator(age == k) * (1 - k/(2*t.Span)) }),
-			)
+			pulse := func(age float64) float64 { return indicator(age == k) * (1 - k/(2*t.Span)) }
+			columns = append(columns, since(pulse))
 		}
 		return columns
 	case day:

@@ -43,9 +43,8 @@ func (e Estimator) Bootstrap(
 		series, rng, own := scratch[worker], key.With(i).Rand(), e
 		copy(series.coef.Row(0), whole.Row(0))
 		for k := 1; k < whole.Rows; k++ {
-			floats.AddScaledTo(
-				series.coef.Row(k), residuals.Row(rng.IntN(residuals.Rows)), m.Omega, series.coef.Row(k-1),
-			)
+			residual := residuals.Row(rng.IntN(residuals.Rows))
+			floats.AddScaledTo(series.coef.Row(k), residual, m.Omega, series.coef.Row(k-1))
 		}
 		own.worker = worker
 		replicate, err := own.refit(ctx, series, m)

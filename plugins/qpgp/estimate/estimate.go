@@ -104,9 +104,8 @@ func (e Estimator) refit(ctx context.Context, b *Blocks, m Model) (Model, error)
 // maximise is the maximisation step.
 func (e Estimator) maximise(b *Blocks, energy energy, m Model) (Model, error) {
 	if e.Family == nil {
-		omega := climb(
-			m.Omega, func(omega float64) float64 { return energy.slope(omega, e.general(energy.spectrum(omega))) },
-		)
+		slope := func(omega float64) float64 { return energy.slope(omega, e.general(energy.spectrum(omega))) }
+		omega := climb(m.Omega, slope)
 		return Model{Omega: omega, Spectrum: e.general(energy.spectrum(omega))}, nil
 	}
 	m.Omega = climb(m.Omega, func(omega float64) float64 { return energy.slope(omega, m.Spectrum) })

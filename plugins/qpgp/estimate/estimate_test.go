@@ -121,10 +121,8 @@ func TestTwoStageFollowsThePaper(t *testing.T) {
 			kappa[d] += cov.At(a, (a+d)%p) / (p * (k - 1))
 		}
 	}
-	if _, m := fit(
-		t, Estimator{TwoStage: true}, y, p, 0,
-	); math.Abs(m.Omega-omega) > 1e-7 ||
-		!floats.EqualApprox(m.Kappa(), kappa, 1e-7) {
+	_, m := fit(t, Estimator{TwoStage: true}, y, p, 0)
+	if math.Abs(m.Omega-omega) > 1e-7 || !floats.EqualApprox(m.Kappa(), kappa, 1e-7) {
 		t.Errorf("got %v, %v; want %v, %v", m.Omega, m.Kappa(), omega, kappa)
 	}
 }
@@ -137,10 +135,8 @@ func TestGapsAndFewBlocksLeaveOmegaUnbiased(t *testing.T) {
 		y := testseries.Puncture(testseries.Draw(c.n, 0.5, kappa, rng), 0.1, rng)
 		for _, e := range []Estimator{{}, {TwoStage: true}, {Family: mackay}, {TwoStage: true, Family: mackay}} {
 			e.Tolerance = Coarse
-			if _, m := fit(
-				t, e, y, c.p, 0,
-			); math.Abs(m.Omega-0.5) > 0.04 ||
-				e.Family != nil && math.Abs(m.Nugget/0.01-1) > 0.3 {
+			_, m := fit(t, e, y, c.p, 0)
+			if math.Abs(m.Omega-0.5) > 0.04 || e.Family != nil && math.Abs(m.Nugget/0.01-1) > 0.3 {
 				t.Errorf("%v, %+v: ω = %v, nugget %v", c, e, m.Omega, m.Nugget)
 			}
 		}
@@ -154,9 +150,8 @@ func TestBootstrapSpreadIsTheSamplingSpread(t *testing.T) {
 	omegas := func(workers int) []float64 {
 		found := make([]float64, count)
 		keep := func(i int, m Model) { found[i] = m.Omega }
-		if err := (Estimator{}).Bootstrap(
-			t.Context(), b, m, sdk.Job{Seed: 1, Workers: workers}, count, keep,
-		); err != nil {
+		job := sdk.Job{Seed: 1, Workers: workers}
+		if err := (Estimator{}).Bootstrap(t.Context(), b, m, job, count, keep); err != nil {
 			t.Fatal(err)
 		}
 		return found

@@ -56,13 +56,9 @@ func (b *Blocks) stageOne(doubt energy, omega float64) (float64, error) {
 		}
 		return &sum
 	}
-	next, cross, this := moment(
-		later, later, doubt.a,
-	), moment(
-		earlier, later, doubt.b,
-	), moment(
-		earlier, earlier, doubt.c,
-	)
+	next := moment(later, later, doubt.a)
+	cross := moment(earlier, later, doubt.b)
+	this := moment(earlier, earlier, doubt.c)
 	ridge := 1e-12 * mat.Trace(this) / float64(p)
 	cov, inverse := mat.NewSymDense(p, nil), mat.NewSymDense(p, nil)
 	var chol mat.Cholesky

@@ -100,10 +100,8 @@ func (t *training) entrants(m estimate.Model) ([]entrant, error) {
 	}
 	if enter(entrant{}, t.rest) {
 		if cycle, harmonics, penalty := trend.FitCycle(t.rest, t.period); harmonics > 0 {
-			enter(
-				entrant{forecaster: forecaster{cycle: cycle, harmonics: harmonics}, penalty: penalty},
-				cycle.Remove(t.rest),
-			)
+			fixed := forecaster{cycle: cycle, harmonics: harmonics}
+			enter(entrant{forecaster: fixed, penalty: penalty}, cycle.Remove(t.rest))
 		}
 	}
 	for i := range entrants {
@@ -145,11 +143,8 @@ func (t *training) cycleFailsValidation(ctx context.Context, rival int) bool {
 	if err != nil || len(entrants) <= carryRoundCycle {
 		return false
 	}
-	return head.logDensity(
-		entrants[rival], y, len(req.Series),
-	) > head.logDensity(
-		entrants[carryRoundCycle], y, len(req.Series),
-	)
+	split := len(req.Series)
+	return head.logDensity(entrants[rival], y, split) > head.logDensity(entrants[carryRoundCycle], y, split)
 }
 
 // refit fits the trend and the entrants at a known period and origin.

@@ -47,18 +47,17 @@ func (t *training) choosePeriod(ctx context.Context) error {
 	}
 	t.criterion = sdk.Criterion{Name: "BIC", NoPeriod: result.NoiseBIC}
 	for _, c := range result.Candidates {
-		t.criterion.Periods, t.criterion.Values = append(
-			t.criterion.Periods, c.Period,
-		), append(
-			t.criterion.Values, c.BIC,
-		)
+		t.criterion.Periods = append(t.criterion.Periods, c.Period)
+		t.criterion.Values = append(t.criterion.Values, c.BIC)
 	}
 	switch {
 	case !periodic:
 		t.period, t.origin = 1, 0
 		t.note("No period tried explains the series better than noise, so the model is a first-order autoregression. "+
-			"These rows can show a period of at most %d; --period P imposes one.", min(t.observed/period.MinBlocks, period.Max))
-	case periodOption.Word(t.Options) == "" && (best.Period == periods[len(periods)-1] || best.Period == first && first > 2):
+			"These rows can show a period of at most %d; --period P imposes one.",
+			min(t.observed/period.MinBlocks, period.Max))
+	case periodOption.Word(t.Options) == "" &&
+		(best.Period == periods[len(periods)-1] || best.Period == first && first > 2):
 		t.note("The best period is at an end of the span searched; a better one may lie beyond it.")
 	}
 	return nil

@@ -58,14 +58,12 @@ func (Model) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Serie
 		return sdk.SeriesFit{}, err
 	}
 	if estimator.TwoStage && !blocks.Unconstrained() {
-		t.note(
-			"With so few periods of data stage I cannot leave K free, so K was projected onto periodic kernels inside its loop.",
-		)
+		t.note("With so few periods of data stage I cannot leave K free, " +
+			"so K was projected onto periodic kernels inside its loop.")
 	}
 	if family != nil && estimator.Nugget != nil && m.Singular() {
-		t.note(
-			"The kernel is singular with this nugget, so its parameters and intervals rest on a numerical floor. Leave --nugget out to fit it.",
-		)
+		t.note("The kernel is singular with this nugget, so its parameters and intervals rest on a numerical floor. " +
+			"Leave --nugget out to fit it.")
 	}
 	return t.result(m, family)
 }
@@ -77,10 +75,8 @@ func newTraining(req sdk.SeriesFitRequest, terms int) (*training, error) {
 		)
 	}
 	if req.PeriodsGiven && Period(req.Options) == 0 {
-		return nil, fmt.Errorf(
-			"the paper's model takes one whole period of 2 to %d; give one, or leave out the options that select that model",
-			period.Max,
-		)
+		return nil, fmt.Errorf("the paper's model takes one whole period of 2 to %d; "+
+			"give one, or leave out the options that select that model", period.Max)
 	}
 	t := &training{SeriesFitRequest: req, rest: make([]float64, len(req.Series))}
 	low, high := math.Inf(1), math.Inf(-1)
@@ -181,11 +177,8 @@ func (t *training) result(m estimate.Model, f *family) (sdk.SeriesFit, error) {
 	if t.period > 1 {
 		fit.Period = t.period
 		if ls := leastSquaresOmega(t.rest, t.period); math.Abs(ls-m.Omega) > misfit {
-			t.note(
-				"Least squares puts ω at %.2f, far from %.2f: the cycle's harmonics do not share one ω, so read it and its interval with care.",
-				ls,
-				m.Omega,
-			)
+			t.note("Least squares puts ω at %.2f, far from %.2f: the cycle's harmonics do not share one ω, "+
+				"so read it and its interval with care.", ls, m.Omega)
 		}
 	}
 	fit.Notes = t.notes

@@ -25,13 +25,9 @@ var (
 		"a point, counted from the first one used, at which a block starts (paper's model)").Or(auto)
 	estimatorOption = sdk.Choice("estimator", "mle", []string{"mle", twoStage},
 		"maximum likelihood, or the two-stage estimator (paper's model)")
-	carryOption = sdk.Int(
-		"carry",
-		0,
-		0,
-		period.Max,
-		"lags over which innovations carry across blocks; auto is off with a named kernel or two-stage (paper's model)",
-	).Or(auto, "off")
+	carryOption = sdk.Int("carry", 0, 0, period.Max,
+		"lags over which innovations carry across blocks; "+
+			"auto is off with a named kernel or two-stage (paper's model)").Or(auto, "off")
 	detrendOption = sdk.Choice("detrend", auto, append([]string{auto}, trends...),
 		"trend to remove before the fit and put back in forecasts (paper's model)")
 	nuggetOption = sdk.Float("nugget", 0, 0, sdk.Unbounded,
@@ -49,8 +45,8 @@ func Options() []sdk.Option {
 // Asked reports whether a job names anything that only this model has.
 func Asked(req sdk.SeriesFitRequest) bool {
 	first, last := periodOption.In(req.Options)
-	return req.GeneralKernel || first < last ||
-		slices.ContainsFunc(Options()[1:], func(o sdk.Option) bool { return o.Given(req.Options) })
+	given := func(o sdk.Option) bool { return o.Given(req.Options) }
+	return req.GeneralKernel || first < last || slices.ContainsFunc(Options()[1:], given)
 }
 
 // Period returns the one period that the options name, or 0.

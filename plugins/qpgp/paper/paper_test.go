@@ -62,9 +62,8 @@ func TestTrendIsChosenAndPutBack(t *testing.T) {
 			t.Fatalf("%d terms: got period %d and trend %v, %v", terms, fit.Period, fit.State.Array(keyTrend), err)
 		}
 		req := sdk.SeriesRequest{Fit: fit, History: y[903:], Start: 903}
-		f, err := Model{}.Forecast(
-			t.Context(), sdk.ForecastRequest{SeriesRequest: req, Origins: []int{97}, Horizon: 100},
-		)
+		ahead := sdk.ForecastRequest{SeriesRequest: req, Origins: []int{97}, Horizon: 100}
+		f, err := Model{}.Forecast(t.Context(), ahead)
 		if err != nil || math.Abs(f.Mean.Data[99]-level(1099)) > 1 {
 			t.Errorf("%d terms: the forecast ends at %v, want %v; %v", terms, f.Mean.Data[99], level(1099), err)
 		}
@@ -106,7 +105,8 @@ func TestDegenerateSeriesGiveFiniteForecasts(t *testing.T) {
 		}{{37, 0}, {400, 0}, {60, 0.2}, {400, 0.05}} {
 			y := tabulate(c.n, shapes[name])
 			testseries.Puncture(y[21:], c.gaps, rng)
-			for _, options := range []sdk.Options{nil, {periodOption.Set(12, 12)}, {periodOption.Set(12, 12), estimatorOption.Set(twoStage)}} {
+			twelve := periodOption.Set(12, 12)
+			for _, options := range []sdk.Options{nil, {twelve}, {twelve, estimatorOption.Set(twoStage)}} {
 				fit, err := fitSeries(t, y, options...)
 				if err != nil {
 					t.Errorf("%s %v %v: %v", name, c, options, err)
@@ -114,15 +114,13 @@ func TestDegenerateSeriesGiveFiniteForecasts(t *testing.T) {
 				}
 				f, err := Model{}.Forecast(t.Context(), sdk.ForecastRequest{
 					SeriesRequest: sdk.SeriesRequest{Fit: fit, History: y}, Origins: []int{0, 30, c.n}, Horizon: 30})
-				if err != nil || !(math.Abs(floats.Sum(f.Mean.Data)) < math.Inf(1)) || floats.HasNaN(f.Variance.Data) ||
-					floats.Min(f.Variance.Data) <= 0 {
+				if err != nil || !(math.Abs(floats.Sum(f.Mean.Data)) < math.Inf(1)) ||
+					floats.HasNaN(f.Variance.Data) || floats.Min(f.Variance.Data) <= 0 {
 					t.Errorf("%s %v %v: got %v, %v", name, c, options, f, err)
-				} else if miss := f.Mean.At(
-					2, 29,
-				) - shapes[name](
-					float64(c.n+29),
-				); (name == "sine" || name == "square") &&
-					math.Abs(miss) > 0.01 {
+					continue
+				}
+				miss := f.Mean.At(2, 29) - shapes[name](float64(c.n+29))
+				if (name == "sine" || name == "square") && math.Abs(miss) > 0.01 {
 					t.Errorf("%s %v %v: period %d, and the forecast misses by %v", name, c, options, fit.Period, miss)
 				}
 			}
@@ -138,21 +136,17 @@ func TestFixedCycleInNoiseIsForecastFarAhead(t *testing.T) {
 	if err != nil || fit.Period != 24 {
 		t.Fatalf("got period %d, %v", fit.Period, err)
 	}
-	f, err := Model{}.Forecast(
-		t.Context(),
-		sdk.ForecastRequest{
-			SeriesRequest: sdk.SeriesRequest{Fit: fit, History: y},
-			Origins:       []int{1000},
-			Horizon:       1000,
-		},
-	)
+	f, err := Model{}.Forecast(t.Context(), sdk.ForecastRequest{
+		SeriesRequest: sdk.SeriesRequest{Fit: fit, History: y},
+		Origins:       []int{1000},
+		Horizon:       1000,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if miss, spread := floats.Distance(
-		f.Mean.Data[500:], tabulate(2000, truth)[1500:], math.Inf(1),
-	), f.Variance.Data[999]; miss > 0.3 ||
-		math.Abs(spread-0.25/0.51) > 0.1 {
+	miss := floats.Distance(f.Mean.Data[500:], tabulate(2000, truth)[1500:], math.Inf(1))
+	spread := f.Variance.Data[999]
+	if miss > 0.3 || math.Abs(spread-0.25/0.51) > 0.1 {
 		t.Errorf("far ahead the mean is off by %v, and the variance is %v", miss, spread)
 	}
 }
@@ -161,9 +155,8 @@ func TestFixedCycleIsKeptOnlyIfItLasts(t *testing.T) {
 	for lasts, lateShift := range map[bool]float64{true: 0, false: 0.02} {
 		y := testseries.Draw(480, 0.5, []float64{1}, rand.New(rand.NewPCG(5, 5)))
 		// So strong a cycle puts the ω of a carry near 1.
-		floats.Add(
-			y, tabulate(len(y), func(t float64) float64 { return 10 * math.Sin(t*math.Pi/6+lateShift*max(0, t-360)) }),
-		)
+		cycle := func(t float64) float64 { return 10 * math.Sin(t*math.Pi/6+lateShift*max(0, t-360)) }
+		floats.Add(y, tabulate(len(y), cycle))
 		fit, err := fitSeries(t, y, periodOption.Set(12, 12))
 		if kept := len(fit.State.Array(keyCycle)) > 0; err != nil || kept != lasts {
 			t.Errorf("the cycle lasts: %v; it was kept: %v, %v", lasts, kept, err)
@@ -177,14 +170,10 @@ func TestDamagedStatesAreRefused(t *testing.T) {
 		sound              bool
 	}{{1, 0.5, true}, {2, 0.5, false}, {-1, 0.5, false}, {1e300, 0.5, false}, {1, 1e200, false}} {
 		_, _, err := processOf(sdk.State{
-			sdk.Scalar(
-				keyOmega, 0.5, "",
-			),
+			sdk.Scalar(keyOmega, 0.5, ""),
 			sdk.Array(keyKappa, []float64{2, 1}, ""),
 			sdk.Scalar(keyOrigin, c.origin, ""),
-			sdk.Scalar(
-				keyCarryOmega, c.carryOmega, "",
-			),
+			sdk.Scalar(keyCarryOmega, c.carryOmega, ""),
 			sdk.Array(keyCarryWeights, []float64{0.1}, ""),
 			sdk.Scalar(keyCarryVariance, 1, ""),
 		})

@@ -73,10 +73,8 @@ func processOf(state sdk.State) (*process.Process, shape, error) {
 	s := shapeOf(state)
 	badCarry := s.carry != nil &&
 		(len(s.carry.Weights) > s.period || s.carry.Variance <= 0 || math.Abs(s.carry.Omega) >= 1)
-	if origin := state.Scalar(
-		keyOrigin,
-	); s.period > period.Max || !(origin >= 0 && origin < float64(s.period)) ||
-		badCarry {
+	origin := state.Scalar(keyOrigin)
+	if s.period > period.Max || !(origin >= 0 && origin < float64(s.period)) || badCarry {
 		return nil, s, errors.New("the model is damaged: its period, origin or carry is out of range; fit it again")
 	}
 	p, err := process.New(state.Scalar(keyOmega), state.Array(keyKappa), s.carry)

@@ -26,13 +26,9 @@ func example(count int) ([]float64, Rows) {
 		if i%7 == 3 {
 			value = math.NaN()
 		}
-		r.Times, r.Values, r.Noise = append(
-			r.Times, time,
-		), append(
-			r.Values, value,
-		), append(
-			r.Noise, 0.01+random.Float64(),
-		)
+		r.Times = append(r.Times, time)
+		r.Values = append(r.Values, value)
+		r.Noise = append(r.Noise, 0.01+random.Float64())
 		s1, c1 := math.Sincos(9 * time)
 		s2, c2 := math.Sincos(2 * time)
 		copy(r.U.Row(i), []float64{3, c1 + s1, s1 - c1, c2 / 2, s2 / 2})
@@ -74,15 +70,8 @@ func TestPosteriorIsTheDenseOne(t *testing.T) {
 	if err := p.Solve(rates, r); err != nil {
 		t.Fatal(err)
 	}
-	if want := mat.Dot(
-		y, &weights,
-	) + root.LogDet() + float64(
-		len(seen),
-	)*math.Log(
-		2*math.Pi,
-	); math.Abs(
-		p.Deviance-want,
-	) > 1e-9 {
+	want := mat.Dot(y, &weights) + root.LogDet() + float64(len(seen))*math.Log(2*math.Pi)
+	if math.Abs(p.Deviance-want) > 1e-9 {
 		t.Errorf("the deviance is %v, want %v", p.Deviance, want)
 	}
 	variances := p.Variances()

@@ -51,14 +51,11 @@ func Open(ctx context.Context, expr sdk.KernelExpr, hypers []sdk.Hyper) (s *Kern
 			case p.Role == sdk.RolePeriod:
 				h.Value = 1
 			case p.Role == sdk.RoleVariance && s.size == "":
-				if s.size = name; h.Fixed {
-					s.Notes = append(
-						s.Notes,
-						fmt.Sprintf(
-							"The kernel gives only the shape of each cycle, so %s was fitted. Add --nugget fit for the paper's model, which can hold it fixed.",
-							name,
-						),
-					)
+				s.size = name
+				if h.Fixed {
+					note := fmt.Sprintf("The kernel gives only the shape of each cycle, so %s was fitted. "+
+						"Add --nugget fit for the paper's model, which can hold it fixed.", name)
+					s.Notes = append(s.Notes, note)
 				}
 			case !h.Fixed:
 				s.searched = append(s.searched, searched{name, cmp.Or(p.Help, "kernel parameter"), index})

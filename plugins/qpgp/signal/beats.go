@@ -54,9 +54,8 @@ func (b binned) means(window int) []float64 {
 // band returns the bins without what is slower than a period, or far quicker.
 func (b binned) band(period float64) binned {
 	const quickest = 32 // in a period
-	b.values = floats.SubTo(
-		make([]float64, len(b.values)), b.means(int(period/quickest)|1), b.means(int(math.Round(period))),
-	)
+	smooth, slow := b.means(int(period/quickest)|1), b.means(int(math.Round(period)))
+	b.values = floats.SubTo(make([]float64, len(b.values)), smooth, slow)
 	return b
 }
 
@@ -148,8 +147,8 @@ func (b binned) setUsual(usual []float64, beats []int) {
 	var ends []int
 	var lengths []float64
 	for i := 1; i < len(beats); i++ {
-		if own := b.filled[beats[i-1]:beats[i]]; b.filled[beats[i-1]]+b.filled[beats[i]] == 2 &&
-			vec.Sum(own) > 0.7*float64(len(own)) {
+		own := b.filled[beats[i-1]:beats[i]]
+		if b.filled[beats[i-1]]+b.filled[beats[i]] == 2 && vec.Sum(own) > 0.7*float64(len(own)) {
 			ends, lengths = append(ends, beats[i]), append(lengths, float64(len(own)))
 		}
 	}

@@ -110,9 +110,8 @@ func (m *Model) passageOver(interval float64) passage {
 		q.Set(atWander, atWander, wander*lost*(2-lost))
 		q.Set(atPhase, atWander, wander*time*lost*lost)
 		q.Set(atWander, atPhase, wander*time*lost*lost)
-		q.Set(
-			atPhase, atPhase, wander*time*time*max(2*(cycles/time-lost)-lost*lost, 0)+math.Exp(2*m.Params[slip])*cycles,
-		)
+		doubt := wander*time*time*max(2*(cycles/time-lost)-lost*lost, 0) + math.Exp(2*m.Params[slip])*cycles
+		q.Set(atPhase, atPhase, doubt)
 	}
 	return p
 }
@@ -210,8 +209,8 @@ func (b *belief) update(value, noise float64) float64 {
 	return -(miss*miss/total + math.Log(total)) / 2
 }
 
-// pin removes the doubt that no row can: the shape may turn one way as the phase turns the other. With t the turn of the
-// coefficients c in a cycle, it moves a = tᵀc/tᵀt from them to the phase, if that leaves the phase surer.
+// pin removes the doubt that no row can: the shape may turn one way as the phase turns the other. With t the turn of
+// the coefficients c in a cycle, it moves a = tᵀc/tᵀt from them to the phase, if that leaves the phase surer.
 func (b *belief) pin() {
 	waves, phase := b.core(0), b.core(atPhase)
 	turn, pull := make([]float64, len(b.mean)), make([]float64, len(b.mean))

@@ -50,7 +50,10 @@ func (m *Model) diffusion() float64 {
 // agree at one time, the pin.
 //
 // With a rate of size ρ and time T, half the variance of a departure over τ cycles is
-// γ(τ) = diffusion·τ/2 − ρ²T²·(1 − exp(−τ/T)), and two departures have the covariance γ(t − pin) + γ(s − pin) − γ(t − s).
+//
+//	γ(τ) = diffusion·τ/2 − ρ²T²·(1 − exp(−τ/T)),
+//
+// and two departures have the covariance γ(t − pin) + γ(s − pin) − γ(t − s).
 type steady struct {
 	pin, phase, frequency float64
 	gain, reach, rate     float64 // diffusion/2, ρ²T² and 1/T, in units of time

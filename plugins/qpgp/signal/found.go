@@ -66,8 +66,8 @@ func normalise(logs []float64) {
 	}
 }
 
-// Periods returns the posterior as a whole, which spans any rivals, and each of its peaks, the likeliest first. Modes of
-// different forms at one frequency are one peak.
+// Periods returns the posterior as a whole, which spans any rivals, and each of its peaks, the likeliest first. Modes
+// of different forms at one frequency are one peak.
 func (f Found) Periods() (whole sdk.Period, peaks []sdk.Period) {
 	probabilities, _ := f.probabilities()
 	var all mixture

@@ -78,11 +78,8 @@ func (m *Model) bind(s Spectrum) error {
 	if err := s.Powers(m.Shape, m.variances); err != nil {
 		return err
 	}
-	vec.Scale(
-		m.variances,
-		math.Exp(2*m.Params[cycleSize])/max(vec.Sum(m.variances), math.SmallestNonzeroFloat64),
-		m.variances,
-	)
+	total := max(vec.Sum(m.variances), math.SmallestNonzeroFloat64)
+	vec.Scale(m.variances, math.Exp(2*m.Params[cycleSize])/total, m.variances)
 	return nil
 }
 

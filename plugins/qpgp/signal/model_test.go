@@ -28,7 +28,8 @@ func (macKay) At(lags []float64) shape.Curve {
 func drifting(t *testing.T, harmonics int) Model {
 	m := Model{Form: Drifting, Frequency: 1 / 3.7, Harmonics: harmonics}
 	for parameter, value := range map[int]float64{
-		jitter: 0.2, slowSize: 0.5, slowTime: 20, quickSize: 0.3, quickTime: 1.5, walkSize: 0.4, ring: 3, cycleSize: 0.9, memory: 6,
+		jitter: 0.2, slowSize: 0.5, slowTime: 20, quickSize: 0.3, quickTime: 1.5,
+		walkSize: 0.4, ring: 3, cycleSize: 0.9, memory: 6,
 	} {
 		m.Params[parameter] = math.Log(value)
 	}
@@ -57,11 +58,9 @@ func TestBothFiltersAreTheDenseProcess(t *testing.T) {
 	var r Record
 	for range count {
 		time += random.ExpFloat64()
-		r = Record{
-			append(r.Times, time),
-			append(r.Values, random.NormFloat64()/3),
-			append(r.Noise, random.Float64()/10),
-		}
+		r.Times = append(r.Times, time)
+		r.Values = append(r.Values, random.NormFloat64()/3)
+		r.Noise = append(r.Noise, random.Float64()/10)
 	}
 	dense, y := mat.NewSymDense(count, nil), mat.NewVecDense(count, r.Values)
 	for i := range count {

@@ -86,12 +86,7 @@ func (s sampler) draw(path []float64, random *rand.Rand) {
 			addNoise(core, p.noise)
 		}
 		setWaves(scratch[:waves], core[atPhase], 0)
-		path[i] = level(
-			core,
-		) + vec.Dot(
-			coefficients, scratch[:waves],
-		) + math.Sqrt(
-			s.noise+b.unrest,
-		)*random.NormFloat64()
+		latent := level(core) + vec.Dot(coefficients, scratch[:waves])
+		path[i] = latent + math.Sqrt(s.noise+b.unrest)*random.NormFloat64()
 	}
 }

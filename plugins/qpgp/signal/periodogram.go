@@ -20,12 +20,12 @@ const oversampling = 5
 type periodogram struct {
 	times  []float64
 	scores []float64 // K⁻¹y
-	// weights are the diagonal of K⁻¹ where the noise is white. With them, times that favour some phases are allowed for.
+	// weights are the diagonal of K⁻¹ where the noise is white. They allow for times that favour some phases.
 	weights []float64
 }
 
 // sums returns the real and imaginary parts of Σ weight·exp(2πi·f·time) at the frequencies f = first + k·step.
-// With k = a·width + b the exponential splits into a factor for a and one for b, so all the sums are one product of matrices.
+// With k = a·width + b the exponential splits into a factor for a and one for b, so the sums are one matrix product.
 func sums(times, weights []float64, first, step float64, count int) (cosines, sines []float64) {
 	const chunk = 256
 	width := int(math.Ceil(math.Sqrt(float64(count))))
@@ -124,11 +124,8 @@ func (p periodogram) lines(ctx context.Context, low, high float64, most int) []l
 			if power <= least || power < before || power < after {
 				continue
 			}
-			if peaks = append(
-				peaks, line{from + step*(float64(k)+vertex(before, power, after)), power},
-			); len(
-				peaks,
-			) == 4*most {
+			peaks = append(peaks, line{from + step*(float64(k)+vertex(before, power, after)), power})
+			if len(peaks) == 4*most {
 				keep()
 			}
 		}

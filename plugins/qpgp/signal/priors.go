@@ -32,16 +32,18 @@ const (
 const (
 	wildChance, knockChance, changeChance = 0.03, 0.03, 1e-3 // for each row, over the square of the miss in its errors
 	sizeChange                            = 0.2              // of a shape that changes, as a share of it
-	leastShare                            = 0.01             // of the first two, which they share as noise and level share the errors
-	wildShare                             = 0.1              // of a wild value's square, by which the noise grows
-	restartChance                         = 1e-4             // that a signal which surprises is again as it was fitted, at any phase
-	speedChance, speedChange              = 1e-3, 0.05       // for each cycle; as a share of the rate
-	jumpChance, jumpSize                  = 0.02, 0.2        // for each cycle; in cycles
+	// leastShare is of the first two, which they share as noise and level share the errors.
+	leastShare    = 0.01
+	wildShare     = 0.1  // of a wild value's square, by which the noise grows
+	restartChance = 1e-4 // that a signal which surprises is again as it was fitted, at any phase
+
+	speedChance, speedChange = 1e-3, 0.05 // for each cycle; as a share of the rate
+	jumpChance, jumpSize     = 0.02, 0.2  // for each cycle; in cycles
 	// surprising is the error, in its standard deviations, from which those are weighed.
 	surprising = 3.5
 	// lostPhase is the standard deviation, in cycles, from which a phase must be sought afresh.
 	lostPhase = 0.15
-	// unrestRows are those over which a noise that has grown is measured, and farthestMiss is what a wilder value counts as.
+	// unrestRows are those over which a noise that has grown is measured. A wilder value counts as farthestMiss.
 	unrestRows, farthestMiss = 30, 100
 	// mostBeliefs and leastBelief bound the accounts that are kept, by number and by probability.
 	mostBeliefs, leastBelief = 12, 1e-7

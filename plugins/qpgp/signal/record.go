@@ -24,10 +24,8 @@ type Units struct{ Start, Centre, Spread float64 }
 // UnitsOf returns those in which values have mean 0 and variance 1, and times start at 0. Spread is 0 for a constant.
 func UnitsOf(times, values []float64) Units {
 	u := Units{Start: times[0]}
-	if seen := slices.DeleteFunc(
-		slices.Clone(values), math.IsNaN,
-	); len(seen) > 0 &&
-		slices.Min(seen) < slices.Max(seen) {
+	seen := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	if len(seen) > 0 && slices.Min(seen) < slices.Max(seen) {
 		u.Centre, u.Spread = stat.PopMeanStdDev(seen, nil)
 	}
 	return u
@@ -82,11 +80,9 @@ func (r Record) averaged(bins int) (means Record, within float64) {
 		own, count := r.part(from, to), float64(to-from)
 		mean, variance := stat.PopMeanVariance(own.Values, nil)
 		noise := stat.Mean(own.Noise, nil)
-		means = Record{
-			append(means.Times, stat.Mean(own.Times, nil)),
-			append(means.Values, mean),
-			append(means.Noise, noise/count),
-		}
+		means.Times = append(means.Times, stat.Mean(own.Times, nil))
+		means.Values = append(means.Values, mean)
+		means.Noise = append(means.Noise, noise/count)
 		within += (variance*count - noise*(count-1)) / float64(len(r.Times))
 	}
 	return means, max(within, 0)

@@ -23,11 +23,12 @@ func (s *search) refine() error {
 		for i, ratio := range ratios {
 			m := best.Model
 			m.Frequency *= ratio
-			if slices.Index(ratios, ratio) < i || ratio == 1 && m.Form == Strict || m.Frequency < s.low ||
-				m.Frequency > s.high {
+			tried := slices.Index(ratios, ratio) < i || ratio == 1 && m.Form == Strict
+			if tried || m.Frequency < s.low || m.Frequency > s.high {
 				continue
 			}
-			if m.Params[cycleSize] = min(m.Params[cycleSize], 0); ratio > 1 {
+			m.Params[cycleSize] = min(m.Params[cycleSize], 0)
+			if ratio > 1 {
 				m.Shape = s.start(Strict, m.Frequency).Shape
 			}
 			if _, err := s.addStrict(m, 1/(2*oversampling*s.record.span())); err != nil {

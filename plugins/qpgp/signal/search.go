@@ -145,9 +145,8 @@ func (s *search) extend(all Record) {
 	s.Modes = s.Modes[:1]
 	m, wider := &s.Modes[0], s.fitter
 	if m.Form == Wandering {
-		if ends := register(
-			all, s.interval, 1/m.Frequency, []float64{all.Times[0], all.Times[len(all.Times)-1]},
-		); ends != nil {
+		times := []float64{all.Times[0], all.Times[len(all.Times)-1]}
+		if ends := register(all, s.interval, 1/m.Frequency, times); ends != nil {
 			m.Frequency = (ends[1] - ends[0]) / all.span()
 			m.Deviation *= math.Sqrt(s.record.span() / all.span())
 		}
@@ -184,8 +183,8 @@ func byEvidence(a, b Mode) int { return cmp.Compare(b.Evidence, a.Evidence) }
 
 func (s *search) sort() { slices.SortStableFunc(s.Modes, byEvidence) }
 
-// withoutCycle fits white noise, a level that swings, and one that walks. It returns those on which a cycle is worth seeking. A cycle
-// that is shorter than the times can follow may pass for swings, so white noise is then among them.
+// withoutCycle fits white noise, a level that swings, and one that walks. It returns those on which a cycle is worth
+// seeking. A cycle that is shorter than the times can follow may pass for swings, so white noise is then among them.
 func (s *search) withoutCycle() (levels []Model, err error) {
 	var all [3]Model
 	var evidence [3]float64

@@ -18,9 +18,8 @@ func star(seed int, size float64) (req sdk.SignalRequest, period float64) {
 	random := sdk.Key(seed).Rand()
 	years, spread := 2+random.IntN(6), 0.03*math.Pow(15, random.Float64())
 	for range 25 + random.IntN(66) {
-		req.Times = append(
-			req.Times, 365.25*float64(random.IntN(years))+float64(random.IntN(150))+0.08*random.NormFloat64(),
-		)
+		time := 365.25*float64(random.IntN(years)) + float64(random.IntN(150)) + 0.08*random.NormFloat64()
+		req.Times = append(req.Times, time)
 	}
 	slices.Sort(req.Times)
 	req.Shortest, req.Longest, period = 0.2, 10, 0.25*math.Pow(32, random.Float64())
@@ -59,10 +58,8 @@ func TestIntervalsHoldAndNoiseHasNoPeriod(t *testing.T) {
 	all := float64(*stars)
 	t.Logf("of %v stars, %v periods are within 0.1%% and %v in their interval; %v records of noise have none",
 		all, found, held, none)
-	if chance := (distuv.Binomial{N: all, P: 0.95}).CDF(
-		held,
-	); chance < 0.005 || held > 0.98*all+3 || found < 0.85*all ||
-		none < 0.95*all-1 {
+	chance := distuv.Binomial{N: all, P: 0.95}.CDF(held)
+	if chance < 0.005 || held > 0.98*all+3 || found < 0.85*all || none < 0.95*all-1 {
 		t.Fail()
 	}
 }
@@ -86,16 +83,11 @@ func TestNoMultipleOrHalfIsTakenForThePeriod(t *testing.T) {
 			random, req := sdk.Key(5).Rand(), sdk.SignalRequest{}
 			for i := range 250 {
 				time := c.step * (float64(i) + c.scatter*random.Float64())
-				req.Times, req.Values = append(
-					req.Times, time,
-				), append(
-					req.Values, c.at(time/period)+c.noise*random.NormFloat64(),
-				)
+				req.Times = append(req.Times, time)
+				req.Values = append(req.Values, c.at(time/period)+c.noise*random.NormFloat64())
 			}
-			if p, err := (Series{}).FindPeriod(
-				t.Context(), req,
-			); err != nil ||
-				math.Abs(p.Best.Period/period-1) > 0.005 {
+			p, err := Series{}.FindPeriod(t.Context(), req)
+			if err != nil || math.Abs(p.Best.Period/period-1) > 0.005 {
 				t.Errorf("got %+v, %v", p.Best, err)
 			}
 		})

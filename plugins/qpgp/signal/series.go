@@ -57,9 +57,8 @@ func (Series) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Seri
 	}
 	fit.State, fit.Notes = f.state(lags), a.periods().Notes
 	if whole, peaks := a.Periods(); f.Form != Aperiodic && peaks[0].Probability < 0.95*whole.Probability {
-		fit.Notes = append(
-			fit.Notes, "Other periods fit too, and the band does not allow for them; gpx period lists them.",
-		)
+		const note = "Other periods fit too, and the band does not allow for them; gpx period lists them."
+		fit.Notes = append(fit.Notes, note)
 	}
 	if a.kernel == nil {
 		fit.State = append(fit.State, sdk.Word("kernel", "built in", ""))

@@ -112,7 +112,7 @@ type window struct {
 	values []mixture
 	// These are of the model that was added last.
 	phases, slopes, cycle []float64
-	peak                  float64 // the phase of the cycle's highest or lowest point, whichever is farther from its mean
+	peak                  float64 // the phase at which the cycle is farthest from its mean, above or below
 }
 
 // add puts one model's posterior in the mixtures.
@@ -135,11 +135,8 @@ func (w *window) add(m *Model, weight float64, start course) error {
 	var gap recount
 	w.posterior.Each(func(i int, earlier, later []float64) {
 		v, phase := w.rows.V.Row(i), c.phaseAt(m, r, i)
-		value := normal{
-			weight,
-			vec.Dot(w.rows.U.Row(i), earlier) + vec.Dot(v, later),
-			math.Sqrt(variances[i] + w.rows.Noise[i]),
-		}
+		fitted := vec.Dot(w.rows.U.Row(i), earlier) + vec.Dot(v, later)
+		value := normal{weight, fitted, math.Sqrt(variances[i] + w.rows.Noise[i])}
 		m.coefficients(coefficients, earlier, later)
 		w.phases, w.cycle = append(w.phases, phase), append(w.cycle, vec.Dot(coefficients, v[:len(coefficients)]))
 		if i == len(r.Times)/2 {
@@ -201,8 +198,8 @@ func (w *window) report(i int, out *Smoothed, row int, probabilities []float64) 
 	}
 }
 
-// overPhases appends a level plus the cycle at the phases that it may have. A sharp wave is far from linear in a phase that is
-// in doubt.
+// overPhases appends a level plus the cycle at the phases that it may have. A sharp wave is far from linear in a phase
+// that is in doubt.
 func (m mixture) overPhases(level normal, coefficients []float64, phase, doubt float64) mixture {
 	// The points lie closer than the shortest wave, as far as the limit allows.
 	const fewest, most, reach = 5, 48, 4.5

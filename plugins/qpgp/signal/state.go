@@ -77,13 +77,16 @@ func fittedOf(state sdk.State) (f fitted, err error) {
 	f.Form, f.variances = Form(slices.Index(formNames, state.Word(keyForm))), state.Array(keyVariances)
 	f.template = state.Array(keyTemplate)
 	side := int(math.Sqrt(float64(len(precision))))
-	if len(scalars) != 5 || len(params) < parameters || f.Form < 0 || len(f.variances) > mostHarmonics ||
-		(f.Form == Aperiodic) != (len(f.variances) == 0) || len(f.template) > 0 && len(f.template) != 2*len(f.variances)+1 || !vec.Finite(params) {
+	harmonics := len(f.variances)
+	badCycle := harmonics > mostHarmonics || (f.Form == Aperiodic) != (harmonics == 0)
+	badTemplate := len(f.template) > 0 && len(f.template) != 2*harmonics+1
+	if len(scalars) != 5 || len(params) < parameters || !vec.Finite(params) || f.Form < 0 || badCycle || badTemplate {
 		return f, errors.New("the model is damaged: its state is not that of a signal; fit it again")
 	}
-	f.Frequency, f.Deviation, f.Centre, f.Spread, f.Flat = scalars[0], scalars[1], scalars[2], scalars[3], scalars[4] != 0
+	f.Frequency, f.Deviation = scalars[0], scalars[1]
+	f.Centre, f.Spread, f.Flat = scalars[2], scalars[3], scalars[4] != 0
 	f.Params, f.Shape = [parameters]float64(params), params[parameters:]
-	f.Harmonics, f.precision = len(f.variances), linalg.Wrap(side, side, precision[:side*side])
+	f.Harmonics, f.precision = harmonics, linalg.Wrap(side, side, precision[:side*side])
 	return f, nil
 }
 

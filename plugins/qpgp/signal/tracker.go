@@ -199,17 +199,15 @@ func (t *tracker) branch(from *belief, chance float64, change func(*belief)) *be
 	return b
 }
 
-// addChanges adds what may explain a miss: a wild value, after which more are likely, a knock to the level, a step in it,
-// and another shape. Each is as large as the miss, and the larger the rarer, which makes the tails about Student's.
+// addChanges adds what may explain a miss: a wild value, after which more are likely, a knock to the level, a step in
+// it, and another shape. Each is as large as the miss, and the larger the rarer, which makes the tails about Student's.
 func (t *tracker) addChanges(from *belief, miss float64) {
 	noise, square := t.noise+from.unrest, miss*miss
 	rarity := (from.variance + noise) / square
 	white := noise / (from.variance + noise) // Errors that are mostly the level's are seldom the sensor's.
-	wild := t.branch(
-		from,
-		wildChance*(leastShare+white)*rarity,
-		func(b *belief) { b.unrest += wildShare * min(square, wildError*wildError*noise) },
-	)
+	wild := t.branch(from, wildChance*(leastShare+white)*rarity, func(b *belief) {
+		b.unrest += wildShare * min(square, wildError*wildError*noise)
+	})
 	wild.variance, wild.wild = wild.variance+square, true
 	rarity /= 1 + square // Beyond the spread of the signal, only a sensor errs often.
 	t.branch(from, changeChance*rarity, func(b *belief) { b.addDoubt(atConstant, square) })
@@ -269,13 +267,8 @@ func (t *tracker) addJumps(from *belief, value, cycles float64) {
 			chances[k] += width * density(jump, min(doubt, jumpSize))
 		}
 		setWaves(row, core[atPhase]+jump, 0)
-		miss, steepness := value-level(
-			core,
-		)+core[atQuick]-vec.Dot(
-			from.mean[:waves], row,
-		), width*slope(
-			from.mean[:waves], row,
-		)
+		miss := value - level(core) + core[atQuick] - vec.Dot(from.mean[:waves], row)
+		steepness := width * slope(from.mean[:waves], row)
 		scores[k] = math.Log(chances[k]) - miss*miss/(2*(spread+steepness*steepness))
 	}
 	var peaks []int

@@ -71,13 +71,9 @@ func (s *solver) withoutShape(m *Model, about steady, from, to int, ask bool) (r
 		if ask {
 			u, v := r.U.Row(len(r.Times)), r.V.Row(len(r.Times))
 			about.setFactors(u, v, s.rows.Times[i], 1)
-			r.Times, r.Values, r.Noise = append(
-				r.Times, s.rows.Times[i],
-			), append(
-				r.Values, math.NaN(),
-			), append(
-				r.Noise, 0,
-			)
+			r.Times = append(r.Times, s.rows.Times[i])
+			r.Values = append(r.Values, math.NaN())
+			r.Noise = append(r.Noise, 0)
 		}
 	}
 	return rates, r

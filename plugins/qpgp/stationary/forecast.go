@@ -35,13 +35,9 @@ func (f *Filter) Forecast(horizon int) (means, variances []float64) {
 // A path depends on its source alone, and its start not on the horizon.
 func (f *Filter) Deviations(horizon int, sources []*rand.Rand) linalg.Matrix {
 	root := semidefiniteRoot(f.uncertainty())
-	paths, states, normals := linalg.New(
-		len(sources), horizon,
-	), linalg.New(
-		len(sources), root.Rows,
-	), make(
-		[]float64, root.Rows,
-	)
+	paths := linalg.New(len(sources), horizon)
+	states := linalg.New(len(sources), root.Rows)
+	normals := make([]float64, root.Rows)
 	for i, source := range sources {
 		for j := range normals {
 			normals[j] = source.NormFloat64()

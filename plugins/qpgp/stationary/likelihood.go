@@ -28,7 +28,8 @@ type Cost struct {
 	BySlope      float64   // by the logarithm of the slope's prior variance
 }
 
-// At takes the noise's covariance at each lag within a stretch, and the prior variance of the change from one point to the next.
+// At takes the noise's covariance at each lag within a stretch, and the prior variance of the change from one point to
+// the next.
 func (l *Likelihood) At(covariance []float64, slopeVariance float64) Cost {
 	n, count := len(l.Stretches[0]), float64(len(l.Stretches))
 	q := NewPrecision(covariance, n, &l.Correlator)

@@ -188,13 +188,8 @@ func TestLikelihoodAndItsGradient(t *testing.T) {
 		logDet, _ := mat.LogDet(k)
 		return ((n-1)*(math.Log(floats.Dot(alpha.RawVector().Data, y)/(n-1))+1) + logDet - math.Log(1e6)) / 2
 	}
-	near(
-		t,
-		"cost",
-		(&Likelihood{Stretches: [][]float64{y}, Observed: n}).At(covariance, slope).Value,
-		restricted(slope),
-		1e-6,
-	)
+	single := Likelihood{Stretches: [][]float64{y}, Observed: n}
+	near(t, "cost", single.At(covariance, slope).Value, restricted(slope), 1e-6)
 
 	l := Likelihood{Stretches: [][]float64{y, noise(2, n)}, Observed: 2*n - 3}
 	at := l.At(covariance, slope)

@@ -42,12 +42,8 @@ func (Simulator) Simulate(
 			return f, 8 * int64(len(m.Root.Data)), nil
 		})
 		return func(g rollout.Group) (rollout.Sampler, error) {
-			return &sampler{
-				factors: shared,
-				model:   m,
-				kernel:  g.Kernel,
-				product: linalg.New(min(rollout.Tile, g.Count), len(m.Mean)),
-			}, err
+			product := linalg.New(min(rollout.Tile, g.Count), len(m.Mean))
+			return &sampler{factors: shared, model: m, kernel: g.Kernel, product: product}, err
 		}
 	}, emit)
 }

@@ -77,7 +77,8 @@ func (j *job) upload() error {
 	j.divideSharedMemory()
 	if j.tileBytes() > j.gpu.SharedBytes {
 		return fmt.Errorf("the model needs %d KiB of fast memory for eight trajectories, and this GPU has %d; "+
-			"fit it with fewer inducing inputs or lags, or simulate it on the CPU", j.tileBytes()>>10, j.gpu.SharedBytes>>10)
+			"fit it with fewer inducing inputs or lags, or simulate it on the CPU",
+			j.tileBytes()>>10, j.gpu.SharedBytes>>10)
 	}
 	j.makeRoom()
 	return j.gpu.Err()

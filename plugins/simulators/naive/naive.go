@@ -51,7 +51,8 @@ func (s simulator) Simulate(
 	joint, steps := s.joint && req.WantCovariance, req.Reported()
 	if need := covarianceBytes(req); joint && req.Memory > 0 && need > req.Memory {
 		return resp, fmt.Errorf("the joint covariance of %d steps needs %.4g MiB, but the memory limit is %.4g MiB; "+
-			"allow more memory, simulate fewer steps, or use the simulator cin", steps, float64(need)/(1<<20), float64(req.Memory)/(1<<20))
+			"allow more memory, simulate fewer steps, or use the simulator cin",
+			steps, float64(need)/(1<<20), float64(req.Memory)/(1<<20))
 	}
 	path, err := rollout.FollowMeans(ctx, req)
 	if err != nil || steps == 0 {

@@ -19,20 +19,10 @@ import (
 )
 
 var (
-	features = sdk.Int(
-		"features",
-		256,
-		1,
-		1<<16,
-		"random features for each term of the kernel; unless it is given, a curve of one variable takes 48",
-	)
-	share = sdk.Int(
-		"share",
-		8,
-		1,
-		1<<30,
-		"consecutive trajectories that share a set of features; sharing among many biases the band",
-	)
+	features = sdk.Int("features", 256, 1, 1<<16,
+		"random features for each term of the kernel; unless it is given, a curve of one variable takes 48")
+	share = sdk.Int("share", 8, 1, 1<<30,
+		"consecutive trajectories that share a set of features; sharing among many biases the band")
 )
 
 // The indices under a model's key.
@@ -49,7 +39,8 @@ func (Simulator) Describe() sdk.Info {
 	return sdk.Info{
 		Name:    "pathwise",
 		Version: sdk.Version,
-		Help:    "draws a whole function for each trajectory from random features: fully correlated at a constant cost a step",
+		Help: "draws a whole function for each trajectory from random features: " +
+			"fully correlated at a constant cost a step",
 		Options: []sdk.Option{features.Option, share.Option},
 		Offers:  []sdk.Capability{sdk.Wired, sdk.Means, sdk.Differentiates},
 		Needs:   []sdk.Capability{sdk.Features},
@@ -61,7 +52,8 @@ func (Simulator) Simulate(
 	ctx context.Context, req sdk.SimulateRequest, emit func(sdk.Block) error,
 ) (sdk.SimulateResponse, error) {
 	d := design{features: features.In(req.Options), share: share.In(req.Options)}
-	if d.curves = req.Wiring != nil; d.curves && !features.Given(req.Options) {
+	d.curves = req.Wiring != nil
+	if d.curves && !features.Given(req.Options) {
 		d.features = rollout.CurveFeatures
 	}
 	return rollout.Sample(ctx, req, func(m *rollout.Model) rollout.NewSampler {

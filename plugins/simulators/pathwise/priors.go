@@ -57,9 +57,8 @@ func drawPriors(bases []sdk.Basis, dim, first int, streams []*rand.Rand) (*prior
 			vec.Scale(forms.Data, 1/math.Pi, forms.Data)
 		}
 		if b.Degree != 1 {
-			p.curved = append(
-				p.curved, expansion{b.Degree, linalg.Pack(linalg.Trans, forms), forms.Transposed(), weights},
-			)
+			packed := linalg.Pack(linalg.Trans, forms)
+			p.curved = append(p.curved, expansion{b.Degree, packed, forms.Transposed(), weights})
 			continue
 		}
 		for lane := range streams {

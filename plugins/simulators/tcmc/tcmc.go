@@ -46,12 +46,10 @@ func PIMC() sdk.Simulator {
 }
 
 func always(d retain.Decision, name, help string) sdk.Simulator {
-	return retain.Simulator(
-		sdk.Info{Name: name, Version: sdk.Version, Help: help},
-		func(sdk.SimulateRequest) retain.Rule {
-			return func(retain.Candidate) retain.Decision { return d }
-		},
-	)
+	info := sdk.Info{Name: name, Version: sdk.Version, Help: help}
+	return retain.Simulator(info, func(sdk.SimulateRequest) retain.Rule {
+		return func(retain.Candidate) retain.Decision { return d }
+	})
 }
 
 type fcmc struct{ sdk.Simulator }

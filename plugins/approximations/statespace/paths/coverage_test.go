@@ -16,16 +16,11 @@ import (
 
 var logs = flag.Int("logs", 0, "number of logs drawn from the model, for the coverage of its intervals")
 
-// drawn returns a log of one of the first shapes under a disturbance, all drawn about their priors, and the path's answer
-// to a unit step.
+// drawn returns a log of one of the first shapes under a disturbance, all drawn about their priors, and the path's
+// answer to a unit step.
 func drawn(random *rand.Rand, rows int) (log linalg.Matrix, step []float64) {
-	p := started(
-		firstOrder+random.IntN(3),
-		false,
-		1+8*random.Float64(),
-		4*math.Exp(2*random.Float64()),
-		0.4*random.NormFloat64(),
-	)
+	form := firstOrder + random.IntN(3)
+	p := started(form, false, 1+8*random.Float64(), 4*math.Exp(2*random.Float64()), 0.4*random.NormFloat64())
 	delays, gain := lags{least: 1, most: 20}, math.Copysign(0.5+random.Float64(), random.NormFloat64())
 	u, y := testlog.Steps(random, rows, 25), make([]float64, rows)
 	p.respond(y, u, delays)
@@ -65,12 +60,8 @@ func TestIntervalsHoldAsOftenAsTheySay(t *testing.T) {
 		}
 	}
 	for _, rows := range []int{20, 150} {
-		if t.Logf(
-			"%d rows after a step, the 95%% interval holds %.3f",
-			rows, held[rows],
-		); math.Abs(
-			held[rows]-0.95,
-		) > 0.02 {
+		t.Logf("%d rows after a step, the 95%% interval holds %.3f", rows, held[rows])
+		if math.Abs(held[rows]-0.95) > 0.02 {
 			t.Fail()
 		}
 	}

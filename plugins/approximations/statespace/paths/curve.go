@@ -93,7 +93,8 @@ func paramsFor(req sdk.FitRequest, variance, lengthscale float64) []float64 {
 	for _, term := range req.Kernel.Terms {
 		for _, declared := range term.Info.Parameters { // A curve has one variable, so each has one value.
 			h := req.Params[at]
-			wanted, suits := map[sdk.Role]float64{sdk.RoleVariance: variance, sdk.RoleLengthscale: lengthscale}[declared.Role]
+			byRole := map[sdk.Role]float64{sdk.RoleVariance: variance, sdk.RoleLengthscale: lengthscale}
+			wanted, suits := byRole[declared.Role]
 			if suits && !h.Fixed && !h.Given {
 				params[at] = min(max(wanted, h.Min), h.Max)
 			}

@@ -217,7 +217,8 @@ func (l *likelihood) solve(m model) (s solution, ok bool) {
 		squares = vec.Dot(s.residual, s.residual) + math.SmallestNonzeroFloat64
 		variance = squares/max(l.measured-s.determined, 1) + least
 	}
-	s.penalty = s.logDeterminant + s.squares + squares/s.variance + l.measured*(math.Log(l.measured*s.variance/squares)-1)
+	s.penalty = s.logDeterminant + s.squares + squares/s.variance
+	s.penalty += l.measured * (math.Log(l.measured*s.variance/squares) - 1)
 	for _, w := range l.whitenings {
 		s.penalty += w.LogDeterminant
 	}

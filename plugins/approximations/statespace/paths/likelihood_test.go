@@ -129,7 +129,8 @@ func TestAFitGoesOnOnlyFromItsOwnNumbers(t *testing.T) {
 	if err != nil || !got[0].drifts || !slices.Equal(got[0].encode(nil), numbers) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	for _, bad := range [][]float64{nil, numbers[:len(numbers)-1], slices.Concat(numbers, numbers), {0, 1, 2, 3, 4, 99, 0}} {
+	short, doubled := numbers[:len(numbers)-1], slices.Concat(numbers, numbers)
+	for _, bad := range [][]float64{nil, short, doubled, {0, 1, 2, 3, 4, 99, 0}} {
 		if _, err := decode(bad, 2, 1); err == nil {
 			t.Errorf("%v was accepted", bad)
 		}

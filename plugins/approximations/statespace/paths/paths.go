@@ -47,7 +47,8 @@ func (Approximation) Size(_ context.Context, req sdk.SizeRequest) (int64, error)
 	const columns, states, directions = 40, 6, 10 // of a path at most, with the copies that a worker makes
 	rows, paths := int64(min(req.Rows, 2*mostRows.In(req.Options))), int64(req.Dim*req.Outputs)
 	spread := 3 * paths * directions * paths * states * paths * (states + tapCount)
-	return 8 * (int64(req.Rows*(req.Dim+req.Outputs)) + int64(max(req.Workers, 1))*rows*int64(columns*(req.Dim+1)) + spread), nil
+	each := rows * int64(columns*(req.Dim+1))
+	return 8 * (int64(req.Rows*(req.Dim+req.Outputs)) + int64(max(req.Workers, 1))*each + spread), nil
 }
 
 // Fit implements [sdk.Approximation]. The objective is the log evidence.

@@ -268,12 +268,8 @@ func TestSpikesGetNoWeight(t *testing.T) {
 		log.Row(row)[log.Cols-1] += math.Copysign(15, random.NormFloat64()) * math.Sqrt(clean.Wiring.Noise[0])
 	}
 	f := fit(t, log)
-	if noise, doubt := f.Wiring.Noise[0]/clean.Wiring.Noise[0], f.doubt(
-		100,
-	)/clean.doubt(
-		100,
-	); noise > 1.2 ||
-		doubt > 1.5 {
+	noise, doubt := f.Wiring.Noise[0]/clean.Wiring.Noise[0], f.doubt(100)/clean.doubt(100)
+	if noise > 1.2 || doubt > 1.5 {
 		t.Errorf("spikes raise the noise's variance %.2f times, and the gain's doubt %.2f times", noise, doubt)
 	}
 }

@@ -29,8 +29,9 @@ func (r *route) directions() (all []direction) {
 		other.taps[k] += nudge
 		all = append(all, direction{&other, math.Inf(1)})
 	}
+	limits := [...]float64{logTime: mostTimeSpread, logDamping: mostDampingSpread, lead: mostLeadSpread, logBend: 0}
 	for i, role := range r.roles() {
-		most := [...]float64{logTime: mostTimeSpread, logDamping: mostDampingSpread, lead: mostLeadSpread, logBend: 0}[role]
+		most := limits[role]
 		if most > 0 {
 			other := *r
 			other.values = slices.Clone(r.values)
