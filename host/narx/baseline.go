@@ -14,9 +14,8 @@ func (r *Runner) Baseline(ctx context.Context, req model.Request) (freeRun, oneS
 	m := r.Model
 	p, err := r.plan(ctx, req)
 	lacksRows := func(run sdk.Run) bool {
-		l := m.Linear.Layout
-		return run.Start < l.MaxLag() ||
-			!canStart([]Running{{Member: Member{Layout: l}}}, p.Segments[run.Segment], run.Start)
+		linear := []Running{{Member: Member{Layout: m.Linear.Layout}}}
+		return run.Start < m.Linear.Layout.MaxLag() || !canStart(linear, p.Segments[run.Segment], run.Start)
 	}
 	if err != nil || m.Linear == nil || slices.ContainsFunc(p.Runs, lacksRows) {
 		return nil, nil, err
@@ -35,11 +34,8 @@ func (m *Model) appendRun(outputs []model.Prediction, run sdk.Run, scaled arx.Pr
 	for o := range outputs {
 		c, p := m.outputColumn(o), &outputs[o]
 		for t := run.Start + run.Skip; t < run.Start+run.Steps; t++ {
-			p.Mean, p.SD = append(
-				p.Mean, c.Offset+c.Scale*scaled.Mean.At(o, t),
-			), append(
-				p.SD, c.Scale*scaled.SD.At(o, t),
-			)
+			p.Mean = append(p.Mean, c.Offset+c.Scale*scaled.Mean.At(o, t))
+			p.SD = append(p.SD, c.Scale*scaled.SD.At(o, t))
 		}
 	}
 }

@@ -37,7 +37,8 @@ type fittedMember struct {
 // fittedOutput is what training found for one output. With hidden states, all outputs share the objective
 // and the iterations, and the inducing inputs are those of all curves.
 type fittedOutput struct {
-	// A lag model's Objective, and NoiseVariance, are in the data's units, and so are periods; other Parameters are in scaled ones.
+	// A lag model's Objective, and NoiseVariance, are in the data's units, and so are periods; other Parameters are
+	// in scaled ones.
 	Objective     float64                `json:"objective"`
 	NoiseVariance float64                `json:"noise_variance"`
 	Inducing      int                    `json:"inducing"`
@@ -71,17 +72,13 @@ func (m *Model) Describe() model.Description {
 				words.Numbers(c.RMSE), words.Numbers(c.Factors))
 		}
 	} else if c != nil && c.Disturbances != nil {
-		d.Notes = []string{
-			fmt.Sprintf(
-				"Held-out free runs had an RMSE of %s. The bands have a disturbance that was fitted to those errors.",
-				words.Numbers(c.RMSE),
-			),
-		}
+		note := fmt.Sprintf("Held-out free runs had an RMSE of %s. "+
+			"The bands have a disturbance that was fitted to those errors.", words.Numbers(c.RMSE))
+		d.Notes = []string{note}
 	} else if c != nil {
-		d.Notes = []string{
-			fmt.Sprintf("Held-out free runs with %s and %s feedback gave a band factor of %s.",
-				c.Simulator, c.Feedback, words.Numbers(c.Factors)),
-		}
+		note := fmt.Sprintf("Held-out free runs with %s and %s feedback gave a band factor of %s.",
+			c.Simulator, c.Feedback, words.Numbers(c.Factors))
+		d.Notes = []string{note}
 	}
 	for _, finding := range m.findings() {
 		d.Notes = append(d.Notes, finding.Text)
@@ -97,13 +94,8 @@ func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
 	}
 	facts = append(facts, m.meanFacts(i)...)
 	if f.States > 0 {
-		facts = append(
-			facts,
-			model.Fact{
-				Name:  "structure",
-				Value: words.Count(f.States, "hidden state") + ", " + words.Count(len(f.Curves), "curve"),
-			},
-		)
+		structure := words.Count(f.States, "hidden state") + ", " + words.Count(len(f.Curves), "curve")
+		facts = append(facts, model.Fact{Name: "structure", Value: structure})
 	}
 	var of string
 	if len(m.Members) > 1 {
@@ -111,10 +103,8 @@ func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
 		for _, fact := range facts {
 			values = append(values, fact.Value)
 		}
-		of, facts = fmt.Sprintf(" in member %d",
-			i+1), []model.Fact{
-			{Name: fmt.Sprintf("member %d", i+1), Value: strings.Join(values, "; ")},
-		}
+		of = fmt.Sprintf(" in member %d", i+1)
+		facts = []model.Fact{{Name: fmt.Sprintf("member %d", i+1), Value: strings.Join(values, "; ")}}
 	}
 	d.Facts = append(d.Facts, facts...)
 	addDetails := func(title string, parameters ordered.Map[[]float64]) {
@@ -135,9 +125,8 @@ func (m *Model) describeMember(d *model.Description, i int, f fittedMember) {
 			strconv.Itoa(out.Inducing),
 			fmt.Sprintf("%d (%s)", out.Iterations, out.Stop),
 		})
-		addDetails(
-			fmt.Sprintf("Kernel parameters of %q%s, in scaled units but for periods", o.Name, of), out.Parameters,
-		)
+		title := fmt.Sprintf("Kernel parameters of %q%s, in scaled units but for periods", o.Name, of)
+		addDetails(title, out.Parameters)
 	}
 	for k, parameters := range f.Curves {
 		addDetails(fmt.Sprintf("Kernel parameters of curve %d%s, whose argument has variance 1", k+1, of), parameters)
@@ -163,9 +152,8 @@ func (m *Model) fitted(i int) fittedMember {
 	if member.Wiring != nil {
 		f.States = member.Wiring.States()
 		for k, p := range member.Processes {
-			f.Curves, shared.Inducing = append(
-				f.Curves, m.namedParameters(i, k),
-			), shared.Inducing+p.Posterior.Inducing.Rows
+			f.Curves = append(f.Curves, m.namedParameters(i, k))
+			shared.Inducing += p.Posterior.Inducing.Rows
 		}
 	}
 	for o := range m.outputs() {

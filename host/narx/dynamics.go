@@ -28,9 +28,8 @@ func (r *Runner) Dynamics(ctx context.Context, draws int) (*model.Dynamics, erro
 	for i, m := range r.Members {
 		s := model.System{Weight: m.Weight, Copies: 1 + int(math.Round(m.Weight*float64(draws)))}
 		s.ExactIntegrators = m.ExactIntegrators
-		s.Reads = slices.DeleteFunc(
-			slices.Clone(m.Layout.Regressors), func(r sdk.Regressor) bool { return r.Column >= m.Layout.Inputs },
-		)
+		isOutput := func(r sdk.Regressor) bool { return r.Column >= m.Layout.Inputs }
+		s.Reads = slices.DeleteFunc(slices.Clone(m.Layout.Regressors), isOutput)
 		first, random := len(kernels), sdk.Key(r.engine.Seed).With(i).Rand()
 		var err error
 		for _, p := range m.Posteriors() {
@@ -230,11 +229,8 @@ func describeCurve(systems []plant.System, k int, inducing linalg.Matrix) model.
 		}
 		c.Y = append(c.Y, values[0])
 		slices.Sort(values)
-		c.Lower, c.Upper = append(
-			c.Lower, stat.Quantile(0.025, stat.Empirical, values, nil),
-		), append(
-			c.Upper, stat.Quantile(0.975, stat.Empirical, values, nil),
-		)
+		c.Lower = append(c.Lower, stat.Quantile(0.025, stat.Empirical, values, nil))
+		c.Upper = append(c.Upper, stat.Quantile(0.975, stat.Empirical, values, nil))
 	}
 	return c
 }

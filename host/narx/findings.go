@@ -18,23 +18,14 @@ func (m *Model) findings() (all []model.Finding) {
 	}
 	switch l := m.Log; {
 	case len(l.Determined) > 0:
-		add(
-			model.Bad,
-			"In training, %s followed wholly from the outputs, as under feedback at one setpoint. The model may be the controller's inverse, and not the plant.",
-			quoted(l.Determined),
-		)
+		add(model.Bad, "In training, %s followed wholly from the outputs, as under feedback at one setpoint. "+
+			"The model may be the controller's inverse, and not the plant.", quoted(l.Determined))
 	case m.readsControllerAtOnce():
-		add(
-			model.Bad,
-			"The log was taken under feedback, and the model reads %s in the same row as the outputs, which gives them away. Set --nk 1 or more.",
-			quoted(l.Controlled),
-		)
+		add(model.Bad, "The log was taken under feedback, and the model reads %s in the same row as the outputs, "+
+			"which gives them away. Set --nk 1 or more.", quoted(l.Controlled))
 	case len(l.Controlled) > 0:
-		add(
-			model.Note,
-			"The log was taken under feedback: %s reacted to the outputs. The model is of the plant alone.",
-			quoted(l.Controlled),
-		)
+		add(model.Note, "The log was taken under feedback: %s reacted to the outputs. The model is of the plant alone.",
+			quoted(l.Controlled))
 	}
 	var constant, entangled, idle []string
 	inputs := m.plainColumns()[:m.inputs()]
@@ -53,7 +44,8 @@ func (m *Model) findings() (all []model.Finding) {
 	}
 	if len(entangled) > 0 {
 		add(model.Note, "In training, %s moved together, so their effects cannot be told apart and have no gains. "+
-			"The model holds only while they keep that relation; to do without it, log them moving apart.", quoted(entangled))
+			"The model holds only while they keep that relation; to do without it, log them moving apart.",
+			quoted(entangled))
 	}
 	if len(m.Log.Setpoints) > 0 {
 		add(model.Note, "The model does not read %s: a setpoint acts on the plant only through the controller. "+
@@ -68,34 +60,22 @@ func (m *Model) findings() (all []model.Finding) {
 			"(--keep-bad-rows keeps them).", quoted(m.Log.Held))
 	}
 	if m.Log.BadValues > 0 {
-		add(
-			model.Note,
-			"Training left out %s (--keep-bad-rows keeps them): %s.",
-			words.Count(m.Log.BadValues, "bad value"),
-			m.Log.listBadRows(),
-		)
+		add(model.Note, "Training left out %s (--keep-bad-rows keeps them): %s.",
+			words.Count(m.Log.BadValues, "bad value"), m.Log.listBadRows())
 	}
 	for o := 0; m.Calibration != nil && o < len(m.Calibration.Trends); o++ {
 		if c, trend := m.outputColumn(o), m.Calibration.Trends[o]; trend != 0 {
-			add(
-				model.Note,
-				"%s: with the inputs held, it drifts by about %s a row. Bands allow for that to go on, or to end.",
-				c.Name,
-				words.Number(trend*(c.Max-c.Min)),
-			)
+			add(model.Note, "%s: with the inputs held, it drifts by about %s a row. "+
+				"Bands allow for that to go on, or to end.", c.Name, words.Number(trend*(c.Max-c.Min)))
 		}
 	}
 	for o := 0; m.Calibration != nil && o < len(m.Calibration.RMSE) && m.inputs() > 0; o++ {
 		const weak = 0.7 // of the standard deviation, so that half the variance is unexplained
 		c, rmse := m.outputColumn(o), m.Calibration.RMSE[o]
 		if rmse*rmse > weak*weak*c.Variance && m.Calibration.Feedback == model.Latent {
-			add(
-				model.Caution,
-				"%s: the inputs explain little of it. Held-out free runs had an RMSE of %s, against a standard deviation of %s.",
-				c.Name,
-				words.Number(rmse),
-				words.Number(math.Sqrt(c.Variance)),
-			)
+			add(model.Caution, "%s: the inputs explain little of it. "+
+				"Held-out free runs had an RMSE of %s, against a standard deviation of %s.",
+				c.Name, words.Number(rmse), words.Number(math.Sqrt(c.Variance)))
 		}
 	}
 	return all

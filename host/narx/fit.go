@@ -42,8 +42,8 @@ type Structure struct {
 	Noise         string // the noise variance in scaled units, as a parameter is set: "fixed(0.01)"
 	Unscaled      bool   // leaves the columns in their own units
 
-	// Means holds a mean function for some outputs, such as "y = a*y@1 + b*sqrt(u@1); a=0.5, b=1". The columns that they
-	// read have those lags, and any that are given above.
+	// Means holds a mean function for some outputs, such as "y = a*y@1 + b*sqrt(u@1); a=0.5, b=1". The columns that
+	// they read have those lags, and any that are given above.
 	Means []string
 	// Known holds what is known of some paths, such as "valve -> level = gain > 0, delay 10..30". Approximations that
 	// cannot heed it are passed over or, if named, refused.
@@ -257,9 +257,7 @@ func (e Engine) choice(m *Model, s Structure, found search.Result) Choice {
 		steps = heldout.ThoroughSteps
 	}
 	c.Structure = Structure{
-		Lags: lags.Format(
-			member.Layout, m.signals(),
-		),
+		Lags:          lags.Format(member.Layout, m.signals()),
 		Kernel:        member.Kernel.Text,
 		Approximation: cmp.Or(chosen.Approximation, member.Approximation.Name),
 		Inducing:      cmp.Or(chosen.Inducing, e.Defaults.Inducing),

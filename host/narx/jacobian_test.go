@@ -158,7 +158,9 @@ func BenchmarkJacobian(b *testing.B) {
 		}{
 			{"run", func() error { _, err := runner.Run(b.Context(), req); return err }},
 			{"exact", func() error { return e.Differentiate(b.Context(), runner, req, f) }},
-			{"differences", func() error { return e.Differentiate(b.Context(), struct{ model.Runner }{runner}, req, f) }},
+			{"differences", func() error {
+				return e.Differentiate(b.Context(), struct{ model.Runner }{runner}, req, f)
+			}},
 		} {
 			b.Run(runner.Members[0].Approximation.Name+"/"+c.name, func(b *testing.B) {
 				for b.Loop() {

@@ -158,9 +158,8 @@ func (t trainer) placeMeans(
 		stored.Variables = s.Term.Info.Variables
 		for j, h := range s.Params {
 			name, fixed := s.Term.Info.Parameters[j].Name, h.Fixed || h.Min == h.Max
-			stored.Parameters = append(
-				stored.Parameters, MeanParameter{Name: name, Min: h.Min, Max: h.Max, Fixed: fixed},
-			)
+			parameter := MeanParameter{Name: name, Min: h.Min, Max: h.Max, Fixed: fixed}
+			stored.Parameters = append(stored.Parameters, parameter)
 		}
 		if s.Formula == nil {
 			plugin, err := e.Plugins.Store(ctx, s.Term.Info, s.Term.Options)

@@ -149,8 +149,8 @@ func (m *Member) check(outputs []Column) error {
 
 func checkPosterior(p sdk.Posterior, params, dim int, hasNoise bool) error {
 	n := len(p.Mean)
-	if n == 0 || n > MaxInducing || len(p.Params) != params || !hasShape(p.Inducing, n, dim) ||
-		!hasShape(p.Root, n, n) {
+	shaped := len(p.Params) == params && hasShape(p.Inducing, n, dim) && hasShape(p.Root, n, n)
+	if n == 0 || n > MaxInducing || !shaped {
 		return fmt.Errorf(
 			"has the wrong shape: %d of %d parameters, a mean of %d, %d × %d inducing inputs and a %d × %d root",
 			len(p.Params), params, n, p.Inducing.Rows, p.Inducing.Cols, p.Root.Rows, p.Root.Cols,

@@ -114,10 +114,8 @@ func (p *plan) fromOwnRows(runner *Runner, init, most int) error {
 		p.add(m, r.Rows(s), s.From, init, most)
 	}
 	if len(p.Runs) == 0 {
-		return r.Errorf(
-			"too few rows: a run needs %d rows with measured outputs to start from and one more to simulate; give more rows, or --start-from",
-			init,
-		)
+		return r.Errorf("too few rows: a run needs %d rows with measured outputs to start from "+
+			"and one more to simulate; give more rows, or --start-from", init)
 	}
 	return nil
 }

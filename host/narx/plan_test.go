@@ -49,11 +49,8 @@ func TestAnInputGapEndsARunAndAnOutputGapDoesNot(t *testing.T) {
 	if diff := cmp.Diff(want, p.Runs); err != nil || diff != "" || p.scope.Rows[8] != 15 || p.scope.Rows[13] != 22 {
 		t.Error(err, diff, p.scope.Rows)
 	}
-	if got := predictable(
-		runner.Members, r.Within(model.Span{To: 20}), 2,
-	); !slices.Equal(
-		got, []int{2, 3, 4, 5, 8, 9, 10, 15, 16, 17, 18, 19},
-	) {
+	got := predictable(runner.Members, r.Within(model.Span{To: 20}), 2)
+	if !slices.Equal(got, []int{2, 3, 4, 5, 8, 9, 10, 15, 16, 17, 18, 19}) {
 		t.Errorf("one-step rows: %v", got)
 	}
 }

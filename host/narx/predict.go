@@ -27,7 +27,8 @@ func (r *Runner) predict(ctx context.Context, req model.Request) (*model.Forecas
 	}
 	record, init := scope.Record, max(m.init(req.Start), m.fewestRows())
 	members := r.membersFor(init)
-	if scope.Rows = predictable(members, record, init); len(scope.Rows) == 0 {
+	scope.Rows = predictable(members, record, init)
+	if len(scope.Rows) == 0 {
 		return nil, record.Errorf(
 			"too few rows: a prediction needs the %d rows before it measured, and no row has them",
 			init,
@@ -131,11 +132,8 @@ func predictable(members []Running, r Record, init int) (rows []int) {
 	for _, e := range r.Experiments {
 		values := r.Rows(e)
 		for t := init; t < e.Len(); t++ {
-			lacks := func(m Running) bool {
-				return slices.ContainsFunc(
-					m.Layout.Regressors, func(z sdk.Regressor) bool { return math.IsNaN(values.At(t-z.Lag, z.Column)) },
-				)
-			}
+			isGap := func(z sdk.Regressor) bool { return math.IsNaN(values.At(t-z.Lag, z.Column)) }
+			lacks := func(m Running) bool { return slices.ContainsFunc(m.Layout.Regressors, isGap) }
 			if !slices.ContainsFunc(members, lacks) && canStart(members, values, t) {
 				rows = append(rows, e.From+t)
 			}

@@ -38,14 +38,9 @@ func checkRows(r Record, l sdk.Layout, segments []linalg.Matrix) error {
 	for _, span := range r.Segments() {
 		longest = max(longest, span.Len())
 	}
-	return r.Errorf(
-		"too few rows: %d regressors need at least %d complete rows after the first %d, and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
-		l.Dim(),
-		l.Dim()+2,
-		l.MaxLag(),
-		rows,
-		longest,
-	)
+	return r.Errorf("too few rows: %d regressors need at least %d complete rows after the first %d, "+
+		"and there are %d (the longest stretch without a gap has %d rows); give more data or use fewer lags",
+		l.Dim(), l.Dim()+2, l.MaxLag(), rows, longest)
 }
 
 // describeColumns returns the columns of every model of a record, with their scaling.

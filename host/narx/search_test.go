@@ -94,13 +94,9 @@ func TestBandsWidenWithTheLeadForEverySimulator(t *testing.T) {
 				}
 			}
 		}
-		if s := run(
-			t, e, m, model.Request{Data: r, Ahead: 1},
-		).Scores(
-			0,
-		); s.RMSE > 0.105 ||
-			math.Abs(float64(s.Coverage95)-0.95) > 0.02 {
-			t.Errorf("one step ahead: %+v", s)
+		scores := run(t, e, m, model.Request{Data: r, Ahead: 1}).Scores(0)
+		if scores.RMSE > 0.105 || math.Abs(float64(scores.Coverage95)-0.95) > 0.02 {
+			t.Errorf("one step ahead: %+v", scores)
 		}
 	}
 }
@@ -133,10 +129,8 @@ func TestARunCarriesTheOffsetOfTheRowsBeforeIt(t *testing.T) {
 		req := model.Request{Data: r.Within(model.Span{From: 2000, To: 2100}), Start: model.Start{Init: new(50)}}
 		carried := run(t, e, m, req).Outputs[0].Mean[29] - clean.Values.At(2079, 1)
 		req.Raw = true
-		if raw := run(t, e, m, req).Outputs[0].Mean[29] - clean.Values.At(
-			2079, 1,
-		); math.Abs(carried-1.5) > 0.35 ||
-			math.Abs(raw-1.5) < 0.7 {
+		raw := run(t, e, m, req).Outputs[0].Mean[29] - clean.Values.At(2079, 1)
+		if math.Abs(carried-1.5) > 0.35 || math.Abs(raw-1.5) < 0.7 {
 			t.Errorf("%s: 30 steps on, the offset is %.2f, and %.2f in the raw run; want 1.5 and none",
 				s.Approximation, carried, raw)
 		}
@@ -170,14 +164,12 @@ func TestTheBandAllowsForATrendToEnd(t *testing.T) {
 		r.Values.Row(row)[1] += 0.004 * float64(min(row, 1200))
 	}
 	m := fit(t, e, r.Within(model.Span{To: 1200}), narx.Structure{})
-	if trend := m.Calibration.Trends[0] * (m.Info().Outputs[0].Max - m.Info().Outputs[0].Min); math.Abs(
-		trend-0.004,
-	) > 0.0004 {
+	output := m.Info().Outputs[0]
+	if trend := m.Calibration.Trends[0] * (output.Max - output.Min); math.Abs(trend-0.004) > 0.0004 {
 		t.Errorf("the trend is %g", trend)
 	}
-	f := run(
-		t, e, m, model.Request{Data: r.Within(model.Span{From: 1150, To: 1500}), Start: model.Start{Init: new(50)}},
-	)
+	req := model.Request{Data: r.Within(model.Span{From: 1150, To: 1500}), Start: model.Start{Init: new(50)}}
+	f := run(t, e, m, req)
 	if sd := f.Outputs[0].SD[299]; sd < 0.5 || f.Scores(0).Coverage95 < 0.7 {
 		t.Errorf("after 300 steps the standard deviation is %.2f; %+v", sd, f.Scores(0))
 	}
@@ -189,12 +181,8 @@ func TestThePlantIsFoundUnderFeedback(t *testing.T) {
 		{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.05},
 		{Pole: 1.05, Gain: 0.2, Proportional: 2, Integral: 0.1, Upset: 0.01},
 	} {
-		m := fit(
-			t,
-			e,
-			narx.RecordOf([]string{"u"}, []string{"y"}, loop.Log(random, testlog.Steps(random, 2000, 40))),
-			narx.Structure{},
-		)
+		log := loop.Log(random, testlog.Steps(random, 2000, 40))
+		m := fit(t, e, narx.RecordOf([]string{"u"}, []string{"y"}, log), narx.Structure{})
 		req, _ := m.Info().Planned(linalg.New(50, 2), linalg.Wrap(11, 1, slices.Repeat([]float64{0.2}, 11)))
 		got, want := run(t, e, m, req).Outputs[0].Mean[10], 0.2*loop.Gain*(1-math.Pow(loop.Pole, 10))/(1-loop.Pole)
 		if m.Choice.Predictive != (loop.Pole > 1) || len(m.Log.Controlled) != 1 || math.Abs(got/want-1) > 0.25 {
@@ -204,19 +192,11 @@ func TestThePlantIsFoundUnderFeedback(t *testing.T) {
 }
 
 func TestALogAtOneSetpointIsRefusedUnlessAStructureIsNamed(t *testing.T) {
-	log := testlog.Loop{
-		Pole:         0.9,
-		Gain:         0.2,
-		Proportional: 1.5,
-		Upset:        0.05,
-	}.Log(
-		sdk.Key(1).Rand(), make([]float64, 500),
-	)
+	loop := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Upset: 0.05}
+	log := loop.Log(sdk.Key(1).Rand(), make([]float64, 500))
 	e, r := engine(t), narx.RecordOf([]string{"u"}, []string{"y"}, log)
-	if _, err := e.Fit(
-		t.Context(), r, narx.Structure{},
-	); err == nil ||
-		!strings.Contains(err.Error(), "steps of the setpoint") {
+	_, err := e.Fit(t.Context(), r, narx.Structure{})
+	if err == nil || !strings.Contains(err.Error(), "steps of the setpoint") {
 		t.Errorf("got %v", err)
 	}
 	if findings := fit(t, e, r, given("vfe")).Info().Findings; len(findings) == 0 || findings[0].Level != model.Bad {
@@ -254,15 +234,19 @@ func TestOnlyAPlanThatBreaksATieWidensTheBand(t *testing.T) {
 		v[4], y = y+0.02*v[4], 0.5*y+v[0]+2*v[1]+4*v[2]
 	}
 	m := fit(t, e, r, narx.Structure{})
-	if tie := m.Columns[2].Tie; tie == nil ||
-		math.Abs(tie.Weights[0]+1)+math.Abs(tie.Weights[1]+1)+math.Abs(tie.Offset-1) > 0.001 ||
-		m.Columns[3].Tie != nil {
-		t.Fatalf("the ties are %+v and %+v", tie, m.Columns[3].Tie)
+	tie, other := m.Columns[2].Tie, m.Columns[3].Tie
+	if tie == nil || other != nil ||
+		math.Abs(tie.Weights[0]+1)+math.Abs(tie.Weights[1]+1)+math.Abs(tie.Offset-1) > 0.001 {
+		t.Fatalf("the ties are %+v and %+v", tie, other)
 	}
 	for _, c := range []struct {
 		inputs []float64
 		wide   bool
-	}{{[]float64{0.2, 0.3, 0.5, 0}, false}, {[]float64{0.2, 0.3, 0.5, 30}, false}, {[]float64{0.2, 0.3, 0.8, 0}, true}} {
+	}{
+		{[]float64{0.2, 0.3, 0.5, 0}, false},
+		{[]float64{0.2, 0.3, 0.5, 30}, false},
+		{[]float64{0.2, 0.3, 0.8, 0}, true},
+	} {
 		plan := linalg.Wrap(30, 4, slices.Repeat(c.inputs, 30))
 		req, err := m.Info().Planned(r.Values.RowRange(0, 50), plan)
 		if err != nil {
@@ -279,11 +263,12 @@ func TestBadRowsAreLeftOutUnlessKept(t *testing.T) {
 	e, r, s := engine(t), record(300, 1, 0, 0.02), given("vfe")
 	r.Values.Set(100, 1, -9999)
 	m := fit(t, e, r, s)
-	if bad := m.Log.BadRows; len(bad) != 1 || bad[0].First != 100 || m.Columns[1].Min < -5 ||
-		r.Values.At(100, 1) != -9999 {
+	bad := m.Log.BadRows
+	if len(bad) != 1 || bad[0].First != 100 || m.Columns[1].Min < -5 || r.Values.At(100, 1) != -9999 {
 		t.Errorf("got %+v, and a least value of %g", bad, m.Columns[1].Min)
 	}
-	if s.KeepBadRows = true; fit(t, e, r, s).Columns[1].Min != -9999 {
+	s.KeepBadRows = true
+	if fit(t, e, r, s).Columns[1].Min != -9999 {
 		t.Error("the row was not kept")
 	}
 }
@@ -294,9 +279,8 @@ func TestADelayIsFoundAcrossGapsAndExperiments(t *testing.T) {
 	r.Values.Set(200, 0, math.NaN())
 	r.Values.Set(650, 1, math.NaN())
 	result := fit(t, engine(t), r, narx.Structure{})
-	if lags := result.Members[0].Layout.Regressors; lags[0].Lag < 24 || lags[0].Lag > 25 || len(lags) > 6 ||
-		result.Calibration == nil ||
-		result.Calibration.RMSE[0] > 0.03 {
+	lags, calibration := result.Members[0].Layout.Regressors, result.Calibration
+	if lags[0].Lag < 24 || lags[0].Lag > 25 || len(lags) > 6 || calibration == nil || calibration.RMSE[0] > 0.03 {
 		t.Errorf("lags %v from %d trials (%v)", lags, len(result.Choice.Trials), result.Choice.Uncalibrated)
 	}
 }
@@ -309,13 +293,13 @@ func TestWhatIsGivenIsObeyed(t *testing.T) {
 	}
 	result := fit(t, e, r, narx.Structure{Lags: []string{"u=1,7"}, Inducing: 9, Jitter: 1e-5})
 	for _, trial := range result.Choice.Trials {
-		if trial.Lags[0] != "u=1,7" || trial.Kernel != "linear + rbf" || trial.Approximation != "fitc" ||
-			trial.Inducing != 9 {
+		obeyed := trial.Lags[0] == "u=1,7" && trial.Kernel == "linear + rbf" && trial.Approximation == "fitc"
+		if !obeyed || trial.Inducing != 9 {
 			t.Errorf("tried %+v", trial)
 		}
 	}
-	if p := result.Members[0].Processes[0].Posterior; len(result.Choice.Trials) < 2 || p.Jitter != 1e-5 ||
-		p.Params[1] != 0.5 {
+	p := result.Members[0].Processes[0].Posterior
+	if len(result.Choice.Trials) < 2 || p.Jitter != 1e-5 || p.Params[1] != 0.5 {
 		t.Errorf("%d trials gave jitter %g and parameters %v", len(result.Choice.Trials), p.Jitter, p.Params)
 	}
 }
@@ -324,14 +308,9 @@ func TestMissingComponentsArePassedOverInASeriesWithNoInput(t *testing.T) {
 	e, r := engine(t), record(300, 1, 0, 0)
 	r.Signals, r.Inputs, r.Values = r.Signals[1:], 0, r.Values.Slice(0, 300, 1, 2).Clone()
 	d := &e.Defaults
-	d.Kernels, d.FurtherCandidates, d.Screening = []string{
-		"linear + absent",
-		"rbf",
-	}, []string{
-		"absent",
-	}, []string{
-		"absent",
-	}
+	d.Kernels = []string{"linear + absent", "rbf"}
+	d.FurtherCandidates = []string{"absent"}
+	d.Screening = []string{"absent"}
 	result := fit(t, e, r, narx.Structure{})
 	failed := slices.ContainsFunc(result.Choice.Trials, func(t narx.Trial) bool { return t.Failure != "" })
 	// Nothing drives the series but noise, so a run that feeds none back dies away.

@@ -220,10 +220,8 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 			d.Origin.Factors = c.Factors
 		}
 		for _, run := range s.Runs {
-			d.Allowance.Known = append(
-				d.Allowance.Known,
-				known(s.Segments[run.Segment].RowRange(max(run.Start-startRows, 0), run.Start), m.inputs()),
-			)
+			before := s.Segments[run.Segment].RowRange(max(run.Start-startRows, 0), run.Start)
+			d.Allowance.Known = append(d.Allowance.Known, known(before, m.inputs()))
 		}
 	} else if c.Feedback == s.feedback && c.Simulator == d.Origin.Simulator && s.free {
 		d.Origin.Factors = c.Factors

@@ -23,10 +23,8 @@ const (
 func (m *Model) pastRows() int {
 	rows := 0
 	for _, member := range m.Members {
-		if rows = max(
-			rows, member.Layout.MaxLag(),
-		); member.Wiring != nil ||
-			member.feedsBack() && m.disturbances() != nil {
+		rows = max(rows, member.Layout.MaxLag())
+		if member.Wiring != nil || member.feedsBack() && m.disturbances() != nil {
 			rows = max(rows, member.Layout.MaxLag()+startRows)
 		}
 	}
@@ -128,9 +126,8 @@ func (m Running) hiddenStarts(p plan, disturbances []plant.Disturbance, shift li
 		}
 		copy(states.Row(i), t.States.Row(run.Start-t.from))
 		for o, beliefs := range t.beliefs {
-			disturbances[o].AddForecast(
-				shift.Row(o)[position:][:run.Steps-run.Skip], m.Weight, beliefs[run.Start-t.from].Mean, run.Skip,
-			)
+			own := shift.Row(o)[position:][:run.Steps-run.Skip]
+			disturbances[o].AddForecast(own, m.Weight, beliefs[run.Start-t.from].Mean, run.Skip)
 		}
 		position += run.Steps - run.Skip
 	}

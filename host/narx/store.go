@@ -52,14 +52,10 @@ func (m *Model) Encode(w io.Writer) error {
 		s, prefix := storedMember{Member: member, Recipe: member.recipe}, memberPrefix(i)
 		for k, p := range member.Posteriors() {
 			s.Posteriors = append(s.Posteriors, storedPosterior{p.Params, p.Jitter, p.Noise})
-			arrays = append(
-				arrays,
+			arrays = append(arrays,
 				store.Matrix(arrayName(prefix, "inducing", k), p.Inducing),
-				store.Vector(
-					arrayName(prefix, "q_mean", k), p.Mean,
-				),
-				store.Matrix(arrayName(prefix, "q_root", k), p.Root),
-			)
+				store.Vector(arrayName(prefix, "q_mean", k), p.Mean),
+				store.Matrix(arrayName(prefix, "q_root", k), p.Root))
 		}
 		if member.Wiring != nil {
 			s.Noise, s.Innovation = member.Wiring.Noise, member.Wiring.Innovation
@@ -177,17 +173,16 @@ func (m *Model) checkMembers() error {
 		if err := cmp.Or(lags.Check(member.Layout), member.Kernel.Validate(member.dim())); err != nil {
 			return err
 		}
-		if l := member.Layout; len(m.Columns) != l.Inputs+l.Outputs || l.Inputs != m.inputs() ||
-			m.Tail.Rows < l.MaxLag() ||
-			m.Lead < member.fewestRows() {
+		l := member.Layout
+		hasColumns := len(m.Columns) == l.Inputs+l.Outputs && l.Inputs == m.inputs()
+		if !hasColumns || m.Tail.Rows < l.MaxLag() || m.Lead < member.fewestRows() {
 			return errors.New("its columns do not match its lags")
 		}
 		if err := member.check(m.Columns[m.inputs():]); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(
-			member.Processes, func(p Process) bool { return len(p.Probes) != len(member.Kernel.Terms) },
-		) {
+		misprobed := func(p Process) bool { return len(p.Probes) != len(member.Kernel.Terms) }
+		if slices.ContainsFunc(member.Processes, misprobed) {
 			return errors.New("its probes do not match its kernel")
 		}
 		if own := member.recipe; own != nil && (lags.Check(own.Layout) != nil || own.LongestLag > 2*lags.MaxLag ||

@@ -50,9 +50,7 @@ func sample(t testing.TB) []byte {
 		member(0.25, sdk.NewLayout(1, 1, 0, 1, 1), 0),
 	}
 	m.Members[1].Wiring = &sdk.Wiring{
-		M: linalg.New(
-			2, 3,
-		),
+		M:          linalg.New(2, 3),
 		P:          linalg.New(1, 3),
 		B:          linalg.New(2, 1),
 		Gain:       linalg.New(1, 1),
@@ -126,9 +124,9 @@ func TestImpossibleManifestsAreRefused(t *testing.T) {
 		{`"name": "variance"`, `"per_regressor": true`, "wrong shape"},
 		{`"noisy"`, `"loud"`, "calibration"},
 	} {
-		file := edited(
-			t, sample(t), func(_ string, b []byte) []byte { return bytes.Replace(b, []byte(c[0]), []byte(c[1]), 1) },
-		)
+		file := edited(t, sample(t), func(_ string, b []byte) []byte {
+			return bytes.Replace(b, []byte(c[0]), []byte(c[1]), 1)
+		})
 		if _, err := openBytes(t, t.TempDir(), file); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("%s: got %v", c[1], err)
 		}

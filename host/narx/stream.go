@@ -46,11 +46,8 @@ func (r *Runner) Append(ctx context.Context, s model.Stream, rows Record) (model
 		next = new(next.Shift(rows.Values.Rows))
 	}
 	kept := min(keep, all.Values.Rows)
-	all.Values, all.Experiments = all.Values.RowRange(
-		all.Values.Rows-kept, all.Values.Rows,
-	).Clone(), []model.Span{
-		{To: kept},
-	}
+	all.Values = all.Values.RowRange(all.Values.Rows-kept, all.Values.Rows).Clone()
+	all.Experiments = []model.Span{{To: kept}}
 	if next != nil {
 		all.Time = next.Shift(-kept).Axis()
 	}

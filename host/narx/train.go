@@ -177,9 +177,8 @@ func (t trainer) recipe(e model.Engine, s search.Structure, layout sdk.Layout, m
 func membersOf(resp sdk.FitResponse, shell Member, info sdk.Info) (members []Member) {
 	if !info.Has(sdk.Wired) {
 		for _, f := range resp.Outputs {
-			shell.Processes = append(
-				shell.Processes, Process{Posterior: f.Posterior, Training: Training{f.Objective, f.Iterations, f.Stop}},
-			)
+			training := Training{f.Objective, f.Iterations, f.Stop}
+			shell.Processes = append(shell.Processes, Process{Posterior: f.Posterior, Training: training})
 		}
 		return []Member{shell}
 	}
@@ -258,14 +257,10 @@ func (t trainer) prepare(
 		return job, err
 	}
 	req.Known = left.scaled(m)
+	size := sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: s.Layout.Dim(), Outputs: s.Layout.Outputs}
+	needs := append(meanNeeds(len(t.means)), left.needs()...)
 	job.approximation, err = e.Choose(
-		ctx,
-		sdk.KindApproximation,
-		s.Approximation,
-		e.Defaults.Approximations,
-		req.Kernel,
-		sdk.SizeRequest{Rows: m.Rows, Inducing: req.Inducing, Dim: s.Layout.Dim(), Outputs: s.Layout.Outputs},
-		append(meanNeeds(len(t.means)), left.needs()...)...)
+		ctx, sdk.KindApproximation, s.Approximation, e.Defaults.Approximations, req.Kernel, size, needs...)
 	if err == nil {
 		req.Means, err = t.placeMeans(ctx, e, r, m, from)
 	}

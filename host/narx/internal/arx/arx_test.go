@@ -117,18 +117,11 @@ func TestDegenerateData(t *testing.T) {
 
 	series := linalg.Wrap(5, 1, []float64{1, 2, 4, 8, 16})
 	same(t, "no input", fit(t, sdk.NewLayout(0, 1, 1, 0, 0), series).Weights[0], []float64{2}, 1e-9)
-	same(
-		t,
-		"no regressor",
-		fit(t, sdk.Layout{Outputs: 1}, series).Predict(series, 1).Mean.Row(0)[:1],
-		[]float64{6.2},
-		1e-9,
-	)
+	constant := fit(t, sdk.Layout{Outputs: 1}, series)
+	same(t, "no regressor", constant.Predict(series, 1).Mean.Row(0)[:1], []float64{6.2}, 1e-9)
 	for rows := range 4 {
-		if p := m.Predict(
-			twins.RowRange(0, rows), 1,
-		); p.Mean.Cols != rows ||
-			floats.Count(math.IsNaN, p.Mean.Data) != rows {
+		p := m.Predict(twins.RowRange(0, rows), 1)
+		if p.Mean.Cols != rows || floats.Count(math.IsNaN, p.Mean.Data) != rows {
 			t.Errorf("%d rows gave %v", rows, p)
 		}
 	}

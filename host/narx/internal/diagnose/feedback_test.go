@@ -64,15 +64,8 @@ func TestLoopsAreFound(t *testing.T) {
 
 func TestALoopAtOneSetpointIsFoundInARoundedLog(t *testing.T) {
 	for seed := range 10 {
-		log := testlog.Loop{
-			Pole:         0.9,
-			Gain:         0.2,
-			Proportional: 1.5,
-			Integral:     0.15,
-			Upset:        0.05,
-		}.Log(
-			sdk.Key(seed).Rand(), make([]float64, 1000),
-		)
+		loop := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.05}
+		log := loop.Log(sdk.Key(seed).Rand(), make([]float64, 1000))
 		for i, v := range log.Data {
 			log.Data[i] = math.Round(50*v) / 50
 		}
@@ -87,18 +80,13 @@ func TestALoopIsMostlyFoundInASlowLog(t *testing.T) {
 	misses := 0
 	for seed := range 10 {
 		random := sdk.Key(seed).Rand()
-		for want, setpoint := range map[Kind][]float64{Determined: make([]float64, rows*every), Controlled: testlog.Steps(random, rows*every, 300)} {
-			quick, log := testlog.Loop{
-				Pole:         0.9,
-				Gain:         0.2,
-				Proportional: 1.5,
-				Integral:     0.15,
-				Upset:        0.05,
-			}.Log(
-				random, setpoint,
-			), linalg.New(
-				rows, 2,
-			)
+		setpoints := map[Kind][]float64{
+			Determined: make([]float64, rows*every),
+			Controlled: testlog.Steps(random, rows*every, 300),
+		}
+		for want, setpoint := range setpoints {
+			loop := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.05}
+			quick, log := loop.Log(random, setpoint), linalg.New(rows, 2)
 			load := 0.0
 			for row := range rows {
 				load = 0.995*load + 0.1*random.NormFloat64() // A slow one, which the controller takes away.
@@ -158,10 +146,8 @@ func TestARoundedPlantWithADirectTermIsOpen(t *testing.T) {
 		var x, u float64
 		for row := range log.Rows {
 			u = []float64{0.9, 0.99}[seed%2]*u + 4*random.NormFloat64()
-			copy(
-				log.Row(row),
-				[]float64{math.Round(u), math.Round(u + []float64{0, 1, -0.6}[seed%3]*x + 0.3*random.NormFloat64())},
-			)
+			y := u + []float64{0, 1, -0.6}[seed%3]*x + 0.3*random.NormFloat64()
+			copy(log.Row(row), []float64{math.Round(u), math.Round(y)})
 			x = 0.9*x + 0.1*u
 		}
 		if got := kindOf(log); got != Open {
@@ -231,7 +217,8 @@ func TestADenseMultisineIsOpen(t *testing.T) {
 			omega, phase := 2*math.Pi*float64(line)/rows, 2*math.Pi*random.Float64()
 			var response complex128 // of a dozen lightly damped modes
 			for mode := range 12 {
-				response += 1 / (1 - cmplx.Rect(0.99, 0.25*float64(mode+1)-omega)) / (1 - cmplx.Rect(0.99, -0.25*float64(mode+1)-omega))
+				angle := 0.25 * float64(mode+1)
+				response += 1 / (1 - cmplx.Rect(0.99, angle-omega)) / (1 - cmplx.Rect(0.99, -angle-omega))
 			}
 			for row := range rows {
 				wave := cmplx.Rect(1, omega*float64(row)+phase)

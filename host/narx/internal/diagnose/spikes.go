@@ -85,8 +85,8 @@ func (l *cleaner) excursions(column int) (found []Fault) {
 	for i, own := range departures {
 		// A spike also shifts the medians of the rows beside it.
 		departs := func(t int) bool {
-			return own[t] > limit &&
-				!slices.ContainsFunc(own[max(t-1, 0):min(t+2, len(own))], func(d float64) bool { return d > 5*own[t] })
+			beside := own[max(t-1, 0):min(t+2, len(own))]
+			return own[t] > limit && !slices.ContainsFunc(beside, func(d float64) bool { return d > 5*own[t] })
 		}
 		for from, to := 0, 0; from < len(own); from = to + 1 {
 			for to = from; to < len(own) && departs(to); {

@@ -63,9 +63,8 @@ func (l *cleaner) ends(p Fault) (lively, jumps bool) {
 		return sizes
 	}
 	before, after := steps(p.From-rows, p.From), steps(p.To+1, p.To+1+rows)
-	usual := quantile(
-		slices.DeleteFunc(steps(p.From-20*rows, p.To+20*rows), func(d float64) bool { return d == 0 }), 0.5,
-	)
+	moves := slices.DeleteFunc(steps(p.From-20*rows, p.To+20*rows), func(d float64) bool { return d == 0 })
+	usual := quantile(moves, 0.5)
 	lively = len(before) >= rows/2 && quantile(before, 0.5) > usual/10
 	return lively, quantile(steps(p.To, p.To+1), 0) > 5*max(quantile(after, 0.75), usual)
 }

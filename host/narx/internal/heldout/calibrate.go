@@ -57,10 +57,9 @@ func (c *Calibration) HeldOut() bool { return !c.Trained || c.RMSE != nil }
 // Check refuses a calibration from a file that cannot be right.
 func (c *Calibration) Check(outputs int) error {
 	fits := func(count int) bool { return count == 0 || count == outputs }
-	if len(c.Factors) != outputs || slices.Min(c.Factors) <= 0 || c.Feedback != model.Latent && c.Feedback != model.Noisy ||
-		!fits(len(c.Disturbances)) || !fits(len(c.Growth)) ||
-		!fits(len(c.Trends)) ||
-		!fits(len(c.RMSE)) {
+	shaped := fits(len(c.Disturbances)) && fits(len(c.Growth)) && fits(len(c.Trends)) && fits(len(c.RMSE))
+	knownFeedback := c.Feedback == model.Latent || c.Feedback == model.Noisy
+	if len(c.Factors) != outputs || slices.Min(c.Factors) <= 0 || !knownFeedback || !shaped {
 		return errors.New("its calibration is impossible")
 	}
 	for _, d := range c.Disturbances {
@@ -119,10 +118,11 @@ func (c Calibrator) HoldOut(ctx context.Context, steps int) (tally Tally, err er
 	if len(v.Folds) > 0 {
 		defer report(len(v.Folds))
 	}
-	s, scored := model.Sampling{
+	s := model.Sampling{
 		Samples:  min(max(steps/32, 32), 64),
 		Feedback: FeedbackFor(len(c.Model.Info().Inputs), c.Predictive),
-	}, 0
+	}
+	scored := 0
 	for i, f := range v.Folds {
 		if 10*scored > 9*steps {
 			break

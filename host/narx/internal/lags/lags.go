@@ -73,9 +73,8 @@ func (g Given) filled(r model.Record, na, nb, nk int) (sdk.Layout, error) {
 		if err != nil {
 			return layout, fmt.Errorf("lags %q: %w", set, err)
 		}
-		layout.Regressors = slices.DeleteFunc(
-			layout.Regressors, func(r sdk.Regressor) bool { return r.Column == column },
-		)
+		inColumn := func(r sdk.Regressor) bool { return r.Column == column }
+		layout.Regressors = slices.DeleteFunc(layout.Regressors, inColumn)
 		for _, lag := range lags {
 			layout.Regressors = append(layout.Regressors, sdk.Regressor{Column: column, Lag: lag})
 		}

@@ -21,11 +21,10 @@ func TestLagSets(t *testing.T) {
 	if _, err := Choose(layout, r.Signals, "u@1-2"); err == nil {
 		t.Error("a lag that is no regressor was chosen")
 	}
-	for set, want := range map[string]string{"y=0": "lag 0", "u=3-1": "range", "w=1": "unknown column", "u=0-5000": "limit"} {
-		if _, err := (Given{NA: new(1), Sets: []string{set}}).Plain(
-			r,
-		); err == nil ||
-			!strings.Contains(err.Error(), want) {
+	refusals := map[string]string{"y=0": "lag 0", "u=3-1": "range", "w=1": "unknown column", "u=0-5000": "limit"}
+	for set, want := range refusals {
+		_, err := Given{NA: new(1), Sets: []string{set}}.Plain(r)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", set, err)
 		}
 	}

@@ -103,9 +103,8 @@ func Earliest(l sdk.Layout) sdk.Layout {
 	kept := sdk.Layout{Inputs: l.Inputs, Outputs: l.Outputs}
 	for input := range l.Inputs {
 		if own := OfColumn(l, input); len(own) > 0 {
-			kept.Regressors = append(
-				kept.Regressors, slices.MinFunc(own, func(a, b sdk.Regressor) int { return a.Lag - b.Lag }),
-			)
+			earliest := slices.MinFunc(own, func(a, b sdk.Regressor) int { return a.Lag - b.Lag })
+			kept.Regressors = append(kept.Regressors, earliest)
 		}
 	}
 	return kept
