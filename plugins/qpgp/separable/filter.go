@@ -69,14 +69,6 @@ func (f *Filter) Reset(rates []float64) {
 	f.explained.Zero()
 }
 
-// CopyFrom makes it the same as another.
-func (f *Filter) CopyFrom(other *Filter) {
-	f.Reset(other.rates)
-	f.Deviance, f.time = other.Deviance, other.time
-	copy(f.mean, other.mean)
-	f.explained.CopyFrom(other.explained)
-}
-
 // Take adds rows that are no earlier than those before. It fills steps, unless that is nil.
 // It fails with [linalg.ErrNotPositiveDefinite] if rounding outweighs the noise.
 func (f *Filter) Take(r Rows, steps *Steps) error {

@@ -76,7 +76,7 @@ func TestBothFiltersAreTheDenseProcess(t *testing.T) {
 	}
 	want := -(mat.Dot(y, &weights) + root.LogDet() + count*math.Log(2*math.Pi)) / 2
 
-	if got, err := m.LogLikelihood(OfKernel{macKay{}}, r); err != nil || math.Abs(got-want) > 1e-8 {
+	if got, err := new(solver).logLikelihood(&m, r, course{}, nil); err != nil || math.Abs(got-want) > 1e-8 {
 		t.Errorf("the log likelihood is %v, %v; want %v", got, err, want)
 	}
 	causal, got := newTracker(&fitted{Mode: Mode{Model: m}}), -count*math.Log(2*math.Pi)/2

@@ -159,12 +159,8 @@ func Exactly(y, predicted float64) Reading {
 	return Reading{y, 1}
 }
 
-// Step takes in the next point, and returns what was predicted of it.
-func (f *Filter) Step() (mean, variance float64) {
-	return f.StepWith(func(mean, _ float64) Reading { return Exactly(f.Filled[f.time], mean) })
-}
-
-// StepWith is Step for a point that is read in the light of its prediction, by assumed density filtering.
+// StepWith takes in the next point, and returns what was predicted of it. The point is read in the light of that
+// prediction, by assumed density filtering.
 func (f *Filter) StepWith(read func(mean, variance float64) Reading) (mean, variance float64) {
 	t, k, state := f.time, len(f.Beta), f.uncertainty()
 	row := f.loadings(f.predictor, t)

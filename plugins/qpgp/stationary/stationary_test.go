@@ -95,7 +95,8 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 		k := dense(r, n+horizon)
 		r.Covariance = covariance[:memory+1]
 		f := NewFilter(r, y, horizon)
-		for f.Step(); ; {
+		read := func(mean, _ float64) Reading { return Exactly(f.Filled[f.Time()], mean) }
+		for f.StepWith(read); ; {
 			origin := f.Time()
 			means, variances := f.Forecast(horizon)
 			for h := range horizon {
@@ -106,7 +107,7 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 			if origin == n {
 				break
 			}
-			mean, variance := f.Step()
+			mean, variance := f.StepWith(read)
 			near(t, "one-step mean", mean, means[0], 1e-12)
 			near(t, "one-step variance", variance, variances[0], 1e-12)
 		}
