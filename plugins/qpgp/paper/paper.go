@@ -1,6 +1,9 @@
 // Package paper is the quasi-periodic Gaussian process as it was published: one whole-number period,
 // round a polynomial trend. It makes the choices (trend, period, carried innovations), and leaves
 // the mathematics to the packages beside it.
+//
+// Fixed harmonics are kept only if, fitted without the last quarter of the rows, they predict it no worse than the
+// runner-up, since a cycle may drift. They also stay where the rest is too short to fit.
 package paper
 
 import (

@@ -1,4 +1,8 @@
 // Package period owns the search for the period and the block origin of a detrended series.
+//
+// Each candidate is scored by BIC at its best origin with the general kernel, or as a fixed cycle in autoregressive
+// noise. Unless they are given, candidates lie round the highest autocorrelation peak of the series or of its changes.
+// The number tried counts against beating white noise and AR(1).
 package period
 
 import (

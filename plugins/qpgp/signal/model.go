@@ -4,6 +4,10 @@
 //
 // Each aₕ and bₕ keeps the share ω of itself in a cycle, and their variances are the Fourier coefficients of a periodic
 // kernel. The level is a constant, a walk, slow swings and quick ones. The phase is steady, or has a rate that wanders.
+//
+// A strict cycle is found by the exact likelihood at a periodogram's peaks, and a drifting one from the lags at which
+// the record is like itself. A wandering one is found by matching cycles to their mean by dynamic programming, then
+// linearising about the phase's posterior.
 package signal
 
 import (

@@ -3,6 +3,9 @@
 // The mathematics is that of packages pathwise and retain, and device.cu does it. The Go side tabulates the
 // kernel's terms, fetches random features from their plugins, and cuts a job into batches of trajectories and
 // windows of steps. Each window is one launch.
+//
+// Eight trajectories make a tile, whose kernel values come from products on the float64 tensor cores. A kernel plugin
+// supplies only a table of its profile and random features.
 package cuda
 
 import (

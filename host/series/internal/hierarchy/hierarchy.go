@@ -1,5 +1,7 @@
 // Package hierarchy makes the forecasts of sums agree with those of their parts, for one time at a call and in
 // about linear time.
+//
+// In sample paths, parts are correlated as their sum's variance implies; see [Coupling].
 package hierarchy
 
 import (
