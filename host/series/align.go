@@ -49,7 +49,8 @@ func (m *Model) locate(d model.Record, firstRow *int) (int, error) {
 	}
 	return 0, d.Errorf(
 		"its values do not show where it lies against the training rows, on which trend and phase depend; "+
-			"give --first-row %d if it follows them directly, --first-row %d if it starts as they do, or give both files a time column",
+			"give --first-row %d if it follows them directly, --first-row %d if it starts as they do, "+
+			"or give both files a time column",
 		m.FirstRow+len(m.Series), m.FirstRow,
 	)
 }
@@ -103,9 +104,8 @@ func (m *Model) matches(y []float64) []int {
 	for i, pair := range [][2][]float64{{y, m.Series}, {m.Series, y}} {
 		head, body, sign := pair[0][:min(matchRows, len(pair[0]))], pair[1], 1-2*i
 		for at := 0; at+len(head) <= len(body) && len(starts) < 2; at++ {
-			if slices.EqualFunc(
-				head, body[at:at+len(head)], func(a, b float64) bool { return cmp.Compare(a, b) == 0 },
-			) {
+			same := func(a, b float64) bool { return cmp.Compare(a, b) == 0 }
+			if slices.EqualFunc(head, body[at:at+len(head)], same) {
 				if try(sign * at); tries > mostTries {
 					return nil
 				}

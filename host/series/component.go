@@ -65,7 +65,8 @@ func checkFit(fit sdk.SeriesFit, rows, kernelParams int) error {
 		return fmt.Errorf("a period of %d for %d rows", fit.Period, rows)
 	case len(fit.KernelParams) > 0 && len(fit.KernelParams) != kernelParams || !vec.Finite(fit.KernelParams):
 		return errors.New("kernel parameters of the wrong number, or not finite")
-	case len(criterion.Periods) != len(criterion.Values) || !vec.Finite(criterion.Values) || !vec.Finite([]float64{criterion.NoPeriod}):
+	case len(criterion.Periods) != len(criterion.Values),
+		!vec.Finite(criterion.Values), !vec.Finite([]float64{criterion.NoPeriod}):
 		return errors.New("a period criterion of the wrong shape, or not finite")
 	}
 	for _, t := range fit.Terms {
@@ -108,9 +109,8 @@ func (c *component) output(
 	if len(f.LatentVariance.Data) == 0 {
 		f.LatentVariance = f.Variance
 	}
-	if err := c.checked(
-		ctx, err, func() error { return checkForecasts(f, rows, cols, len(probabilities(b))) },
-	); err != nil {
+	check := func() error { return checkForecasts(f, rows, cols, len(probabilities(b))) }
+	if err := c.checked(ctx, err, check); err != nil {
 		return model.Output{}, err
 	}
 	sd, latent := make([]float64, rows*cols), make([]float64, rows*cols)
@@ -157,9 +157,8 @@ func (c *component) decompose(ctx context.Context, req sdk.SeriesRequest) (sdk.D
 				return fmt.Errorf("the component %q with the wrong length, or not finite", part.Name)
 			}
 		}
-		if slices.ContainsFunc(
-			slices.Concat(d.Outliers, d.Breaks), func(i int) bool { return i < 0 || i >= len(req.History) },
-		) {
+		outside := func(i int) bool { return i < 0 || i >= len(req.History) }
+		if slices.ContainsFunc(slices.Concat(d.Outliers, d.Breaks), outside) {
 			return errors.New("an outlier or a break outside the history")
 		}
 		return nil
@@ -177,10 +176,8 @@ func (c *component) bootstrap(
 	all, err := c.remote.Bootstrap(ctx, sdk.BootstrapRequest{SeriesFitRequest: req, Fit: fit, Count: count})
 	return all, c.checked(ctx, err, func() (err error) {
 		for _, r := range all {
-			err = cmp.Or(
-				err,
-				checkMatrix(r.Values, fmt.Sprintf("replicates of %q", r.Name), count, len(fit.State.Array(r.Name))),
-			)
+			what := fmt.Sprintf("replicates of %q", r.Name)
+			err = cmp.Or(err, checkMatrix(r.Values, what, count, len(fit.State.Array(r.Name))))
 		}
 		return err
 	})
@@ -215,9 +212,8 @@ func (c *component) reserve(ctx context.Context, e model.Engine, rows, regressor
 		return func() {}, nil
 	}
 	call := model.Choice{Job: c.job}
-	if call.Job.Memory, err = c.remote.Size(
-		ctx, sdk.SizeRequest{Job: c.job, Rows: rows, Dim: regressors, Outputs: 1},
-	); err != nil {
+	call.Job.Memory, err = c.remote.Size(ctx, sdk.SizeRequest{Job: c.job, Rows: rows, Dim: regressors, Outputs: 1})
+	if err != nil {
 		return nil, c.plugins.Explain(ctx, c.remote.Info, err)
 	}
 	who := fmt.Sprintf("series model %q", c.remote.Info.Name)

@@ -46,20 +46,16 @@ func (m *Model) Describe() model.Description {
 		facts = append(facts, model.Fact{Name: "terms", Value: model.TermWords(m.terms())})
 	}
 	if len(m.Closed) > 0 {
-		facts = append(
-			facts,
-			model.Fact{
-				Name:  "closed",
-				Value: "at the times of the week that the data has seldom or never, which are not rows",
-			},
-		)
+		facts = append(facts, model.Fact{
+			Name:  "closed",
+			Value: "at the times of the week that the data has seldom or never, which are not rows",
+		})
 	}
+	facts = append(facts, model.Fact{Name: "RMSE", Value: m.RMSE.String() + " one step ahead, on the rows trained on"})
 	return model.Description{
 		Headline: fmt.Sprintf("Series model %s of %q, fitted on %s with %s",
 			m.Component.Name, m.Column, words.Count(len(m.Series), "row"), words.Count(gaps, "gap")),
-		Facts: append(
-			facts, model.Fact{Name: "RMSE", Value: m.RMSE.String() + " one step ahead, on the rows trained on"},
-		),
+		Facts:     facts,
 		Estimates: m.estimates(),
 		Notes:     m.Fit.Notes,
 		Curves:    m.curves(),
@@ -88,9 +84,8 @@ func (m *Model) estimates() [][]string {
 			if ok && u.Lower[0] == u.Upper[0] {
 				row = append(row, "n/a", "fixed, at a bound, or not determined")
 			} else if ok {
-				row = append(
-					row, words.Figure(u.StandardError[0]), words.Figure(u.Lower[0])+" to "+words.Figure(u.Upper[0]),
-				)
+				interval := words.Figure(u.Lower[0]) + " to " + words.Figure(u.Upper[0])
+				row = append(row, words.Figure(u.StandardError[0]), interval)
 			}
 		}
 		rows = append(rows, row)
@@ -106,8 +101,8 @@ func (m *Model) curves() (curves []model.Curve) {
 		}
 		curve := model.Curve{Title: q.Name + ": " + q.Help, YLabel: q.Name, Y: q.Values}
 		if u, ok := m.uncertainty(q.Name); ok {
-			curve.Lower, curve.Upper, curve.Band = u.Lower, u.Upper, fmt.Sprintf("95%% band of %d bootstrap replicates",
-				m.Replicates)
+			curve.Lower, curve.Upper = u.Lower, u.Upper
+			curve.Band = fmt.Sprintf("95%% band of %d bootstrap replicates", m.Replicates)
 		}
 		curves = append(curves, curve)
 	}
@@ -134,21 +129,16 @@ func (m *Model) summary(kernel string, gaps int) ordered.Object {
 		period = &cycle
 	}
 	head := ordered.Object{
-		ordered.Member(
-			"series", m.Component.Name,
-		),
+		ordered.Member("series", m.Component.Name),
 		ordered.Member("column", m.Column),
 		ordered.Member("rows", len(m.Series)),
-		ordered.Member(
-			"gaps", gaps,
-		),
+		ordered.Member("gaps", gaps),
 		ordered.Member("kernel", kernel),
 		ordered.Member("period", period),
 		ordered.Member("rmse", m.RMSE),
 	}
-	tail := append(
-		m.intervals(), ordered.Member("terms", m.terms()), ordered.Member("notes", append([]string{}, m.Fit.Notes...)),
-	)
+	notes := append([]string{}, m.Fit.Notes...)
+	tail := append(m.intervals(), ordered.Member("terms", m.terms()), ordered.Member("notes", notes))
 	if len(m.Fit.Criterion.Periods) > 0 {
 		tail = append(tail, ordered.Member("criterion", m.Fit.Criterion))
 	}
@@ -169,11 +159,8 @@ func (m *Model) intervals() ordered.Object {
 			for i := range ends {
 				ends[i] = [2]float64{u.Lower[i], u.Upper[i]}
 			}
-			intervals, standardErrors = append(
-				intervals, shaped(q, ends),
-			), append(
-				standardErrors, shaped(q, u.StandardError),
-			)
+			intervals = append(intervals, shaped(q, ends))
+			standardErrors = append(standardErrors, shaped(q, u.StandardError))
 		}
 	}
 	if len(intervals) == 0 {

@@ -206,14 +206,13 @@ func (e Engine) connect(ctx context.Context, s Spec) (*component, error) {
 	}
 	for i, p := range s.Periods {
 		if !(p >= 2 && p <= table.MaxRows) || slices.Contains(s.Periods[:i], p) || i == MaxPeriods {
-			return nil, &OptionError{
-				PeriodOption,
-				fmt.Errorf("%g will not do; give up to %d different lengths of 2 to %d rows",
-					p, MaxPeriods, table.MaxRows),
-			}
+			err := fmt.Errorf("%g will not do; give up to %d different lengths of 2 to %d rows",
+				p, MaxPeriods, table.MaxRows)
+			return nil, &OptionError{PeriodOption, err}
 		}
 	}
-	if c.general = strings.EqualFold(s.Kernel, General); c.general && !takesKernel(remote.Info) {
+	c.general = strings.EqualFold(s.Kernel, General)
+	if c.general && !takesKernel(remote.Info) {
 		return nil, unreadKernel(remote.Info)
 	}
 	if c.general || s.Kernel == "" {

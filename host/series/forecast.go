@@ -60,9 +60,8 @@ func (e Engine) ForecastSome(
 	all = all[from:to]
 	outlooks := make([]model.Outlook, len(all))
 	failures, err := e.each(ctx, len(all), func(ctx context.Context, e Engine, i int) (err error) {
-		outlooks[i], err = e.outlook(
-			ctx, all[i], s, w, func(horizons int) []sdk.State { return taught.of(all[i].ID, horizons) },
-		)
+		own := func(horizons int) []sdk.State { return taught.of(all[i].ID, horizons) }
+		outlooks[i], err = e.outlook(ctx, all[i], s, w, own)
 		return err
 	})
 	if err != nil {
@@ -195,11 +194,8 @@ func (r *training) backtest(ctx context.Context, horizon, windows int, taught le
 		if err != nil {
 			return model.Prediction{}, err
 		}
-		out, err := earlier.forecast(
-			ctx,
-			sdk.ForecastRequest{SeriesRequest: req, Origins: []int{origin}, Horizon: horizon},
-			model.Bands{Median: true},
-		)
+		ahead := sdk.ForecastRequest{SeriesRequest: req, Origins: []int{origin}, Horizon: horizon}
+		out, err := earlier.forecast(ctx, ahead, model.Bands{Median: true})
 		means, out.Mean = append(means, out.Mean...), slices.Clip(out.Median)
 		return out.Prediction, err
 	})

@@ -13,7 +13,7 @@ import (
 	"github.com/gpx/gpx/sdk/suggest"
 )
 
-// readFuture finds the columns by the names that they have in a series of the past. The ids and the times may be absent.
+// readFuture finds the columns by the names that they have in a series of the past. Ids and times may be absent.
 func (c *Collection) readFuture(ctx context.Context, s Source, past *table.Table) error {
 	inputs := len(s.Regressors)
 	signals := model.NewRecord(past, inputs).Signals

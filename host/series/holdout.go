@@ -70,8 +70,7 @@ func (r roller) From(ctx context.Context, origins []int, horizon int) (score.Pre
 	if err != nil {
 		return score.Prediction{}, err
 	}
-	out, err := r.forecast(
-		ctx, sdk.ForecastRequest{SeriesRequest: req, Origins: origins, Horizon: horizon}, model.Bands{},
-	)
+	ahead := sdk.ForecastRequest{SeriesRequest: req, Origins: origins, Horizon: horizon}
+	out, err := r.forecast(ctx, ahead, model.Bands{})
 	return out.Prediction, err
 }

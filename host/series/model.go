@@ -64,7 +64,8 @@ func (m *Model) Info() model.Info {
 		Components: []plugins.Component{m.Component},
 		Provenance: m.Provenance,
 	}
-	if info.Rows, info.Cycle = model.Measurements, float64(m.Fit.Period); m.uneven() {
+	info.Rows, info.Cycle = model.Measurements, float64(m.Fit.Period)
+	if m.uneven() {
 		info.Rows, info.Cycle = model.Moments, m.Fit.State.Scalar(sdk.PeriodsName)
 	}
 	if m.Kernel != nil {

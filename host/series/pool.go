@@ -58,9 +58,9 @@ func (e Engine) sample(all []Series) (sample []*Series) {
 			sample, draws[one] = append(sample, one), sdk.Key(e.Seed).With(int(hash.Sum32()))
 		}
 	}
-	slices.SortFunc(
-		sample, func(a, b *Series) int { return cmp.Or(cmp.Compare(draws[a], draws[b]), cmp.Compare(a.ID, b.ID)) },
-	)
+	slices.SortFunc(sample, func(a, b *Series) int {
+		return cmp.Or(cmp.Compare(draws[a], draws[b]), cmp.Compare(a.ID, b.ID))
+	})
 	return sample[:min(len(sample), mostTeachers)]
 }
 

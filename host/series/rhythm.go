@@ -103,9 +103,8 @@ func (c *component) signalOf(one Series, s Seeking) (*signal, error) {
 	if err := checkRecord(r); err != nil {
 		return nil, err
 	}
-	values := model.RecordOf(
-		nil, []string{r.Signals[r.Inputs].Name}, r.Values.Slice(0, r.Values.Rows, r.Inputs, r.Inputs+1),
-	)
+	output := r.Values.Slice(0, r.Values.Rows, r.Inputs, r.Inputs+1)
+	values := model.RecordOf(nil, []string{r.Signals[r.Inputs].Name}, output)
 	values.Labels = r.Labels
 	values, findings := values.Admit()
 	g := &signal{component: c, labels: r.Labels}
@@ -181,15 +180,15 @@ func (g *signal) setPeriods(p sdk.Periods) {
 
 func checkPeriods(p sdk.Periods) error {
 	for i, own := range append([]sdk.Period{p.Best}, p.Peaks...) {
-		ordered := 0 < own.Lower && own.Lower <= own.Upper && own.Period > 0 &&
-			vec.Finite([]float64{own.Period, own.Upper})
+		finite := vec.Finite([]float64{own.Period, own.Upper})
+		ordered := finite && 0 < own.Lower && own.Lower <= own.Upper && own.Period > 0
 		if !(own.Probability >= 0 && own.Probability <= 1+1e-9) || !ordered && (i > 0 || own.Period != 0) {
 			return fmt.Errorf("the period %g, from %g to %g, with a probability of %g",
 				own.Period, own.Lower, own.Upper, own.Probability)
 		}
 	}
-	if len(p.Tried) != len(p.Evidence) ||
-		!vec.Finite(slices.Concat(p.Tried, p.Evidence, []float64{p.Shortest, p.Longest})) {
+	numbers := slices.Concat(p.Tried, p.Evidence, []float64{p.Shortest, p.Longest})
+	if len(p.Tried) != len(p.Evidence) || !vec.Finite(numbers) {
 		return errors.New("evidence of the wrong shape, or not finite")
 	}
 	return nil

@@ -133,9 +133,14 @@ func (r *Runner) refuse(req model.Request) error {
 		name  string
 		given bool
 	}{
-		{"simulator", req.Simulator != ""}, {"propagate", req.Feedback != ""}, {"samples", req.Samples != 0 && !req.Keep},
-		{"limit", len(req.Limits) > 0}, {"raw", req.Raw}, {"steps", req.Ahead > 1},
-		{"start-from", req.Start.From == model.Steady || req.HasData() && req.Start.From != model.OwnRows && len(r.Model.Regressors) == 0},
+		{"simulator", req.Simulator != ""},
+		{"propagate", req.Feedback != ""},
+		{"samples", req.Samples != 0 && !req.Keep},
+		{"limit", len(req.Limits) > 0},
+		{"raw", req.Raw},
+		{"steps", req.Ahead > 1},
+		{"start-from", req.Start.From == model.Steady},
+		{"start-from", req.HasData() && req.Start.From != model.OwnRows && len(r.Model.Regressors) == 0},
 	} {
 		if part.given {
 			return fmt.Errorf("%s is for a GP-NARX model, and this is a series model; leave it out", part.name)

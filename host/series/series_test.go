@@ -42,10 +42,8 @@ func TestLocate(t *testing.T) {
 		"short and new":      {dataOf(file[200:210], 0), nil, refused},
 		"long and new":       {dataOf(slices.Concat(file[200:], file[:100]), 0), nil, refused},
 	} {
-		if got, err := m.locate(
-			c.data, c.firstRow,
-		); (err != nil) != (c.want == refused) ||
-			err == nil && got != c.want {
+		got, err := m.locate(c.data, c.firstRow)
+		if (err != nil) != (c.want == refused) || err == nil && got != c.want {
 			t.Errorf("%s: got %d, %v; want %d", name, got, err, c.want)
 		}
 	}
@@ -75,24 +73,22 @@ func TestZerosDoNotPlaceAFile(t *testing.T) {
 
 func TestPercentilesOf39ReplicatesAreTheExtremes(t *testing.T) {
 	u := uncertaintyOf(sdk.Replicates{Values: linalg.Wrap(39, 1, floats.Span(make([]float64, 39), 39, 1))})
-	if got := slices.Concat(
-		u.Lower, u.Upper, u.StandardError,
-	); !floats.EqualApprox(
-		got, []float64{1, 39, math.Sqrt(130)}, 1e-9,
-	) {
+	got := slices.Concat(u.Lower, u.Upper, u.StandardError)
+	if !floats.EqualApprox(got, []float64{1, 39, math.Sqrt(130)}, 1e-9) {
 		t.Errorf("got %v", got)
 	}
 }
 
 func TestBadAnswersAreNamed(t *testing.T) {
 	state := func(q ...sdk.Quantity) error { return checkFit(sdk.SeriesFit{State: q}, 10, 0) }
+	short := linalg.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: make([]float64, 3)}
 	for want, err := range map[string]error{
 		"a period of 11":      checkFit(sdk.SeriesFit{Period: 11}, 10, 0),
 		"kernel parameters":   checkFit(sdk.SeriesFit{KernelParams: []float64{1}}, 10, 2),
 		"criterion":           checkFit(sdk.SeriesFit{Criterion: sdk.Criterion{Periods: []int{2}}}, 10, 0),
 		`infinity for "a"`:    state(sdk.Scalar("a", math.NaN(), "")),
 		`repeated name "a"`:   state(sdk.Scalar("a", 1, ""), sdk.Word("a", "b", "")),
-		"2 × 2 with 3 values": checkMatrix(linalg.Matrix{Rows: 2, Cols: 2, Stride: 2, Data: make([]float64, 3)}, "means", 2, 2),
+		"2 × 2 with 3 values": checkMatrix(short, "means", 2, 2),
 		"in the means":        checkMatrix(linalg.Wrap(1, 1, []float64{math.Inf(1)}), "means", 1, 1),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {

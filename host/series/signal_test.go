@@ -67,13 +67,11 @@ func TestAStreamFollowsAStrokeThatChanges(t *testing.T) {
 				worst = max(worst, math.Abs(surprises.At(0, 0)))
 			}
 			if row >= 5*period {
-				p, truth := must(
-					runner.Run(ctx, model.Request{Start: s.Start(), Horizon: lead}),
-				).Prediction(
-					0,
-				), after[row+lead]
+				f := must(runner.Run(ctx, model.Request{Start: s.Start(), Horizon: lead}))
+				p, truth := f.Prediction(0), after[row+lead]
 				miss := truth - p.Mean[lead-1]
-				if squares += miss * miss; p.Lower[lead-1] <= truth && truth <= p.Upper[lead-1] {
+				squares += miss * miss
+				if p.Lower[lead-1] <= truth && truth <= p.Upper[lead-1] {
 					held++
 				}
 			}

@@ -145,8 +145,8 @@ func (m *Model) validate() error {
 	if len(m.Regressors) > 0 && (m.Inputs.Rows != len(m.Series) || m.Inputs.Cols != len(m.Regressors)) {
 		return errors.New("its regressors do not match its training series")
 	}
-	if m.uneven() &&
-		(len(m.recorded) != len(m.Series) || !vec.Finite(m.recorded) || !slices.IsSorted(m.recorded) || m.Clock == nil) {
+	timed := len(m.recorded) == len(m.Series) && vec.Finite(m.recorded) && slices.IsSorted(m.recorded)
+	if m.uneven() && (!timed || m.Clock == nil) {
 		return errors.New("its times do not match its training series")
 	}
 	if m.FirstRow < 0 || m.NextRow <= m.FirstRow || m.NextRow > maxRow {

@@ -50,11 +50,10 @@ func (r *Runner) Append(ctx context.Context, s model.Stream, rows model.Record) 
 	// A row at a closed time is no point.
 	point := 0
 	for i := range surprises.Rows {
-		if open := at.record; point < open.Values.Rows &&
-			(rows.Time == nil || rows.Time.Value(i) == open.Time.Value(point)) {
-			surprises.Data[i] = (open.Values.At(point, open.Inputs) - f.Mean.Data[point]) / math.Sqrt(
-				f.Variance.Data[point],
-			)
+		open := at.record
+		if point < open.Values.Rows && (rows.Time == nil || rows.Time.Value(i) == open.Time.Value(point)) {
+			miss := open.Values.At(point, open.Inputs) - f.Mean.Data[point]
+			surprises.Data[i] = miss / math.Sqrt(f.Variance.Data[point])
 			point++
 		}
 	}
@@ -123,12 +122,8 @@ func (m *Model) placeAppended(s model.Stream, rows model.Record) (at placed, err
 		}
 		// Two measurements may share a time, but the same one again has been sent twice.
 		last := s.Past.Values.Rows - 1
-		if since := rows.Time.Value(
-			0,
-		) - s.Past.Time.Value(
-			last,
-		); since < 0 ||
-			since == 0 && slices.Equal(rows.Values.Row(0), s.Past.Values.Row(last)) {
+		since := rows.Time.Value(0) - s.Past.Time.Value(last)
+		if since < 0 || since == 0 && slices.Equal(rows.Values.Row(0), s.Past.Values.Row(last)) {
 			point = -1
 		}
 		line.recorded = append(line.recorded, timesOf(rows)...)

@@ -66,10 +66,8 @@ func (j *seriesJob) fit(t *testing.T, y []float64) sdk.SeriesFit {
 func (j *seriesJob) draw(t *testing.T, omega float64, kappa []float64, count, n int) linalg.Matrix {
 	t.Helper()
 	truth := sdk.SeriesFit{State: sdk.State{sdk.Scalar("omega", omega, ""), sdk.Array("kappa", kappa, "")}}
-	paths, err := j.Sample(
-		t.Context(),
-		sdk.SampleRequest{SeriesRequest: sdk.SeriesRequest{Job: j.Job, Fit: truth}, Steps: n, Count: count},
-	)
+	req := sdk.SeriesRequest{Job: j.Job, Fit: truth}
+	paths, err := j.Sample(t.Context(), sdk.SampleRequest{SeriesRequest: req, Steps: n, Count: count})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +102,8 @@ func TestQPGPStudyEstimatorErrors(t *testing.T) {
 		series, rmse := job.draw(t, 0.5, paperKappa, runs, c.n), make([]float64, 3)
 		for i := range runs {
 			state := job.fit(t, series.Row(i)).State
-			for k, miss := range []float64{state.Scalar("omega") - 0.5, state.Scalar("mackay.theta") - 1, state.Scalar("mackay.variance") - 1} {
+			omega, theta := state.Scalar("omega"), state.Scalar("mackay.theta")
+			for k, miss := range []float64{omega - 0.5, theta - 1, state.Scalar("mackay.variance") - 1} {
 				rmse[k] = math.Hypot(rmse[k], miss/math.Sqrt(float64(runs)))
 			}
 		}
@@ -123,9 +122,8 @@ func TestQPGPStudyBootstrapCoverage(t *testing.T) {
 		for i := range runs {
 			fit := job.fit(t, series.Row(i))
 			job.Seed = uint64(i + 1)
-			replicates, err := job.Bootstrap(
-				t.Context(), sdk.BootstrapRequest{SeriesFitRequest: job.SeriesFitRequest, Fit: fit, Count: count},
-			)
+			req := sdk.BootstrapRequest{SeriesFitRequest: job.SeriesFitRequest, Fit: fit, Count: count}
+			replicates, err := job.Bootstrap(t.Context(), req)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -176,8 +174,10 @@ func TestQPGPRecoversEachKernelWithItsNugget(t *testing.T) {
 		profile func(float64) float64
 		want    map[string]float64
 	}{
-		{"periodic-matern", matern, map[string]float64{"periodic-matern.variance": 2e6, "periodic-matern.lengthscales": 1.3, "nugget": 1e5}},
-		{"periodic-matern(variance=fixed(2e6))", matern, map[string]float64{"periodic-matern.lengthscales": 1.3, "nugget": 1e5}},
+		{"periodic-matern", matern,
+			map[string]float64{"periodic-matern.variance": 2e6, "periodic-matern.lengthscales": 1.3, "nugget": 1e5}},
+		{"periodic-matern(variance=fixed(2e6))", matern,
+			map[string]float64{"periodic-matern.lengthscales": 1.3, "nugget": 1e5}},
 		{"cosine", cosine, map[string]float64{"cosine.variance": 3e-6, "nugget": 1e-7}},
 		{"cosine + mackay", func(s float64) float64 { return 1 - 2*s*s + math.Exp(-9*s*s) },
 			map[string]float64{"cosine.variance": 1, "mackay.variance": 1, "mackay.theta": 3, "nugget": 0.1}},

@@ -102,11 +102,8 @@ func (r *Runner) totals(ctx context.Context, o model.Outlook, query asked, w Wan
 	}
 	for i, span := range all.Spans {
 		slices.Sort(sums[i])
-		all.Mean, all.SD = append(
-			all.Mean, floats.Sum(f.Outputs[0].Mean[span.From:span.To]),
-		), append(
-			all.SD, stat.StdDev(sums[i], nil),
-		)
+		all.Mean = append(all.Mean, floats.Sum(f.Outputs[0].Mean[span.From:span.To]))
+		all.SD = append(all.SD, stat.StdDev(sums[i], nil))
 	}
 	bands := model.Bands{Levels: levels, Median: true}
 	var quantiles [][]float64

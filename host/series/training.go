@@ -128,8 +128,8 @@ func (t *training) train(ctx context.Context) error {
 	defer release()
 	t.Model.Fit, err = t.fit(ctx, req)
 	// One that states no need of a kernel may still have read it, which its fitted parameters then show.
-	if err == nil && !t.teaches && len(t.kernel.Terms) > 0 && !takesKernel(t.remote.Info) &&
-		len(t.Model.Fit.KernelParams) == 0 {
+	unread := len(t.kernel.Terms) > 0 && !takesKernel(t.remote.Info) && len(t.Model.Fit.KernelParams) == 0
+	if err == nil && !t.teaches && unread {
 		return unreadKernel(t.remote.Info)
 	}
 	t.Model.Fit.Notes = append(t.Model.Fit.Notes, t.Model.holidayNotes()...)

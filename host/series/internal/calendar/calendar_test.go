@@ -18,7 +18,8 @@ func ticks(count int, step time.Duration) []time.Time {
 
 func TestCyclesOfAStep(t *testing.T) {
 	for step, want := range map[float64]string{
-		1800: "[48 336 17531.64]", day: "[7 365.2425]", week: "[52.1775]", year / 12: "[12]", year / 4: "[4]", year: "[]",
+		1800: "[48 336 17531.64]", day: "[7 365.2425]", week: "[52.1775]",
+		year / 12: "[12]", year / 4: "[4]", year: "[]",
 	} {
 		if got := fmt.Sprint(Cycles(step, nil)); got != want {
 			t.Errorf("step %g: got %s, want %s", step, got, want)
@@ -36,8 +37,12 @@ func TestClosuresAreFoundAmongGaps(t *testing.T) {
 	}{
 		"always":        {time.Hour, 21, func(time.Time) bool { return true }, "[24 168 8765.82]"},
 		"business days": {24 * time.Hour, 70, weekday, "[5 260.8875]"},
-		"office hours":  {30 * time.Minute, 28, func(t time.Time) bool { return weekday(t) && t.Hour() >= 9 && t.Hour() < 17 }, "[16 80 4174.2]"},
-		"over midnight": {time.Hour, 28, func(t time.Time) bool { return t.Hour() >= 20 || t.Hour() < 2 }, "[6 42 2191.455]"},
+		"office hours": {30 * time.Minute, 28, func(t time.Time) bool {
+			return weekday(t) && t.Hour() >= 9 && t.Hour() < 17
+		}, "[16 80 4174.2]"},
+		"over midnight": {time.Hour, 28, func(t time.Time) bool {
+			return t.Hour() >= 20 || t.Hour() < 2
+		}, "[6 42 2191.455]"},
 		"a short Saturday": {time.Hour, 56, func(t time.Time) bool {
 			return t.Hour() >= 8 && (weekday(t) && t.Hour() < 18 || t.Weekday() == time.Saturday && t.Hour() < 12)
 		}, "[54 2817.585]"},
@@ -66,13 +71,11 @@ func TestOneOpenSaturdayLeavesTheOthersClosed(t *testing.T) {
 			present, first := make([]bool, len(times)), times[0].AddDate(0, 0, int(time.Saturday-times[0].Weekday()))
 			for i, at := range times {
 				day := at.Weekday()
-				present[i] = at.Hour() < 8 && day != time.Sunday &&
-					(day != time.Saturday || at.Before(first.AddDate(0, 0, 7*saturdays)))
+				open := day != time.Sunday && (day != time.Saturday || at.Before(first.AddDate(0, 0, 7*saturdays)))
+				present[i] = open && at.Hour() < 8
 			}
-			if closed := FindClosure(
-				times, present, step.Seconds(),
-			); closed.Has(first) != want ||
-				closed.Has(first.AddDate(0, 0, -1)) {
+			closed := FindClosure(times, present, step.Seconds())
+			if closed.Has(first) != want || closed.Has(first.AddDate(0, 0, -1)) {
 				t.Errorf("steps of %v, %d Saturdays: got %v", step, saturdays, closed)
 			}
 		}

@@ -12,8 +12,8 @@ import (
 // coincidence is the highest chance, for gaps that fall at random, of finding a closure.
 const coincidence = 0.05
 
-// Closure is the times of every week at which a series has no points, or only by exception. Each span is in seconds from
-// Monday at 00:00, with its end excluded.
+// Closure is the times of every week at which a series has no points, or only by exception. Each span is in seconds
+// from Monday at 00:00, with its end excluded.
 type Closure [][2]int
 
 // Has reports whether the series is closed at a time.
@@ -105,8 +105,8 @@ func FindClosure(times []time.Time, present []bool, step float64) Closure {
 		for at := 0; at < week; at += slot {
 			count := places[view.place(at)]
 			chance := distuv.Binomial{N: float64(count.times), P: 1 - gaps/open}
-			if !count.regular && count.times >= 2*view.perVisit &&
-				float64(len(places))*chance.CDF(float64(count.present)) < coincidence {
+			judged := !count.regular && count.times >= 2*view.perVisit
+			if judged && float64(len(places))*chance.CDF(float64(count.present)) < coincidence {
 				closed[at] = true
 			}
 		}

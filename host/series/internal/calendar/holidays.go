@@ -77,8 +77,8 @@ func (h Holidays) Cover(times []time.Time) error {
 }
 
 // Regressors returns three for each event. One marks the times that stand for its days, and the others the
-// times just before and just after. A fourth marks any days off in lieu. A time stands for its day or, if the step is longer, for the days or months
-// from it to the next. The step is in seconds.
+// times just before and just after. A fourth marks any days off in lieu. A time stands for its day or, if the step is
+// longer, for the days or months from it to the next. The step is in seconds.
 //
 // A day counts once. The k events that fall on it are marked 1/k each, so it has the mean of their effects,
 // and it is not also the day before or after another event.
@@ -105,9 +105,8 @@ func (h Holidays) Regressors(times []time.Time, step float64) []sdk.SeriesRegres
 			sdk.SeriesRegressor{Name: "after " + e.Name, Group: "after_holidays", Values: after})
 		if len(e.Lieu) > 0 && rows.areDays() { // What is true of Christmas need not be of the day off for it.
 			lieu := rows.mark(rows.near(e.Lieu), 0, sharing)
-			regressors = append(
-				regressors, sdk.SeriesRegressor{Name: "in lieu of " + e.Name, Group: "days_in_lieu", Values: lieu},
-			)
+			regressors = append(regressors,
+				sdk.SeriesRegressor{Name: "in lieu of " + e.Name, Group: "days_in_lieu", Values: lieu})
 		}
 	}
 	return regressors
