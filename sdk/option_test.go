@@ -56,8 +56,7 @@ func TestOptionRefusals(t *testing.T) {
 
 func TestLastSettingWinsOverTheDefault(t *testing.T) {
 	if rateOption.In(nil) != 0.5 || countOption.In(nil) != 3 || !trainOption.In(nil) ||
-		modeOption.In(nil) != "latent" ||
-		rateOption.Given(nil) {
+		modeOption.In(nil) != "latent" || rateOption.Given(nil) {
 		t.Error("the defaults do not apply")
 	}
 	o := Options{

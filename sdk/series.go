@@ -255,9 +255,8 @@ type Replicates struct {
 // ReplicatesOf takes the quantities of each replicate, all in one order.
 func ReplicatesOf(states []State) (all []Replicates) {
 	for j := 0; len(states) > 0 && j < len(states[0]); j++ {
-		all = append(
-			all, Replicates{Name: states[0][j].Name, Values: linalg.New(len(states), len(states[0][j].Values))},
-		)
+		first := states[0][j]
+		all = append(all, Replicates{Name: first.Name, Values: linalg.New(len(states), len(first.Values))})
 		for i, state := range states {
 			copy(all[j].Values.Row(i), state[j].Values)
 		}

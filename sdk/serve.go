@@ -31,9 +31,8 @@ func serve(components []Component) error {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(
-			s.description.Components, func(i Info) bool { return strings.EqualFold(i.Name, info.Name) },
-		) {
+		sameName := func(i Info) bool { return strings.EqualFold(i.Name, info.Name) }
+		if slices.ContainsFunc(s.description.Components, sameName) {
 			return fmt.Errorf("two components are named %q", info.Name)
 		}
 		s.description.Components = append(s.description.Components, info)

@@ -31,10 +31,8 @@ func TestWordsAndSpans(t *testing.T) {
 		}
 	}
 	options := Options{period.Set(3, 7)}
-	if first, last := period.In(
-		options,
-	); first != 3 || last != 7 || period.Word(options) != "" ||
-		carry.Word(options) != "auto" {
+	first, last := period.In(options)
+	if first != 3 || last != 7 || period.Word(options) != "" || carry.Word(options) != "auto" {
 		t.Errorf("got %d:%d and the words %q, %q", first, last, period.Word(options), carry.Word(options))
 	}
 }

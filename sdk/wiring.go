@@ -64,11 +64,15 @@ func (w *Wiring) Check(l Layout, curves int) error {
 		linalg.Matrix
 		rows, cols int
 	}{
-		{"M", w.M, rows, cols}, {"P", w.P, curves, cols}, {"B", w.B, rows, curves}, {"Gain", w.Gain, max(states, 1), l.Outputs},
-		{"Spread", w.Spread, w.Spread.Rows, rows * cols}, {"Visited", w.Visited, max(w.Visited.Rows, 1), states},
+		{"M", w.M, rows, cols},
+		{"P", w.P, curves, cols},
+		{"B", w.B, rows, curves},
+		{"Gain", w.Gain, max(states, 1), l.Outputs},
+		{"Spread", w.Spread, w.Spread.Rows, rows * cols},
+		{"Visited", w.Visited, max(w.Visited.Rows, 1), states},
 	} {
-		if part.Rows != part.rows ||
-			part.rows > 0 && (part.Cols != part.cols || len(part.Data) < (part.rows-1)*part.Stride+part.cols) {
+		filled := part.Cols == part.cols && len(part.Data) >= (part.rows-1)*part.Stride+part.cols
+		if part.Rows != part.rows || part.rows > 0 && !filled {
 			return fmt.Errorf("the wiring's %s is %d × %d, want %d × %d",
 				part.name, part.Rows, part.Cols, part.rows, part.cols)
 		}

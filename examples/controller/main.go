@@ -74,9 +74,8 @@ func run(dir, path string, period time.Duration) error {
 	if err != nil {
 		return err
 	}
-	return control(
-		ctx, &controller{engine, runner, rim, slices.Repeat([]float64{0.5}, horizon)}, plant, history, period,
-	)
+	c := &controller{engine, runner, rim, slices.Repeat([]float64{0.5}, horizon)}
+	return control(ctx, c, plant, history, period)
 }
 
 func control(ctx context.Context, c *controller, plant *tank, past linalg.Matrix, period time.Duration) error {

@@ -84,9 +84,8 @@ func predatorPrey(random *rand.Rand, prey, predators float64, n int) (rows [][]f
 	for t := range transient + n {
 		x2, x1 := math.Sincos(0.02 * math.Pi * float64(t))
 		if t >= transient {
-			rows = append(
-				rows, []float64{x1, x2, prey + 0.1*random.NormFloat64(), predators + 0.1*random.NormFloat64()},
-			)
+			row := []float64{x1, x2, prey + 0.1*random.NormFloat64(), predators + 0.1*random.NormFloat64()}
+			rows = append(rows, row)
 		}
 		prey, predators = prey*math.Exp(1-0.4*prey-(2+1.2*x1)*predators/(1+prey*prey)),
 			predators*math.Exp(1+0.5*x1-(1.5-x2)*predators/prey)
@@ -105,15 +104,10 @@ func sales(random *rand.Rand, years int) (rows [][]float64) {
 		a, b, c := random.NormFloat64(), random.NormFloat64(), random.NormFloat64()
 		for month := range pattern {
 			phase := 2 * math.Pi * float64(month) / 12
-			pattern[month] = 0.95*pattern[month] + weight*(a*math.Sin(phase)+b*math.Cos(phase)+0.5*c*math.Cos(2*phase)+0.3*random.NormFloat64())
-			rows = append(
-				rows,
-				[]float64{
-					float64(2005 + year),
-					float64(month + 1),
-					math.Round(300 + 0.5*float64(len(rows)) + pattern[month]),
-				},
-			)
+			innovation := a*math.Sin(phase) + b*math.Cos(phase) + 0.5*c*math.Cos(2*phase) + 0.3*random.NormFloat64()
+			pattern[month] = 0.95*pattern[month] + weight*innovation
+			sold := math.Round(300 + 0.5*float64(len(rows)) + pattern[month])
+			rows = append(rows, []float64{float64(2005 + year), float64(month + 1), sold})
 		}
 	}
 	return rows

@@ -39,9 +39,7 @@ func Workloads(t testing.TB, k sdk.Kernel) []Workload {
 	}
 	weights := plugintest.Points(3, 256, 300)
 	req := sdk.PullbackRequest{
-		X: plugintest.Points(
-			1, 256, dim,
-		),
+		X:       plugintest.Points(1, 256, dim),
 		Z:       plugintest.Points(2, 300, dim),
 		Weights: weights.Clone(),
 		Params:  gradient,

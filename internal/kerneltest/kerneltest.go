@@ -52,9 +52,8 @@ func Near(t testing.TB, what string, got, want []float64, tolerance float64) {
 // Check fails the test unless the expression passes [plugintest.KernelCase.Check]. formula may be nil.
 func Check(t testing.TB, expr sdk.KernelExpr, params []float64, formula func(a, b, p []float64) float64) {
 	t.Helper()
-	if err := (plugintest.KernelCase{Expr: expr, Params: params, Formula: formula}).Check(
-		t.Context(),
-	).Err(); err != nil {
+	c := plugintest.KernelCase{Expr: expr, Params: params, Formula: formula}
+	if err := c.Check(t.Context()).Err(); err != nil {
 		t.Error(err)
 	}
 }

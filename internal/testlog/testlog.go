@@ -49,11 +49,9 @@ func input(random *rand.Rand, kind, rows int) []float64 {
 // Every fifth has no measurement noise.
 func OpenLoop(seed, rows int) linalg.Matrix {
 	random, log := sdk.Key(seed).Rand(), linalg.New(rows, 2)
-	u, pole, noise := input(
-		random, seed, rows,
-	), 0.6+0.37*random.Float64(), 0.05*random.Float64()*float64(
-		min(seed%5, 1),
-	)
+	u := input(random, seed, rows)
+	pole := 0.6 + 0.37*random.Float64()
+	noise := 0.05 * random.Float64() * float64(min(seed%5, 1))
 	var x, load float64
 	for t := range rows {
 		y, drive := x+noise*random.NormFloat64(), u[t]

@@ -38,9 +38,8 @@ func (w *Whitener) Predict(
 	scratch := make([]linalg.Matrix, len(pool))
 	err = parallel.Each(ctx, len(pool), Chunks(x.Rows), func(worker, chunk int) error {
 		from := chunk * Chunk
-		k, err := pool[worker].Evaluate(
-			kernel.Query{X: x.RowRange(from, min(from+Chunk, x.Rows)), Z: p.Inducing, Diagonal: true},
-		)
+		rows := x.RowRange(from, min(from+Chunk, x.Rows))
+		k, err := pool[worker].Evaluate(kernel.Query{X: rows, Z: p.Inducing, Diagonal: true})
 		if err != nil {
 			return err
 		}

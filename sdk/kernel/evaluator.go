@@ -61,9 +61,8 @@ func Open(ctx context.Context, expr sdk.KernelExpr) (*Evaluator, error) {
 		e.terms = append(e.terms, t)
 	}
 	e.divideTerms()
-	if err := exchange(
-		e.terms, func(t *term) error { return frame.Encode(t.line, frame.OpOpen, encodeOpenRequest(t.Term)) },
-	); err != nil {
+	open := func(t *term) error { return frame.Encode(t.line, frame.OpOpen, encodeOpenRequest(t.Term)) }
+	if err := exchange(e.terms, open); err != nil {
 		e.Close()
 		return nil, err
 	}
@@ -109,11 +108,8 @@ func (e *Evaluator) Features(count int, key sdk.Key) ([]sdk.Basis, error) {
 		return nil, errors.New("the kernel offers no random features")
 	}
 	err := exchange(e.terms, func(t *term) error {
-		return frame.Encode(
-			t.line,
-			frame.OpFeatures,
-			encodeFeaturesRequest(sdk.FeaturesRequest{Count: count, Key: key.With(slices.Index(e.terms, t))}),
-		)
+		req := sdk.FeaturesRequest{Count: count, Key: key.With(slices.Index(e.terms, t))}
+		return frame.Encode(t.line, frame.OpFeatures, encodeFeaturesRequest(req))
 	})
 	if err != nil {
 		return nil, err

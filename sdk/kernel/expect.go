@@ -78,9 +78,8 @@ func (t *term) expect(first, second sdk.UncertainBlock) (e sdk.Expectations, err
 		First:  encodeUncertainBlock(t.narrow(first)),
 		Second: encodeUncertainBlock(t.narrow(second)),
 	}
-	if err := exchange(
-		[]*term{t}, func(t *term) error { return frame.Encode(t.line, frame.OpExpect, req) },
-	); err != nil {
+	ask := func(t *term) error { return frame.Encode(t.line, frame.OpExpect, req) }
+	if err := exchange([]*term{t}, ask); err != nil {
 		return e, err
 	}
 	var answer pb.Expectations

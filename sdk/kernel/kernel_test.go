@@ -89,15 +89,13 @@ func TestBilinearTermsOfASum(t *testing.T) {
 
 	gradient := func(form linalg.Matrix) []float64 {
 		p := kernel.Pullback{
-			X:       x,
-			Z:       z,
-			Weights: weights,
-			DiagonalWeights: plugintest.Points(
-				4, 1, 5,
-			).Data,
-			Params: make([]float64, 3),
-			Points: linalg.New(4, 3),
-			Form:   form,
+			X:               x,
+			Z:               z,
+			Weights:         weights,
+			DiagonalWeights: plugintest.Points(4, 1, 5).Data,
+			Params:          make([]float64, 3),
+			Points:          linalg.New(4, 3),
+			Form:            form,
 		}
 		if err := e.Pullback(p); err != nil {
 			t.Fatal(err)

@@ -11,9 +11,8 @@ import (
 func encodeOpenRequest(t sdk.Term) *pb.OpenRequest {
 	m := &pb.OpenRequest{Component: t.Info.Name, Dim: int64(len(t.Columns))}
 	for _, s := range t.Options {
-		m.Options = append(
-			m.Options, &pb.Setting{Name: s.Name, Value: &pb.Value{Number: s.Number, Extent: s.Extent, Text: s.Text}},
-		)
+		value := &pb.Value{Number: s.Number, Extent: s.Extent, Text: s.Text}
+		m.Options = append(m.Options, &pb.Setting{Name: s.Name, Value: value})
 	}
 	return m
 }

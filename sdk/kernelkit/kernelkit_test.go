@@ -83,18 +83,15 @@ func TestPeriodic(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				own := gamma
 				own.PerRegressor = each
-				expr := sdk.InProcess(
-					2, kernelkit.Periodic{Parameters: []sdk.Parameter{own}, Profile: powered, Gradient: gradient},
-				)
-				kerneltest.Check(
-					t,
-					expr,
-					[]float64{1.4, 7.5, 9, 1.5, 1.8}[:len(expr.Hypers())],
-					func(a, b, p []float64) float64 {
-						power := func(d int, g float64) float64 { return math.Pow(math.Abs(math.Sin(math.Pi*(a[d]-b[d])/p[1+d])), g) }
-						return p[0] * math.Exp(-power(0, p[3])-power(1, p[len(p)-1]))
-					},
-				)
+				k := kernelkit.Periodic{Parameters: []sdk.Parameter{own}, Profile: powered, Gradient: gradient}
+				expr := sdk.InProcess(2, k)
+				params := []float64{1.4, 7.5, 9, 1.5, 1.8}[:len(expr.Hypers())]
+				kerneltest.Check(t, expr, params, func(a, b, p []float64) float64 {
+					power := func(d int, g float64) float64 {
+						return math.Pow(math.Abs(math.Sin(math.Pi*(a[d]-b[d])/p[1+d])), g)
+					}
+					return p[0] * math.Exp(-power(0, p[3])-power(1, p[len(p)-1]))
+				})
 			})
 		}
 	}
@@ -123,9 +120,7 @@ func TestDerivedGradientAtClosePoints(t *testing.T) {
 	for _, gap := range []float64{0, 1e-12, 1e-8, 1e-5} {
 		for slope, k := range map[float64]kernelkit.Radial{0: scalarMatern, -1: rough} {
 			p := kernel.Pullback{
-				X: linalg.Wrap(
-					1, 1, []float64{2},
-				),
+				X:       linalg.Wrap(1, 1, []float64{2}),
 				Z:       linalg.Wrap(1, 1, []float64{2 + gap}),
 				Weights: linalg.Identity(1),
 				Params:  make([]float64, 2),
@@ -187,11 +182,13 @@ func TestIncompleteKernelsAreRefused(t *testing.T) {
 		{kernelkit.Radial{}, "Profile"},
 		{kernelkit.Periodic{Profile: powered, Curve: vectorMatern.Curve}, "exactly one"},
 		{kernelkit.Pairwise{}, "Value"},
-		{kernelkit.Radial{Profile: powered, Parameters: []sdk.Parameter{{Name: "gamma", PerRegressor: true}}}, "PerRegressor"},
+		{
+			kernelkit.Radial{Profile: powered, Parameters: []sdk.Parameter{{Name: "gamma", PerRegressor: true}}},
+			"PerRegressor",
+		},
 	} {
-		_, err := c.kernel.Bind(
-			t.Context(), sdk.BindRequest{Params: sdk.DefaultParams(c.kernel.Describe().Parameters, 2)},
-		)
+		req := sdk.BindRequest{Params: sdk.DefaultParams(c.kernel.Describe().Parameters, 2)}
+		_, err := c.kernel.Bind(t.Context(), req)
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%T: error %v, want one about %s", c.kernel, err, c.want)
 		}
@@ -199,9 +196,8 @@ func TestIncompleteKernelsAreRefused(t *testing.T) {
 }
 
 func BenchmarkKernels(b *testing.B) {
-	kerneltest.Benchmark(
-		b, vectorMatern, scalarMatern, kernelkit.Periodic{Name: "scalar-periodic", Profile: scalarMatern.Profile},
-	)
+	periodic := kernelkit.Periodic{Name: "scalar-periodic", Profile: scalarMatern.Profile}
+	kerneltest.Benchmark(b, vectorMatern, scalarMatern, periodic)
 }
 
 // The profile is the Ornstein–Uhlenbeck kernel on a circle. It is NaN beyond r = 1, and its slope is infinite
@@ -228,24 +224,19 @@ func TestAPeriodicProfileOfTheAngle(t *testing.T) {
 		defer e.Close()
 		for i := range 200 {
 			for _, beyond := range []float64{0, 1e-9, -1e-5, 0.01, -0.05, 0.3} {
-				x, z := linalg.Wrap(
-					1, 1, []float64{0.37 * float64(i)},
-				), linalg.Wrap(
-					1, 1, []float64{0.37*float64(i) + period/2 + beyond},
-				)
+				x := linalg.Wrap(1, 1, []float64{0.37 * float64(i)})
+				z := linalg.Wrap(1, 1, []float64{0.37*float64(i) + period/2 + beyond})
 				want := math.Exp(-lambda * 2 * math.Pi * (0.5 - math.Abs(beyond)/period))
 				if block, err := e.Block(x, z); err != nil || math.Abs(block.At(0, 0)-want) > 1e-7 {
 					t.Fatalf("at %v and %v: got %v and %v, want %v", x.Data, z.Data, block.Data, err, want)
 				}
 				slope, wantSlope := linalg.New(1, 1), math.Copysign(want*lambda*2*math.Pi/period, beyond)
-				err := e.Pullback(
-					kernel.Pullback{X: x, Z: z, Weights: linalg.Identity(1), Params: make([]float64, 3), Points: slope},
-				)
+				p := kernel.Pullback{X: x, Z: z, Weights: linalg.Identity(1), Params: make([]float64, 3), Points: slope}
+				err := e.Pullback(p)
+				got := slope.At(0, 0)
 				// At the kink itself, any slope between those of its sides will do.
-				if got := slope.At(
-					0, 0,
-				); err != nil || math.Abs(got) > 1.001*math.Abs(wantSlope) ||
-					math.Abs(beyond) > 1e-3 && math.Abs(got-wantSlope) > 1e-6 {
+				wrong := math.Abs(beyond) > 1e-3 && math.Abs(got-wantSlope) > 1e-6
+				if err != nil || wrong || math.Abs(got) > 1.001*math.Abs(wantSlope) {
 					t.Fatalf("at %v and %v: the slope is %v (%v), want %v", x.Data, z.Data, got, err, wantSlope)
 				}
 			}

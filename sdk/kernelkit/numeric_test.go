@@ -51,15 +51,8 @@ func TestTable(t *testing.T) {
 	}
 	for name, profile := range profiles {
 		f := func(s float64) float64 { return profile(math.Sqrt(s)) }
-		forward, backward := &table{
-			f:         f,
-			tolerance: tableTolerance,
-			floor:     1,
-		}, &table{
-			f:         f,
-			tolerance: tableTolerance,
-			floor:     1,
-		}
+		forward := &table{f: f, tolerance: tableTolerance, floor: 1}
+		backward := &table{f: f, tolerance: tableTolerance, floor: 1}
 		got, one := make([]float64, len(s)), make([]float64, 1)
 		forward.values(got, s, 1)
 		for i, v := range slices.Backward(s) {

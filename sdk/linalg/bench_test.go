@@ -18,14 +18,16 @@ func BenchmarkGemm(b *testing.B) {
 	for _, s := range []struct {
 		tA      Transpose
 		m, k, n int
-	}{{NoTrans, 2000, 2000, 2000}, {Trans, 2000, 2000, 2000}, {NoTrans, 500, 300, 300}, {NoTrans, 1024, 300, 11}, {Trans, 300, 1024, 11}} {
+	}{
+		{NoTrans, 2000, 2000, 2000},
+		{Trans, 2000, 2000, 2000},
+		{NoTrans, 500, 300, 300},
+		{NoTrans, 1024, 300, 11},
+		{Trans, 300, 1024, 11},
+	} {
 		left, right, c := randomOperand(s.tA, s.m, s.k), random(s.k, s.n), New(s.m, s.n)
-		rate(
-			b,
-			fmt.Sprintf("%dx%dx%d/trans=%t", s.m, s.k, s.n, s.tA),
-			2*s.m*s.k*s.n,
-			func() { Gemm(s.tA, NoTrans, 1, left, right, 0, c) },
-		)
+		name := fmt.Sprintf("%dx%dx%d/trans=%t", s.m, s.k, s.n, s.tA)
+		rate(b, name, 2*s.m*s.k*s.n, func() { Gemm(s.tA, NoTrans, 1, left, right, 0, c) })
 	}
 }
 

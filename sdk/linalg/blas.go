@@ -36,15 +36,8 @@ func (tunedBLAS) Dgemm(
 	c []float64, ldc int,
 ) {
 	if m > 0 && n > 0 { // LAPACK may pass short slices along with an empty result
-		Gemm(
-			transposeOf(tA),
-			transposeOf(tB),
-			alpha,
-			stored(tA, m, k, a, lda),
-			stored(tB, k, n, b, ldb),
-			beta,
-			Matrix{m, n, c, ldc},
-		)
+		left, right := stored(tA, m, k, a, lda), stored(tB, k, n, b, ldb)
+		Gemm(transposeOf(tA), transposeOf(tB), alpha, left, right, beta, Matrix{m, n, c, ldc})
 	}
 }
 

@@ -121,9 +121,8 @@ func (p *product) rows(a operand, b *block, from, to int) {
 	lanes := micro.Lanes()
 	for tiles := (to - from + lanes - 1) / lanes; tiles > 0; tiles-- {
 		rows := (to - from + tiles - 1) / tiles
-		p.tiles(
-			&strip{data: a.m.Data[from*stride:], stride: stride, step: step, row: from, rows: rows, more: tiles > 1}, b,
-		)
+		s := strip{data: a.m.Data[from*stride:], stride: stride, step: step, row: from, rows: rows, more: tiles > 1}
+		p.tiles(&s, b)
 		from += rows
 	}
 }
@@ -142,10 +141,8 @@ func (p *product) packedRows(a operand, w *workspace, from, to int) {
 			source := &left.panels[i]
 			for r := 0; r < source.cols; r += lanes {
 				rows := min(lanes, source.cols-r)
-				p.tiles(
-					&strip{data: source.data[r:], first: source.first, stride: 1, step: width, row: from, rows: rows},
-					&w.right,
-				)
+				s := strip{data: source.data[r:], first: source.first, stride: 1, step: width, row: from, rows: rows}
+				p.tiles(&s, &w.right)
 				from += rows
 			}
 		}

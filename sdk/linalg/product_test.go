@@ -54,9 +54,8 @@ func TestSyrkAndSymmetrize(t *testing.T) {
 				for beta, start := range map[float64]Matrix{0: undefined(s[0], s[0]), 0.5: c.Clone()} {
 					got := guarded(t, fill(start, 7, above))
 					Syrk(tr, -2, guarded(t, a), beta, got)
-					mustBeClose(
-						t, fmt.Sprint(s, tr, beta), got, fill(referenceGemm(tr, !tr, -2, a, a, beta, c), 7, above),
-					)
+					want := fill(referenceGemm(tr, !tr, -2, a, a, beta, c), 7, above)
+					mustBeClose(t, fmt.Sprint(s, tr, beta), got, want)
 				}
 			}
 			c := random(s[0], s[0])

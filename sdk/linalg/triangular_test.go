@@ -122,7 +122,9 @@ func TestBLASOnUpperTriangles(t *testing.T) {
 		for _, tr := range bothWays {
 			a := randomOperand(tr, n, k)
 			for name, call := range map[string]func(blas.Float64, []float64){
-				"Dsyrk": func(b blas.Float64, c []float64) { b.Dsyrk(blas.Upper, tr.blas(), n, k, 2, a.Data, a.Stride, 3, c, n) },
+				"Dsyrk": func(b blas.Float64, c []float64) {
+					b.Dsyrk(blas.Upper, tr.blas(), n, k, 2, a.Data, a.Stride, 3, c, n)
+				},
 				"Dtrmm": func(b blas.Float64, c []float64) {
 					b.Dtrmm(blas.Right, blas.Upper, tr.blas(), blas.NonUnit, k, n, 2, u.Data, n, c, n)
 				},

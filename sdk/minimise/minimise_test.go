@@ -42,8 +42,8 @@ func TestLBFGSFindsKnownMinima(t *testing.T) {
 		for _, cost := range []minimise.Cost{rosenbrock, minimise.Differences(value, c.Bounds)} {
 			start := []float64{-1.2, 1}
 			got, err := minimise.LBFGS{Bounds: c.Bounds, Tolerance: 1e-12}.Minimise(cost, start, 200)
-			if err != nil || !floats.EqualApprox(got.X, c.want, 1e-3) || got.Stop == sdk.StopIterations ||
-				start[0] != -1.2 {
+			converged := floats.EqualApprox(got.X, c.want, 1e-3) && got.Stop != sdk.StopIterations
+			if err != nil || !converged || start[0] != -1.2 {
 				t.Errorf("%s: got %+v and %v, want %v", name, got, err, c.want)
 			}
 		}
@@ -74,8 +74,10 @@ func TestOnlyInfeasiblePointsAreBackedAwayFrom(t *testing.T) {
 	for _, outside := range []error{nil, linalg.ErrNotPositiveDefinite, fatal} {
 		cost, squares := logarithm(outside)
 		for name, from := range map[string]func(...float64) (minimise.Result, error){
-			"LBFGS":     func(x ...float64) (minimise.Result, error) { return minimise.LBFGS{}.Minimise(cost, x, 100) },
-			"Marquardt": func(x ...float64) (minimise.Result, error) { return minimise.Marquardt{}.Minimise(squares, x, 100) },
+			"LBFGS": func(x ...float64) (minimise.Result, error) { return minimise.LBFGS{}.Minimise(cost, x, 100) },
+			"Marquardt": func(x ...float64) (minimise.Result, error) {
+				return minimise.Marquardt{}.Minimise(squares, x, 100)
+			},
 		} {
 			got, err := from(1)
 			if errors.Is(outside, fatal) != errors.Is(err, fatal) ||

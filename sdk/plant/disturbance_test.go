@@ -70,10 +70,8 @@ func TestFilterMatchesDenseConditioning(t *testing.T) {
 		t.Fatal(err)
 	}
 	mean, variance := mat.Dot(&w, mat.NewVecDense(len(seen), values)), covariance(0, 0)-mat.Dot(&w, cross)
-	if belief := p.Whiten(
-		errors,
-	); math.Abs(belief.Mean.Error()-mean) > 1e-12 ||
-		math.Abs(p.Variance(&belief)-variance) > 1e-12 {
+	belief := p.Whiten(errors)
+	if math.Abs(belief.Mean.Error()-mean) > 1e-12 || math.Abs(p.Variance(&belief)-variance) > 1e-12 {
 		t.Errorf("got %g and %g, want %g and %g", belief.Mean.Error(), p.Variance(&belief), mean, variance)
 	}
 }
@@ -116,9 +114,8 @@ func TestAStreamIsTheFilter(t *testing.T) {
 		w.Step(&stream, row, got[row:row+1], 1)
 	}
 	wandering.Whiten(want)
-	if !floats.EqualFunc(
-		got, want, func(a, b float64) bool { return !(math.Abs(a-b) > 1e-9) && math.IsNaN(a) == math.IsNaN(b) },
-	) {
+	near := func(a, b float64) bool { return !(math.Abs(a-b) > 1e-9) && math.IsNaN(a) == math.IsNaN(b) }
+	if !floats.EqualFunc(got, want, near) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -41,19 +41,16 @@ type fitting struct {
 
 func checkApproximation(ctx context.Context, a sdk.Approximation, term sdk.Term) (r Report) {
 	layout := sdk.NewLayout(1, 2, 1, 1, 0)
-	f := fitting{
-		ctx,
-		a,
-		sdk.FitRequest{
-			Job:      firstJob,
-			Kernel:   alone(term, layout.Dim()),
-			Layout:   layout,
-			Segments: []linalg.Matrix{knownPlant(1, 70), knownPlant(2, 50)},
-			Noise:    sdk.Hyper{Value: 0.1, Min: 1e-6, Max: 10},
-			Jitter:   1e-6,
-			Inducing: 20,
-		},
+	req := sdk.FitRequest{
+		Job:      firstJob,
+		Kernel:   alone(term, layout.Dim()),
+		Layout:   layout,
+		Segments: []linalg.Matrix{knownPlant(1, 70), knownPlant(2, 50)},
+		Noise:    sdk.Hyper{Value: 0.1, Min: 1e-6, Max: 10},
+		Jitter:   1e-6,
+		Inducing: 20,
 	}
+	f := fitting{ctx, a, req}
 	if a.Describe().Has(sdk.Wired) {
 		return f.checkWired(term)
 	}
@@ -98,9 +95,8 @@ func (f fitting) wellFormed(fitted sdk.Fitted) error {
 	case m == 0 || p.Noise <= 0 || p.Jitter < 0:
 		return fmt.Errorf("it has %d inducing values, noise %g and jitter %g", m, p.Noise, p.Jitter)
 	}
-	if err := cmp.Or(
-		isFinite("Inducing", p.Inducing, m, f.req.Kernel.Dim), isFinite("Root", p.Root, m, m),
-	); err != nil {
+	err := cmp.Or(isFinite("Inducing", p.Inducing, m, f.req.Kernel.Dim), isFinite("Root", p.Root, m, m))
+	if err != nil {
 		return err
 	}
 	for i := range m {
@@ -166,15 +162,8 @@ func (f fitting) holds() error {
 	outputs, err := f.fit()
 	want := append(f.req.Kernel.Terms[0].Defaults().Values, f.req.Noise.Value)
 	for _, fitted := range outputs {
-		err = cmp.Or(
-			err,
-			Near(
-				"the held parameters and noise",
-				append(slices.Clone(fitted.Posterior.Params), fitted.Posterior.Noise),
-				want,
-				0,
-			),
-		)
+		got := append(slices.Clone(fitted.Posterior.Params), fitted.Posterior.Noise)
+		err = cmp.Or(err, Near("the held parameters and noise", got, want, 0))
 	}
 	return err
 }

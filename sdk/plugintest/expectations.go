@@ -18,9 +18,7 @@ func expectations(ctx context.Context, term sdk.Term) error {
 		for i, stretch := range []float64{1, 1.3} {
 			expr, key := alone(term, dim), sdk.Key(i)
 			b := sdk.UncertainBlock{
-				Mean: Points(
-					key.With(0), 1, dim,
-				).Data,
+				Mean: Points(key.With(0), 1, dim).Data,
 				Root: Points(key.With(1), rank, dim),
 				Z:    Points(key.With(2), points, dim),
 			}

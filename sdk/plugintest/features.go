@@ -35,11 +35,9 @@ func (b *bound) features() error {
 	largest := floats.Max(k.Data)
 	for pair, want := range k.Data {
 		mean, deviation := stat.MeanStdDev(products.Row(pair), nil)
+		standardError := deviation / math.Sqrt(draws)
 		// Features too noisy to be told from wrong ones fail as well.
-		if standardError := deviation / math.Sqrt(
-			draws,
-		); !(math.Abs(mean-want) <= 5*standardError+1e-12*largest) ||
-			standardError > 0.05*largest {
+		if !(math.Abs(mean-want) <= 5*standardError+1e-12*largest) || standardError > 0.05*largest {
 			return fmt.Errorf("the features give a covariance of %.5g ± %.2g, and the kernel %.5g",
 				mean, standardError, want)
 		}

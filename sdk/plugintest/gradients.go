@@ -82,9 +82,8 @@ func (d differences) byParameters() error {
 			params[i] = v
 			return d.objective(params)
 		})
-		if err := cmp.Or(
-			err, d.agree(fmt.Sprintf("parameter %q", names(d.Expr)[i]), d.pullback.Params[i], want),
-		); err != nil {
+		what := fmt.Sprintf("parameter %q", names(d.Expr)[i])
+		if err := cmp.Or(err, d.agree(what, d.pullback.Params[i], want)); err != nil {
 			return err
 		}
 	}

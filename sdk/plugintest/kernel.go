@@ -120,15 +120,13 @@ func (c KernelCase) Check(ctx context.Context) (r Report) {
 		return r
 	}
 	if c.Formula != nil {
-		r.check(
-			"formula",
-			func() error { return Near("the block", b.cross.Data, b.byFormula(b.x, b.z, b.Params).Data, 1e-11) },
-		)
+		r.check("formula", func() error {
+			return Near("the block", b.cross.Data, b.byFormula(b.x, b.z, b.Params).Data, 1e-11)
+		})
 	}
-	r.check(
-		"symmetry",
-		func() error { return Near("k(z, x) against k(x, z)", b.gram.Transposed().Data, b.gram.Data, 1e-13) },
-	)
+	r.check("symmetry", func() error {
+		return Near("k(z, x) against k(x, z)", b.gram.Transposed().Data, b.gram.Data, 1e-13)
+	})
 	r.check("positive semi-definiteness", b.semiDefinite)
 	r.check("diagonal", b.diagonal)
 	r.check("row independence", b.rowsAlone)
@@ -196,9 +194,10 @@ func (b *bound) rowsAlone() error {
 	q := kernel.Query{X: b.x, Z: b.z}
 	for i := range b.x.Rows {
 		row, err := b.Block(b.x.RowRange(i, i+1), b.z)
-		if err := cmp.Or(
-			err, Near("a row alone against the same row in a block", row.Data, b.cross.Row(i), 0),
-		); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := Near("a row alone against the same row in a block", row.Data, b.cross.Row(i), 0); err != nil {
 			return err
 		}
 		q.Own = append(q.Own, b.z.RowRange(i, i+i%3*i))

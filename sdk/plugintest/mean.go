@@ -94,9 +94,7 @@ func knownMean(regressor int, gain float64) sdk.PriorMean {
 	return sdk.PriorMean{
 		Term: sdk.Term{Info: info, Columns: []int{regressor}}, Params: []sdk.Hyper{{Value: gain, Min: -100, Max: 100}},
 		Formula: []sdk.Instruction{
-			{
-				Op: sdk.PushParameter,
-			},
+			{Op: sdk.PushParameter},
 			{Op: sdk.PushVariable},
 			{Op: "sin"},
 			{Op: "*"},

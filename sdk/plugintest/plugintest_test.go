@@ -25,9 +25,9 @@ func expect[C sdk.Component](t *testing.T, components map[string]C) {
 		t.Run(property, func(t *testing.T) {
 			t.Parallel()
 			report := plugintest.Check(t.Context(), c)
-			failed := slices.ContainsFunc(
-				report, func(r plugintest.Result) bool { return r.Property == property && r.Err != nil },
-			)
+			failed := slices.ContainsFunc(report, func(r plugintest.Result) bool {
+				return r.Property == property && r.Err != nil
+			})
 			if property == "" && report.Err() != nil || property != "" && !failed {
 				t.Errorf("the failures are: %v", report.Err())
 			}

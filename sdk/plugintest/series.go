@@ -94,9 +94,8 @@ func (f forecasting) forecast(first, last, horizon int) (sdk.Forecasts, error) {
 
 // wellFormed returns a dense copy of a call's forecasts, or what is wrong with them.
 func wellFormed(f sdk.Forecasts, err error, rows, cols int) (sdk.Forecasts, error) {
-	if err := cmp.Or(
-		err, isFinite("Mean", f.Mean, rows, cols), isFinite("Variance", f.Variance, rows, cols),
-	); err != nil {
+	err = cmp.Or(err, isFinite("Mean", f.Mean, rows, cols), isFinite("Variance", f.Variance, rows, cols))
+	if err != nil {
 		return sdk.Forecasts{}, err
 	}
 	f = sdk.Forecasts{Mean: f.Mean.Clone(), Variance: f.Variance.Clone()}
@@ -140,9 +139,8 @@ func (f forecasting) learns() error {
 func (f forecasting) ordered() error {
 	const horizon = 5
 	f.Probabilities = []float64{0.01, 0.5, 0.99}
-	got, err := f.model.Forecast(
-		f.ctx, sdk.ForecastRequest{SeriesRequest: f.SeriesRequest, Origins: []int{seriesRows}, Horizon: horizon},
-	)
+	req := sdk.ForecastRequest{SeriesRequest: f.SeriesRequest, Origins: []int{seriesRows}, Horizon: horizon}
+	got, err := f.model.Forecast(f.ctx, req)
 	if err != nil || len(got.Quantiles) == 0 {
 		return err
 	}
@@ -210,9 +208,8 @@ func (f forecasting) sample(job sdk.Job) (linalg.Matrix, error) {
 	const count, steps = 1000, 30
 	f.Job = job
 	want, errForecast := f.forecast(seriesRows, seriesRows, steps)
-	paths, err := f.model.(sdk.SeriesSampler).Sample(
-		f.ctx, sdk.SampleRequest{SeriesRequest: f.SeriesRequest, Steps: steps, Count: count},
-	)
+	req := sdk.SampleRequest{SeriesRequest: f.SeriesRequest, Steps: steps, Count: count}
+	paths, err := f.model.(sdk.SeriesSampler).Sample(f.ctx, req)
 	if err := cmp.Or(errForecast, err, isFinite("the matrix of paths", paths, count, steps)); err != nil {
 		return paths, err
 	}
@@ -221,16 +218,11 @@ func (f forecasting) sample(job sdk.Job) (linalg.Matrix, error) {
 
 func (f forecasting) bootstrap(job sdk.Job) ([]sdk.Replicates, error) {
 	const count = 8
-	all, err := f.model.(sdk.SeriesBootstrapper).Bootstrap(
-		f.ctx, sdk.BootstrapRequest{SeriesFitRequest: f.training(job), Fit: f.Fit, Count: count},
-	)
+	req := sdk.BootstrapRequest{SeriesFitRequest: f.training(job), Fit: f.Fit, Count: count}
+	all, err := f.model.(sdk.SeriesBootstrapper).Bootstrap(f.ctx, req)
 	for _, r := range all {
-		err = cmp.Or(
-			err,
-			isFinite(
-				fmt.Sprintf("the matrix of replicates of %q", r.Name), r.Values, count, len(f.Fit.State.Array(r.Name)),
-			),
-		)
+		what := fmt.Sprintf("the matrix of replicates of %q", r.Name)
+		err = cmp.Or(err, isFinite(what, r.Values, count, len(f.Fit.State.Array(r.Name))))
 	}
 	return all, err
 }

@@ -26,16 +26,13 @@ func knownSignal(job sdk.Job) (req sdk.SignalRequest, truth []float64) {
 		time += random.ExpFloat64() / 10
 		spread := 0.1 + 0.2*random.Float64()
 		value := 10 + 2*math.Sin(2*math.Pi*time/signalPeriod) + spread*random.NormFloat64()
-		if truth = append(truth, value); i%5 == 2 {
+		truth = append(truth, value)
+		if i%5 == 2 {
 			value = math.NaN()
 		}
-		req.Times, req.Values, req.Errors = append(
-			req.Times, time,
-		), append(
-			req.Values, value,
-		), append(
-			req.Errors, spread,
-		)
+		req.Times = append(req.Times, time)
+		req.Values = append(req.Values, value)
+		req.Errors = append(req.Errors, spread)
 	}
 	return req, truth
 }
@@ -104,7 +101,8 @@ func (f forecasting) findPeriod(job sdk.Job) (sdk.Periods, error) {
 
 func hasKnownPeriod(p sdk.Periods) error {
 	b := p.Best
-	if !(math.Abs(b.Period/signalPeriod-1) < 0.01 && b.Lower <= b.Period && b.Period <= b.Upper && b.Probability > 0.5) {
+	inside := b.Lower <= b.Period && b.Period <= b.Upper
+	if !(math.Abs(b.Period/signalPeriod-1) < 0.01 && inside && b.Probability > 0.5) {
 		return fmt.Errorf("the period is %g, from %g to %g with a probability of %g, and the signal's is %g",
 			b.Period, b.Lower, b.Upper, b.Probability, signalPeriod)
 	}
@@ -131,13 +129,9 @@ func (f forecasting) smooths() error {
 	var hidden, means, variances []float64
 	for i, v := range req.Values {
 		if math.IsNaN(v) {
-			hidden, means, variances = append(
-				hidden, truth[i],
-			), append(
-				means, got.Mean[i],
-			), append(
-				variances, got.Variance[i],
-			)
+			hidden = append(hidden, truth[i])
+			means = append(means, got.Mean[i])
+			variances = append(variances, got.Variance[i])
 		}
 	}
 	return forecastsWell(hidden, means, variances, 0.7)

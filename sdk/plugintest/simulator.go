@@ -205,9 +205,8 @@ func (s simulation) divergence() error {
 		return err
 	}
 	req.Bounds = []float64{0.9 * floats.Norm(want, math.Inf(1))}
-	floats.AddConst(
-		math.Inf(1), want[slices.IndexFunc(want, func(v float64) bool { return math.Abs(v) > req.Bounds[0] }):],
-	)
+	passes := slices.IndexFunc(want, func(v float64) bool { return math.Abs(v) > req.Bounds[0] })
+	floats.AddConst(math.Inf(1), want[passes:])
 	got, err := s.run(req)
 	return cmp.Or(err, Near("a path that passes its bound", got[0].Row(0), want, 1e-3))
 }

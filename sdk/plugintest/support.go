@@ -49,8 +49,8 @@ func Near(what string, got, want []float64, tolerance float64) error {
 		return fmt.Errorf("%s has %d values, want %d", what, len(got), len(want))
 	}
 	for i := range want {
-		if got[i] != want[i] &&
-			(math.IsInf(want[i], 0) || !(math.Abs(got[i]-want[i]) <= tolerance*max(math.Abs(want[i]), 1))) {
+		near := !math.IsInf(want[i], 0) && math.Abs(got[i]-want[i]) <= tolerance*max(math.Abs(want[i]), 1)
+		if got[i] != want[i] && !near {
 			return fmt.Errorf("%s: value %d is %v, want %v", what, i, got[i], want[i])
 		}
 	}
@@ -93,25 +93,15 @@ func repeats[R any](r *Report, prefix string, first R, random bool, call func(sd
 			return err
 		}
 	}
-	if !r.check(
-		prefix+"determinism",
-		expect(firstJob, true, "the same request gave another result; take all randomness from its Seed"),
-	) {
+	again := expect(firstJob, true, "the same request gave another result; take all randomness from its Seed")
+	if !r.check(prefix+"determinism", again) {
 		return
 	}
-	r.check(
-		prefix+"worker independence",
-		expect(sdk.Job{Seed: 1, Workers: 3}, true, "3 workers gave another result than 1"),
-	)
+	shared := expect(sdk.Job{Seed: 1, Workers: 3}, true, "3 workers gave another result than 1")
+	r.check(prefix+"worker independence", shared)
 	if random {
-		r.check(
-			prefix+"seed",
-			expect(
-				sdk.Job{Seed: 2, Workers: 1},
-				false,
-				"another seed gave the same samples; take all randomness from the request's Seed",
-			),
-		)
+		const complaint = "another seed gave the same samples; take all randomness from the request's Seed"
+		r.check(prefix+"seed", expect(sdk.Job{Seed: 2, Workers: 1}, false, complaint))
 	}
 }
 

@@ -49,10 +49,11 @@ func (f fitting) checkWired(term sdk.Term) (r Report) {
 // fitWired returns the one model that was asked for, well formed.
 func (f fitting) fitWired() (sdk.WiredFit, error) {
 	resp, err := f.approximation.Fit(f.ctx, f.req)
-	if err != nil || len(resp.Wired) != 1 {
-		return sdk.WiredFit{}, cmp.Or(
-			err, fmt.Errorf("%d models with hidden states were returned, want 1", len(resp.Wired)),
-		)
+	if err != nil {
+		return sdk.WiredFit{}, err
+	}
+	if len(resp.Wired) != 1 {
+		return sdk.WiredFit{}, fmt.Errorf("%d models with hidden states were returned, want 1", len(resp.Wired))
 	}
 	fit := resp.Wired[0]
 	err = plant.CheckOwn(f.approximation.Describe(), f.req, fit)
@@ -88,9 +89,8 @@ func (f fitting) runsWell(fit sdk.WiredFit) error {
 	}
 	for o, noise := range fit.Wiring.Noise {
 		means := course.Outputs.Transposed().Row(o)[lead:]
-		if err := forecastsWell(
-			measured.Row(o)[lead:], means, slices.Repeat([]float64{noise}, len(means)), 1.5*plantNoise,
-		); err != nil {
+		variances := slices.Repeat([]float64{noise}, len(means))
+		if err := forecastsWell(measured.Row(o)[lead:], means, variances, 1.5*plantNoise); err != nil {
 			return fmt.Errorf("output %d: %w", o+1, err)
 		}
 	}
@@ -113,15 +113,8 @@ func (f fitting) goesOn(start sdk.WiredFit) error {
 	}
 	for k, p := range fit.Curves {
 		held := start.Curves[k]
-		err = cmp.Or(
-			err,
-			Near(
-				"a curve's held parameters and inducing inputs",
-				slices.Concat(p.Params, p.Inducing.Data),
-				slices.Concat(held.Params, held.Inducing.Data),
-				0,
-			),
-		)
+		got, want := slices.Concat(p.Params, p.Inducing.Data), slices.Concat(held.Params, held.Inducing.Data)
+		err = cmp.Or(err, Near("a curve's held parameters and inducing inputs", got, want, 0))
 	}
 	return cmp.Or(err, f.runsWell(fit))
 }
@@ -153,15 +146,8 @@ func (s simulation) hiddenStates() error {
 		system.Step(next, v)
 		copy(v, next[:w.States()])
 		for o, y := range next[w.States():] {
-			err = cmp.Or(
-				err,
-				Near(
-					fmt.Sprintf("step %d of a model with hidden states", step),
-					[]float64{got[o].At(0, step)},
-					[]float64{y},
-					1e-3,
-				),
-			)
+			what := fmt.Sprintf("step %d of a model with hidden states", step)
+			err = cmp.Or(err, Near(what, []float64{got[o].At(0, step)}, []float64{y}, 1e-3))
 			for i := 0; req.Noisy && i < w.States(); i++ {
 				v[i] += w.Gain.At(i, o) * math.Sqrt(w.Noise[o]) * sdk.ObservationNoise(req.StepKey(run, step), 0, o)
 			}

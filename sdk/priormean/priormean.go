@@ -31,10 +31,9 @@ type Evaluator struct {
 func Check(m sdk.PriorMean, l sdk.Layout) (err error) {
 	info, n := m.Term.Info, len(m.Term.Columns)
 	outside := func(column int) bool { return column < 0 || column >= l.Dim() }
-	if m.Output < 0 || m.Output >= l.Outputs || n == 0 || slices.ContainsFunc(m.Term.Columns, outside) ||
-		len(
-			info.Variables,
-		) != n || len(m.Offsets) != n+1 || len(m.Scales) != n+1 || len(m.Params) != len(info.Parameters) {
+	placed := m.Output >= 0 && m.Output < l.Outputs && n > 0 && !slices.ContainsFunc(m.Term.Columns, outside)
+	shaped := len(info.Variables) == n && len(m.Offsets) == n+1 && len(m.Scales) == n+1
+	if !placed || !shaped || len(m.Params) != len(info.Parameters) {
 		return errors.New("a mean function refers to an output, regressors or parameters that the model lacks")
 	}
 	if len(m.Formula) > 0 {

@@ -39,10 +39,8 @@ func TestWeightsMatchDenseLeastSquares(t *testing.T) {
 		if err := want.SolveVec(design.Slice(0, len(rows)/(q+1), 0, q), design.ColView(q)); err != nil {
 			t.Fatal(err)
 		}
-		if m, err := FitAutoregression(
-			y, 0, q, q,
-		); err != nil ||
-			!floats.EqualApprox(m.Weights, want.RawVector().Data, 1e-9) {
+		m, err := FitAutoregression(y, 0, q, q)
+		if err != nil || !floats.EqualApprox(m.Weights, want.RawVector().Data, 1e-9) {
 			t.Errorf("got %v, %v; want %v", m.Weights, err, want.RawVector().Data)
 		}
 	}

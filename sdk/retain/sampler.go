@@ -55,9 +55,8 @@ func (s *sampler) Truncate(lanes int) {
 }
 
 func (s *sampler) Step(step rollout.Step) error {
-	k, err := s.kernel.Evaluate(
-		kernel.Query{X: step.Points, Z: s.model.Inducing, Diagonal: true, Own: s.retainedPoints(&step)},
-	)
+	query := kernel.Query{X: step.Points, Z: s.model.Inducing, Diagonal: true, Own: s.retainedPoints(&step)}
+	k, err := s.kernel.Evaluate(query)
 	if err != nil {
 		return err
 	}

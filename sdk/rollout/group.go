@@ -165,9 +165,8 @@ func (g *group) flush() error {
 	}
 	for output, block := range g.blocks {
 		values := block.Slice(0, g.count, 0, g.filled)
-		if err := g.job.emit(
-			sdk.Block{Output: output, Trajectory: g.first, Position: g.position, Values: values},
-		); err != nil {
+		b := sdk.Block{Output: output, Trajectory: g.first, Position: g.position, Values: values}
+		if err := g.job.emit(b); err != nil {
 			return err
 		}
 	}

@@ -13,15 +13,10 @@ type tooLarge struct {
 }
 
 func (e *tooLarge) Error() string {
-	return fmt.Sprintf(
-		"trajectory %d has retained %d points by step %d and needs at least %.4g MiB to go on, but the memory limit is %.4g MiB; "+
-			"allow more memory, retain fewer points (tcmc with a higher threshold), or use the simulator pathwise or pimc",
-		e.rest.first,
-		e.points,
-		e.step,
-		float64(e.need)/(1<<20),
-		float64(e.limit)/(1<<20),
-	)
+	return fmt.Sprintf("trajectory %d has retained %d points by step %d and needs at least %.4g MiB to go on, "+
+		"but the memory limit is %.4g MiB; allow more memory, retain fewer points (tcmc with a higher threshold), "+
+		"or use the simulator pathwise or pimc",
+		e.rest.first, e.points, e.step, float64(e.need)/(1<<20), float64(e.limit)/(1<<20))
 }
 
 // fit sheds lanes until the rest can take some more steps within the allowance. The others go on

@@ -186,8 +186,8 @@ func TestDivergenceEndsOneRunOfOneTrajectory(t *testing.T) {
 	}
 	got := sample(t, req, known(f))
 	compare(t, got, plainLoop(req, f))
-	if !math.IsInf(got[cell{0, 3, 299}], 1) || !math.IsInf(got[cell{1, 5, 299}], 1) ||
-		math.IsInf(got[cell{0, 3, 300}], 0) {
+	diverged := math.IsInf(got[cell{0, 3, 299}], 1) && math.IsInf(got[cell{1, 5, 299}], 1)
+	if !diverged || math.IsInf(got[cell{0, 3, 300}], 0) {
 		t.Error("trajectories 3 and 5 should diverge, and 3 should start afresh in the second run")
 	}
 }
@@ -195,11 +195,8 @@ func TestDivergenceEndsOneRunOfOneTrajectory(t *testing.T) {
 func TestFailureAndCancellationStopAllWorkers(t *testing.T) {
 	req := request(sdk.NewLayout(1, 1, 1, 1, 1), sdk.Run{Start: 1, Steps: 699})
 	full := errors.New("disk full")
-	if _, err := rollout.Sample(
-		t.Context(), req, known(wave), func(sdk.Block) error { return full },
-	); !errors.Is(
-		err, full,
-	) {
+	fail := func(sdk.Block) error { return full }
+	if _, err := rollout.Sample(t.Context(), req, known(wave), fail); !errors.Is(err, full) {
 		t.Errorf("a failed emit gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

@@ -44,20 +44,17 @@ func (s *Sweep) Pullback(ctx context.Context, inner linalg.Matrix, weigh func(Ch
 		s.workers[i].slope, s.workers[i].form = s.zeroGradient(), linalg.New(dim, dim)
 	}
 	total, form := s.zeroGradient(), linalg.New(dim, dim)
-	added, err := s.each(
-		ctx,
-		func(w *worker, from, to int) error { return s.pullChunk(w, from, to, weigh) },
-		func(w *worker) {
-			vec.Add(total.Params, total.Params, w.slope.Params)
-			vec.Add(total.Inducing.Data, total.Inducing.Data, w.slope.Inducing.Data)
-			vec.Add(form.Data, form.Data, w.form.Data)
-			total.Noise += w.slope.Noise
-			clear(w.form.Data)
-			clear(w.slope.Params)
-			clear(w.slope.Inducing.Data)
-			w.slope.Noise = 0
-		},
-	)
+	visit := func(w *worker, from, to int) error { return s.pullChunk(w, from, to, weigh) }
+	added, err := s.each(ctx, visit, func(w *worker) {
+		vec.Add(total.Params, total.Params, w.slope.Params)
+		vec.Add(total.Inducing.Data, total.Inducing.Data, w.slope.Inducing.Data)
+		vec.Add(form.Data, form.Data, w.form.Data)
+		total.Noise += w.slope.Noise
+		clear(w.form.Data)
+		clear(w.slope.Params)
+		clear(w.slope.Inducing.Data)
+		w.slope.Noise = 0
+	})
 	if err != nil {
 		return sdk.Gradient{}, err
 	}
@@ -111,9 +108,8 @@ func (s *Sweep) pullPrior(inner linalg.Matrix, total sdk.Gradient, form linalg.M
 		vec.Scale(inner.Row(i), -0.5, inner.Row(i))
 	}
 	z, points := s.pass.At.Inducing, s.zeroGradient().Inducing
-	err := s.pool[0].Pullback(
-		kernel.Pullback{X: z, Z: z, Weights: inner, Params: total.Params, Points: points, Form: form},
-	)
+	pullback := kernel.Pullback{X: z, Z: z, Weights: inner, Params: total.Params, Points: points, Form: form}
+	err := s.pool[0].Pullback(pullback)
 	vec.Axpy(2, points.Data, total.Inducing.Data) // Z stands on both sides
 	return err
 }

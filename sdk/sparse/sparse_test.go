@@ -54,11 +54,8 @@ func eachWeighting(t *testing.T, test func(*testing.T, train.Data)) {
 	var weights []float64
 	for i := range rows {
 		data.X.Data[i] = random.NormFloat64()
-		data.Y, weights = append(
-			data.Y, math.Sin(2*data.X.Data[i])+0.3*random.NormFloat64(),
-		), append(
-			weights, random.ExpFloat64()*float64(min(i%10, 1)),
-		)
+		data.Y = append(data.Y, math.Sin(2*data.X.Data[i])+0.3*random.NormFloat64())
+		weights = append(weights, random.ExpFloat64()*float64(min(i%10, 1)))
 	}
 	t.Run("plain", func(t *testing.T) { test(t, data) })
 	data.Weights = weights
@@ -119,11 +116,8 @@ func TestSumsMatchTheDenseModel(t *testing.T) {
 			logMarginal, trace, mean, variance := dense(at, data, corrected)
 			want := []float64{logMarginal, trace, mean, variance}
 			if !corrected {
-				got, want = append(
-					got, must(sweep.Bound(t.Context(), at, data, train.Want{})).Objective,
-				), append(
-					want, logMarginal-trace/(2*at.Noise),
-				)
+				got = append(got, must(sweep.Bound(t.Context(), at, data, train.Want{})).Objective)
+				want = append(want, logMarginal-trace/(2*at.Noise))
 			}
 			if !floats.EqualApprox(got, want, 1e-9) {
 				t.Errorf("corrected %v: got %v, want %v", corrected, got, want)
@@ -143,11 +137,8 @@ func TestTheBoundsGradientMatchesDifferencesOnAnyNumberOfWorkers(t *testing.T) {
 		if !floats.EqualApprox(got, want, 1e-6) {
 			t.Errorf("got %v, want %v", got, want)
 		}
-		if other := must(
-			open(t, 2).Bound(t.Context(), point(start), data, everything),
-		); !reflect.DeepEqual(
-			other, fitted,
-		) {
+		other := must(open(t, 2).Bound(t.Context(), point(start), data, everything))
+		if !reflect.DeepEqual(other, fitted) {
 			t.Errorf("two workers give %v, and one %v", other, fitted)
 		}
 	})
@@ -167,10 +158,10 @@ func TestTheBoundIsAccurateAtAnyConditioning(t *testing.T) {
 			s := q.Covariance(sweep.On)
 			want := must(sweep.PullbackExpected(t.Context(), 1/at.Noise, q.Mean, s, sums.Inner(q.Mean, s)))
 			objective := sums.LogMarginal(q) - sums.Unexplained/(2*at.Noise)
-			if math.Abs(got.Objective-objective) > 1e-9*rows || !floats.EqualApprox(got.Posterior.Mean, q.Mean, 1e-9) ||
-				!floats.EqualApprox(
-					got.Gradient.Params, want.Params, 1e-8,
-				) || !floats.EqualApprox(got.Gradient.Inducing.Data, want.Inducing.Data, 1e-7) {
+			sameMean := floats.EqualApprox(got.Posterior.Mean, q.Mean, 1e-9)
+			byParams := floats.EqualApprox(got.Gradient.Params, want.Params, 1e-8)
+			byInducing := floats.EqualApprox(got.Gradient.Inducing.Data, want.Inducing.Data, 1e-7)
+			if math.Abs(got.Objective-objective) > 1e-9*rows || !sameMean || !byParams || !byInducing {
 				t.Errorf("gap %g: got %v and %v, want %v and %v", gap, got.Objective, got.Gradient, objective, want)
 			}
 			if !slices.Equal(got.Posterior.Mean, q.Mean) {
@@ -186,12 +177,8 @@ func TestTheBoundIsAccurateAtAnyConditioning(t *testing.T) {
 func TestBadWeightsAreRefused(t *testing.T) {
 	for _, weights := range [][]float64{{1}, {1, -1}, {1, math.NaN()}, {1, math.Inf(1)}} {
 		data := train.Data{X: linalg.New(2, 1), Y: []float64{0, 1}, Weights: weights}
-		if _, err := open(
-			t, 1,
-		).Sum(
-			t.Context(), sparse.Pass{At: point(start), Data: data},
-		); err == nil ||
-			!strings.Contains(err.Error(), "weight") {
+		_, err := open(t, 1).Sum(t.Context(), sparse.Pass{At: point(start), Data: data})
+		if err == nil || !strings.Contains(err.Error(), "weight") {
 			t.Errorf("%v: got %v", weights, err)
 		}
 	}

@@ -10,15 +10,13 @@ import (
 )
 
 // TrainInducing is the option that lets training move the inducing inputs.
-var TrainInducing = sdk.Bool(
-	"train-inducing", false, "move the inducing inputs too, instead of keeping the k-means centres",
-)
+var TrainInducing = sdk.Bool("train-inducing", false,
+	"move the inducing inputs too, instead of keeping the k-means centres")
 
 var (
 	iterations = sdk.Int("iterations", 100, 0, 1e6, "most iterations of the optimiser on the subset")
-	tolerance  = sdk.Float(
-		"tolerance", 1e-4, 0, 1, "stop once five iterations gain less than this in the objective per row",
-	)
+	tolerance  = sdk.Float("tolerance", 1e-4, 0, 1,
+		"stop once five iterations gain less than this in the objective per row")
 	restarts = sdk.Int("restarts", 0, 0, 1000, "further runs from random starting values; the best is kept")
 )
 
@@ -116,9 +114,8 @@ func (r run) train(ctx context.Context, p Plan) (minimise.Result, error) {
 		return minimise.Result{}, err
 	}
 	for n := range restarts.In(r.options) {
-		other, err := r.descend(
-			ctx, fmt.Sprintf("restart %d", n+1), subset, r.scattered(start, r.Key.With(n)), iterations.In(r.options),
-		)
+		stage := fmt.Sprintf("restart %d", n+1)
+		other, err := r.descend(ctx, stage, subset, r.scattered(start, r.Key.With(n)), iterations.In(r.options))
 		if err != nil && !Infeasible(err) {
 			return minimise.Result{}, err
 		}

@@ -144,7 +144,8 @@ func (r regression) spread(at linearised) (spread linalg.Matrix, err error) {
 	}
 	var root linalg.Matrix
 	for j, i := range r.free {
-		if root = at.Hessian.Slice(0, j+1, 0, j+1).Clone(); linalg.Cholesky(root) != nil || root.At(j, j) < distinct {
+		root = at.Hessian.Slice(0, j+1, 0, j+1).Clone()
+		if linalg.Cholesky(root) != nil || root.At(j, j) < distinct {
 			return spread, fmt.Errorf(
 				"the data cannot determine parameter %q of the mean function: near %.6g it has no "+
 					"effect, or one that the others have too; start it elsewhere, or give it as fixed(VALUE)",

@@ -36,9 +36,8 @@ func request() (req sdk.FitRequest, y []float64) {
 		y = append(y, 0.5*random.NormFloat64()-2)
 		copy(data.Row(i), []float64{random.NormFloat64(), y[i]})
 	}
-	expr := sdk.InProcess(
-		1, kernelkit.Pairwise{Parameters: []sdk.Parameter{{Name: "mean", Default: 1, Min: -10, Max: 10}}},
-	)
+	mean := sdk.Parameter{Name: "mean", Default: 1, Min: -10, Max: 10}
+	expr := sdk.InProcess(1, kernelkit.Pairwise{Parameters: []sdk.Parameter{mean}})
 	return sdk.FitRequest{
 		Kernel: expr, Params: expr.Hypers(), Noise: sdk.Hyper{Value: 1, Min: 1e-6, Max: 100},
 		Layout: sdk.NewLayout(1, 1, 0, 1, 0), Segments: []linalg.Matrix{data},
@@ -69,8 +68,8 @@ func TestAPlanReachesTheClosedForm(t *testing.T) {
 			t.Fatal(name, err)
 		}
 		got := response.Outputs[0]
-		if p := got.Posterior; math.Abs(p.Params[0]-c.mean) > 1e-5 || math.Abs(p.Noise/c.noise-1) > 1e-5 ||
-			(got.Stop == sdk.StopHeld) != req.Hold {
+		p, held := got.Posterior, got.Stop == sdk.StopHeld
+		if math.Abs(p.Params[0]-c.mean) > 1e-5 || math.Abs(p.Noise/c.noise-1) > 1e-5 || held != req.Hold {
 			t.Errorf("%s: %s at N(%v, %v), want N(%v, %v)", name, got.Stop, p.Params[0], p.Noise, c.mean, c.noise)
 		}
 	}
@@ -113,8 +112,8 @@ func TestASubsetDrawsWholeRowsByTheirDistance(t *testing.T) {
 	for range draws {
 		subset := data.Subset(2, random)
 		row := int(subset.Y[0])
-		if len(subset.Y) != 2 || subset.Y[0] == subset.Y[1] || subset.X.Data[0] != data.X.Data[row] ||
-			subset.Weights[0] != data.Weights[row] {
+		whole := subset.X.Data[0] == data.X.Data[row] && subset.Weights[0] == data.Weights[row]
+		if len(subset.Y) != 2 || subset.Y[0] == subset.Y[1] || !whole {
 			t.Fatalf("got %+v", subset)
 		}
 		shares[row] += 1.0 / draws

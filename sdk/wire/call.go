@@ -135,10 +135,8 @@ func routeOf(req Request) Route {
 		methods := services.Get(i).Methods()
 		for j := range methods.Len() {
 			if m := methods.Get(j); m.Input() == input {
-				return Route{
-					string(m.Parent().FullName()),
-					grpc.StreamDesc{StreamName: string(m.Name()), ClientStreams: true, ServerStreams: true},
-				}
+				stream := grpc.StreamDesc{StreamName: string(m.Name()), ClientStreams: true, ServerStreams: true}
+				return Route{string(m.Parent().FullName()), stream}
 			}
 		}
 	}

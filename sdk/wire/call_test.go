@@ -30,13 +30,9 @@ func connect(t *testing.T, server *grpc.Server) wire.Conn {
 	listener := bufconn.Listen(1 << 20)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
-	conn, err := grpc.NewClient(
-		"passthrough:memory",
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithContextDialer(
-			func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) },
-		),
-	)
+	dial := func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }
+	plain := grpc.WithTransportCredentials(insecure.NewCredentials())
+	conn, err := grpc.NewClient("passthrough:memory", plain, grpc.WithContextDialer(dial))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,9 +69,8 @@ func TestMessagesOfAnySizeCross(t *testing.T) {
 	})
 	const chunk = 1 << 17 // elements
 	for _, n := range []int{1, chunk - 4, chunk - 3, chunk - 2, chunk, 5*chunk + 1} {
-		resp, err := wire.Call[response](
-			t.Context(), conn, "pimc", &pb.SimulateRequest{Segments: []*pb.Matrix{ramp(n)}},
-		)
+		req := &pb.SimulateRequest{Segments: []*pb.Matrix{ramp(n)}}
+		resp, err := wire.Call[response](t.Context(), conn, "pimc", req)
 		if err != nil || !proto.Equal(resp.GetCovariances()[0], ramp(n)) || resp.GetCounters()[0].GetName() != "pimc" {
 			t.Errorf("%d elements did not come back: %v", n, err)
 		}
@@ -126,8 +121,14 @@ func TestFailuresKeepTheirCodeAndKernel(t *testing.T) {
 		{errors.New(""), wire.Failure{Code: wire.Refused, Message: "failed without a message"}},
 		{nil, wire.Failure{Code: wire.Broken, Message: "panic: boom"}},
 		{inKernel(errors.New("NaN")), wire.Failure{Code: wire.Refused, Message: "step 3: NaN", Kernel: "rbf"}},
-		{inKernel(&wire.Failure{Code: wire.Broken, Message: "bug"}), wire.Failure{Code: wire.Broken, Message: "step 3: bug", Kernel: "rbf"}},
-		{inKernel(wire.ErrGone), wire.Failure{Code: wire.Gone, Message: "step 3: " + wire.ErrGone.Error(), Kernel: "rbf"}},
+		{
+			inKernel(&wire.Failure{Code: wire.Broken, Message: "bug"}),
+			wire.Failure{Code: wire.Broken, Message: "step 3: bug", Kernel: "rbf"},
+		},
+		{
+			inKernel(wire.ErrGone),
+			wire.Failure{Code: wire.Gone, Message: "step 3: " + wire.ErrGone.Error(), Kernel: "rbf"},
+		},
 	} {
 		err := call(t.Context(), serving(t, func(context.Context, request, func(response) error) (response, error) {
 			if c.err == nil {
@@ -168,10 +169,8 @@ func TestABreachOfTheProtocolIsAFailure(t *testing.T) {
 }
 
 func TestAMissingServiceIsUnsupported(t *testing.T) {
-	if err := call(
-		t.Context(), connect(t, grpc.NewServer()),
-	); err == nil ||
-		wire.FailureOf(err).Code != wire.Unsupported {
+	err := call(t.Context(), connect(t, grpc.NewServer()))
+	if err == nil || wire.FailureOf(err).Code != wire.Unsupported {
 		t.Error(err)
 	}
 }

@@ -35,11 +35,8 @@ func send(s stream, m message) error {
 	for len(data) > 0 && err == nil {
 		n := min(len(data), chunkSize)
 		piece := m.ProtoReflect().New().Interface()
-		set(
-			piece,
-			"chunk",
-			protoreflect.ValueOfMessage((&pb.Chunk{Data: data[:n], Last: n == len(data)}).ProtoReflect()),
-		)
+		chunk := &pb.Chunk{Data: data[:n], Last: n == len(data)}
+		set(piece, "chunk", protoreflect.ValueOfMessage(chunk.ProtoReflect()))
 		data, err = data[n:], s.SendMsg(piece)
 	}
 	return err

@@ -48,8 +48,8 @@ func DecodeMatrix(m *pb.Matrix) linalg.Matrix {
 func CheckMatrices(m proto.Message) (err error) {
 	if matrix, ok := m.(*pb.Matrix); ok {
 		rows, cols, size := matrix.GetRows(), matrix.GetCols(), len(matrix.GetData())
-		if rows < 0 || cols < 0 ||
-			8*float64(rows)*float64(cols) != float64(size) { // In floats, which do not wrap round.
+		need := 8 * float64(rows) * float64(cols) // In floats, which do not wrap round.
+		if rows < 0 || cols < 0 || need != float64(size) {
 			return &Failure{
 				Code:    Broken,
 				Message: fmt.Sprintf("it returned a matrix of the wrong shape: %d × %d, in %d bytes", rows, cols, size),

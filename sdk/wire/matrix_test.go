@@ -25,17 +25,15 @@ func TestAMatrixIsLittleEndianRows(t *testing.T) {
 		{whole.RowRange(1, 1), []float64{}},
 	} {
 		encoded := wire.EncodeMatrix(c.m)
-		if want, _ := binary.Append(
-			nil, binary.LittleEndian, c.want,
-		); !slices.Equal(encoded.GetData(), want) ||
-			wire.CheckMatrices(encoded) != nil {
+		want, _ := binary.Append(nil, binary.LittleEndian, c.want)
+		if !slices.Equal(encoded.GetData(), want) || wire.CheckMatrices(encoded) != nil {
 			t.Errorf("%v is sent as %v", c.m, encoded)
 		}
 		misaligned := append(make([]byte, 1, 64), encoded.GetData()...)[1:]
 		for _, data := range [][]byte{encoded.GetData(), misaligned} {
 			got := wire.DecodeMatrix(&pb.Matrix{Rows: encoded.GetRows(), Cols: encoded.GetCols(), Data: data})
-			if got.Rows != c.m.Rows || got.Cols != c.m.Cols || got.Stride != got.Cols ||
-				!slices.Equal(got.Data, c.want) {
+			shaped := got.Rows == c.m.Rows && got.Cols == c.m.Cols && got.Stride == got.Cols
+			if !shaped || !slices.Equal(got.Data, c.want) {
 				t.Errorf("%v comes back as %v", c.m, got)
 			}
 		}
@@ -50,9 +48,8 @@ func TestAMatrixIsNotCopied(t *testing.T) {
 
 func TestAMatrixWithTooFewElementsIsRefused(t *testing.T) {
 	for _, stride := range []int{0, 2, 3} {
-		if wire.CheckMatrices(
-			wire.EncodeMatrix(linalg.Matrix{Rows: 2, Cols: 2, Stride: stride, Data: make([]float64, 3)}),
-		) == nil {
+		short := linalg.Matrix{Rows: 2, Cols: 2, Stride: stride, Data: make([]float64, 3)}
+		if wire.CheckMatrices(wire.EncodeMatrix(short)) == nil {
 			t.Errorf("stride %d passes", stride)
 		}
 	}

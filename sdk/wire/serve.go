@@ -89,15 +89,11 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 	if err := listen(dir); err != nil {
 		return err
 	}
-	hclog.SetDefault(
-		hclog.New(
-			&hclog.LoggerOptions{
-				Level:      hclog.LevelFromString(os.Getenv(EnvLogLevel)),
-				Output:     os.Stderr,
-				JSONFormat: !debug,
-			},
-		),
-	)
+	hclog.SetDefault(hclog.New(&hclog.LoggerOptions{
+		Level:      hclog.LevelFromString(os.Getenv(EnvLogLevel)),
+		Output:     os.Stderr,
+		JSONFormat: !debug,
+	}))
 	config := &plugin.ServeConfig{
 		HandshakeConfig: Handshake,
 		Plugins:         Plugins(routes...),
@@ -125,16 +121,11 @@ func Serve(debug bool, routes []Route, listen func(dir string) error) error {
 func newServer(options []grpc.ServerOption) *grpc.Server {
 	stderr := os.Stderr
 	restore := sync.OnceFunc(func() { os.Stdout, os.Stderr = stderr, stderr })
-	return grpc.NewServer(
-		append(
-			options,
-			grpc.StreamInterceptor(
-				func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-					restore()
-					return handle(service, stream)
-				},
-			),
-		)...)
+	intercept := func(service any, stream grpc.ServerStream, _ *grpc.StreamServerInfo, next grpc.StreamHandler) error {
+		restore()
+		return next(service, stream)
+	}
+	return grpc.NewServer(append(options, grpc.StreamInterceptor(intercept))...)
 }
 
 // removeAll tries twice, since go-plugin may be creating its socket during the first attempt.

@@ -59,7 +59,8 @@ func TestEitherSideGrowsTheSlot(t *testing.T) {
 		return nil
 	}
 	bothWays(t, repeat, func(t *testing.T, line Line) {
-		for i, sizes := range [][2]int{{3, 3}, {leastSlot + 1, 5}, {3, 10 * leastSlot}, {50 * leastSlot, 101 * leastSlot}, {3, 3}} {
+		calls := [][2]int{{3, 3}, {leastSlot + 1, 5}, {3, 10 * leastSlot}, {50 * leastSlot, 101 * leastSlot}, {3, 3}}
+		for i, sizes := range calls {
 			request := make([]float64, sizes[0])
 			request[0], request[1], request[sizes[0]-1] = float64(sizes[0]), float64(sizes[1]), float64(i+1)
 			if err := call(line, request...); err != nil {

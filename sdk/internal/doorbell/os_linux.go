@@ -35,25 +35,11 @@ const (
 func nap(word *atomic.Uint32, value uint32) {
 	limit := unix.Timespec{Nsec: 5e6}
 	if ownScheduler.Load() {
-		_, _, _ = unix.RawSyscall6(
-			unix.SYS_FUTEX,
-			uintptr(unsafe.Pointer(word)),
-			futexWait,
-			uintptr(value),
-			uintptr(unsafe.Pointer(&limit)),
-			0,
-			0,
-		)
+		_, _, _ = unix.RawSyscall6(unix.SYS_FUTEX,
+			uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&limit)), 0, 0)
 	} else {
-		_, _, _ = unix.Syscall6(
-			unix.SYS_FUTEX,
-			uintptr(unsafe.Pointer(word)),
-			futexWait,
-			uintptr(value),
-			uintptr(unsafe.Pointer(&limit)),
-			0,
-			0,
-		)
+		_, _, _ = unix.Syscall6(unix.SYS_FUTEX,
+			uintptr(unsafe.Pointer(word)), futexWait, uintptr(value), uintptr(unsafe.Pointer(&limit)), 0, 0)
 	}
 }
 

@@ -66,10 +66,9 @@ func TestPullbackLayout(t *testing.T) {
 
 func TestBindLayout(t *testing.T) {
 	var s tight
-	if err := NewBind(
-		&s, []float64{0.5, 7},
-	); err != nil || !slices.Equal(s, tight{2, 2, 0, 0, 0, 0, 0, 0, 0.5, 7}) ||
-		!slices.Equal(ReadBind(&s), []float64{0.5, 7}) {
+	params := []float64{0.5, 7}
+	err := NewBind(&s, params)
+	if err != nil || !slices.Equal(s, tight{2, 2, 0, 0, 0, 0, 0, 0, 0.5, 7}) || !slices.Equal(ReadBind(&s), params) {
 		t.Errorf("the slot holds %v, %v", s, err)
 	}
 }

@@ -122,11 +122,21 @@ func TestSpecialValues(t *testing.T) {
 			f       func(dst, x []float64)
 			x, want []float64
 		}{
-			"exp":    {Exp, []float64{0, 1e-320, -708.1, -745, -1e300, -inf, 710, inf, nan, payload}, []float64{1, 1, 0, 0, 0, 0, inf, inf, nan, nan}},
-			"log":    {Log, []float64{1, 0, math.Copysign(0, -1), -1, -1e-320, -inf, inf, nan}, []float64{0, -inf, -inf, nan, nan, nan, inf, nan}},
-			"cos":    {Cos, []float64{0, 1e-300, math.Pi, inf, -inf, nan, payload}, []float64{1, 1, -1, nan, nan, nan, nan}},
-			"sqrt":   {Sqrt, []float64{0, 4, -1, inf, nan}, []float64{0, 2, nan, inf, nan}},
-			"matern": {matern, []float64{0, 1e-320, 1e-100, 6e5, 1e308, inf, -1, nan, payload}, []float64{1, 1, 1, 0, 0, 0, nan, nan, nan}},
+			"exp": {Exp,
+				[]float64{0, 1e-320, -708.1, -745, -1e300, -inf, 710, inf, nan, payload},
+				[]float64{1, 1, 0, 0, 0, 0, inf, inf, nan, nan}},
+			"log": {Log,
+				[]float64{1, 0, math.Copysign(0, -1), -1, -1e-320, -inf, inf, nan},
+				[]float64{0, -inf, -inf, nan, nan, nan, inf, nan}},
+			"cos": {Cos,
+				[]float64{0, 1e-300, math.Pi, inf, -inf, nan, payload},
+				[]float64{1, 1, -1, nan, nan, nan, nan}},
+			"sqrt": {Sqrt,
+				[]float64{0, 4, -1, inf, nan},
+				[]float64{0, 2, nan, inf, nan}},
+			"matern": {matern,
+				[]float64{0, 1e-320, 1e-100, 6e5, 1e308, inf, -1, nan, payload},
+				[]float64{1, 1, 1, 0, 0, 0, nan, nan, nan}},
 		} {
 			got := make([]float64, len(c.x))
 			if c.f(got, c.x); !slices.EqualFunc(got, c.want, same) {
@@ -149,14 +159,23 @@ func TestElementsDoNotDependOnTheirPlace(t *testing.T) {
 			f    func(dst, x []float64)
 			twin func(float64) float64
 		}{
-			"add":    {func(dst, x []float64) { Sqrt(dst, x); Add(dst, dst, dst) }, func(v float64) float64 { return 2 * math.Sqrt(v) }},
-			"mul":    {func(dst, x []float64) { Mul(dst, x, x) }, func(v float64) float64 { return v * v }},
-			"scale":  {func(dst, x []float64) { Scale(dst, 0.3, x) }, func(v float64) float64 { return 0.3 * v }},
-			"axpy":   {func(dst, x []float64) { copy(dst, x); Axpy(0.3, x, dst) }, func(v float64) float64 { return 1.3 * v }},
-			"exp":    {Exp, math.Exp},
-			"log":    {Log, math.Log},
-			"cos":    {Cos, math.Cos},
-			"damped": {func(dst, x []float64) { DampedQuadratic(dst, x, 2, 3, 5) }, func(s float64) float64 { return (2 + 3*math.Sqrt(s) + 5*s) * math.Exp(-math.Sqrt(s)) }},
+			"add": {
+				func(dst, x []float64) { Sqrt(dst, x); Add(dst, dst, dst) },
+				func(v float64) float64 { return 2 * math.Sqrt(v) },
+			},
+			"mul":   {func(dst, x []float64) { Mul(dst, x, x) }, func(v float64) float64 { return v * v }},
+			"scale": {func(dst, x []float64) { Scale(dst, 0.3, x) }, func(v float64) float64 { return 0.3 * v }},
+			"axpy": {
+				func(dst, x []float64) { copy(dst, x); Axpy(0.3, x, dst) },
+				func(v float64) float64 { return 1.3 * v },
+			},
+			"exp": {Exp, math.Exp},
+			"log": {Log, math.Log},
+			"cos": {Cos, math.Cos},
+			"damped": {
+				func(dst, x []float64) { DampedQuadratic(dst, x, 2, 3, 5) },
+				func(s float64) float64 { return (2 + 3*math.Sqrt(s) + 5*s) * math.Exp(-math.Sqrt(s)) },
+			},
 		} {
 			want := slices.Clone(x)
 			for i := range want {

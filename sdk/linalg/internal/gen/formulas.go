@@ -82,10 +82,9 @@ func cos(x *expr) *expr {
 func weighedCosPi(x *expr) *expr {
 	t := add(x, number(rounder))
 	r := sub(x, sub(t, number(rounder)))
-	square := atMost(
-		mul(r, r), 0.25,
-	) // which only an x beyond the rounder's range exceeds
-	signed := node(opXor, node(opShiftLeft, t).with(63), element("y")) // Loading y late spares a register.
+	square := atMost(mul(r, r), 0.25) // which only an x beyond the rounder's range exceeds
+	// Loading y late spares a register.
+	signed := node(opXor, node(opShiftLeft, t).with(63), element("y"))
 	series := make([]float64, 27)
 	series[0] = 1
 	for k := 2; k < len(series); k += 2 {

@@ -160,13 +160,8 @@ func writeSums(m machine, r routine) {
 					if len(factors) == 1 {
 						m.emit(step{expr: node(opAdd), dst: sum, src: []int{sum, loaded + factors[0]}})
 					} else {
-						m.emit(
-							step{
-								expr: node(opFMA),
-								dst:  sum,
-								src:  []int{loaded + factors[0], loaded + factors[1], sum},
-							},
-						)
+						src := []int{loaded + factors[0], loaded + factors[1], sum}
+						m.emit(step{expr: node(opFMA), dst: sum, src: src})
 					}
 				}
 			}
