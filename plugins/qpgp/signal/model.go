@@ -4,6 +4,10 @@
 //
 // Each aₕ and bₕ keeps the share ω of itself in a cycle, and their variances are the Fourier coefficients of a periodic
 // kernel. The level is a constant, a walk, slow swings and quick ones. The phase is steady, or has a rate that wanders.
+//
+// A strict cycle is found by the exact likelihood at a periodogram's peaks, and a drifting one from the lags at which
+// the record is like itself. A wandering one is found by matching cycles to their mean by dynamic programming, then
+// linearising about the phase's posterior.
 package signal
 
 import (
@@ -78,11 +82,8 @@ func (m *Model) bind(s Spectrum) error {
 	if err := s.Powers(m.Shape, m.variances); err != nil {
 		return err
 	}
-	vec.Scale(
-		m.variances,
-		math.Exp(2*m.Params[cycleSize])/max(vec.Sum(m.variances), math.SmallestNonzeroFloat64),
-		m.variances,
-	)
+	total := max(vec.Sum(m.variances), math.SmallestNonzeroFloat64)
+	vec.Scale(m.variances, math.Exp(2*m.Params[cycleSize])/total, m.variances)
 	return nil
 }
 
@@ -209,14 +210,6 @@ func (s *solver) logLikelihood(m *Model, r Record, c course, dst *innovations) (
 		}
 	}
 	return -s.filter.Deviance / 2, nil
-}
-
-// LogLikelihood returns that of a record under a model whose phase is steady.
-func (m Model) LogLikelihood(s Spectrum, r Record) (float64, error) {
-	if err := m.bind(s); err != nil {
-		return 0, err
-	}
-	return new(solver).logLikelihood(&m, r, course{}, nil)
 }
 
 // solve sets the posterior.

@@ -95,7 +95,8 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 		k := dense(r, n+horizon)
 		r.Covariance = covariance[:memory+1]
 		f := NewFilter(r, y, horizon)
-		for f.Step(); ; {
+		read := func(mean, _ float64) Reading { return Exactly(f.Filled[f.Time()], mean) }
+		for f.StepWith(read); ; {
 			origin := f.Time()
 			means, variances := f.Forecast(horizon)
 			for h := range horizon {
@@ -106,7 +107,7 @@ func TestFilterAgreesWithDenseConditioning(t *testing.T) {
 			if origin == n {
 				break
 			}
-			mean, variance := f.Step()
+			mean, variance := f.StepWith(read)
 			near(t, "one-step mean", mean, means[0], 1e-12)
 			near(t, "one-step variance", variance, variances[0], 1e-12)
 		}
@@ -188,13 +189,8 @@ func TestLikelihoodAndItsGradient(t *testing.T) {
 		logDet, _ := mat.LogDet(k)
 		return ((n-1)*(math.Log(floats.Dot(alpha.RawVector().Data, y)/(n-1))+1) + logDet - math.Log(1e6)) / 2
 	}
-	near(
-		t,
-		"cost",
-		(&Likelihood{Stretches: [][]float64{y}, Observed: n}).At(covariance, slope).Value,
-		restricted(slope),
-		1e-6,
-	)
+	single := Likelihood{Stretches: [][]float64{y}, Observed: n}
+	near(t, "cost", single.At(covariance, slope).Value, restricted(slope), 1e-6)
 
 	l := Likelihood{Stretches: [][]float64{y, noise(2, n)}, Observed: 2*n - 3}
 	at := l.At(covariance, slope)
