@@ -106,6 +106,33 @@ func TestALabValueEveryFortyRowsIsEnough(t *testing.T) {
 	}
 }
 
+// The filter of a prediction has seen the same samples, so its doubt grows alike. A run also doubts the model.
+func TestARunIsLessSureLongAfterALabValue(t *testing.T) {
+	random, log := sdk.Key(6).Rand(), linalg.New(1500, 2)
+	var x, drift float64
+	for row, u := range testlog.Steps(random, log.Rows, 50) {
+		copy(log.Row(row), []float64{u, math.NaN()})
+		if row%15 == 0 {
+			log.Set(row, 1, x+drift+0.02*random.NormFloat64())
+		}
+		x, drift = 0.9*x+0.1*u, drift+0.02*random.NormFloat64()
+	}
+	e, r := engine(t), narx.RecordOf([]string{"u"}, []string{"y"}, log)
+	m := fit(t, e, r, narx.Structure{Approximation: "paths", Uncalibrated: true})
+	predicted := run(t, e, m, model.Request{Data: r, Ahead: 1, Start: model.Start{Init: new(1201)}}).Outputs[0].SD
+	sd := func(since int) float64 {
+		start := 1201 + since
+		req, err := m.Info().Planned(log.RowRange(0, start), log.Slice(start, start+1, 0, 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return run(t, e, m, req).Outputs[0].SD[0]
+	}
+	if got, want := sd(13)/sd(0), predicted[13]/predicted[0]; want < 1.5 || math.Abs(got/want-1) > 0.15 {
+		t.Errorf("13 rows after a sample, the standard deviation has grown %.2f times, want %.2f", got, want)
+	}
+}
+
 func TestAStaticModelPredictsWithItsCalibratedBand(t *testing.T) {
 	e, r := engine(t), record(300, 0, 0.3, 0)
 	m := fit(t, e, r, narx.Structure{NA: new(0), NB: new(1), Kernel: "linear", Approximation: "vfe", Inducing: 5})

@@ -219,9 +219,12 @@ func (m *Model) newDraw(s simulation, shift linalg.Matrix) *sampling.Draw {
 		if d.Allowance.Disturbances, d.Shift = m.disturbances(), shift; c.HeldOut() {
 			d.Origin.Factors = c.Factors
 		}
+		d.Allowance.Seen = make([][]sampling.Sightings, m.outputs())
 		for _, run := range s.Runs {
 			before := s.Segments[run.Segment].RowRange(max(run.Start-startRows, 0), run.Start)
-			d.Allowance.Known = append(d.Allowance.Known, known(before, m.inputs()))
+			for o, seen := range d.Allowance.Seen {
+				d.Allowance.Seen[o] = append(seen, sampling.SightingsIn(before, m.inputs()+o))
+			}
 		}
 	} else if c.Feedback == s.feedback && c.Simulator == d.Origin.Simulator && s.free {
 		d.Origin.Factors = c.Factors

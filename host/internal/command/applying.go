@@ -46,7 +46,7 @@ func (a Applying) validate(readsOther bool) error {
 
 // Initialising says how many of the data's own rows start a run.
 type Initialising struct {
-	Init *int `yaml:"init" help:"leading rows that start a run and are not scored (default: the largest lag)"`
+	Init *int `yaml:"init" help:"leading rows that start a run and are not scored (default: as many as the model needs)"`
 }
 
 func (i Initialising) validate() error {

@@ -2,8 +2,10 @@ package sampling
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpx/gpx/host/model"
+	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/plant"
 )
 
@@ -11,8 +13,8 @@ import (
 type Allowance struct {
 	// Disturbances, by output and in scaled units, take the place of the white noise.
 	Disturbances []plant.Disturbance
-	// Known is, for each run, the number of rows before it in which the disturbance was seen.
-	Known []int
+	// Seen is, by output and run, when the disturbance was seen in the rows before.
+	Seen [][]Sightings
 	// Growth is, by output, the error beyond the training range as a multiple of [Excess].
 	Growth []float64
 	// Memory is the number of rows over which the plant feels an input.
@@ -24,6 +26,38 @@ type Allowance struct {
 	// Trends are, by output, the steady change in one row while no input moves, in widths of its range. A model follows
 	// such a trend, but no log says that it goes on.
 	Trends []float64
+}
+
+// Sightings sum up which of some rows hold a measurement: Count of them, Spacing rows apart on average, and then none
+// in the last Since rows.
+type Sightings struct{ Count, Spacing, Since int }
+
+// SightingsIn returns those of a column, in which NaN is a gap.
+func SightingsIn(rows linalg.Matrix, column int) (s Sightings) {
+	var first, last int
+	for t := range rows.Rows {
+		if math.IsNaN(rows.At(t, column)) {
+			continue
+		}
+		if s.Count == 0 {
+			first = t
+		}
+		s.Count, last = s.Count+1, t
+	}
+	if s.Count > 0 {
+		s.Spacing = int(math.Round(float64(last-first) / float64(max(s.Count-1, 1))))
+		s.Since = rows.Rows - 1 - last
+	}
+	return s
+}
+
+// belief returns the uncertainty that they leave of a disturbance, with a mean of 0.
+func (s Sightings) belief(p *plant.Disturbance) plant.Belief {
+	errors := slices.Repeat([]float64{math.NaN()}, max(s.Count-1, 0)*s.Spacing+min(s.Count, 1)+s.Since)
+	for i := range s.Count {
+		errors[i*s.Spacing] = 0
+	}
+	return p.Whiten(errors)
 }
 
 // Growth is the usual multiple of [Excess], in widths of the output's range. One range further out, the standard
@@ -117,16 +151,14 @@ func (d *Draw) widening(output int) *widening {
 	if output < len(a.Trends) {
 		trend = a.Trends[output]
 	}
-	alike := map[[2]int]plant.Belief{}
+	alike := map[Sightings]plant.Belief{}
 	for i, run := range d.Runs {
-		key := [2]int{a.Known[i], run.Skip}
-		belief, known := alike[key]
+		seen := a.Seen[output][i]
+		seen.Since += run.Skip
+		belief, known := alike[seen]
 		if !known {
-			belief = p.After(a.Known[i])
-			for range run.Skip {
-				p.Observe(&belief, math.NaN())
-			}
-			alike[key] = belief
+			belief = seen.belief(p)
+			alike[seen] = belief
 		}
 		w.starts = append(w.starts, belief)
 		for step := run.Skip; step < run.Steps; step++ {
