@@ -5,7 +5,10 @@
 //
 // That holds linear, Hammerstein and Wiener models and nonlinear feedback, with no choice among them.
 // Linear models start from subspace estimates, curves are added one at a time from several starts, and
-// everything is trained by Levenberg–Marquardt with forward sensitivities.
+// everything is trained by Levenberg–Marquardt with forward sensitivities. Between rounds the state is whitened, each
+// curve's inducing inputs are laid over the range that it visits, and its kernel parameters are set to their greatest
+// evidence. Laplace's evidence chooses the states and curves, under a prior against poles that ring or grow. The
+// posterior is narrowed until its draws fit the rows.
 package statespace
 
 import (

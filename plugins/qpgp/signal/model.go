@@ -212,6 +212,14 @@ func (s *solver) logLikelihood(m *Model, r Record, c course, dst *innovations) (
 	return -s.filter.Deviance / 2, nil
 }
 
+// LogLikelihood returns that of a record under a model whose phase is steady.
+func (m Model) LogLikelihood(s Spectrum, r Record) (float64, error) {
+	if err := m.bind(s); err != nil {
+		return 0, err
+	}
+	return new(solver).logLikelihood(&m, r, course{}, nil)
+}
+
 // solve sets the posterior.
 func (s *solver) solve(m *Model, r Record, c course) error {
 	about := m.steadyOf(r, c)

@@ -6,7 +6,8 @@
 // One likelihood, that of the disturbance's Kalman filter, trains the paths, chooses their shapes and weighs them. This
 // is the direct prediction-error method, so it holds under feedback too (Forssell and Ljung, 1999). Gains, curves,
 // offsets and transients enter linearly, and are integrated out; the other parameters go by Laplace's method and
-// Metropolis steps.
+// Metropolis steps. A model holds only the likeliest shape, so each draw becomes the change of that shape with the
+// nearest step response.
 package paths
 
 import (
