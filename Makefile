@@ -113,7 +113,7 @@ wheel test-wheel: $(PYTHON_ENV)
 bench-python: build $(PYTHON_ENV)
 	$(IN_CHECKOUT) $(PYTHON_BIN)/python bench/package.py
 
-# See docs/performance.md for what these need, and for ROWS, PLANTS and SCALE. They measure static programs, as a release has.
+# See bench/README.md for what these need, and for ROWS, PLANTS and SCALE. They measure static programs, as a release has.
 RELEASE ?= .tools/gpx-0.1.0
 SCALE ?= 1
 BENCH = go test ./bench -run '^$$' -benchtime 1x -timeout 2h -release "$(abspath $(RELEASE))" -scale $(SCALE)
@@ -126,7 +126,7 @@ bench-fit: build $(RELEASE)
 
 .tools/gpx-0.1.0:
 	mkdir -p $@.new/source
-	git archive 734b4f4 | tar -x -C $@.new/source
+	git archive f4d9182 | tar -x -C $@.new/source
 	go build -C $@.new/source -ldflags='-s -w' -o .. ./cmd/... ./plugins/...
 	rm -r $@.new/source && mv $@.new $@
 

@@ -1,5 +1,5 @@
-// Package bench holds the benchmarks that run gpx as a whole, beside its first release and the baselines in
-// peers.py. docs/performance.md gives the method.
+// Package bench holds the benchmarks that run gpx as a whole, beside an earlier release and the baselines in
+// peers.py. README.md gives the method.
 package bench
 
 import (
@@ -22,7 +22,10 @@ import (
 	"github.com/gpx/gpx/internal/testbin"
 )
 
-var scale = flag.Float64("scale", 1, "below 1, shrinks the work and repeats none, to try the benchmarks out")
+var (
+	scale      = flag.Float64("scale", 1, "below 1, shrinks the work and repeats none, to try the benchmarks out")
+	releaseDir = flag.String("release", "", "folder with the programs of gpx 0.1.0")
+)
 
 // scaled returns a size times -scale.
 func scaled(size int) int { return int(math.Ceil(float64(size) * *scale)) }
@@ -57,17 +60,12 @@ func bestOfEach(runs int, works ...func()) []float64 {
 	return least
 }
 
-// peer runs one baseline of peers.py.
+// peer runs one baseline of peers.py, with glibc told to keep freed memory. As installed, a peer maps each large
+// array anew, and where page faults are slow that can be most of its time.
 func peer(b *testing.B, name string) float64 {
-	return script(b, "numpy, scipy, gpytorch and pytorch", "peers.py", "--scale", fmt.Sprint(*scale), name)[name]
-}
-
-// tunedPeer is peer with glibc told to keep freed memory. As installed, a peer maps each large array anew, and
-// where page faults are slow that can be most of its time.
-func tunedPeer(b *testing.B, name string) float64 {
 	b.Setenv("GLIBC_TUNABLES", "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=17179869184")
 	defer b.Setenv("GLIBC_TUNABLES", "")
-	return peer(b, name)
+	return script(b, "numpy, scipy, gpytorch and pytorch", "peers.py", "--scale", fmt.Sprint(*scale), name)[name]
 }
 
 // script returns the figures that a file prints under $PYTHON. Variables that hold OpenBLAS to an older processor are unset.
@@ -83,6 +81,20 @@ func script(b *testing.B, needs string, args ...string) map[string]float64 {
 	}
 	return figures
 }
+
+// released returns gpx 0.1.0. It gets a cache of its own, which it fills before it is timed.
+func released(b *testing.B) program {
+	if *releaseDir == "" {
+		b.Skip("-release is not set; use make bench")
+	}
+	p := program{"env", "XDG_CACHE_HOME=" + b.TempDir(), filepath.Join(*releaseDir, "gpx")}
+	p.run(b, "plugin", "list")
+	current(b).run(b, "plugin", "list")
+	return p
+}
+
+// line returns a command's arguments: some words, and then those that may hold a space.
+func line(words string, whole ...string) []string { return append(strings.Fields(words), whole...) }
 
 // program is a gpx, with whatever starts it.
 type program []string
@@ -107,11 +119,8 @@ func (p program) run(b *testing.B, args ...string) outcome {
 	if err != nil {
 		b.Fatalf("%v: %v: %s%s", cmd, err, stdout, &complaint)
 	}
-	return outcome{
-		stdout,
-		time.Since(start).Seconds(),
-		(cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(),
-	}
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return outcome{stdout, time.Since(start).Seconds(), cpu.Seconds()}
 }
 
 // work returns a command to be timed.
@@ -164,8 +173,12 @@ func (t *table) add(work string, figure float64, unit, from string, values ...an
 }
 
 // ratio adds how many times the first of two times, in seconds, holds the second.
-func (t *table) ratio(work string, seconds []float64) {
-	t.add(work, seconds[0]/seconds[1], "×", "%.3g s and %.3g s", seconds[0], seconds[1])
+func (t *table) ratio(work string, seconds ...float64) {
+	scale, unit := 1.0, "s"
+	if max(seconds[0], seconds[1]) < 0.1 {
+		scale, unit = 1e3, "ms"
+	}
+	t.add(work, seconds[0]/seconds[1], "×", "%.3g and %.3g %s", scale*seconds[0], scale*seconds[1], unit)
 }
 
 func (t *table) print() {

@@ -26,18 +26,8 @@ func timeSeriesFit(b *testing.B, args ...string) {
 
 // BenchmarkQPGPTide searches 25 periods of the tide, fits, and draws 1,000 bootstrap replicates.
 func BenchmarkQPGPTide(b *testing.B) {
-	timeSeriesFit(
-		b,
-		testbin.Data(b, "periodic/tide.csv"),
-		"--column",
-		"value",
-		"--period",
-		"132:156",
-		"--origin",
-		"0",
-		"--bootstrap",
-		"1000",
-	)
+	const words = "--column value --period 132:156 --origin 0 --bootstrap 1000"
+	timeSeriesFit(b, line(words, testbin.Data(b, "periodic/tide.csv"))...)
 }
 
 // BenchmarkQPGPLength reads and fits, with the paper's model and its searches, series of growing length and period 24.

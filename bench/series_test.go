@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"testing"
 	"time"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/internal/testbin"
 	"github.com/gpx/gpx/sdk"
@@ -20,11 +23,8 @@ func demand(b *testing.B, series, rows int, step time.Duration) []string {
 		for t := range rows {
 			at := time.Date(2015, 1, 5, 0, 0, 0, 0, time.UTC).Add(time.Duration(t) * step)
 			days := float64(t) * step.Hours() / 24
-			y := 100 + level + 10*math.Abs(
-				math.Sin(math.Pi*days),
-			) + 8*math.Cos(
-				2*math.Pi*days/365.25,
-			) + noise.NormFloat64()
+			daily, yearly := math.Abs(math.Sin(math.Pi*days)), math.Cos(2*math.Pi*days/365.25)
+			y := 100 + level + 10*daily + 8*yearly + noise.NormFloat64()
 			if level += 0.2 * math.Sqrt(step.Hours()/24) * noise.NormFloat64(); at.Weekday() == time.Sunday {
 				y -= 12
 			}
@@ -32,85 +32,55 @@ func demand(b *testing.B, series, rows int, step time.Duration) []string {
 		}
 	}
 	path := writeFile(b, "demand.csv", text.Bytes())
-	return []string{
-		"forecast",
-		path,
-		"--id",
-		"id",
-		"--time",
-		"time",
-		"--column",
-		"y",
-		"--horizon",
-		"48",
-		"-o",
-		os.DevNull,
-	}
+	return line("forecast --id id --time time --column y --horizon 48 -o", os.DevNull, path)
 }
 
 // monthly writes the monthly series of M3, and returns the command that forecasts them, and their number.
 func monthly(b *testing.B) (args []string, count int) {
 	var text []byte
 	ids := map[string]bool{}
-	for line := range bytes.Lines(must(os.ReadFile(testbin.Data(b, "series/m3_monthly.csv")))) {
-		id, _, _ := bytes.Cut(line, []byte(","))
+	for row := range bytes.Lines(must(os.ReadFile(testbin.Data(b, "series/m3_monthly.csv")))) {
+		id, _, _ := bytes.Cut(row, []byte(","))
 		if !ids[string(id)] && len(ids) > scaled(1428) { // The header has a place too.
 			break
 		}
-		ids[string(id)], text = true, append(text, line...)
+		ids[string(id)], text = true, append(text, row...)
 	}
-	path := writeFile(b, "monthly.csv", text)
-	return []string{
-			"forecast",
-			path,
-			"--id",
-			"unique_id",
-			"--time",
-			"ds",
-			"--column",
-			"y",
-			"--period",
-			"12",
-			"--horizon",
-			"18",
-			"-o",
-			os.DevNull,
-		}, len(
-			ids,
-		) - 1
+	const words = "forecast --id unique_id --time ds --column y --period 12 --horizon 18 -o"
+	return line(words, os.DevNull, writeFile(b, "monthly.csv", text)), len(ids) - 1
 }
 
 func (s *study) forecast(b *testing.B) {
 	args, count := monthly(b)
-	ets := script(b, "statsforecast and pandas", "autoets.py", args[1])["seconds_per_series"]
-	own := s.gpx.run(b, args...).cpu / float64(count)
-	s.add(
-		"`gpx forecast` on M3 monthly, CPU time: speed against AutoETS",
-		ets/own,
-		"×",
-		"%.3g ms a series, AutoETS %.3g",
-		1e3*own,
-		1e3*ets,
-	)
+	ets := script(b, "statsforecast and pandas", "autoets.py", args[len(args)-1])["seconds_per_series"]
+	s.ratio("A monthly series, CPU time: speed against AutoETS", ets, s.gpx.run(b, args...).cpu/float64(count))
+}
+
+// singleSeries fits the tide and each long series by default.
+func (s *study) singleSeries(b *testing.B) {
+	jobs := [][]string{line("qpgp fit --column value -o", os.DevNull, testbin.Data(b, "periodic/tide.csv"))}
+	for _, path := range must(filepath.Glob(filepath.Join(testbin.Data(b, "series/single"), "*.csv"))) {
+		jobs = append(jobs, line("forecast --time ds --column y --horizon 24 -o", os.DevNull, path))
+	}
+	var before, now []float64
+	for _, args := range jobs {
+		took := bestOfEach(3, s.released.work(b, args...), s.gpx.work(b, args...))
+		before, now = append(before, took[0]), append(now, took[1])
+		b.Logf("%s: %.3g and %.3g s", filepath.Base(args[len(args)-1]), took[0], took[1])
+	}
+	work := fmt.Sprintf("Default fits of %d single series: speed against 0.1.0", len(jobs))
+	s.ratio(work, stat.GeometricMean(before, nil), stat.GeometricMean(now, nil))
 }
 
 func (s *study) growth(b *testing.B) {
 	const day = 24 * time.Hour
 	tenfold := func(work string, small, large []string) {
-		s.ratio(
-			"`gpx forecast`, CPU time: 10× the "+work,
-			[]float64{s.gpx.run(b, large...).cpu, s.gpx.run(b, small...).cpu},
-		)
+		s.ratio("10× the "+work+", `gpx forecast`", s.gpx.run(b, large...).cpu, s.gpx.run(b, small...).cpu)
 	}
-	tenfold("series, from 30 of 200 days", demand(b, scaled(30), 200, day), demand(b, scaled(300), 200, day))
-	tenfold("rows, from 1,000 days", demand(b, 1, scaled(1000), day), demand(b, 1, scaled(10_000), day))
-	tenfold("rows, from 1,000 hours", demand(b, 1, scaled(1000), time.Hour), demand(b, 1, scaled(10_000), time.Hour))
-	fiveYears := demand(b, 1, scaled(87_660), time.Hour/2)
-	tenfold("rows, from 8,766 half hours", demand(b, 1, scaled(8766), time.Hour/2), fiveYears)
-	s.add(
-		"`gpx forecast` of five years of half hours: memory of all processes",
-		peakMB(b, fiveYears...),
-		" MB",
-		"three cycles",
-	)
+	tenfold("series", demand(b, scaled(30), 200, day), demand(b, scaled(300), 200, day))
+	tenfold("days", demand(b, 1, scaled(1000), day), demand(b, 1, scaled(10_000), day))
+	halfYear, fiveYears := demand(b, 1, scaled(8766), time.Hour/2), demand(b, 1, scaled(87_660), time.Hour/2)
+	tenfold("half hours", halfYear, fiveYears)
+	few, many := peakMB(b, halfYear...), peakMB(b, fiveYears...)
+	s.add("The same: memory", many/few, "×", "%.0f and %.0f MB", many, few)
 }

@@ -14,17 +14,14 @@ import (
 
 const signalPeers = "astropy, celerite2 and scipy"
 
-// BenchmarkSignals prints the table of signals in docs/performance.md. Run it with -benchtime 1x.
-func BenchmarkSignals(b *testing.B) {
-	var t table
+func (t *table) signals(b *testing.B) {
 	b.Run("likelihood", t.likelihood)
 	b.Run("periods", t.periods)
 	b.Run("heartbeats", t.heartbeats)
-	t.print()
 }
 
 func (t *table) likelihood(b *testing.B) {
-	for _, harmonics := range []int{2, 8, 24} {
+	for _, harmonics := range []int{8, 24} {
 		for _, rows := range []int{scaled(10_000), scaled(1_000_000)} {
 			random, time := sdk.Key(0).Rand(), 0.0
 			r := signal.Record{Noise: make([]float64, rows)}
@@ -35,28 +32,17 @@ func (t *table) likelihood(b *testing.B) {
 			m := signal.Model{Form: signal.Drifting, Frequency: 0.016, Harmonics: harmonics, Shape: []float64{0, 0}}
 			own := best(max(2, 200_000/rows), func() { must(m.LogLikelihood(signal.Matern{}, r)) })
 			other := script(b, signalPeers, "signals.py", "likelihood", fmt.Sprint(rows), fmt.Sprint(harmonics))["seconds"]
-			t.ratio(
-				fmt.Sprintf("the likelihood of %d rows, %d harmonics: speed against celerite2", rows, harmonics),
-				[]float64{other, own},
-			)
+			work := fmt.Sprintf("Likelihood of %d rows, %d harmonics: speed against celerite2", rows, harmonics)
+			t.ratio(work, other, own)
 		}
 	}
 }
 
 func (t *table) periods(b *testing.B) {
-	for _, name := range []string{"rrlyrae", "rrlyrae_sparse"} {
-		path := testbin.Data(b, "signals/"+name+".csv")
-		other := script(b, signalPeers, "signals.py", "periods", path, "0.2", "1.2")["seconds"]
-		own := current(
-			b,
-		).run(
-			b, "period", path, "--column", "value", "--error", "error", "--id", "id", "--between", "0.2:1.2",
-		)
-		t.ratio(
-			"`gpx period` on `"+name+"`, CPU time: speed against four harmonics in NumPy",
-			[]float64{other, own.cpu},
-		)
-	}
+	path := testbin.Data(b, "signals/rrlyrae.csv")
+	other := script(b, signalPeers, "signals.py", "periods", path, "0.2", "1.2")["seconds"]
+	own := current(b).run(b, line("period --column value --error error --id id --between 0.2:1.2", path)...)
+	t.ratio("Periods of 60 stars, CPU time: speed against NumPy", other, own.cpu)
 }
 
 // heartbeats smooths an hour of sharp waves at 360 Hz, whose rate wanders.
@@ -73,21 +59,11 @@ func (t *table) heartbeats(b *testing.B) {
 			phase, length = phase-1, 0.8+0.7*(length-0.8)+0.03*random.NormFloat64()
 		}
 		time := float64(i) / rate
-		mv := 0.1*bump(
-			0.15, 0.03,
-		) + bump(
-			0.35, 0.012,
-		) - 0.2*bump(
-			0.39, 0.012,
-		) + 0.25*bump(
-			0.68, 0.06,
-		) + 0.1*math.Sin(
-			time,
-		)
-		fmt.Fprintf(text, "%.5f,%.4f\n", time, mv+0.02*random.NormFloat64())
+		beat := 0.1*bump(0.15, 0.03) + bump(0.35, 0.012) - 0.2*bump(0.39, 0.012) + 0.25*bump(0.68, 0.06)
+		fmt.Fprintf(text, "%.5f,%.4f\n", time, beat+0.1*math.Sin(time)+0.02*random.NormFloat64())
 	}
-	args := []string{"smooth", writeFile(b, "ecg.csv", text.Bytes()), "--column", "mv", "-o", os.DevNull}
-	took := current(b).run(b, args...)
-	t.add("`gpx smooth` of an hour of heartbeats at 360 Hz", took.wall, " s", "%.3g s of CPU", took.cpu)
-	t.add("the same: memory of all processes", peakMB(b, args...), " MB", "")
+	args := line("smooth --column mv -o", os.DevNull, writeFile(b, "ecg.csv", text.Bytes()))
+	var megabytes float64
+	took := best(1, func() { megabytes = peakMB(b, args...) })
+	t.add("`gpx smooth` of an hour of heartbeats at 360 Hz", took, " s", "%.0f MB", megabytes)
 }

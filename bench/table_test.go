@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strconv"
 	"testing"
 
@@ -40,15 +39,15 @@ func BenchmarkTable(b *testing.B) {
 		train: testbin.Data(b, "silverbox/paper_train.csv"), test: testbin.Data(b, "silverbox/paper_test.csv"),
 		model: filepath.Join(b.TempDir(), "model.gpx"), result: filepath.Join(b.TempDir(), "result.csv"),
 	}
-	s.released.run(b, s.fit(trainingRows, s.model)...) // so that both programs can open it
-	b.Run("serve", s.serve)
-	b.Run("simulate", s.defaultSimulator)
+	s.gpx.run(b, s.fit(trainingRows, s.model)...)
 	b.Run("training", s.training)
 	b.Run("pimc", s.pimc)
 	b.Run("tcmc", s.tcmc)
 	b.Run("forecast", s.forecast)
+	b.Run("signals", s.signals)
+	b.Run("series", s.singleSeries)
+	b.Run("serve", s.serve)
 	b.Run("workers", s.workers)
-	b.Run("simulators", s.simulators)
 	b.Run("products", s.products)
 	b.Run("boundary", s.boundary)
 	b.Run("scaling", s.scaling)
@@ -58,49 +57,17 @@ func BenchmarkTable(b *testing.B) {
 }
 
 func (s *study) fit(rows int, out string) []string {
-	return []string{
-		"fit",
-		s.train,
-		"--rows",
-		fmt.Sprint(":", rows+lags),
-		"--inputs",
-		"u",
-		"--outputs",
-		"y",
-		"--na",
-		"5",
-		"--nb",
-		"5",
-		"--nk",
-		"1",
-		"--kernel",
-		"linear + matern52",
-		"--approximation",
-		"vfe",
-		"--inducing",
-		"300",
-		"-o",
-		out,
-	}
+	const words = "fit --inputs u --outputs y --na 5 --nb 5 --nk 1 --approximation vfe --inducing 300"
+	return line(words, s.train, "--rows", fmt.Sprint(":", rows+lags), "--kernel", "linear + matern52", "-o", out)
 }
 
 // simulate returns a command for the first test steps. An empty simulator is the default one.
 func (s *study) simulate(simulator string, samples, steps int) []string {
-	args := []string{
-		"simulate",
-		s.model,
-		s.test,
-		"--rows",
-		fmt.Sprint(":", scaled(steps)+lags),
-		"--samples",
-		strconv.Itoa(samples),
-		"-o",
-		s.result,
+	words := "simulate --samples " + strconv.Itoa(samples)
+	if simulator != "" {
+		words += " --propagate latent --simulator " + simulator
 	}
-	if simulator == "" {
-		return args
-	}
-	return slices.Concat(args, []string{"--simulator", simulator, "--propagate", "latent"})
+	return line(words, s.model, s.test, "--rows", fmt.Sprint(":", scaled(steps)+lags), "-o", s.result)
 }
 
 // request returns the model with a record, as a simulator is given them, and the engine whose plugins it names.
@@ -123,23 +90,21 @@ func (s *study) gemmRate(b *testing.B) float64 {
 }
 
 func (s *study) scaling(b *testing.B) {
-	s.ratio(
-		"10× the rows, one VFE gradient",
-		bestOfEach(3, s.gradient(b, scaled(trainingRows), false), s.gradient(b, scaled(trainingRows/10), false)),
-	)
+	large, small := s.gradient(b, scaled(trainingRows), false), s.gradient(b, scaled(trainingRows/10), false)
+	s.ratio("10× the rows, one VFE gradient", bestOfEach(3, large, small)...)
 	pimc := func(samples, steps int) func() { return s.gpx.work(b, s.simulate("pimc", samples, steps)...) }
 	took := bestOfEach(2, pimc(100, testSteps), pimc(1000, testSteps/10), pimc(100, testSteps/10))
-	s.ratio("10× the steps, `pimc`", []float64{took[0], took[2]})
-	s.ratio("10× the trajectories, `pimc`", took[1:])
-	few, many := peakMB(b, s.simulate("", 100, testSteps)...), peakMB(b, s.simulate("", 500, testSteps)...)
-	s.add(
-		"memory added by 400 trajectories, as a share of their samples",
-		100*(many-few)/(400*8e-6*float64(scaled(testSteps))),
-		"%",
-		"%.0f MB and %.0f MB",
-		many,
-		few,
-	)
+	s.ratio("10× the steps, `pimc`", took[0], took[2])
+	s.ratio("10× the trajectories, `pimc`", took[1], took[2])
+	few, many := peakMB(b, s.simulate("", 100, testSteps)...), peakMB(b, s.simulate("", 1000, testSteps)...)
+	s.add("10× the trajectories: memory", many/few, "×", "%.0f and %.0f MB", many, few)
+
+	fit := func(rows, inputs int) float64 {
+		return s.gpx.run(b, process(b, scaled(rows), inputs, os.DevNull)...).cpu
+	}
+	base := fit(2000, 1)
+	s.ratio("10× the rows, an automatic fit", fit(20_000, 1), base)
+	s.ratio("10× the inputs, an automatic fit", fit(2000, 10), base)
 }
 
 func writeFile(b *testing.B, name string, data []byte) string {

@@ -16,15 +16,10 @@ func (s *study) training(b *testing.B) {
 	rows := scaled(trainingRows)
 	torch := peer(b, "gpytorch_gradient_seconds")
 	took := bestOfEach(5, s.gradient(b, rows, false), s.gradient(b, rows, true))
-	s.ratio("one VFE gradient, K(Z,Z) well conditioned: speed against GPyTorch", []float64{torch, took[0]})
-	s.ratio("the same, with GPyTorch's allocator tuned", []float64{tunedPeer(b, "gpytorch_gradient_seconds"), took[0]})
-	s.ratio(
-		"one VFE gradient at the fitted model, whose K(Z,Z) is nearly singular: speed against GPyTorch",
-		[]float64{torch, took[1]},
-	)
+	s.ratio("One VFE gradient: speed against GPyTorch", torch, took[0])
+	s.ratio("The same where K(Z,Z) is nearly singular", torch, took[1])
 	fit := s.fit(rows, filepath.Join(b.TempDir(), "again.gpx"))
-	s.ratio("`gpx fit`: time against one GPyTorch gradient", []float64{best(2, s.gpx.work(b, fit...)), torch})
-	s.add("`gpx fit`: memory of all processes", peakMB(b, fit...), " MB", "")
+	s.add("The whole `gpx fit`", best(2, s.gpx.work(b, fit...)), " s", "%.0f MB", peakMB(b, fit...))
 }
 
 // gradient returns a function that computes one objective with its whole gradient, inducing inputs included:
@@ -65,13 +60,11 @@ func (s *study) products(b *testing.B) {
 	on, packed := linalg.Parallel{Workers: workers}, linalg.PackLower(linalg.Trans, a.Slice(0, inducing, 0, inducing))
 	compare := func(work string, flops float64, do func()) {
 		rate := flops / best(10, do) / 1e9
-		s.add(
-			work+": speed against NumPy's GEMM", rate/s.gemmRate(b), "×", "%.0f and %.0f GFLOP/s", rate, s.gemmRate(b),
-		)
+		numpy := s.gemmRate(b)
+		s.add(work+": speed against NumPy's GEMM", rate/numpy, "×", "%.0f and %.0f GFLOP/s", rate, numpy)
 	}
 	compare("GEMM, n = 2,000", 2*n*n*n, func() { on.Gemm(linalg.NoTrans, linalg.NoTrans, 1, a, a, 0, c) })
-	compare("TRMM, n = 2,000", n*n*n, func() { on.Trmm(linalg.Right, linalg.Trans, a, c) })
-	compare("a step's triangular product, 64 × 300", float64(workers*times)*rows*inducing*inducing, func() {
+	compare("A step's triangular product", float64(workers*times)*rows*inducing*inducing, func() {
 		_ = parallel.Each(b.Context(), workers, workers, func(_, _ int) error {
 			x, product := a.Slice(0, rows, 0, inducing).Clone(), linalg.New(rows, inducing)
 			for range times {
