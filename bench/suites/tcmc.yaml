@@ -1,4 +1,4 @@
-# Table 3 of the TCMC paper, as in docs/accuracy.md: Silverbox with added noise, in mV. All rows share one fit.
+# Table 3 of the TCMC paper, as in examples/README.md: Silverbox with added noise, in mV. All rows share one fit.
 methods:
   closed form:
     predict: {}
