@@ -30,6 +30,8 @@ type (
 	DrawScaling = sampling.Scaling
 	// Allowance is what a band adds to the samples.
 	Allowance = sampling.Allowance
+	// Sightings say when an output was measured before a run.
+	Sightings = sampling.Sightings
 	// Tallier is a simulator that counts its own samples.
 	Tallier = sampling.Tallier
 	// Samples are the trajectories of a [Draw].

@@ -80,13 +80,10 @@ func TestALoopIsMostlyFoundInASlowLog(t *testing.T) {
 	misses := 0
 	for seed := range 10 {
 		random := sdk.Key(seed).Rand()
-		setpoints := map[Kind][]float64{
-			Determined: make([]float64, rows*every),
-			Controlled: testlog.Steps(random, rows*every, 300),
-		}
-		for want, setpoint := range setpoints {
+		setpoints := [][]float64{make([]float64, rows*every), testlog.Steps(random, rows*every, 300)}
+		for i, want := range []Kind{Determined, Controlled} {
 			loop := testlog.Loop{Pole: 0.9, Gain: 0.2, Proportional: 1.5, Integral: 0.15, Upset: 0.05}
-			quick, log := loop.Log(random, setpoint), linalg.New(rows, 2)
+			quick, log := loop.Log(random, setpoints[i]), linalg.New(rows, 2)
 			load := 0.0
 			for row := range rows {
 				load = 0.995*load + 0.1*random.NormFloat64() // A slow one, which the controller takes away.
