@@ -33,10 +33,21 @@ func (Additive) Describe() sdk.Info {
 	}
 }
 
-// Size implements [sdk.Sizer]. Most goes to the columns of the regression, of which a year of harmonics has hundreds.
+// Size implements [sdk.Sizer].
 func (Additive) Size(_ context.Context, req sdk.SizeRequest) (int64, error) {
+	return int64(atOnce(req.Job, req.Rows, req.Dim)) * filterBytes(req.Rows, req.Dim), nil
+}
+
+// filterBytes go mostly to the columns of the regression, of which a year of harmonics has hundreds.
+func filterBytes(rows, regressors int) int64 {
 	const bytesEach = 4 << 10
-	return int64(min(req.Rows, additive.Window)) * int64(bytesEach+16*req.Dim), nil
+	return int64(min(max(rows, 1), additive.Window)) * int64(bytesEach+16*regressors)
+}
+
+// atOnce returns how many filters may run side by side.
+func atOnce(job sdk.Job, rows, regressors int) int {
+	const most = 4 // A model has few more members than that.
+	return int(max(min(int64(job.Workers), most, job.Memory/filterBytes(rows, regressors)), 1))
 }
 
 // FitSeries implements [sdk.SeriesModel].
@@ -56,6 +67,7 @@ func (Additive) FitSeries(ctx context.Context, req sdk.SeriesFitRequest) (sdk.Se
 		Periods:  req.Periods,
 		Imposed:  req.PeriodsGiven,
 		Siblings: req.Siblings,
+		Workers:  atOnce(req.Job, len(req.Series), len(req.Regressors)),
 	}
 	data := additive.Data{Covariates: req.Covariates, Values: req.Series}
 	if req.Teach {
@@ -153,6 +165,7 @@ func apply(ctx context.Context, req sdk.SeriesRequest, do func(*additive.Model, 
 		return err
 	}
 	defer kernel.Close()
+	m.Workers = atOnce(req.Job, len(req.History), len(req.Regressors))
 	return do(m, additive.Data{Covariates: req.Covariates, Values: req.History, Start: req.Start})
 }
 

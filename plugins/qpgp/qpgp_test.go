@@ -2,6 +2,7 @@ package qpgp
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/gpx/gpx/sdk"
@@ -37,5 +38,32 @@ func TestOnlyManyCyclesWithoutACalendarAreWeighed(t *testing.T) {
 		if _, got := trialOf(c.SeriesFitRequest); got != c.want {
 			t.Errorf("%s: weighed is %v", name, got)
 		}
+	}
+}
+
+func TestALongSeriesGetsTheSameForecastFromAnyWorkers(t *testing.T) {
+	t.Parallel()
+	var values []float64
+	for i := range 2500 {
+		values = append(values, 10+math.Abs(math.Sin(math.Pi*float64(i)/17))+0.1*sdk.Key(i).Normal())
+	}
+	var means [][]float64
+	for _, workers := range []int{1, 3} {
+		job := sdk.Job{Workers: workers, Memory: 1 << 30}
+		fit, err := Additive{}.FitSeries(t.Context(), sdk.SeriesFitRequest{Job: job, Series: values})
+		if err != nil || fit.Period != 17 {
+			t.Fatalf("period %d, error %v", fit.Period, err)
+		}
+		past := sdk.SeriesRequest{Job: job, Fit: fit, History: values}
+		f, err := Additive{}.Forecast(t.Context(), sdk.ForecastRequest{
+			SeriesRequest: past, Origins: []int{2400, 2500}, Horizon: 5,
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		means = append(means, f.Mean.Data)
+	}
+	if !slices.Equal(means[0], means[1]) {
+		t.Errorf("one worker gives %v, and three %v", means[0], means[1])
 	}
 }

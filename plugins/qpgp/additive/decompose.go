@@ -115,7 +115,7 @@ func (r *run) smooth(ctx context.Context, member *Member, d Data) (parts, error)
 		beta = beta[len(b.columns):]
 	}
 	// A term with the covariance K has the mean K·Q·rest. Spans overlap by half, and each gives its middle.
-	q := stationary.NewPrecision(c.Total, span, new(stationary.Correlator))
+	q := stationary.NewPrecision(c.Total, span)
 	for done := 0; done < n && ctx.Err() == nil; {
 		start := min(max(done-span/4, 0), n-span)
 		end := start + span
@@ -125,7 +125,7 @@ func (r *run) smooth(ctx context.Context, member *Member, d Data) (parts, error)
 		}
 		for _, t := range c.terms {
 			if t.component != residual {
-				part := q.Toeplitz(t.values, alpha)[done-start : end-start]
+				part := stationary.Toeplitz(t.values, alpha)[done-start : end-start]
 				vec.Axpy(c.value(t.variance), part, own.of(t.component, n)[done:end])
 			}
 		}

@@ -50,7 +50,7 @@ func (t *trial) findTerms() float64 {
 	if t.Observed < fewestForTerms {
 		return 0
 	}
-	precision := stationary.NewPrecision(t.covariance.Total, len(t.y), &t.correlator)
+	precision := stationary.NewPrecision(t.covariance.Total, len(t.y))
 	p := t.newPass(t.Data, t.points, t.detrended(), precision)
 	p.squares, p.freedom = t.Scale*float64(t.Observed-1), float64(t.Observed-1)
 	if !mostlyTied(observed(t.y)) {
@@ -136,7 +136,7 @@ func (p *pass) stockLags() {
 	count := min(int(p.Long), len(p.points)/4) + 1
 	for _, j := range p.measured(p.data) {
 		x := p.standardised(p.data, j, p.points)
-		along := func(v []float64) []float64 { return p.precision.Correlate(v, x, count) }
+		along := func(v []float64) []float64 { return stationary.Correlate(v, x, count) }
 		energies := slices.Repeat([]float64{vec.Dot(x, p.precision.Times(x))}, count)
 		energies[0] = 0
 		p.shelves = append(p.shelves, shelf{Term{Kind: lagged, Of: j}, along, energies, float64(count)})

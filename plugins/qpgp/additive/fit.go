@@ -22,6 +22,7 @@ type Spec struct {
 	Imposed bool
 	// Siblings are what [Teach] gave for other series of the file.
 	Siblings []sdk.State
+	Workers  int
 }
 
 // newTraining returns the rows that a fit reads, and what they show before any model.
@@ -44,7 +45,7 @@ func newTraining(d Data, spec Spec) (*training, Structure, error) {
 	s.zeros = shareOfZeros(running) * float64(len(running)) / float64(len(running)+1) // The next may be none.
 	s.Observation = observe(values)
 	s.learn(d, spec.Siblings)
-	return &training{Data: d, grid: newGrid(d, len(d.Values))}, s, nil
+	return &training{Data: d, grid: newGrid(d, len(d.Values)), workers: spec.Workers}, s, nil
 }
 
 // Fit fits the model to data that starts at time 0.
@@ -131,20 +132,28 @@ func (t *trial) isLong() bool { return t.Observed > mostStretch/2 }
 func (t trial) onEachScale(ctx context.Context, powers []float64) (trials []trial, best int, err error) {
 	own := max(slices.Index(powers, t.Power), 0)
 	powers[0], powers[own] = powers[own], powers[0]
-	for i, power := range powers {
+	start := func(from trial, power float64) trial {
 		next := t.newTrial(t.Structure, power, 0)
-		next.standard, next.Scale, next.blocks = t.standard, t.Scale, t.blocks
-		if i == 0 || !t.isLong() {
-			err = next.fit(ctx)
-		} else {
-			next.layOut()
-			err = next.solve()
-		}
-		if err != nil {
+		next.standard, next.Scale, next.blocks = from.standard, from.Scale, from.blocks
+		return next
+	}
+	for len(trials) == 0 || len(trials) < len(powers) && !t.isLong() {
+		t = start(t, powers[len(trials)])
+		if err := t.fit(ctx); err != nil {
 			return nil, 0, err
 		}
-		trials, t = append(trials, next), next
+		trials = append(trials, t)
 	}
+	rest := make([]trial, len(powers)-len(trials))
+	err = each(ctx, t.workers, t.Rows, len(rest), func(i int) error {
+		rest[i] = start(t, powers[len(trials)+i])
+		rest[i].layOut()
+		return rest[i].solve()
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	trials = append(trials, rest...)
 	scores := evidences(trials)
 	best = floats.MaxIdx(scores)
 	if t.isLong() && scores[best]-scores[0] > unlikeScales*float64(t.Observed) {

@@ -1,6 +1,7 @@
 package additive
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -59,22 +60,22 @@ func (m *Model) prepare(d Data, g grid, leads int) (*run, error) {
 	return r, nil
 }
 
-// start is prepare with every member before the first point.
-func (m *Model) start(d Data, g grid, leads int) (*run, error) {
+// start is prepare with every member moved on to an origin.
+func (m *Model) start(ctx context.Context, d Data, g grid, origin, leads int) (*run, error) {
 	r, err := m.prepare(d, g, leads)
 	if err != nil {
 		return nil, err
 	}
-	c := m.covariance(min(g.next[len(d.Values)]+leads, m.memory()+1))
-	for i := range m.Members {
-		f, err := r.follow(&m.Members[i], c, d, leads)
-		if err != nil {
-			return nil, err
+	r.followers = make([]*follower, len(m.Members))
+	lags := min(g.next[len(d.Values)]+leads, m.memory()+1)
+	err = each(ctx, m.Workers, len(d.Values), len(m.Members), func(i int) (err error) {
+		if r.followers[i], err = r.follow(&m.Members[i], m.covariance(lags), d, leads); err == nil {
+			r.followers[i].advance(g.next[origin])
 		}
-		r.followers = append(r.followers, f)
-	}
+		return err
+	})
 	r.blocks = nil // The filters have what they need of them.
-	return r, nil
+	return r, err
 }
 
 // follow starts one member, and sets c to its covariance.

@@ -19,7 +19,7 @@ func (m *Model) Forecast(
 	if err != nil {
 		return err
 	}
-	r, err := m.start(d, g, leads)
+	r, err := m.start(ctx, d, g, origins[0]-from, leads)
 	for i := 0; i < len(origins) && err == nil; i++ {
 		r.ahead(origins[i]-from, horizon, func(lead int, y Distribution) { visit(i, lead, y) })
 		err = ctx.Err()
@@ -69,7 +69,7 @@ func (m *Model) Predict(ctx context.Context, d Data, visit func(i int, y Distrib
 
 func (m *Model) predict(ctx context.Context, d Data, visit func(i int, y Distribution)) error {
 	g := newGrid(d, len(d.Values))
-	r, err := m.start(d, g, 1)
+	r, err := m.start(ctx, d, g, 0, 1)
 	var members []gaussian
 	for i := 0; i < len(d.Values) && err == nil; i++ {
 		if g.next[i+1] == g.next[i] { // The clocks have gone back, and the point has no slot of its own.

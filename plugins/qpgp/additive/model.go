@@ -51,6 +51,8 @@ type Model struct {
 	Course []float64
 	// LogLikelihood is the first member's, in the data's units, with the coefficients integrated out.
 	LogLikelihood float64
+	// Workers share the members of a forecast. They are not stored.
+	Workers int
 }
 
 // Structure says which terms the sum has. All members share it.

@@ -68,7 +68,7 @@ func (m *Model) revised(d Data) (*Model, error) {
 	for j, column := range columns {
 		vec.Axpy(-f.Beta[j], column, f.Filled)
 	}
-	p := own.newPass(d, g.points(n), f.Filled, stationary.NewPrecision(c.Total, n, new(stationary.Correlator)))
+	p := own.newPass(d, g.points(n), f.Filled, stationary.NewPrecision(c.Total, n))
 	p.first = g.next[max(m.Rows-d.Start, 0)]
 	// The scale is that of the training rows, which count once more.
 	p.squares = f.Scale*float64(f.Observed) + vec.Dot(p.pull, f.Filled)

@@ -123,19 +123,24 @@ func (t *trial) findCycle(ctx context.Context) (found bool, err error) {
 	}
 	slices.Sort(candidates)
 	// The search has looked at about as many periods as there are points, and far fewer whole ones.
-	base, best := *t, t.evidence
+	var trials []trial
+	var prices []float64
 	for _, p := range slices.Compact(candidates) {
-		price := math.Log(float64(t.Observed)) * float64(min(len(base.Periods)+1, 2))
+		price := math.Log(float64(t.Observed)) * float64(min(len(t.Periods)+1, 2))
 		if p != math.Round(p) {
 			price += decisive
 		}
-		for _, with := range base.startsWith(p) {
-			if err := with.refit(ctx); err != nil {
-				return false, err
-			}
-			if with.evidence-price > best {
-				*t, best, found = with, with.evidence-price, true
-			}
+		for _, with := range t.startsWith(p) {
+			trials, prices = append(trials, with), append(prices, price)
+		}
+	}
+	if err := each(ctx, t.workers, t.Rows, len(trials), func(i int) error { return trials[i].refit(ctx) }); err != nil {
+		return false, err
+	}
+	best := t.evidence
+	for i, with := range trials {
+		if with.evidence-prices[i] > best {
+			*t, best, found = with, with.evidence-prices[i], true
 		}
 	}
 	return found, nil

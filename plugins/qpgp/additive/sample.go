@@ -33,7 +33,7 @@ func (m *Model) Sample(ctx context.Context, d Data, steps, count int, key sdk.Ke
 	if err != nil {
 		return paths, err
 	}
-	r, err := m.start(d, g, leads)
+	r, err := m.start(ctx, d, g, origin, leads)
 	if err != nil {
 		return paths, err
 	}

@@ -24,8 +24,8 @@ const (
 // training is what the trials of one fit share.
 type training struct {
 	Data
-	grid       grid
-	correlator stationary.Correlator
+	grid    grid
+	workers int
 }
 
 // trial is a member in the making. Its methods replace slices and never write to them, so a copy
@@ -127,7 +127,7 @@ func (s *Structure) stretch() int {
 func (t *trial) likelihood() *stationary.Likelihood {
 	end, length := len(t.y), t.stretch()
 	count := max((end+length/2)/length, 1)
-	l := &stationary.Likelihood{Correlator: t.correlator}
+	l := new(stationary.Likelihood)
 	for length = end / count; end >= length && (len(l.Stretches) < 2 || l.Observed < mostStretch); end -= length {
 		if seen := len(observed(t.y[end-length : end])); seen > 0 {
 			l.Stretches, l.Observed = append(l.Stretches, t.noise[end-length:end]), l.Observed+seen

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/gpx/gpx/sdk"
 	"github.com/gpx/gpx/sdk/kernel"
@@ -19,6 +20,7 @@ const shapeDeviation = 1.5
 // Kernel is a kernel plugin as the shape of the cycles. It sees lags in periods of 1. Each
 // cycle has a variance of its own, so only the ratios of the kernel's variances count.
 type Kernel struct {
+	calling   sync.Mutex // The plugin takes one call at a time.
 	evaluator *kernel.Evaluator
 	hypers    []sdk.Hyper
 	searched  []searched
@@ -106,6 +108,8 @@ func (s *Kernel) Values(params []float64) []float64 {
 // At implements [Shape].
 func (s *Kernel) At(lags []float64) Curve {
 	return func(params, dst []float64) error {
+		s.calling.Lock()
+		defer s.calling.Unlock()
 		if err := s.evaluator.Bind(s.Values(params)); err != nil {
 			return err
 		}

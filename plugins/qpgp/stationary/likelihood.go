@@ -17,7 +17,6 @@ type Likelihood struct {
 	// Observed counts the values that were measured. The others hold their conditional means, which
 	// add nothing to the sum of squares, and so are left out of the determinant too.
 	Observed int
-	Correlator
 }
 
 // Cost is a negative log likelihood, up to a constant, with its derivatives.
@@ -32,7 +31,7 @@ type Cost struct {
 // the next.
 func (l *Likelihood) At(covariance []float64, slopeVariance float64) Cost {
 	n, count := len(l.Stretches[0]), float64(len(l.Stretches))
-	q := NewPrecision(covariance, n, &l.Correlator)
+	q := NewPrecision(covariance, n)
 
 	// Q commutes with reversal, so one product gives Q·1, which is even, and Q·t, which is odd.
 	line, even, odd := make([]float64, n), make([]float64, n), make([]float64, n)
@@ -51,13 +50,13 @@ func (l *Likelihood) At(covariance []float64, slopeVariance float64) Cost {
 	}
 
 	var squares float64
-	lagged := make([]float64, n) // the diagonal sums of Σ ααᵀ, with α = Q·(y − constant − slope·t)
+	var alphas [][]float64 // α = Q·(y − constant − slope·t)
 	for _, y := range l.Stretches {
 		alpha := q.Times(y)
 		vec.Axpy(-vec.Dot(even, y)/constantPrecision, even, alpha)
 		vec.Axpy(-slope, odd, alpha)
 		squares += vec.Dot(alpha, y)
-		vec.Add(lagged, lagged, l.Correlate(alpha, alpha, n))
+		alphas = append(alphas, alpha)
 	}
 	freedom, share := math.Max(float64(l.Observed)-count, 1), float64(l.Observed)/float64(n)
 	c := Cost{Scale: math.Max(squares/freedom, LeastScale), ByCovariance: q.diagonals()}
@@ -69,8 +68,10 @@ func (l *Likelihood) At(covariance []float64, slopeVariance float64) Cost {
 	vec.Scale(both, math.Sqrt(count/constantPrecision), even)
 	vec.Axpy(math.Sqrt(count/slopePrecision), odd, both)
 	vec.Scale(c.ByCovariance, share, c.ByCovariance)
-	vec.Axpy(-1, l.Correlate(both, both, n), c.ByCovariance)
-	vec.Axpy(-1/c.Scale, lagged, c.ByCovariance)
+	for _, alpha := range alphas {
+		vec.Scale(alpha, 1/math.Sqrt(c.Scale), alpha)
+	}
+	vec.Axpy(-1, autocorrelate(n, append(alphas, both)...), c.ByCovariance)
 	c.ByCovariance[0] /= 2
 	return c
 }

@@ -2,6 +2,7 @@ package stationary
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/gpx/gpx/sdk/linalg/vec"
@@ -11,15 +12,17 @@ import (
 // Gohberg and Semencul, Q = (AᵀA − HᵀH)/v, where A convolves with the longest error filter a,
 // H[i][j] = a[i+j+1], and v is that filter's error variance.
 type Precision struct {
-	*Correlator
 	n        int
 	filter   []float64
 	variance float64
 	logDet   float64 // of the covariance matrix
+
+	on   circle       // 0 if products are direct sums
+	a, h []complex128 // the spectra of the filter, and of its tail
 }
 
 // NewPrecision inverts the covariance of n points. Its memory is the last lag given.
-func NewPrecision(covariance []float64, n int, c *Correlator) Precision {
+func NewPrecision(covariance []float64, n int) Precision {
 	p := newPredictor(covariance[:min(n, len(covariance))])
 	variances := make([]float64, n)
 	for t := range variances {
@@ -27,16 +30,38 @@ func NewPrecision(covariance []float64, n int, c *Correlator) Precision {
 		p.grow()
 	}
 	vec.Log(variances, variances)
-	return Precision{c, n, p.errorFilter(), p.variance, vec.Sum(variances)}
+	q := Precision{n: n, filter: p.errorFilter(), variance: p.variance, logDet: vec.Sum(variances)}
+	if q.on = circleFor(n, len(q.filter), n); q.on > 0 {
+		q.a, q.h = q.on.spectrum(q.filter), q.on.spectrum(q.filter[1:])
+	}
+	return q
 }
 
 // Times returns Q·x.
 func (q Precision) Times(x []float64) []float64 {
-	product, tail := q.Correlate(q.convolve(x, q.filter), q.filter, q.n), q.filter[1:]
-	m := len(tail)
-	vec.Axpy(-1, q.Correlate(tail, q.Correlate(tail, x, m), m), product[:m])
+	var product []float64
+	if tail := q.filter[1:]; q.on == 0 {
+		m := len(tail)
+		product = Correlate(convolve(x, q.filter), q.filter, q.n)
+		vec.Axpy(-1, Correlate(tail, Correlate(tail, x, m), m), product[:m])
+	} else {
+		product = q.byTransforms(x)
+	}
 	vec.Scale(product, 1/q.variance, product)
 	return product
+}
+
+// byTransforms returns (AᵀA − HᵀH)·x. Its four correlations share their transforms, and so take six.
+func (q Precision) byTransforms(x []float64) []float64 {
+	ax, hx := q.on.spectrum(x), make([]complex128, len(q.h))
+	for f, v := range ax {
+		ax[f], hx[f] = q.a[f]*v, q.h[f]*cmplx.Conj(v)
+	}
+	ax, hx = q.on.spectrum(q.on.sequence(ax, q.n)), q.on.spectrum(q.on.sequence(hx, len(q.filter)-1))
+	for f, v := range ax {
+		ax[f] = v*cmplx.Conj(q.a[f]) - q.h[f]*cmplx.Conj(hx[f])
+	}
+	return q.on.sequence(ax, q.n)
 }
 
 // Pulse is a shape that is 1 where it starts, and keeps a share of itself from each point to the next. With a share of
@@ -82,7 +107,7 @@ func (q Precision) diagonals() []float64 {
 	for j, a := range q.filter {
 		ramp[j] = float64(j) * a
 	}
-	sums, ramped := q.Correlate(q.filter, q.filter, q.n), q.Correlate(q.filter, ramp, q.n)
+	sums, ramped := autocorrelate(q.n, q.filter), Correlate(q.filter, ramp, q.n)
 	for d := range sums {
 		sums[d] = (float64(q.n-d)*sums[d] - 2*ramped[d]) / q.variance
 	}

@@ -162,7 +162,7 @@ func TestPrecisionInvertsTheCovariance(t *testing.T) {
 	if err := inverse.Inverse(dense(Regression{Covariance: seasonal(n)}, n)); err != nil {
 		t.Fatal(err)
 	}
-	q, x := NewPrecision(seasonal(n), n, new(Correlator)), noise(1, n)
+	q, x := NewPrecision(seasonal(n), n), noise(1, n)
 	for i := range n {
 		near(t, "product", q.Times(x)[i], floats.Dot(inverse.RawRowView(i), x), 1e-9)
 		near(t, "spike", q.Energies(Pulse{})[i], inverse.At(i, i), 1e-9)
@@ -204,13 +204,31 @@ func TestLikelihoodAndItsGradient(t *testing.T) {
 
 func TestLongCorrelationsEqualDirectSums(t *testing.T) {
 	x, y := noise(1, 4000), noise(2, 3000)
-	var c Correlator
-	sums := c.Correlate(x, y, len(x))
-	if len(c.transforms) == 0 {
+	sums := Correlate(x, y, len(x))
+	if circleFor(len(x), len(y), len(x)) == 0 {
 		t.Fatal("no transform was used")
 	}
 	for d := 0; d < len(x); d += 333 {
 		k := min(len(y), len(x)-d)
 		near(t, "sum", sums[d], floats.Dot(x[d:d+k], y[:k]), 1e-10)
+	}
+}
+
+func TestLongProductsEqualDirectOnes(t *testing.T) {
+	for _, size := range []struct{ n, memory int }{{2048, 2048}, {2049, 2049}, {5000, 1501}} {
+		q, x := NewPrecision(seasonal(size.memory), size.n), noise(1, size.n)
+		if q.on == 0 {
+			t.Fatalf("%v: no transform was used", size)
+		}
+		apart := q
+		apart.on = 0
+		if got, want := q.Times(x), apart.Times(x); !floats.EqualApprox(got, want, 1e-9) {
+			t.Errorf("%v: the products differ by %g", size, floats.Distance(got, want, math.Inf(1)))
+		}
+		y := noise(2, size.n)
+		sums := autocorrelate(size.n, x, y)
+		for _, d := range []int{0, 1, size.n / 2, size.n - 1} {
+			near(t, "autocorrelation", sums[d], floats.Dot(x[d:], x[:size.n-d])+floats.Dot(y[d:], y[:size.n-d]), 1e-9)
+		}
 	}
 }
