@@ -34,7 +34,6 @@ func (r *Runner) predict(ctx context.Context, req model.Request) (*model.Forecas
 			init,
 		)
 	}
-	scope.TrainedRows = m.trainedRows(scope)
 	f, scaled := &model.Forecast{Scope: scope}, m.Scaled(record.Values)
 	steps := make([]oneStep, len(members))
 	for i, member := range members {

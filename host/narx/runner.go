@@ -3,6 +3,7 @@ package narx
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gpx/gpx/host/model"
 	"github.com/gpx/gpx/host/plugins"
@@ -16,6 +17,7 @@ type Runner struct {
 	Model   *Model
 	Members []Running
 	engine  model.Engine
+	chosen  atomic.Pointer[chosenSimulator] // for the latest request
 }
 
 // Running is a member connected to its kernel.
@@ -74,10 +76,14 @@ func (m *Model) Load(ctx context.Context, e model.Engine) (model.Runner, error) 
 
 // Run implements [model.Runner]. One step ahead is in closed form, unless a simulator is named.
 func (r *Runner) Run(ctx context.Context, req model.Request) (*model.Forecast, error) {
-	if req.Ahead == 1 && req.Simulator == "" {
-		return r.predict(ctx, req)
+	if req.Ahead != 1 || req.Simulator != "" {
+		return r.simulate(ctx, req)
 	}
-	return r.simulate(ctx, req)
+	f, err := r.predict(ctx, req)
+	if err == nil {
+		f.TrainedRows = r.Model.trainedRows(f.Scope)
+	}
+	return f, err
 }
 
 // Forecast simulates planned inputs (steps × inputs) that follow the latest measurements (rows × the

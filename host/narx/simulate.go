@@ -54,12 +54,22 @@ func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, e
 	return s, err
 }
 
+// chosenSimulator spares a request like the last one two calls to the plugin, which take as long as a short run.
+type chosenSimulator struct {
+	model.Choice
+	name           string
+	steps, members int
+}
+
 // chooseSimulator returns one that suits every member.
 func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (model.Choice, error) {
 	var size sdk.SizeRequest
 	var needs []model.Need
 	var kernels sdk.KernelExpr // the sum of all, which offers what each does
 	size.Steps = slices.MaxFunc(p.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
+	if c := r.chosen.Load(); c != nil && c.name == name && c.steps == size.Steps && c.members == len(p.members) {
+		return c.Choice, nil
+	}
 	for _, m := range p.members {
 		size.Dim, size.Outputs = max(size.Dim, m.dim()), max(size.Outputs, len(m.Processes))
 		for _, process := range m.Processes {
@@ -78,7 +88,11 @@ func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (mode
 	if slices.ContainsFunc(p.members, func(m Running) bool { return m.Wiring != nil }) {
 		needs = append(needs, model.Need{Capability: sdk.Wired, To: "run a model with hidden states"})
 	}
-	return r.engine.Choose(ctx, sdk.KindSimulator, name, r.engine.Defaults.Simulators, kernels, size, needs...)
+	c, err := r.engine.Choose(ctx, sdk.KindSimulator, name, r.engine.Defaults.Simulators, kernels, size, needs...)
+	if err == nil {
+		r.chosen.Store(&chosenSimulator{c, name, size.Steps, len(p.members)})
+	}
+	return c, err
 }
 
 // Settle returns how [Runner.Draw] would run a request, or its refusal, without running it.
@@ -192,6 +206,9 @@ func (r *Runner) withDraw(
 	}
 	if err = d.Collect(ctx, s.simulator, jobs, s.weights(), s.samples, shape); err == nil {
 		err = use(d, jobs)
+	}
+	if err != nil {
+		r.chosen.Store(nil) // The next request starts the plugin again, if it has died.
 	}
 	if errors.Is(err, spool.ErrBadBlock) {
 		return r.engine.Plugins.Blame(s.simulator.Info, err)

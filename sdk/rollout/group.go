@@ -45,7 +45,7 @@ func (j *job) newGroup(worker int, t task, allowance int64) (*group, error) {
 		}
 	}
 	for range j.Layout.Outputs {
-		g.blocks = append(g.blocks, linalg.New(t.count, BlockSteps))
+		g.blocks = append(g.blocks, linalg.New(t.count, min(BlockSteps, j.Reported())))
 	}
 	if s, ok := g.lanes.recursion.(*states); ok {
 		s.drawM(j.Seed, t.first)
