@@ -155,6 +155,7 @@ func (p *product) tiles(a *strip, b *block) {
 		Rows:     a.rows,
 		AStride:  a.stride,
 		AStep:    a.step,
+		BStep:    micro.Width(),
 		CStride:  p.c.Stride,
 		Alpha:    p.alpha,
 		Distance: p.distance,

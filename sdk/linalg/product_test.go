@@ -180,3 +180,22 @@ func TestWrongShapesPanic(t *testing.T) {
 		})
 	}
 }
+
+func TestCorrelateEqualsItsSums(t *testing.T) {
+	all := [][3]int{{0, 3, 2}, {1, 1, 1}, {7, 0, 3}, {9, 20, 12}, {117, 117, 117}, {500, 13, 385}, {400, 399, 420}}
+	isatest.Each(t, func(t *testing.T) {
+		for _, sizes := range all {
+			x, y := random(1, sizes[0]).Data, random(sizes[1], 1).Data
+			sums := Correlate(x, y, sizes[2])
+			for d := range sizes[2] {
+				var want float64
+				for j := 0; j < len(y) && d+j < len(x); j++ {
+					want += x[d+j] * y[j]
+				}
+				if !(math.Abs(sums[d]-want) < 1e-12) {
+					t.Fatalf("sizes %v: sum %d is %g, want %g", sizes, d, sums[d], want)
+				}
+			}
+		}
+	})
+}

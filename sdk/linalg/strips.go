@@ -51,7 +51,8 @@ func (s *Strips) Row(dst []float64, i int) {
 // Mul sets the rows of s from first on to a times the leading rows of x, another matrix of the same shape.
 func (s *Strips) Mul(first int, a Matrix, x *Strips) {
 	mustAgree(s.rows == x.rows && s.cols == x.cols && first+a.Rows <= s.rows && a.Cols <= x.rows && a.Cols > 0)
-	t, lanes := micro.Tile{AStride: a.Stride, AStep: 1, CStride: s.width, Alpha: 1}, micro.Lanes()
+	lanes := micro.Lanes()
+	t := micro.Tile{AStride: a.Stride, AStep: 1, BStep: micro.Width(), CStride: s.width, Alpha: 1}
 	t.Steps[micro.Vectors-1] = a.Cols
 	for from, tiles := 0, (a.Rows+lanes-1)/lanes; tiles > 0; from, tiles = from+t.Rows, tiles-1 {
 		t.A, t.Rows = a.Data[from*a.Stride:], (a.Rows-from+tiles-1)/tiles

@@ -108,7 +108,7 @@ func (t triangle) multiply(b operand) {
 // multiplyBlock sets the block's columns of c to square·b. square is zero outside the given half.
 func multiplyBlock(square Matrix, half shape, b *block, c Matrix) {
 	n, lanes, width := square.Rows, micro.Lanes(), micro.Width()
-	tile := micro.Tile{AStride: square.Stride, AStep: 1, CStride: c.Stride, Alpha: 1}
+	tile := micro.Tile{AStride: square.Stride, AStep: 1, BStep: micro.Width(), CStride: c.Stride, Alpha: 1}
 	for i := 0; i < n; i += lanes {
 		tile.Rows = min(lanes, n-i)
 		from, to := 0, i+tile.Rows
@@ -150,7 +150,8 @@ func (t triangle) solve(b operand) {
 func (t triangle) solvePanel(p *panel) {
 	n, lanes, width := t.size(), micro.Lanes(), micro.Width()
 	stride, step := t.strides()
-	tile := micro.Tile{Cols: (p.cols + lanes - 1) / lanes * lanes, AStride: stride, AStep: step, CStride: width}
+	cols := (p.cols + lanes - 1) / lanes * lanes
+	tile := micro.Tile{Cols: cols, AStride: stride, AStep: step, BStep: width, CStride: width}
 	// eliminate sets x[rows] = scale·(x[rows] − t[rows, from:to]·x[from:to]).
 	eliminate := func(row, rows, from, to int, scale float64) {
 		if from == to {

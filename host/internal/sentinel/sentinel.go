@@ -32,9 +32,12 @@ type Range struct {
 
 // RangeOf returns that of the finite values that cannot be sentinels.
 func RangeOf(values []float64) Range {
-	suspect := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) || hasForm(v) }
-	others := slices.DeleteFunc(slices.Clone(values), suspect)
-	if len(others) == 0 || !slices.ContainsFunc(values, hasForm) { // Nothing is then excluded.
+	var others []float64
+	if slices.ContainsFunc(values, hasForm) {
+		suspect := func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) || hasForm(v) }
+		others = slices.DeleteFunc(slices.Clone(values), suspect)
+	}
+	if len(others) == 0 { // Nothing is then excluded.
 		return Range{math.Inf(-1), math.Inf(1), 0}
 	}
 	slices.Sort(others)

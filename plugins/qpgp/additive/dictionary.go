@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpx/gpx/plugins/qpgp/stationary"
+	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
@@ -136,7 +137,7 @@ func (p *pass) stockLags() {
 	count := min(int(p.Long), len(p.points)/4) + 1
 	for _, j := range p.measured(p.data) {
 		x := p.standardised(p.data, j, p.points)
-		along := func(v []float64) []float64 { return stationary.Correlate(v, x, count) }
+		along := func(v []float64) []float64 { return linalg.Correlate(v, x, count) }
 		energies := slices.Repeat([]float64{vec.Dot(x, p.precision.Times(x))}, count)
 		energies[0] = 0
 		p.shelves = append(p.shelves, shelf{Term{Kind: lagged, Of: j}, along, energies, float64(count)})

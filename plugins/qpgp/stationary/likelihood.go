@@ -3,6 +3,7 @@ package stationary
 import (
 	"math"
 
+	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
@@ -50,13 +51,13 @@ func (l *Likelihood) At(covariance []float64, slopeVariance float64) Cost {
 	}
 
 	var squares float64
-	var alphas [][]float64 // α = Q·(y − constant − slope·t)
+	lagged := make([]float64, n) // the diagonal sums of Σ ααᵀ, with α = Q·(y − constant − slope·t)
 	for _, y := range l.Stretches {
 		alpha := q.Times(y)
 		vec.Axpy(-vec.Dot(even, y)/constantPrecision, even, alpha)
 		vec.Axpy(-slope, odd, alpha)
 		squares += vec.Dot(alpha, y)
-		alphas = append(alphas, alpha)
+		vec.Add(lagged, lagged, linalg.Correlate(alpha, alpha, n))
 	}
 	freedom, share := math.Max(float64(l.Observed)-count, 1), float64(l.Observed)/float64(n)
 	c := Cost{Scale: math.Max(squares/freedom, LeastScale), ByCovariance: q.diagonals()}
@@ -68,10 +69,8 @@ func (l *Likelihood) At(covariance []float64, slopeVariance float64) Cost {
 	vec.Scale(both, math.Sqrt(count/constantPrecision), even)
 	vec.Axpy(math.Sqrt(count/slopePrecision), odd, both)
 	vec.Scale(c.ByCovariance, share, c.ByCovariance)
-	for _, alpha := range alphas {
-		vec.Scale(alpha, 1/math.Sqrt(c.Scale), alpha)
-	}
-	vec.Axpy(-1, autocorrelate(n, append(alphas, both)...), c.ByCovariance)
+	vec.Axpy(-1, linalg.Correlate(both, both, n), c.ByCovariance)
+	vec.Axpy(-1/c.Scale, lagged, c.ByCovariance)
 	c.ByCovariance[0] /= 2
 	return c
 }

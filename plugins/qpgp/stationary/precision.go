@@ -2,9 +2,9 @@ package stationary
 
 import (
 	"math"
-	"math/cmplx"
 	"slices"
 
+	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
 )
 
@@ -16,9 +16,6 @@ type Precision struct {
 	filter   []float64
 	variance float64
 	logDet   float64 // of the covariance matrix
-
-	on   circle       // 0 if products are direct sums
-	a, h []complex128 // the spectra of the filter, and of its tail
 }
 
 // NewPrecision inverts the covariance of n points. Its memory is the last lag given.
@@ -30,38 +27,16 @@ func NewPrecision(covariance []float64, n int) Precision {
 		p.grow()
 	}
 	vec.Log(variances, variances)
-	q := Precision{n: n, filter: p.errorFilter(), variance: p.variance, logDet: vec.Sum(variances)}
-	if q.on = circleFor(n, len(q.filter), n); q.on > 0 {
-		q.a, q.h = q.on.spectrum(q.filter), q.on.spectrum(q.filter[1:])
-	}
-	return q
+	return Precision{n, p.errorFilter(), p.variance, vec.Sum(variances)}
 }
 
 // Times returns Q·x.
 func (q Precision) Times(x []float64) []float64 {
-	var product []float64
-	if tail := q.filter[1:]; q.on == 0 {
-		m := len(tail)
-		product = Correlate(convolve(x, q.filter), q.filter, q.n)
-		vec.Axpy(-1, Correlate(tail, Correlate(tail, x, m), m), product[:m])
-	} else {
-		product = q.byTransforms(x)
-	}
+	product, tail := linalg.Correlate(convolve(x, q.filter), q.filter, q.n), q.filter[1:]
+	m := len(tail)
+	vec.Axpy(-1, linalg.Correlate(tail, linalg.Correlate(tail, x, m), m), product[:m])
 	vec.Scale(product, 1/q.variance, product)
 	return product
-}
-
-// byTransforms returns (AᵀA − HᵀH)·x. Its four correlations share their transforms, and so take six.
-func (q Precision) byTransforms(x []float64) []float64 {
-	ax, hx := q.on.spectrum(x), make([]complex128, len(q.h))
-	for f, v := range ax {
-		ax[f], hx[f] = q.a[f]*v, q.h[f]*cmplx.Conj(v)
-	}
-	ax, hx = q.on.spectrum(q.on.sequence(ax, q.n)), q.on.spectrum(q.on.sequence(hx, len(q.filter)-1))
-	for f, v := range ax {
-		ax[f] = v*cmplx.Conj(q.a[f]) - q.h[f]*cmplx.Conj(hx[f])
-	}
-	return q.on.sequence(ax, q.n)
 }
 
 // Pulse is a shape that is 1 where it starts, and keeps a share of itself from each point to the next. With a share of
@@ -107,7 +82,7 @@ func (q Precision) diagonals() []float64 {
 	for j, a := range q.filter {
 		ramp[j] = float64(j) * a
 	}
-	sums, ramped := autocorrelate(q.n, q.filter), Correlate(q.filter, ramp, q.n)
+	sums, ramped := linalg.Correlate(q.filter, q.filter, q.n), linalg.Correlate(q.filter, ramp, q.n)
 	for d := range sums {
 		sums[d] = (float64(q.n-d)*sums[d] - 2*ramped[d]) / q.variance
 	}

@@ -201,34 +201,3 @@ func TestLikelihoodAndItsGradient(t *testing.T) {
 		near(t, "by a lag", at.ByCovariance[d], (l.At(moved, slope).Value-at.Value)/step, 1e-3)
 	}
 }
-
-func TestLongCorrelationsEqualDirectSums(t *testing.T) {
-	x, y := noise(1, 4000), noise(2, 3000)
-	sums := Correlate(x, y, len(x))
-	if circleFor(len(x), len(y), len(x)) == 0 {
-		t.Fatal("no transform was used")
-	}
-	for d := 0; d < len(x); d += 333 {
-		k := min(len(y), len(x)-d)
-		near(t, "sum", sums[d], floats.Dot(x[d:d+k], y[:k]), 1e-10)
-	}
-}
-
-func TestLongProductsEqualDirectOnes(t *testing.T) {
-	for _, size := range []struct{ n, memory int }{{2048, 2048}, {2049, 2049}, {5000, 1501}} {
-		q, x := NewPrecision(seasonal(size.memory), size.n), noise(1, size.n)
-		if q.on == 0 {
-			t.Fatalf("%v: no transform was used", size)
-		}
-		apart := q
-		apart.on = 0
-		if got, want := q.Times(x), apart.Times(x); !floats.EqualApprox(got, want, 1e-9) {
-			t.Errorf("%v: the products differ by %g", size, floats.Distance(got, want, math.Inf(1)))
-		}
-		y := noise(2, size.n)
-		sums := autocorrelate(size.n, x, y)
-		for _, d := range []int{0, 1, size.n / 2, size.n - 1} {
-			near(t, "autocorrelation", sums[d], floats.Dot(x[d:], x[:size.n-d])+floats.Dot(y[d:], y[:size.n-d]), 1e-9)
-		}
-	}
-}

@@ -8,7 +8,7 @@ const (
 )
 
 // neonTile writes one function with a branch for each height and width of a tile. R0 points to the
-// Tile, R1 to B, R2 to C and R4 to R7 to the rows of A. R8 is AStep and R9 CStride, in bytes.
+// Tile, R1 to B, R2 to C and R4 to R7 to the rows of A. R8 is AStep, R9 CStride and R10 BStep, in bytes.
 type neonTile struct {
 	*neon
 	rows, vectors int
@@ -28,6 +28,8 @@ func (n *neon) tile() {
 	n.line("LSL $3, R8")
 	n.line("MOVD Tile_CStride(R0), R9")
 	n.line("LSL $3, R9")
+	n.line("MOVD Tile_BStep(R0), R10")
+	n.line("LSL $3, R10")
 	t := neonTile{neon: n}
 	for t.vectors = tileVectors; t.vectors > 0; t.vectors-- {
 		narrower := t.unlessAbove("Cols", 4*(t.vectors-1))
@@ -111,7 +113,7 @@ func (t *neonTile) run(run int, accumulate func(sum, b int)) {
 			}
 		}
 	}
-	t.line("ADD $%d, R1", 32*tileVectors)
+	t.line("ADD R10, R1")
 	t.line("SUB $1, R3")
 	t.line("CBNZ R3, %s", again)
 	t.place(done)

@@ -27,7 +27,8 @@ type x86Tile struct {
 	*x86
 	fields              gotypes.Component
 	a, b, c             reg.Register
-	aStep, cStride      reg.Register
+	aStep, bStep        reg.Register
+	cStride             reg.Register
 	ahead, count        reg.Register
 	aStrides            [8]reg.Register // the odd multiples of AStride
 	rows, vectors, free int             // free is the first vector register after the sums
@@ -39,7 +40,8 @@ func (x *x86) tile() {
 	t := x86Tile{x86: x, fields: x.Dereference(x.Param("t")), count: x.GP64(), free: x.lanes * tileVectors}
 	pointer := func(name string) reg.Register { return x.Load(t.fields.Field(name).Base(), x.GP64()) }
 	t.a, t.b, t.c = pointer("A"), pointer("B"), pointer("C")
-	t.aStep, t.cStride = x.inBytes(t.fields.Field("AStep")), x.inBytes(t.fields.Field("CStride"))
+	t.aStep, t.bStep = x.inBytes(t.fields.Field("AStep")), x.inBytes(t.fields.Field("BStep"))
+	t.cStride = x.inBytes(t.fields.Field("CStride"))
 	t.ahead, t.aStrides[1] = x.inBytes(t.fields.Field("Ahead")), x.inBytes(t.fields.Field("AStride"))
 	for i := 3; i < x.lanes; i += 2 {
 		t.aStrides[i] = x.GP64()
@@ -135,7 +137,7 @@ func (t *x86Tile) run(run int, accumulate func(active []int)) {
 	t.place(again)
 	accumulate(active)
 	t.ADDQ(t.aStep, t.a)
-	t.ADDQ(operand.U32(8*t.lanes*tileVectors), t.b)
+	t.ADDQ(t.bStep, t.b)
 	t.DECQ(t.count)
 	t.JNZ(again)
 	t.place(done)

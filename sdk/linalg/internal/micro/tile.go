@@ -30,10 +30,11 @@ func Width() int { return Vectors * Lanes() }
 // Each element is summed in the order of k, so its bits do not depend on its place in a tile.
 // All of A is read before C is written, and C is not read when Beta is 0.
 type Tile struct {
-	A, B, C    []float64 // B has rows of Width elements
-	Rows, Cols int       // from 1 to Lanes, and from 1 to Width
+	A, B, C    []float64
+	Rows, Cols int // from 1 to Lanes, and from 1 to Width
 
 	AStride, AStep int // element (i, k) is A[i·AStride + k·AStep]
+	BStep          int // from one row of B to the next; Width for a packed one
 	CStride        int
 	Ahead          int // offset from A of data that a later tile needs, to be prefetched
 
@@ -102,7 +103,7 @@ func tileGo(t *Tile) {
 			last := first + t.Steps[v] + t.Steps[v+1] + t.Steps[v+2]
 			var s0, s1, s2, s3 float64
 			for k := first; k < last; k++ {
-				a, b := t.A[i*t.AStride+k*t.AStep], (*[narrowLanes]float64)(t.B[k*width+v*narrowLanes:])
+				a, b := t.A[i*t.AStride+k*t.AStep], (*[narrowLanes]float64)(t.B[k*t.BStep+v*narrowLanes:])
 				if t.Distance {
 					d0, d1, d2, d3 := a-b[0], a-b[1], a-b[2], a-b[3]
 					s0, s1, s2, s3 = s0+d0*d0, s1+d1*d1, s2+d2*d2, s3+d3*d3
