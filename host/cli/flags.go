@@ -130,7 +130,11 @@ func usage(f config.Field) string {
 func addFlags(set *pflag.FlagSet, fields []config.Field) {
 	set.SortFlags = false
 	for _, f := range fields {
-		if flag := set.VarPF(f, f.Name, f.Short(), f.Help); f.Type() == "bool" {
+		help := f.Help
+		if f.Is("repeat") {
+			help += "; may be given again"
+		}
+		if flag := set.VarPF(f, f.Name, f.Short(), help); f.Type() == "bool" {
 			flag.NoOptDefVal = "true"
 		}
 	}

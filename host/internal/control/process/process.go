@@ -185,7 +185,13 @@ func (f *Fit) Model(interval float64) *Model {
 		return score.DrawnInterval(of(best.x), values)
 	}
 	m := &Model{Integrates: best.integrates, Mismatch: best.mismatch, TimeConstants: []score.Interval{}}
-	m.DeadTime = figure(func(x figures) float64 { return max(x[delay], 0) * interval })
+	m.DeadTime = figure(func(x figures) float64 {
+		const rounding = 1e-6 // of a row
+		if x[delay] < rounding {
+			return 0
+		}
+		return x[delay] * interval
+	})
 	lag := func(x figures) float64 { return math.Exp(x[logTime]) * interval }
 	switch {
 	case best.order == 1:
