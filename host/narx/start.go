@@ -93,7 +93,14 @@ func (m Running) follow(segment linalg.Matrix, start, end int, disturbances []pl
 	rows := plant.RowsOf(m.Layout, segment, t.from, end)
 	var whiten plant.Whiten
 	if disturbances != nil && !m.System.Observes() {
-		whiten = func(output int, errors []float64) { disturbances[output].Whiten(errors) }
+		filters, measured := make([]plant.Whitening, len(disturbances)), rows.Range(0, start-t.from).Y.Transposed()
+		for o, d := range disturbances {
+			filters[o].Set(d, measured.Row(o))
+		}
+		whiten = func(output int, errors []float64) {
+			row := linalg.Wrap(1, len(errors), errors)
+			filters[output].Apply(row, row)
+		}
 	}
 	x := m.System.Estimate(rows.Range(0, start-t.from), whiten)
 	if !m.System.Run(&t.Course, x, rows) { // The rest is left at 0, and the run's own check reports it.

@@ -10,7 +10,7 @@ import (
 )
 
 // Whiten turns the successive errors of one output into independent ones of variance 1, in place.
-// It is linear, and leaves NaN as it is.
+// It is linear. NaN is a gap, which it leaves or sets to 0.
 type Whiten func(output int, errors []float64)
 
 // Estimate returns the most probable state before the rows, under a Gaussian prior with the moments of
