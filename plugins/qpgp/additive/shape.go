@@ -32,6 +32,9 @@ const meanPoints = 64
 
 // pattern returns the correlation, at lags 0 … count−1, of a pattern that has mean 0 over its period.
 func pattern(shape shape.Shape, period float64, count int) shape.Curve {
+	if period == math.Trunc(period) { // The later lags repeat these.
+		count = min(count, int(period))
+	}
 	lags := make([]float64, count, count+meanPoints)
 	for d := range lags {
 		_, lags[d] = math.Modf(float64(d) / period)
@@ -46,8 +49,11 @@ func pattern(shape shape.Shape, period float64, count int) shape.Curve {
 		}
 		mean := vec.Sum(values[count:]) / meanPoints
 		scale := 1 / max(values[0]-mean, 1e-9*math.Abs(values[0]))
-		for d := range dst {
+		for d := range dst[:count] {
 			dst[d] = (values[d] - mean) * scale
+		}
+		for done := count; done < len(dst); done *= 2 {
+			copy(dst[done:], dst[:done])
 		}
 		return nil
 	}

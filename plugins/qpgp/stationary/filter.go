@@ -3,6 +3,7 @@ package stationary
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/gpx/gpx/sdk/linalg"
 	"github.com/gpx/gpx/sdk/linalg/vec"
@@ -80,6 +81,8 @@ func mostGapsWithin(y []float64, points int) (most int) {
 	return most
 }
 
+var spaces = sync.Pool{New: func() any { return new(linalg.Matrix) }}
+
 // whiten returns the prediction errors of the first n points of each column, a block of points at
 // a time, and the longest predictor that they took.
 func whiten(r Regression, n int) (linalg.Matrix, *predictor) {
@@ -89,13 +92,14 @@ func whiten(r Regression, n int) (linalg.Matrix, *predictor) {
 	for i, column := range r.Columns {
 		copy(columns.Row(i), column[:n])
 	}
-	var filters linalg.Matrix // the error filter of each point in the block
+	filters := spaces.Get().(*linalg.Matrix) // the error filter of each point in the block
+	defer spaces.Put(filters)
+	filters.Resize(whitenBlock, len(p.covariance)+whitenBlock)
 	var steady *linalg.Packed
-	space := make([]float64, whitenBlock*(len(p.covariance)+whitenBlock))
 	for start := 0; start < n; start += whitenBlock {
 		from, end, full := start-p.order, start+whitenBlock, p.full()
 		if steady == nil {
-			filters = linalg.Wrap(whitenBlock, end-from, space)
+			filters.Resize(whitenBlock, end-from)
 			filters.Zero()
 			for i := range whitenBlock {
 				row := filters.Row(i)[:start+i-from+1]
@@ -104,14 +108,14 @@ func whiten(r Regression, n int) (linalg.Matrix, *predictor) {
 				p.grow()
 			}
 			if full {
-				steady = linalg.Pack(linalg.Trans, filters)
+				steady = linalg.Pack(linalg.Trans, *filters)
 			}
 		}
 		in, out := columns.Slice(0, columns.Rows, from, end), white.Slice(0, white.Rows, start, end)
 		if steady != nil {
 			steady.Mul(out, in)
 		} else {
-			linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, in, filters, 0, out)
+			linalg.Gemm(linalg.NoTrans, linalg.Trans, 1, in, *filters, 0, out)
 		}
 	}
 	return white, p

@@ -23,19 +23,12 @@ type predictor struct {
 	variance   float64   // of the prediction error
 	byLag      []float64 // the weights from lag 1 on
 	byTime     []float64 // its tail holds the same weights, oldest point first
-	scratch    []float64
 }
 
 func newPredictor(covariance []float64) *predictor {
 	m := len(covariance) - 1
-	space := make([]float64, 3*m)
-	return &predictor{
-		covariance: covariance,
-		variance:   covariance[0],
-		byLag:      space[:m],
-		byTime:     space[m : 2*m],
-		scratch:    space[2*m:],
-	}
+	space := make([]float64, 2*m)
+	return &predictor{covariance: covariance, variance: covariance[0], byLag: space[:m], byTime: space[m:]}
 }
 
 // fork returns a predictor that grows apart from p.
@@ -44,7 +37,7 @@ func (p *predictor) fork() *predictor {
 		return p
 	}
 	q := *p
-	q.byLag, q.byTime, q.scratch = slices.Clone(p.byLag), slices.Clone(p.byTime), make([]float64, len(p.scratch))
+	q.byLag, q.byTime = slices.Clone(p.byLag), slices.Clone(p.byTime)
 	return &q
 }
 
@@ -72,12 +65,16 @@ func (p *predictor) grow() (reflection float64, grown bool) {
 		p.covariance = p.covariance[:k+1]
 		return 0, false
 	}
-	copy(p.scratch, p.byLag[:k])
-	vec.Axpy(-reflection, byTime, p.byLag[:k])
-	vec.Axpy(-reflection, p.scratch[:k], byTime)
+	reflect(reflection, byTime, p.byLag[:k])
 	p.byLag[k], p.byTime[len(p.byTime)-k-1] = reflection, reflection
 	p.order, p.variance = k+1, variance
 	return reflection, true
+}
+
+// reflect takes from each of a and b a multiple of what the other was.
+func reflect(multiple float64, a, b []float64) {
+	vec.Axpy(-multiple, b, a)
+	vec.Axpby(-multiple, a, (1-multiple)*(1+multiple), b)
 }
 
 // errorFilter returns a with Σ a[lag]·y[t−lag] the error of the prediction of y[t].
@@ -112,7 +109,5 @@ func (l *lookout) advance(reflection float64) {
 	vec.Mul(scratch, l.ahead[1:], l.ahead[1:])
 	vec.Axpy(-1/l.ahead[0], scratch, l.variances[1:])
 	l.ahead, l.behind, l.variances = l.ahead[:n], l.behind[1:], l.variances[1:]
-	copy(scratch, l.ahead)
-	vec.Axpy(-reflection, l.behind, l.ahead)
-	vec.Axpy(-reflection, scratch, l.behind)
+	reflect(reflection, l.ahead, l.behind)
 }

@@ -12,6 +12,7 @@ type routines struct {
 	sum                 func(x []float64) float64
 	squareAndDot        func(x, y []float64) (xx, xy float64)
 	axpy, scale         func(dst, x []float64, alpha float64)
+	axpby               func(dst, x []float64, alpha, beta float64)
 	add, mul            func(dst, x, y []float64)
 	sqrt, exp, log, cos func(dst, x []float64)
 	dampedQuadratic     func(dst, x []float64, c0, c1, c2 float64)
@@ -38,6 +39,11 @@ var plain = routines{
 	axpy: func(dst, x []float64, alpha float64) {
 		for i, v := range x {
 			dst[i] += alpha * v
+		}
+	},
+	axpby: func(dst, x []float64, alpha, beta float64) {
+		for i, v := range x {
+			dst[i] = alpha*v + beta*dst[i]
 		}
 	},
 	scale: func(dst, x []float64, alpha float64) {

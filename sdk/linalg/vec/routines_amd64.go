@@ -12,6 +12,7 @@ var bySet = [...]*routines{
 		squareAndDot:    squareAndDotAVX2,
 		cosPiDot:        cosPiDotAVX2,
 		axpy:            axpyAVX2,
+		axpby:           axpbyAVX2,
 		scale:           scaleAVX2,
 		add:             addAVX2,
 		mul:             mulAVX2,
@@ -27,6 +28,7 @@ var bySet = [...]*routines{
 		squareAndDot:    squareAndDotAVX512,
 		cosPiDot:        cosPiDotAVX512,
 		axpy:            axpyAVX512,
+		axpby:           axpbyAVX512,
 		scale:           scaleAVX512,
 		add:             addAVX512,
 		mul:             mulAVX512,
@@ -52,6 +54,9 @@ func cosPiDotAVX2(x, y []float64) (sum float64)
 
 //go:noescape
 func axpyAVX2(dst, x []float64, alpha float64)
+
+//go:noescape
+func axpbyAVX2(dst, x []float64, alpha, beta float64)
 
 //go:noescape
 func scaleAVX2(dst, x []float64, alpha float64)
@@ -91,6 +96,9 @@ func cosPiDotAVX512(x, y []float64) (sum float64)
 
 //go:noescape
 func axpyAVX512(dst, x []float64, alpha float64)
+
+//go:noescape
+func axpbyAVX512(dst, x []float64, alpha, beta float64)
 
 //go:noescape
 func scaleAVX512(dst, x []float64, alpha float64)

@@ -481,6 +481,123 @@ done25:
 	VZEROUPPER
 	RET
 
+// func axpbyAVX2(dst []float64, x []float64, alpha float64, beta float64)
+// Requires: AVX, FMA3
+TEXT ·axpbyAVX2(SB), NOSPLIT, $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $0x0000001c
+	JL   done27
+
+loop26:
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VMOVUPD      64(CX), Y2
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      128(CX), Y4
+	VMOVUPD      160(CX), Y5
+	VMOVUPD      192(CX), Y6
+	VMOVUPD      (AX), Y7
+	VMOVUPD      32(AX), Y8
+	VMOVUPD      64(AX), Y9
+	VMOVUPD      96(AX), Y10
+	VMOVUPD      128(AX), Y11
+	VMOVUPD      160(AX), Y12
+	VMOVUPD      192(AX), Y13
+	VBROADCASTSD beta+56(FP), Y14
+	VMULPD       Y14, Y7, Y7
+	VMULPD       Y14, Y8, Y8
+	VMULPD       Y14, Y9, Y9
+	VMULPD       Y14, Y10, Y10
+	VMULPD       Y14, Y11, Y11
+	VMULPD       Y14, Y12, Y12
+	VMULPD       Y14, Y13, Y13
+	VBROADCASTSD alpha+48(FP), Y14
+	VFMADD213PD  Y7, Y14, Y0
+	VFMADD213PD  Y8, Y14, Y1
+	VFMADD213PD  Y9, Y14, Y2
+	VFMADD213PD  Y10, Y14, Y3
+	VFMADD213PD  Y11, Y14, Y4
+	VFMADD213PD  Y12, Y14, Y5
+	VFMADD213PD  Y13, Y14, Y6
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	VMOVUPD      Y3, 96(AX)
+	VMOVUPD      Y4, 128(AX)
+	VMOVUPD      Y5, 160(AX)
+	VMOVUPD      Y6, 192(AX)
+	ADDQ         $0x000000e0, AX
+	ADDQ         $0x000000e0, CX
+	SUBQ         $0x0000001c, DX
+	CMPQ         DX, $0x0000001c
+	JGE          loop26
+
+done27:
+	CMPQ DX, $0x0000000c
+	JL   done29
+
+loop28:
+	VMOVUPD      (CX), Y0
+	VMOVUPD      32(CX), Y1
+	VMOVUPD      64(CX), Y2
+	VMOVUPD      (AX), Y3
+	VMOVUPD      32(AX), Y4
+	VMOVUPD      64(AX), Y5
+	VBROADCASTSD beta+56(FP), Y6
+	VMULPD       Y6, Y3, Y3
+	VMULPD       Y6, Y4, Y4
+	VMULPD       Y6, Y5, Y5
+	VBROADCASTSD alpha+48(FP), Y6
+	VFMADD213PD  Y3, Y6, Y0
+	VFMADD213PD  Y4, Y6, Y1
+	VFMADD213PD  Y5, Y6, Y2
+	VMOVUPD      Y0, (AX)
+	VMOVUPD      Y1, 32(AX)
+	VMOVUPD      Y2, 64(AX)
+	ADDQ         $0x00000060, AX
+	ADDQ         $0x00000060, CX
+	SUBQ         $0x0000000c, DX
+	CMPQ         DX, $0x0000000c
+	JGE          loop28
+
+done29:
+	CMPQ DX, $0x00000004
+	JL   done31
+
+loop30:
+	VMOVUPD      (CX), Y0
+	VMOVUPD      (AX), Y1
+	VBROADCASTSD beta+56(FP), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD alpha+48(FP), Y2
+	VFMADD213PD  Y1, Y2, Y0
+	VMOVUPD      Y0, (AX)
+	ADDQ         $0x00000020, AX
+	ADDQ         $0x00000020, CX
+	SUBQ         $0x00000004, DX
+	CMPQ         DX, $0x00000004
+	JGE          loop30
+
+done31:
+	TESTQ        DX, DX
+	JZ           done32
+	LEAQ         masks<>+24(SB), BX
+	NEGQ         DX
+	VMOVUPD      (BX)(DX*8), Y15
+	VMASKMOVPD   (CX), Y15, Y0
+	VMASKMOVPD   (AX), Y15, Y1
+	VBROADCASTSD beta+56(FP), Y2
+	VMULPD       Y2, Y1, Y1
+	VBROADCASTSD alpha+48(FP), Y2
+	VFMADD213PD  Y1, Y2, Y0
+	VMASKMOVPD   Y0, Y15, (AX)
+
+done32:
+	VZEROUPPER
+	RET
+
 // func scaleAVX2(dst []float64, x []float64, alpha float64)
 // Requires: AVX
 TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
@@ -488,9 +605,9 @@ TEXT ·scaleAVX2(SB), NOSPLIT, $0-56
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   done27
+	JL   done34
 
-loop26:
+loop33:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -508,13 +625,13 @@ loop26:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop26
+	JGE          loop33
 
-done27:
+done34:
 	CMPQ DX, $0x00000004
-	JL   done29
+	JL   done36
 
-loop28:
+loop35:
 	VMOVUPD      (CX), Y0
 	VBROADCASTSD alpha+48(FP), Y1
 	VMULPD       Y1, Y0, Y0
@@ -523,11 +640,11 @@ loop28:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop28
+	JGE          loop35
 
-done29:
+done36:
 	TESTQ        DX, DX
-	JZ           done30
+	JZ           done37
 	LEAQ         masks<>+24(SB), BX
 	NEGQ         DX
 	VMOVUPD      (BX)(DX*8), Y15
@@ -536,7 +653,7 @@ done29:
 	VMULPD       Y1, Y0, Y0
 	VMASKMOVPD   Y0, Y15, (AX)
 
-done30:
+done37:
 	VZEROUPPER
 	RET
 
@@ -548,9 +665,9 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ x_len+32(FP), BX
 	CMPQ BX, $0x00000010
-	JL   done32
+	JL   done39
 
-loop31:
+loop38:
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -572,13 +689,13 @@ loop31:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, BX
 	CMPQ    BX, $0x00000010
-	JGE     loop31
+	JGE     loop38
 
-done32:
+done39:
 	CMPQ BX, $0x00000004
-	JL   done34
+	JL   done41
 
-loop33:
+loop40:
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VADDPD  Y1, Y0, Y0
@@ -588,11 +705,11 @@ loop33:
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     loop33
+	JGE     loop40
 
-done34:
+done41:
 	TESTQ      BX, BX
-	JZ         done35
+	JZ         done42
 	LEAQ       masks<>+24(SB), SI
 	NEGQ       BX
 	VMOVUPD    (SI)(BX*8), Y15
@@ -601,7 +718,7 @@ done34:
 	VADDPD     Y1, Y0, Y0
 	VMASKMOVPD Y0, Y15, (AX)
 
-done35:
+done42:
 	VZEROUPPER
 	RET
 
@@ -613,9 +730,9 @@ TEXT ·mulAVX2(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ x_len+32(FP), BX
 	CMPQ BX, $0x00000010
-	JL   done37
+	JL   done44
 
-loop36:
+loop43:
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -637,13 +754,13 @@ loop36:
 	ADDQ    $0x00000080, DX
 	SUBQ    $0x00000010, BX
 	CMPQ    BX, $0x00000010
-	JGE     loop36
+	JGE     loop43
 
-done37:
+done44:
 	CMPQ BX, $0x00000004
-	JL   done39
+	JL   done46
 
-loop38:
+loop45:
 	VMOVUPD (CX), Y0
 	VMOVUPD (DX), Y1
 	VMULPD  Y1, Y0, Y0
@@ -653,11 +770,11 @@ loop38:
 	ADDQ    $0x00000020, DX
 	SUBQ    $0x00000004, BX
 	CMPQ    BX, $0x00000004
-	JGE     loop38
+	JGE     loop45
 
-done39:
+done46:
 	TESTQ      BX, BX
-	JZ         done40
+	JZ         done47
 	LEAQ       masks<>+24(SB), SI
 	NEGQ       BX
 	VMOVUPD    (SI)(BX*8), Y15
@@ -666,7 +783,7 @@ done39:
 	VMULPD     Y1, Y0, Y0
 	VMASKMOVPD Y0, Y15, (AX)
 
-done40:
+done47:
 	VZEROUPPER
 	RET
 
@@ -677,9 +794,9 @@ TEXT ·sqrtAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   done42
+	JL   done49
 
-loop41:
+loop48:
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
 	VMOVUPD 64(CX), Y2
@@ -696,13 +813,13 @@ loop41:
 	ADDQ    $0x00000080, CX
 	SUBQ    $0x00000010, DX
 	CMPQ    DX, $0x00000010
-	JGE     loop41
+	JGE     loop48
 
-done42:
+done49:
 	CMPQ DX, $0x00000004
-	JL   done44
+	JL   done51
 
-loop43:
+loop50:
 	VMOVUPD (CX), Y0
 	VSQRTPD Y0, Y0
 	VMOVUPD Y0, (AX)
@@ -710,11 +827,11 @@ loop43:
 	ADDQ    $0x00000020, CX
 	SUBQ    $0x00000004, DX
 	CMPQ    DX, $0x00000004
-	JGE     loop43
+	JGE     loop50
 
-done44:
+done51:
 	TESTQ      DX, DX
-	JZ         done45
+	JZ         done52
 	LEAQ       masks<>+24(SB), BX
 	NEGQ       DX
 	VMOVUPD    (BX)(DX*8), Y15
@@ -722,7 +839,7 @@ done44:
 	VSQRTPD    Y0, Y0
 	VMASKMOVPD Y0, Y15, (AX)
 
-done45:
+done52:
 	VZEROUPPER
 	RET
 
@@ -733,9 +850,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   done47
+	JL   done54
 
-loop46:
+loop53:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -851,13 +968,13 @@ loop46:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop46
+	JGE          loop53
 
-done47:
+done54:
 	CMPQ DX, $0x00000004
-	JL   done49
+	JL   done56
 
-loop48:
+loop55:
 	VMOVUPD      (CX), Y0
 	VBROADCASTSD constants<>+88(SB), Y1
 	VMAXPD       Y0, Y1, Y0
@@ -904,11 +1021,11 @@ loop48:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop48
+	JGE          loop55
 
-done49:
+done56:
 	TESTQ        DX, DX
-	JZ           done50
+	JZ           done57
 	LEAQ         masks<>+24(SB), BX
 	NEGQ         DX
 	VMOVUPD      (BX)(DX*8), Y15
@@ -955,7 +1072,7 @@ done49:
 	VMULPD       Y3, Y4, Y4
 	VMASKMOVPD   Y4, Y15, (AX)
 
-done50:
+done57:
 	VZEROUPPER
 	RET
 
@@ -966,9 +1083,9 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000008
-	JL   done52
+	JL   done59
 
-loop51:
+loop58:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VBROADCASTSD constants<>+224(SB), Y2
@@ -1077,13 +1194,13 @@ loop51:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop51
+	JGE          loop58
 
-done52:
+done59:
 	CMPQ DX, $0x00000004
-	JL   done54
+	JL   done61
 
-loop53:
+loop60:
 	VMOVUPD      (CX), Y0
 	VBROADCASTSD constants<>+224(SB), Y1
 	VMULPD       Y1, Y0, Y2
@@ -1154,11 +1271,11 @@ loop53:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop53
+	JGE          loop60
 
-done54:
+done61:
 	TESTQ        DX, DX
-	JZ           done55
+	JZ           done62
 	LEAQ         masks<>+24(SB), BX
 	NEGQ         DX
 	VMOVUPD      (BX)(DX*8), Y15
@@ -1229,7 +1346,7 @@ done54:
 	VBLENDVPD    Y1, Y3, Y7, Y1
 	VMASKMOVPD   Y1, Y15, (AX)
 
-done55:
+done62:
 	VZEROUPPER
 	RET
 
@@ -1240,9 +1357,9 @@ TEXT ·cosAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000010
-	JL   done57
+	JL   done64
 
-loop56:
+loop63:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -1375,13 +1492,13 @@ loop56:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop56
+	JGE          loop63
 
-done57:
+done64:
 	CMPQ DX, $0x00000004
-	JL   done59
+	JL   done66
 
-loop58:
+loop65:
 	VMOVUPD      (CX), Y0
 	VBROADCASTSD constants<>+400(SB), Y1
 	VANDPD       Y1, Y0, Y0
@@ -1433,11 +1550,11 @@ loop58:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop58
+	JGE          loop65
 
-done59:
+done66:
 	TESTQ        DX, DX
-	JZ           done60
+	JZ           done67
 	LEAQ         masks<>+24(SB), BX
 	NEGQ         DX
 	VMOVUPD      (BX)(DX*8), Y15
@@ -1489,7 +1606,7 @@ done59:
 	VMINPD       Y4, Y1, Y4
 	VMASKMOVPD   Y4, Y15, (AX)
 
-done60:
+done67:
 	VZEROUPPER
 	RET
 
@@ -1500,9 +1617,9 @@ TEXT ·dampedQuadraticAVX2(SB), NOSPLIT, $0-72
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x0000000c
-	JL   done62
+	JL   done69
 
-loop61:
+loop68:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -1612,13 +1729,13 @@ loop61:
 	ADDQ         $0x00000060, CX
 	SUBQ         $0x0000000c, DX
 	CMPQ         DX, $0x0000000c
-	JGE          loop61
+	JGE          loop68
 
-done62:
+done69:
 	CMPQ DX, $0x00000004
-	JL   done64
+	JL   done71
 
-loop63:
+loop70:
 	VMOVUPD      (CX), Y0
 	VBROADCASTSD constants<>+528(SB), Y1
 	VMINPD       Y0, Y1, Y0
@@ -1672,11 +1789,11 @@ loop63:
 	ADDQ         $0x00000020, CX
 	SUBQ         $0x00000004, DX
 	CMPQ         DX, $0x00000004
-	JGE          loop63
+	JGE          loop70
 
-done64:
+done71:
 	TESTQ        DX, DX
-	JZ           done65
+	JZ           done72
 	LEAQ         masks<>+24(SB), BX
 	NEGQ         DX
 	VMOVUPD      (BX)(DX*8), Y15
@@ -1730,7 +1847,7 @@ done64:
 	VMULPD       Y5, Y0, Y0
 	VMASKMOVPD   Y0, Y15, (AX)
 
-done65:
+done72:
 	VZEROUPPER
 	RET
 
@@ -1745,9 +1862,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	CMPQ   DX, $0x00000020
-	JL     done67
+	JL     done74
 
-loop66:
+loop73:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -1764,13 +1881,13 @@ loop66:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         loop66
+	JGE         loop73
 
-done67:
+done74:
 	CMPQ DX, $0x00000008
-	JL   done69
+	JL   done76
 
-loop68:
+loop75:
 	VMOVUPD     (AX), Z4
 	VMOVUPD     (CX), Z5
 	VFMADD231PD Z4, Z5, Z0
@@ -1778,11 +1895,11 @@ loop68:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         loop68
+	JGE         loop75
 
-done69:
+done76:
 	TESTQ       DX, DX
-	JZ          done70
+	JZ          done77
 	MOVQ        $0x000000ff, BX
 	BZHIQ       DX, BX, BX
 	KMOVB       BX, K1
@@ -1790,7 +1907,7 @@ done69:
 	VMOVUPD.Z   (CX), K1, Z5
 	VFMADD231PD Z4, Z5, Z0
 
-done70:
+done77:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
@@ -1814,9 +1931,9 @@ TEXT ·sumAVX512(SB), NOSPLIT, $0-32
 	VXORPD Z2, Z2, Z2
 	VXORPD Z3, Z3, Z3
 	CMPQ   CX, $0x00000020
-	JL     done72
+	JL     done79
 
-loop71:
+loop78:
 	VMOVUPD (AX), Z4
 	VADDPD  Z4, Z0, Z0
 	VMOVUPD 64(AX), Z4
@@ -1828,30 +1945,30 @@ loop71:
 	ADDQ    $0x00000100, AX
 	SUBQ    $0x00000020, CX
 	CMPQ    CX, $0x00000020
-	JGE     loop71
+	JGE     loop78
 
-done72:
+done79:
 	CMPQ CX, $0x00000008
-	JL   done74
+	JL   done81
 
-loop73:
+loop80:
 	VMOVUPD (AX), Z4
 	VADDPD  Z4, Z0, Z0
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000008, CX
 	CMPQ    CX, $0x00000008
-	JGE     loop73
+	JGE     loop80
 
-done74:
+done81:
 	TESTQ     CX, CX
-	JZ        done75
+	JZ        done82
 	MOVQ      $0x000000ff, DX
 	BZHIQ     CX, DX, DX
 	KMOVB     DX, K1
 	VMOVUPD.Z (AX), K1, Z4
 	VADDPD    Z4, Z0, Z0
 
-done75:
+done82:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
@@ -1880,9 +1997,9 @@ TEXT ·squareAndDotAVX512(SB), NOSPLIT, $0-64
 	VXORPD Z6, Z6, Z6
 	VXORPD Z7, Z7, Z7
 	CMPQ   DX, $0x00000020
-	JL     done77
+	JL     done84
 
-loop76:
+loop83:
 	VMOVUPD     (AX), Z8
 	VMOVUPD     (CX), Z9
 	VFMADD231PD Z8, Z8, Z0
@@ -1903,13 +2020,13 @@ loop76:
 	ADDQ        $0x00000100, CX
 	SUBQ        $0x00000020, DX
 	CMPQ        DX, $0x00000020
-	JGE         loop76
+	JGE         loop83
 
-done77:
+done84:
 	CMPQ DX, $0x00000008
-	JL   done79
+	JL   done86
 
-loop78:
+loop85:
 	VMOVUPD     (AX), Z8
 	VMOVUPD     (CX), Z9
 	VFMADD231PD Z8, Z8, Z0
@@ -1918,11 +2035,11 @@ loop78:
 	ADDQ        $0x00000040, CX
 	SUBQ        $0x00000008, DX
 	CMPQ        DX, $0x00000008
-	JGE         loop78
+	JGE         loop85
 
-done79:
+done86:
 	TESTQ       DX, DX
-	JZ          done80
+	JZ          done87
 	MOVQ        $0x000000ff, BX
 	BZHIQ       DX, BX, BX
 	KMOVB       BX, K1
@@ -1931,7 +2048,7 @@ done79:
 	VFMADD231PD Z8, Z8, Z0
 	VFMADD231PD Z8, Z9, Z4
 
-done80:
+done87:
 	VADDPD        Z3, Z2, Z2
 	VADDPD        Z1, Z0, Z0
 	VADDPD        Z2, Z0, Z0
@@ -1963,9 +2080,9 @@ TEXT ·cosPiDotAVX512(SB), NOSPLIT, $0-56
 	MOVQ   x_len+8(FP), DX
 	VXORPD Z31, Z31, Z31
 	CMPQ   DX, $0x00000040
-	JL     done82
+	JL     done89
 
-loop81:
+loop88:
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -2142,13 +2259,13 @@ loop81:
 	ADDQ         $0x00000200, CX
 	SUBQ         $0x00000040, DX
 	CMPQ         DX, $0x00000040
-	JGE          loop81
+	JGE          loop88
 
-done82:
+done89:
 	CMPQ DX, $0x00000018
-	JL   done84
+	JL   done91
 
-loop83:
+loop90:
 	VMOVUPD      (AX), Z0
 	VMOVUPD      64(AX), Z1
 	VMOVUPD      128(AX), Z2
@@ -2225,13 +2342,13 @@ loop83:
 	ADDQ         $0x000000c0, CX
 	SUBQ         $0x00000018, DX
 	CMPQ         DX, $0x00000018
-	JGE          loop83
+	JGE          loop90
 
-done84:
+done91:
 	CMPQ DX, $0x00000008
-	JL   done86
+	JL   done93
 
-loop85:
+loop92:
 	VMOVUPD      (AX), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VADDPD       Z1, Z0, Z2
@@ -2268,11 +2385,11 @@ loop85:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop85
+	JGE          loop92
 
-done86:
+done93:
 	TESTQ        DX, DX
-	JZ           done87
+	JZ           done94
 	MOVQ         $0x000000ff, BX
 	BZHIQ        DX, BX, BX
 	KMOVB        BX, K1
@@ -2309,7 +2426,7 @@ done86:
 	VMULPD       Z2, Z4, Z4
 	VADDPD       Z4, Z31, Z31
 
-done87:
+done94:
 	VORPD         Z31, Z31, Z0
 	VEXTRACTF64X4 $0x01, Z0, Y14
 	VADDPD        Y14, Y0, Y0
@@ -2328,9 +2445,9 @@ TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   done89
+	JL   done96
 
-loop88:
+loop95:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -2352,13 +2469,13 @@ loop88:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000020, DX
 	CMPQ         DX, $0x00000020
-	JGE          loop88
+	JGE          loop95
 
-done89:
+done96:
 	CMPQ DX, $0x00000008
-	JL   done91
+	JL   done98
 
-loop90:
+loop97:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      (AX), Z1
 	VBROADCASTSD alpha+48(FP), Z2
@@ -2368,11 +2485,11 @@ loop90:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop90
+	JGE          loop97
 
-done91:
+done98:
 	TESTQ        DX, DX
-	JZ           done92
+	JZ           done99
 	MOVQ         $0x000000ff, BX
 	BZHIQ        DX, BX, BX
 	KMOVB        BX, K1
@@ -2382,7 +2499,129 @@ done91:
 	VFMADD213PD  Z1, Z2, Z0
 	VMOVUPD      Z0, K1, (AX)
 
-done92:
+done99:
+	VZEROUPPER
+	RET
+
+// func axpbyAVX512(dst []float64, x []float64, alpha float64, beta float64)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·axpbyAVX512(SB), NOSPLIT, $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ x_len+32(FP), DX
+	CMPQ DX, $0x00000040
+	JL   done101
+
+loop100:
+	VMOVUPD      (CX), Z0
+	VMOVUPD      64(CX), Z1
+	VMOVUPD      128(CX), Z2
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VMOVUPD      320(CX), Z5
+	VMOVUPD      384(CX), Z6
+	VMOVUPD      448(CX), Z7
+	VMOVUPD      (AX), Z8
+	VMOVUPD      64(AX), Z9
+	VMOVUPD      128(AX), Z10
+	VMOVUPD      192(AX), Z11
+	VMOVUPD      256(AX), Z12
+	VMOVUPD      320(AX), Z13
+	VMOVUPD      384(AX), Z14
+	VMOVUPD      448(AX), Z15
+	VBROADCASTSD beta+56(FP), Z16
+	VMULPD       Z16, Z8, Z8
+	VMULPD       Z16, Z9, Z9
+	VMULPD       Z16, Z10, Z10
+	VMULPD       Z16, Z11, Z11
+	VMULPD       Z16, Z12, Z12
+	VMULPD       Z16, Z13, Z13
+	VMULPD       Z16, Z14, Z14
+	VMULPD       Z16, Z15, Z15
+	VBROADCASTSD alpha+48(FP), Z16
+	VFMADD213PD  Z8, Z16, Z0
+	VFMADD213PD  Z9, Z16, Z1
+	VFMADD213PD  Z10, Z16, Z2
+	VFMADD213PD  Z11, Z16, Z3
+	VFMADD213PD  Z12, Z16, Z4
+	VFMADD213PD  Z13, Z16, Z5
+	VFMADD213PD  Z14, Z16, Z6
+	VFMADD213PD  Z15, Z16, Z7
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	VMOVUPD      Z3, 192(AX)
+	VMOVUPD      Z4, 256(AX)
+	VMOVUPD      Z5, 320(AX)
+	VMOVUPD      Z6, 384(AX)
+	VMOVUPD      Z7, 448(AX)
+	ADDQ         $0x00000200, AX
+	ADDQ         $0x00000200, CX
+	SUBQ         $0x00000040, DX
+	CMPQ         DX, $0x00000040
+	JGE          loop100
+
+done101:
+	CMPQ DX, $0x00000018
+	JL   done103
+
+loop102:
+	VMOVUPD      (CX), Z0
+	VMOVUPD      64(CX), Z1
+	VMOVUPD      128(CX), Z2
+	VMOVUPD      (AX), Z3
+	VMOVUPD      64(AX), Z4
+	VMOVUPD      128(AX), Z5
+	VBROADCASTSD beta+56(FP), Z6
+	VMULPD       Z6, Z3, Z3
+	VMULPD       Z6, Z4, Z4
+	VMULPD       Z6, Z5, Z5
+	VBROADCASTSD alpha+48(FP), Z6
+	VFMADD213PD  Z3, Z6, Z0
+	VFMADD213PD  Z4, Z6, Z1
+	VFMADD213PD  Z5, Z6, Z2
+	VMOVUPD      Z0, (AX)
+	VMOVUPD      Z1, 64(AX)
+	VMOVUPD      Z2, 128(AX)
+	ADDQ         $0x000000c0, AX
+	ADDQ         $0x000000c0, CX
+	SUBQ         $0x00000018, DX
+	CMPQ         DX, $0x00000018
+	JGE          loop102
+
+done103:
+	CMPQ DX, $0x00000008
+	JL   done105
+
+loop104:
+	VMOVUPD      (CX), Z0
+	VMOVUPD      (AX), Z1
+	VBROADCASTSD beta+56(FP), Z2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD alpha+48(FP), Z2
+	VFMADD213PD  Z1, Z2, Z0
+	VMOVUPD      Z0, (AX)
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	SUBQ         $0x00000008, DX
+	CMPQ         DX, $0x00000008
+	JGE          loop104
+
+done105:
+	TESTQ        DX, DX
+	JZ           done106
+	MOVQ         $0x000000ff, BX
+	BZHIQ        DX, BX, BX
+	KMOVB        BX, K1
+	VMOVUPD.Z    (CX), K1, Z0
+	VMOVUPD.Z    (AX), K1, Z1
+	VBROADCASTSD beta+56(FP), Z2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD alpha+48(FP), Z2
+	VFMADD213PD  Z1, Z2, Z0
+	VMOVUPD      Z0, K1, (AX)
+
+done106:
 	VZEROUPPER
 	RET
 
@@ -2393,9 +2632,9 @@ TEXT ·scaleAVX512(SB), NOSPLIT, $0-56
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   done94
+	JL   done108
 
-loop93:
+loop107:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -2413,13 +2652,13 @@ loop93:
 	ADDQ         $0x00000100, CX
 	SUBQ         $0x00000020, DX
 	CMPQ         DX, $0x00000020
-	JGE          loop93
+	JGE          loop107
 
-done94:
+done108:
 	CMPQ DX, $0x00000008
-	JL   done96
+	JL   done110
 
-loop95:
+loop109:
 	VMOVUPD      (CX), Z0
 	VBROADCASTSD alpha+48(FP), Z1
 	VMULPD       Z1, Z0, Z0
@@ -2428,11 +2667,11 @@ loop95:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop95
+	JGE          loop109
 
-done96:
+done110:
 	TESTQ        DX, DX
-	JZ           done97
+	JZ           done111
 	MOVQ         $0x000000ff, BX
 	BZHIQ        DX, BX, BX
 	KMOVB        BX, K1
@@ -2441,7 +2680,7 @@ done96:
 	VMULPD       Z1, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)
 
-done97:
+done111:
 	VZEROUPPER
 	RET
 
@@ -2453,9 +2692,9 @@ TEXT ·addAVX512(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ x_len+32(FP), BX
 	CMPQ BX, $0x00000020
-	JL   done99
+	JL   done113
 
-loop98:
+loop112:
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -2477,13 +2716,13 @@ loop98:
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, BX
 	CMPQ    BX, $0x00000020
-	JGE     loop98
+	JGE     loop112
 
-done99:
+done113:
 	CMPQ BX, $0x00000008
-	JL   done101
+	JL   done115
 
-loop100:
+loop114:
 	VMOVUPD (CX), Z0
 	VMOVUPD (DX), Z1
 	VADDPD  Z1, Z0, Z0
@@ -2493,11 +2732,11 @@ loop100:
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, BX
 	CMPQ    BX, $0x00000008
-	JGE     loop100
+	JGE     loop114
 
-done101:
+done115:
 	TESTQ     BX, BX
-	JZ        done102
+	JZ        done116
 	MOVQ      $0x000000ff, SI
 	BZHIQ     BX, SI, SI
 	KMOVB     SI, K1
@@ -2506,7 +2745,7 @@ done101:
 	VADDPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)
 
-done102:
+done116:
 	VZEROUPPER
 	RET
 
@@ -2518,9 +2757,9 @@ TEXT ·mulAVX512(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ x_len+32(FP), BX
 	CMPQ BX, $0x00000020
-	JL   done104
+	JL   done118
 
-loop103:
+loop117:
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -2542,13 +2781,13 @@ loop103:
 	ADDQ    $0x00000100, DX
 	SUBQ    $0x00000020, BX
 	CMPQ    BX, $0x00000020
-	JGE     loop103
+	JGE     loop117
 
-done104:
+done118:
 	CMPQ BX, $0x00000008
-	JL   done106
+	JL   done120
 
-loop105:
+loop119:
 	VMOVUPD (CX), Z0
 	VMOVUPD (DX), Z1
 	VMULPD  Z1, Z0, Z0
@@ -2558,11 +2797,11 @@ loop105:
 	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000008, BX
 	CMPQ    BX, $0x00000008
-	JGE     loop105
+	JGE     loop119
 
-done106:
+done120:
 	TESTQ     BX, BX
-	JZ        done107
+	JZ        done121
 	MOVQ      $0x000000ff, SI
 	BZHIQ     BX, SI, SI
 	KMOVB     SI, K1
@@ -2571,7 +2810,7 @@ done106:
 	VMULPD    Z1, Z0, Z0
 	VMOVUPD   Z0, K1, (AX)
 
-done107:
+done121:
 	VZEROUPPER
 	RET
 
@@ -2582,9 +2821,9 @@ TEXT ·sqrtAVX512(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000020
-	JL   done109
+	JL   done123
 
-loop108:
+loop122:
 	VMOVUPD (CX), Z0
 	VMOVUPD 64(CX), Z1
 	VMOVUPD 128(CX), Z2
@@ -2601,13 +2840,13 @@ loop108:
 	ADDQ    $0x00000100, CX
 	SUBQ    $0x00000020, DX
 	CMPQ    DX, $0x00000020
-	JGE     loop108
+	JGE     loop122
 
-done109:
+done123:
 	CMPQ DX, $0x00000008
-	JL   done111
+	JL   done125
 
-loop110:
+loop124:
 	VMOVUPD (CX), Z0
 	VSQRTPD Z0, Z0
 	VMOVUPD Z0, (AX)
@@ -2615,11 +2854,11 @@ loop110:
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x00000008, DX
 	CMPQ    DX, $0x00000008
-	JGE     loop110
+	JGE     loop124
 
-done111:
+done125:
 	TESTQ     DX, DX
-	JZ        done112
+	JZ        done126
 	MOVQ      $0x000000ff, BX
 	BZHIQ     DX, BX, BX
 	KMOVB     BX, K1
@@ -2627,7 +2866,7 @@ done111:
 	VSQRTPD   Z0, Z0
 	VMOVUPD   Z0, K1, (AX)
 
-done112:
+done126:
 	VZEROUPPER
 	RET
 
@@ -2638,9 +2877,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000040
-	JL   done114
+	JL   done128
 
-loop113:
+loop127:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -2848,13 +3087,13 @@ loop113:
 	ADDQ         $0x00000200, CX
 	SUBQ         $0x00000040, DX
 	CMPQ         DX, $0x00000040
-	JGE          loop113
+	JGE          loop127
 
-done114:
+done128:
 	CMPQ DX, $0x00000018
-	JL   done116
+	JL   done130
 
-loop115:
+loop129:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -2947,13 +3186,13 @@ loop115:
 	ADDQ         $0x000000c0, CX
 	SUBQ         $0x00000018, DX
 	CMPQ         DX, $0x00000018
-	JGE          loop115
+	JGE          loop129
 
-done116:
+done130:
 	CMPQ DX, $0x00000008
-	JL   done118
+	JL   done132
 
-loop117:
+loop131:
 	VMOVUPD      (CX), Z0
 	VBROADCASTSD constants<>+88(SB), Z1
 	VMAXPD       Z0, Z1, Z0
@@ -3000,11 +3239,11 @@ loop117:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop117
+	JGE          loop131
 
-done118:
+done132:
 	TESTQ        DX, DX
-	JZ           done119
+	JZ           done133
 	MOVQ         $0x000000ff, BX
 	BZHIQ        DX, BX, BX
 	KMOVB        BX, K1
@@ -3051,7 +3290,7 @@ done118:
 	VMULPD       Z3, Z4, Z4
 	VMOVUPD      Z4, K1, (AX)
 
-done119:
+done133:
 	VZEROUPPER
 	RET
 
@@ -3062,9 +3301,9 @@ TEXT ·logAVX512(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000028
-	JL   done121
+	JL   done135
 
-loop120:
+loop134:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -3287,13 +3526,13 @@ loop120:
 	ADDQ         $0x00000140, CX
 	SUBQ         $0x00000028, DX
 	CMPQ         DX, $0x00000028
-	JGE          loop120
+	JGE          loop134
 
-done121:
+done135:
 	CMPQ DX, $0x00000018
-	JL   done123
+	JL   done137
 
-loop122:
+loop136:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -3440,13 +3679,13 @@ loop122:
 	ADDQ         $0x000000c0, CX
 	SUBQ         $0x00000018, DX
 	CMPQ         DX, $0x00000018
-	JGE          loop122
+	JGE          loop136
 
-done123:
+done137:
 	CMPQ DX, $0x00000008
-	JL   done125
+	JL   done139
 
-loop124:
+loop138:
 	VMOVUPD      (CX), Z0
 	VBROADCASTSD constants<>+224(SB), Z1
 	VMULPD       Z1, Z0, Z2
@@ -3517,11 +3756,11 @@ loop124:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop124
+	JGE          loop138
 
-done125:
+done139:
 	TESTQ        DX, DX
-	JZ           done126
+	JZ           done140
 	MOVQ         $0x000000ff, BX
 	BZHIQ        DX, BX, BX
 	KMOVB        BX, K1
@@ -3592,7 +3831,7 @@ done125:
 	VBLENDMPD    Z3, Z7, K2, Z1
 	VMOVUPD      Z1, K1, (AX)
 
-done126:
+done140:
 	VZEROUPPER
 	RET
 
@@ -3603,9 +3842,9 @@ TEXT ·cosAVX512(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000040
-	JL   done128
+	JL   done142
 
-loop127:
+loop141:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -3846,13 +4085,13 @@ loop127:
 	ADDQ         $0x00000200, CX
 	SUBQ         $0x00000040, DX
 	CMPQ         DX, $0x00000040
-	JGE          loop127
+	JGE          loop141
 
-done128:
+done142:
 	CMPQ DX, $0x00000018
-	JL   done130
+	JL   done144
 
-loop129:
+loop143:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -3958,13 +4197,13 @@ loop129:
 	ADDQ         $0x000000c0, CX
 	SUBQ         $0x00000018, DX
 	CMPQ         DX, $0x00000018
-	JGE          loop129
+	JGE          loop143
 
-done130:
+done144:
 	CMPQ DX, $0x00000008
-	JL   done132
+	JL   done146
 
-loop131:
+loop145:
 	VMOVUPD      (CX), Z0
 	VBROADCASTSD constants<>+400(SB), Z1
 	VANDPD       Z1, Z0, Z0
@@ -4016,11 +4255,11 @@ loop131:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop131
+	JGE          loop145
 
-done132:
+done146:
 	TESTQ        DX, DX
-	JZ           done133
+	JZ           done147
 	MOVQ         $0x000000ff, BX
 	BZHIQ        DX, BX, BX
 	KMOVB        BX, K1
@@ -4072,7 +4311,7 @@ done132:
 	VMINPD       Z4, Z1, Z4
 	VMOVUPD      Z4, K1, (AX)
 
-done133:
+done147:
 	VZEROUPPER
 	RET
 
@@ -4083,9 +4322,9 @@ TEXT ·dampedQuadraticAVX512(SB), NOSPLIT, $0-72
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x00000038
-	JL   done135
+	JL   done149
 
-loop134:
+loop148:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -4373,13 +4612,13 @@ loop134:
 	ADDQ         $0x000001c0, CX
 	SUBQ         $0x00000038, DX
 	CMPQ         DX, $0x00000038
-	JGE          loop134
+	JGE          loop148
 
-done135:
+done149:
 	CMPQ DX, $0x00000018
-	JL   done137
+	JL   done151
 
-loop136:
+loop150:
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
@@ -4519,13 +4758,13 @@ loop136:
 	ADDQ         $0x000000c0, CX
 	SUBQ         $0x00000018, DX
 	CMPQ         DX, $0x00000018
-	JGE          loop136
+	JGE          loop150
 
-done137:
+done151:
 	CMPQ DX, $0x00000008
-	JL   done139
+	JL   done153
 
-loop138:
+loop152:
 	VMOVUPD      (CX), Z0
 	VBROADCASTSD constants<>+528(SB), Z1
 	VMINPD       Z0, Z1, Z0
@@ -4591,11 +4830,11 @@ loop138:
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop138
+	JGE          loop152
 
-done139:
+done153:
 	TESTQ        DX, DX
-	JZ           done140
+	JZ           done154
 	MOVQ         $0x000000ff, BX
 	BZHIQ        DX, BX, BX
 	KMOVB        BX, K1
@@ -4661,7 +4900,7 @@ done139:
 	VMULPD       Z5, Z0, Z0
 	VMOVUPD      Z0, K1, (AX)
 
-done140:
+done154:
 	VZEROUPPER
 	RET
 

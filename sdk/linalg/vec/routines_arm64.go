@@ -12,6 +12,7 @@ var bySet = [...]*routines{
 		squareAndDot:    squareAndDotNEON,
 		cosPiDot:        cosPiDotNEON,
 		axpy:            axpyNEON,
+		axpby:           axpbyNEON,
 		scale:           scaleNEON,
 		add:             addNEON,
 		mul:             mulNEON,
@@ -37,6 +38,9 @@ func cosPiDotNEON(x, y []float64) (sum float64)
 
 //go:noescape
 func axpyNEON(dst, x []float64, alpha float64)
+
+//go:noescape
+func axpbyNEON(dst, x []float64, alpha, beta float64)
 
 //go:noescape
 func scaleNEON(dst, x []float64, alpha float64)

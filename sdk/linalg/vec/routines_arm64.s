@@ -694,15 +694,139 @@ done26:
 done27:
 	RET
 
+TEXT ·axpbyNEON(SB), NOSPLIT, $0-64
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+24(FP), R1
+	MOVD dst_len+8(FP), R3
+	MOVD $constants<>(SB), R4
+	CMP $16, R3
+	BLT done29
+
+loop28:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 48(R1), F3
+	FMOVQ 64(R1), F4
+	FMOVQ 80(R1), F5
+	FMOVQ 96(R1), F6
+	FMOVQ 112(R1), F7
+	FMOVQ 0(R0), F8
+	FMOVQ 16(R0), F9
+	FMOVQ 32(R0), F10
+	FMOVQ 48(R0), F11
+	FMOVQ 64(R0), F12
+	FMOVQ 80(R0), F13
+	FMOVQ 96(R0), F14
+	FMOVQ 112(R0), F15
+	FMOVD beta+56(FP), F16
+	VDUP V16.D[0], V16.D2
+	WORD $0x6e70dd08 // fmul v8, v8, v16
+	WORD $0x6e70dd29 // fmul v9, v9, v16
+	WORD $0x6e70dd4a // fmul v10, v10, v16
+	WORD $0x6e70dd6b // fmul v11, v11, v16
+	WORD $0x6e70dd8c // fmul v12, v12, v16
+	WORD $0x6e70ddad // fmul v13, v13, v16
+	WORD $0x6e70ddce // fmul v14, v14, v16
+	WORD $0x6e70ddef // fmul v15, v15, v16
+	FMOVD alpha+48(FP), F16
+	VDUP V16.D[0], V16.D2
+	VFMLA V16.D2, V0.D2, V8.D2
+	VFMLA V16.D2, V1.D2, V9.D2
+	VFMLA V16.D2, V2.D2, V10.D2
+	VFMLA V16.D2, V3.D2, V11.D2
+	VFMLA V16.D2, V4.D2, V12.D2
+	VFMLA V16.D2, V5.D2, V13.D2
+	VFMLA V16.D2, V6.D2, V14.D2
+	VFMLA V16.D2, V7.D2, V15.D2
+	FMOVQ F8, 0(R0)
+	FMOVQ F9, 16(R0)
+	FMOVQ F10, 32(R0)
+	FMOVQ F11, 48(R0)
+	FMOVQ F12, 64(R0)
+	FMOVQ F13, 80(R0)
+	FMOVQ F14, 96(R0)
+	FMOVQ F15, 112(R0)
+	ADD $128, R0
+	ADD $128, R1
+	SUB $16, R3
+	CMP $16, R3
+	BGE loop28
+
+done29:
+	CMP $6, R3
+	BLT done31
+
+loop30:
+	FMOVQ 0(R1), F0
+	FMOVQ 16(R1), F1
+	FMOVQ 32(R1), F2
+	FMOVQ 0(R0), F3
+	FMOVQ 16(R0), F4
+	FMOVQ 32(R0), F5
+	FMOVD beta+56(FP), F6
+	VDUP V6.D[0], V6.D2
+	WORD $0x6e66dc63 // fmul v3, v3, v6
+	WORD $0x6e66dc84 // fmul v4, v4, v6
+	WORD $0x6e66dca5 // fmul v5, v5, v6
+	FMOVD alpha+48(FP), F6
+	VDUP V6.D[0], V6.D2
+	VFMLA V6.D2, V0.D2, V3.D2
+	VFMLA V6.D2, V1.D2, V4.D2
+	VFMLA V6.D2, V2.D2, V5.D2
+	FMOVQ F3, 0(R0)
+	FMOVQ F4, 16(R0)
+	FMOVQ F5, 32(R0)
+	ADD $48, R0
+	ADD $48, R1
+	SUB $6, R3
+	CMP $6, R3
+	BGE loop30
+
+done31:
+	CMP $2, R3
+	BLT done33
+
+loop32:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R0), F1
+	FMOVD beta+56(FP), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x6e62dc21 // fmul v1, v1, v2
+	FMOVD alpha+48(FP), F2
+	VDUP V2.D[0], V2.D2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVQ F1, 0(R0)
+	ADD $16, R0
+	ADD $16, R1
+	SUB $2, R3
+	CMP $2, R3
+	BGE loop32
+
+done33:
+	CBZ R3, done34
+	FMOVD 0(R1), F0
+	FMOVD 0(R0), F1
+	FMOVD beta+56(FP), F2
+	VDUP V2.D[0], V2.D2
+	WORD $0x6e62dc21 // fmul v1, v1, v2
+	FMOVD alpha+48(FP), F2
+	VDUP V2.D[0], V2.D2
+	VFMLA V2.D2, V0.D2, V1.D2
+	FMOVD F1, 0(R0)
+
+done34:
+	RET
+
 TEXT ·scaleNEON(SB), NOSPLIT, $0-56
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
 	MOVD dst_len+8(FP), R3
 	MOVD $constants<>(SB), R4
 	CMP $8, R3
-	BLT done29
+	BLT done36
 
-loop28:
+loop35:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -721,13 +845,13 @@ loop28:
 	ADD $64, R1
 	SUB $8, R3
 	CMP $8, R3
-	BGE loop28
+	BGE loop35
 
-done29:
+done36:
 	CMP $2, R3
-	BLT done31
+	BLT done38
 
-loop30:
+loop37:
 	FMOVQ 0(R1), F0
 	FMOVD alpha+48(FP), F1
 	VDUP V1.D[0], V1.D2
@@ -737,17 +861,17 @@ loop30:
 	ADD $16, R1
 	SUB $2, R3
 	CMP $2, R3
-	BGE loop30
+	BGE loop37
 
-done31:
-	CBZ R3, done32
+done38:
+	CBZ R3, done39
 	FMOVD 0(R1), F0
 	FMOVD alpha+48(FP), F1
 	VDUP V1.D[0], V1.D2
 	WORD $0x6e61dc00 // fmul v0, v0, v1
 	FMOVD F0, 0(R0)
 
-done32:
+done39:
 	RET
 
 TEXT ·addNEON(SB), NOSPLIT, $0-72
@@ -757,9 +881,9 @@ TEXT ·addNEON(SB), NOSPLIT, $0-72
 	MOVD dst_len+8(FP), R3
 	MOVD $constants<>(SB), R4
 	CMP $8, R3
-	BLT done34
+	BLT done41
 
-loop33:
+loop40:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -781,13 +905,13 @@ loop33:
 	ADD $64, R2
 	SUB $8, R3
 	CMP $8, R3
-	BGE loop33
+	BGE loop40
 
-done34:
+done41:
 	CMP $2, R3
-	BLT done36
+	BLT done43
 
-loop35:
+loop42:
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R2), F1
 	WORD $0x4e61d400 // fadd v0, v0, v1
@@ -797,16 +921,16 @@ loop35:
 	ADD $16, R2
 	SUB $2, R3
 	CMP $2, R3
-	BGE loop35
+	BGE loop42
 
-done36:
-	CBZ R3, done37
+done43:
+	CBZ R3, done44
 	FMOVD 0(R1), F0
 	FMOVD 0(R2), F1
 	WORD $0x4e61d400 // fadd v0, v0, v1
 	FMOVD F0, 0(R0)
 
-done37:
+done44:
 	RET
 
 TEXT ·mulNEON(SB), NOSPLIT, $0-72
@@ -816,9 +940,9 @@ TEXT ·mulNEON(SB), NOSPLIT, $0-72
 	MOVD dst_len+8(FP), R3
 	MOVD $constants<>(SB), R4
 	CMP $8, R3
-	BLT done39
+	BLT done46
 
-loop38:
+loop45:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -840,13 +964,13 @@ loop38:
 	ADD $64, R2
 	SUB $8, R3
 	CMP $8, R3
-	BGE loop38
+	BGE loop45
 
-done39:
+done46:
 	CMP $2, R3
-	BLT done41
+	BLT done48
 
-loop40:
+loop47:
 	FMOVQ 0(R1), F0
 	FMOVQ 0(R2), F1
 	WORD $0x6e61dc00 // fmul v0, v0, v1
@@ -856,16 +980,16 @@ loop40:
 	ADD $16, R2
 	SUB $2, R3
 	CMP $2, R3
-	BGE loop40
+	BGE loop47
 
-done41:
-	CBZ R3, done42
+done48:
+	CBZ R3, done49
 	FMOVD 0(R1), F0
 	FMOVD 0(R2), F1
 	WORD $0x6e61dc00 // fmul v0, v0, v1
 	FMOVD F0, 0(R0)
 
-done42:
+done49:
 	RET
 
 TEXT ·sqrtNEON(SB), NOSPLIT, $0-48
@@ -874,9 +998,9 @@ TEXT ·sqrtNEON(SB), NOSPLIT, $0-48
 	MOVD dst_len+8(FP), R3
 	MOVD $constants<>(SB), R4
 	CMP $8, R3
-	BLT done44
+	BLT done51
 
-loop43:
+loop50:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -893,13 +1017,13 @@ loop43:
 	ADD $64, R1
 	SUB $8, R3
 	CMP $8, R3
-	BGE loop43
+	BGE loop50
 
-done44:
+done51:
 	CMP $2, R3
-	BLT done46
+	BLT done53
 
-loop45:
+loop52:
 	FMOVQ 0(R1), F0
 	WORD $0x6ee1f800 // fsqrt v0, v0
 	FMOVQ F0, 0(R0)
@@ -907,15 +1031,15 @@ loop45:
 	ADD $16, R1
 	SUB $2, R3
 	CMP $2, R3
-	BGE loop45
+	BGE loop52
 
-done46:
-	CBZ R3, done47
+done53:
+	CBZ R3, done54
 	FMOVD 0(R1), F0
 	WORD $0x6ee1f800 // fsqrt v0, v0
 	FMOVD F0, 0(R0)
 
-done47:
+done54:
 	RET
 
 TEXT ·expNEON(SB), NOSPLIT, $0-48
@@ -924,9 +1048,9 @@ TEXT ·expNEON(SB), NOSPLIT, $0-48
 	MOVD dst_len+8(FP), R3
 	MOVD $constants<>(SB), R4
 	CMP $16, R3
-	BLT done49
+	BLT done56
 
-loop48:
+loop55:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -1214,13 +1338,13 @@ loop48:
 	ADD $128, R1
 	SUB $16, R3
 	CMP $16, R3
-	BGE loop48
+	BGE loop55
 
-done49:
+done56:
 	CMP $6, R3
-	BLT done51
+	BLT done58
 
-loop50:
+loop57:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -1343,13 +1467,13 @@ loop50:
 	ADD $48, R1
 	SUB $6, R3
 	CMP $6, R3
-	BGE loop50
+	BGE loop57
 
-done51:
+done58:
 	CMP $2, R3
-	BLT done53
+	BLT done60
 
-loop52:
+loop59:
 	FMOVQ 0(R1), F0
 	FMOVQ 176(R4), F1
 	WORD $0x4e61f400 // fmax v0, v0, v1
@@ -1406,10 +1530,10 @@ loop52:
 	ADD $16, R1
 	SUB $2, R3
 	CMP $2, R3
-	BGE loop52
+	BGE loop59
 
-done53:
-	CBZ R3, done54
+done60:
+	CBZ R3, done61
 	FMOVD 0(R1), F0
 	FMOVQ 176(R4), F1
 	WORD $0x4e61f400 // fmax v0, v0, v1
@@ -1463,7 +1587,7 @@ done53:
 	WORD $0x6e63dc84 // fmul v4, v4, v3
 	FMOVD F4, 0(R0)
 
-done54:
+done61:
 	RET
 
 TEXT ·logNEON(SB), NOSPLIT, $0-48
@@ -1472,9 +1596,9 @@ TEXT ·logNEON(SB), NOSPLIT, $0-48
 	MOVD dst_len+8(FP), R3
 	MOVD $constants<>(SB), R4
 	CMP $10, R3
-	BLT done56
+	BLT done63
 
-loop55:
+loop62:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -1742,13 +1866,13 @@ loop55:
 	ADD $80, R1
 	SUB $10, R3
 	CMP $10, R3
-	BGE loop55
+	BGE loop62
 
-done56:
+done63:
 	CMP $6, R3
-	BLT done58
+	BLT done65
 
-loop57:
+loop64:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -1922,13 +2046,13 @@ loop57:
 	ADD $48, R1
 	SUB $6, R3
 	CMP $6, R3
-	BGE loop57
+	BGE loop64
 
-done58:
+done65:
 	CMP $2, R3
-	BLT done60
+	BLT done67
 
-loop59:
+loop66:
 	FMOVQ 0(R1), F0
 	FMOVQ 448(R4), F1
 	WORD $0x6e61dc02 // fmul v2, v0, v1
@@ -2008,10 +2132,10 @@ loop59:
 	ADD $16, R1
 	SUB $2, R3
 	CMP $2, R3
-	BGE loop59
+	BGE loop66
 
-done60:
-	CBZ R3, done61
+done67:
+	CBZ R3, done68
 	FMOVD 0(R1), F0
 	FMOVQ 448(R4), F1
 	WORD $0x6e61dc02 // fmul v2, v0, v1
@@ -2088,7 +2212,7 @@ done60:
 	VBSL V1.B16, V6.B16, V5.B16
 	FMOVD F5, 0(R0)
 
-done61:
+done68:
 	RET
 
 TEXT ·cosNEON(SB), NOSPLIT, $0-48
@@ -2097,9 +2221,9 @@ TEXT ·cosNEON(SB), NOSPLIT, $0-48
 	MOVD dst_len+8(FP), R3
 	MOVD $constants<>(SB), R4
 	CMP $16, R3
-	BLT done63
+	BLT done70
 
-loop62:
+loop69:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -2404,13 +2528,13 @@ loop62:
 	ADD $128, R1
 	SUB $16, R3
 	CMP $16, R3
-	BGE loop62
+	BGE loop69
 
-done63:
+done70:
 	CMP $6, R3
-	BLT done65
+	BLT done72
 
-loop64:
+loop71:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -2540,13 +2664,13 @@ loop64:
 	ADD $48, R1
 	SUB $6, R3
 	CMP $6, R3
-	BGE loop64
+	BGE loop71
 
-done65:
+done72:
 	CMP $2, R3
-	BLT done67
+	BLT done74
 
-loop66:
+loop73:
 	FMOVQ 0(R1), F0
 	FMOVQ 800(R4), F1
 	VAND V1.B16, V0.B16, V0.B16
@@ -2606,10 +2730,10 @@ loop66:
 	ADD $16, R1
 	SUB $2, R3
 	CMP $2, R3
-	BGE loop66
+	BGE loop73
 
-done67:
-	CBZ R3, done68
+done74:
+	CBZ R3, done75
 	FMOVD 0(R1), F0
 	FMOVQ 800(R4), F1
 	VAND V1.B16, V0.B16, V0.B16
@@ -2666,7 +2790,7 @@ done67:
 	WORD $0x4ee0f463 // fmin v3, v3, v0
 	FMOVD F3, 0(R0)
 
-done68:
+done75:
 	RET
 
 TEXT ·dampedQuadraticNEON(SB), NOSPLIT, $0-72
@@ -2675,9 +2799,9 @@ TEXT ·dampedQuadraticNEON(SB), NOSPLIT, $0-72
 	MOVD dst_len+8(FP), R3
 	MOVD $constants<>(SB), R4
 	CMP $14, R3
-	BLT done70
+	BLT done77
 
-loop69:
+loop76:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -2979,13 +3103,13 @@ loop69:
 	ADD $112, R1
 	SUB $14, R3
 	CMP $14, R3
-	BGE loop69
+	BGE loop76
 
-done70:
+done77:
 	CMP $6, R3
-	BLT done72
+	BLT done79
 
-loop71:
+loop78:
 	FMOVQ 0(R1), F0
 	FMOVQ 16(R1), F1
 	FMOVQ 32(R1), F2
@@ -3131,13 +3255,13 @@ loop71:
 	ADD $48, R1
 	SUB $6, R3
 	CMP $6, R3
-	BGE loop71
+	BGE loop78
 
-done72:
+done79:
 	CMP $2, R3
-	BLT done74
+	BLT done81
 
-loop73:
+loop80:
 	FMOVQ 0(R1), F0
 	FMOVQ 1056(R4), F1
 	WORD $0x4ee1f400 // fmin v0, v0, v1
@@ -3205,10 +3329,10 @@ loop73:
 	ADD $16, R1
 	SUB $2, R3
 	CMP $2, R3
-	BGE loop73
+	BGE loop80
 
-done74:
-	CBZ R3, done75
+done81:
+	CBZ R3, done82
 	FMOVD 0(R1), F0
 	FMOVQ 1056(R4), F1
 	WORD $0x4ee1f400 // fmin v0, v0, v1
@@ -3273,7 +3397,7 @@ done74:
 	WORD $0x6e62dc00 // fmul v0, v0, v2
 	FMOVD F0, 0(R0)
 
-done75:
+done82:
 	RET
 
 DATA constants<>+0(SB)/8, $0x4338000000000000

@@ -50,6 +50,12 @@ func Axpy(alpha float64, x, y []float64) {
 	active().axpy(y, x, alpha)
 }
 
+// Axpby sets y = alpha·x + beta·y.
+func Axpby(alpha float64, x []float64, beta float64, y []float64) {
+	mustMatch(x, y)
+	active().axpby(y, x, alpha, beta)
+}
+
 // Add sets dst = x + y.
 func Add(dst, x, y []float64) {
 	mustMatch(dst, x)

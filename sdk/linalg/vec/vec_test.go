@@ -212,8 +212,9 @@ func TestTwoOperandsAreExactOnIntegers(t *testing.T) {
 			Mul(z, x, y)
 			Add(z, z, y)
 			Axpy(3, x, z)
+			Axpby(5, y, -2, z)
 			for i := range z {
-				if want := x[i]*y[i] + y[i] + 3*x[i]; z[i] != want {
+				if want := 5*y[i] - 2*(x[i]*y[i]+y[i]+3*x[i]); z[i] != want {
 					t.Fatalf("n = %d: element %d is %v, want %v", n, i, z[i], want)
 				}
 			}

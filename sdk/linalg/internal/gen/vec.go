@@ -59,6 +59,12 @@ func routines(m machine) []routine {
 		},
 		{name: "cosPiDot", slices: []string{"x", "y"}, results: []string{"sum"}, formula: weighedCosPi(x)},
 		{name: "axpy", slices: unary, scalars: alpha, formula: fma(x, scalar("alpha"), element("dst"))},
+		{
+			name:    "axpby",
+			slices:  unary,
+			scalars: []string{"alpha", "beta"},
+			formula: fma(x, scalar("alpha"), mul(element("dst"), scalar("beta"))),
+		},
 		{name: "scale", slices: unary, scalars: alpha, formula: mul(x, scalar("alpha"))},
 		{name: "add", slices: binary, formula: add(x, y)},
 		{name: "mul", slices: binary, formula: mul(x, y)},
