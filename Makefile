@@ -114,17 +114,17 @@ bench-python: build $(PYTHON_ENV)
 	$(IN_CHECKOUT) $(PYTHON_BIN)/python bench/package.py
 
 # See bench/README.md for what these need, and for ROWS, PLANTS and SCALE. They measure static programs, as a release has.
-RELEASE ?= .tools/gpx-0.1.0
+RELEASE ?= .tools/gpx-f4d9182
 SCALE ?= 1
 BENCH = go test ./bench -run '^$$' -benchtime 1x -timeout 2h -release "$(abspath $(RELEASE))" -scale $(SCALE)
-bench bench-fit .tools/gpx-0.1.0: export CGO_ENABLED := 0
+bench bench-fit .tools/gpx-f4d9182: export CGO_ENABLED := 0
 bench: build $(RELEASE)
 	$(BENCH) -bench 'Table/^($(or $(ROWS),.*))$$'
 
 bench-fit: build $(RELEASE)
 	$(BENCH) -bench Plants -plants '$(PLANTS)'
 
-.tools/gpx-0.1.0:
+.tools/gpx-f4d9182:
 	mkdir -p $@.new/source
 	git archive f4d9182 | tar -x -C $@.new/source
 	go build -C $@.new/source -ldflags='-s -w' -o .. ./cmd/... ./plugins/...

@@ -24,7 +24,7 @@ import (
 
 var (
 	scale      = flag.Float64("scale", 1, "below 1, shrinks the work and repeats none, to try the benchmarks out")
-	releaseDir = flag.String("release", "", "folder with the programs of gpx 0.1.0")
+	releaseDir = flag.String("release", "", "folder with the programs of commit f4d9182")
 )
 
 // scaled returns a size times -scale.
@@ -82,7 +82,7 @@ func script(b *testing.B, needs string, args ...string) map[string]float64 {
 	return figures
 }
 
-// released returns gpx 0.1.0. It gets a cache of its own, which it fills before it is timed.
+// released returns the gpx of commit f4d9182. It gets a cache of its own, which it fills before it is timed.
 func released(b *testing.B) program {
 	if *releaseDir == "" {
 		b.Skip("-release is not set; use make bench")

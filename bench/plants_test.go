@@ -92,7 +92,7 @@ func (p plant) rmse(b *testing.B, gpx program, model string) float64 {
 	return stat.GeometricMean(each, nil)
 }
 
-// BenchmarkPlants prints the time of automatic fits against that of 0.1.0, with their errors.
+// BenchmarkPlants prints the time of automatic fits against that of f4d9182, with their errors.
 func BenchmarkPlants(b *testing.B) {
 	var t table
 	defer t.print()
@@ -104,9 +104,9 @@ func BenchmarkPlants(b *testing.B) {
 		response := best(2, gpx.work(b, "response", newer))
 		before, now, responses = append(before, took[0]), append(now, took[1]), append(responses, response/took[1])
 		errors := p.rmse(b, gpx, newer) / p.rmse(b, release, older)
-		t.add(p.name, took[0]/took[1], "×", "%.3g and %.3g s; test RMSE %.2f× that of 0.1.0", took[0], took[1], errors)
+		t.add(p.name, took[0]/took[1], "×", "%.3g and %.3g s; test RMSE %.2f× as large", took[0], took[1], errors)
 	}
-	work := fmt.Sprintf("Automatic fits of %d plants: speed against 0.1.0", len(now))
+	work := fmt.Sprintf("Automatic fits of %d plants: speed against f4d9182", len(now))
 	t.ratio(work, stat.GeometricMean(before, nil), stat.GeometricMean(now, nil))
 	typical, worst := stat.GeometricMean(responses, nil), slices.Max(responses)
 	t.add("`gpx response`: time against its model's fit", typical, "×", "at most %.2g×", worst)

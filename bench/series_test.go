@@ -68,7 +68,7 @@ func (s *study) singleSeries(b *testing.B) {
 		before, now = append(before, took[0]), append(now, took[1])
 		b.Logf("%s: %.3g and %.3g s", filepath.Base(args[len(args)-1]), took[0], took[1])
 	}
-	work := fmt.Sprintf("Default fits of %d single series: speed against 0.1.0", len(jobs))
+	work := fmt.Sprintf("Default fits of %d single series: speed against f4d9182", len(jobs))
 	s.ratio(work, stat.GeometricMean(before, nil), stat.GeometricMean(now, nil))
 }
 

@@ -54,7 +54,7 @@ func (r *Runner) settle(ctx context.Context, req model.Request) (s simulation, e
 	return s, err
 }
 
-// chosenSimulator spares a request like the last one two calls to the plugin, which take as long as a short run.
+// chosenSimulator spares a request like the last one the choice, which takes as long as a short run.
 type chosenSimulator struct {
 	model.Choice
 	name           string
@@ -68,7 +68,8 @@ func (r *Runner) chooseSimulator(ctx context.Context, name string, p plan) (mode
 	var kernels sdk.KernelExpr // the sum of all, which offers what each does
 	size.Steps = slices.MaxFunc(p.Runs, func(a, b sdk.Run) int { return a.Steps - b.Steps }).Steps
 	if c := r.chosen.Load(); c != nil && c.name == name && c.steps == size.Steps && c.members == len(p.members) {
-		return c.Choice, nil
+		remote, err := r.engine.Plugins.Connect(ctx, sdk.KindSimulator, c.Info.Name) // It may have died since.
+		return model.Choice{Remote: remote, Job: c.Job}, err
 	}
 	for _, m := range p.members {
 		size.Dim, size.Outputs = max(size.Dim, m.dim()), max(size.Outputs, len(m.Processes))
@@ -206,9 +207,6 @@ func (r *Runner) withDraw(
 	}
 	if err = d.Collect(ctx, s.simulator, jobs, s.weights(), s.samples, shape); err == nil {
 		err = use(d, jobs)
-	}
-	if err != nil {
-		r.chosen.Store(nil) // The next request starts the plugin again, if it has died.
 	}
 	if errors.Is(err, spool.ErrBadBlock) {
 		return r.engine.Plugins.Blame(s.simulator.Info, err)

@@ -76,6 +76,9 @@ func (e Engine) rhythms(
 		} else if i >= smoothed || !c.remote.Info.Has(sdk.Smooths) || one.smooth(ctx) != nil {
 			err = one.findPeriod(ctx)
 		}
+		if err != nil && one.bareRange {
+			err = fmt.Errorf("%w (--between is in %s; give another unit as in 20h:2d)", err, one.TimeUnit)
+		}
 		if rhythms[i] = one.Rhythm; err != nil {
 			return inColumn(all[i].Past, err)
 		}
@@ -96,6 +99,7 @@ type signal struct {
 	component *component
 	labels    model.Labels
 	notes     []string
+	bareRange bool // the times are dates, and the range of periods has no unit
 }
 
 func (c *component) signalOf(one Series, s Seeking) (*signal, error) {
@@ -130,6 +134,7 @@ func (c *component) signalOf(one Series, s Seeking) (*signal, error) {
 			return nil, r.Errorf("the times are numbers, so give --between in their unit")
 		}
 	}
+	g.bareRange = line.dated() && !s.InSeconds && s.Shortest+s.Longest > 0
 	g.Times = line.elapsed(0, r.Values.Rows)
 	for _, v := range g.Values {
 		if !math.IsNaN(v) {

@@ -66,7 +66,7 @@ func (t Tuning) Print(w io.Writer) {
 	for _, finding := range a.Findings {
 		fmt.Fprintln(w, words.Printable(finding.Text))
 	}
-	fmt.Fprintf(w, "\nSettings that move %s by the setpoint less %s, once in %s %s\n",
+	fmt.Fprintf(w, "\nSettings for %s, with the error setpoint − %s, at a step of %s %s\n",
 		input, output, words.Number(a.Interval), a.Unit)
 	Table(w, t.forms()...)
 	if t.Td > 0 {
@@ -77,7 +77,8 @@ func (t Tuning) Print(w io.Writer) {
 	}
 	fmt.Fprintln(w)
 	Table(w, []string{"", "estimate", "95% interval"}, row("peak sensitivity", m.Peak), row("gain margin", m.Gain),
-		row("phase margin (degrees)", m.Phase), row("delay margin", m.Delay), row("crossover (radians)", m.Crossover))
+		row("phase margin (degrees)", m.Phase), row("delay margin", m.Delay),
+		row("crossover (radians per unit of time)", m.Crossover))
 	fmt.Fprintln(w, t.verdict())
 	fmt.Fprintf(w, "\nTowards the ends of the logged range of %s\n", input)
 	rows := [][]string{{input, "peak sensitivity", "95% interval", "stable draws", "fastest there"}}

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpx/gpx/plugins/qpgp/period"
+	"github.com/gpx/gpx/sdk/parallel"
 )
 
 // longestDrifting is the longest period of which the memory holds enough cycles.
@@ -134,16 +135,14 @@ func (t *trial) findCycle(ctx context.Context) (found bool, err error) {
 			trials, prices = append(trials, with), append(prices, price)
 		}
 	}
-	if err := each(ctx, t.workers, t.Rows, len(trials), func(i int) error { return trials[i].refit(ctx) }); err != nil {
-		return false, err
-	}
-	best := t.evidence
-	for i, with := range trials {
-		if with.evidence-prices[i] > best {
-			*t, best, found = with, with.evidence-prices[i], true
+	best, refit := t.evidence, func(_, i int) error { return trials[i].refit(ctx) }
+	err = parallel.Ordered(ctx, sideBySide(t.workers, t.Rows), len(trials), refit, func(_, i int) {
+		if worth := trials[i].evidence - prices[i]; worth > best {
+			*t, best, found = trials[i], worth, true
 		}
-	}
-	return found, nil
+		trials[i] = trial{} // Each has its own columns.
+	})
+	return found, err
 }
 
 // startsWith returns starts for a fit with one more cycle. The posterior has a mode at which a steady

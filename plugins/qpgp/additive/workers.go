@@ -6,9 +6,18 @@ import (
 	"github.com/gpx/gpx/sdk/parallel"
 )
 
-// each does some independent tasks, each of which filters so many rows. Short ones are done before a worker has started.
+// sideBySide returns how many tasks run at once if each filters so many rows. A short one is done before a worker has
+// started.
+func sideBySide(workers, rows int) int {
+	if rows < leastStretch {
+		return 1
+	}
+	return workers
+}
+
+// each does some such tasks.
 func each(ctx context.Context, workers, rows, tasks int, do func(i int) error) error {
-	if workers > 1 && tasks > 1 && rows >= leastStretch {
+	if sideBySide(workers, rows) > 1 {
 		return parallel.Each(ctx, workers, tasks, func(_, i int) error { return do(i) })
 	}
 	for i := range tasks {

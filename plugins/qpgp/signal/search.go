@@ -85,6 +85,9 @@ func (o Search) in(ctx context.Context, r Record) (*search, error) {
 	s.Shortest = cmp.Or(o.Shortest, max(shortestPeriod(r, s.interval), affordable))
 	if !slices.ContainsFunc(r.Times, func(t float64) bool { return t != math.Round(t) }) {
 		s.Shortest = max(s.Shortest, 2) // At whole times, any shorter wave is exactly a longer one.
+		if o.Longest > 0 && o.Longest <= 2 {
+			return nil, fmt.Errorf("the times are whole numbers, so they show no period of %g or less", o.Longest)
+		}
 	}
 	s.low, s.high = 1/s.Longest, 1/s.Shortest
 	if s.high-s.low > beyondAffordable/affordable {

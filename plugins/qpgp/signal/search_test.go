@@ -11,7 +11,10 @@ import (
 	"github.com/gpx/gpx/sdk"
 )
 
-var stars = flag.Int("stars", 30, "stars to generate, and as many records of noise")
+var (
+	stars     = flag.Int("stars", 30, "stars to generate, and as many records of noise")
+	firstStar = flag.Int("first-star", 0, "seed of the first")
+)
 
 // star is seen on 25 to 90 nights of some years, at about one hour. Its errors are understated by up to 40%.
 func star(seed int, size float64) (req sdk.SignalRequest, period float64) {
@@ -37,7 +40,7 @@ func star(seed int, size float64) (req sdk.SignalRequest, period float64) {
 func TestIntervalsHoldAndNoiseHasNoPeriod(t *testing.T) {
 	t.Parallel()
 	var found, held, none float64
-	for seed := range *stars {
+	for seed := *firstStar; seed < *firstStar+*stars; seed++ {
 		req, period := star(seed, 1.4)
 		p, err := Series{}.FindPeriod(t.Context(), req)
 		req, _ = star(-1-seed, 0)

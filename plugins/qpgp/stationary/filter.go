@@ -94,7 +94,7 @@ func whiten(r Regression, n int) (linalg.Matrix, *predictor) {
 	}
 	filters := spaces.Get().(*linalg.Matrix) // the error filter of each point in the block
 	defer spaces.Put(filters)
-	filters.Resize(whitenBlock, len(p.covariance)+whitenBlock)
+	filters.Resize(whitenBlock, len(p.covariance)+whitenBlock) // the most that they will need
 	var steady *linalg.Packed
 	for start := 0; start < n; start += whitenBlock {
 		from, end, full := start-p.order, start+whitenBlock, p.full()

@@ -65,14 +65,14 @@ func (p *predictor) grow() (reflection float64, grown bool) {
 		p.covariance = p.covariance[:k+1]
 		return 0, false
 	}
-	reflect(reflection, byTime, p.byLag[:k])
+	cross(reflection, byTime, p.byLag[:k])
 	p.byLag[k], p.byTime[len(p.byTime)-k-1] = reflection, reflection
 	p.order, p.variance = k+1, variance
 	return reflection, true
 }
 
-// reflect takes from each of a and b a multiple of what the other was.
-func reflect(multiple float64, a, b []float64) {
+// cross takes from each of a and b a multiple of what the other was.
+func cross(multiple float64, a, b []float64) {
 	vec.Axpy(-multiple, b, a)
 	vec.Axpby(-multiple, a, (1-multiple)*(1+multiple), b)
 }
@@ -109,5 +109,5 @@ func (l *lookout) advance(reflection float64) {
 	vec.Mul(scratch, l.ahead[1:], l.ahead[1:])
 	vec.Axpy(-1/l.ahead[0], scratch, l.variances[1:])
 	l.ahead, l.behind, l.variances = l.ahead[:n], l.behind[1:], l.variances[1:]
-	reflect(reflection, l.ahead, l.behind)
+	cross(reflection, l.ahead, l.behind)
 }
