@@ -1,6 +1,7 @@
 package integration
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -91,6 +92,9 @@ func TestTutorials(t *testing.T) {
 			var script []byte
 			for _, block := range shellBlock.FindAllSubmatch(page, -1) {
 				script = append(script, block[1]...)
+			}
+			if bytes.Contains(script, []byte("git ")) {
+				testbin.Needs(t, "git")
 			}
 			for _, link := range picture.FindAllSubmatch(page, -1) {
 				script = append(script, "ls "+string(link[1])+"\n"...)

@@ -9,7 +9,12 @@ for_windows() { GOOS=windows GOARCH=amd64 CGO_ENABLED=0 "$@"; }
 
 make --silent dist PLATFORMS=windows/amd64 DIST="$work"
 for_windows go build -C examples/plugins/gpx-kernel-wendland -trimpath -o "$work/outside/"
-for_windows go test -c -trimpath -o "$work/" ./sdk/internal/doorbell ./host/internal/store/{atomicfile,filelock,scratch}
+# Wine 8 lacks the call by which Go clears a test's folder, so the tests take Go's way for an older Windows.
+deletion=$(go env GOROOT)/src/internal/syscall/windows/at_windows.go
+sed 's/^var TestDeleteatFallback bool/& = true/' "$deletion" >"$work/deletion.go"
+echo "{\"Replace\": {\"$deletion\": \"$work/deletion.go\"}}" >"$work/overlay.json"
+for_windows go test -c -trimpath -overlay "$work/overlay.json" -o "$work/" \
+	./sdk/internal/doorbell ./host/internal/store/{atomicfile,filelock,scratch}
 cd "$work"
 unzip -q gpx-*.zip
 mv gpx-*-windows-amd64 "my tools"

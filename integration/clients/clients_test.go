@@ -18,9 +18,7 @@ import (
 // check runs a script in a folder with a model of two outputs, rows to start from, a plan, and what
 // gpx simulate makes of them.
 func check(t *testing.T, interpreter string, args ...string) {
-	if _, err := exec.LookPath(interpreter); err != nil {
-		t.Skipf("%s is not installed", interpreter)
-	}
+	testbin.Needs(t, interpreter)
 	t.Parallel()
 	bin, dir := testbin.Dir(t), t.TempDir()
 	if err := cmp.Or(os.CopyFS(dir, os.DirFS(".")), os.CopyFS(dir, os.DirFS("../../examples/clients"))); err != nil {

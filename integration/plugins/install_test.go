@@ -7,6 +7,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/gpx/gpx/internal/testbin"
 )
 
 // moveTo gives the user an empty home, with the log and copies of some of their files.
@@ -39,6 +41,7 @@ func (u *user) hasNothingInstalled() {
 }
 
 func (u *user) tag(repository string) {
+	testbin.Needs(u, "git")
 	u.command("sh", "-ec", `cd "$0"; git init -q; git add .
 git -c user.name=A -c user.email=a@example.org commit -qm change; git tag -f v1.0.0`, repository).ends(0)
 }

@@ -75,6 +75,7 @@ type user struct {
 // newUser links the shipped plugins into the user's folder, by which their processes are known.
 // The test fails if anything of theirs stays behind.
 func newUser(t *testing.T) *user {
+	testbin.Needs(t, "ps")
 	t.Parallel()
 	bin, home := testbin.Dir(t), filepath.Join(t.TempDir(), "my home")
 	u := &user{

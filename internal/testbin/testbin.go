@@ -111,3 +111,11 @@ func Data(t testing.TB, name string) string {
 	}
 	return filepath.Join(dir, name)
 }
+
+// Needs skips a test unless a program is installed.
+func Needs(t testing.TB, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil {
+		t.Skipf("%s is not installed", program)
+	}
+}

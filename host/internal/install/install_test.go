@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/gpx/gpx/host/plugins"
+	"github.com/gpx/gpx/internal/testbin"
 )
 
 const name = "gpx-kernel-mine"
@@ -79,6 +80,7 @@ func (s *site) refuses(source, why string) {
 
 func (s *site) git(dir, args string) string {
 	s.Helper()
+	testbin.Needs(s, "git")
 	cmd := exec.Command("git", strings.Fields("-c user.name=A -c user.email=a@example.org "+args)...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_CONFIG_GLOBAL=/dev/null")
 	out, err := cmd.CombinedOutput()

@@ -165,6 +165,7 @@ func (c client) matches(request, command string) {
 
 // plugins returns the ids of the server's child processes.
 func (c client) plugins() (pids []int) {
+	testbin.Needs(c, "pgrep")
 	out, err := exec.Command("pgrep", "-P", strconv.Itoa(c.cmd.Process.Pid)).Output()
 	c.must(err)
 	for word := range strings.FieldsSeq(string(out)) {

@@ -63,12 +63,6 @@ func (e exported) run(t testing.TB, words ...string) string {
 	return string(out)
 }
 
-func needsGCC(t testing.TB) {
-	if _, err := exec.LookPath("gcc"); err != nil {
-		t.Skip("there is no gcc")
-	}
-}
-
 func needsPython(t testing.TB) {
 	if *python == "" {
 		t.Skip("-python is not set")
@@ -94,7 +88,7 @@ func (e exported) driver(t testing.TB, way string, flags ...string) driver {
 	t.Helper()
 	switch way {
 	case "c":
-		needsGCC(t)
+		testbin.Needs(t, "gcc")
 		e.write(t, "tank.c")
 		command := []string{"gcc", "-I.", "tank.c", testdata(t, "drive.c"), "-lm"}
 		e.run(t, slices.Concat(command, strict, flags)...)

@@ -124,7 +124,7 @@ func forecast(t *testing.T, r *narx.Runner, req model.Request) []model.Output {
 }
 
 func TestEveryKindRunsAndPredictsAsInGPX(t *testing.T) {
-	needsGCC(t)
+	testbin.Needs(t, "gcc")
 	e := engine(t)
 	for _, k := range kinds {
 		t.Run(k.name, func(t *testing.T) {
