@@ -91,9 +91,10 @@ type track struct {
 func (m Running) follow(segment linalg.Matrix, start, end int, disturbances []plant.Disturbance) track {
 	t := track{from: firstRead(m.Layout, segment, start)}
 	rows := plant.RowsOf(m.Layout, segment, t.from, end)
+	before := rows.Range(0, start-t.from)
 	var whiten plant.Whiten
 	if disturbances != nil && !m.System.Observes() {
-		filters, measured := make([]plant.Whitening, len(disturbances)), rows.Range(0, start-t.from).Y.Transposed()
+		filters, measured := make([]plant.Whitening, len(disturbances)), before.Y.Transposed()
 		for o, d := range disturbances {
 			filters[o].Set(d, measured.Row(o))
 		}
@@ -102,7 +103,7 @@ func (m Running) follow(segment linalg.Matrix, start, end int, disturbances []pl
 			filters[output].Apply(row, row)
 		}
 	}
-	x := m.System.Estimate(rows.Range(0, start-t.from), whiten)
+	x := m.System.Estimate(before, whiten)
 	if !m.System.Run(&t.Course, x, rows) { // The rest is left at 0, and the run's own check reports it.
 		return t
 	}

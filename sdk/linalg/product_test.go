@@ -182,7 +182,10 @@ func TestWrongShapesPanic(t *testing.T) {
 }
 
 func TestCorrelateEqualsItsSums(t *testing.T) {
-	all := [][3]int{{0, 3, 2}, {1, 1, 1}, {7, 0, 3}, {9, 20, 12}, {117, 117, 117}, {500, 13, 385}, {400, 399, 420}}
+	all := [][3]int{
+		{0, 3, 2}, {1, 1, 1}, {7, 0, 3}, {9, 20, 12}, {117, 117, 117}, {500, 13, 385}, {400, 399, 420},
+		{4000, 3000, 4000},
+	}
 	isatest.Each(t, func(t *testing.T) {
 		for _, sizes := range all {
 			x, y := random(1, sizes[0]).Data, random(sizes[1], 1).Data

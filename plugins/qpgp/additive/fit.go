@@ -132,13 +132,13 @@ func (t *trial) isLong() bool { return t.Observed > mostStretch/2 }
 func (t trial) onEachScale(ctx context.Context, powers []float64) (trials []trial, best int, err error) {
 	own := max(slices.Index(powers, t.Power), 0)
 	powers[0], powers[own] = powers[own], powers[0]
-	start := func(from trial, power float64) trial {
+	start := func(power float64) trial {
 		next := t.newTrial(t.Structure, power, 0)
-		next.standard, next.Scale, next.blocks = from.standard, from.Scale, from.blocks
+		next.standard, next.Scale, next.blocks = t.standard, t.Scale, t.blocks
 		return next
 	}
 	for len(trials) == 0 || len(trials) < len(powers) && !t.isLong() {
-		t = start(t, powers[len(trials)])
+		t = start(powers[len(trials)])
 		if err := t.fit(ctx); err != nil {
 			return nil, 0, err
 		}
@@ -146,7 +146,7 @@ func (t trial) onEachScale(ctx context.Context, powers []float64) (trials []tria
 	}
 	rest := make([]trial, len(powers)-len(trials))
 	err = each(ctx, t.workers, t.Rows, len(rest), func(i int) error {
-		rest[i] = start(t, powers[len(trials)+i])
+		rest[i] = start(powers[len(trials)+i])
 		rest[i].layOut()
 		return rest[i].solve()
 	})
