@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -135,12 +134,9 @@ func (f *fitter) tuned(m Model, c course, width float64, steps int) (Model, erro
 	}
 	// Marquardt's tolerance is a share of a cost that is positive.
 	offset := 100 * float64(to-from)
-	var binding sync.Mutex // A kernel plugin takes one call at a time.
 	s := scoring{ctx: f.ctx, moved: make([]innovations, min(len(f.helpers), (to-from)/sharedRows+1))}
 	s.evaluate = func(worker int, x []float64, dst *innovations) (float64, error) {
-		binding.Lock()
 		next, err := at(x)
-		binding.Unlock()
 		if err != nil {
 			return 0, err
 		}
